@@ -1,0 +1,128 @@
+use std::ffi::{CString, c_void};
+use std::ptr::{null, null_mut};
+
+use ferrule_drivers::cuda::{self, *};
+use ferrule_drivers::{Result, nvrtc};
+
+use crate::Baseline;
+
+pub struct Cuda {
+    cu: &'static Table,
+    device: CUdevice,
+    context: CUcontext,
+    stream: CUstream,
+    module: CUmodule,
+    function: CUfunction,
+    buffer: CUdeviceptr,
+    pinned: *mut c_void,
+}
+
+impl Cuda {
+    pub fn open(index: i32, source: &str, bytes: usize) -> Result<Self> {
+        let cu = cuda::load()?;
+        let (context, stream, module, function, pinned) = Default::default();
+        let mut it = Self { cu, device: 0, context, stream, module, function, buffer: 0, pinned };
+        // SAFETY: each call writes only the handle that it is given.
+        unsafe {
+            cu.cuInit(0)?;
+            cu.cuDeviceGet(&mut it.device, index)?;
+            cu.cuDevicePrimaryCtxRetain(&mut it.context, it.device)?;
+            let [mut major, mut minor] = [0; 2];
+            cu.cuDeviceGetAttribute(&mut major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, it.device)?;
+            cu.cuDeviceGetAttribute(&mut minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, it.device)?;
+            cu.cuCtxPushCurrent_v2(it.context)?;
+            cu.cuStreamCreate(&mut it.stream, CU_STREAM_NON_BLOCKING)?;
+            cu.cuModuleLoadData(&mut it.module, compile(source, major * 10 + minor)?.as_ptr().cast())?;
+            cu.cuModuleGetFunction(&mut it.function, it.module, c"scale".as_ptr())?;
+            cu.cuMemAlloc_v2(&mut it.buffer, bytes)?;
+            cu.cuMemHostAlloc(&mut it.pinned, bytes, 0)?;
+            it.pinned.write_bytes(0x3c, bytes);
+            cu.cuCtxPopCurrent_v2(&mut null_mut())?;
+        }
+        Ok(it)
+    }
+
+    /// Once for a whole loop, and undone, so that Ferrule finds the thread as a Java program's would be.
+    fn current(&self, calls: impl FnOnce() -> Result<()>) -> Result<()> {
+        // SAFETY: the context is retained.
+        unsafe { self.cu.cuCtxPushCurrent_v2(self.context) }?;
+        calls()?;
+        // SAFETY: it undoes the push.
+        unsafe { self.cu.cuCtxPopCurrent_v2(&mut null_mut()) }
+    }
+}
+
+fn compile(source: &str, capability: i32) -> Result<Vec<u8>> {
+    let (nvrtc, mut program, mut size) = (nvrtc::load()?, null_mut(), 0);
+    let [source, target] =
+        [source.to_owned(), format!("-arch=sm_{capability}")].map(|text| CString::new(text).unwrap());
+    // SAFETY: the strings outlive the calls, and the cubin has the size that NVRTC reports.
+    unsafe {
+        nvrtc.nvrtcCreateProgram(&mut program, source.as_ptr(), null(), 0, null(), null())?;
+        nvrtc.nvrtcCompileProgram(program, 1, &target.as_ptr())?;
+        nvrtc.nvrtcGetCUBINSize(program, &mut size)?;
+        let mut cubin = vec![0u8; size];
+        nvrtc.nvrtcGetCUBIN(program, cubin.as_mut_ptr().cast())?;
+        nvrtc.nvrtcDestroyProgram(&mut program)?;
+        Ok(cubin)
+    }
+}
+
+impl Baseline for Cuda {
+    fn launch(&self, count: i32, vary: bool) -> Result<()> {
+        let (mut factor, mut x, mut y, mut n) = (2f32, self.buffer, self.buffer + 1024, 0i32);
+        let n = &raw mut n;
+        let mut arguments: [*mut c_void; 4] =
+            [(&raw mut factor).cast(), (&raw mut x).cast(), (&raw mut y).cast(), n.cast()];
+        // SAFETY: the arguments are the kernel's, and it touches at most 256 elements of each array.
+        self.current(|| unsafe {
+            for index in 0..count {
+                *n = if vary { 255 + index % 2 } else { 256 };
+                self.cu.cuLaunchKernel(
+                    self.function,
+                    1,
+                    1,
+                    1,
+                    256,
+                    1,
+                    1,
+                    0,
+                    self.stream,
+                    arguments.as_mut_ptr(),
+                    null_mut(),
+                )?;
+            }
+            self.cu.cuStreamSynchronize(self.stream)
+        })
+    }
+
+    fn pinned(&self) -> *mut c_void {
+        self.pinned
+    }
+
+    unsafe fn copy(&self, host: *mut c_void, bytes: usize, upload: bool) -> Result<()> {
+        // SAFETY: by this function's contract.
+        self.current(|| unsafe {
+            if upload {
+                self.cu.cuMemcpyHtoD_v2(self.buffer, host, bytes)
+            } else {
+                self.cu.cuMemcpyDtoH_v2(host, self.buffer, bytes)
+            }
+        })
+    }
+}
+
+impl Drop for Cuda {
+    fn drop(&mut self) {
+        // SAFETY: each handle is released once, and nothing is pending.
+        unsafe {
+            let _ = self.current(|| {
+                self.cu.cuMemFreeHost(self.pinned)?;
+                self.cu.cuMemFree_v2(self.buffer)?;
+                self.cu.cuModuleUnload(self.module)?;
+                self.cu.cuStreamDestroy_v2(self.stream)
+            });
+            let _ = self.cu.cuDevicePrimaryCtxRelease_v2(self.device);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The natives of `org.ferrule.benchmarks.Baseline`: what a C program would do, with nothing of Ferrule's engine.
+//!
+//! It is no part of the product. A failing driver call ends the process, since no figure after it could be trusted.
+
+mod cuda;
+mod opencl;
+
+use std::ffi::c_void;
+use std::ptr;
+
+use ferrule_drivers::Result;
+use jni::objects::JString;
+use jni::sys::{JNIEnv, jarray, jclass};
+use jni::{AttachGuard, Env};
+
+/// One device, with a kernel of four arguments, a buffer, and as much pinned memory.
+trait Baseline {
+    /// Launches so many times and waits. With `vary`, the last argument is new each time.
+    fn launch(&self, count: i32, vary: bool) -> Result<()>;
+    fn pinned(&self) -> *mut c_void;
+    /// One blocking copy.
+    ///
+    /// # Safety
+    /// `host` and the buffer have at least so many bytes.
+    unsafe fn copy(&self, host: *mut c_void, bytes: usize, upload: bool) -> Result<()>;
+}
+
+type Handle = Box<dyn Baseline>;
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_open")]
+unsafe extern "system" fn open(
+    env: *mut JNIEnv,
+    _: jclass,
+    id: JString<'_>,
+    name: JString<'_>,
+    source: JString<'_>,
+    bytes: usize,
+) -> Box<Handle> {
+    // SAFETY: the JVM passes this thread's `env`.
+    let mut guard = unsafe { AttachGuard::from_unowned(env) };
+    let env: &mut Env<'_> = guard.borrow_env_mut();
+    let [id, name, source] = [id, name, source].map(|text| text.try_to_string(env).unwrap());
+    Box::new(match id.strip_prefix("cuda:") {
+        Some(index) => Box::new(cuda::Cuda::open(index.parse().unwrap(), &source, bytes).unwrap()),
+        None => Box::new(opencl::OpenCl::open(&name, &source, bytes).unwrap()),
+    })
+}
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_launch")]
+extern "system" fn launch(_: *mut JNIEnv, _: jclass, baseline: &Handle, count: i32, vary: bool) {
+    baseline.launch(count, vary).unwrap();
+}
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_copyPinned")]
+unsafe extern "system" fn copy_pinned(_: *mut JNIEnv, _: jclass, baseline: &Handle, bytes: usize, upload: bool) {
+    // SAFETY: Java asks for no more than it opened.
+    unsafe { baseline.copy(baseline.pinned(), bytes, upload) }.unwrap();
+}
+
+/// As JCuda and JOCL do it: the array is held critical, and the driver copies straight from it.
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_copyPlain")]
+unsafe extern "system" fn copy_plain(
+    env: *mut JNIEnv,
+    _: jclass,
+    baseline: &Handle,
+    array: jarray,
+    bytes: usize,
+    upload: bool,
+) {
+    // SAFETY: Java passes the array's own size, which is no more than it opened.
+    unsafe {
+        let host = ((**env).v1_2.GetPrimitiveArrayCritical)(env, array, ptr::null_mut());
+        baseline.copy(host, bytes, upload).unwrap();
+        ((**env).v1_2.ReleasePrimitiveArrayCritical)(env, array, host, 0);
+    }
+}
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_free")]
+extern "system" fn free(_: *mut JNIEnv, _: jclass, baseline: Box<Handle>) {
+    drop(baseline);
+}

@@ -1,0 +1,112 @@
+use std::ffi::{CStr, c_void};
+use std::ptr::{null, null_mut};
+
+use ferrule_drivers::Result;
+use ferrule_drivers::opencl::{self, *};
+
+use crate::Baseline;
+
+pub struct OpenCl {
+    cl: &'static Table,
+    queue: cl_command_queue,
+    kernel: cl_kernel,
+    /// The buffer, the kernel's two arrays, and what holds the pinned memory.
+    mems: [cl_mem; 4],
+    pinned: *mut c_void,
+}
+
+impl OpenCl {
+    pub fn open(name: &str, source: &str, bytes: usize) -> Result<Self> {
+        let cl = opencl::load()?;
+        let (device, none) = (find(cl, name)?, null_mut());
+        // SAFETY: the arguments are as OpenCL specifies them. The queue and the kernel keep their context and program.
+        unsafe {
+            let context = cl.clCreateContext(null(), 1, &device, None, null_mut())?;
+            let queue = cl.clCreateCommandQueue(context, device, 0)?;
+            let program = cl.clCreateProgramWithSource(context, 1, &mut source.as_ptr().cast(), &source.len())?;
+            cl.clBuildProgram(program, 1, &device, null(), None, null_mut())?;
+            let kernel = cl.clCreateKernel(program, c"scale".as_ptr())?;
+            let mem = |flags, bytes| cl.clCreateBuffer(context, CL_MEM_READ_WRITE | flags, bytes, null_mut());
+            let mems = [mem(0, bytes)?, mem(0, 1024)?, mem(0, 1024)?, mem(CL_MEM_ALLOC_HOST_PTR, bytes)?];
+            let pinned =
+                cl.clEnqueueMapBuffer(queue, mems[3], CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, none, none)?;
+            pinned.write_bytes(0x3c, bytes);
+            cl.clReleaseProgram(program)?;
+            cl.clReleaseContext(context)?;
+            let it = Self { cl, queue, kernel, mems, pinned };
+            it.set(0, 2f32).and(it.set(1, mems[1])).and(it.set(2, mems[2])).and(it.set(3, 256))?;
+            Ok(it)
+        }
+    }
+
+    fn set<T>(&self, index: cl_uint, value: T) -> Result<()> {
+        // SAFETY: the value has the stated size.
+        unsafe { self.cl.clSetKernelArg(self.kernel, index, size_of::<T>(), (&raw const value).cast()) }
+    }
+}
+
+fn find(cl: &Table, name: &str) -> Result<cl_device_id> {
+    let (mut platforms, mut devices, mut text) = ([null_mut(); 16], [null_mut(); 16], [0u8; 1024]);
+    let (mut platform_count, mut device_count) = (0, 0);
+    // SAFETY: each call is told the size of what it fills.
+    unsafe {
+        cl.clGetPlatformIDs(16, platforms.as_mut_ptr(), &mut platform_count)?;
+        for platform in platforms.into_iter().take(platform_count as usize) {
+            let listed = cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 16, devices.as_mut_ptr(), &mut device_count);
+            for device in devices.into_iter().take(listed.map_or(0, |()| device_count as usize)) {
+                cl.clGetDeviceInfo(device, CL_DEVICE_NAME, text.len(), text.as_mut_ptr().cast(), null_mut())?;
+                if CStr::from_bytes_until_nul(&text).is_ok_and(|found| found.to_string_lossy().trim() == name) {
+                    return Ok(device);
+                }
+            }
+        }
+    }
+    Err(ferrule_drivers::Error::Unavailable(format!("No OpenCL device is called {name}.")))
+}
+
+impl Baseline for OpenCl {
+    /// Only an argument that changes is set, which is the least that C can do.
+    fn launch(&self, count: i32, vary: bool) -> Result<()> {
+        for index in 0..count {
+            if vary {
+                self.set(3, 255 + index % 2)?;
+            }
+            // SAFETY: every argument is set.
+            unsafe {
+                self.cl.clEnqueueNDRangeKernel(self.queue, self.kernel, 1, null(), &256, &256, 0, null(), null_mut())
+            }?;
+        }
+        // SAFETY: the queue is live.
+        unsafe { self.cl.clFinish(self.queue) }
+    }
+
+    fn pinned(&self) -> *mut c_void {
+        self.pinned
+    }
+
+    unsafe fn copy(&self, host: *mut c_void, bytes: usize, upload: bool) -> Result<()> {
+        let (cl, buffer) = (self.cl, self.mems[0]);
+        // SAFETY: by this function's contract.
+        unsafe {
+            if upload {
+                cl.clEnqueueWriteBuffer(self.queue, buffer, CL_TRUE, 0, bytes, host, 0, null(), null_mut())
+            } else {
+                cl.clEnqueueReadBuffer(self.queue, buffer, CL_TRUE, 0, bytes, host, 0, null(), null_mut())
+            }
+        }
+    }
+}
+
+impl Drop for OpenCl {
+    fn drop(&mut self) {
+        let cl = self.cl;
+        // SAFETY: each handle is released once.
+        let _ = unsafe {
+            cl.clEnqueueUnmapMemObject(self.queue, self.mems[3], self.pinned, 0, null(), null_mut())
+                .and(cl.clFinish(self.queue))
+                .and(self.mems.into_iter().try_for_each(|mem| cl.clReleaseMemObject(mem)))
+                .and(cl.clReleaseKernel(self.kernel))
+                .and(cl.clReleaseCommandQueue(self.queue))
+        };
+    }
+}

@@ -1,0 +1,81 @@
+package org.ferrule.benchmarks;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Objects;
+import org.ferrule.Backend;
+import org.ferrule.DeviceInfo;
+
+/** Bare driver calls on one device, from the crate in {@code baselines/}. */
+final class Baseline implements AutoCloseable {
+    static {
+        load();
+    }
+
+    private final long handle;
+
+    /** No copy may be larger than {@code bytes}. */
+    Baseline(DeviceInfo device, long bytes) {
+        this.handle = open(device.id(), device.name(), kernel(device), bytes);
+    }
+
+    /** Returns the source of the kernel that both sides launch. */
+    static String kernel(DeviceInfo device) {
+        return device.backend() == Backend.CUDA ? """
+                extern "C" __global__ void scale(float factor, const float* x, float* y, int n) {
+                    int i = blockIdx.x * blockDim.x + threadIdx.x;
+                    if (i < n) y[i] = factor * x[i];
+                }""" : """
+                kernel void scale(float factor, global const float* x, global float* y, int n) {
+                    int i = get_global_id(0);
+                    if (i < n) y[i] = factor * x[i];
+                }""";
+    }
+
+    /** Launches so many times in a native loop, and waits. With {@code vary}, one argument changes each time. */
+    void launch(int count, boolean vary) {
+        launch(handle, count, vary);
+    }
+
+    /** The limit: one copy from or to pinned memory. */
+    void copyPinned(long bytes, boolean upload) {
+        copyPinned(handle, bytes, upload);
+    }
+
+    /** The plain way: one driver copy straight from or to the Java array. */
+    void copyPlain(float[] array, boolean upload) {
+        copyPlain(handle, array, (long) array.length * Float.BYTES, upload);
+    }
+
+    @Override
+    public void close() {
+        free(handle);
+    }
+
+    @SuppressWarnings("restricted")
+    private static void load() {
+        String name = System.mapLibraryName("baselines");
+        try (InputStream in = Objects.requireNonNull(Baseline.class.getResourceAsStream(name), name)) {
+            Path file = Files.createTempFile("ferrule-", name);
+            file.toFile().deleteOnExit();
+            Files.copy(in, file, StandardCopyOption.REPLACE_EXISTING);
+            System.load(file.toString());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static native long open(String id, String name, String source, long bytes);
+
+    private static native void launch(long handle, int count, boolean vary);
+
+    private static native void copyPinned(long handle, long bytes, boolean upload);
+
+    private static native void copyPlain(long handle, float[] array, long bytes, boolean upload);
+
+    private static native void free(long handle);
+}

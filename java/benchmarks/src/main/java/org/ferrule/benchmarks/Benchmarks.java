@@ -1,0 +1,48 @@
+package org.ferrule.benchmarks;
+
+import java.util.Arrays;
+import java.util.List;
+import org.ferrule.Device;
+import org.ferrule.DeviceInfo;
+
+/** {@code bench [launch|copy] [DEVICE...]}: measures everything on every device, unless it is told which. */
+public final class Benchmarks {
+    private static final List<String> KINDS = List.of("launch", "copy");
+
+    private Benchmarks() {}
+
+    public static void main(String[] args) {
+        List<String> kinds = Arrays.stream(args).filter(KINDS::contains).toList();
+        List<String> ids =
+                Arrays.stream(args).filter(arg -> !KINDS.contains(arg)).toList();
+        List<DeviceInfo> devices = Device.list().stream()
+                .filter(info -> ids.isEmpty() || ids.contains(info.id()))
+                .toList();
+        if (devices.size() < Math.max(1, ids.size())) {
+            System.err.println("Usage: bench [launch|copy] [DEVICE...]. The devices here are " + Device.list() + ".");
+            System.exit(1);
+        }
+        System.out.printf(
+                "Java %s, %d processors%n",
+                Runtime.version(), Runtime.getRuntime().availableProcessors());
+        devices.forEach(info -> System.out.println(info + ", " + info.driver()));
+        System.out.println();
+        Table table = new Table();
+        devices.forEach(info -> measure(info, kinds.isEmpty() ? KINDS : kinds, table));
+    }
+
+    private static void measure(DeviceInfo info, List<String> kinds, Table table) {
+        long[] sizes = Arrays.stream(Copies.SIZES)
+                .filter(size -> size <= info.maxAllocation())
+                .toArray();
+        try (Device device = Device.open(info);
+                Baseline baseline = new Baseline(info, sizes[sizes.length - 1])) {
+            if (kinds.contains("launch")) {
+                Launches.measure(device, baseline, table);
+            }
+            if (kinds.contains("copy")) {
+                Arrays.stream(sizes).forEach(size -> Copies.measure(device, baseline, size, table));
+            }
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package org.ferrule.benchmarks;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.DoubleSupplier;
+
+/** Measures rivals in turn, so that whatever else the machine does falls on all alike. */
+final class Rounds {
+    private static final int WARM_UP = 3;
+
+    private Rounds() {}
+
+    /** Returns each rival's median. Each round is begun by another of them. */
+    static double[] medians(int rounds, List<DoubleSupplier> rivals) {
+        double[][] figures = new double[rivals.size()][WARM_UP + rounds];
+        for (int round = 0; round < WARM_UP + rounds; round++) {
+            for (int turn = 0; turn < rivals.size(); turn++) {
+                int rival = (round + turn) % rivals.size();
+                figures[rival][round] = rivals.get(rival).getAsDouble();
+            }
+        }
+        return Arrays.stream(figures)
+                .mapToDouble(all -> Arrays.stream(all).skip(WARM_UP).sorted().toArray()[rounds / 2])
+                .toArray();
+    }
+}

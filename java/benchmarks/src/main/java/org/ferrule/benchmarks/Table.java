@@ -1,0 +1,45 @@
+package org.ferrule.benchmarks;
+
+import java.util.Locale;
+import org.ferrule.Device;
+
+/** Prints the figures as one Markdown table, a row as soon as it is measured. */
+final class Table {
+    Table() {
+        row("Device", "Work", "Ferrule", "Limit", "Plain way", "To limit", "To plain");
+        row("---", "---", "--:", "--:", "--:", "--:", "--:");
+    }
+
+    /** The ratio is of times, so 1.00 is the limit and more is slower. */
+    void time(Device device, String work, double micros, double limit) {
+        row(
+                device.info().id(),
+                work,
+                as("%.2f us", micros),
+                as("%.2f us", limit),
+                "",
+                as("%.2f x", micros / limit),
+                "");
+    }
+
+    /** The ratios are of bandwidths, so more is faster. */
+    void rate(Device device, String work, double rate, double limit, double plain) {
+        String unit = limit < 10 ? "%.2f GB/s" : "%.1f GB/s";
+        row(
+                device.info().id(),
+                work,
+                as(unit, rate),
+                as(unit, limit),
+                as(unit, plain),
+                as("%.0f %%", 100 * rate / limit),
+                as("%.2f x", rate / plain));
+    }
+
+    private static String as(String format, double figure) {
+        return String.format(Locale.ROOT, format, figure);
+    }
+
+    private static void row(Object... cells) {
+        System.out.printf("| %-8s | %-24s | %10s | %10s | %10s | %8s | %8s |%n", cells);
+    }
+}

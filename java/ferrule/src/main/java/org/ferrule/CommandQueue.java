@@ -1,0 +1,163 @@
+package org.ferrule;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.ferrule.internal.Completion;
+import org.ferrule.internal.NativeQueue;
+import org.ferrule.internal.Resource;
+
+/**
+ * A line of work for a device: a CUDA stream or an OpenCL command queue.
+ *
+ * <p>One queue runs its work in order, and different queues overlap. Work on one array runs in the order it was issued
+ * on whichever queues, so they need no events for that. Two reads, and work on slices that do not overlap, do not wait
+ * for each other. A kernel only reads an array if its parameter is {@code const}.
+ */
+public final class CommandQueue implements AutoCloseable {
+    private final Device device;
+    private final Resource resource;
+    private final boolean isDefault;
+
+    CommandQueue(Device device, long handle, boolean isDefault) {
+        this.device = device;
+        this.resource =
+                Resource.of(this, handle, NativeQueue::free, device.resource, isDefault ? null : "CommandQueue");
+        this.isDefault = isDefault;
+    }
+
+    /** Returns the device whose queue this is. */
+    public Device device() {
+        return device;
+    }
+
+    /**
+     * Waits until all work so far is done.
+     *
+     * @throws org.ferrule.error.WaitInterruptedException if the thread is interrupted meanwhile
+     */
+    public void finish() {
+        long queue = acquire();
+        long event;
+        try {
+            event = NativeQueue.finishBriefly(queue);
+        } finally {
+            release();
+        }
+        if (event != 0) {
+            Completion.park(event);
+        }
+    }
+
+    /** Returns an event that completes when all work so far is done. */
+    public DeviceEvent mark() {
+        long queue = acquire();
+        try {
+            return new DeviceEvent(device, new Completion(NativeQueue.mark(queue), device.resource), false);
+        } finally {
+            release();
+        }
+    }
+
+    /** Holds this queue's later work back until an event of the same device completes. The caller does not wait. */
+    public void waitFor(DeviceEvent event) {
+        waitFor(Objects.requireNonNull(event, "event").completion(), event);
+    }
+
+    /**
+     * Brings work that other code puts on this queue, through the C API, into the order of some arrays. That work runs
+     * after what was issued on the arrays before this call, and before what is issued after the result is closed.
+     * Until then their memory stays, even if they are closed.
+     */
+    public Borrow borrow(DeviceArray<?>... arrays) {
+        return new Borrow(this, List.of(arrays));
+    }
+
+    /**
+     * Refuses further work. What is queued goes on, and nothing waits for it here. Closing twice does nothing, and
+     * neither does closing the default queue, which lasts as long as its device.
+     */
+    @Override
+    public void close() {
+        if (!isDefault) {
+            resource.close();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return (isDefault ? "Default CommandQueue on " : "CommandQueue on ")
+                + device.info().id();
+    }
+
+    long acquire() {
+        return resource.acquire(this);
+    }
+
+    void release() {
+        resource.release();
+    }
+
+    void waitFor(Completion completion, Object name) {
+        long queue = acquire();
+        try {
+            long event = completion.resource().acquire(name);
+            try {
+                NativeQueue.waitFor(queue, event);
+            } finally {
+                completion.resource().release();
+            }
+        } finally {
+            release();
+        }
+    }
+
+    /** A hold on some arrays, from {@link CommandQueue#borrow}. */
+    public static final class Borrow implements AutoCloseable {
+        private final CommandQueue queue;
+        private final long handle;
+        private final List<DeviceArray<?>> held = new ArrayList<>();
+        private final long[] regions;
+        private final AtomicBoolean closed = new AtomicBoolean();
+
+        private Borrow(CommandQueue queue, List<DeviceArray<?>> arrays) {
+            this.queue = queue;
+            this.regions = new long[3 * arrays.size()];
+            this.handle = queue.acquire();
+            try {
+                for (DeviceArray<?> array : arrays) {
+                    int at = 3 * held.size();
+                    regions[at] = array.acquire();
+                    regions[at + 1] = array.offset();
+                    regions[at + 2] = array.byteSize();
+                    held.add(array);
+                }
+                NativeQueue.touch(handle, regions);
+            } catch (RuntimeException e) {
+                letGo();
+                throw e;
+            }
+        }
+
+        /** Puts later work on the arrays after all that the queue now holds. Closing twice does nothing. */
+        @Override
+        public void close() {
+            if (closed.getAndSet(true)) {
+                return;
+            }
+            try {
+                if (!queue.device.resource.isClosed()) {
+                    NativeQueue.touch(handle, regions);
+                }
+            } finally {
+                letGo();
+            }
+        }
+
+        private void letGo() {
+            held.forEach(DeviceArray::release);
+            queue.release();
+        }
+    }
+}

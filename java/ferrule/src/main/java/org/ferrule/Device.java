@@ -1,0 +1,249 @@
+package org.ferrule;
+
+import java.lang.System.Logger.Level;
+import java.lang.reflect.Array;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongFunction;
+import org.ferrule.error.DriverException;
+import org.ferrule.internal.Completion;
+import org.ferrule.internal.Element;
+import org.ferrule.internal.HostAccess;
+import org.ferrule.internal.HostMemory;
+import org.ferrule.internal.Library;
+import org.ferrule.internal.NativeArray;
+import org.ferrule.internal.NativeDevice;
+import org.ferrule.internal.NativeHost;
+import org.ferrule.internal.NativeProgram;
+import org.ferrule.internal.NativeQueue;
+import org.ferrule.internal.Resource;
+import org.ferrule.memory.HostBuffer;
+
+/**
+ * An open GPU or other processor, from which arrays, programs and queues are made.
+ *
+ * <pre>{@code
+ * try (Device device = Device.best()) {
+ *     Program program = device.compile(Source.resource(App.class, "scale"));
+ *     DeviceArray<float[]> x = device.upload(xs);
+ *     program.kernel("scale").launch(Grid.covering(xs.length), 2f, x, xs.length);
+ *     float[] result = x.download();
+ * }
+ * }</pre>
+ *
+ * <p>Each {@link #open} and {@link #best} gives an independent Device, and what one makes cannot be used with another.
+ */
+public final class Device implements AutoCloseable {
+    /** The cleaner gets pauses that double up to this, to free arrays that were dropped unclosed. */
+    private static final long LONGEST_RECLAIM_MILLIS = 256;
+
+    final Resource resource;
+    private final DeviceInfo info;
+    private final CommandQueue queue;
+
+    private Device(DeviceInfo info) {
+        this.info = info;
+        this.resource = Resource.of(this, NativeDevice.open(info.id()), new Shutdown(), null, "Device");
+        this.queue = with(device -> new CommandQueue(this, NativeQueue.create(device, true), true));
+    }
+
+    /** Returns the devices of this machine, CUDA's first. It is empty where there is none, and never throws. */
+    public static List<DeviceInfo> list() {
+        return Discovery.all();
+    }
+
+    /**
+     * Opens a CUDA device, or else an OpenCL GPU, or else any OpenCL device. If the system property
+     * {@code ferrule.device} or the variable {@code FERRULE_DEVICE} is set, it opens the device with that id.
+     *
+     * @throws org.ferrule.error.UnavailableException if there is none, saying what was tried and what to install
+     */
+    public static Device best() {
+        return Discovery.openBest();
+    }
+
+    /** Opens one of the devices in {@link #list}. */
+    public static Device open(DeviceInfo info) {
+        return new Device(Objects.requireNonNull(info, "info"));
+    }
+
+    /** Returns what is known of this device. */
+    public DeviceInfo info() {
+        return info;
+    }
+
+    /**
+     * Compiles kernels for this device.
+     *
+     * @throws org.ferrule.error.CompileException if the compiler refuses them
+     */
+    public Program compile(Source source) {
+        Objects.requireNonNull(source, "source");
+        return with(device -> source.compile(this, device));
+    }
+
+    /**
+     * Loads compiled kernels: PTX, a cubin or a fatbin on CUDA, and SPIR-V or the driver's own binary on OpenCL.
+     * Launches are checked as far as the binary reveals its parameters.
+     */
+    public Program load(byte[] binary) {
+        Objects.requireNonNull(binary, "binary");
+        return with(device -> new Program(this, "binary", NativeProgram.load(device, binary)));
+    }
+
+    /**
+     * Returns a new array of zeros, such as {@code allocate(float[].class, 1000)}. Allocating is work on the default
+     * queue: the array can be used at once, and its first use runs after what that queue already holds.
+     *
+     * @throws DriverException if the device has no room for it
+     */
+    public <A> DeviceArray<A> allocate(Class<A> type, long length) {
+        return allocate(type, length, true);
+    }
+
+    /** Like {@link #allocate}, but the elements are whatever the memory last held. */
+    public <A> DeviceArray<A> allocateUninitialized(Class<A> type, long length) {
+        return allocate(type, length, false);
+    }
+
+    /** Returns a new array with a copy of these elements. */
+    public DeviceArray<boolean[]> upload(boolean[] elements) {
+        return upload(boolean[].class, elements);
+    }
+
+    /** Returns a new array with a copy of these elements. */
+    public DeviceArray<byte[]> upload(byte[] elements) {
+        return upload(byte[].class, elements);
+    }
+
+    /** Returns a new array with a copy of these elements. */
+    public DeviceArray<short[]> upload(short[] elements) {
+        return upload(short[].class, elements);
+    }
+
+    /** Returns a new array with a copy of these elements. */
+    public DeviceArray<char[]> upload(char[] elements) {
+        return upload(char[].class, elements);
+    }
+
+    /** Returns a new array with a copy of these elements. */
+    public DeviceArray<int[]> upload(int[] elements) {
+        return upload(int[].class, elements);
+    }
+
+    /** Returns a new array with a copy of these elements. */
+    public DeviceArray<long[]> upload(long[] elements) {
+        return upload(long[].class, elements);
+    }
+
+    /** Returns a new array with a copy of these elements. */
+    public DeviceArray<float[]> upload(float[] elements) {
+        return upload(float[].class, elements);
+    }
+
+    /** Returns a new array with a copy of these elements. */
+    public DeviceArray<double[]> upload(double[] elements) {
+        return upload(double[].class, elements);
+    }
+
+    /**
+     * Returns so many zeroed bytes of host memory that this device copies at the full speed of its bus, and
+     * asynchronously. It is closed with this device.
+     */
+    public HostBuffer allocatePinned(long size) {
+        HostMemory.checkSize(size);
+        return HostAccess.get()
+                .of(with(device -> HostMemory.pinned(NativeHost.allocatePinned(device, size), size, resource)));
+    }
+
+    /** Returns the default queue, which runs all work that is given no other. */
+    public CommandQueue queue() {
+        return with(device -> queue);
+    }
+
+    /** Returns a new queue, whose work can overlap that of the others. */
+    public CommandQueue newQueue() {
+        return with(device -> new CommandQueue(this, NativeQueue.create(device, false), false));
+    }
+
+    /**
+     * Refuses new work, waits for what is queued, and closes all that was made from this device. An interrupt does not
+     * end the wait. Closing twice does nothing.
+     */
+    @Override
+    public void close() {
+        resource.close();
+    }
+
+    @Override
+    public String toString() {
+        return "Device " + info;
+    }
+
+    /** Unlike {@link #queue}, it takes no use of the device, so it leaves a closed one for the queue to report. */
+    CommandQueue defaultQueue() {
+        return queue;
+    }
+
+    private <T> T with(LongFunction<T> action) {
+        long device = resource.acquire(this);
+        try {
+            return action.apply(device);
+        } finally {
+            resource.release();
+        }
+    }
+
+    private <A> DeviceArray<A> upload(Class<A> type, A elements) {
+        DeviceArray<A> array = allocate(type, Array.getLength(Objects.requireNonNull(elements, "elements")), false);
+        try {
+            array.upload(elements);
+            return array;
+        } catch (RuntimeException e) {
+            array.close();
+            throw e;
+        }
+    }
+
+    private <A> DeviceArray<A> allocate(Class<A> type, long length, boolean zeroed) {
+        Element element = Element.ofArray(type);
+        long bytes = element.bytes(length);
+        return with(device -> {
+            long array = NativeArray.allocate(device, bytes, zeroed, false);
+            return new DeviceArray<>(this, type, element, array != 0 ? array : reclaim(device, bytes, zeroed), length);
+        });
+    }
+
+    /** Allocates on a full device, whose memory may be held by unreachable arrays, or by work on closed ones. */
+    private static long reclaim(long device, long bytes, boolean zeroed) {
+        System.gc();
+        long array = 0;
+        for (long millis = 1; array == 0; millis *= 2) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+            Completion.ofPending(device).forEach(Completion::awaitAndClose);
+            array = NativeArray.allocate(device, bytes, zeroed, millis >= LONGEST_RECLAIM_MILLIS);
+        }
+        return array;
+    }
+
+    private static final class Shutdown implements Resource.Disposal {
+        @Override
+        public void closing(long device, boolean abandoned) {
+            NativeDevice.shut(device);
+            try {
+                Completion.ofPending(device).forEach(Completion::joinAndClose);
+            } catch (DriverException | CompletionException e) {
+                // Failed work has ended too, and the device must still close.
+                Library.LOG.log(Level.WARNING, "Work had failed on a device that is being closed.", e);
+            }
+        }
+
+        @Override
+        public void free(long device) {
+            NativeDevice.free(device);
+        }
+    }
+}

@@ -1,0 +1,272 @@
+package org.ferrule;
+
+import java.lang.ref.Reference;
+import java.lang.reflect.Array;
+import java.util.Objects;
+import org.ferrule.internal.Element;
+import org.ferrule.internal.NativeArray;
+import org.ferrule.internal.Resource;
+import org.ferrule.memory.HostBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An array in a device's memory, or a view of part of one.
+ *
+ * <p>Work on it runs in the order it was issued: a download sees every launch before it. {@code upload} and
+ * {@code download} return when the copy is done; if the thread is interrupted while they wait for earlier work, they
+ * copy nothing and throw {@link org.ferrule.error.WaitInterruptedException}. All other work is only enqueued.
+ *
+ * @param <A> the Java array type of the same elements, such as {@code float[]}
+ */
+public final class DeviceArray<A> implements AutoCloseable {
+    /** The longest array that every JVM can make. */
+    private static final int LONGEST_JAVA_ARRAY = Integer.MAX_VALUE - 8;
+
+    private final Device device;
+    private final Class<A> type;
+    private final Element element;
+    /** Shared by all views of one allocation, and owned by the first. */
+    private final Resource resource;
+
+    private final @Nullable DeviceArray<?> parent;
+    private final long offset;
+    private final long length;
+    private volatile boolean closed;
+
+    DeviceArray(Device device, Class<A> type, Element element, long handle, long length) {
+        this.device = device;
+        this.type = type;
+        this.element = element;
+        this.parent = null;
+        this.offset = 0;
+        this.length = length;
+        this.resource = Resource.of(this, handle, NativeArray::free, device.resource, "DeviceArray");
+    }
+
+    private DeviceArray(DeviceArray<?> parent, Class<A> type, Element element, long offset, long length) {
+        parent.checkOpen();
+        this.device = parent.device;
+        this.type = type;
+        this.element = element;
+        this.parent = parent;
+        this.offset = offset;
+        this.length = length;
+        this.resource = parent.resource;
+    }
+
+    /** Returns the device that holds this array. */
+    public Device device() {
+        return device;
+    }
+
+    /** Returns the Java array type of the same elements. */
+    public Class<A> type() {
+        return type;
+    }
+
+    /** Returns the number of elements. */
+    public long length() {
+        return length;
+    }
+
+    /** Returns the size in bytes. */
+    public long byteSize() {
+        return length * element.size();
+    }
+
+    /**
+     * Returns a view of the elements from {@code from} up to {@code to}. It is closed when this array is. Copies take
+     * any slice, but one that is given to a kernel starts at a multiple of {@link DeviceInfo#sliceAlignment}.
+     */
+    public DeviceArray<A> slice(long from, long to) {
+        Objects.checkFromToIndex(from, to, length);
+        return new DeviceArray<>(this, type, element, offset + from * element.size(), to - from);
+    }
+
+    /** Returns a view of the same bytes as another type, such as {@code int[].class}. It is closed when this is. */
+    public <B> DeviceArray<B> as(Class<B> type) {
+        Element other = Element.ofArray(type);
+        if (offset % other.size() != 0 || byteSize() % other.size() != 0) {
+            throw new IllegalArgumentException(this + " has " + byteSize() + " bytes from byte " + offset + ", but as "
+                    + type.getTypeName() + " both must be multiples of " + other.size() + ".");
+        }
+        return new DeviceArray<>(this, type, other, offset, byteSize() / other.size());
+    }
+
+    /** Returns a copy of the elements in a new Java array. */
+    public A download() {
+        checkOpen();
+        if (length > LONGEST_JAVA_ARRAY) {
+            throw new IllegalArgumentException(this + " is too long for a Java array. Use slices or a HostBuffer.");
+        }
+        return download(type.cast(element.newArray((int) length)));
+    }
+
+    /** Copies the elements into a Java array of the same length, and returns that. */
+    public A download(A target) {
+        download(0, target, 0, sameLength(target));
+        return target;
+    }
+
+    /** Copies {@code count} elements from the index {@code from} into a Java array, at its index {@code to}. */
+    public void download(long from, A target, int to, int count) {
+        Transfers.withArray(range(from, target, to, count), false, target, to);
+    }
+
+    /** Copies the bytes into a buffer of the same size. */
+    public void download(HostBuffer target) {
+        Transfers.withBuffer(this, false, target);
+    }
+
+    /**
+     * Enqueues a copy into a buffer of the same size, whose accessors then wait for it. On a device with memory of its
+     * own, only a buffer from its {@link Device#allocatePinned} is copied asynchronously, and any other at once.
+     */
+    public DeviceEvent downloadAsync(CommandQueue queue, HostBuffer target) {
+        return Transfers.start(queue, this, false, target);
+    }
+
+    /** Replaces the elements by those of a Java array of the same length. */
+    public void upload(A source) {
+        upload(source, 0, 0, sameLength(source));
+    }
+
+    /** Copies {@code count} elements from a Java array's index {@code from} to the index {@code to} of this one. */
+    public void upload(A source, int from, long to, int count) {
+        Transfers.withArray(range(to, source, from, count), true, source, from);
+    }
+
+    /** Replaces the bytes by those of a buffer of the same size. */
+    public void upload(HostBuffer source) {
+        Transfers.withBuffer(this, true, source);
+    }
+
+    /** Enqueues a copy from a buffer of the same size, as {@link #downloadAsync} does to one. It may be closed at once. */
+    public DeviceEvent uploadAsync(CommandQueue queue, HostBuffer source) {
+        return Transfers.start(queue, this, true, source);
+    }
+
+    /** Sets each element to a value that the element type holds exactly, on the default queue. */
+    public void fill(Object value) {
+        fill(device.defaultQueue(), value);
+    }
+
+    /** Sets each element to a value that the element type holds exactly. */
+    public void fill(CommandQueue queue, Object value) {
+        long bits = element.convert(value);
+        enqueue(queue, (stream, array) -> {
+            NativeArray.fill(stream, array, offset, byteSize(), bits, element.size());
+            return 0;
+        });
+    }
+
+    /** Copies the elements into an array of the same device and length that does not overlap, on the default queue. */
+    public void copyTo(DeviceArray<A> target) {
+        copyTo(device.defaultQueue(), target);
+    }
+
+    /** Copies the elements into an array of the same device and length that does not overlap this one. */
+    public void copyTo(CommandQueue queue, DeviceArray<A> target) {
+        if (Objects.requireNonNull(target, "target").element != element || target.length != length) {
+            throw new IllegalArgumentException(
+                    this + " cannot be copied to " + target + ". Their sizes and types differ.");
+        }
+        long to = target.acquire();
+        try {
+            enqueue(queue, (stream, from) -> {
+                NativeArray.copy(stream, from, offset, to, target.offset, byteSize());
+                return 0;
+            });
+        } finally {
+            target.release();
+        }
+    }
+
+    /**
+     * Closes this array and its views. Unless it is a view itself, the memory goes back to the device's pool, as soon
+     * as pending work is done with it. It waits for nothing, and closing twice does nothing.
+     */
+    @Override
+    public void close() {
+        closed = true;
+        if (parent == null) {
+            resource.close();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "DeviceArray " + element + "[" + length + "] on " + device.info().id();
+    }
+
+    /** A native call on a queue and an array, which returns a new event or 0. */
+    interface Work {
+        long enqueue(long queue, long array);
+    }
+
+    long enqueue(CommandQueue queue, Work work) {
+        Objects.requireNonNull(queue, "queue");
+        long array = acquire();
+        try {
+            long stream = queue.acquire();
+            try {
+                return work.enqueue(stream, array);
+            } finally {
+                queue.release();
+            }
+        } finally {
+            release();
+        }
+    }
+
+    Element element() {
+        return element;
+    }
+
+    /** Returns the first byte's place in the allocation. */
+    long offset() {
+        return offset;
+    }
+
+    long acquire() {
+        checkOpen();
+        return resource.acquire(this);
+    }
+
+    void release() {
+        resource.release();
+        Reference.reachabilityFence(this);
+    }
+
+    private void checkOpen() {
+        for (DeviceArray<?> view = this; view != null; view = view.parent) {
+            if (view.closed || resource.isClosed()) {
+                throw Resource.closed(this);
+            }
+        }
+    }
+
+    /** Generics do not stop another type at run time, and native code would take it for ours. */
+    private int lengthOf(A array) {
+        if (Objects.requireNonNull(array, "array").getClass() != type) {
+            throw new IllegalArgumentException(
+                    this + " cannot be copied from or to a " + array.getClass().getTypeName() + ".");
+        }
+        return Array.getLength(array);
+    }
+
+    private int sameLength(A array) {
+        int other = lengthOf(array);
+        if (other != length) {
+            throw new IllegalArgumentException(
+                    this + " has another length than the Java array's " + other + ". Give a range, or take a slice.");
+        }
+        return other;
+    }
+
+    private DeviceArray<A> range(long start, A array, int arrayStart, int count) {
+        Objects.checkFromIndexSize(arrayStart, count, lengthOf(array));
+        Objects.checkFromIndexSize(start, count, length);
+        return count == length ? this : slice(start, start + count);
+    }
+}

@@ -1,0 +1,110 @@
+package org.ferrule;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
+import org.ferrule.internal.Completion;
+import org.ferrule.internal.NativeQueue;
+import org.ferrule.internal.Resource;
+
+/**
+ * A place in a queue, which completes when the work before it is done. It need not be closed.
+ *
+ * <p>If that work failed, its methods throw {@link org.ferrule.error.DriverException}. If a thread is interrupted while
+ * it waits, they throw {@link org.ferrule.error.WaitInterruptedException}.
+ */
+public final class DeviceEvent implements AutoCloseable {
+    private final Device device;
+    private final Completion completion;
+    /** Whether a host buffer waits for the same completion, which closing this must then leave alone. */
+    private final boolean shared;
+
+    private volatile boolean closed;
+
+    DeviceEvent(Device device, Completion completion, boolean shared) {
+        this.device = device;
+        this.completion = completion;
+        this.shared = shared;
+    }
+
+    /** Returns whether the work is done, without waiting. */
+    public boolean isDone() {
+        return await(Duration.ZERO);
+    }
+
+    /** Waits until the work is done. */
+    public void await() {
+        awaitNanos(Long.MAX_VALUE);
+    }
+
+    /** Waits until the work is done, and returns false if the time runs out first. */
+    public boolean await(Duration timeout) {
+        return awaitNanos(TimeUnit.NANOSECONDS.convert(Objects.requireNonNull(timeout, "timeout")));
+    }
+
+    /**
+     * Returns a future that completes, in the common fork-join pool, when the work is done. It does so even if this
+     * event is closed or collected first. Cancelling it does not stop the work.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public CompletableFuture<Void> toFuture() {
+        CompletableFuture<Void> future = new CompletableFuture<>();
+        // Given the pool itself, CompletableFuture would start a thread for each task on a small machine.
+        completion()
+                .future()
+                .whenCompleteAsync(
+                        (nothing, failure) -> {
+                            if (failure == null) {
+                                future.complete(null);
+                            } else {
+                                future.completeExceptionally(failure);
+                            }
+                        },
+                        task -> ForkJoinPool.commonPool().execute(task));
+        return future;
+    }
+
+    /** Waits for both events, and returns the time between them on the device's own clock. */
+    public Duration timeSince(DeviceEvent earlier) {
+        Objects.requireNonNull(earlier, "earlier").await();
+        await();
+        long end = completion.resource().acquire(this);
+        try {
+            long start = earlier.completion.resource().acquire(earlier);
+            try {
+                return Duration.ofNanos(NativeQueue.nanosBetween(start, end));
+            } finally {
+                earlier.completion.resource().release();
+            }
+        } finally {
+            completion.resource().release();
+        }
+    }
+
+    /** Lets go of the driver's event. The work, and any wait or future for it, goes on. */
+    @Override
+    public void close() {
+        closed = true;
+        if (!shared) {
+            completion.resource().close();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "DeviceEvent on " + device.info().id();
+    }
+
+    Completion completion() {
+        if (closed || completion.resource().isClosed()) {
+            throw Resource.closed(this);
+        }
+        return completion;
+    }
+
+    private boolean awaitNanos(long nanos) {
+        return completion().await(nanos);
+    }
+}

@@ -1,0 +1,81 @@
+package org.ferrule;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.ferrule.error.DriverException;
+import org.ferrule.error.UnavailableException;
+import org.ferrule.internal.DeviceFacts;
+import org.ferrule.internal.Library;
+import org.ferrule.internal.NativeDevice;
+
+/** Finds devices, and chooses among them. */
+final class Discovery {
+    private static final String PROPERTY = "ferrule.device";
+    private static final String VARIABLE = "FERRULE_DEVICE";
+
+    /** A GPU with memory of its own comes before an integrated one. */
+    private static final Comparator<DeviceInfo> BEST_FIRST =
+            Comparator.comparing(DeviceInfo::kind).thenComparing(DeviceInfo::sharesHostMemory);
+
+    private Discovery() {}
+
+    static List<DeviceInfo> all() {
+        try {
+            return Arrays.stream(Backend.values())
+                    .flatMap(backend -> of(backend).stream())
+                    .toList();
+        } catch (UnavailableException e) {
+            return List.of();
+        }
+    }
+
+    /** A back end's drivers are started only if the ones before it have nothing. */
+    static Device openBest() {
+        String wanted = System.getProperty(PROPERTY, System.getenv().getOrDefault(VARIABLE, ""))
+                .strip();
+        if (!wanted.isEmpty()) {
+            return Device.open(named(wanted));
+        }
+        List<String> refusals = new ArrayList<>();
+        for (Backend backend : Backend.values()) {
+            for (DeviceInfo info : of(backend).stream().sorted(BEST_FIRST).toList()) {
+                try {
+                    return Device.open(info);
+                } catch (DriverException e) {
+                    refusals.add("\n" + info + " could not be opened: " + e.getMessage());
+                }
+            }
+        }
+        throw new UnavailableException("No CUDA or OpenCL device was found." + String.join("", refusals) + misses());
+    }
+
+    private static DeviceInfo named(String id) {
+        return Arrays.stream(Backend.values())
+                .filter(backend -> id.startsWith(backend.prefix))
+                .flatMap(backend -> of(backend).stream())
+                .filter(info -> info.id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> new UnavailableException(PROPERTY + " or " + VARIABLE + " asks for \"" + id
+                        + "\", but the devices here are " + all() + "." + misses()));
+    }
+
+    private static List<DeviceInfo> of(Backend backend) {
+        Library.load();
+        List<DeviceInfo> devices = new ArrayList<>();
+        for (DeviceFacts facts; (facts = NativeDevice.describe(backend.prefix, devices.size())) != null; ) {
+            devices.add(new DeviceInfo(backend, facts));
+        }
+        return devices;
+    }
+
+    private static String misses() {
+        Library.load();
+        return Arrays.stream(Backend.values())
+                .flatMap(backend -> Arrays.stream(NativeDevice.misses(backend.prefix)))
+                .map(miss -> "\n" + miss)
+                .collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,153 @@
+package org.ferrule;
+
+import java.util.Arrays;
+import java.util.stream.Collectors;
+import org.ferrule.internal.LaunchWords;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How many work items a launch runs, in one to three dimensions. It is immutable, and means the same on both back ends.
+ *
+ * <p>Work items run in groups, which CUDA calls blocks. Without {@link #inGroupsOf}, their size is chosen from the
+ * kernel's own limits. A grid with a side of zero runs nothing.
+ */
+public final class Grid {
+    /** What the sides count, in the order of the engine's {@code Extent}. */
+    private enum Extent {
+        COVERING("covering"),
+        EXACTLY("exactly"),
+        GROUPS("ofGroups");
+
+        final String factory;
+
+        Extent(String factory) {
+            this.factory = factory;
+        }
+    }
+
+    private final Extent extent;
+    private final int dimensions;
+    private final long x;
+    private final long y;
+    private final long z;
+    // Zero where the kernel's limits decide.
+    private final int groupX;
+    private final int groupY;
+    private final int groupZ;
+
+    private Grid(Extent extent, int dimensions, long x, long y, long z, int groupX, int groupY, int groupZ) {
+        this.extent = extent;
+        this.dimensions = dimensions;
+        this.x = x;
+        this.y = y;
+        this.z = z;
+        this.groupX = groupX;
+        this.groupY = groupY;
+        this.groupZ = groupZ;
+    }
+
+    private static Grid of(Extent extent, int dimensions, long x, long y, long z) {
+        Grid grid = new Grid(extent, dimensions, x, y, z, 0, 0, 0);
+        if ((x | y | z) < 0) {
+            throw new IllegalArgumentException(grid + " has a negative side.");
+        }
+        return grid;
+    }
+
+    /** Returns at least so many work items, rounded up to whole groups. The kernel must test its index. */
+    public static Grid covering(long x) {
+        return of(Extent.COVERING, 1, x, 1, 1);
+    }
+
+    /** Like {@link #covering(long)}, in two dimensions. */
+    public static Grid covering(long x, long y) {
+        return of(Extent.COVERING, 2, x, y, 1);
+    }
+
+    /** Like {@link #covering(long)}, in three dimensions. */
+    public static Grid covering(long x, long y, long z) {
+        return of(Extent.COVERING, 3, x, y, z);
+    }
+
+    /** Returns exactly so many work items. A group size that is given must divide the number. */
+    public static Grid exactly(long x) {
+        return of(Extent.EXACTLY, 1, x, 1, 1);
+    }
+
+    /** Like {@link #exactly(long)}, in two dimensions. */
+    public static Grid exactly(long x, long y) {
+        return of(Extent.EXACTLY, 2, x, y, 1);
+    }
+
+    /** Like {@link #exactly(long)}, in three dimensions. */
+    public static Grid exactly(long x, long y, long z) {
+        return of(Extent.EXACTLY, 3, x, y, z);
+    }
+
+    /** Returns so many groups. */
+    public static Grid ofGroups(long x) {
+        return of(Extent.GROUPS, 1, x, 1, 1);
+    }
+
+    /** Like {@link #ofGroups(long)}, in two dimensions. */
+    public static Grid ofGroups(long x, long y) {
+        return of(Extent.GROUPS, 2, x, y, 1);
+    }
+
+    /** Like {@link #ofGroups(long)}, in three dimensions. */
+    public static Grid ofGroups(long x, long y, long z) {
+        return of(Extent.GROUPS, 3, x, y, z);
+    }
+
+    /** Returns this grid with so many work items in a group. Along any further dimension, a group has one. */
+    public Grid inGroupsOf(int x) {
+        return grouped(1, x, 1, 1);
+    }
+
+    /** Like {@link #inGroupsOf(int)}, in two dimensions. */
+    public Grid inGroupsOf(int x, int y) {
+        return grouped(2, x, y, 1);
+    }
+
+    /** Like {@link #inGroupsOf(int)}, in three dimensions. */
+    public Grid inGroupsOf(int x, int y, int z) {
+        return grouped(3, x, y, z);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Grid grid && Arrays.equals(words(0), grid.words(0));
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(words(0));
+    }
+
+    /** Returns the calls that make this grid. */
+    @Override
+    public String toString() {
+        String grid = "Grid." + extent.factory + sides(dimensions, x, y, z);
+        return groupX == 0 ? grid : grid + ".inGroupsOf" + sides(dimensions, groupX, groupY, groupZ);
+    }
+
+    /** Returns a launch on this grid, with room for its arguments. */
+    @SuppressWarnings("EnumOrdinal")
+    long[] words(int arguments) {
+        long[] words = LaunchWords.of(arguments, extent.ordinal(), dimensions, x, y, z);
+        LaunchWords.group(words, groupX, groupY, groupZ);
+        return words;
+    }
+
+    private Grid grouped(int given, int width, int height, int depth) {
+        if (width < 1 || height < 1 || depth < 1 || given > dimensions) {
+            throw new IllegalArgumentException(this + " cannot have groups of " + sides(given, width, height, depth)
+                    + ". A group has sides of at least 1, and no more sides than its grid.");
+        }
+        return new Grid(extent, dimensions, x, y, z, width, height, depth);
+    }
+
+    private static String sides(int count, long... sides) {
+        return Arrays.stream(sides, 0, count).mapToObj(Long::toString).collect(Collectors.joining(", ", "(", ")"));
+    }
+}

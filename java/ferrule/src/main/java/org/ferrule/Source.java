@@ -1,0 +1,128 @@
+package org.ferrule;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.ferrule.internal.NativeProgram;
+
+/**
+ * The text of some kernels, with what the compiler needs besides. It is immutable: each method returns a changed copy.
+ *
+ * <p>A file or resource is read when the source is made. Its name may leave out the extension, and a device then takes
+ * the {@code .cu} or the {@code .cl} file, as its back end needs. The text is UTF-8, or UTF-16 with a byte order mark,
+ * or else Latin-1, and at most 64 MiB. {@code #include} finds each {@link #header}, and neighbouring files or resources.
+ */
+public final class Source {
+    private final SourceFiles files;
+    private final Map<String, String> defines;
+    private final List<String> options;
+    private final Map<String, String> headers;
+    private final List<String> instances;
+
+    private Source(SourceFiles files) {
+        this(files, Map.of(), List.of(), Map.of(), List.of());
+    }
+
+    private Source(
+            SourceFiles files,
+            Map<String, String> defines,
+            List<String> options,
+            Map<String, String> headers,
+            List<String> instances) {
+        this.files = files;
+        this.defines = defines;
+        this.options = options;
+        this.headers = headers;
+        this.instances = instances;
+    }
+
+    /** Returns a source with this text, in the language of the device that will compile it. */
+    public static Source of(String text) {
+        return new Source(SourceFiles.ofText(Objects.requireNonNull(text, "text")));
+    }
+
+    /**
+     * Reads a file.
+     *
+     * @throws IllegalArgumentException if it is missing or cannot be read
+     */
+    public static Source file(Path path) {
+        return new Source(SourceFiles.ofFile(Objects.requireNonNull(path, "path")));
+    }
+
+    /**
+     * Reads a resource, named as for {@link Class#getResource}. A named module must open its package to
+     * {@code org.ferrule}.
+     *
+     * @throws IllegalArgumentException if it is missing or cannot be read
+     */
+    public static Source resource(Class<?> anchor, String name) {
+        Objects.requireNonNull(anchor, "anchor");
+        return new Source(SourceFiles.ofResource(anchor, Objects.requireNonNull(name, "name")));
+    }
+
+    /**
+     * Defines a macro, in place of any earlier one of that name. A number keeps its exact value and type, a boolean
+     * becomes 1 or 0, and a string is one line of source text, such as {@code "float4"}.
+     */
+    public Source define(String name, Object value) {
+        Map<String, String> changed = new LinkedHashMap<>(defines);
+        changed.put(Macros.name(name), Macros.value(name, value));
+        return new Source(files, changed, options, headers, instances);
+    }
+
+    /** Adds an option for the compiler, such as {@code -cl-fast-relaxed-math} or {@code --use_fast_math}. */
+    public Source option(String option) {
+        return new Source(files, defines, plus(options, Objects.requireNonNull(option, "option")), headers, instances);
+    }
+
+    /** Adds a text that {@code #include "name"} finds, before any file or resource of that name. */
+    public Source header(String name, String text) {
+        Map<String, String> changed = new HashMap<>(headers);
+        changed.put(Objects.requireNonNull(name, "name"), SourceFiles.clean(Objects.requireNonNull(text, "text")));
+        return new Source(files, defines, options, changed, instances);
+    }
+
+    /** Asks CUDA for an instance of a template kernel, such as {@code reduce<float>}, which becomes its name. */
+    public Source instantiate(String kernel) {
+        return new Source(files, defines, options, headers, plus(instances, Objects.requireNonNull(kernel, "kernel")));
+    }
+
+    @Override
+    public String toString() {
+        return "Source " + files.name();
+    }
+
+    Program compile(Device device, long handle) {
+        SourceFiles.Text main = files.mainFor(device.info());
+        String[] macros = defines.entrySet().stream()
+                .flatMap(define -> Stream.of(define.getKey(), define.getValue()))
+                .toArray(String[]::new);
+        long program = NativeProgram.compile(
+                handle,
+                main.name(),
+                main.text(),
+                macros,
+                options.toArray(String[]::new),
+                instances.toArray(String[]::new),
+                this::include);
+        return new Program(device, main.name(), program);
+    }
+
+    private String[] include(String from, String name) {
+        String header = headers.get(name);
+        SourceFiles.Text found = header != null ? new SourceFiles.Text(name, header) : files.neighbour(from, name);
+        return found == null ? new String[0] : new String[] {found.name(), found.text()};
+    }
+
+    private static List<String> plus(List<String> list, String last) {
+        List<String> longer = new ArrayList<>(list);
+        longer.add(last);
+        return longer;
+    }
+}

@@ -1,0 +1,153 @@
+package org.ferrule;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Where a {@link Source} comes from: its main text for each back end, and the files beside it. */
+final class SourceFiles {
+    private static final int LIMIT = 64 << 20;
+
+    record Text(String name, String text) {}
+
+    private interface Place {
+        /** Returns null if there is nothing of that name. */
+        @Nullable
+        InputStream open(String name) throws IOException;
+    }
+
+    private final String name;
+    private final Place place;
+    private final Map<Backend, Text> mains = new EnumMap<>(Backend.class);
+
+    private SourceFiles(String name, Place place) {
+        this.name = name;
+        this.place = place;
+    }
+
+    static SourceFiles ofText(String text) {
+        SourceFiles files = new SourceFiles("source", name -> null);
+        for (Backend backend : Backend.values()) {
+            files.mains.put(backend, new Text(files.name + backend.extension, clean(text)));
+        }
+        return files;
+    }
+
+    static SourceFiles ofFile(Path path) {
+        Place place = name -> {
+            Path file = path.getFileSystem().getPath(name);
+            return Files.isRegularFile(file) ? Files.newInputStream(file) : null;
+        };
+        String name = path.toString().replace(path.getFileSystem().getSeparator(), "/");
+        return new SourceFiles(name, place).readMains("There is no file " + path.toAbsolutePath(), "");
+    }
+
+    static SourceFiles ofResource(Class<?> anchor, String name) {
+        String folder =
+                name.startsWith("/") ? name.substring(1, Math.max(1, name.lastIndexOf('/'))) : anchor.getPackageName();
+        String pkg = folder.replace('/', '.');
+        Module module = anchor.getModule();
+        String advice = module.getPackages().contains(pkg) && !module.isOpen(pkg, SourceFiles.class.getModule())
+                ? " Add this line to module " + module.getName() + ": opens " + pkg + " to org.ferrule;"
+                : "";
+        return new SourceFiles(name, anchor::getResourceAsStream)
+                .readMains("Ferrule finds no resource " + name + " beside " + anchor.getName(), advice);
+    }
+
+    String name() {
+        return name;
+    }
+
+    Text mainFor(DeviceInfo device) {
+        Text main = mains.get(device.backend());
+        if (main == null) {
+            throw new IllegalArgumentException(
+                    device.id() + " needs a " + device.backend().extension + " source, but there is only "
+                            + mains.values().iterator().next().name() + ".");
+        }
+        return main;
+    }
+
+    /** Returns the file that {@code #include "name"} means in {@code from}, if there is one. */
+    @Nullable
+    Text neighbour(String from, String name) {
+        String joined = name.startsWith("/") ? name : from.substring(0, from.lastIndexOf('/') + 1) + name;
+        // A jar knows no "..", and a header that is reached in two ways must have one name.
+        Deque<String> parts = new ArrayDeque<>();
+        for (String part : joined.split("/", -1)) {
+            if (part.equals("..") && !parts.isEmpty() && !parts.getLast().matches("\\.\\.|")) {
+                parts.removeLast();
+            } else if (!part.equals(".")) {
+                parts.add(part);
+            }
+        }
+        return read(String.join("/", parts));
+    }
+
+    /** Drops a byte order mark, and makes every line end in one way. */
+    static String clean(String text) {
+        return (text.startsWith("\uFEFF") ? text.substring(1) : text)
+                .replace("\r\n", "\n")
+                .replace('\r', '\n');
+    }
+
+    private SourceFiles readMains(String missing, String advice) {
+        boolean hasLanguage = name.endsWith(Backend.CUDA.extension) || name.endsWith(Backend.OPENCL.extension);
+        for (Backend backend : Backend.values()) {
+            Text main = read(name.endsWith(backend.extension) ? name : name + backend.extension);
+            if (main != null) {
+                mains.put(backend, main);
+            }
+        }
+        // A file with another extension is taken to be in whichever language the device has.
+        Text either = mains.isEmpty() ? read(name) : null;
+        if (either != null) {
+            mains.putAll(Map.of(Backend.CUDA, either, Backend.OPENCL, either));
+        }
+        if (mains.isEmpty()) {
+            throw new IllegalArgumentException(
+                    missing + (hasLanguage ? "." : ", with or without .cu or .cl.") + advice);
+        }
+        return this;
+    }
+
+    private @Nullable Text read(String file) {
+        try (InputStream in = place.open(file)) {
+            if (in == null) {
+                return null;
+            }
+            byte[] bytes = in.readNBytes(LIMIT + 1);
+            if (bytes.length > LIMIT) {
+                throw new IllegalArgumentException(file + " is larger than the limit of 64 MiB.");
+            }
+            return new Text(file, clean(decode(bytes)));
+        } catch (IOException | InvalidPathException e) {
+            throw new IllegalArgumentException(file + " cannot be read: " + e, e);
+        }
+    }
+
+    private static String decode(byte[] bytes) {
+        int mark = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
+        if (mark == 0xFEFF || mark == 0xFFFE) {
+            return new String(bytes, StandardCharsets.UTF_16);
+        }
+        try {
+            return StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
+        } catch (CharacterCodingException e) {
+            return new String(bytes, StandardCharsets.ISO_8859_1);
+        }
+    }
+}

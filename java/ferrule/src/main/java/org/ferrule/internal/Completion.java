@@ -1,0 +1,142 @@
+package org.ferrule.internal;
+
+import java.lang.ref.Reference;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.LongPredicate;
+import org.ferrule.error.FerruleException;
+import org.ferrule.error.WaitInterruptedException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A native event, and the ways to wait for it.
+ *
+ * <p>A wait polls in native code for about a millisecond, and then parks in Java, where it can be interrupted and a
+ * virtual thread leaves its carrier. A device closes its events only after their work, so a closed one counts as done.
+ */
+public final class Completion {
+    /** With a shorter time-out, the native poll could outlast it. */
+    private static final long BRIEF_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+    private final Resource resource;
+    private final @Nullable Resource device;
+    private volatile boolean done;
+
+    // Guarded by this.
+    private @Nullable CompletableFuture<Void> future;
+
+    public Completion(long event, @Nullable Resource device) {
+        this.resource = Resource.of(this, event, NativeQueue::freeEvent, device, null);
+        this.device = device;
+    }
+
+    /** Waits for an event that a native poll has given up on, and frees it. */
+    public static void park(long event) {
+        Completion completion = new Completion(event, null);
+        try {
+            completion.parkFor(Long.MAX_VALUE);
+        } finally {
+            completion.resource.close();
+        }
+    }
+
+    /** Returns one for each queue of a device that has work pending. */
+    public static List<Completion> ofPending(long device) {
+        return Arrays.stream(NativeDevice.pending(device))
+                .mapToObj(event -> new Completion(event, null))
+                .toList();
+    }
+
+    public void awaitAndClose() {
+        try {
+            await();
+        } finally {
+            resource.close();
+        }
+    }
+
+    /** Waits through any interrupt, whose flag stays set. */
+    public void joinAndClose() {
+        try {
+            if (!ask(NativeQueue::waitBriefly)) {
+                future().join();
+            }
+        } finally {
+            resource.close();
+        }
+    }
+
+    public Resource resource() {
+        return resource;
+    }
+
+    public boolean isOf(Resource device) {
+        return this.device == device;
+    }
+
+    public boolean isDone() {
+        return ask(NativeQueue::isComplete);
+    }
+
+    public void await() {
+        await(Long.MAX_VALUE);
+    }
+
+    /** Returns false if the time ran out. */
+    public boolean await(long nanos) {
+        long start = System.nanoTime();
+        return ask(nanos < BRIEF_NANOS ? NativeQueue::isComplete : NativeQueue::waitBriefly)
+                || (nanos > 0 && parkFor(nanos - (System.nanoTime() - start)));
+    }
+
+    /** Returns a future that the watcher completes, so what depends on it must be brief and never wait. */
+    public synchronized CompletableFuture<Void> future() {
+        if (future == null) {
+            future = new CompletableFuture<>();
+            long event = done ? 0 : resource.tryAcquire();
+            if (event == 0) {
+                future.complete(null);
+            } else {
+                Watcher.watch(event, resource, future);
+            }
+        }
+        return future;
+    }
+
+    private boolean ask(LongPredicate question) {
+        long event = done ? 0 : resource.tryAcquire();
+        if (event == 0) {
+            return true;
+        }
+        try {
+            if (question.test(event)) {
+                done = true;
+            }
+            return done;
+        } finally {
+            resource.release();
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private boolean parkFor(long nanos) {
+        try {
+            future().get(nanos, TimeUnit.NANOSECONDS);
+            done = true;
+            return true;
+        } catch (TimeoutException e) {
+            return false;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new WaitInterruptedException(e);
+        } catch (ExecutionException e) {
+            // Asking again throws the driver's error with this thread's stack.
+            isDone();
+            throw new FerruleException("The device's work failed.", e.getCause());
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package org.ferrule.internal;
+
+import java.lang.invoke.MethodHandles;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.ferrule.memory.HostBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** What Ferrule's other packages need of {@link HostBuffer}, and its users must not have. */
+public abstract class HostAccess {
+    /** A range of host memory that native code may use until this is closed. */
+    public record Use(@Nullable HostMemory memory, long offset, long size) implements AutoCloseable {
+        private static final Use NULL = new Use(null, 0, 0);
+
+        public long address() {
+            return memory == null ? 0 : memory.address() + offset;
+        }
+
+        @Override
+        public void close() {
+            if (memory != null) {
+                memory.release();
+            }
+        }
+    }
+
+    private static volatile @Nullable HostAccess instance;
+
+    /** Called by {@link HostBuffer} as it is initialised. */
+    public static void set(HostAccess access) {
+        instance = access;
+    }
+
+    public static HostAccess get() {
+        if (instance == null) {
+            try {
+                MethodHandles.lookup().ensureInitialized(HostBuffer.class);
+            } catch (IllegalAccessException e) {
+                throw new LinkageError("HostBuffer", e);
+            }
+        }
+        return Objects.requireNonNull(instance);
+    }
+
+    /** Returns a buffer of the whole memory, which closes it. */
+    public abstract HostBuffer of(HostMemory memory);
+
+    /** Throws if the buffer is closed. */
+    public abstract HostMemory memoryOf(HostBuffer buffer);
+
+    public abstract long offsetOf(HostBuffer buffer);
+
+    /** Begins a use, once the copies that it conflicts with are done. */
+    public final Use use(HostBuffer buffer, boolean write) {
+        HostMemory memory = memoryOf(buffer);
+        memory.admit(offsetOf(buffer), buffer.size(), write, buffer);
+        memory.acquire(buffer);
+        return new Use(memory, offsetOf(buffer), buffer.size());
+    }
+
+    /** Null stands for C's null pointer. */
+    public final Use useForWriting(@Nullable HostBuffer buffer) {
+        return buffer == null ? Use.NULL : use(buffer, true);
+    }
+
+    /** Allocates a buffer that need not be closed. */
+    public final HostBuffer collected(long size) {
+        return of(HostMemory.allocate(size, false));
+    }
+
+    public final HostBuffer wrap(long address, long size) {
+        return of(HostMemory.at(address, size));
+    }
+
+    public final HostBuffer wrap(ByteBuffer container, int size, int alignment) {
+        return of(HostMemory.in(container, size, alignment));
+    }
+}

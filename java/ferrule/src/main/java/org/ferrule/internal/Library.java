@@ -1,0 +1,80 @@
+package org.ferrule.internal;
+
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.List;
+import org.ferrule.error.UnavailableException;
+import org.jspecify.annotations.Nullable;
+
+/** Ferrule's own native library. Whatever calls a native method with no handle calls {@link #load} first. */
+public final class Library {
+    public static final Logger LOG = System.getLogger("org.ferrule");
+
+    /** A holder, so that a failure is kept as a value and does not make a class unusable. */
+    private static final class Loaded {
+        static final @Nullable UnavailableException FAILURE = start();
+    }
+
+    private Library() {}
+
+    /** Loads the library unless it is loaded, or throws {@link UnavailableException}. */
+    public static void load() {
+        UnavailableException failure = Loaded.FAILURE;
+        if (failure != null) {
+            throw new UnavailableException(String.valueOf(failure.getMessage()), failure.getCause());
+        }
+    }
+
+    /** Throws if a C function's status is not success. {@code library} is its module in ferrule-drivers. */
+    public static void check(String library, String function, int status) {
+        if (status != 0) {
+            fail(library, function, status);
+        }
+    }
+
+    private static @Nullable UnavailableException start() {
+        try {
+            LibraryFile.load();
+            if (modelHash() != Model.HASH || !version().equals(Model.VERSION)) {
+                return new UnavailableException("Ferrule's classes are of version %s (model %x), but its native library"
+                                .formatted(Model.VERSION, Model.HASH)
+                        + " is of %s (model %x). Keep one Ferrule jar on the path.".formatted(version(), modelHash()));
+            }
+            initialize(settings(), LOG.isLoggable(Level.DEBUG), new byte[1]);
+            return null;
+        } catch (UnavailableException e) {
+            return e;
+        } catch (UnsatisfiedLinkError e) {
+            return new UnavailableException(
+                    "Ferrule's native library does not match its classes: " + e.getMessage(), e);
+        }
+    }
+
+    /** Names and values in turn. The JVM's count of processors comes first, so that a property can replace it. */
+    private static String[] settings() {
+        List<String> settings = new ArrayList<>();
+        settings.add("ferrule.processors");
+        settings.add(Integer.toString(Runtime.getRuntime().availableProcessors()));
+        for (String name : System.getProperties().stringPropertyNames()) {
+            if (name.startsWith("ferrule.")) {
+                settings.add(name);
+                settings.add(System.getProperty(name, ""));
+            }
+        }
+        return settings.toArray(String[]::new);
+    }
+
+    /** Called by the native library. */
+    static void log(boolean warning, String message) {
+        LOG.log(warning ? Level.WARNING : Level.DEBUG, message);
+    }
+
+    private static native long modelHash();
+
+    private static native String version();
+
+    private static native void initialize(String[] settings, boolean verbose, byte[] scratch);
+
+    private static native void fail(String library, String function, int status);
+}

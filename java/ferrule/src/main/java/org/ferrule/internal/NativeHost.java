@@ -1,0 +1,94 @@
+package org.ferrule.internal;
+
+import java.nio.ByteBuffer;
+
+/** The engine's host memory, and unchecked access to any address. */
+public final class NativeHost {
+    private NativeHost() {}
+
+    static native long allocate(long bytes);
+
+    public static native long allocatePinned(long device, long bytes);
+
+    /** Returns another handle to the same memory, which stays mapped until all its handles are freed. */
+    static native long share(long memory);
+
+    static native long address(long memory);
+
+    /** Gives the pages back, and leaves them mapped. */
+    static native void discard(long memory);
+
+    static native void free(long memory);
+
+    static native ByteBuffer window(long address, int bytes);
+
+    static native long addressOf(ByteBuffer direct);
+
+    public static native void copyArray(
+            long address, long bytes, boolean fromArray, Object array, int element, long at);
+
+    /** The ranges may overlap. */
+    public static native void copy(long from, long to, long bytes);
+
+    public static byte getByte(long address) {
+        return (byte) get(address, Byte.BYTES);
+    }
+
+    public static void putByte(long address, byte value) {
+        put(address, Byte.BYTES, value);
+    }
+
+    public static short getShort(long address) {
+        return (short) get(address, Short.BYTES);
+    }
+
+    public static void putShort(long address, short value) {
+        put(address, Short.BYTES, value);
+    }
+
+    public static int getInt(long address) {
+        return (int) get(address, Integer.BYTES);
+    }
+
+    public static void putInt(long address, int value) {
+        put(address, Integer.BYTES, value);
+    }
+
+    public static long getLong(long address) {
+        return get(address, Long.BYTES);
+    }
+
+    public static void putLong(long address, long value) {
+        put(address, Long.BYTES, value);
+    }
+
+    public static float getFloat(long address) {
+        return Float.intBitsToFloat(getInt(address));
+    }
+
+    public static void putFloat(long address, float value) {
+        put(address, Float.BYTES, Float.floatToRawIntBits(value));
+    }
+
+    public static double getDouble(long address) {
+        return Double.longBitsToDouble(getLong(address));
+    }
+
+    public static void putDouble(long address, double value) {
+        put(address, Double.BYTES, Double.doubleToRawLongBits(value));
+    }
+
+    private static long get(long address, int size) {
+        Library.load();
+        return peek(address, size);
+    }
+
+    private static void put(long address, int size, long bits) {
+        Library.load();
+        poke(address, size, bits);
+    }
+
+    private static native long peek(long address, int size);
+
+    private static native void poke(long address, int size, long bits);
+}

@@ -1,0 +1,36 @@
+package org.ferrule.internal;
+
+/** The engine's queues and events. */
+public final class NativeQueue {
+    private NativeQueue() {}
+
+    public static native long create(long device, boolean isDefault);
+
+    /** Returns a new event that can be asked for its time. */
+    public static native long mark(long queue);
+
+    /** Returns 0 if the queue runs empty within about a millisecond, and else a new event at its end. */
+    public static native long finishBriefly(long queue);
+
+    public static native void waitFor(long queue, long event);
+
+    /** Counts as a write to each region, given as an array's handle, an offset and a size. */
+    public static native void touch(long queue, long[] regions);
+
+    public static native void free(long queue);
+
+    /** Both events are complete. */
+    public static native long nanosBetween(long start, long end);
+
+    static native boolean isComplete(long event);
+
+    /** Returns whether the event completes within about a millisecond. */
+    static native boolean waitBriefly(long event);
+
+    static native long streamOf(long event);
+
+    /** The events of one stream complete in the order of their tickets. */
+    static native long ticketOf(long event);
+
+    static native void freeEvent(long event);
+}

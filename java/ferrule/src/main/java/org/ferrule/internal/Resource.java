@@ -1,0 +1,177 @@
+package org.ferrule.internal;
+
+import java.lang.System.Logger.Level;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The lifetime of one native handle.
+ *
+ * <p>One word holds a closed bit and a count of uses, of which being open is one. The race between use and close is
+ * settled there: a use that comes first keeps the handle alive, one that comes second throws, and whoever ends the last
+ * use frees. So {@link #close} waits for no other user.
+ *
+ * <p>A resource never refers to its owner, the object that the program holds: when that becomes unreachable, the
+ * resource is closed for it.
+ */
+public final class Resource {
+    /** What to do with the handle. It must not refer to the owner. */
+    public interface Disposal {
+        /** Runs once, after the last use. */
+        void free(long handle);
+
+        /** Runs once, when new uses have been shut out, and before the children are closed. */
+        default void closing(long handle, boolean abandoned) {}
+    }
+
+    static final Cleaner CLEANER = Cleaner.create();
+
+    private static final int CLOSED = Integer.MIN_VALUE;
+    private static final VarHandle STATE = stateHandle();
+    private static final Set<String> REPORTED = ConcurrentHashMap.newKeySet();
+
+    private final long handle;
+    private final Disposal disposal;
+    private final @Nullable Resource parent;
+    private final @Nullable String leakName;
+    private volatile int state = 1;
+    private volatile Cleaner.@Nullable Cleanable cleanable;
+
+    // Both are guarded by this.
+    private @Nullable Set<Resource> children;
+    private boolean childrenClosed;
+
+    private Resource(long handle, Disposal disposal, @Nullable Resource parent, @Nullable String leakName) {
+        this.handle = handle;
+        this.disposal = disposal;
+        this.parent = parent;
+        this.leakName = leakName;
+    }
+
+    /**
+     * Takes charge of a handle.
+     *
+     * @param parent closes this when it is closed, or at once if it has been
+     * @param leakName what the log calls it if it is never closed, or null if that is no mistake
+     */
+    public static Resource of(
+            Object owner, long handle, Disposal disposal, @Nullable Resource parent, @Nullable String leakName) {
+        Resource resource = new Resource(handle, disposal, parent, leakName);
+        resource.cleanable = CLEANER.register(owner, resource::abandon);
+        if (parent != null && !parent.adopt(resource)) {
+            resource.close();
+        }
+        Reference.reachabilityFence(owner);
+        return resource;
+    }
+
+    /** Begins a use, which {@link #release} must end, and returns the handle. */
+    public long acquire(Object owner) {
+        long acquired = tryAcquire();
+        // Up to here the owner must stay reachable, or the cleaner could close it in the middle of its own method.
+        Reference.reachabilityFence(owner);
+        if (acquired == 0) {
+            throw closed(owner);
+        }
+        return acquired;
+    }
+
+    /** Like {@link #acquire}, but returns 0 once this is closed. The caller keeps the owner reachable. */
+    long tryAcquire() {
+        for (int seen = state; seen > 0; seen = state) {
+            if (STATE.weakCompareAndSet(this, seen, seen + 1)) {
+                return handle;
+            }
+        }
+        return 0;
+    }
+
+    /** Ends a use. */
+    public void release() {
+        if ((int) STATE.getAndAdd(this, -1) == (CLOSED | 1)) {
+            disposal.free(handle);
+        }
+    }
+
+    public boolean isClosed() {
+        return state < 0;
+    }
+
+    public void close() {
+        close(false);
+    }
+
+    /** Returns the exception for a use of something that is closed. */
+    public static IllegalStateException closed(Object what) {
+        return new IllegalStateException(what + " is closed.");
+    }
+
+    private void close(boolean abandoned) {
+        if ((int) STATE.getAndBitwiseOr(this, CLOSED) < 0) {
+            return;
+        }
+        try {
+            disposal.closing(handle, abandoned);
+        } finally {
+            disown().forEach(child -> child.close(abandoned));
+            if (parent != null) {
+                parent.forget(this);
+            }
+            Cleaner.Cleanable registered = cleanable;
+            if (registered != null) {
+                registered.clean();
+            }
+            release();
+        }
+    }
+
+    private void abandon() {
+        if (isClosed()) {
+            return;
+        }
+        close(true);
+        if (leakName != null) {
+            Library.LOG.log(
+                    REPORTED.add(leakName) ? Level.WARNING : Level.DEBUG,
+                    "A " + leakName + " was never closed, so it was held until the garbage collector found it.");
+        }
+    }
+
+    private synchronized boolean adopt(Resource child) {
+        if (childrenClosed) {
+            return false;
+        }
+        if (children == null) {
+            children = new HashSet<>();
+        }
+        return children.add(child);
+    }
+
+    private synchronized void forget(Resource child) {
+        if (children != null) {
+            children.remove(child);
+        }
+    }
+
+    private synchronized Iterable<Resource> disown() {
+        Iterable<Resource> disowned = children == null ? List.of() : children;
+        children = null;
+        childrenClosed = true;
+        return disowned;
+    }
+
+    private static VarHandle stateHandle() {
+        try {
+            return MethodHandles.lookup().findVarHandle(Resource.class, "state", int.class);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Resource.state", e);
+        }
+    }
+}

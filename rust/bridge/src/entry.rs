@@ -1,0 +1,86 @@
+//! The frame around every native method.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use jni::sys::JNIEnv;
+use jni::{AttachGuard, Env};
+
+use crate::exceptions::{self, Failure, Result};
+
+// Java's `long` handles arrive as references and boxes, which takes pointers of that size.
+const _: () = assert!(size_of::<usize>() == 8);
+
+/// Declares the static native methods of a class in `org.ferrule.internal`.
+///
+/// A handle is a `Box` that was returned to Java. Java passes it as a reference while it holds a use of it, and as the
+/// box once, when the last use has ended: see `Resource`.
+macro_rules! natives {
+    ($class:ident: $(
+        $(#[$doc:meta])*
+        fn $name:ident($jni:pat $(, $parameter:ident: $type:ty)* $(,)?) $(-> $result:ty)? $body:block
+    )*) => {$(
+        $(#[$doc])*
+        #[unsafe(export_name = concat!("Java_org_ferrule_internal_", stringify!($class), "_", stringify!($name)))]
+        #[allow(non_snake_case)]
+        unsafe extern "system" fn $name(
+            env: *mut jni::sys::JNIEnv,
+            _: jni::sys::jclass,
+            $($parameter: $type),*
+        ) $(-> $result)? {
+            // SAFETY: the JVM passes this thread's own `env`.
+            let $jni = unsafe { $crate::entry::Jni::new(env) };
+            let body = || $body;
+            // SAFETY: as above.
+            unsafe { $crate::entry::bare(env, body) }
+        }
+    )*};
+}
+
+/// Calls a function of JNI's table directly, without the checks of `Env`.
+macro_rules! raw {
+    ($jni:expr, $function:ident($($argument:expr),*)) => {{
+        let env = $jni.raw();
+        ((**env).v1_2.$function)(env, $($argument),*)
+    }};
+}
+
+/// Runs a native method's body, and turns its error or panic into a Java exception. It costs a few nanoseconds.
+///
+/// # Safety
+/// `env` is the calling thread's.
+#[inline]
+pub unsafe fn bare<T: Default>(env: *mut JNIEnv, body: impl FnOnce() -> Result<T>) -> T {
+    let failure = match catch_unwind(AssertUnwindSafe(body)) {
+        Ok(Ok(value)) => return value,
+        Ok(Err(failure)) => failure,
+        Err(panic) => Failure::of_panic(&*panic),
+    };
+    // SAFETY: by the contract above.
+    exceptions::throw(unsafe { Jni::new(env) }, &failure);
+    T::default()
+}
+
+/// The calling thread's way into the JVM.
+#[derive(Clone, Copy)]
+pub struct Jni(*mut JNIEnv);
+
+impl Jni {
+    /// # Safety
+    /// `env` is the calling thread's, which stays attached while the result is used.
+    #[inline]
+    pub unsafe fn new(env: *mut JNIEnv) -> Self {
+        Self(env)
+    }
+
+    #[inline]
+    pub fn raw(self) -> *mut JNIEnv {
+        self.0
+    }
+
+    /// The jni crate's checked interface. It costs about 60 ns, so hot paths use `raw!`.
+    pub fn with<T>(self, work: impl FnOnce(&mut Env<'_>) -> Result<T>) -> Result<T> {
+        // SAFETY: by the contract of `new`.
+        let mut guard = unsafe { AttachGuard::from_unowned(self.0) };
+        work(guard.borrow_env_mut())
+    }
+}

@@ -1,0 +1,131 @@
+//! A range of a Java array of primitives, as the host's side of a transfer.
+
+use std::ffi::c_void;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{ptr, slice};
+
+use ferrule_engine::{Direction, Element, Error, HostBytes, Result, Stores};
+use jni::sys::{JNI_ABORT, jarray, jsize};
+
+use crate::entry::Jni;
+use crate::threads;
+
+/// Whether `GetPrimitiveArrayCritical` hands out the array itself.
+static CRITICAL_IS_DIRECT: AtomicBool = AtomicBool::new(false);
+
+/// Up to this size the JVM's own copy is as fast, and does not hold up the collector.
+const SMALL: usize = 16 << 10;
+
+/// Under `-Xcheck:jni` a critical section copies the whole array, in and out, without saying so. Chunks would then
+/// take quadratic time and overwrite each other. Two sections at once give that away, by having two addresses.
+///
+/// # Safety
+/// `array` is an array of primitives that is not empty.
+pub unsafe fn test_critical_sections(jni: Jni, array: jarray) {
+    // SAFETY: the sections nest, and nothing else is called inside them.
+    unsafe {
+        let addresses = [(); 2].map(|()| raw!(jni, GetPrimitiveArrayCritical(array, ptr::null_mut())));
+        CRITICAL_IS_DIRECT.store(addresses[0] == addresses[1], Ordering::Relaxed);
+        for address in addresses.into_iter().rev().filter(|address| !address.is_null()) {
+            raw!(jni, ReleasePrimitiveArrayCritical(array, address, JNI_ABORT));
+        }
+    }
+}
+
+pub struct JavaArray {
+    /// The thread that made this, and drops it.
+    owner: Jni,
+    /// A global reference, so that the transfer's other threads can use it.
+    array: jarray,
+    element: Element,
+    offset: usize,
+    size: usize,
+}
+
+// SAFETY: other threads use only the global reference, through their own `Jni`.
+unsafe impl Sync for JavaArray {}
+
+impl JavaArray {
+    /// # Safety
+    /// `array` has this element type, and `offset` and `size` are whole elements that lie within it.
+    pub unsafe fn new(jni: Jni, array: jarray, element: Element, offset: usize, size: usize) -> Result<Self> {
+        // SAFETY: `array` is a live reference.
+        let array = unsafe { raw!(jni, NewGlobalRef(array)) };
+        if array.is_null() { Err(no_access()) } else { Ok(Self { owner: jni, array, element, offset, size }) }
+    }
+
+    /// Has the JVM do the copy.
+    unsafe fn copy_region(&self, jni: Jni, direction: Direction, at: usize, other: *mut u8, bytes: usize) {
+        let (start, count) = ((at / self.element.size()) as jsize, (bytes / self.element.size()) as jsize);
+        macro_rules! by_element {
+            ($($element:ident $get:ident $set:ident,)*) => {
+                match (self.element, direction) {$(
+                    (Element::$element, Direction::Upload) => raw!(jni, $get(self.array, start, count, other.cast())),
+                    (Element::$element, Direction::Download) => raw!(jni, $set(self.array, start, count, other.cast())),
+                )*}
+            };
+        }
+        // SAFETY: the range lies within the array, and `other` is valid for it. The check only satisfies -Xcheck:jni.
+        unsafe {
+            by_element! {
+                Boolean GetBooleanArrayRegion SetBooleanArrayRegion,
+                Byte GetByteArrayRegion SetByteArrayRegion,
+                Short GetShortArrayRegion SetShortArrayRegion,
+                Char GetCharArrayRegion SetCharArrayRegion,
+                Int GetIntArrayRegion SetIntArrayRegion,
+                Long GetLongArrayRegion SetLongArrayRegion,
+                Float GetFloatArrayRegion SetFloatArrayRegion,
+                Double GetDoubleArrayRegion SetDoubleArrayRegion,
+            }
+            raw!(jni, ExceptionCheck());
+        }
+    }
+}
+
+impl HostBytes for JavaArray {
+    fn size(&self) -> usize {
+        self.size
+    }
+
+    unsafe fn copy(
+        &self,
+        direction: Direction,
+        offset: usize,
+        other: *mut u8,
+        bytes: usize,
+        stores: Stores,
+    ) -> Result<()> {
+        let (jni, at) = (threads::current()?, self.offset + offset);
+        // SAFETY: by the contracts of `new` and of this function.
+        unsafe {
+            if self.element == Element::Boolean && direction == Direction::Download {
+                // The JVM counts on a boolean being 0 or 1, and a kernel may have written any byte.
+                let mut truths: Vec<u8> =
+                    slice::from_raw_parts(other, bytes).iter().map(|byte| (*byte).min(1)).collect();
+                self.copy_region(jni, direction, at, truths.as_mut_ptr(), bytes);
+            } else if bytes <= SMALL || !CRITICAL_IS_DIRECT.load(Ordering::Relaxed) {
+                self.copy_region(jni, direction, at, other, bytes);
+            } else {
+                // The collector waits while the array is held, so hold it for one chunk and call no driver meanwhile.
+                let base: *mut c_void = raw!(jni, GetPrimitiveArrayCritical(self.array, ptr::null_mut()));
+                if base.is_null() {
+                    return Err(no_access());
+                }
+                stores.copy_with(direction, base.cast::<u8>().add(at), other, bytes);
+                raw!(jni, ReleasePrimitiveArrayCritical(self.array, base, 0));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for JavaArray {
+    fn drop(&mut self) {
+        // SAFETY: the reference is deleted once, on the thread that made it.
+        unsafe { raw!(self.owner, DeleteGlobalRef(self.array)) }
+    }
+}
+
+fn no_access() -> Error {
+    Error::Host("The JVM has no memory left to give access to an array.".to_owned())
+}

@@ -1,0 +1,41 @@
+//! Passes the `log` crate's records to `System.Logger`.
+
+use jni::objects::JClass;
+use jni::refs::Global;
+use jni::{Env, jni_sig, jni_str};
+use log::{Level, LevelFilter, Log, Metadata, Record};
+
+use crate::exceptions::Result;
+use crate::threads;
+
+/// Holds `org.ferrule.internal.Library`, which a thread that we attach could not find by name.
+struct Logger(Global<JClass<'static>>);
+
+pub fn install(env: &mut Env<'_>, verbose: bool) -> Result<()> {
+    let class = env.find_class(jni_str!("org/ferrule/internal/Library"))?;
+    if log::set_logger(Box::leak(Box::new(Logger(env.new_global_ref(class)?)))).is_ok() {
+        log::set_max_level(if verbose { LevelFilter::Debug } else { LevelFilter::Warn });
+    }
+    Ok(())
+}
+
+impl Log for Logger {
+    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
+        // The jni crate logs too, and passing that on would call it again.
+        metadata.target().starts_with("ferrule")
+    }
+
+    fn log(&self, record: &Record<'_>) {
+        let Some(jni) = self.enabled(record.metadata()).then(|| threads::current().ok()).flatten() else { return };
+        let pass = |env: &mut Env<'_>| {
+            let (warning, message) = (record.level() <= Level::Warn, env.new_string(record.args().to_string())?);
+            let (name, signature) = (jni_str!("log"), jni_sig!("(ZLjava/lang/String;)V"));
+            let logged = env.call_static_method(&self.0, name, signature, &[warning.into(), (&message).into()]);
+            // A logger that throws must not fail the call that happened to log.
+            Ok(logged.map_or_else(|_| env.exception_clear(), drop))
+        };
+        let _ = jni.with(|env| if env.exception_check() { Ok(()) } else { env.with_local_frame(4, pass) });
+    }
+
+    fn flush(&self) {}
+}

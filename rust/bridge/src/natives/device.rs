@@ -1,0 +1,63 @@
+use std::sync::Arc;
+
+use ferrule_engine::{Device, DeviceInfo, Error, Survey, survey};
+use jni::objects::{JLongArray, JObject, JString};
+use jni::sys::{jint, jlong, jlongArray, jobject, jobjectArray};
+use jni::{Env, JValue, jni_sig, jni_str};
+
+use super::{New, new};
+use crate::entry::Jni;
+use crate::exceptions::Result;
+
+natives! { NativeDevice:
+    fn describe(jni, backend: JString<'_>, index: jint) -> jobject {
+        let info = survey_of(jni, &backend)?.devices().nth(index as usize);
+        jni.with(|env| Ok(info.map(|info| facts(env, info)).transpose()?.unwrap_or_default().into_raw()))
+    }
+
+    fn misses(jni, backend: JString<'_>) -> jobjectArray {
+        jni.strings(&survey_of(jni, &backend)?.misses)
+    }
+
+    fn open(jni, id: JString<'_>) -> New<Arc<Device>> {
+        new(Device::open(&jni.read(&id)?)?)
+    }
+
+    fn shut(_, device: &Arc<Device>) {
+        device.shut();
+        Ok(())
+    }
+
+    fn pending(jni, device: &Arc<Device>) -> jlongArray {
+        let events = device.pending()?;
+        jni.with(|env| {
+            let array = JLongArray::new(env, events.len())?;
+            let handles: Vec<_> = events.into_iter().map(|event| Box::into_raw(Box::new(event)) as jlong).collect();
+            array.set_region(env, 0, &handles)?;
+            Ok(array.into_raw())
+        })
+    }
+
+    fn free(_, device: New<Arc<Device>>) {
+        drop(device);
+        Ok(())
+    }
+}
+
+fn survey_of(jni: Jni, backend: &JString<'_>) -> Result<&'static Survey> {
+    let backend = jni.read(backend)?;
+    Ok(survey(&backend).ok_or_else(|| Error::Argument(format!("There is no back end {backend}.")))?)
+}
+
+fn facts<'local>(env: &mut Env<'local>, info: &DeviceInfo) -> Result<JObject<'local>> {
+    let texts = [&info.id, &info.name, &info.vendor, &info.driver].map(|text| env.new_string(text));
+    let texts = texts.into_iter().collect::<jni::errors::Result<Vec<_>>>()?;
+    let ints = [info.kind as usize, info.compute_units, info.max_group_size, info.slice_alignment];
+    let values: Vec<JValue<'_>> = (texts.iter().map(Into::into))
+        .chain(ints.map(|int| JValue::Int(int as jint)))
+        .chain([info.memory, info.max_allocation, info.local_memory].map(|long| JValue::Long(long as jlong)))
+        .chain([info.shares_host_memory, info.has_double].map(JValue::Bool))
+        .collect();
+    let signature = jni_sig!("(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;IIIIJJJZZ)V");
+    Ok(env.new_object(jni_str!("org/ferrule/internal/DeviceFacts"), signature, &values)?)
+}

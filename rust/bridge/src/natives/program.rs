@@ -1,0 +1,131 @@
+use std::sync::Arc;
+
+use ferrule_engine::{Argument, Device, Error, Extent, File, Grid, Includes, Kernel, Program, Queue, Source};
+use jni::objects::{JByteArray, JObject, JString};
+use jni::sys::{jint, jlong, jlongArray, jobjectArray, jstring};
+use jni::{Env, jni_sig, jni_str};
+use smallvec::SmallVec;
+
+use super::{New, element, new, region};
+use crate::entry::Jni;
+use crate::exceptions::Result;
+use crate::strings::JStrings;
+
+// The form of a launch's `long[]`: see `org.ferrule.internal.LaunchWords`.
+const GRID_WORDS: usize = 8;
+const ARGUMENT_WORDS: usize = 4;
+const SCALAR: jlong = 0;
+const ARRAY: jlong = 1;
+const LOCAL: jlong = 2;
+/// Launches with up to so many arguments allocate nothing here.
+const USUAL_ARGUMENTS: usize = 8;
+
+natives! { NativeProgram:
+    fn compile(
+        jni, device: &Arc<Device>, name: JString<'_>, text: JString<'_>,
+        defines: JStrings<'_>, options: JStrings<'_>, instances: JStrings<'_>, includes: JObject<'_>,
+    ) -> New<Arc<Program>> {
+        let source = Source {
+            file: File { name: jni.read(&name)?, text: jni.read(&text)? },
+            defines: jni.read_pairs(&defines)?,
+            options: jni.read_all(&options)?,
+            instances: jni.read_all(&instances)?,
+        };
+        new(Program::compile(device, source, &mut JavaIncludes { jni, includes: &includes })?)
+    }
+
+    fn load(jni, device: &Arc<Device>, binary: JByteArray<'_>) -> New<Arc<Program>> {
+        new(Program::load(device, &jni.with(|env| Ok(env.convert_byte_array(&binary)?))?)?)
+    }
+
+    fn log(jni, program: &Arc<Program>) -> jstring {
+        jni.string(program.log())
+    }
+
+    fn kernelNames(jni, program: &Arc<Program>) -> jobjectArray {
+        jni.strings(&program.kernel_names())
+    }
+
+    fn free(_, program: New<Arc<Program>>) {
+        drop(program);
+        Ok(())
+    }
+
+    fn kernel(jni, program: &Arc<Program>, name: JString<'_>) -> New<Kernel> {
+        new(program.kernel(&jni.read(&name)?)?)
+    }
+
+    fn parameters(jni, kernel: &Kernel) -> jobjectArray {
+        let pairs = kernel.parameters().iter().flat_map(|it| [it.name.as_deref().unwrap_or_default(), &it.spelling]);
+        jni.strings(&pairs.collect::<Vec<_>>())
+    }
+
+    fn maxGroupSize(_, kernel: &Kernel) -> jint {
+        Ok(kernel.max_group_size() as jint)
+    }
+
+    fn launch(jni, kernel: &Kernel, queue: &Queue, array: jlongArray, length: jint, other: JString<'_>) {
+        let mut words = SmallVec::<[jlong; GRID_WORDS + USUAL_ARGUMENTS * ARGUMENT_WORDS]>::with_capacity(length as usize);
+        // SAFETY: Java passes the array's own length, and so many words are written.
+        unsafe {
+            raw!(jni, GetLongArrayRegion(array, 0, length, words.as_mut_ptr()));
+            words.set_len(length as usize);
+        }
+        let other = if other.is_null() { String::new() } else { read_after_region(jni, &other)? };
+        let mut arguments = SmallVec::<[Argument<'_>; USUAL_ARGUMENTS]>::new();
+        for words in words[GRID_WORDS..].chunks_exact(ARGUMENT_WORDS) {
+            let element = element(words[0] & 0xff);
+            arguments.push(match words[0] >> 8 {
+                SCALAR => Argument::Scalar(element, words[1]),
+                // SAFETY: Java holds a use of each array.
+                ARRAY => Argument::Array(element, unsafe { region(words[1], words[2], words[3]) }?),
+                LOCAL => Argument::Local(element, words[1] as usize),
+                _ => Argument::Other(&other),
+            });
+        }
+        Ok(kernel.launch(queue, &grid(&words), &arguments)?)
+    }
+
+    fn freeKernel(_, kernel: New<Kernel>) {
+        drop(kernel);
+        Ok(())
+    }
+}
+
+/// The region's copy cannot fail, but `-Xcheck:jni` wants that checked before any further call.
+#[cold]
+fn read_after_region(jni: Jni, string: &JString<'_>) -> Result<String> {
+    // SAFETY: it may be called at any time.
+    unsafe { raw!(jni, ExceptionCheck()) };
+    jni.read(string)
+}
+
+#[inline]
+fn grid(words: &[jlong]) -> Grid {
+    let sides = |at: usize| [words[at] as usize, words[at + 1] as usize, words[at + 2] as usize];
+    let extent = [Extent::Covering, Extent::Exactly, Extent::Groups][words[0] as usize];
+    Grid { extent, dimensions: words[1] as usize, sides: sides(2), group: (words[5] != 0).then(|| sides(5)) }
+}
+
+/// Asks a `NativeProgram.Includes`, since only Java can read a resource.
+struct JavaIncludes<'a> {
+    jni: Jni,
+    includes: &'a JObject<'a>,
+}
+
+impl Includes for JavaIncludes<'_> {
+    fn find(&mut self, from: &str, name: &str) -> ferrule_engine::Result<Option<File>> {
+        let ask = |env: &mut Env<'_>| {
+            let (from, name) = (env.new_string(from)?, env.new_string(name)?);
+            let signature = jni_sig!("(Ljava/lang/String;Ljava/lang/String;)[Ljava/lang/String;");
+            let found =
+                env.call_method(self.includes, jni_str!("find"), signature, &[(&from).into(), (&name).into()])?;
+            let found = env.cast_local::<JStrings<'_>>(found.l()?)?;
+            self.jni.read_pairs::<Vec<_>>(&found)
+        };
+        // What Java threw stays pending, and is what the caller sees.
+        let found =
+            self.jni.with(|env| env.with_local_frame(8, ask)).map_err(|error| Error::Host(error.to_string()))?;
+        Ok(found.into_iter().next().map(|(name, text)| File { name, text }))
+    }
+}

@@ -1,0 +1,68 @@
+use std::sync::Arc;
+
+use ferrule_engine::{Device, Event, Queue};
+use jni::objects::JLongArray;
+use jni::sys::jlong;
+
+use super::{New, new, region};
+use crate::exceptions::Result;
+
+natives! { NativeQueue:
+    fn create(_, device: &Arc<Device>, is_default: bool) -> New<Queue> {
+        new(if is_default { Queue::default_of(device) } else { Queue::new(device)? })
+    }
+
+    fn mark(_, queue: &Queue) -> New<Event> {
+        new(queue.mark(true)?)
+    }
+
+    fn finishBriefly(_, queue: &Queue) -> New<Event> {
+        let event = queue.mark(false)?;
+        if event.wait_briefly()? { Ok(None) } else { new(event) }
+    }
+
+    fn waitFor(_, queue: &Queue, event: &Event) {
+        Ok(queue.wait_for(event)?)
+    }
+
+    fn touch(jni, queue: &Queue, regions: JLongArray<'_>) {
+        let words = jni.with(|env| {
+            let mut words = vec![0; regions.len(env)?];
+            regions.get_region(env, 0, &mut words)?;
+            Ok(words)
+        })?;
+        // SAFETY: Java holds a use of each array.
+        let regions = words.chunks_exact(3).map(|words| unsafe { region(words[0], words[1], words[2]) });
+        Ok(queue.touch(&regions.collect::<Result<Vec<_>>>()?)?)
+    }
+
+    fn free(_, queue: New<Queue>) {
+        drop(queue);
+        Ok(())
+    }
+
+    fn isComplete(_, event: &Event) -> bool {
+        Ok(event.is_complete()?)
+    }
+
+    fn waitBriefly(_, event: &Event) -> bool {
+        Ok(event.wait_briefly()?)
+    }
+
+    fn streamOf(_, event: &Event) -> jlong {
+        Ok(event.place().0 as jlong)
+    }
+
+    fn ticketOf(_, event: &Event) -> jlong {
+        Ok(event.place().1 as jlong)
+    }
+
+    fn nanosBetween(_, start: &Event, end: &Event) -> jlong {
+        Ok(end.nanos_since(start)?)
+    }
+
+    fn freeEvent(_, event: New<Event>) {
+        drop(event);
+        Ok(())
+    }
+}

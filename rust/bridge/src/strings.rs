@@ -1,0 +1,46 @@
+//! Strings and arrays of strings, in and out of Java.
+
+use jni::Env;
+use jni::objects::{JObjectArray, JString};
+use jni::sys::{jobjectArray, jstring};
+
+use crate::entry::Jni;
+use crate::exceptions::Result;
+
+pub type JStrings<'local> = JObjectArray<'local, JString<'local>>;
+
+impl Jni {
+    pub fn read(self, string: &JString<'_>) -> Result<String> {
+        self.with(|env| Ok(string.try_to_string(env)?))
+    }
+
+    pub fn read_all(self, strings: &JStrings<'_>) -> Result<Vec<String>> {
+        self.with(|env| {
+            let length = strings.len(env)?;
+            let read = |env: &mut Env<'_>, index| Ok(strings.get_element(env, index)?.try_to_string(env)?);
+            (0..length).map(|index| env.with_local_frame(2, |env| read(env, index))).collect()
+        })
+    }
+
+    /// Reads names and values that alternate.
+    pub fn read_pairs<C: FromIterator<(String, String)>>(self, strings: &JStrings<'_>) -> Result<C> {
+        let mut strings = self.read_all(strings)?.into_iter();
+        Ok(std::iter::from_fn(|| strings.next().zip(strings.next())).collect())
+    }
+
+    pub fn string(self, text: &str) -> Result<jstring> {
+        self.with(|env| Ok(env.new_string(text)?.into_raw()))
+    }
+
+    pub fn strings(self, texts: &[impl AsRef<str>]) -> Result<jobjectArray> {
+        self.with(|env| {
+            let array = JStrings::new(env, texts.len(), JString::null())?;
+            for (index, text) in texts.iter().enumerate() {
+                let string = env.new_string(text)?;
+                array.set_element(env, index, &string)?;
+                env.delete_local_ref(string);
+            }
+            Ok(array.into_raw())
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! The generator: reads the C declarations that cudarc and opencl3 carry, with `api/*.toml`, into one model, and
+//! writes the Rust function tables, their JNI entry points and the Java C API from it.
+//!
+//! It depends on no other crate of Ferrule, so it still runs when its own output does not compile.
+
+mod description;
+mod emit;
+mod layout;
+mod model;
+mod parse;
+mod sources;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::description::Description;
+use crate::model::Library;
+use crate::sources::Packages;
+
+/// Texts by their path from the project's root.
+pub type Files = BTreeMap<PathBuf, String>;
+
+/// The folders that hold the generator's output and nothing else.
+pub const FOLDERS: [&str; 3] = [emit::DRIVERS, emit::BRIDGE, emit::JAVA];
+
+/// The root of the checkout that this generator was built in.
+pub fn project_root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// What the generated files should be.
+pub fn generate(root: &Path) -> Result<Files> {
+    let packages = Packages::of(root)?;
+    let mut libraries = Vec::new();
+    for (path, text) in read_folder(root, Path::new("rust/codegen/api"))? {
+        libraries.push(read_library(&text, &packages).with_context(|| path.display().to_string())?);
+    }
+    emit::all(&libraries)
+}
+
+/// What the generated files are.
+pub fn on_disk(root: &Path) -> Result<Files> {
+    let mut files = Files::new();
+    for folder in FOLDERS.map(Path::new).into_iter().filter(|folder| root.join(folder).exists()) {
+        files.extend(read_folder(root, folder)?);
+    }
+    Ok(files)
+}
+
+fn read_library(description: &str, packages: &Packages) -> Result<Library> {
+    let description: Description = toml::from_str(description)?;
+    let source = &description.source;
+    let texts = source.files.iter().map(|file| packages.read(&source.package, file)).collect::<Result<Vec<_>>>()?;
+    parse::library(description, &texts.concat())
+}
+
+fn read_folder(root: &Path, folder: &Path) -> Result<Files> {
+    let mut files = Files::new();
+    for entry in fs::read_dir(root.join(folder))? {
+        let entry = entry?;
+        let path = folder.join(entry.file_name());
+        if entry.file_type()?.is_dir() {
+            files.extend(read_folder(root, &path)?);
+        } else {
+            files.insert(path, fs::read_to_string(entry.path())?);
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,22 @@
+//! Finds and loads the vendors' libraries, and calls them through generated function tables.
+//!
+//! Each library is loaded when it is first asked for, and never unloaded. This crate knows nothing of JNI.
+
+#[macro_use]
+mod table;
+
+mod error;
+#[rustfmt::skip]
+#[allow(non_camel_case_types, non_snake_case, non_upper_case_globals, clippy::all)]
+mod generated;
+mod library;
+#[cfg(target_os = "linux")]
+mod signal_guard;
+
+pub mod cuda;
+pub mod nvrtc;
+pub mod opencl;
+pub mod settings;
+
+pub use error::{Error, Result, Status};
+pub use table::Symbol;

@@ -1,0 +1,96 @@
+//! The search for a vendor's library: ordered steps, each of whose misses is reported.
+
+use std::error::Error as _;
+use std::fmt::Write;
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result, Symbol, settings};
+
+/// A loaded library. It is never unloaded: drivers leave threads and exit handlers behind.
+pub struct Library {
+    handle: ManuallyDrop<libloading::Library>,
+    pub path: PathBuf,
+}
+
+pub struct Search<'a> {
+    /// What is looked for, to begin a sentence.
+    pub title: &'a str,
+    /// The setting that names the file, in place of `candidates`.
+    pub setting: &'a str,
+    pub candidates: Vec<PathBuf>,
+    /// A symbol that tells the right library from another file of the same name.
+    pub landmark: &'a str,
+    /// What to install, as a sentence without its full stop.
+    pub advice: &'a str,
+}
+
+impl Search<'_> {
+    pub fn run(self) -> Result<Library> {
+        let candidates = settings::get(self.setting).map_or(self.candidates, |path| vec![path.into()]);
+        let mut report = format!("{} was not found. Tried:", self.title);
+        for path in candidates {
+            let miss = match Library::open(&path) {
+                Ok(library) if library.exports(self.landmark) => return Ok(library),
+                Ok(_) => format!("it has no {}", self.landmark),
+                Err(miss) => miss,
+            };
+            let name = format!("{}: ", path.display());
+            let _ = write!(report, "\n  {name}{}", miss.strip_prefix(&name).unwrap_or(&miss));
+        }
+        let (setting, variable) = (self.setting, settings::variable(self.setting));
+        Err(Error::Unavailable(format!("{report}\n{}, or name the file in -D{setting} or {variable}.", self.advice)))
+    }
+}
+
+impl Library {
+    pub fn open(path: &Path) -> std::result::Result<Self, String> {
+        // SAFETY: the file is a vendor's library or the user's own choice, so its initialisers are trusted.
+        match unsafe { libloading::Library::new(path.as_os_str()) } {
+            Ok(handle) => Ok(Self { handle: ManuallyDrop::new(handle), path: path.to_owned() }),
+            Err(error) => Err(error.source().map_or_else(|| error.to_string(), ToString::to_string)),
+        }
+    }
+
+    fn exports(&self, name: &str) -> bool {
+        // SAFETY: the address is not used.
+        unsafe { self.handle.get::<*const ()>(name) }.is_ok()
+    }
+
+    /// # Safety
+    /// `F` must be the type of the function that `about` names.
+    pub unsafe fn symbol<F: Copy>(&self, about: &'static (&'static str, &'static str)) -> Symbol<F> {
+        // SAFETY: the caller vouches for the type, and the pointer stays valid since nothing is unloaded.
+        Symbol { function: unsafe { self.handle.get::<F>(about.0) }.ok().map(|symbol| *symbol), about }
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    fn search(landmark: &str) -> Result<Library> {
+        let candidates = vec!["libnothing.so.1".into(), "libm.so.6".into()];
+        Search { title: "Maths", setting: "ferrule.maths.library", candidates, landmark, advice: "Install it" }.run()
+    }
+
+    #[test]
+    fn the_search_goes_on_after_a_miss() {
+        assert_eq!(search("cos").unwrap().path, Path::new("libm.so.6"));
+    }
+
+    #[test]
+    fn a_failed_search_reports_each_miss_and_the_override() {
+        let report = search("cuInit").err().unwrap().to_string();
+        for part in ["libnothing.so.1: cannot open", "libm.so.6: it has no cuInit", "FERRULE_MATHS_LIBRARY"] {
+            assert!(report.contains(part), "{report}");
+        }
+    }
+
+    #[test]
+    fn a_missing_function_names_the_version_that_has_it() {
+        // SAFETY: the symbol does not exist.
+        let symbol = unsafe { search("cos").unwrap().symbol::<fn()>(&("cuCtxCreate_v4", "CUDA 12.5")) };
+        assert!(symbol.get().unwrap_err().to_string().contains("cuCtxCreate_v4, which came with CUDA 12.5"));
+    }
+}

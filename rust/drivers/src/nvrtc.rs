@@ -1,0 +1,58 @@
+//! NVRTC, the compiler for CUDA source.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::{env, fs};
+
+pub use crate::generated::nvrtc::*;
+use crate::library::{Library, Search};
+use crate::{Result, cuda};
+
+const MAJOR_VERSIONS: [i32; 2] = [13, 12];
+
+static TABLE: LazyLock<Result<Table>> = LazyLock::new(|| {
+    // A driver cannot load what a later major version compiles.
+    let newest = cuda::version().map_or(MAJOR_VERSIONS[0], |(major, _)| major.clamp(12, MAJOR_VERSIONS[0]));
+    let wheel = if newest == 12 { "nvidia-cuda-nvrtc-cu12" } else { "nvidia-cuda-nvrtc" };
+    let search = Search {
+        title: "NVRTC, which compiles CUDA source,",
+        setting: "ferrule.nvrtc.library",
+        candidates: MAJOR_VERSIONS.into_iter().filter(|major| *major <= newest).flat_map(candidates).collect(),
+        landmark: "nvrtcCompileProgram",
+        advice: &format!("Install the CUDA {newest} toolkit or the pip package {wheel}"),
+    };
+    let library = search.run()?;
+    load_builtins_beside(&library.path);
+    // SAFETY: the library exports NVRTC, whose symbols keep their types in every version.
+    Ok(unsafe { Table::bind(&library) })
+});
+
+#[inline]
+pub fn load() -> Result<&'static Table> {
+    TABLE.as_ref().map_err(Clone::clone)
+}
+
+fn candidates(major: i32) -> Vec<PathBuf> {
+    let (file, folder) = if cfg!(windows) {
+        (format!("nvrtc64_{major}0_0.dll"), "bin")
+    } else {
+        (format!("libnvrtc.so.{major}"), "lib64")
+    };
+    let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from);
+    let usual = cfg!(unix).then(|| PathBuf::from("/usr/local/cuda"));
+    let in_toolkits = toolkits.chain(usual).map(|toolkit| toolkit.join(folder).join(&file));
+    [PathBuf::from(&file)].into_iter().chain(in_toolkits).collect()
+}
+
+/// NVRTC opens its builtins by bare name, which finds a file off the library path only if it is loaded already.
+fn load_builtins_beside(nvrtc: &Path) {
+    let Some(Ok(neighbours)) = nvrtc.parent().map(fs::read_dir) else { return };
+    for file in neighbours.flatten() {
+        let name = file.file_name().to_string_lossy().into_owned();
+        if (name.starts_with("libnvrtc-builtins.so.") || name.starts_with("nvrtc-builtins64"))
+            && let Err(miss) = Library::open(&file.path())
+        {
+            log::debug!("NVRTC's builtins did not load: {miss}");
+        }
+    }
+}

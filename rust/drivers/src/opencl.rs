@@ -1,0 +1,45 @@
+//! Core OpenCL, through the system's ICD loader.
+
+use std::sync::LazyLock;
+
+use crate::Result;
+pub use crate::generated::opencl::*;
+use crate::library::Search;
+
+/// What to install where there is no loader or no platform, as a sentence without its full stop.
+pub const ADVICE: &str = "For OpenCL, install your GPU vendor's driver, or PoCL to run on the processor \
+                          (on Debian and Ubuntu: apt install pocl-opencl-icd)";
+
+const FILE: &str = if cfg!(windows) {
+    "OpenCL.dll"
+} else if cfg!(target_os = "macos") {
+    "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+} else {
+    "libOpenCL.so.1"
+};
+
+static TABLE: LazyLock<Result<Table>> = LazyLock::new(|| {
+    let search = Search {
+        title: "The OpenCL loader",
+        setting: "ferrule.opencl.library",
+        candidates: vec![FILE.into()],
+        landmark: "clGetPlatformIDs",
+        advice: ADVICE,
+    };
+    // SAFETY: the library exports OpenCL, whose symbols keep their types in every version.
+    let table = unsafe { Table::bind(&search.run()?) };
+    #[cfg(target_os = "linux")]
+    {
+        // The first call loads the platforms' libraries without starting them: the one moment at which the guard
+        // works. It is set here so that no layer can reach OpenCL without it. Who asks for platforms gets the error.
+        // SAFETY: it writes only the count.
+        let _ = unsafe { table.clGetPlatformIDs(0, std::ptr::null_mut(), &mut 0) };
+        crate::signal_guard::install();
+    }
+    Ok(table)
+});
+
+#[inline]
+pub fn load() -> Result<&'static Table> {
+    TABLE.as_ref().map_err(Clone::clone)
+}

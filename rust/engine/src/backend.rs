@@ -1,0 +1,153 @@
+//! What CUDA and OpenCL each implement.
+//!
+//! A handle or a buffer goes only to the back end that made it. The engine's public types keep to that by holding
+//! their `Device`, and by comparing devices wherever two of them meet.
+
+use std::marker::PhantomData;
+
+use crate::launch::{Geometry, Limits};
+use crate::signature::Parameter;
+use crate::source::Unit;
+use crate::{Direction, HostMemory, Result};
+
+/// One open context on one device.
+pub trait Backend: Send + Sync {
+    fn new_stream(&self) -> Result<Stream>;
+    /// Blocks until the stream is empty.
+    fn finish(&self, stream: &Stream) -> Result<()>;
+
+    /// A fence after the stream's work so far, which is on its way to the device when this returns.
+    fn mark(&self, stream: &Stream, timed: bool) -> Result<Fence>;
+    /// Holds the stream's later work back until the fence is passed.
+    fn hold(&self, stream: &Stream, fence: &Fence) -> Result<()>;
+    fn is_passed(&self, fence: &Fence) -> Result<bool>;
+    /// Blocks until the fence is passed.
+    fn wait(&self, fence: &Fence) -> Result<()>;
+    /// The device's time between two timed fences that are passed.
+    fn nanos_between(&self, start: &Fence, end: &Fence) -> Result<i64>;
+
+    /// Takes memory from the pool, or `None` if the device is full. It can be used after the stream's work so far.
+    /// Every `allocate` and `free` names the same stream.
+    fn allocate(&self, stream: &Stream, bytes: usize) -> Result<Option<Buffer>>;
+    /// Gives memory back to the pool after the stream's work so far. Nothing else may be using it.
+    fn free(&self, stream: &Stream, buffer: &Buffer) -> Result<()>;
+    /// The error for an allocation that does not fit, and the device's free bytes if the driver tells them.
+    fn out_of_memory(&self) -> (crate::Error, Option<usize>);
+    /// Zeroed host memory that the device copies from and to at the speed of the bus.
+    fn pin(&self, bytes: usize) -> Result<Box<dyn HostMemory>>;
+
+    /// Repeats a pattern of 1, 2, 4 or 8 bytes over a span that is aligned to it and not empty.
+    fn fill(&self, stream: &Stream, span: Span<'_>, pattern: &[u8]) -> Result<()>;
+    /// Copies between spans of one size that do not overlap and are not empty.
+    fn copy(&self, stream: &Stream, from: Span<'_>, to: Span<'_>) -> Result<()>;
+    /// Starts a copy between the host and a span that is not empty.
+    ///
+    /// # Safety
+    /// `host` has the span's size, and stays valid until the stream has done the copy.
+    unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span<'_>, host: *mut u8) -> Result<()>;
+    /// How to reach buffers without a copy, if the device shares the host's memory.
+    fn mapper(&self) -> Option<&dyn Mapper> {
+        None
+    }
+
+    fn compile(&self, unit: &Unit) -> Result<Box<dyn Module>>;
+    fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>>;
+}
+
+pub trait Mapper: Sync {
+    /// Runs `work` on the span's address, and returns when the device can use the span again.
+    fn with_mapped(
+        &self,
+        stream: &Stream,
+        direction: Direction,
+        span: Span<'_>,
+        work: &mut dyn FnMut(*mut u8) -> Result<()>,
+    ) -> Result<()>;
+}
+
+pub trait Module: Send + Sync {
+    fn log(&self) -> &str;
+    fn kernel_names(&self) -> Vec<String>;
+    /// The kernel at an index of `kernel_names`. It must not outlive the module.
+    fn function(&self, index: usize) -> Result<Box<dyn Function>>;
+}
+
+pub trait Function: Send + Sync {
+    fn parameters(&self) -> &[Parameter];
+    fn limits(&self) -> &Limits;
+    /// The values have been checked against `parameters`, and the geometry against `limits`.
+    fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value<'_>]) -> Result<()>;
+}
+
+/// An argument as the kernel takes it.
+#[derive(Clone, Copy)]
+pub enum Value<'a> {
+    /// The low `size` bytes of `bits`.
+    Scalar {
+        bits: u64,
+        size: usize,
+    },
+    Array(Span<'a>),
+    /// So many bytes of local memory.
+    Local(usize),
+}
+
+/// Device memory. It is freed by `Backend::free`, not by being dropped.
+#[derive(Clone, Copy)]
+pub struct Buffer {
+    pub raw: usize,
+    pub bytes: usize,
+    /// Tells this buffer from a freed one that had the same handle.
+    pub serial: u64,
+}
+
+/// A range that lies within a buffer.
+#[derive(Clone, Copy)]
+pub struct Span<'a> {
+    pub buffer: &'a Buffer,
+    pub offset: usize,
+    pub bytes: usize,
+}
+
+impl Span<'_> {
+    pub fn part(self, offset: usize, bytes: usize) -> Self {
+        assert!(offset + bytes <= self.bytes);
+        Self { buffer: self.buffer, offset: self.offset + offset, bytes }
+    }
+}
+
+/// A driver's in-order queue.
+pub type Stream = Handle<StreamKind>;
+/// A driver's event.
+pub type Fence = Handle<FenceKind>;
+pub enum StreamKind {}
+pub enum FenceKind {}
+
+/// A driver's object, released when dropped.
+pub struct Handle<Kind> {
+    raw: usize,
+    release: Box<dyn Fn(usize) + Send + Sync>,
+    kind: PhantomData<fn() -> Kind>,
+}
+
+impl<Kind> Handle<Kind> {
+    /// `release` holds whatever the object needs in order to be released, such as its context.
+    pub fn new<T: 'static>(
+        raw: *mut T,
+        release: impl Fn(*mut T) -> ferrule_drivers::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        let release = Box::new(move |raw| crate::error::log_failure(release(raw as *mut T)));
+        Self { raw: raw as usize, release, kind: PhantomData }
+    }
+
+    #[inline]
+    pub fn raw<T>(&self) -> *mut T {
+        self.raw as *mut T
+    }
+}
+
+impl<Kind> Drop for Handle<Kind> {
+    fn drop(&mut self) {
+        (self.release)(self.raw);
+    }
+}

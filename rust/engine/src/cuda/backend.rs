@@ -1,0 +1,156 @@
+//! Streams, events and copies.
+
+use std::sync::Arc;
+
+use ferrule_drivers::cuda::*;
+
+use super::context::Context;
+use super::memory::{Pool, Registered};
+use super::module::CudaModule;
+use super::{Gpu, compiler};
+use crate::backend::{Backend, Buffer, Fence, Module, Span, Stream};
+use crate::source::Unit;
+use crate::{Direction, Error, HostMemory, Result};
+
+pub struct Cuda {
+    context: Arc<Context>,
+    pool: Pool,
+}
+
+impl Cuda {
+    pub fn open(gpu: Gpu) -> Result<Self> {
+        let context = Context::retain(gpu)?;
+        Ok(Self { pool: Pool::new(&context)?, context })
+    }
+}
+
+#[inline]
+pub fn address(span: Span<'_>) -> CUdeviceptr {
+    (span.buffer.raw + span.offset) as CUdeviceptr
+}
+
+impl Backend for Cuda {
+    fn new_stream(&self) -> Result<Stream> {
+        // SAFETY: it writes only the handle.
+        let raw = self.context.create(|cu, raw| unsafe { cu.cuStreamCreate(raw, CU_STREAM_NON_BLOCKING) })?;
+        let context = Arc::clone(&self.context);
+        // SAFETY: the handle is released once. The driver lets pending work finish.
+        Ok(Stream::new(raw, move |raw| context.run(|cu| unsafe { cu.cuStreamDestroy_v2(raw) })))
+    }
+
+    fn finish(&self, stream: &Stream) -> Result<()> {
+        // SAFETY: the handle is live.
+        Ok(self.context.run(|cu| unsafe { cu.cuStreamSynchronize(stream.raw()) })?)
+    }
+
+    fn mark(&self, stream: &Stream, timed: bool) -> Result<Fence> {
+        let flags = if timed { CU_EVENT_DEFAULT } else { CU_EVENT_DISABLE_TIMING };
+        // SAFETY: it writes only the handle.
+        let raw = self.context.create(|cu, raw| unsafe { cu.cuEventCreate(raw, flags) })?;
+        let context = Arc::clone(&self.context);
+        // SAFETY: the handle is released once. The driver lets it outlive waits that are pending.
+        let fence = Fence::new(raw, move |raw| context.run(|cu| unsafe { cu.cuEventDestroy_v2(raw) }));
+        // SAFETY: the handles are live.
+        self.context.run(|cu| unsafe { cu.cuEventRecord(raw, stream.raw()) })?;
+        Ok(fence)
+    }
+
+    fn hold(&self, stream: &Stream, fence: &Fence) -> Result<()> {
+        // SAFETY: the handles are live.
+        Ok(self.context.run(|cu| unsafe { cu.cuStreamWaitEvent(stream.raw(), fence.raw(), 0) })?)
+    }
+
+    fn is_passed(&self, fence: &Fence) -> Result<bool> {
+        // SAFETY: the handle is live.
+        match self.context.run(|cu| unsafe { cu.cuEventQuery(fence.raw()) }) {
+            Err(error) if error.code() == Some(CUDA_ERROR_NOT_READY as i32) => Ok(false),
+            outcome => Ok(outcome.map(|()| true)?),
+        }
+    }
+
+    fn wait(&self, fence: &Fence) -> Result<()> {
+        // SAFETY: the handle is live.
+        Ok(self.context.run(|cu| unsafe { cu.cuEventSynchronize(fence.raw()) })?)
+    }
+
+    fn nanos_between(&self, start: &Fence, end: &Fence) -> Result<i64> {
+        let mut millis = 0.0;
+        // SAFETY: the handles are live, and it writes only `millis`.
+        self.context.run(|cu| unsafe {
+            if cu.cuEventElapsedTime_v2.exists() {
+                cu.cuEventElapsedTime_v2(&mut millis, start.raw(), end.raw())
+            } else {
+                cu.cuEventElapsedTime(&mut millis, start.raw(), end.raw())
+            }
+        })?;
+        Ok((f64::from(millis) * 1e6) as i64)
+    }
+
+    fn allocate(&self, stream: &Stream, bytes: usize) -> Result<Option<Buffer>> {
+        self.pool.allocate(stream, bytes)
+    }
+
+    fn free(&self, stream: &Stream, buffer: &Buffer) -> Result<()> {
+        self.pool.free(stream, buffer)
+    }
+
+    fn out_of_memory(&self) -> (Error, Option<usize>) {
+        let error = ferrule_drivers::Error::failed("cuMemAlloc", STATUS_NAMES, CUDA_ERROR_OUT_OF_MEMORY as i32);
+        let mut free = 0;
+        // SAFETY: it writes only the two sizes.
+        let known = self.context.run(|cu| unsafe { cu.cuMemGetInfo_v2(&mut free, &mut 0) }).is_ok();
+        (error.into(), known.then_some(free))
+    }
+
+    fn pin(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
+        Ok(Box::new(Registered::new(&self.context, bytes)?))
+    }
+
+    fn fill(&self, stream: &Stream, span: Span<'_>, pattern: &[u8]) -> Result<()> {
+        let (to, count, stream) = (address(span), span.bytes / pattern.len(), stream.raw());
+        let word = |at: usize| u32::from_ne_bytes(std::array::from_fn(|index| pattern[at + index]));
+        // SAFETY: each call writes exactly the span.
+        Ok(self.context.run(|cu| unsafe {
+            match *pattern {
+                [byte] => cu.cuMemsetD8Async(to, byte, count, stream),
+                [low, high] => cu.cuMemsetD16Async(to, u16::from_ne_bytes([low, high]), count, stream),
+                _ if pattern.len() == 4 || word(0) == word(4) => {
+                    cu.cuMemsetD32Async(to, word(0), span.bytes / 4, stream)
+                }
+                // There is no 64-bit fill, so each half is a column of a matrix whose rows are the elements.
+                _ => [0, 4].into_iter().try_for_each(|half| {
+                    cu.cuMemsetD2D32Async(to + half as CUdeviceptr, 8, word(half), 1, count, stream)
+                }),
+            }
+        })?)
+    }
+
+    fn copy(&self, stream: &Stream, from: Span<'_>, to: Span<'_>) -> Result<()> {
+        // SAFETY: both spans have this size.
+        Ok(self
+            .context
+            .run(|cu| unsafe { cu.cuMemcpyDtoDAsync_v2(address(to), address(from), to.bytes, stream.raw()) })?)
+    }
+
+    unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span<'_>, host: *mut u8) -> Result<()> {
+        // SAFETY: the caller keeps `host` valid.
+        Ok(self.context.run(|cu| unsafe {
+            match direction {
+                Direction::Upload => cu.cuMemcpyHtoDAsync_v2(address(span), host.cast(), span.bytes, stream.raw()),
+                Direction::Download => cu.cuMemcpyDtoHAsync_v2(host.cast(), address(span), span.bytes, stream.raw()),
+            }
+        })?)
+    }
+
+    fn compile(&self, unit: &Unit) -> Result<Box<dyn Module>> {
+        let gpu = self.context.gpu;
+        let major = gpu.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+        let minor = gpu.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+        let compiled = compiler::compile(unit, (major * 10 + minor) as i32)?;
+        Ok(Box::new(CudaModule::of_compiled(&self.context, compiled)?))
+    }
+
+    fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>> {
+        Ok(Box::new(CudaModule::of_binary(&self.context, binary)?))
+    }
+}

@@ -1,0 +1,177 @@
+//! Compiles CUDA source, and asks the compiler for each kernel's signature. None of this needs a GPU.
+
+use ferrule_drivers::cuda;
+
+use super::nvrtc::{self, Run};
+use super::signature::{self, Entry};
+use crate::source::Unit;
+use crate::{Error, Result};
+
+/// PTX cannot tell a pointer from a `long`, but the symbol of this template spells the types it is instantiated on.
+const PROBE: &str = include_str!("probe.cuh");
+
+pub struct Compiled {
+    /// A cubin, or PTX for a GPU that is newer than the compiler.
+    pub image: Vec<u8>,
+    pub entries: Vec<Entry>,
+    pub log: String,
+}
+
+/// `capability` is the GPU's, such as 90.
+pub fn compile(unit: &Unit, capability: i32) -> Result<Compiled> {
+    let (target, exact) = target(capability)?;
+    let run = Run::compile(&unit.name, &unit.text, &options(unit, target, exact), &unit.instances)?;
+    let (ptx, cubin) = (run.ptx()?, run.cubin()?);
+    let mut entries = signature::entries_of_ptx(&ptx);
+    for instance in &unit.instances {
+        let symbol = run.symbol(instance)?;
+        entries.iter_mut().filter(|entry| entry.symbol == symbol).for_each(|entry| entry.name.clone_from(instance));
+    }
+    probe(unit, &options(unit, target, false), &mut entries)?;
+    Ok(Compiled { image: if cubin.is_empty() { ptx.into_bytes() } else { cubin }, entries, log: run.log()? })
+}
+
+/// The newest architecture that NVRTC has for this GPU, and whether that is the GPU's own.
+fn target(capability: i32) -> Result<(i32, bool)> {
+    let (major, minor) = nvrtc::version()?;
+    if let Ok((driver, driver_minor)) = cuda::version()
+        && major > driver
+    {
+        return Err(Error::unavailable(format!(
+            "NVRTC is of CUDA {major}.{minor}, but the driver serves only {driver}.{driver_minor}. \
+             Install NVRTC {driver}, or a newer driver."
+        )));
+    }
+    let usable = nvrtc::architectures()?.into_iter().filter(|architecture| *architecture <= capability).max();
+    usable.map(|target| (target, target == capability)).ok_or_else(|| {
+        Error::unavailable(format!(
+            "NVRTC {major}.{minor} has no code for this GPU's sm_{capability}. \
+             Install NVRTC 12, and name it in -Dferrule.nvrtc.library."
+        ))
+    })
+}
+
+fn options(unit: &Unit, target: i32, machine_code: bool) -> Vec<String> {
+    let is_target = |option: &String| option.starts_with("-arch") || option.starts_with("--gpu-architecture");
+    let own = format!("--gpu-architecture={}_{target}", if machine_code { "sm" } else { "compute" });
+    unit.options.iter().cloned().chain((!unit.options.iter().any(is_target)).then_some(own)).collect()
+}
+
+/// Replaces what the PTX told of these kernels' parameters by their real types, in a compile whose code is dropped.
+fn probe(unit: &Unit, options: &[String], entries: &mut [Entry]) -> Result<()> {
+    if entries.iter().all(|entry| entry.parameters.is_empty()) {
+        return Ok(());
+    }
+    let question = |entry: &Entry| {
+        format!("ferrule_probe::ferrule_signature<decltype(ferrule_probe::ferrule_of({}))>", entry.expression())
+    };
+    let questions: Vec<_> = entries.iter().map(question).collect();
+    match Run::compile(&unit.name, &format!("{}\n{PROBE}", unit.text), options, &questions) {
+        Ok(run) => {
+            for (entry, question) in entries.iter_mut().zip(&questions) {
+                entry.learn(&run.symbol(question)?);
+            }
+        }
+        // One kernel cannot be named from outside, so find it, and keep the others' checks.
+        Err(Error::Compile { .. }) if entries.len() > 1 => {
+            let (first, second) = entries.split_at_mut(entries.len() / 2);
+            probe(unit, options, first)?;
+            probe(unit, options, second)?;
+        }
+        Err(Error::Compile { log, .. }) => log::warn!(
+            "The compiler does not tell the parameter types of {} in {}, so only what its binary reveals is checked. \
+             An extern \"C\" kernel belongs outside any namespace.\n{log}",
+            entries[0].name,
+            unit.name
+        ),
+        Err(other) => return Err(other),
+    }
+    Ok(())
+}
+
+/// These run the real NVRTC, which `./dev test` installs.
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+    use crate::signature::{Kind, Number, Type};
+
+    const FLOAT: Type = Type::Number(Number::Float(4));
+
+    fn compiled(text: &str, instances: &[&str]) -> Result<Compiled> {
+        let instances = instances.iter().map(ToString::to_string).collect();
+        compile(&Unit { name: "test.cu".into(), text: text.into(), options: Vec::new(), instances }, 90)
+    }
+
+    fn kinds(compiled: &Compiled, name: &str) -> Vec<Kind> {
+        let entry = compiled.entries.iter().find(|entry| entry.name == name).unwrap();
+        entry.parameters.iter().map(|parameter| parameter.kind).collect()
+    }
+
+    #[test]
+    fn a_pointer_is_told_from_a_long_and_typedefs_and_enums_resolve() {
+        let text = r#"typedef float real; enum class Mode : unsigned char { A }; struct Body { int a, b, c; };
+            extern "C" __global__ void k(const real* __restrict__ a, long long b, size_t c, float4* d, Mode e, bool f,
+                                         void* g, Body h, float** i, void (*j)(int, int)) {}"#;
+        let program = compiled(text, &[]).unwrap();
+        assert!(program.image.starts_with(b"\x7fELF"));
+        let writable = |to| Kind::Pointer { to, read_only: false };
+        let expected = [
+            Kind::Pointer { to: FLOAT, read_only: true },
+            Kind::Value(Type::Number(Number::Signed(8))),
+            Kind::Value(Type::Number(Number::Unsigned(8))),
+            writable(Type::Vector(Number::Float(4), 4)),
+            Kind::Value(Type::Number(Number::Unsigned(1))),
+            Kind::Value(Type::Number(Number::Bool)),
+            writable(Type::Void),
+            Kind::Value(Type::Other),
+            writable(Type::Other),
+            Kind::Value(Type::Other),
+        ];
+        assert_eq!(kinds(&program, "k"), expected);
+        assert_eq!(program.entries[0].parameters[0].spelling, "const float*");
+    }
+
+    #[test]
+    fn cpp_kernels_go_by_their_plain_names() {
+        let text = "namespace image { __global__ void blur(float* a) {} }
+            template <class T, int N> __global__ void reduce(const T* a, T b) {}
+            __global__ void twice(int a) {} __global__ void twice(float a) {}";
+        let program = compiled(text, &["reduce<float, 4>"]).unwrap();
+        assert_eq!(kinds(&program, "image::blur"), [Kind::Pointer { to: FLOAT, read_only: false }]);
+        assert_eq!(
+            kinds(&program, "reduce<float, 4>"),
+            [Kind::Pointer { to: FLOAT, read_only: true }, Kind::Value(FLOAT)]
+        );
+        assert_eq!(kinds(&program, "twice(float)"), [Kind::Value(FLOAT)]);
+    }
+
+    #[test]
+    fn a_kernel_that_cannot_be_probed_costs_the_others_nothing() {
+        let text = r#"namespace n { extern "C" __global__ void hidden(float* a) {} }
+            extern "C" __global__ void plain(float* a) {}"#;
+        let program = compiled(text, &[]).unwrap();
+        assert!(matches!(kinds(&program, "hidden")[..], [Kind::Value(Type::Bits { size: 8, .. })]));
+        assert_eq!(kinds(&program, "plain"), [Kind::Pointer { to: FLOAT, read_only: false }]);
+    }
+
+    #[test]
+    fn a_syntax_error_carries_the_log() {
+        let Err(Error::Compile { log, .. }) = compiled("\n__global__ void k() { oops; }", &[]) else { panic!() };
+        assert!(log.contains("test.cu(2)") && log.contains("oops"), "{log}");
+    }
+
+    #[test]
+    fn a_gpu_newer_than_the_compiler_gets_ptx_and_an_older_one_an_explanation() {
+        let unit =
+            Unit { name: "k.cu".into(), text: "__global__ void k() {}".into(), options: vec![], instances: vec![] };
+        assert!(String::from_utf8(compile(&unit, 990).unwrap().image).unwrap().contains(".entry"));
+        assert!(compile(&unit, 20).err().unwrap().to_string().contains("no code for this GPU's sm_20"));
+    }
+
+    #[test]
+    fn a_real_cubin_is_whole_and_no_part_of_it_is() {
+        let cubin = compiled("__global__ void k(int* a) { *a = 1; }", &[]).unwrap().image;
+        assert!(super::super::binary::check(&cubin).is_ok());
+        assert!((4..cubin.len()).step_by(7).all(|length| super::super::binary::check(&cubin[..length]).is_err()));
+    }
+}

@@ -1,0 +1,121 @@
+//! Device memory from a stream-ordered pool, and pinned host memory.
+
+use std::mem;
+use std::sync::Arc;
+
+use ferrule_drivers::cuda::*;
+use parking_lot::Mutex;
+
+use super::context::Context;
+use crate::backend::{Buffer, Handle, Stream};
+use crate::error::{Bytes, log_failure};
+use crate::host::Pages;
+use crate::{HostMemory, Result};
+
+/// The pool keeps up to this share of the device's memory. With none, each wait would hand all of it back.
+const KEPT_SHARE: usize = 8;
+
+/// A pool of our own, so that the settings of the default one stay as other libraries in the process have them.
+pub struct Pool {
+    context: Arc<Context>,
+    /// `None` on a device without pools.
+    pool: Option<Handle<Self>>,
+}
+
+impl Pool {
+    pub fn new(context: &Arc<Context>) -> Result<Self> {
+        let (gpu, context) = (context.gpu, Arc::clone(context));
+        if gpu.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? == 0 {
+            return Ok(Self { context, pool: None });
+        }
+        // SAFETY: the struct holds only integers and pointers, and every version takes zero for what it adds.
+        let mut properties: CUmemPoolProps = unsafe { mem::zeroed() };
+        properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+        properties.location.type_ = CU_MEM_LOCATION_TYPE_DEVICE;
+        properties.location.__bindgen_anon_1.id = gpu.device;
+        // SAFETY: it writes only the handle.
+        let raw = context.create(|cu, raw| unsafe { cu.cuMemPoolCreate(raw, &properties) })?;
+        let owner = Arc::clone(&context);
+        // SAFETY: the handle is released once. The driver waits for frees that are pending.
+        let pool = Handle::new(raw, move |raw| owner.run(|cu| unsafe { cu.cuMemPoolDestroy(raw) }));
+        // SAFETY: the attribute is a 64-bit size.
+        context.run(|cu| unsafe {
+            let mut memory = 0;
+            cu.cuDeviceTotalMem_v2(&mut memory, gpu.device)?;
+            let mut kept = (memory / KEPT_SHARE) as u64;
+            cu.cuMemPoolSetAttribute(raw, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, (&raw mut kept).cast())
+        })?;
+        Ok(Self { context, pool: Some(pool) })
+    }
+
+    pub fn allocate(&self, stream: &Stream, bytes: usize) -> Result<Option<Buffer>> {
+        let mut raw = 0;
+        // SAFETY: the handles are live, and the calls write only `raw`.
+        let outcome = self.context.run(|cu| unsafe {
+            match &self.pool {
+                Some(pool) => cu.cuMemAllocFromPoolAsync(&mut raw, bytes, pool.raw(), stream.raw()).or_else(|_| {
+                    cu.cuMemPoolTrimTo(pool.raw(), 0)?;
+                    cu.cuMemAllocFromPoolAsync(&mut raw, bytes, pool.raw(), stream.raw())
+                }),
+                None => cu.cuMemAlloc_v2(&mut raw, bytes),
+            }
+        });
+        match outcome {
+            Err(error) if error.code() == Some(CUDA_ERROR_OUT_OF_MEMORY as i32) => Ok(None),
+            outcome => Ok(outcome.map(|()| Some(Buffer { raw: raw as usize, bytes, serial: raw }))?),
+        }
+    }
+
+    pub fn free(&self, stream: &Stream, buffer: &Buffer) -> Result<()> {
+        let raw = buffer.raw as CUdeviceptr;
+        // SAFETY: a buffer is freed once, after the stream's work.
+        Ok(self.context.run(|cu| unsafe {
+            match self.pool {
+                Some(_) => cu.cuMemFreeAsync(raw, stream.raw()),
+                None => cu.cuStreamSynchronize(stream.raw()).and_then(|()| cu.cuMemFree_v2(raw)),
+            }
+        })?)
+    }
+}
+
+/// Pages of our own that the driver has pinned. Unlike the driver's own, they can be unpinned and still stay mapped.
+pub struct Registered {
+    pages: Pages,
+    /// `None` once the pages are unpinned.
+    context: Mutex<Option<Arc<Context>>>,
+}
+
+impl Registered {
+    pub fn new(context: &Arc<Context>, bytes: usize) -> Result<Self> {
+        let pages = Pages::new(bytes)?;
+        // SAFETY: the pages stay mapped until after they are unregistered.
+        context
+            .run(|cu| unsafe { cu.cuMemHostRegister_v2(pages.address().cast(), bytes, CU_MEMHOSTREGISTER_PORTABLE) })
+            .map_err(|error| error.because(format!("Asked to pin {}.", Bytes(bytes))))?;
+        Ok(Self { pages, context: Mutex::new(Some(Arc::clone(context))) })
+    }
+
+    fn unpin(&self) {
+        if let Some(context) = self.context.lock().take() {
+            // SAFETY: the pages were registered, and no copy is using them.
+            log_failure(context.run(|cu| unsafe { cu.cuMemHostUnregister(self.address().cast()) }));
+        }
+    }
+}
+
+impl HostMemory for Registered {
+    fn address(&self) -> *mut u8 {
+        self.pages.address()
+    }
+
+    fn discard(&self) {
+        self.unpin();
+        self.pages.discard();
+    }
+}
+
+impl Drop for Registered {
+    fn drop(&mut self) {
+        self.unpin();
+    }
+}

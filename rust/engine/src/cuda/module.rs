@@ -1,0 +1,167 @@
+//! Loaded modules, and launches of their kernels.
+
+use std::ffi::{CStr, c_void};
+use std::ptr;
+use std::sync::Arc;
+
+use ferrule_drivers::cuda::*;
+use smallvec::SmallVec;
+
+use super::backend::address;
+use super::compiler::Compiled;
+use super::context::Context;
+use super::nvrtc::c_string;
+use super::signature::{self, Entry};
+use super::{binary, text};
+use crate::backend::{Function, Handle, Module, Stream, Value};
+use crate::launch::{Geometry, Limits};
+use crate::{Error, Parameter, Result};
+
+pub struct CudaModule {
+    context: Arc<Context>,
+    module: Handle<Self>,
+    entries: Vec<Entry>,
+    log: String,
+}
+
+impl CudaModule {
+    pub fn of_compiled(context: &Arc<Context>, compiled: Compiled) -> Result<Self> {
+        let Compiled { image, entries, log } = compiled;
+        Ok(Self { context: Arc::clone(context), module: load(context, &image)?, entries, log })
+    }
+
+    pub fn of_binary(context: &Arc<Context>, image: &[u8]) -> Result<Self> {
+        let ptx = binary::check(image)?;
+        let module = load(context, image)?;
+        let entries = match ptx {
+            Some(ptx) => signature::entries_of_ptx(ptx),
+            None => context.run(|cu| entries_of_module(cu, &module))?,
+        };
+        Ok(Self { context: Arc::clone(context), module, entries, log: String::new() })
+    }
+}
+
+fn load(context: &Arc<Context>, image: &[u8]) -> Result<Handle<CudaModule>> {
+    // PTX must end in a NUL.
+    let image = [image, &[0]].concat();
+    let mut log = vec![0u8; 16 << 10];
+    let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+    let mut values = [log.as_mut_ptr().cast(), (log.len() - 1) as *mut c_void];
+    // SAFETY: the image is whole, and the log has the stated size.
+    let outcome = context.create(|cu, raw| unsafe {
+        cu.cuModuleLoadDataEx(raw, image.as_ptr().cast(), 2, options.as_mut_ptr(), values.as_mut_ptr())
+    });
+    let raw = outcome.map_err(|error| match text(&log) {
+        log if log.is_empty() => error.into(),
+        log => Error::Compile { subject: format!("{error} The driver says"), log },
+    })?;
+    let context = Arc::clone(context);
+    // SAFETY: the handle is released once, after the work that uses it.
+    Ok(Handle::new(raw, move |raw| context.run(|cu| unsafe { cu.cuModuleUnload(raw) })))
+}
+
+/// Asks the driver, which tells names and sizes since CUDA 12.4.
+fn entries_of_module(cu: &Table, module: &Handle<CudaModule>) -> ferrule_drivers::Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    // SAFETY: the handles are live, `functions` has the stated length, and a name lives as long as its module.
+    unsafe {
+        let mut count = 0;
+        cu.cuModuleGetFunctionCount(&mut count, module.raw())?;
+        let mut functions = vec![ptr::null_mut(); count as usize];
+        if count > 0 {
+            cu.cuModuleEnumerateFunctions(functions.as_mut_ptr(), count, module.raw())?;
+        }
+        for function in functions {
+            let (mut symbol, mut size, mut parameters) = (ptr::null(), 0, Vec::new());
+            cu.cuFuncLoad(function)?;
+            cu.cuFuncGetName(&mut symbol, function)?;
+            loop {
+                match cu.cuFuncGetParamInfo(function, parameters.len(), &mut 0, &mut size) {
+                    Ok(()) => parameters.push(signature::sized_parameter(size)),
+                    Err(error) if error.code() == Some(CUDA_ERROR_INVALID_VALUE as i32) => break,
+                    Err(error) => return Err(error),
+                }
+            }
+            entries.push(Entry::new(CStr::from_ptr(symbol).to_string_lossy().into_owned(), parameters));
+        }
+    }
+    signature::tell_overloads_apart(&mut entries);
+    Ok(entries)
+}
+
+impl Module for CudaModule {
+    fn log(&self) -> &str {
+        &self.log
+    }
+
+    fn kernel_names(&self) -> Vec<String> {
+        self.entries.iter().map(|entry| entry.name.clone()).collect()
+    }
+
+    fn function(&self, index: usize) -> Result<Box<dyn Function>> {
+        let (context, entry) = (&self.context, &self.entries[index]);
+        let symbol = c_string(&entry.symbol)?;
+        // SAFETY: the module is live, and it writes only the handle.
+        let raw =
+            context.create(|cu, raw| unsafe { cu.cuModuleGetFunction(raw, self.module.raw(), symbol.as_ptr()) })?;
+        let attribute = |attribute| {
+            let mut value = 0;
+            // SAFETY: it writes only `value`.
+            context.run(|cu| unsafe { cu.cuFuncGetAttribute(&mut value, attribute, raw) }).map(|()| value as usize)
+        };
+        let shared = context.gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
+        let local_memory = shared.saturating_sub(attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?);
+        // Beyond 48 KiB a kernel must opt in. This raises only the ceiling, not what a launch takes.
+        // SAFETY: the handle is live.
+        context.run(|cu| unsafe {
+            cu.cuFuncSetAttribute(raw, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, local_memory as i32)
+        })?;
+        let limits = Limits {
+            group_size: attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+            group_sides: context.gpu.sides(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)?,
+            required_group: None,
+            groups: context.gpu.sides(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)?,
+            local_memory,
+            local_is_dynamic: true,
+        };
+        let parameters = entry.parameters.clone();
+        Ok(Box::new(CudaFunction { context: Arc::clone(context), raw: raw as usize, parameters, limits }))
+    }
+}
+
+struct CudaFunction {
+    context: Arc<Context>,
+    raw: usize,
+    parameters: Vec<Parameter>,
+    limits: Limits,
+}
+
+impl Function for CudaFunction {
+    fn parameters(&self) -> &[Parameter] {
+        &self.parameters
+    }
+
+    fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value<'_>]) -> Result<()> {
+        let (mut words, mut shared) = (SmallVec::<[u64; 16]>::new(), 0);
+        for value in values {
+            match *value {
+                Value::Scalar { bits, .. } => words.push(bits.to_le()),
+                Value::Array(span) => words.push(address(span)),
+                Value::Local(bytes) => shared = bytes as u32,
+            }
+        }
+        let mut pointers: SmallVec<[*mut c_void; 16]> =
+            words.iter_mut().map(|word| ptr::from_mut(word).cast()).collect();
+        let ([x, y, z], [width, height, depth]) =
+            (geometry.groups.map(|it| it as u32), geometry.group.map(|it| it as u32));
+        let (function, arguments) = (self.raw as CUfunction, pointers.as_mut_ptr());
+        // SAFETY: there is one word for each parameter, and no parameter that passed its check is larger.
+        Ok(self.context.run(|cu| unsafe {
+            cu.cuLaunchKernel(function, x, y, z, width, height, depth, shared, stream.raw(), arguments, ptr::null_mut())
+        })?)
+    }
+}

@@ -1,0 +1,108 @@
+//! An open device: its back end, the order of its work, and its transfer ring.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use crate::backend::{Backend, Stream};
+use crate::error::log_failure;
+use crate::order::{Access, Order, QueueId, Work};
+use crate::transfer::Ring;
+use crate::{DeviceInfo, Error, Event, HostMemory, Result, survey};
+
+pub struct Device {
+    pub info: DeviceInfo,
+    pub(crate) backend: Arc<dyn Backend>,
+    /// The default queue's stream, in whose order memory is allocated and freed.
+    pub(crate) home: Arc<Stream>,
+    pub(crate) ring: Ring,
+    /// The bytes of all arrays, those that only pending work holds included.
+    pub(crate) bytes_held: Arc<AtomicUsize>,
+    pub(crate) order: Mutex<Order>,
+    pub(crate) claim_ended: Condvar,
+}
+
+impl Device {
+    pub fn open(id: &str) -> Result<Arc<Self>> {
+        let devices = id.split(':').next().and_then(survey).map(|survey| &survey.devices[..]).unwrap_or_default();
+        let found = devices.iter().find(|(info, _)| info.id == id);
+        let (info, open) = found.ok_or_else(|| Error::Argument(format!("There is no device {id}.")))?;
+        let backend = open(info)?;
+        let home = Arc::new(backend.new_stream()?);
+        Ok(Arc::new(Self {
+            info: info.clone(),
+            ring: Ring::new(Arc::clone(&backend)),
+            bytes_held: Arc::default(),
+            order: Mutex::new(Order::new(Arc::clone(&backend), Arc::clone(&home))),
+            claim_ended: Condvar::new(),
+            backend,
+            home,
+        }))
+    }
+
+    /// Refuses all further work. What is queued goes on.
+    pub fn shut(&self) {
+        self.order.lock().shut = true;
+    }
+
+    /// An event for each queue that has work pending.
+    pub fn pending(self: &Arc<Self>) -> Result<Vec<Event>> {
+        let markers = self.order.lock().markers_after_all()?;
+        Ok(markers.into_iter().map(|marker| Event::new(self, marker)).collect())
+    }
+
+    pub fn allocate_pinned(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
+        self.backend.pin(bytes.max(1))
+    }
+
+    /// Locks the order once no blocking copy stands in the way of these accesses.
+    #[inline]
+    pub(crate) fn admit(&self, accesses: &[Access]) -> Result<MutexGuard<'_, Order>> {
+        let mut order = self.order.lock();
+        while order.is_claimed(accesses) {
+            self.claim_ended.wait(&mut order);
+        }
+        if order.shut { Err(self.closed()) } else { Ok(order) }
+    }
+
+    /// Enqueues work after all that it depends on, as one atomic step.
+    #[inline]
+    pub(crate) fn submit(
+        &self,
+        queue: QueueId,
+        work: Work,
+        accesses: &[Access],
+        enqueue: impl FnOnce(&Stream) -> Result<()>,
+    ) -> Result<()> {
+        self.admit(accesses)?.submit(queue, work, accesses, enqueue)
+    }
+
+    /// Refuses what another device made. `what` is the message's subject.
+    #[inline]
+    pub(crate) fn expect_own(&self, owner: &Self, what: &str) -> Result<()> {
+        if std::ptr::eq(self, owner) { Ok(()) } else { Err(Error::Argument(self.foreign(owner, what))) }
+    }
+
+    #[cold]
+    pub(crate) fn foreign(&self, owner: &Self, what: &str) -> String {
+        let (own, other) = (&self.info.id, &owner.info.id);
+        if own == other {
+            format!("{what} belongs to another Device that was opened on {own}. Each open has memory of its own.")
+        } else {
+            format!("{what} belongs to {other}, but this work is for {own}.")
+        }
+    }
+
+    #[cold]
+    fn closed(&self) -> Error {
+        Error::Closed(format!("Device {} is closed.", self.info.id))
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        self.order.get_mut().drain();
+        log_failure(self.backend.finish(&self.home));
+    }
+}

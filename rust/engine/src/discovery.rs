@@ -1,0 +1,67 @@
+//! The devices of this machine.
+
+use std::sync::{Arc, LazyLock};
+
+use crate::backend::Backend;
+use crate::{Result, cuda, opencl};
+
+/// What is known of a device before it is opened.
+#[derive(Clone, Debug)]
+pub struct DeviceInfo {
+    /// The back end's name and an index: `cuda:0`.
+    pub id: String,
+    pub name: String,
+    pub vendor: String,
+    pub driver: String,
+    pub kind: DeviceKind,
+    pub compute_units: usize,
+    pub memory: usize,
+    pub max_allocation: usize,
+    pub local_memory: usize,
+    pub max_group_size: usize,
+    pub slice_alignment: usize,
+    pub shares_host_memory: bool,
+    pub has_double: bool,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum DeviceKind {
+    Gpu,
+    Accelerator,
+    Cpu,
+}
+
+pub(crate) type Opener = Box<dyn Fn(&DeviceInfo) -> Result<Arc<dyn Backend>> + Send + Sync>;
+
+#[derive(Default)]
+pub struct Survey {
+    pub(crate) devices: Vec<(DeviceInfo, Opener)>,
+    /// Why there are not more devices, and what to install.
+    pub misses: Vec<String>,
+}
+
+impl Survey {
+    pub fn devices(&self) -> impl Iterator<Item = &DeviceInfo> {
+        self.devices.iter().map(|(info, _)| info)
+    }
+}
+
+static CUDA: LazyLock<Survey> = LazyLock::new(|| run(cuda::discover));
+static OPENCL: LazyLock<Survey> = LazyLock::new(|| run(opencl::discover));
+
+/// The devices of the back end `cuda` or `opencl`. Each starts its drivers only when it is first asked.
+pub fn survey(backend: &str) -> Option<&'static Survey> {
+    match backend {
+        "cuda" => Some(&CUDA),
+        "opencl" => Some(&OPENCL),
+        _ => None,
+    }
+}
+
+fn run(discover: fn(&mut Survey) -> Result<()>) -> Survey {
+    let mut survey = Survey::default();
+    if let Err(error) = discover(&mut survey) {
+        survey.misses.push(error.to_string());
+    }
+    survey
+}

@@ -1,0 +1,130 @@
+//! Turns a grid into groups that a kernel allows.
+
+use super::Limits;
+
+/// Large enough to fill a GPU's multiprocessors, and small enough to leave several groups on each.
+const USUAL_GROUPS: [[usize; 3]; 3] = [[256, 1, 1], [32, 8, 1], [16, 4, 4]];
+
+/// What a grid's sizes count, in the order of `org.ferrule.Grid.Extent`.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Extent {
+    /// Work items, rounded up to whole groups.
+    Covering,
+    Exactly,
+    Groups,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    pub extent: Extent,
+    /// From 1 to 3. The sides beyond them are 1.
+    pub dimensions: usize,
+    pub sides: [usize; 3],
+    pub group: Option<[usize; 3]>,
+}
+
+#[derive(Debug, Eq, PartialEq)]
+pub(crate) struct Geometry {
+    pub dimensions: usize,
+    pub groups: [usize; 3],
+    pub group: [usize; 3],
+}
+
+/// Returns `None` for an empty grid.
+#[inline]
+pub(crate) fn geometry(grid: &Grid, limits: &Limits) -> Result<Option<Geometry>, String> {
+    if let Some(group) = grid.group {
+        check_group(grid, group, limits)?;
+    }
+    if grid.sides.contains(&0) {
+        return Ok(None);
+    }
+    let group = grid.group.or(limits.required_group).unwrap_or_else(|| choose_group(grid, limits));
+    let mut groups = grid.sides;
+    for axis in 0..3 {
+        if grid.extent == Extent::Exactly && !grid.sides[axis].is_multiple_of(group[axis]) {
+            let (group, sides) = (spell(group, grid), spell(grid.sides, grid));
+            return Err(format!("groups of {group} do not divide a grid of exactly {sides}. Grid.covering rounds up."));
+        }
+        if grid.extent != Extent::Groups && groups[axis] > 1 {
+            groups[axis] = groups[axis].div_ceil(group[axis]);
+        }
+        let most = limits.groups[axis];
+        if groups[axis] > most {
+            let (count, name) = (groups[axis], ["x", "y", "z"][axis]);
+            return Err(format!("the grid has {count} groups along {name}, but the device allows {most}."));
+        }
+    }
+    let dimensions = if limits.required_group.is_some() { 3 } else { grid.dimensions };
+    Ok(Some(Geometry { dimensions, groups, group }))
+}
+
+#[inline]
+fn check_group(grid: &Grid, group: [usize; 3], limits: &Limits) -> Result<(), String> {
+    let size = group[0].saturating_mul(group[1]).saturating_mul(group[2]);
+    let allowed = match limits.required_group {
+        Some(required) if required != group => format!("requires {}", spell(required, grid)),
+        _ if size == 0 || size > limits.group_size => format!("allows at most {} work items in one", limits.group_size),
+        _ if (0..3).any(|axis| group[axis] > limits.group_sides[axis]) => {
+            format!("allows sides of at most {}", spell(limits.group_sides, grid))
+        }
+        _ => return Ok(()),
+    };
+    Err(format!("the grid asks for groups of {}, but this kernel {allowed}.", spell(group, grid)))
+}
+
+#[inline]
+fn choose_group(grid: &Grid, limits: &Limits) -> [usize; 3] {
+    let mut group = [1; 3];
+    let mut room = limits.group_size.max(1);
+    for axis in 0..grid.dimensions {
+        let most = USUAL_GROUPS[grid.dimensions - 1][axis].min(limits.group_sides[axis]).min(room).max(1);
+        let side = grid.sides[axis];
+        group[axis] = match grid.extent {
+            Extent::Exactly => (1..=most.min(side)).rev().find(|size| side.is_multiple_of(*size)).unwrap_or(1),
+            Extent::Covering | Extent::Groups => most,
+        };
+        room /= group[axis];
+    }
+    group
+}
+
+#[cold]
+fn spell(sides: [usize; 3], grid: &Grid) -> String {
+    let shown = sides.iter().rposition(|side| *side != 1).map_or(0, |last| last + 1).max(grid.dimensions);
+    sides[..shown].iter().map(ToString::to_string).collect::<Vec<_>>().join(" x ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn limits(group_size: usize) -> Limits {
+        let (group_sides, groups) = ([1024, 1024, 64], [1 << 31, 65_535, 65_535]);
+        Limits { group_size, group_sides, required_group: None, groups, local_memory: 0, local_is_dynamic: true }
+    }
+
+    #[test]
+    fn chosen_groups_are_allowed_and_cover_the_grid() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..5000 {
+            let (dimensions, limits) = (random.usize(1..=3), limits(random.usize(1..=1024)));
+            let sides = std::array::from_fn(|axis| if axis < dimensions { random.usize(1..3000) } else { 1 });
+            let extent = if random.bool() { Extent::Covering } else { Extent::Exactly };
+            let Geometry { groups, group, .. } =
+                geometry(&Grid { extent, dimensions, sides, group: None }, &limits).unwrap().unwrap();
+            assert!(group.iter().product::<usize>() <= limits.group_size);
+            for axis in 0..3 {
+                let spare = groups[axis] * group[axis] - sides[axis];
+                assert!(spare < group[axis] && (spare == 0 || extent == Extent::Covering));
+            }
+        }
+    }
+
+    #[test]
+    fn too_many_groups_are_refused_with_both_numbers() {
+        let grid = Grid { extent: Extent::Groups, dimensions: 2, sides: [1, 65_536, 1], group: None };
+        let problem = geometry(&grid, &limits(256)).unwrap_err();
+        assert_eq!(problem, "the grid has 65536 groups along y, but the device allows 65535.");
+    }
+}

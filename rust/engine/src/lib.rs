@@ -1,0 +1,32 @@
+//! Devices, queues, memory, transfers, compilation and launches.
+//!
+//! `backend` is what CUDA and OpenCL each implement, in `cuda` and `opencl`; everything else is written once. This
+//! crate reaches drivers through `ferrule-drivers` and knows nothing of JNI.
+
+mod array;
+mod backend;
+mod cuda;
+mod device;
+mod discovery;
+mod error;
+mod host;
+mod launch;
+mod opencl;
+mod order;
+mod program;
+mod queue;
+mod signature;
+mod source;
+mod transfer;
+
+pub use array::{Array, Region};
+pub use device::Device;
+pub use discovery::{DeviceInfo, DeviceKind, Survey, survey};
+pub use error::{Error, Result};
+pub use host::{HostMemory, allocate_host};
+pub use launch::{Argument, Element, Extent, Grid};
+pub use program::{Kernel, Program};
+pub use queue::{Event, Queue};
+pub use signature::Parameter;
+pub use source::{File, Includes, Source};
+pub use transfer::{Direction, HostBytes, NativeBytes, Stores, copy_on_host};

@@ -1,0 +1,168 @@
+//! Queues, events and copies.
+
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+use ferrule_drivers::opencl::*;
+
+use super::Target;
+use super::context::Context;
+use super::memory::{Mapped, Pool};
+use super::program::Program;
+use super::query::{Query, query};
+use crate::backend::{Backend, Buffer, Fence, Mapper, Module, Span, Stream};
+use crate::source::Unit;
+use crate::{DeviceInfo, Direction, Error, HostMemory, Result, allocate_host};
+
+pub struct OpenCl {
+    cl: &'static Table,
+    context: Arc<Context>,
+    pool: Pool,
+    /// Maps pinned memory, and never waits for a kernel. `None` where the device shares the host's memory.
+    pinning: Option<Arc<Stream>>,
+}
+
+impl OpenCl {
+    pub fn open(target: Target, info: &DeviceInfo) -> Result<Self> {
+        let context = Arc::new(Context::new(target)?);
+        let pinning = if info.shares_host_memory { None } else { Some(Arc::new(context.new_stream()?)) };
+        Ok(Self { cl: target.cl, context, pool: Pool::new(info), pinning })
+    }
+}
+
+pub fn mem(span: Span<'_>) -> cl_mem {
+    span.buffer.raw as cl_mem
+}
+
+impl Backend for OpenCl {
+    fn new_stream(&self) -> Result<Stream> {
+        Ok(self.context.new_stream()?)
+    }
+
+    fn finish(&self, stream: &Stream) -> Result<()> {
+        // SAFETY: the handle is live.
+        Ok(unsafe { self.cl.clFinish(stream.raw()) }?)
+    }
+
+    fn mark(&self, stream: &Stream, _timed: bool) -> Result<Fence> {
+        let (cl, mut raw) = (self.cl, null_mut());
+        // SAFETY: it writes only the handle.
+        unsafe { cl.clEnqueueMarkerWithWaitList(stream.raw(), 0, null(), &mut raw) }?;
+        // SAFETY: the handle is released once. The driver keeps it for waits that are pending.
+        let fence = Fence::new(raw, move |raw| unsafe { cl.clReleaseEvent(raw) });
+        // Without this, a poll or another queue could wait for work that was never sent.
+        // SAFETY: the handle is live.
+        unsafe { cl.clFlush(stream.raw()) }?;
+        Ok(fence)
+    }
+
+    fn hold(&self, stream: &Stream, fence: &Fence) -> Result<()> {
+        // SAFETY: the handles are live, and the list has one event.
+        Ok(unsafe { self.cl.clEnqueueBarrierWithWaitList(stream.raw(), 1, &fence.raw(), null_mut()) }?)
+    }
+
+    fn is_passed(&self, fence: &Fence) -> Result<bool> {
+        let mut status: cl_int = 0;
+        let (name, value) = (CL_EVENT_COMMAND_EXECUTION_STATUS, (&raw mut status).cast());
+        // SAFETY: the answer is one `cl_int`.
+        unsafe { self.cl.clGetEventInfo(fence.raw(), name, size_of::<cl_int>(), value, null_mut()) }?;
+        if status < 0 {
+            return Err(ferrule_drivers::Error::failed("clGetEventInfo", STATUS_NAMES, status).into());
+        }
+        Ok(status == CL_COMPLETE)
+    }
+
+    fn wait(&self, fence: &Fence) -> Result<()> {
+        // SAFETY: the list has one live event.
+        Ok(unsafe { self.cl.clWaitForEvents(1, &fence.raw()) }?)
+    }
+
+    fn nanos_between(&self, start: &Fence, end: &Fence) -> Result<i64> {
+        let time = |fence: &Fence| {
+            let (cl, event) = (self.cl, fence.raw());
+            query!(cl.clGetEventProfilingInfo(event)).number(CL_PROFILING_COMMAND_END)
+        };
+        Ok(time(end)?.wrapping_sub(time(start)?) as i64)
+    }
+
+    fn allocate(&self, _: &Stream, bytes: usize) -> Result<Option<Buffer>> {
+        self.pool.allocate(&self.context, bytes)
+    }
+
+    fn free(&self, _: &Stream, buffer: &Buffer) -> Result<()> {
+        self.pool.free(buffer);
+        Ok(())
+    }
+
+    fn out_of_memory(&self) -> (Error, Option<usize>) {
+        (ferrule_drivers::Error::failed("clCreateBuffer", STATUS_NAMES, CL_MEM_OBJECT_ALLOCATION_FAILURE).into(), None)
+    }
+
+    fn pin(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
+        match &self.pinning {
+            Some(stream) => Ok(Box::new(Mapped::new(&self.context, stream, bytes)?)),
+            None => allocate_host(bytes),
+        }
+    }
+
+    fn fill(&self, stream: &Stream, span: Span<'_>, pattern: &[u8]) -> Result<()> {
+        let (bytes, width, none) = (pattern.as_ptr().cast(), pattern.len(), null_mut());
+        // SAFETY: the driver copies the pattern before it returns.
+        Ok(unsafe {
+            self.cl.clEnqueueFillBuffer(stream.raw(), mem(span), bytes, width, span.offset, span.bytes, 0, none, none)
+        }?)
+    }
+
+    fn copy(&self, stream: &Stream, from: Span<'_>, to: Span<'_>) -> Result<()> {
+        let (stream, none) = (stream.raw(), null_mut());
+        // SAFETY: both spans have this size.
+        Ok(unsafe {
+            self.cl.clEnqueueCopyBuffer(stream, mem(from), mem(to), from.offset, to.offset, to.bytes, 0, none, none)
+        }?)
+    }
+
+    unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span<'_>, host: *mut u8) -> Result<()> {
+        let (cl, stream, mem, none) = (self.cl, stream.raw(), mem(span), null_mut());
+        let Span { offset, bytes, .. } = span;
+        // SAFETY: the caller keeps `host` valid.
+        Ok(unsafe {
+            match direction {
+                Direction::Upload => {
+                    cl.clEnqueueWriteBuffer(stream, mem, CL_FALSE, offset, bytes, host.cast(), 0, none, none)
+                }
+                Direction::Download => {
+                    cl.clEnqueueReadBuffer(stream, mem, CL_FALSE, offset, bytes, host.cast(), 0, none, none)
+                }
+            }
+        }?)
+    }
+
+    fn mapper(&self) -> Option<&dyn Mapper> {
+        self.pinning.is_none().then_some(self)
+    }
+
+    fn compile(&self, unit: &Unit) -> Result<Box<dyn Module>> {
+        Ok(Box::new(Program::compile(&self.context, unit)?))
+    }
+
+    fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>> {
+        Ok(Box::new(Program::load(&self.context, binary)?))
+    }
+}
+
+impl Mapper for OpenCl {
+    fn with_mapped(
+        &self,
+        stream: &Stream,
+        direction: Direction,
+        span: Span<'_>,
+        work: &mut dyn FnMut(*mut u8) -> Result<()>,
+    ) -> Result<()> {
+        let flags = if direction == Direction::Upload { CL_MAP_WRITE_INVALIDATE_REGION } else { CL_MAP_READ };
+        let address = self.context.map(stream, mem(span), flags, span.offset, span.bytes)?;
+        let outcome = work(address);
+        // SAFETY: it undoes the map above, and `work` has ended.
+        unsafe { self.context.unmap(stream, mem(span), address) }?;
+        outcome
+    }
+}

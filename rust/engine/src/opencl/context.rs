@@ -1,0 +1,80 @@
+//! A context on one device, and the queues and buffers that are made in it.
+
+use std::ptr;
+
+use ferrule_drivers::Result;
+use ferrule_drivers::opencl::*;
+
+use super::Target;
+use crate::backend::{Handle, Stream};
+
+/// OpenCL counts references itself, so what is made in a context keeps it alive.
+pub struct Context {
+    pub cl: &'static Table,
+    pub target: Target,
+    handle: Handle<Self>,
+}
+
+pub enum MemKind {}
+pub type Mem = Handle<MemKind>;
+
+impl Context {
+    pub fn new(target: Target) -> Result<Self> {
+        let cl = target.cl;
+        let properties = [CL_CONTEXT_PLATFORM as cl_context_properties, target.platform as cl_context_properties, 0];
+        // SAFETY: the list ends in 0, and there is one device.
+        let raw = unsafe { cl.clCreateContext(properties.as_ptr(), 1, &target.device(), None, ptr::null_mut()) }?;
+        // SAFETY: the handle is released once.
+        Ok(Self { cl, target, handle: Handle::new(raw, move |raw| unsafe { cl.clReleaseContext(raw) }) })
+    }
+
+    pub fn raw(&self) -> cl_context {
+        self.handle.raw()
+    }
+
+    /// With profiling, which events need for their time and which adds nothing measurable to a launch.
+    pub fn new_stream(&self) -> Result<Stream> {
+        let cl = self.cl;
+        // SAFETY: the handles are live.
+        let raw = unsafe { cl.clCreateCommandQueue(self.raw(), self.target.device(), CL_QUEUE_PROFILING_ENABLE) }?;
+        // SAFETY: the handle is released once. The driver lets pending work finish.
+        Ok(Stream::new(raw, move |raw| unsafe { cl.clReleaseCommandQueue(raw) }))
+    }
+
+    pub fn new_mem(&self, flags: cl_mem_flags, bytes: usize) -> Result<Mem> {
+        // SAFETY: no host memory is passed.
+        Ok(self.own(unsafe { self.cl.clCreateBuffer(self.raw(), flags, bytes, ptr::null_mut()) }?))
+    }
+
+    pub fn own(&self, raw: cl_mem) -> Mem {
+        let cl = self.cl;
+        // SAFETY: the handle is released once. The driver keeps the memory for work that is pending.
+        Mem::new(raw, move |raw| unsafe { cl.clReleaseMemObject(raw) })
+    }
+
+    /// Blocks until the range, which lies within the buffer, can be reached at the returned address.
+    pub fn map(
+        &self,
+        stream: &Stream,
+        mem: cl_mem,
+        flags: cl_map_flags,
+        offset: usize,
+        bytes: usize,
+    ) -> Result<*mut u8> {
+        let (stream, none) = (stream.raw(), ptr::null_mut());
+        // SAFETY: the handles are live.
+        Ok(unsafe { self.cl.clEnqueueMapBuffer(stream, mem, CL_TRUE, flags, offset, bytes, 0, none, none) }?.cast())
+    }
+
+    /// Blocks until the device has the range back.
+    ///
+    /// # Safety
+    /// `address` came from `map` on this buffer, and is not used again.
+    pub unsafe fn unmap(&self, stream: &Stream, mem: cl_mem, address: *mut u8) -> Result<()> {
+        // SAFETY: by the contract above.
+        unsafe {
+            self.cl.clEnqueueUnmapMemObject(stream.raw(), mem, address.cast(), 0, ptr::null(), ptr::null_mut())?;
+            self.cl.clFinish(stream.raw())
+        }
+    }
+}

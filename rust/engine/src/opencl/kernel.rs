@@ -1,0 +1,117 @@
+//! Launches.
+
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+use ferrule_drivers::opencl::*;
+use parking_lot::Mutex;
+
+use super::backend::mem;
+use super::context::{Context, Mem};
+use super::query::{Query, query};
+use crate::backend::{Function, Handle, Span, Stream, Value};
+use crate::launch::{Geometry, Limits};
+use crate::{Parameter, Result};
+
+pub type KernelHandle = Handle<Kernel>;
+
+pub struct Kernel {
+    context: Arc<Context>,
+    handle: KernelHandle,
+    parameters: Vec<Parameter>,
+    limits: Limits,
+    /// What each parameter was last set to. The driver remembers it, and setting one costs more than checking it.
+    set: Mutex<Vec<Setting>>,
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Setting {
+    /// Nothing that could be used again.
+    Stale,
+    Scalar(u64, usize),
+    Buffer(u64),
+    Local(usize),
+}
+
+impl Kernel {
+    pub fn new(context: &Arc<Context>, handle: KernelHandle, parameters: Vec<Parameter>) -> Result<Self> {
+        let (cl, raw, device) = (context.cl, handle.raw(), context.target.device());
+        let (about, about_device) = (query!(cl.clGetKernelWorkGroupInfo(raw, device)), context.target.about());
+        let declared_local = about.number(CL_KERNEL_LOCAL_MEM_SIZE)?;
+        let limits = Limits {
+            group_size: about.number(CL_KERNEL_WORK_GROUP_SIZE)?,
+            group_sides: about_device.sides(CL_DEVICE_MAX_WORK_ITEM_SIZES)?,
+            required_group: Some(about.sides(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?).filter(|sides| !sides.contains(&0)),
+            // OpenCL states no limit, but drivers count groups in 32 bits.
+            groups: [i32::MAX as usize; 3],
+            local_memory: about_device.number(CL_DEVICE_LOCAL_MEM_SIZE)?.saturating_sub(declared_local),
+            local_is_dynamic: false,
+        };
+        let set = Mutex::new(vec![Setting::Stale; parameters.len()]);
+        Ok(Self { context: Arc::clone(context), handle, parameters, limits, set })
+    }
+
+    /// Returns the sub-buffer, if it took one, which must live until the launch is enqueued.
+    fn set(&self, index: usize, value: Value<'_>) -> Result<Option<Mem>> {
+        let set = |size, value: *const u64| {
+            // SAFETY: the value has at least `size` bytes, and is of the kind that the parameter takes.
+            unsafe { self.context.cl.clSetKernelArg(self.handle.raw(), index as cl_uint, size, value.cast()) }
+        };
+        let mut part = None;
+        match value {
+            Value::Scalar { bits, size } => set(size, &bits.to_le()),
+            Value::Local(bytes) => set(bytes.max(1), null()),
+            Value::Array(span) if is_whole(span) => set(size_of::<cl_mem>(), &(mem(span) as u64)),
+            Value::Array(span) => set(size_of::<cl_mem>(), &(part.insert(self.sub_buffer(span)?).raw::<()>() as u64)),
+        }?;
+        Ok(part)
+    }
+
+    fn sub_buffer(&self, span: Span<'_>) -> Result<Mem> {
+        let region = cl_buffer_region { origin: span.offset, size: span.bytes };
+        let (kind, region) = (CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast());
+        // SAFETY: the region lies within the buffer, which is no sub-buffer itself.
+        Ok(self.context.own(unsafe { self.context.cl.clCreateSubBuffer(mem(span), 0, kind, region) }?))
+    }
+}
+
+/// A sub-buffer cannot be empty, and any pointer does for no elements.
+#[inline]
+fn is_whole(span: Span<'_>) -> bool {
+    span.bytes == span.buffer.bytes || span.bytes == 0
+}
+
+impl Function for Kernel {
+    fn parameters(&self) -> &[Parameter] {
+        &self.parameters
+    }
+
+    fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value<'_>]) -> Result<()> {
+        let mut set = self.set.lock();
+        let mut sub_buffers = Vec::new();
+        for (index, (value, last)) in values.iter().zip(set.iter_mut()).enumerate() {
+            let wanted = match *value {
+                Value::Scalar { bits, size } => Setting::Scalar(bits, size),
+                Value::Array(span) if is_whole(span) => Setting::Buffer(span.buffer.serial),
+                Value::Array(_) => Setting::Stale,
+                Value::Local(bytes) => Setting::Local(bytes),
+            };
+            if wanted != *last || wanted == Setting::Stale {
+                *last = Setting::Stale;
+                sub_buffers.extend(self.set(index, *value)?);
+                *last = wanted;
+            }
+        }
+        let items: [usize; 3] = std::array::from_fn(|axis| geometry.groups[axis] * geometry.group[axis]);
+        let (cl, kernel, dimensions) = (self.context.cl, self.handle.raw(), geometry.dimensions as cl_uint);
+        let (items, group) = (items.as_ptr(), geometry.group.as_ptr());
+        // SAFETY: every argument is set, and both sizes have three sides.
+        Ok(unsafe {
+            cl.clEnqueueNDRangeKernel(stream.raw(), kernel, dimensions, null(), items, group, 0, null(), null_mut())
+        }?)
+    }
+}

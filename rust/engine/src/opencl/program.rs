@@ -1,0 +1,135 @@
+//! Builds programs from source and from binaries.
+
+use std::ffi::CString;
+use std::ptr;
+use std::sync::Arc;
+
+use ferrule_drivers::opencl::*;
+
+use super::context::Context;
+use super::kernel::{Kernel, KernelHandle};
+use super::query::{Query, query};
+use super::signature::{self, Declared};
+use super::typedefs::{self, Typedefs};
+use crate::backend::{Function, Handle, Module};
+use crate::source::Unit;
+use crate::{Error, Result};
+
+const SPIRV: &[u8] = &[0x03, 0x02, 0x23, 0x07];
+
+/// A program that has built.
+pub struct Built {
+    pub context: Arc<Context>,
+    handle: Handle<Self>,
+    log: String,
+}
+
+impl Built {
+    pub fn of_source(context: &Arc<Context>, name: &str, text: &str, options: &[String]) -> Result<Self> {
+        // SAFETY: there is one string, of the stated length, which the driver copies.
+        let raw =
+            unsafe { context.cl.clCreateProgramWithSource(context.raw(), 1, &mut text.as_ptr().cast(), &text.len()) }?;
+        Self::build(context, raw, &format!("{name} does not compile"), options)
+    }
+
+    fn of_binary(context: &Arc<Context>, binary: &[u8]) -> Result<Self> {
+        let (cl, target) = (context.cl, context.target);
+        let raw = if !binary.starts_with(SPIRV) {
+            let (device, none) = (target.device(), ptr::null_mut());
+            // SAFETY: there is one binary, of the stated length, which the driver copies.
+            unsafe {
+                cl.clCreateProgramWithBinary(context.raw(), 1, &device, &binary.len(), &mut binary.as_ptr(), none)
+            }
+            .map_err(|error| error.because("It is neither SPIR-V nor a binary of this OpenCL driver."))?
+        } else if target.version >= (2, 1)
+            && target.about().text(CL_DEVICE_IL_VERSION).is_ok_and(|it| it.contains("SPIR-V"))
+        {
+            // SAFETY: the platform has the function, and the driver copies the bytes.
+            unsafe { cl.clCreateProgramWithIL(context.raw(), binary.as_ptr().cast(), binary.len()) }?
+        } else {
+            return Err(Error::unavailable(
+                "This OpenCL driver does not load SPIR-V. Compile the source instead.".to_owned(),
+            ));
+        };
+        Self::build(context, raw, "The binary does not build", &[])
+    }
+
+    fn build(context: &Arc<Context>, raw: cl_program, subject: &str, options: &[String]) -> Result<Self> {
+        let (cl, device) = (context.cl, context.target.device());
+        // SAFETY: the handle is released once. The driver keeps the code for work that is pending.
+        let handle = Handle::new(raw, move |raw| unsafe { cl.clReleaseProgram(raw) });
+        let options = format!("-cl-kernel-arg-info {}", options.join(" "));
+        let c_options = CString::new(options.trim_end()).map_err(|error| Error::Argument(error.to_string()))?;
+        // SAFETY: without a callback, the build ends within the call.
+        let outcome = unsafe { cl.clBuildProgram(raw, 1, &device, c_options.as_ptr(), None, ptr::null_mut()) };
+        let log = query!(cl.clGetProgramBuildInfo(raw, device)).text(CL_PROGRAM_BUILD_LOG).unwrap_or_default();
+        match outcome {
+            Ok(()) => Ok(Self { context: Arc::clone(context), handle, log }),
+            Err(error) => Err(match error.code() {
+                Some(CL_BUILD_PROGRAM_FAILURE) => Error::Compile { subject: subject.to_owned(), log },
+                Some(CL_INVALID_BUILD_OPTIONS) => Error::Compile { subject: format!("{subject} with {options}"), log },
+                _ => error.because(log).into(),
+            }),
+        }
+    }
+
+    pub fn kernel(&self, symbol: &str) -> Result<KernelHandle> {
+        let cl = self.context.cl;
+        let symbol = CString::new(symbol).map_err(|error| Error::Argument(error.to_string()))?;
+        // SAFETY: the program has built.
+        let raw = unsafe { cl.clCreateKernel(self.handle.raw(), symbol.as_ptr()) }?;
+        // SAFETY: the handle is released once. The driver keeps it for work that is pending.
+        Ok(Handle::new(raw, move |raw| unsafe { cl.clReleaseKernel(raw) }))
+    }
+
+    /// Each kernel's symbol and parameters.
+    fn declarations(&self) -> Result<Vec<(String, Vec<Declared>)>> {
+        let (cl, raw) = (self.context.cl, self.handle.raw());
+        let symbols = query!(cl.clGetProgramInfo(raw)).text(CL_PROGRAM_KERNEL_NAMES)?;
+        let declare = |symbol: &str| Ok((symbol.to_owned(), signature::declared(cl, &self.kernel(symbol)?)?));
+        symbols.split(';').filter(|symbol| !symbol.is_empty()).map(declare).collect()
+    }
+}
+
+pub struct Program {
+    built: Built,
+    kernels: Vec<(String, Vec<Declared>)>,
+    typedefs: Typedefs,
+}
+
+impl Program {
+    pub fn compile(context: &Arc<Context>, unit: &Unit) -> Result<Self> {
+        if let Some(instance) = unit.instances.first() {
+            return Err(Error::Argument(format!(
+                "{instance} cannot be instantiated, since OpenCL C has no templates."
+            )));
+        }
+        let built = Built::of_source(context, &unit.name, &unit.text, &unit.options)?;
+        let kernels = built.declarations()?;
+        let unresolved = kernels.iter().flat_map(|(_, parameters)| parameters).filter_map(Declared::unresolved);
+        let typedefs = typedefs::resolve(context, unit, unresolved.collect())?;
+        Ok(Self { built, kernels, typedefs })
+    }
+
+    pub fn load(context: &Arc<Context>, binary: &[u8]) -> Result<Self> {
+        let built = Built::of_binary(context, binary)?;
+        Ok(Self { kernels: built.declarations()?, built, typedefs: Typedefs::new() })
+    }
+}
+
+impl Module for Program {
+    fn log(&self) -> &str {
+        &self.built.log
+    }
+
+    fn kernel_names(&self) -> Vec<String> {
+        // PoCL renames whatever is called like a built-in function, kernels too.
+        self.kernels.iter().map(|(symbol, _)| symbol.strip_prefix("_cl_").unwrap_or(symbol).to_owned()).collect()
+    }
+
+    fn function(&self, index: usize) -> Result<Box<dyn Function>> {
+        let (symbol, declared) = &self.kernels[index];
+        let parameters = declared.iter().map(|parameter| parameter.resolve(&self.typedefs)).collect();
+        Ok(Box::new(Kernel::new(&self.built.context, self.built.kernel(symbol)?, parameters)?))
+    }
+}

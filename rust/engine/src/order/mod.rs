@@ -1,0 +1,190 @@
+//! Runs the work on each array in the order it was issued, on whichever queues.
+//!
+//! Each piece of work gets a ticket from the device's clock, and each array remembers the tickets of the work that
+//! last touched its ranges. New work that conflicts with work on another queue makes its stream wait for a fence
+//! there. Within one queue the stream's own order is enough, so launches there reach the driver with nothing between.
+
+mod history;
+mod timeline;
+
+use std::any::Any;
+use std::sync::Arc;
+
+use slab::Slab;
+use smallvec::SmallVec;
+
+pub use self::history::Access;
+use self::history::History;
+pub use self::timeline::Marker;
+use self::timeline::Timeline;
+use crate::Result;
+use crate::backend::{Backend, Stream};
+use crate::error::log_failure;
+
+pub type QueueId = usize;
+pub type ArrayId = usize;
+type Ticket = u64;
+/// Something that pending work needs. It is dropped when the last such work is done.
+pub type Held = Arc<dyn Any + Send + Sync>;
+
+pub const DEFAULT_QUEUE: QueueId = 0;
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Work {
+    Launch,
+    /// An allocation, a fill, a copy or a wait.
+    Other,
+}
+
+pub struct Order {
+    backend: Arc<dyn Backend>,
+    /// Never runs backwards, so a ticket of a removed queue is in the past of whichever queue reuses its id.
+    clock: Ticket,
+    queues: Slab<Timeline>,
+    arrays: Slab<History>,
+    pub shut: bool,
+}
+
+impl Order {
+    pub fn new(backend: Arc<dyn Backend>, home: Arc<Stream>) -> Self {
+        let mut queues = Slab::new();
+        queues.insert(Timeline::new(DEFAULT_QUEUE, home, 0));
+        Self { backend, clock: 0, queues, arrays: Slab::new(), shut: false }
+    }
+
+    pub fn add_queue(&mut self, stream: Stream) -> Result<QueueId> {
+        self.collect();
+        let slot = self.queues.vacant_entry();
+        let id = slot.key();
+        slot.insert(Timeline::new(id, Arc::new(stream), self.clock));
+        Ok(id)
+    }
+
+    /// The queue's pending work goes on, and stays in the order.
+    pub fn remove_queue(&mut self, queue: QueueId) {
+        self.queues[queue].closed = true;
+        self.collect();
+    }
+
+    /// Adds an array whose memory has just been allocated in the default queue's order.
+    pub fn add_array(&mut self, bytes: usize) -> ArrayId {
+        let array = self.arrays.insert(History::default());
+        self.issue(DEFAULT_QUEUE, Work::Other, &[Access { array, start: 0, end: bytes, write: true }]);
+        array
+    }
+
+    /// Drops `memory` once no queue but the default one, in whose order it is freed, has work on it.
+    pub fn remove_array(&mut self, array: ArrayId, memory: &Held) {
+        for (queue, ticket) in self.arrays.remove(array).work().filter(|(queue, _)| *queue != DEFAULT_QUEUE) {
+            if let Some(timeline) = self.queues.get_mut(queue).filter(|timeline| timeline.is_pending(ticket)) {
+                timeline.hold(memory);
+            }
+        }
+        self.collect();
+    }
+
+    /// Drops something once all work so far is done.
+    pub fn retire(&mut self, held: &Held) {
+        self.queues.iter_mut().for_each(|(_, timeline)| timeline.hold(held));
+        self.collect();
+    }
+
+    #[inline]
+    pub fn submit(
+        &mut self,
+        queue: QueueId,
+        work: Work,
+        accesses: &[Access],
+        enqueue: impl FnOnce(&Stream) -> Result<()>,
+    ) -> Result<()> {
+        let several_queues = self.queues.len() > 1;
+        self.queues[queue].separate(&*self.backend, work, Access::footprint(accesses), several_queues)?;
+        if several_queues {
+            for marker in self.markers_before(accesses, Some(queue))? {
+                self.backend.hold(&self.queues[queue].stream, &marker.fence)?;
+            }
+        }
+        enqueue(&self.queues[queue].stream)?;
+        self.issue(queue, work, accesses);
+        Ok(())
+    }
+
+    #[inline]
+    fn issue(&mut self, queue: QueueId, work: Work, accesses: &[Access]) {
+        self.clock += 1;
+        self.queues[queue].issued(self.clock, work, Access::footprint(accesses));
+        let is_pending = |queue, ticket| self.queues.get(queue).is_some_and(|it: &Timeline| it.is_pending(ticket));
+        for access in accesses {
+            self.arrays[access.array].record(*access, queue, self.clock, is_pending);
+        }
+    }
+
+    /// A new marker at the end of a queue. It also covers work that reached the stream by another way.
+    pub fn mark(&mut self, queue: QueueId, timed: bool) -> Result<Marker> {
+        self.issue(queue, Work::Other, &[]);
+        self.queues[queue].mark(&*self.backend, timed)
+    }
+
+    /// What must be passed before these accesses: at most one marker for each queue other than `own`.
+    pub fn markers_before(&mut self, accesses: &[Access], own: Option<QueueId>) -> Result<SmallVec<[Marker; 2]>> {
+        let mut latest: SmallVec<[(QueueId, Ticket); 2]> = SmallVec::new();
+        let conflicts = accesses.iter().flat_map(|access| self.arrays[access.array].conflicts(*access));
+        for (queue, ticket) in conflicts.filter(|(queue, _)| Some(*queue) != own) {
+            match latest.iter_mut().find(|(known, _)| *known == queue) {
+                Some((_, known)) => *known = ticket.max(*known),
+                None => latest.push((queue, ticket)),
+            }
+        }
+        let mut markers = SmallVec::new();
+        for (queue, ticket) in latest {
+            if let Some(timeline) = self.queues.get_mut(queue) {
+                markers.extend(timeline.marker_after(&*self.backend, ticket)?);
+            }
+        }
+        Ok(markers)
+    }
+
+    pub fn markers_after_all(&mut self) -> Result<Vec<Marker>> {
+        let markers = self.queues.iter_mut().map(|(_, timeline)| timeline.marker_at_end(&*self.backend).transpose());
+        markers.flatten().collect()
+    }
+
+    /// Takes note that the device has passed a marker.
+    pub fn passed(&mut self, marker: &Marker) {
+        if let Some(timeline) = self.queues.get_mut(marker.queue) {
+            timeline.advance(marker.ticket);
+        }
+        self.collect();
+    }
+
+    /// Lets go of what finished work was holding, and of closed queues that have run empty.
+    pub fn collect(&mut self) {
+        self.queues.retain(|_, timeline| timeline.collect(&*self.backend));
+    }
+
+    /// Blocks until all work is done, and lets go of what it held.
+    pub fn drain(&mut self) {
+        for (_, timeline) in &mut self.queues {
+            log_failure(self.backend.finish(&timeline.stream));
+            timeline.advance(self.clock);
+        }
+    }
+
+    /// Whether a blocking copy in progress conflicts with one of these accesses.
+    #[inline]
+    pub fn is_claimed(&self, accesses: &[Access]) -> bool {
+        accesses.iter().any(|access| self.arrays[access.array].claims.iter().any(|claim| claim.conflicts(access)))
+    }
+
+    /// A blocking copy runs outside the queues, so it claims its range, and conflicting work waits on the host.
+    pub fn claim(&mut self, access: Access) {
+        self.arrays[access.array].claims.push(access);
+    }
+
+    pub fn end_claim(&mut self, access: Access) {
+        let claims = &mut self.arrays[access.array].claims;
+        if let Some(index) = claims.iter().position(|claim| *claim == access) {
+            claims.swap_remove(index);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The pinned memory and streams that transfers go through.
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::thread;
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::backend::{Backend, Stream};
+use crate::error::log_failure;
+use crate::{HostMemory, Result};
+
+/// The size of a slot, and so of the largest chunk.
+pub const SLOT: usize = 2 << 20;
+/// The most pinned memory that a ring takes.
+const CAPACITY: usize = 128 << 20;
+
+/// Lanes are made when they are first needed, since pinning takes about a millisecond for each.
+pub struct Ring {
+    pub(super) backend: Arc<dyn Backend>,
+    state: Mutex<State>,
+    freed: Condvar,
+}
+
+struct State {
+    idle: Vec<Lane>,
+    unmade: usize,
+}
+
+/// What one thread needs to keep a copy in flight while it fills or empties the next.
+pub struct Lane {
+    pub stream: Stream,
+    slots: Box<dyn HostMemory>,
+}
+
+impl Lane {
+    /// Slot 0 or 1.
+    pub fn slot(&self, index: usize) -> *mut u8 {
+        self.slots.address().wrapping_add(index * SLOT)
+    }
+}
+
+impl Ring {
+    pub fn new(backend: Arc<dyn Backend>) -> Self {
+        let state = State { idle: Vec::new(), unmade: CAPACITY / (2 * SLOT) };
+        Self { backend, state: Mutex::new(state), freed: Condvar::new() }
+    }
+
+    /// Waits if other transfers have every lane.
+    pub(super) fn take(&self) -> Result<Lease<'_>> {
+        let mut state = self.state.lock();
+        self.freed.wait_while(&mut state, |state| state.is_used_up());
+        let idle = state.reserve();
+        drop(state);
+        self.lease(idle)
+    }
+
+    pub(super) fn try_take(&self) -> Option<Lease<'_>> {
+        let idle = Some(self.state.lock()).filter(|state| !state.is_used_up())?.reserve();
+        self.lease(idle).inspect_err(|error| log::debug!("A transfer goes on with fewer threads: {error}")).ok()
+    }
+
+    fn lease(&self, idle: Option<Lane>) -> Result<Lease<'_>> {
+        // Made first, so that the reservation is returned if making the lane fails.
+        let mut lease = Lease { ring: self, lane: idle };
+        if lease.lane.is_none() {
+            lease.lane = Some(Lane { stream: self.backend.new_stream()?, slots: self.backend.pin(2 * SLOT)? });
+        }
+        Ok(lease)
+    }
+}
+
+impl State {
+    fn is_used_up(&self) -> bool {
+        self.idle.is_empty() && self.unmade == 0
+    }
+
+    /// An idle lane, or else the right to make one.
+    fn reserve(&mut self) -> Option<Lane> {
+        let idle = self.idle.pop();
+        self.unmade -= usize::from(idle.is_none());
+        idle
+    }
+}
+
+pub(super) struct Lease<'a> {
+    ring: &'a Ring,
+    lane: Option<Lane>,
+}
+
+impl Deref for Lease<'_> {
+    type Target = Lane;
+
+    fn deref(&self) -> &Lane {
+        self.lane.as_ref().expect("a lease is handed out with its lane")
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        if let Some(lane) = self.lane.as_ref().filter(|_| thread::panicking()) {
+            log_failure(self.ring.backend.finish(&lane.stream));
+        }
+        let mut state = self.ring.state.lock();
+        match self.lane.take() {
+            Some(lane) => state.idle.push(lane),
+            None => state.unmade += 1,
+        }
+        self.ring.freed.notify_one();
+    }
+}
