@@ -1,7 +1,9 @@
 //! The frame around every native method.
 
+use std::ffi::CStr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use jni::objects::JClass;
 use jni::sys::JNIEnv;
 use jni::{AttachGuard, Env};
 
@@ -83,4 +85,12 @@ impl Jni {
         let mut guard = unsafe { AttachGuard::from_unowned(self.0) };
         work(guard.borrow_env_mut())
     }
+}
+
+/// Finds a class as the calling native method's own class would. The jni crate asks the thread's context class loader
+/// first, which in a server can hold another copy of Ferrule.
+pub fn own_class<'local>(env: &mut Env<'local>, name: &CStr) -> jni::errors::Result<JClass<'local>> {
+    // SAFETY: `env` is this thread's, and the result is null or a new local reference to a class.
+    let class = unsafe { JClass::from_raw(env, raw!(Jni::new(env.get_raw()), FindClass(name.as_ptr()))) };
+    if class.is_null() { Err(jni::errors::Error::JavaException) } else { Ok(class) }
 }

@@ -6,9 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use ferrule_drivers::Error as Driver;
 use ferrule_engine::Error as Engine;
 use jni::objects::{JObject, JThrowable};
-use jni::{Env, jni_sig, jni_str};
+use jni::{Env, jni_sig};
 
-use crate::entry::Jni;
+use crate::entry::{Jni, own_class};
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
@@ -54,21 +54,20 @@ fn exception<'local>(env: &mut Env<'local>, failure: &Failure) -> jni::errors::R
     let message = env.new_string(failure.to_string())?;
     let class = match failure {
         Failure::Engine(Engine::Driver(Driver::Failed { status, .. })) => {
-            let (class, name) = (jni_str!("org/ferrule/error/DriverException"), env.new_string(status.name)?);
+            let (class, name) = (own_class(env, c"org/ferrule/error/DriverException")?, env.new_string(status.name)?);
             let signature = jni_sig!("(Ljava/lang/String;ILjava/lang/String;)V");
             return env.new_object(class, signature, &[(&message).into(), status.code.into(), (&name).into()]);
         }
         Failure::Engine(Engine::Compile { log, .. }) => {
-            let (class, log) = (jni_str!("org/ferrule/error/CompileException"), env.new_string(log)?);
+            let (class, log) = (own_class(env, c"org/ferrule/error/CompileException")?, env.new_string(log)?);
             let signature = jni_sig!("(Ljava/lang/String;Ljava/lang/String;)V");
             return env.new_object(class, signature, &[(&message).into(), (&log).into()]);
         }
-        Failure::Engine(Engine::Driver(Driver::Unavailable(_))) => jni_str!("org/ferrule/error/UnavailableException"),
-        Failure::Engine(Engine::Argument(_)) => jni_str!("java/lang/IllegalArgumentException"),
-        Failure::Engine(Engine::Closed(_)) => jni_str!("java/lang/IllegalStateException"),
-        Failure::Engine(Engine::Host(_)) | Failure::Jni(_) | Failure::Panic(_) => {
-            jni_str!("org/ferrule/error/FerruleException")
-        }
+        Failure::Engine(Engine::Driver(Driver::Unavailable(_))) => c"org/ferrule/error/UnavailableException",
+        Failure::Engine(Engine::Argument(_)) => c"java/lang/IllegalArgumentException",
+        Failure::Engine(Engine::Closed(_)) => c"java/lang/IllegalStateException",
+        Failure::Engine(Engine::Host(_)) | Failure::Jni(_) | Failure::Panic(_) => c"org/ferrule/error/FerruleException",
     };
+    let class = own_class(env, class)?;
     env.new_object(class, jni_sig!("(Ljava/lang/String;)V"), &[(&message).into()])
 }

@@ -5,6 +5,7 @@ use jni::refs::Global;
 use jni::{Env, jni_sig, jni_str};
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
+use crate::entry::own_class;
 use crate::exceptions::Result;
 use crate::threads;
 
@@ -12,7 +13,7 @@ use crate::threads;
 struct Logger(Global<JClass<'static>>);
 
 pub fn install(env: &mut Env<'_>, verbose: bool) -> Result<()> {
-    let class = env.find_class(jni_str!("org/ferrule/internal/Library"))?;
+    let class = own_class(env, c"org/ferrule/internal/Library")?;
     if log::set_logger(Box::leak(Box::new(Logger(env.new_global_ref(class)?)))).is_ok() {
         log::set_max_level(if verbose { LevelFilter::Debug } else { LevelFilter::Warn });
     }

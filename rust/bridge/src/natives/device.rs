@@ -3,10 +3,10 @@ use std::sync::Arc;
 use ferrule_engine::{Device, DeviceInfo, Error, Survey, survey};
 use jni::objects::{JLongArray, JObject, JString};
 use jni::sys::{jint, jlong, jlongArray, jobject, jobjectArray};
-use jni::{Env, JValue, jni_sig, jni_str};
+use jni::{Env, JValue, jni_sig};
 
 use super::{New, new};
-use crate::entry::Jni;
+use crate::entry::{Jni, own_class};
 use crate::exceptions::Result;
 
 natives! { NativeDevice:
@@ -59,5 +59,6 @@ fn facts<'local>(env: &mut Env<'local>, info: &DeviceInfo) -> Result<JObject<'lo
         .chain([info.shares_host_memory, info.has_double].map(JValue::Bool))
         .collect();
     let signature = jni_sig!("(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;IIIIJJJZZ)V");
-    Ok(env.new_object(jni_str!("org/ferrule/internal/DeviceFacts"), signature, &values)?)
+    let class = own_class(env, c"org/ferrule/internal/DeviceFacts")?;
+    Ok(env.new_object(class, signature, &values)?)
 }

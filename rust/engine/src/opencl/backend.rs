@@ -4,6 +4,7 @@ use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use ferrule_drivers::opencl::*;
+use parking_lot::Mutex;
 
 use super::Target;
 use super::context::Context;
@@ -20,13 +21,16 @@ pub struct OpenCl {
     pool: Pool,
     /// Maps pinned memory, and never waits for a kernel. `None` where the device shares the host's memory.
     pinning: Option<Arc<Stream>>,
+    /// A buffer is mapped by one thread at a time, under the lock that its serial picks. PoCL 3.1 tells mappings apart
+    /// by their address alone, so one thread's unmap frees the record that another's map is still returning from.
+    mapping: [Mutex<()>; 16],
 }
 
 impl OpenCl {
     pub fn open(target: Target, info: &DeviceInfo) -> Result<Self> {
         let context = Arc::new(Context::new(target)?);
         let pinning = if info.shares_host_memory { None } else { Some(Arc::new(context.new_stream()?)) };
-        Ok(Self { cl: target.cl, context, pool: Pool::new(info), pinning })
+        Ok(Self { cl: target.cl, context, pool: Pool::new(info), pinning, mapping: Default::default() })
     }
 }
 
@@ -159,6 +163,7 @@ impl Mapper for OpenCl {
         work: &mut dyn FnMut(*mut u8) -> Result<()>,
     ) -> Result<()> {
         let flags = if direction == Direction::Upload { CL_MAP_WRITE_INVALIDATE_REGION } else { CL_MAP_READ };
+        let _alone = self.mapping[span.buffer.serial as usize % self.mapping.len()].lock();
         let address = self.context.map(stream, mem(span), flags, span.offset, span.bytes)?;
         let outcome = work(address);
         // SAFETY: it undoes the map above, and `work` has ended.

@@ -1,0 +1,204 @@
+package org.ferrule;
+
+import static org.ferrule.testing.Refusals.assertClosed;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.ferrule.error.WaitInterruptedException;
+import org.ferrule.testing.Kernels;
+import org.ferrule.testing.OnEveryDevice;
+import org.ferrule.testing.Threads;
+
+class OrderTest {
+    private static final Grid ONE = Grid.exactly(1);
+
+    @OnEveryDevice
+    void aReadOnAnotherQueueFollowsAWrite(Device device) {
+        Program kernels = Kernels.common(device);
+        DeviceArray<int[]> middle = device.allocate(int[].class, 1);
+        DeviceArray<int[]> result = device.allocate(int[].class, 1);
+        try (CommandQueue closedAtOnce = device.newQueue()) {
+            Kernels.slowCopy(kernels, closedAtOnce, device.upload(new int[] {42}), middle);
+        }
+        kernels.kernel("copy").launch(device.newQueue(), ONE, middle, result);
+        assertArrayEquals(new int[] {42}, result.download());
+    }
+
+    @OnEveryDevice
+    void writesFollowARead(Device device) {
+        Program kernels = Kernels.common(device);
+        DeviceArray<int[]> source = device.upload(new int[] {42});
+        DeviceArray<int[]> first = device.allocate(int[].class, 1);
+        DeviceArray<int[]> second = device.allocate(int[].class, 1);
+        Kernels.slowCopy(kernels, device.newQueue(), source, first);
+        source.fill(7);
+        Kernels.slowCopy(kernels, device.newQueue(), source, second);
+        source.upload(new int[] {1});
+        assertArrayEquals(new int[] {42}, first.download());
+        assertArrayEquals(new int[] {7}, second.download());
+    }
+
+    @OnEveryDevice
+    void readsAndDisjointSlicesDoNotWaitForEachOther(Device device) {
+        assumeTrue(device.info().computeUnits() > 1, "the device runs one thing at a time");
+        Program kernels = Kernels.common(device);
+        int half = Math.max(1, device.info().sliceAlignment() / Integer.BYTES);
+        DeviceArray<int[]> source = device.upload(new int[] {42});
+        DeviceArray<int[]> both = device.allocate(int[].class, 2L * half);
+        DeviceArray<int[]> upper = both.slice(half, half + 1);
+        CommandQueue other = device.newQueue();
+        // A driver may compile or load a kernel at its first launch, and wait for the device to do so.
+        kernels.kernel("copy").launch(other, ONE, source, upper);
+        upper.fill(0);
+
+        Kernels.slowCopy(kernels, device.queue(), source, both.slice(0, 1));
+        DeviceEvent slow = device.queue().mark();
+        kernels.kernel("copy").launch(other, ONE, source, upper);
+        assertArrayEquals(new int[] {42}, source.download());
+        assertArrayEquals(new int[] {42}, upper.download());
+        assertFalse(slow.isDone());
+        assertEquals(42, both.download()[0]);
+    }
+
+    @OnEveryDevice
+    void randomWorkOnSeveralQueuesMatchesAJavaModel(Device device) {
+        Program kernels = Kernels.common(device);
+        int block = Math.max(256, device.info().sliceAlignment() / Integer.BYTES);
+        int[] model = new int[16 * block];
+        DeviceArray<int[]> array = device.allocate(int[].class, model.length);
+        List<CommandQueue> queues = List.of(device.queue(), device.newQueue(), device.newQueue());
+        Random random = new Random(5);
+        for (int step = 0; step < 1500; step++) {
+            CommandQueue queue = queues.get(random.nextInt(queues.size()));
+            int count = block * random.nextInt(1, 4);
+            int from = block * random.nextInt(14);
+            int to = block * random.nextInt(14);
+            int value = random.nextInt(1000);
+            DeviceArray<int[]> slice = array.slice(from, from + count);
+            int choice = random.nextInt(20);
+            if (choice == 0) {
+                assertArrayEquals(Arrays.copyOfRange(model, from, from + count), slice.download());
+            } else if (choice == 1) {
+                Arrays.fill(model, from, from + count, value);
+                slice.upload(Arrays.copyOfRange(model, from, from + count));
+            } else if (choice < 5) {
+                Arrays.fill(model, from, from + count, value);
+                slice.fill(queue, value);
+            } else if (choice < 12 && Math.abs(from - to) >= count) {
+                System.arraycopy(model, from, model, to, count);
+                slice.copyTo(queue, array.slice(to, to + count));
+            } else {
+                IntStream.range(from, from + count).forEach(i -> model[i] += value);
+                kernels.kernel("add").launch(queue, Grid.exactly(count), slice, value);
+            }
+        }
+        assertArrayEquals(model, array.download());
+    }
+
+    @OnEveryDevice
+    void aDownloadNeverSeesHalfOfAnotherThreadsWork(Device device) {
+        DeviceArray<int[]> array = device.allocate(int[].class, 4 << 20);
+        Threads.run(3, index -> {
+            int[] values = new int[4 << 20];
+            for (int round = 0; round < 20; round++) {
+                if (index == 0) {
+                    array.fill(round);
+                    device.queue().finish();
+                } else if (index == 1) {
+                    Arrays.fill(values, -round);
+                    array.upload(values);
+                } else {
+                    array.download(values);
+                    assertTrue(Arrays.stream(values).allMatch(value -> value == values[0]));
+                }
+            }
+        });
+    }
+
+    @OnEveryDevice
+    void waitForHoldsAQueueBack(Device device) {
+        CommandQueue other = device.newQueue();
+        DeviceEvent slow = slowWork(device);
+        other.waitFor(slow);
+        other.finish();
+        assertTrue(slow.isDone());
+    }
+
+    @OnEveryDevice
+    void aBorrowFallsIntoTheArraysOrderAndHoldsIt(Device device) {
+        DeviceArray<int[]> array = device.allocate(int[].class, 1);
+        CommandQueue other = device.newQueue();
+        Kernels.slowCopy(Kernels.common(device), device.queue(), device.upload(new int[] {1}), array);
+        DeviceEvent slow = device.queue().mark();
+        CommandQueue.Borrow borrow = other.borrow(array);
+        array.close();
+        other.finish();
+        assertTrue(slow.await(Duration.ofMillis(50)));
+        borrow.close();
+        borrow.close();
+        assertClosed(() -> other.borrow(array), "DeviceArray");
+    }
+
+    @OnEveryDevice
+    void eventsTimeOutCompleteAndTellTheTime(Device device) throws Exception {
+        long before = System.nanoTime();
+        DeviceEvent start = device.queue().mark();
+        DeviceEvent end = slowWork(device);
+        assertFalse(end.await(Duration.ofMillis(5)));
+        CompletableFuture<Void> future = end.toFuture();
+        assertFalse(future.isDone());
+        Duration time = end.timeSince(start);
+        assertTrue(
+                time.toMillis() >= 5 && time.toNanos() <= 1.1 * (double) (System.nanoTime() - before), time::toString);
+        assertNull(future.get());
+        assertTrue(end.await(Duration.ofSeconds(Long.MAX_VALUE)));
+    }
+
+    @OnEveryDevice
+    void manyFuturesCompleteAfterTheirEventsAreClosedAndMayUseTheDevice(Device device) {
+        DeviceArray<int[]> array = device.upload(new int[] {1});
+        slowWork(device).close();
+        List<CompletableFuture<int[]>> futures = new ArrayList<>();
+        for (int i = 0; i < 500; i++) {
+            try (DeviceEvent event = device.queue().mark()) {
+                futures.add(event.toFuture().thenApply(nothing -> array.download()));
+            }
+        }
+        System.gc();
+        assertEquals(500, futures.stream().mapToInt(future -> future.join()[0]).sum());
+    }
+
+    @OnEveryDevice
+    void anInterruptEndsAWaitAndHarmsNothing(Device device) {
+        DeviceArray<int[]> result = device.allocate(int[].class, 1);
+        Kernels.slowCopy(Kernels.common(device), device.queue(), device.upload(new int[] {42}), result);
+        int[] target = {-1};
+        Thread.currentThread().interrupt();
+        try {
+            assertThrows(WaitInterruptedException.class, () -> result.download(target));
+            assertThrows(WaitInterruptedException.class, device.queue()::finish);
+            assertThrows(WaitInterruptedException.class, device.queue().mark()::await);
+        } finally {
+            assertTrue(Thread.interrupted());
+        }
+        assertArrayEquals(new int[] {42}, result.download());
+        assertArrayEquals(new int[] {-1}, target);
+    }
+
+    private static DeviceEvent slowWork(Device device) {
+        Kernels.slowCopy(Kernels.common(device), device.queue(), device.upload(new int[1]), device.upload(new int[1]));
+        return device.queue().mark();
+    }
+}

@@ -1,0 +1,2 @@
+#include "shared/answer.h"
+kernel void answer(global int* out) { *out = ANSWER; }

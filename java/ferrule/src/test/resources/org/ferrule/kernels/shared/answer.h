@@ -1,0 +1,2 @@
+#include "../half.h"
+#define ANSWER (2 * HALF)

@@ -1,0 +1,127 @@
+# shellcheck shell=bash
+# Finds or installs what ./dev needs. What is not a system package goes into one folder, which can be deleted.
+
+root=${root:?}
+tools=${FERRULE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/ferrule-dev}
+java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+
+say() { echo "dev: $*" >&2; }
+has() { command -v "$1" >/dev/null; }
+fail() {
+    say "$*"
+    exit 1
+}
+
+need_compilers() {
+    has "$java" || fail "A JDK is needed, 17 or newer. Install one, or set JAVA_HOME."
+    has cargo || fail "Rust is needed, 1.88 or newer. Install it with rustup."
+}
+
+# Takes the packages' names for apt and for dnf.
+install_system() {
+    local run=()
+    [ "$(id -u)" -eq 0 ] || run=(sudo)
+    # shellcheck disable=SC2086 # Each is a list of names.
+    if has apt-get; then
+        say "Installing $1 with apt-get."
+        ${run[@]+"${run[@]}"} apt-get update -qq &&
+            ${run[@]+"${run[@]}"} env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $1 >/dev/null
+    elif has dnf; then
+        say "Installing $2 with dnf."
+        ${run[@]+"${run[@]}"} dnf install -y -q $2 >/dev/null
+    else
+        false
+    fi || fail "Install $1, or what your system calls it, and try again."
+}
+
+# A Gradle 9 that is here, else conda-forge's where micromamba is, else the wrapper's download.
+find_gradle() {
+    local version folder
+    version=$(sed -n 's/^distributionUrl=.*gradle-\(.*\)-bin.zip/\1/p' "$root/gradle/wrapper/gradle-wrapper.properties")
+    folder=$tools/gradle-$version
+    gradle_command=$folder/share/gradle-$version/bin/gradle
+    if [ -x "$gradle_command" ]; then
+        return
+    elif type -P gradle >/dev/null && command gradle --version 2>/dev/null | grep '^Gradle 9\.' >/dev/null; then
+        gradle_command=$(type -P gradle)
+    elif has micromamba && say "Installing Gradle $version from conda-forge in $folder." &&
+        micromamba create -q -y --no-deps -p "$folder" -c conda-forge "gradle=$version" >/dev/null; then
+        return
+    else
+        gradle_command=$root/gradlew
+    fi
+}
+
+# Prints the URL of the mirror that Maven uses for its central repository, if it has one.
+maven_mirror() {
+    local settings=$HOME/.m2/settings.xml
+    [ -f "$settings" ] || return 0
+    tr -d '\r\n\t ' <"$settings" | awk '{
+        while ((start = index($0, "<!--")) && (size = index(substr($0, start), "-->")))
+            $0 = substr($0, 1, start - 1) substr($0, start + size + 2)
+        count = split($0, mirrors, "<mirror>")
+        for (i = 2; i <= count; i++)
+            if (mirrors[i] ~ /<mirrorOf>([^<]*,)?(\*|central|external:\*)[,<]/ && match(mirrors[i], /<url>[^<]*/)) {
+                print substr(mirrors[i], RSTART + 5, RLENGTH - 5)
+                exit
+            }
+    }'
+}
+
+gradle() {
+    need_compilers
+    [ -n "${gradle_command:-}" ] || find_gradle
+    [ -d "$root/target/release" ] || say "Building Ferrule. The first time takes a few minutes."
+    FERRULE_MAVEN_MIRROR=${FERRULE_MAVEN_MIRROR:-$(maven_mirror)} \
+        "$gradle_command" --project-dir "$root" --quiet --console=plain ${CI:+--no-daemon} "$@"
+}
+
+has_library() {
+    PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null | grep -F "$1" >/dev/null
+}
+
+need_opencl() {
+    [ "$(uname)" = Linux ] || return 0
+    if ! has_library libOpenCL.so.1 ||
+        { [ -z "${OCL_ICD_FILENAMES:-}${OCL_ICD_VENDORS:-}" ] && ! compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; }; then
+        install_system "pocl-opencl-icd ocl-icd-libopencl1" "pocl ocl-icd"
+    fi
+}
+
+# NVIDIA's own wheel, of a major version that the driver serves.
+need_nvrtc() {
+    [ "$(uname)" = Linux ] && [ -z "${FERRULE_NVRTC_LIBRARY:-}" ] || return 0
+    local major=13 wheel=nvidia-cuda-nvrtc==13.0.88
+    if has nvidia-smi && nvidia-smi | grep 'CUDA Version: 12' >/dev/null; then
+        major=12 wheel=nvidia-cuda-nvrtc-cu12==12.9.86
+    fi
+    if has_library "libnvrtc.so.$major"; then
+        return
+    fi
+    local folder=$tools/${wheel/==/-}
+    if [ ! -d "$folder" ]; then
+        python3 -m pip --version >/dev/null 2>&1 || install_system python3-pip python3-pip
+        say "Installing $wheel with pip in $folder."
+        rm -rf "$folder.part"
+        PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --target "$folder.part" "$wheel"
+        mv "$folder.part" "$folder"
+    fi
+    FERRULE_NVRTC_LIBRARY=$(find "$folder" -name "libnvrtc.so.$major")
+    export FERRULE_NVRTC_LIBRARY
+}
+
+need_device() {
+    if has_library libcuda.so.1 && has nvidia-smi && nvidia-smi -L >/dev/null 2>&1; then
+        need_nvrtc
+    else
+        need_opencl
+    fi
+}
+
+need_linters() {
+    has shellcheck || install_system shellcheck ShellCheck
+    if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
+        say "Installing rustfmt and clippy with rustup."
+        rustup component add rustfmt clippy
+    fi
+}

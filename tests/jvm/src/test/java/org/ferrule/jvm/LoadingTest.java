@@ -1,0 +1,201 @@
+package org.ferrule.jvm;
+
+import static org.ferrule.testing.Refusals.assertContains;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.File;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.ferrule.Backend;
+import org.ferrule.Device;
+import org.ferrule.DeviceArray;
+import org.ferrule.Grid;
+import org.ferrule.Kernel;
+import org.ferrule.Program;
+import org.ferrule.cuda.CUexecAffinityParam;
+import org.ferrule.cuda.CUsynchronizationPolicy;
+import org.ferrule.error.CompileException;
+import org.ferrule.error.UnavailableException;
+import org.ferrule.memory.HostBuffer;
+import org.ferrule.testing.Jvm;
+import org.ferrule.testing.Kernels;
+import org.ferrule.testing.OnEveryDevice;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LoadingTest {
+    @Test
+    void withNoDriverTheListIsEmptyAndBestSaysWhatToInstall() throws Exception {
+        String output = Jvm.running(Survey.class)
+                .option("-Dferrule.cuda.library=libnocuda.so.1")
+                .variable("FERRULE_OPENCL_LIBRARY", "libnoopencl.so.1")
+                .output();
+        assertContains(
+                output,
+                "[]\nCU_SYNC_POLICY_SPIN 0\n",
+                "libnocuda.so.1",
+                "NVIDIA's driver",
+                "libnoopencl.so.1",
+                "pocl-opencl-icd");
+    }
+
+    @Test
+    void aLoaderWithNoPlatformSaysWhatToInstall(@TempDir Path empty) throws Exception {
+        assumeTrue(
+                Device.list().stream().anyMatch(info -> info.backend() == Backend.OPENCL), "there is no OpenCL loader");
+        String output = Jvm.running(Survey.class)
+                .variable("OCL_ICD_VENDORS", empty.toString())
+                .variable("OCL_ICD_FILENAMES", "")
+                .variable("CUDA_VISIBLE_DEVICES", "")
+                .output();
+        assertContains(output, "[]\n", "no usable device", "pocl-opencl-icd");
+    }
+
+    @Test
+    void anUnknownPlatformListsThoseInTheJar() throws Exception {
+        assertContains(Jvm.running(Best.class).option("-Dos.arch=vax").output(), "[]\n", "-vax. It has: ");
+    }
+
+    @OnEveryDevice(Backend.CUDA)
+    void withoutNvrtcCudaOpensAndCompilingSaysWhatToInstall(Device device) throws Exception {
+        Jvm.Result result = Jvm.running(Use.class)
+                .option("-Dferrule.device=" + device.info().id())
+                .option("-Dferrule.nvrtc.library=libnonvrtc.so")
+                .run();
+        assertContains(result.err(), "UnavailableException", "libnonvrtc.so", "nvidia-cuda-nvrtc");
+    }
+
+    @Test
+    void theLibraryLeavesNothingBehindAndFindsAnotherFolder(@TempDir Path temporary) throws Exception {
+        Path odd = Files.createDirectory(temporary.resolve("a b"));
+        String output = Jvm.running(Use.class)
+                .option("-Dferrule.tmpdir=" + temporary.resolve("missing"))
+                .option("-Djava.io.tmpdir=" + odd)
+                .output();
+        assertEquals("right", output);
+        assertArrayEquals(new String[0], odd.toFile().list());
+    }
+
+    @Test
+    void twoClassLoadersEachGetTheLibrary() throws Exception {
+        assertEquals("right\nright", Jvm.running(TwoLoaders.class).output());
+    }
+
+    @OnEveryDevice
+    void checkedJniHasNoComplaint(Device device) throws Exception {
+        String output = Jvm.running(Use.class)
+                .option("-Xcheck:jni")
+                .option("-Dferrule.device=" + device.info().id())
+                .output();
+        assertContains(output, "right");
+        assertFalse(output.contains("WARNING"), output);
+    }
+
+    @OnEveryDevice
+    void theJvmExitsWithWorkAndFuturesPending(Device device) throws Exception {
+        assertEquals(
+                "hook",
+                Jvm.running(Leave.class)
+                        .option("-Dferrule.device=" + device.info().id())
+                        .output());
+    }
+
+    @Test
+    void aLeakIsLoggedOnce() throws Exception {
+        String log = Jvm.running(Leak.class).run().err();
+        assertEquals(
+                1,
+                log.lines()
+                        .filter(line -> line.contains("A HostBuffer was never closed"))
+                        .count(),
+                log);
+    }
+
+    static final class Best {
+        public static void main(String[] args) {
+            System.out.println(Device.list());
+            System.out.println(
+                    assertThrows(UnavailableException.class, Device::best).getMessage());
+        }
+    }
+
+    static final class Survey {
+        public static void main(String[] args) {
+            System.out.println(Device.list());
+            System.out.println(CUsynchronizationPolicy.stringFor(2) + " "
+                    + CUexecAffinityParam.create().type());
+            Best.main(args);
+        }
+    }
+
+    /** Goes through every kind of native call. */
+    public static final class Use {
+        public static void main(String[] args) {
+            try (Device device = Device.best()) {
+                Kernel add = Kernels.common(device).kernel("add");
+                int[] data = IntStream.range(0, 3 << 20).toArray();
+                DeviceArray<int[]> array = device.upload(data);
+                assertThrows(IllegalArgumentException.class, () -> add.launch(Grid.exactly(1), data, 1));
+                assertThrows(CompileException.class, () -> Kernels.compile(device, "oops"));
+                add.launch(device.newQueue(), Grid.exactly(data.length), array, 1);
+                device.queue().borrow(array).close();
+                HostBuffer first = device.allocatePinned(4);
+                array.slice(0, 1)
+                        .downloadAsync(device.queue(), first)
+                        .toFuture()
+                        .join();
+                assertEquals(1, first.getInt(0));
+                assertArrayEquals(IntStream.rangeClosed(1, data.length).toArray(), array.download());
+                System.out.println("right");
+            }
+        }
+    }
+
+    static final class TwoLoaders {
+        public static void main(String[] args) throws Exception {
+            List<URL> path = new ArrayList<>();
+            for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+                path.add(Path.of(entry).toUri().toURL());
+            }
+            for (int i = 0; i < 2; i++) {
+                new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())
+                        .loadClass(Use.class.getName())
+                        .getMethod("main", String[].class)
+                        .invoke(null, (Object) args);
+                System.gc();
+            }
+        }
+    }
+
+    static final class Leave {
+        public static void main(String[] args) {
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
+            Device device = Device.best();
+            Program kernels = Kernels.common(device);
+            DeviceArray<int[]> array = device.upload(new int[3 << 20]);
+            Kernels.slowCopy(kernels, device.queue(), array, array);
+            device.queue().finish();
+            Kernels.slowCopy(kernels, device.queue(), array, array);
+            assertFalse(device.queue().mark().toFuture().isDone());
+        }
+    }
+
+    static final class Leak {
+        public static void main(String[] args) throws InterruptedException {
+            for (int i = 0; i < 10; i++) {
+                assertEquals(1, HostBuffer.allocate(1).size());
+                System.gc();
+                Thread.sleep(100);
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package org.ferrule.jvm;
+
+import static org.ferrule.testing.Refusals.assertContains;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.ferrule.Device;
+import org.ferrule.DeviceArray;
+import org.ferrule.DeviceInfo;
+import org.ferrule.Grid;
+import org.ferrule.testing.Jvm;
+import org.ferrule.testing.Kernels;
+import org.junit.jupiter.api.Test;
+
+/** Each test needs a JVM in which PoCL has not started, and in which nothing has thrown yet. */
+class SignalGuardTest {
+    @Test
+    void javaStillDividesAndAKernelsDivisionIsSurvived() throws Exception {
+        assertEquals(
+                "ArithmeticException\nthe kernel ran\nArithmeticException",
+                Jvm.running(Divide.class).output(pocl()));
+    }
+
+    /** This shows that the test above can fail, and that the switch works. */
+    @Test
+    void withoutTheGuardPoclSwallowsTheDivision() throws Exception {
+        assumeTrue(System.getProperty("os.arch").equals("amd64"), "only x86 traps on a division");
+        Jvm.Result result =
+                Jvm.running(Divide.class).option("-Dferrule.signal.guard=false").run(pocl());
+        assertFalse(result.out().startsWith("ArithmeticException"), result::toString);
+    }
+
+    @Test
+    void withLibjsigTheJvmChainsTheHandlersItself() throws Exception {
+        Path jsig = Path.of(System.getProperty("java.home"), "lib", "libjsig.so");
+        assumeTrue(Files.exists(jsig), "this runtime has no libjsig");
+        assertContains(
+                Jvm.running(Divide.class)
+                        .variable("LD_PRELOAD", jsig.toString())
+                        .output(pocl()),
+                "ArithmeticException\nthe kernel ran");
+    }
+
+    @Test
+    void everyBuildSucceedsWhileOtherThreadsAllocateAndTrap() throws Exception {
+        assertEquals(
+                "30 of 30",
+                Jvm.running(Build.class).variable("POCL_KERNEL_CACHE", "0").output(pocl()));
+    }
+
+    private static String pocl() {
+        Optional<DeviceInfo> pocl = Device.list().stream()
+                .filter(info -> info.driver().contains("PoCL"))
+                .findFirst();
+        assumeTrue(pocl.isPresent(), "PoCL is not installed");
+        return pocl.get().id();
+    }
+
+    private static Device open(String id) {
+        System.setProperty("ferrule.device", id);
+        return Device.best();
+    }
+
+    static final class Divide {
+        static volatile int zero;
+
+        public static void main(String[] args) {
+            try (Device device = open(args[0])) {
+                // First of all, since an earlier NullPointerException hides the fault.
+                divide();
+                DeviceArray<int[]> array = device.upload(new int[] {7});
+                Kernels.compile(device, "KERNEL divide(GLOBAL int* a, int by) { *a /= by; }")
+                        .kernel("divide")
+                        .launch(Grid.exactly(1), array, 0);
+                device.queue().finish();
+                System.out.println("the kernel ran");
+                divide();
+            }
+        }
+
+        static void divide() {
+            try {
+                System.out.println(7 / zero);
+            } catch (ArithmeticException e) {
+                System.out.println("ArithmeticException");
+            }
+        }
+    }
+
+    static final class Build {
+        static volatile int[] garbage;
+
+        public static void main(String[] args) {
+            for (int i = 0; i < 2; i++) {
+                Thread thread = new Thread(Build::disturb);
+                thread.setDaemon(true);
+                thread.start();
+            }
+            int right = 0;
+            try (Device device = open(args[0])) {
+                for (int i = 0; i < 30; i++) {
+                    DeviceArray<int[]> array = device.allocate(int[].class, 1);
+                    Kernels.compile(device, "KERNEL set(GLOBAL int* a) { *a = " + i + "; }")
+                            .kernel("set")
+                            .launch(Grid.exactly(1), array);
+                    right += array.download()[0] == i ? 1 : 0;
+                }
+            }
+            System.out.println(right + " of 30");
+        }
+
+        static void disturb() {
+            for (int i = 0; ; i++) {
+                try {
+                    garbage = i % 1000 == 0 ? null : new int[1000];
+                    garbage[0] = i;
+                } catch (NullPointerException e) {
+                    Thread.yield();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package org.ferrule.testing;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** Runs a class in a JVM of its own, for whatever depends on how a process starts, or could end it. */
+public final class Jvm {
+    public record Result(int status, String out, String err) {}
+
+    private final ProcessBuilder builder = new ProcessBuilder();
+    private final List<String> options = new ArrayList<>();
+    private final Class<?> main;
+
+    private Jvm(Class<?> main) {
+        this.main = main;
+    }
+
+    public static Jvm running(Class<?> main) {
+        return new Jvm(main);
+    }
+
+    public Jvm option(String option) {
+        options.add(option);
+        return this;
+    }
+
+    public Jvm variable(String name, String value) {
+        builder.environment().put(name, value);
+        return this;
+    }
+
+    public Result run(String... arguments) throws IOException, InterruptedException {
+        Path out = Files.createTempFile("ferrule-", ".out");
+        Path err = Files.createTempFile("ferrule-", ".err");
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), "--enable-native-access=ALL-UNNAMED"));
+        command.addAll(options);
+        command.add(main.getName());
+        command.addAll(List.of(arguments));
+        Process process = builder.command(command)
+                .redirectOutput(out.toFile())
+                .redirectError(err.toFile())
+                .start();
+        try {
+            assertTrue(process.waitFor(170, TimeUnit.SECONDS), main.getName() + " did not end");
+            return new Result(process.exitValue(), text(out), text(err));
+        } finally {
+            process.destroyForcibly();
+            Files.delete(out);
+            Files.delete(err);
+        }
+    }
+
+    /** Returns what it printed, and fails unless it ended well. */
+    public String output(String... arguments) throws IOException, InterruptedException {
+        Result result = run(arguments);
+        assertEquals(0, result.status(), result::toString);
+        return result.out();
+    }
+
+    private static String text(Path file) throws IOException {
+        return new String(Files.readAllBytes(file), StandardCharsets.UTF_8).strip();
+    }
+}
