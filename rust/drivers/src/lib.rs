@@ -9,6 +9,8 @@ mod error;
 #[rustfmt::skip]
 #[allow(non_camel_case_types, non_snake_case, non_upper_case_globals, clippy::all)]
 mod generated;
+#[cfg(target_os = "linux")]
+mod imports;
 mod library;
 #[cfg(target_os = "linux")]
 mod signal_guard;
@@ -16,6 +18,8 @@ mod signal_guard;
 pub mod cuda;
 pub mod nvrtc;
 pub mod opencl;
+#[cfg(target_os = "linux")]
+pub mod pocl;
 pub mod settings;
 
 pub use error::{Error, Result, Status};

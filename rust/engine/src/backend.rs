@@ -12,7 +12,8 @@ use crate::{Direction, HostMemory, Result};
 
 /// One open context on one device.
 pub trait Backend: Send + Sync {
-    fn new_stream(&self) -> Result<Stream>;
+    /// Only a timed stream can have timed fences.
+    fn new_stream(&self, timed: bool) -> Result<Stream>;
     /// Blocks until the stream is empty.
     fn finish(&self, stream: &Stream) -> Result<()>;
 
@@ -45,6 +46,21 @@ pub trait Backend: Send + Sync {
     /// # Safety
     /// `host` has the span's size, and stays valid until the stream has done the copy.
     unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span<'_>, host: *mut u8) -> Result<()>;
+    /// `start_copy`, and then a fence that is not timed.
+    ///
+    /// # Safety
+    /// As for `start_copy`.
+    unsafe fn start_fenced_copy(
+        &self,
+        stream: &Stream,
+        direction: Direction,
+        span: Span<'_>,
+        host: *mut u8,
+    ) -> Result<Fence> {
+        // SAFETY: by the contract above.
+        unsafe { self.start_copy(stream, direction, span, host) }?;
+        self.mark(stream, false)
+    }
     /// How to reach buffers without a copy, if the device shares the host's memory.
     fn mapper(&self) -> Option<&dyn Mapper> {
         None

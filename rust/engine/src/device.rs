@@ -29,7 +29,7 @@ impl Device {
         let found = devices.iter().find(|(info, _)| info.id == id);
         let (info, open) = found.ok_or_else(|| Error::Argument(format!("There is no device {id}.")))?;
         let backend = open(info)?;
-        let home = Arc::new(backend.new_stream()?);
+        let home = Arc::new(backend.new_stream(true)?);
         Ok(Arc::new(Self {
             info: info.clone(),
             ring: Ring::new(Arc::clone(&backend)),

@@ -38,6 +38,7 @@ impl Error {
 }
 
 /// Logs a failure to let go of something, where no caller is left to tell.
+#[inline]
 pub(crate) fn log_failure<E: fmt::Display>(outcome: std::result::Result<(), E>) {
     if let Err(error) = outcome {
         log::debug!("Something was leaked, since its release failed: {error}");

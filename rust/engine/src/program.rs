@@ -5,7 +5,7 @@ use std::thread;
 
 use crate::backend::{Function, Module};
 use crate::launch::{self, Call};
-use crate::order::{Held, Work};
+use crate::order::{DEFAULT_QUEUE, Held, Work};
 use crate::source::Unit;
 use crate::{Argument, Device, Error, Grid, Includes, Parameter, Queue, Result, Source};
 
@@ -98,16 +98,17 @@ impl Kernel {
         self.function.limits().group_size
     }
 
-    pub fn launch(&self, queue: &Queue, grid: &Grid, arguments: &[Argument<'_>]) -> Result<()> {
+    /// Without a queue, the launch goes to the default one.
+    pub fn launch(&self, queue: Option<&Queue>, grid: &Grid, arguments: &[Argument<'_>]) -> Result<()> {
         let device = &*self.program.device;
-        device.expect_own(&queue.device, "The queue")?;
+        queue.map_or(Ok(()), |queue| device.expect_own(&queue.device, "The queue"))?;
+        let queue = queue.map_or(DEFAULT_QUEUE, |queue| queue.id);
         let (parameters, limits) = (self.function.parameters(), self.function.limits());
         let mut call = Call::default();
         let geometry = call.bind(device, parameters, limits, arguments).and_then(|()| launch::geometry(grid, limits));
         let Some(geometry) = geometry.map_err(|problem| self.refusal(&problem))? else { return Ok(()) };
-        device.submit(queue.id, Work::Launch, &call.accesses, |stream| {
-            self.function.launch(stream, &geometry, &call.values)
-        })
+        device
+            .submit(queue, Work::Launch, &call.accesses, |stream| self.function.launch(stream, &geometry, &call.values))
     }
 
     #[cold]

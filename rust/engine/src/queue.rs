@@ -23,7 +23,7 @@ impl Queue {
     }
 
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let stream = device.backend.new_stream()?;
+        let stream = device.backend.new_stream(true)?;
         Ok(Self { device: Arc::clone(device), id: device.admit(&[])?.add_queue(stream)? })
     }
 

@@ -1,17 +1,17 @@
+use std::slice;
 use std::sync::Arc;
 
 use ferrule_engine::{Argument, Device, Error, Extent, File, Grid, Includes, Kernel, Program, Queue, Source};
 use jni::objects::{JByteArray, JObject, JString};
-use jni::sys::{jint, jlong, jlongArray, jobjectArray, jstring};
+use jni::sys::{jint, jlong, jobjectArray, jstring};
 use jni::{Env, jni_sig, jni_str};
 use smallvec::SmallVec;
 
 use super::{New, element, new, region};
 use crate::entry::Jni;
-use crate::exceptions::Result;
 use crate::strings::JStrings;
 
-// The form of a launch's `long[]`: see `org.ferrule.internal.LaunchWords`.
+// The form of a launch's words: see `org.ferrule.internal.Launch`.
 const GRID_WORDS: usize = 8;
 const ARGUMENT_WORDS: usize = 4;
 const SCALAR: jlong = 0;
@@ -64,14 +64,10 @@ natives! { NativeProgram:
         Ok(kernel.max_group_size() as jint)
     }
 
-    fn launch(jni, kernel: &Kernel, queue: &Queue, array: jlongArray, length: jint, other: JString<'_>) {
-        let mut words = SmallVec::<[jlong; GRID_WORDS + USUAL_ARGUMENTS * ARGUMENT_WORDS]>::with_capacity(length as usize);
-        // SAFETY: Java passes the array's own length, and so many words are written.
-        unsafe {
-            raw!(jni, GetLongArrayRegion(array, 0, length, words.as_mut_ptr()));
-            words.set_len(length as usize);
-        }
-        let other = if other.is_null() { String::new() } else { read_after_region(jni, &other)? };
+    fn launch(jni, kernel: &Kernel, queue: Option<&Queue>, words: *const jlong, count: jint, other: JString<'_>) {
+        // SAFETY: Java has written so many words, and no other thread has them.
+        let words = unsafe { slice::from_raw_parts(words, GRID_WORDS + count as usize * ARGUMENT_WORDS) };
+        let other = if other.is_null() { String::new() } else { jni.read(&other)? };
         let mut arguments = SmallVec::<[Argument<'_>; USUAL_ARGUMENTS]>::new();
         for words in words[GRID_WORDS..].chunks_exact(ARGUMENT_WORDS) {
             let element = element(words[0] & 0xff);
@@ -83,21 +79,13 @@ natives! { NativeProgram:
                 _ => Argument::Other(&other),
             });
         }
-        Ok(kernel.launch(queue, &grid(&words), &arguments)?)
+        Ok(kernel.launch(queue, &grid(words), &arguments)?)
     }
 
     fn freeKernel(_, kernel: New<Kernel>) {
         drop(kernel);
         Ok(())
     }
-}
-
-/// The region's copy cannot fail, but `-Xcheck:jni` wants that checked before any further call.
-#[cold]
-fn read_after_region(jni: Jni, string: &JString<'_>) -> Result<String> {
-    // SAFETY: it may be called at any time.
-    unsafe { raw!(jni, ExceptionCheck()) };
-    jni.read(string)
 }
 
 #[inline]

@@ -30,7 +30,7 @@ pub fn address(span: Span<'_>) -> CUdeviceptr {
 }
 
 impl Backend for Cuda {
-    fn new_stream(&self) -> Result<Stream> {
+    fn new_stream(&self, _timed: bool) -> Result<Stream> {
         // SAFETY: it writes only the handle.
         let raw = self.context.create(|cu, raw| unsafe { cu.cuStreamCreate(raw, CU_STREAM_NON_BLOCKING) })?;
         let context = Arc::clone(&self.context);

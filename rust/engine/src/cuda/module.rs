@@ -154,8 +154,8 @@ impl Function for CudaFunction {
                 Value::Local(bytes) => shared = bytes as u32,
             }
         }
-        let mut pointers: SmallVec<[*mut c_void; 16]> =
-            words.iter_mut().map(|word| ptr::from_mut(word).cast()).collect();
+        let mut pointers = SmallVec::<[*mut c_void; 16]>::new();
+        words.iter_mut().for_each(|word| pointers.push(ptr::from_mut(word).cast()));
         let ([x, y, z], [width, height, depth]) =
             (geometry.groups.map(|it| it as u32), geometry.group.map(|it| it as u32));
         let (function, arguments) = (self.raw as CUfunction, pointers.as_mut_ptr());

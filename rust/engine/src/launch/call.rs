@@ -44,16 +44,15 @@ impl<'a> Call<'a> {
                 arguments.len() - dynamic
             ));
         }
-        let mut next = 0;
+        let mut place = 0;
         for (index, argument) in arguments.iter().enumerate() {
-            let value = match *argument {
-                Argument::Local(_, bytes) if limits.local_is_dynamic => self.local(bytes),
-                argument => {
-                    next += 1;
-                    self.pair(device, Pair { argument, index, parameter: &parameters[next - 1], place: next })?
+            match *argument {
+                Argument::Local(_, bytes) if limits.local_is_dynamic => self.add_local(bytes),
+                _ => {
+                    place += 1;
+                    self.add(device, &Pair { argument, index, parameter: &parameters[place - 1], place })?;
                 }
-            };
-            self.values.push(value);
+            }
         }
         if self.local_bytes > limits.local_memory {
             let (wanted, id, most) = (self.local_bytes, &device.info.id, limits.local_memory);
@@ -63,64 +62,61 @@ impl<'a> Call<'a> {
     }
 
     #[inline]
-    fn pair(&mut self, device: &Device, pair: Pair<'a, '_>) -> Result<Value<'a>, String> {
-        match (pair.argument, pair.parameter.kind) {
-            (Argument::Scalar(element, value), Kind::Value(ty)) => {
+    fn add(&mut self, device: &Device, pair: &Pair<'a, '_>) -> Result<(), String> {
+        match (pair.argument, &pair.parameter.kind) {
+            (&Argument::Scalar(element, value), &Kind::Value(ty)) => {
                 let (bits, size) = rules::scalar(element, value, ty).ok_or_else(|| pair.mismatch())?;
-                Ok(Value::Scalar { bits, size })
+                self.values.push(Value::Scalar { bits, size });
             }
-            (Argument::Array(element, region), Kind::Pointer { to, read_only }) => {
-                pair.fit(element, to, region.span().offset, region.span().bytes)?;
-                self.array(device, &pair, region, !read_only)
+            (Argument::Array(element, region), &Kind::Pointer { to, read_only }) => {
+                pair.fit(*element, to, region.span().offset, region.span().bytes)?;
+                self.add_array(device, pair, region, !read_only)?;
             }
             // A binary does not tell a pointer from a 64-bit integer.
             (Argument::Array(_, region), Kind::Value(Type::Bits { size: 8, .. })) => {
-                self.array(device, &pair, region, true)
+                self.add_array(device, pair, region, true)?
             }
-            (Argument::Local(element, bytes), Kind::Local(to)) => {
+            (&Argument::Local(element, bytes), &Kind::Local(to)) => {
                 // Nothing on the host reads local memory, so plain bytes pass for any type.
                 if element != Element::Byte {
                     pair.fit(element, to, 0, bytes)?;
                 }
-                Ok(self.local(bytes))
+                self.add_local(bytes);
             }
-            _ => Err(pair.mismatch()),
+            _ => return Err(pair.mismatch()),
         }
+        Ok(())
     }
 
-    #[inline]
-    fn array(
+    #[inline(always)]
+    fn add_array(
         &mut self,
         device: &Device,
         pair: &Pair<'_, '_>,
-        region: Region<'a>,
+        region: &Region<'a>,
         write: bool,
-    ) -> Result<Value<'a>, String> {
-        let (span, alignment) = (region.span(), device.info.slice_alignment);
+    ) -> Result<(), String> {
+        let span = region.span();
         if !std::ptr::eq(device, &**region.device()) {
             return Err(device.foreign(region.device(), &format!("argument {}", pair.index + 1)));
         }
-        if span.offset != 0 && span.bytes != 0 && !span.offset.is_multiple_of(alignment) {
-            return Err(format!(
-                "argument {} is a slice that starts at byte {}, but on {} it must start at a multiple of {alignment}.",
-                pair.index + 1,
-                span.offset,
-                device.info.id
-            ));
+        if span.offset != 0 && span.bytes != 0 && !span.offset.is_multiple_of(device.info.slice_alignment) {
+            return Err(pair.misplaced(device, span.offset));
         }
         self.accesses.push(region.access(write));
-        Ok(Value::Array(span))
+        self.values.push(Value::Array(span));
+        Ok(())
     }
 
-    fn local(&mut self, bytes: usize) -> Value<'a> {
+    fn add_local(&mut self, bytes: usize) {
         let start = self.local_bytes.checked_next_multiple_of(LOCAL_ALIGNMENT).unwrap_or(usize::MAX);
         self.local_bytes = start.saturating_add(bytes);
-        Value::Local(bytes)
+        self.values.push(Value::Local(bytes));
     }
 }
 
 struct Pair<'a, 'p> {
-    argument: Argument<'a>,
+    argument: &'p Argument<'a>,
     index: usize,
     parameter: &'p Parameter,
     /// The parameter's, from 1.
@@ -129,22 +125,32 @@ struct Pair<'a, 'p> {
 
 impl Pair<'_, '_> {
     /// Checks elements against the type that the parameter points to.
-    #[inline]
+    #[inline(always)]
     fn fit(&self, element: Element, pointee: Type, offset: usize, bytes: usize) -> Result<(), String> {
         let lanes = rules::lanes(element, pointee).ok_or_else(|| self.mismatch())?;
         if (offset | bytes) & (lanes * element.size() - 1) == 0 {
-            return Ok(());
+            Ok(())
+        } else {
+            Err(self.uneven(offset / element.size(), bytes / element.size(), lanes))
         }
-        let (length, start) = (bytes / element.size(), offset / element.size());
-        Err(format!(
-            "{} Its length ({length}) and its start ({start}) must be multiples of {lanes}.",
-            self.comparison()
-        ))
+    }
+
+    #[cold]
+    fn uneven(&self, start: usize, length: usize, lanes: usize) -> String {
+        format!("{} Its length ({length}) and its start ({start}) must be multiples of {lanes}.", self.comparison())
+    }
+
+    #[cold]
+    fn misplaced(&self, device: &Device, offset: usize) -> String {
+        let (number, id, alignment) = (self.index + 1, &device.info.id, device.info.slice_alignment);
+        format!(
+            "argument {number} is a slice that starts at byte {offset}, but on {id} it must start at a multiple of {alignment}."
+        )
     }
 
     #[cold]
     fn mismatch(&self) -> String {
-        let advice = rules::advice(self.argument, self.parameter.kind);
+        let advice = rules::advice(*self.argument, self.parameter.kind);
         advice.map_or_else(|| self.comparison(), |advice| format!("{} {advice}", self.comparison()))
     }
 

@@ -29,8 +29,49 @@ pub struct OpenCl {
 impl OpenCl {
     pub fn open(target: Target, info: &DeviceInfo) -> Result<Self> {
         let context = Arc::new(Context::new(target)?);
-        let pinning = if info.shares_host_memory { None } else { Some(Arc::new(context.new_stream()?)) };
+        let pinning = if info.shares_host_memory { None } else { Some(Arc::new(context.new_stream(false)?)) };
         Ok(Self { cl: target.cl, context, pool: Pool::new(info), pinning, mapping: Default::default() })
+    }
+
+    /// Enqueues a command, and returns its event.
+    fn fenced(
+        &self,
+        stream: &Stream,
+        enqueue: impl FnOnce(*mut cl_event) -> ferrule_drivers::Result<()>,
+    ) -> Result<Fence> {
+        let (cl, mut raw) = (self.cl, null_mut());
+        enqueue(&mut raw)?;
+        // SAFETY: the handle is released once. The driver keeps it for waits that are pending.
+        let fence = Fence::new(raw, move |raw| unsafe { cl.clReleaseEvent(raw) });
+        // Without this, a poll or another queue could wait for work that was never sent.
+        // SAFETY: the handle is live.
+        unsafe { cl.clFlush(stream.raw()) }?;
+        Ok(fence)
+    }
+
+    /// # Safety
+    /// As for `start_copy`, and `event` is null or can be written.
+    unsafe fn enqueue_copy(
+        &self,
+        stream: &Stream,
+        direction: Direction,
+        span: Span<'_>,
+        host: *mut u8,
+        event: *mut cl_event,
+    ) -> ferrule_drivers::Result<()> {
+        let (cl, stream, mem, host) = (self.cl, stream.raw(), mem(span), host.cast());
+        let Span { offset, bytes, .. } = span;
+        // SAFETY: by the contract above.
+        unsafe {
+            match direction {
+                Direction::Upload => {
+                    cl.clEnqueueWriteBuffer(stream, mem, CL_FALSE, offset, bytes, host, 0, null(), event)
+                }
+                Direction::Download => {
+                    cl.clEnqueueReadBuffer(stream, mem, CL_FALSE, offset, bytes, host, 0, null(), event)
+                }
+            }
+        }
     }
 }
 
@@ -39,8 +80,8 @@ pub fn mem(span: Span<'_>) -> cl_mem {
 }
 
 impl Backend for OpenCl {
-    fn new_stream(&self) -> Result<Stream> {
-        Ok(self.context.new_stream()?)
+    fn new_stream(&self, timed: bool) -> Result<Stream> {
+        Ok(self.context.new_stream(timed)?)
     }
 
     fn finish(&self, stream: &Stream) -> Result<()> {
@@ -49,15 +90,8 @@ impl Backend for OpenCl {
     }
 
     fn mark(&self, stream: &Stream, _timed: bool) -> Result<Fence> {
-        let (cl, mut raw) = (self.cl, null_mut());
         // SAFETY: it writes only the handle.
-        unsafe { cl.clEnqueueMarkerWithWaitList(stream.raw(), 0, null(), &mut raw) }?;
-        // SAFETY: the handle is released once. The driver keeps it for waits that are pending.
-        let fence = Fence::new(raw, move |raw| unsafe { cl.clReleaseEvent(raw) });
-        // Without this, a poll or another queue could wait for work that was never sent.
-        // SAFETY: the handle is live.
-        unsafe { cl.clFlush(stream.raw()) }?;
-        Ok(fence)
+        self.fenced(stream, |event| unsafe { self.cl.clEnqueueMarkerWithWaitList(stream.raw(), 0, null(), event) })
     }
 
     fn hold(&self, stream: &Stream, fence: &Fence) -> Result<()> {
@@ -126,19 +160,20 @@ impl Backend for OpenCl {
     }
 
     unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span<'_>, host: *mut u8) -> Result<()> {
-        let (cl, stream, mem, none) = (self.cl, stream.raw(), mem(span), null_mut());
-        let Span { offset, bytes, .. } = span;
         // SAFETY: the caller keeps `host` valid.
-        Ok(unsafe {
-            match direction {
-                Direction::Upload => {
-                    cl.clEnqueueWriteBuffer(stream, mem, CL_FALSE, offset, bytes, host.cast(), 0, none, none)
-                }
-                Direction::Download => {
-                    cl.clEnqueueReadBuffer(stream, mem, CL_FALSE, offset, bytes, host.cast(), 0, none, none)
-                }
-            }
-        }?)
+        Ok(unsafe { self.enqueue_copy(stream, direction, span, host, null_mut()) }?)
+    }
+
+    /// With the copy's own event: a marker after it would be a second command.
+    unsafe fn start_fenced_copy(
+        &self,
+        stream: &Stream,
+        direction: Direction,
+        span: Span<'_>,
+        host: *mut u8,
+    ) -> Result<Fence> {
+        // SAFETY: the caller keeps `host` valid.
+        self.fenced(stream, |event| unsafe { self.enqueue_copy(stream, direction, span, host, event) })
     }
 
     fn mapper(&self) -> Option<&dyn Mapper> {

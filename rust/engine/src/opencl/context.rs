@@ -32,11 +32,11 @@ impl Context {
         self.handle.raw()
     }
 
-    /// With profiling, which events need for their time and which adds nothing measurable to a launch.
-    pub fn new_stream(&self) -> Result<Stream> {
-        let cl = self.cl;
+    /// On NVIDIA's driver, profiling adds nothing measurable to a launch, but doubles the cost of a small copy.
+    pub fn new_stream(&self, timed: bool) -> Result<Stream> {
+        let (cl, properties) = (self.cl, if timed { CL_QUEUE_PROFILING_ENABLE } else { 0 });
         // SAFETY: the handles are live.
-        let raw = unsafe { cl.clCreateCommandQueue(self.raw(), self.target.device(), CL_QUEUE_PROFILING_ENABLE) }?;
+        let raw = unsafe { cl.clCreateCommandQueue(self.raw(), self.target.device(), properties) }?;
         // SAFETY: the handle is released once. The driver lets pending work finish.
         Ok(Stream::new(raw, move |raw| unsafe { cl.clReleaseCommandQueue(raw) }))
     }

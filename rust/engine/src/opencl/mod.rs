@@ -33,6 +33,8 @@ pub(crate) fn discover(survey: &mut Survey) -> Result<()> {
             survey.misses.push(error.to_string());
         }
     }
+    #[cfg(target_os = "linux")]
+    ferrule_drivers::pocl::keep_kernels_loaded();
     if survey.devices.is_empty() {
         survey
             .misses

@@ -77,7 +77,7 @@ fn run(probe: &Built, count: usize) -> Result<Vec<i32>> {
     let mut answers = vec![0i32; count];
     let bytes = size_of_val(&answers[..]);
     let (kernel, stream, mem) =
-        (probe.kernel(PROBE)?, context.new_stream()?, context.new_mem(CL_MEM_WRITE_ONLY, bytes)?);
+        (probe.kernel(PROBE)?, context.new_stream(false)?, context.new_mem(CL_MEM_WRITE_ONLY, bytes)?);
     let raw: cl_mem = mem.raw();
     // SAFETY: the kernel's one work item writes `count` ints, and the read blocks.
     unsafe {

@@ -64,6 +64,13 @@ impl History {
         ticket: Ticket,
         is_pending: impl Fn(QueueId, Ticket) -> bool,
     ) {
+        // A loop of launches finds just its own last entry.
+        if let [only] = &mut self.entries[..]
+            && (only.access, only.queue) == (new, queue)
+        {
+            only.ticket = ticket;
+            return;
+        }
         self.entries.retain(|old| {
             // Whoever would wait for the old entry now waits for the new one, which runs after it.
             let covered = new.start <= old.access.start && old.access.end <= new.end;

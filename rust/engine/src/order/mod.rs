@@ -69,7 +69,8 @@ impl Order {
     /// Adds an array whose memory has just been allocated in the default queue's order.
     pub fn add_array(&mut self, bytes: usize) -> ArrayId {
         let array = self.arrays.insert(History::default());
-        self.issue(DEFAULT_QUEUE, Work::Other, &[Access { array, start: 0, end: bytes, write: true }]);
+        let all = [Access { array, start: 0, end: bytes, write: true }];
+        self.issue(DEFAULT_QUEUE, Work::Other, Access::footprint(&all), &all);
         array
     }
 
@@ -98,21 +99,22 @@ impl Order {
         enqueue: impl FnOnce(&Stream) -> Result<()>,
     ) -> Result<()> {
         let several_queues = self.queues.len() > 1;
-        self.queues[queue].separate(&*self.backend, work, Access::footprint(accesses), several_queues)?;
+        let footprint = Access::footprint(accesses);
+        self.queues[queue].separate(&*self.backend, work, footprint, several_queues)?;
         if several_queues {
             for marker in self.markers_before(accesses, Some(queue))? {
                 self.backend.hold(&self.queues[queue].stream, &marker.fence)?;
             }
         }
         enqueue(&self.queues[queue].stream)?;
-        self.issue(queue, work, accesses);
+        self.issue(queue, work, footprint, accesses);
         Ok(())
     }
 
     #[inline]
-    fn issue(&mut self, queue: QueueId, work: Work, accesses: &[Access]) {
+    fn issue(&mut self, queue: QueueId, work: Work, footprint: usize, accesses: &[Access]) {
         self.clock += 1;
-        self.queues[queue].issued(self.clock, work, Access::footprint(accesses));
+        self.queues[queue].issued(self.clock, work, footprint);
         let is_pending = |queue, ticket| self.queues.get(queue).is_some_and(|it: &Timeline| it.is_pending(ticket));
         for access in accesses {
             self.arrays[access.array].record(*access, queue, self.clock, is_pending);
@@ -121,7 +123,7 @@ impl Order {
 
     /// A new marker at the end of a queue. It also covers work that reached the stream by another way.
     pub fn mark(&mut self, queue: QueueId, timed: bool) -> Result<Marker> {
-        self.issue(queue, Work::Other, &[]);
+        self.issue(queue, Work::Other, 0, &[]);
         self.queues[queue].mark(&*self.backend, timed)
     }
 

@@ -133,8 +133,7 @@ impl Transfer<'_> {
     fn start(&self, lane: &Lane, chunk: Chunk, slot: usize) -> Result<Fence> {
         let (backend, part) = (&self.ring.backend, self.span.part(chunk.offset, chunk.bytes));
         // SAFETY: a chunk fits a slot, and the lane's stream is finished before the lane goes back to the ring.
-        unsafe { backend.start_copy(&lane.stream, self.direction, part, lane.slot(slot)) }?;
-        backend.mark(&lane.stream, false)
+        unsafe { backend.start_fenced_copy(&lane.stream, self.direction, part, lane.slot(slot)) }
     }
 
     fn copy_chunk(&self, chunk: Chunk, slot: *mut u8) -> Result<()> {

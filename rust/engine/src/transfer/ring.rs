@@ -64,7 +64,7 @@ impl Ring {
         // Made first, so that the reservation is returned if making the lane fails.
         let mut lease = Lease { ring: self, lane: idle };
         if lease.lane.is_none() {
-            lease.lane = Some(Lane { stream: self.backend.new_stream()?, slots: self.backend.pin(2 * SLOT)? });
+            lease.lane = Some(Lane { stream: self.backend.new_stream(false)?, slots: self.backend.pin(2 * SLOT)? });
         }
         Ok(lease)
     }

@@ -4,6 +4,7 @@ import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.Objects;
 import org.ferrule.internal.Element;
+import org.ferrule.internal.Launch;
 import org.ferrule.internal.NativeArray;
 import org.ferrule.internal.Resource;
 import org.ferrule.memory.HostBuffer;
@@ -226,6 +227,11 @@ public final class DeviceArray<A> implements AutoCloseable {
     /** Returns the first byte's place in the allocation. */
     long offset() {
         return offset;
+    }
+
+    void addTo(Launch launch) {
+        checkOpen();
+        launch.addArray(element, launch.hold(resource, this), offset, byteSize());
     }
 
     long acquire() {

@@ -1,8 +1,9 @@
 package org.ferrule;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Collectors;
-import org.ferrule.internal.LaunchWords;
+import org.ferrule.internal.Launch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,12 +117,12 @@ public final class Grid {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Grid grid && Arrays.equals(words(0), grid.words(0));
+        return other instanceof Grid grid && parts().equals(grid.parts());
     }
 
     @Override
     public int hashCode() {
-        return Arrays.hashCode(words(0));
+        return parts().hashCode();
     }
 
     /** Returns the calls that make this grid. */
@@ -131,12 +132,13 @@ public final class Grid {
         return groupX == 0 ? grid : grid + ".inGroupsOf" + sides(dimensions, groupX, groupY, groupZ);
     }
 
-    /** Returns a launch on this grid, with room for its arguments. */
     @SuppressWarnings("EnumOrdinal")
-    long[] words(int arguments) {
-        long[] words = LaunchWords.of(arguments, extent.ordinal(), dimensions, x, y, z);
-        LaunchWords.group(words, groupX, groupY, groupZ);
-        return words;
+    void addTo(Launch launch) {
+        launch.grid(extent.ordinal(), dimensions, x, y, z, groupX, groupY, groupZ);
+    }
+
+    private List<Object> parts() {
+        return List.of(extent, dimensions, x, y, z, groupX, groupY, groupZ);
     }
 
     private Grid grouped(int given, int width, int height, int depth) {

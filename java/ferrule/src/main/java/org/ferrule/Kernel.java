@@ -5,7 +5,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.ferrule.internal.Element;
-import org.ferrule.internal.LaunchWords;
+import org.ferrule.internal.Launch;
 import org.ferrule.internal.NativeProgram;
 import org.ferrule.internal.Resource;
 import org.jspecify.annotations.Nullable;
@@ -98,32 +98,20 @@ public final class Kernel {
      */
     public void launch(CommandQueue queue, Grid grid, Object... arguments) {
         Objects.requireNonNull(queue, "queue");
-        // A copy, since the uses that are released must be the ones that were taken, whatever other threads do.
+        Objects.requireNonNull(grid, "grid");
         // A lone null arrives as no array at all.
-        Object[] given = arguments == null ? new Object[1] : arguments.clone();
-        long[] words = Objects.requireNonNull(grid, "grid").words(given.length);
-        long kernel = resource.acquire(this);
-        int held = 0;
+        Object[] given = arguments == null ? new Object[1] : arguments;
+        Launch launch = Launch.begin(given.length);
         try {
-            String other = null;
-            for (; held < given.length; held++) {
-                if (!write(words, held, given[held]) && other == null) {
-                    other = describe(given[held]);
-                }
+            long kernel = launch.hold(resource, this);
+            grid.addTo(launch);
+            for (Object argument : given) {
+                add(launch, argument);
             }
-            long stream = queue.acquire();
-            try {
-                NativeProgram.launch(kernel, stream, words, words.length, other);
-            } finally {
-                queue.release();
-            }
+            // The default queue lasts as long as the device, which the kernel holds.
+            launch.run(kernel, queue == program.device().defaultQueue() ? 0 : queue.holdFor(launch));
         } finally {
-            for (int i = 0; i < held; i++) {
-                if (given[i] instanceof DeviceArray<?> array) {
-                    array.release();
-                }
-            }
-            resource.release();
+            launch.end();
         }
     }
 
@@ -132,25 +120,18 @@ public final class Kernel {
         return "Kernel " + name + " of " + program;
     }
 
-    /** Takes a use of an array. Returns false for an argument that no kernel takes. */
-    private static boolean write(long[] words, int index, @Nullable Object argument) {
+    private static void add(Launch launch, @Nullable Object argument) {
         if (argument instanceof DeviceArray<?> array) {
-            LaunchWords.array(words, index, array.element(), array.acquire(), array.offset(), array.byteSize());
-            return true;
+            array.addTo(launch);
+            return;
         }
         Element element = Element.ofValue(argument);
         if (argument != null && element != null) {
-            LaunchWords.scalar(words, index, element, element.bits(argument));
+            launch.addScalar(element, element.bits(argument));
         } else if (argument instanceof LocalMemory local) {
-            LaunchWords.local(words, index, local.element, local.bytes);
+            launch.addLocal(local.element, local.bytes);
         } else {
-            LaunchWords.other(words, index);
-            return false;
+            launch.addOther(argument);
         }
-        return true;
-    }
-
-    private static String describe(@Nullable Object argument) {
-        return argument == null ? "null" : "a Java " + argument.getClass().getTypeName();
     }
 }

@@ -28,6 +28,21 @@ class ArgumentTest {
     }
 
     @OnEveryDevice
+    void aKernelCanHaveManyParameters(Device device) {
+        String parameters = String.join(
+                "", IntStream.range(1, 50).mapToObj(i -> ", int a" + i).toList());
+        DeviceArray<int[]> out = device.allocate(int[].class, 1);
+        Kernels.compile(device, "KERNEL many(GLOBAL int* out" + parameters + ") { *out = a1 + 100 * a49; }")
+                .kernel("many")
+                .launch(
+                        ONE,
+                        IntStream.range(0, 50)
+                                .<Object>mapToObj(i -> i == 0 ? out : i)
+                                .toArray());
+        assertArrayEquals(new int[] {4901}, out.download());
+    }
+
+    @OnEveryDevice
     void aFloatPassesForADouble(Device device) {
         assumeTrue(device.info().supportsDouble(), "the device has no double");
         DeviceArray<double[]> out = device.allocate(double[].class, 2);

@@ -72,6 +72,20 @@ class OrderTest {
         assertEquals(42, both.download()[0]);
     }
 
+    /** PoCL aborts on this, unless it is kept from unloading kernels. */
+    @OnEveryDevice
+    void launchesOfOneKernelWithGrowingGridsOverlap(Device device) {
+        Program kernels = Kernels.common(device);
+        Kernel slowCopy = kernels.kernel("slow_copy");
+        DeviceArray<int[]> source = device.upload(IntStream.range(0, 9).toArray());
+        DeviceArray<int[]> wide = device.allocate(int[].class, 9);
+        Kernels.slowCopy(kernels, device.queue(), source, device.allocate(int[].class, 1));
+        assertFalse(device.queue().mark().await(Duration.ofMillis(20)));
+        slowCopy.launch(device.newQueue(), Grid.exactly(9).inGroupsOf(1), source, wide, 1);
+        assertArrayEquals(source.download(), wide.download());
+        device.queue().finish();
+    }
+
     @OnEveryDevice
     void randomWorkOnSeveralQueuesMatchesAJavaModel(Device device) {
         Program kernels = Kernels.common(device);

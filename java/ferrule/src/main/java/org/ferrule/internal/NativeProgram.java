@@ -37,8 +37,8 @@ public final class NativeProgram {
 
     public static native int maxGroupSize(long kernel);
 
-    /** {@code words} are {@link LaunchWords}, and {@code other} describes the first argument that no kernel takes. */
-    public static native void launch(long kernel, long queue, long[] words, int length, @Nullable String other);
+    /** {@code words} is the address of a {@link Launch}'s, and {@code other} describes an argument that no kernel takes. */
+    static native void launch(long kernel, long queue, long words, int arguments, @Nullable String other);
 
     public static native void freeKernel(long kernel);
 }

@@ -6,8 +6,6 @@
 //! libraries' imports of `sigaction` are redirected before they start: LLVM installs nothing, and PoCL's handler gets
 //! only what the JVM declines.
 
-mod imports;
-
 use std::ffi::{CStr, c_int, c_void};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,7 +13,7 @@ use std::{mem, ptr};
 
 use libc::{SA_RESETHAND, SA_RESTART, SA_SIGINFO, SIGFPE, sigaction, siginfo_t};
 
-use crate::settings;
+use crate::{imports, settings};
 
 type Handler = unsafe extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
 /// `JVM_handle_linux_signal`. Its last argument says whether to abort on a signal that is not the JVM's.
