@@ -12,7 +12,7 @@ use super::query::{Query, query};
 use super::signature::{self, Declared};
 use super::typedefs::{self, Typedefs};
 use crate::backend::{Function, Handle, Module};
-use crate::source::Unit;
+use crate::source::{Unit, relocate};
 use crate::{Error, Result};
 
 const SPIRV: &[u8] = &[0x03, 0x02, 0x23, 0x07];
@@ -29,7 +29,7 @@ impl Built {
         // SAFETY: there is one string, of the stated length, which the driver copies.
         let raw =
             unsafe { context.cl.clCreateProgramWithSource(context.raw(), 1, &mut text.as_ptr().cast(), &text.len()) }?;
-        Self::build(context, raw, &format!("{name} does not compile"), options)
+        Self::build(context, raw, &format!("{name} does not compile"), options, text)
     }
 
     fn of_binary(context: &Arc<Context>, binary: &[u8]) -> Result<Self> {
@@ -51,26 +51,34 @@ impl Built {
                 "This OpenCL driver does not load SPIR-V. Compile the source instead.".to_owned(),
             ));
         };
-        Self::build(context, raw, "The binary does not build", &[])
+        Self::build(context, raw, "The binary does not build", &[], "")
     }
 
-    fn build(context: &Arc<Context>, raw: cl_program, subject: &str, options: &[String]) -> Result<Self> {
+    fn build(context: &Arc<Context>, raw: cl_program, subject: &str, options: &[String], text: &str) -> Result<Self> {
         let (cl, device) = (context.cl, context.target.device());
         // SAFETY: the handle is released once. The driver keeps the code for work that is pending.
         let handle = Handle::new(raw, move |raw| unsafe { cl.clReleaseProgram(raw) });
-        let options = format!("-cl-kernel-arg-info {}", options.join(" "));
-        let c_options = CString::new(options.trim_end()).map_err(|error| Error::Argument(error.to_string()))?;
-        // SAFETY: without a callback, the build ends within the call.
-        let outcome = unsafe { cl.clBuildProgram(raw, 1, &device, c_options.as_ptr(), None, ptr::null_mut()) };
-        let log = query!(cl.clGetProgramBuildInfo(raw, device)).text(CL_PROGRAM_BUILD_LOG).unwrap_or_default();
-        match outcome {
-            Ok(()) => Ok(Self { context: Arc::clone(context), handle, log }),
-            Err(error) => Err(match error.code() {
-                Some(CL_BUILD_PROGRAM_FAILURE) => Error::Compile { subject: subject.to_owned(), log },
-                Some(CL_INVALID_BUILD_OPTIONS) => Error::Compile { subject: format!("{subject} with {options}"), log },
-                _ => error.because(log).into(),
-            }),
+        let attempt = |own: &[&str]| {
+            let all: Vec<_> = own.iter().copied().chain(options.iter().map(String::as_str)).collect();
+            let all = CString::new(all.join(" ")).map_err(|error| Error::Argument(error.to_string()))?;
+            // SAFETY: without a callback, the build ends within the call.
+            let outcome = unsafe { cl.clBuildProgram(raw, 1, &device, all.as_ptr(), None, ptr::null_mut()) };
+            let log = query!(cl.clGetProgramBuildInfo(raw, device)).text(CL_PROGRAM_BUILD_LOG).unwrap_or_default();
+            Ok::<_, Error>((outcome, relocate(&log, "<kernel>:", text)))
+        };
+        let (mut outcome, mut log) = attempt(&["-cl-kernel-arg-info"])?;
+        // With that option, NVIDIA's driver 580 writes broken PTX for a kernel that has no parameters.
+        if outcome.is_err() && log.contains("ptxas") && log.contains("Parsing error") {
+            (outcome, log) = attempt(&[])?;
         }
+        let Err(error) = outcome else { return Ok(Self { context: Arc::clone(context), handle, log }) };
+        Err(match error.code() {
+            Some(CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BINARY) => Error::Compile { subject: subject.to_owned(), log },
+            Some(CL_INVALID_BUILD_OPTIONS) => {
+                Error::Compile { subject: format!("{subject} with {}", options.join(" ")), log }
+            }
+            _ => error.because(log).into(),
+        })
     }
 
     pub fn kernel(&self, symbol: &str) -> Result<KernelHandle> {

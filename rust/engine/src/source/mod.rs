@@ -1,9 +1,11 @@
 //! Turns a source, its defines and its includes into one text, the same way for both back ends.
 
 mod includes;
+mod lines;
 
 use std::fmt::Write;
 
+pub(crate) use self::lines::relocate;
 use crate::error::Bytes;
 use crate::{Error, Result};
 

@@ -34,18 +34,26 @@ impl Stores {
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx")]
 unsafe fn stream_avx(from: *const u8, to: *mut u8, bytes: usize) {
-    use std::arch::x86_64::{_mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
+    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch, _mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
     const LINE: usize = 64;
+    const PAGE: usize = 4096;
+    // The processor prefetches only within a page, so several are read side by side, and the next ones by hand.
+    const BLOCK: usize = 4 * PAGE;
 
     // Whole cache lines only: a part of one would be read from memory after all.
     let head = to.align_offset(LINE).min(bytes);
-    let tail = head + (bytes - head) / LINE * LINE;
-    // SAFETY: every offset is below `bytes`, and the streaming stores are aligned.
+    let tail = head + (bytes - head) / BLOCK * BLOCK;
+    // SAFETY: every offset is below `bytes`, the streaming stores are aligned, and a prefetch cannot fault.
     unsafe {
         ptr::copy_nonoverlapping(from, to, head);
-        for line in (head..tail).step_by(LINE) {
-            for half in [line, line + LINE / 2] {
-                _mm256_stream_si256(to.add(half).cast(), _mm256_loadu_si256(from.add(half).cast()));
+        for block in (head..tail).step_by(BLOCK) {
+            for line in (block..block + PAGE).step_by(LINE) {
+                for at in [line, line + PAGE, line + 2 * PAGE, line + 3 * PAGE] {
+                    _mm_prefetch::<_MM_HINT_T1>(from.wrapping_add(at + BLOCK).cast());
+                    for half in [at, at + LINE / 2] {
+                        _mm256_stream_si256(to.add(half).cast(), _mm256_loadu_si256(from.add(half).cast()));
+                    }
+                }
             }
         }
         ptr::copy_nonoverlapping(from.add(tail), to.add(tail), bytes - tail);
@@ -60,13 +68,14 @@ mod tests {
 
     #[test]
     fn streaming_copies_exactly_the_range_at_any_alignment() {
+        const SIZE: usize = 60_000;
         let mut random = fastrand::Rng::with_seed(1);
-        let mut source: Vec<u8> = (0..1024).map(|_| random.u8(1..)).collect();
-        for _ in 0..2000 {
-            let (from, to, bytes) = (random.usize(..128), random.usize(..128), random.usize(..600));
-            let (mut target, mut expected) = (vec![0; 1024], vec![0; 1024]);
+        let mut source: Vec<u8> = (0..SIZE).map(|_| random.u8(1..)).collect();
+        for _ in 0..300 {
+            let (from, to, bytes) = (random.usize(..128), random.usize(..128), random.usize(..SIZE - 128));
+            let (mut target, mut expected) = (vec![0; SIZE], vec![0; SIZE]);
             expected[to..to + bytes].copy_from_slice(&source[from..from + bytes]);
-            // SAFETY: both ranges end below 1024.
+            // SAFETY: both ranges end below `SIZE`.
             unsafe {
                 Stores::Streaming.copy_with(
                     Direction::Upload,

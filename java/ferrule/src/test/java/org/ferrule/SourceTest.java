@@ -109,11 +109,13 @@ class SourceTest {
 
     @OnEveryDevice
     void aProgramListsItsKernelsAndKeepsItsLog(Device device) {
-        Program program = Kernels.compile(device, "#warning take care\nKERNEL sharpen() {}\nKERNEL blur() {}");
+        Program program =
+                Kernels.compile(device, "#warning take care\nKERNEL sharpen(float amount) {}\nKERNEL blur() {}");
         assertEquals(List.of("blur", "sharpen"), program.kernelNames());
         assertSame(program.kernel("blur"), program.kernel("blur"));
         assertContains(program.log(), "take care");
         assertRefused(() -> program.kernel("blurr"), "No kernel \"blurr\" in source.", "It has: blur, sharpen.");
+        assertRefused(() -> program.kernel("sharpen").launch(Grid.exactly(1), 1), "the int 1", "a float");
         program.kernel("blur").launch(Grid.exactly(1));
         device.queue().finish();
     }

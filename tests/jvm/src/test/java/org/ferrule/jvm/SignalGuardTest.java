@@ -2,7 +2,7 @@ package org.ferrule.jvm;
 
 import static org.ferrule.testing.Refusals.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
@@ -18,20 +18,20 @@ import org.junit.jupiter.api.Test;
 
 /** Each test needs a JVM in which PoCL has not started, and in which nothing has thrown yet. */
 class SignalGuardTest {
+    private static final String UNHARMED = "ArithmeticException\nthe kernel ran\nArithmeticException";
+
     @Test
     void javaStillDividesAndAKernelsDivisionIsSurvived() throws Exception {
-        assertEquals(
-                "ArithmeticException\nthe kernel ran\nArithmeticException",
-                Jvm.running(Divide.class).output(pocl()));
+        assertEquals(UNHARMED, Jvm.running(Divide.class).output(pocl()));
     }
 
     /** This shows that the test above can fail, and that the switch works. */
     @Test
-    void withoutTheGuardPoclSwallowsTheDivision() throws Exception {
+    void withoutTheGuardOneOfThemFails() throws Exception {
         assumeTrue(System.getProperty("os.arch").equals("amd64"), "only x86 traps on a division");
         Jvm.Result result =
                 Jvm.running(Divide.class).option("-Dferrule.signal.guard=false").run(pocl());
-        assertFalse(result.out().startsWith("ArithmeticException"), result::toString);
+        assertNotEquals(UNHARMED, result.out());
     }
 
     @Test

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** Runs a class in a JVM of its own, for whatever depends on how a process starts, or could end it. */
@@ -16,6 +17,9 @@ public final class Jvm {
     public record Result(int status, String out, String err) {}
 
     private final ProcessBuilder builder = new ProcessBuilder();
+    /** Java's own copy: Khronos's loader cuts the process's OCL_ICD_FILENAMES short as it parses it. */
+    private final Map<String, String> environment = builder.environment();
+
     private final List<String> options = new ArrayList<>();
     private final Class<?> main;
 
@@ -33,7 +37,7 @@ public final class Jvm {
     }
 
     public Jvm variable(String name, String value) {
-        builder.environment().put(name, value);
+        environment.put(name, value);
         return this;
     }
 
@@ -43,6 +47,7 @@ public final class Jvm {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), "--enable-native-access=ALL-UNNAMED"));
+        command.add("-XX:ErrorFile=" + err);
         command.addAll(options);
         command.add(main.getName());
         command.addAll(List.of(arguments));

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.ferrule.Backend;
@@ -35,6 +36,8 @@ public final class Suite implements TestExecutionListener {
         String[] classes = Arrays.stream(args.length == 0 ? new String[] {"Test"} : args)
                 .map(name -> ".*" + Pattern.quote(name))
                 .toArray(String[]::new);
+        // Java copies the environment when it is first asked, which Jvm needs to be before OpenCL starts.
+        Objects.requireNonNull(System.getenv());
         Suite suite = new Suite();
         LauncherFactory.create()
                 .execute(
