@@ -10,6 +10,7 @@ use crate::exceptions::Result;
 pub type JStrings<'local> = JObjectArray<'local, JString<'local>>;
 
 impl Jni {
+    #[inline(never)]
     pub fn read(self, string: &JString<'_>) -> Result<String> {
         self.with(|env| Ok(string.try_to_string(env)?))
     }

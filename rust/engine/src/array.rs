@@ -11,6 +11,8 @@ use crate::{Device, Direction, Error, Event, HostBytes, Queue, Result, transfer}
 pub struct Array {
     device: Arc<Device>,
     id: ArrayId,
+    /// What a launch names this array by.
+    pub key: u64,
     bytes: usize,
     memory: Arc<Memory>,
 }
@@ -36,7 +38,8 @@ impl Array {
         device.bytes_held.fetch_add(buffer.bytes, Ordering::Relaxed);
         let (backend, home, bytes_held) = (device.backend.clone(), device.home.clone(), device.bytes_held.clone());
         let memory = Arc::new(Memory { buffer, backend, home, bytes_held });
-        let array = Self { device: Arc::clone(device), id: order.add_array(bytes), bytes, memory };
+        let (id, key) = order.add_array(Span { buffer, offset: 0, bytes });
+        let array = Self { device: Arc::clone(device), id, key, bytes, memory };
         drop(order);
         if zeroed {
             // Some drivers fill a byte at a time unless the pattern is wider.
@@ -96,8 +99,8 @@ impl<'a> Region<'a> {
     }
 
     #[inline]
-    pub(crate) fn span(&self) -> Span<'a> {
-        Span { buffer: &self.array.memory.buffer, offset: self.offset, bytes: self.bytes }
+    pub(crate) fn span(&self) -> Span {
+        Span { buffer: self.array.memory.buffer, offset: self.offset, bytes: self.bytes }
     }
 
     #[inline]
@@ -183,7 +186,7 @@ impl<'a> Region<'a> {
         if self.bytes == 0 {
             return Ok(());
         }
-        device.submit(queue, Work::Other, accesses, |stream| enqueue(&*device.backend, stream))
+        device.submit(queue, accesses, |stream| enqueue(&*device.backend, stream))
     }
 }
 

@@ -38,29 +38,14 @@ pub trait Backend: Send + Sync {
     fn pin(&self, bytes: usize) -> Result<Box<dyn HostMemory>>;
 
     /// Repeats a pattern of 1, 2, 4 or 8 bytes over a span that is aligned to it and not empty.
-    fn fill(&self, stream: &Stream, span: Span<'_>, pattern: &[u8]) -> Result<()>;
+    fn fill(&self, stream: &Stream, span: Span, pattern: &[u8]) -> Result<()>;
     /// Copies between spans of one size that do not overlap and are not empty.
-    fn copy(&self, stream: &Stream, from: Span<'_>, to: Span<'_>) -> Result<()>;
-    /// Starts a copy between the host and a span that is not empty.
+    fn copy(&self, stream: &Stream, from: Span, to: Span) -> Result<()>;
+    /// Starts a copy between the host and a span that is not empty. It is on its way when this returns.
     ///
     /// # Safety
     /// `host` has the span's size, and stays valid until the stream has done the copy.
-    unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span<'_>, host: *mut u8) -> Result<()>;
-    /// `start_copy`, and then a fence that is not timed.
-    ///
-    /// # Safety
-    /// As for `start_copy`.
-    unsafe fn start_fenced_copy(
-        &self,
-        stream: &Stream,
-        direction: Direction,
-        span: Span<'_>,
-        host: *mut u8,
-    ) -> Result<Fence> {
-        // SAFETY: by the contract above.
-        unsafe { self.start_copy(stream, direction, span, host) }?;
-        self.mark(stream, false)
-    }
+    unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span, host: *mut u8) -> Result<()>;
     /// How to reach buffers without a copy, if the device shares the host's memory.
     fn mapper(&self) -> Option<&dyn Mapper> {
         None
@@ -76,7 +61,7 @@ pub trait Mapper: Sync {
         &self,
         stream: &Stream,
         direction: Direction,
-        span: Span<'_>,
+        span: Span,
         work: &mut dyn FnMut(*mut u8) -> Result<()>,
     ) -> Result<()>;
 }
@@ -91,19 +76,20 @@ pub trait Module: Send + Sync {
 pub trait Function: Send + Sync {
     fn parameters(&self) -> &[Parameter];
     fn limits(&self) -> &Limits;
-    /// The values have been checked against `parameters`, and the geometry against `limits`.
-    fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value<'_>]) -> Result<()>;
+    /// The values have been checked against `parameters`, and the geometry against `limits`. A device makes one
+    /// launch at a time.
+    fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value]) -> Result<()>;
 }
 
 /// An argument as the kernel takes it.
 #[derive(Clone, Copy)]
-pub enum Value<'a> {
+pub enum Value {
     /// The low `size` bytes of `bits`.
     Scalar {
         bits: u64,
         size: usize,
     },
-    Array(Span<'a>),
+    Array(Span),
     /// So many bytes of local memory.
     Local(usize),
 }
@@ -117,15 +103,16 @@ pub struct Buffer {
     pub serial: u64,
 }
 
-/// A range that lies within a buffer.
+/// A range that lies within a buffer, which whoever made it keeps from being freed.
 #[derive(Clone, Copy)]
-pub struct Span<'a> {
-    pub buffer: &'a Buffer,
+pub struct Span {
+    pub buffer: Buffer,
     pub offset: usize,
     pub bytes: usize,
 }
 
-impl Span<'_> {
+impl Span {
+    #[inline]
     pub fn part(self, offset: usize, bytes: usize) -> Self {
         assert!(offset + bytes <= self.bytes);
         Self { buffer: self.buffer, offset: self.offset + offset, bytes }

@@ -60,22 +60,32 @@ impl Device {
     #[inline]
     pub(crate) fn admit(&self, accesses: &[Access]) -> Result<MutexGuard<'_, Order>> {
         let mut order = self.order.lock();
-        while order.is_claimed(accesses) {
-            self.claim_ended.wait(&mut order);
-        }
-        if order.shut { Err(self.closed()) } else { Ok(order) }
+        while !self.admits(&mut order, accesses)? {}
+        Ok(order)
     }
 
-    /// Enqueues work after all that it depends on, as one atomic step.
+    /// Says whether these accesses can be made now. If not, it has waited for a blocking copy, without the lock.
+    #[inline]
+    pub(crate) fn admits(&self, order: &mut MutexGuard<'_, Order>, accesses: &[Access]) -> Result<bool> {
+        if order.shut {
+            return Err(self.closed());
+        }
+        let claimed = order.is_claimed(accesses);
+        if claimed {
+            self.claim_ended.wait(order);
+        }
+        Ok(!claimed)
+    }
+
+    /// Enqueues work other than a launch after all that it depends on, as one atomic step.
     #[inline]
     pub(crate) fn submit(
         &self,
         queue: QueueId,
-        work: Work,
         accesses: &[Access],
         enqueue: impl FnOnce(&Stream) -> Result<()>,
     ) -> Result<()> {
-        self.admit(accesses)?.submit(queue, work, accesses, enqueue)
+        self.admit(accesses)?.submit(queue, Work::Other, accesses, enqueue)
     }
 
     /// Refuses what another device made. `what` is the message's subject.
@@ -85,7 +95,7 @@ impl Device {
     }
 
     #[cold]
-    pub(crate) fn foreign(&self, owner: &Self, what: &str) -> String {
+    fn foreign(&self, owner: &Self, what: &str) -> String {
         let (own, other) = (&self.info.id, &owner.info.id);
         if own == other {
             format!("{what} belongs to another Device that was opened on {own}. Each open has memory of its own.")

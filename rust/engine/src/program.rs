@@ -1,19 +1,18 @@
-//! Programs and their kernels.
+//! Compiled and loaded programs.
 
 use std::sync::Arc;
 use std::thread;
 
-use crate::backend::{Function, Module};
-use crate::launch::{self, Call};
-use crate::order::{DEFAULT_QUEUE, Held, Work};
+use crate::backend::Module;
+use crate::order::Held;
 use crate::source::Unit;
-use crate::{Argument, Device, Error, Grid, Includes, Parameter, Queue, Result, Source};
+use crate::{Device, Error, Includes, Kernel, Result, Source};
 
 /// Compilers recurse deeply, and the calling thread's stack may be small. Untouched pages cost nothing.
 const COMPILER_STACK: usize = 256 << 20;
 
 pub struct Program {
-    device: Arc<Device>,
+    pub(crate) device: Arc<Device>,
     name: String,
     module: Arc<dyn Module>,
 }
@@ -61,7 +60,7 @@ impl Program {
         let mut names = self.module.kernel_names();
         let index = names.iter().position(|known| squeezed(known) == squeezed(name));
         let index = index.ok_or_else(|| self.no_kernel(name))?;
-        Ok(Kernel { function: self.module.function(index)?, name: names.swap_remove(index), program: Arc::clone(self) })
+        Ok(Kernel::new(self, names.swap_remove(index), self.module.function(index)?))
     }
 
     fn no_kernel(&self, name: &str) -> Error {
@@ -79,41 +78,5 @@ impl Program {
 impl Drop for Program {
     fn drop(&mut self) {
         self.device.order.lock().retire(&(Arc::new(Arc::clone(&self.module)) as Held));
-    }
-}
-
-pub struct Kernel {
-    /// Before `program`, so that it is dropped first.
-    function: Box<dyn Function>,
-    name: String,
-    program: Arc<Program>,
-}
-
-impl Kernel {
-    pub fn parameters(&self) -> &[Parameter] {
-        self.function.parameters()
-    }
-
-    pub fn max_group_size(&self) -> usize {
-        self.function.limits().group_size
-    }
-
-    /// Without a queue, the launch goes to the default one.
-    pub fn launch(&self, queue: Option<&Queue>, grid: &Grid, arguments: &[Argument<'_>]) -> Result<()> {
-        let device = &*self.program.device;
-        queue.map_or(Ok(()), |queue| device.expect_own(&queue.device, "The queue"))?;
-        let queue = queue.map_or(DEFAULT_QUEUE, |queue| queue.id);
-        let (parameters, limits) = (self.function.parameters(), self.function.limits());
-        let mut call = Call::default();
-        let geometry = call.bind(device, parameters, limits, arguments).and_then(|()| launch::geometry(grid, limits));
-        let Some(geometry) = geometry.map_err(|problem| self.refusal(&problem))? else { return Ok(()) };
-        device
-            .submit(queue, Work::Launch, &call.accesses, |stream| self.function.launch(stream, &geometry, &call.values))
-    }
-
-    #[cold]
-    fn refusal(&self, problem: &str) -> Error {
-        let parameters: Vec<_> = self.parameters().iter().map(ToString::to_string).collect();
-        Error::Argument(format!("{}({}): {problem}", self.name, parameters.join(", ")))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{hint, thread};
 
-use crate::order::{Access, DEFAULT_QUEUE, Marker, QueueId, Work};
+use crate::order::{Access, DEFAULT_QUEUE, Marker, QueueId};
 use crate::{Device, Error, Region, Result};
 
 /// A wait polls for this long before its caller parks, since parking and waking cost about a tenth of it.
@@ -34,14 +34,14 @@ impl Queue {
 
     pub fn wait_for(&self, event: &Event) -> Result<()> {
         self.device.expect_own(&event.device, "The event")?;
-        self.device.submit(self.id, Work::Other, &[], |stream| self.device.backend.hold(stream, &event.marker.fence))
+        self.device.submit(self.id, &[], |stream| self.device.backend.hold(stream, &event.marker.fence))
     }
 
     /// Counts as a write to each region, so that work which reaches the stream by another way falls into the order.
     pub fn touch(&self, regions: &[Region<'_>]) -> Result<()> {
         regions.iter().try_for_each(|region| self.device.expect_own(region.device(), "The array"))?;
         let accesses: Vec<Access> = regions.iter().map(|region| region.access(true)).collect();
-        self.device.submit(self.id, Work::Other, &accesses, |_| Ok(()))
+        self.device.submit(self.id, &accesses, |_| Ok(()))
     }
 }
 

@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
-use ferrule_engine::{Array, Device, Event, NativeBytes, Queue};
+use ferrule_engine::{Array, Device, Element, Event, NativeBytes, Queue};
 use jni::sys::{jarray, jint, jlong};
 
-use super::{New, direction, element, new};
+use super::{New, direction, new};
 use crate::java_array::JavaArray;
 
 natives! { NativeArray:
@@ -12,6 +12,10 @@ natives! { NativeArray:
             None if last_try => Err(Array::does_not_fit(device, bytes).into()),
             array => Ok(array.map(Box::new)),
         }
+    }
+
+    fn key(_, array: &Array) -> u64 {
+        Ok(array.key)
     }
 
     fn fill(_, queue: &Queue, array: &Array, offset: usize, bytes: usize, bits: jlong, size: jint) {
@@ -24,10 +28,10 @@ natives! { NativeArray:
 
     fn transferArray(
         jni, array: &Array, offset: usize, bytes: usize, upload: bool, insist: bool,
-        host: jarray, ordinal: jint, host_offset: usize,
+        host: jarray, code: jint, host_offset: usize,
     ) -> New<Event> {
         // SAFETY: Java has checked the array's type and bounds.
-        let host = unsafe { JavaArray::new(jni, host, element(ordinal), host_offset, bytes) }?;
+        let host = unsafe { JavaArray::new(jni, host, Element::of(code as usize), host_offset, bytes) }?;
         Ok(array.region(offset, bytes)?.transfer(direction(upload), &host, insist)?.map(Box::new))
     }
 

@@ -1,10 +1,10 @@
 use std::ptr;
 use std::sync::Arc;
 
-use ferrule_engine::{Device, HostMemory, allocate_host, copy_on_host};
+use ferrule_engine::{Device, Element, HostMemory, allocate_host, copy_on_host};
 use jni::sys::{jarray, jint, jlong, jobject};
 
-use super::{New, direction, element, new};
+use super::{New, direction, new};
 use crate::java_array::JavaArray;
 
 type Memory = Arc<dyn HostMemory>;
@@ -46,10 +46,10 @@ natives! { NativeHost:
         Ok(unsafe { ((**jni.raw()).v1_4.GetDirectBufferAddress)(jni.raw(), buffer) }.cast())
     }
 
-    fn copyArray(jni, address: *mut u8, bytes: usize, from_array: bool, array: jarray, ordinal: jint, offset: usize) {
+    fn copyArray(jni, address: *mut u8, bytes: usize, from_array: bool, array: jarray, code: jint, offset: usize) {
         // SAFETY: Java has checked both ranges, and holds a use of the memory.
         unsafe {
-            let array = JavaArray::new(jni, array, element(ordinal), offset, bytes)?;
+            let array = JavaArray::new(jni, array, Element::of(code as usize), offset, bytes)?;
             Ok(copy_on_host(direction(from_array), &array, address)?)
         }
     }

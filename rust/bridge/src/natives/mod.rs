@@ -7,8 +7,7 @@ mod library;
 mod program;
 mod queue;
 
-use ferrule_engine::{Array, Direction, Element, Region};
-use jni::sys::jlong;
+use ferrule_engine::Direction;
 
 use crate::exceptions::Result;
 
@@ -19,20 +18,6 @@ fn new<T>(object: T) -> Result<New<T>> {
     Ok(Some(Box::new(object)))
 }
 
-fn element(ordinal: impl Into<i64>) -> Element {
-    Element::ALL[ordinal.into() as usize]
-}
-
 fn direction(upload: bool) -> Direction {
     if upload { Direction::Upload } else { Direction::Download }
-}
-
-/// Reads an array's handle, an offset and a size from a `long[]`.
-///
-/// # Safety
-/// Java holds a use of the array for as long as the result lives.
-#[inline]
-unsafe fn region<'a>(handle: jlong, offset: jlong, bytes: jlong) -> Result<Region<'a>> {
-    // SAFETY: by the contract above.
-    Ok(unsafe { &*(handle as *const Array) }.region(offset as usize, bytes as usize)?)
 }

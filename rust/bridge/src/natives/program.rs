@@ -1,24 +1,23 @@
 use std::slice;
 use std::sync::Arc;
 
-use ferrule_engine::{Argument, Device, Error, Extent, File, Grid, Includes, Kernel, Program, Queue, Source};
+use ferrule_engine::{Device, Error, Extent, File, Grid, Includes, Kernel, Program, Queue, Source};
 use jni::objects::{JByteArray, JObject, JString};
-use jni::sys::{jint, jlong, jobjectArray, jstring};
+use jni::sys::{jint, jobjectArray, jstring};
 use jni::{Env, jni_sig, jni_str};
-use smallvec::SmallVec;
 
-use super::{New, element, new, region};
+use super::{New, new};
 use crate::entry::Jni;
 use crate::strings::JStrings;
 
-// The form of a launch's words: see `org.ferrule.internal.Launch`.
-const GRID_WORDS: usize = 8;
-const ARGUMENT_WORDS: usize = 4;
-const SCALAR: jlong = 0;
-const ARRAY: jlong = 1;
-const LOCAL: jlong = 2;
-/// Launches with up to so many arguments allocate nothing here.
-const USUAL_ARGUMENTS: usize = 8;
+/// The words of `org.ferrule.internal.Launch` that come before its arguments.
+#[repr(C)]
+struct GridWords {
+    extent: usize,
+    dimensions: usize,
+    sides: [usize; 3],
+    group: [usize; 3],
+}
 
 natives! { NativeProgram:
     fn compile(
@@ -64,35 +63,20 @@ natives! { NativeProgram:
         Ok(kernel.max_group_size() as jint)
     }
 
-    fn launch(jni, kernel: &Kernel, queue: Option<&Queue>, words: *const jlong, count: jint, other: JString<'_>) {
-        // SAFETY: Java has written so many words, and no other thread has them.
-        let words = unsafe { slice::from_raw_parts(words, GRID_WORDS + count as usize * ARGUMENT_WORDS) };
+    fn launch(jni, kernel: &Kernel, queue: Option<&Queue>, words: *const GridWords, count: jint, other: JString<'_>) {
+        // SAFETY: Java has written the grid and so many arguments, and no other thread has the words.
+        let (grid, arguments) = unsafe { (&*words, slice::from_raw_parts(words.add(1).cast(), count as usize)) };
+        let extent = [Extent::Covering, Extent::Exactly, Extent::Groups][grid.extent];
+        let group = (grid.group[0] != 0).then_some(grid.group);
+        let grid = Grid { extent, dimensions: grid.dimensions, sides: grid.sides, group };
         let other = if other.is_null() { String::new() } else { jni.read(&other)? };
-        let mut arguments = SmallVec::<[Argument<'_>; USUAL_ARGUMENTS]>::new();
-        for words in words[GRID_WORDS..].chunks_exact(ARGUMENT_WORDS) {
-            let element = element(words[0] & 0xff);
-            arguments.push(match words[0] >> 8 {
-                SCALAR => Argument::Scalar(element, words[1]),
-                // SAFETY: Java holds a use of each array.
-                ARRAY => Argument::Array(element, unsafe { region(words[1], words[2], words[3]) }?),
-                LOCAL => Argument::Local(element, words[1] as usize),
-                _ => Argument::Other(&other),
-            });
-        }
-        Ok(kernel.launch(queue, &grid(words), &arguments)?)
+        Ok(kernel.launch(queue, &grid, arguments, &other)?)
     }
 
     fn freeKernel(_, kernel: New<Kernel>) {
         drop(kernel);
         Ok(())
     }
-}
-
-#[inline]
-fn grid(words: &[jlong]) -> Grid {
-    let sides = |at: usize| [words[at] as usize, words[at + 1] as usize, words[at + 2] as usize];
-    let extent = [Extent::Covering, Extent::Exactly, Extent::Groups][words[0] as usize];
-    Grid { extent, dimensions: words[1] as usize, sides: sides(2), group: (words[5] != 0).then(|| sides(5)) }
 }
 
 /// Asks a `NativeProgram.Includes`, since only Java can read a resource.

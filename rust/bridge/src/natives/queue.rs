@@ -1,11 +1,10 @@
 use std::sync::Arc;
 
-use ferrule_engine::{Device, Event, Queue};
+use ferrule_engine::{Array, Device, Event, Queue, Result};
 use jni::objects::JLongArray;
 use jni::sys::jlong;
 
-use super::{New, new, region};
-use crate::exceptions::Result;
+use super::{New, new};
 
 natives! { NativeQueue:
     fn create(_, device: &Arc<Device>, is_default: bool) -> New<Queue> {
@@ -32,7 +31,8 @@ natives! { NativeQueue:
             Ok(words)
         })?;
         // SAFETY: Java holds a use of each array.
-        let regions = words.chunks_exact(3).map(|words| unsafe { region(words[0], words[1], words[2]) });
+        let array = |handle: jlong| unsafe { &*(handle as *const Array) };
+        let regions = words.chunks_exact(3).map(|it| array(it[0]).region(it[1] as usize, it[2] as usize));
         Ok(queue.touch(&regions.collect::<Result<Vec<_>>>()?)?)
     }
 

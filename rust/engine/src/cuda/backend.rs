@@ -25,7 +25,7 @@ impl Cuda {
 }
 
 #[inline]
-pub fn address(span: Span<'_>) -> CUdeviceptr {
+pub fn address(span: Span) -> CUdeviceptr {
     (span.buffer.raw + span.offset) as CUdeviceptr
 }
 
@@ -106,7 +106,7 @@ impl Backend for Cuda {
         Ok(Box::new(Registered::new(&self.context, bytes)?))
     }
 
-    fn fill(&self, stream: &Stream, span: Span<'_>, pattern: &[u8]) -> Result<()> {
+    fn fill(&self, stream: &Stream, span: Span, pattern: &[u8]) -> Result<()> {
         let (to, count, stream) = (address(span), span.bytes / pattern.len(), stream.raw());
         let word = |at: usize| u32::from_ne_bytes(std::array::from_fn(|index| pattern[at + index]));
         // SAFETY: each call writes exactly the span.
@@ -125,14 +125,14 @@ impl Backend for Cuda {
         })?)
     }
 
-    fn copy(&self, stream: &Stream, from: Span<'_>, to: Span<'_>) -> Result<()> {
+    fn copy(&self, stream: &Stream, from: Span, to: Span) -> Result<()> {
         // SAFETY: both spans have this size.
         Ok(self
             .context
             .run(|cu| unsafe { cu.cuMemcpyDtoDAsync_v2(address(to), address(from), to.bytes, stream.raw()) })?)
     }
 
-    unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span<'_>, host: *mut u8) -> Result<()> {
+    unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span, host: *mut u8) -> Result<()> {
         // SAFETY: the caller keeps `host` valid.
         Ok(self.context.run(|cu| unsafe {
             match direction {

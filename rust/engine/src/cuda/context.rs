@@ -2,9 +2,10 @@
 
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use ferrule_drivers::Result;
-use ferrule_drivers::cuda::{CUcontext, Table};
+use ferrule_drivers::cuda::{CUDA_ERROR_INVALID_CONTEXT, CUDA_ERROR_INVALID_HANDLE, CUcontext, Table};
 
 use super::Gpu;
 use crate::error::log_failure;
@@ -12,6 +13,8 @@ use crate::error::log_failure;
 pub struct Context {
     pub gpu: Gpu,
     raw: usize,
+    /// Whether the driver has refused a call for want of this context being current.
+    must_be_current: AtomicBool,
 }
 
 impl Context {
@@ -19,7 +22,7 @@ impl Context {
         let mut raw = ptr::null_mut();
         // SAFETY: it writes only the handle.
         unsafe { gpu.cu.cuDevicePrimaryCtxRetain(&mut raw, gpu.device) }?;
-        Ok(Arc::new(Self { gpu, raw: raw as usize }))
+        Ok(Arc::new(Self { gpu, raw: raw as usize, must_be_current: AtomicBool::new(false) }))
     }
 
     /// Makes driver calls with this context current, and leaves the thread's own as it was. The thread may carry
@@ -38,6 +41,26 @@ impl Context {
         unsafe { self.gpu.cu.cuCtxPushCurrent_v2(self.raw as CUcontext) }?;
         let _pushed = Pushed(self.gpu.cu);
         calls(self.gpu.cu)
+    }
+
+    /// Like `run`, for one call that names a stream. Driver 580 takes the context from the stream, which saves two
+    /// calls on each launch. That is not documented, so a driver that refuses is served by `run` from then on.
+    #[inline]
+    pub fn run_on_stream(&self, call: impl Fn(&Table) -> Result<()>) -> Result<()> {
+        if !self.must_be_current.load(Ordering::Relaxed) {
+            match call(self.gpu.cu) {
+                Err(error)
+                    if matches!(
+                        error.code().map(|code| code as u32),
+                        Some(CUDA_ERROR_INVALID_CONTEXT | CUDA_ERROR_INVALID_HANDLE)
+                    ) =>
+                {
+                    self.must_be_current.store(true, Ordering::Relaxed);
+                }
+                outcome => return outcome,
+            }
+        }
+        self.run(call)
     }
 
     /// Makes a driver call that writes one handle.

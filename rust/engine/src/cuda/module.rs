@@ -145,13 +145,13 @@ impl Function for CudaFunction {
         &self.limits
     }
 
-    fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value<'_>]) -> Result<()> {
+    fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value]) -> Result<()> {
         let (mut words, mut shared) = (SmallVec::<[u64; 16]>::new(), 0);
         for value in values {
-            match *value {
+            match value {
                 Value::Scalar { bits, .. } => words.push(bits.to_le()),
-                Value::Array(span) => words.push(address(span)),
-                Value::Local(bytes) => shared = bytes as u32,
+                Value::Array(span) => words.push(address(*span)),
+                Value::Local(bytes) => shared = *bytes as u32,
             }
         }
         let mut pointers = SmallVec::<[*mut c_void; 16]>::new();
@@ -160,8 +160,9 @@ impl Function for CudaFunction {
             (geometry.groups.map(|it| it as u32), geometry.group.map(|it| it as u32));
         let (function, arguments) = (self.raw as CUfunction, pointers.as_mut_ptr());
         // SAFETY: there is one word for each parameter, and no parameter that passed its check is larger.
-        Ok(self.context.run(|cu| unsafe {
+        let launch = |cu: &Table| unsafe {
             cu.cuLaunchKernel(function, x, y, z, width, height, depth, shared, stream.raw(), arguments, ptr::null_mut())
-        })?)
+        };
+        Ok(self.context.run_on_stream(launch)?)
     }
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::Region;
+/// How many pairs of a sort and an element there are.
+pub(super) const TAGS: usize = 32;
 
 /// Java's primitive types, in the order of `org.ferrule.internal.Element`.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -21,6 +22,12 @@ impl Element {
     pub const ALL: [Self; 8] =
         [Self::Boolean, Self::Byte, Self::Short, Self::Char, Self::Int, Self::Long, Self::Float, Self::Double];
 
+    /// Reads the low three bits of a code or a tag.
+    #[inline]
+    pub fn of(code: usize) -> Self {
+        Self::ALL[code % Self::ALL.len()]
+    }
+
     #[inline]
     pub fn size(self) -> usize {
         match self {
@@ -31,7 +38,16 @@ impl Element {
         }
     }
 
-    #[inline]
+    /// Two values such that, if both pass for a parameter unchanged, all do.
+    pub(super) fn extremes(self) -> [i64; 2] {
+        let unused_bits = 64 - 8 * self.size();
+        match self {
+            Self::Boolean | Self::Float | Self::Double => [0, 1],
+            Self::Char => [0, u16::MAX.into()],
+            _ => [i64::MIN >> unused_bits, i64::MAX >> unused_bits],
+        }
+    }
+
     pub(super) fn is_integer(self) -> bool {
         !matches!(self, Self::Boolean | Self::Float | Self::Double)
     }
@@ -43,27 +59,58 @@ impl fmt::Display for Element {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum Argument<'a> {
-    /// An integer's value, or the bits of a float or a double.
-    Scalar(Element, i64),
-    Array(Element, Region<'a>),
-    /// So many bytes of local memory.
-    Local(Element, usize),
-    /// Anything else, in words.
-    Other(&'a str),
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum Sort {
+    Scalar,
+    Array,
+    Local,
+    /// What no kernel takes.
+    Other,
 }
 
-impl fmt::Display for Argument<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Scalar(Element::Boolean, value) => write!(formatter, "the boolean {}", value != 0),
-            Self::Scalar(Element::Float, bits) => write!(formatter, "the float {:?}", f32::from_bits(bits as u32)),
-            Self::Scalar(Element::Double, bits) => write!(formatter, "the double {:?}", f64::from_bits(bits as u64)),
-            Self::Scalar(element, value) => write!(formatter, "the {element} {value}"),
-            Self::Array(element, _) => write!(formatter, "a DeviceArray of {element}[]"),
-            Self::Local(element, _) => write!(formatter, "a LocalMemory of {element}[]"),
-            Self::Other(words) => formatter.write_str(words),
+impl Sort {
+    #[inline]
+    pub fn of(tag: usize) -> Self {
+        [Self::Scalar, Self::Array, Self::Local, Self::Other][tag % TAGS / Element::ALL.len()]
+    }
+}
+
+/// Four words, as `org.ferrule.internal.Launch` writes them. Any four can be read as one.
+#[repr(C)]
+pub struct Argument {
+    /// The sort times 8, plus the element.
+    tag: usize,
+    /// An integer's value, the bits of a float or a double, or an array's key.
+    pub(super) value: i64,
+    pub(super) offset: usize,
+    pub(super) bytes: usize,
+}
+
+impl Argument {
+    #[inline]
+    pub(super) fn tag(&self) -> usize {
+        self.tag % TAGS
+    }
+
+    #[inline]
+    pub(super) fn sort(&self) -> Sort {
+        Sort::of(self.tag)
+    }
+
+    pub(super) fn element(&self) -> Element {
+        Element::of(self.tag)
+    }
+
+    pub(super) fn describe(&self, other: &str) -> String {
+        let value = self.value;
+        match (self.sort(), self.element()) {
+            (Sort::Scalar, Element::Boolean) => format!("the boolean {}", value != 0),
+            (Sort::Scalar, Element::Float) => format!("the float {:?}", f32::from_bits(value as u32)),
+            (Sort::Scalar, Element::Double) => format!("the double {:?}", f64::from_bits(value as u64)),
+            (Sort::Scalar, element) => format!("the {element} {value}"),
+            (Sort::Array, element) => format!("a DeviceArray of {element}[]"),
+            (Sort::Local, element) => format!("a LocalMemory of {element}[]"),
+            (Sort::Other, _) => other.to_owned(),
         }
     }
 }

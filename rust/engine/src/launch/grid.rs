@@ -30,36 +30,52 @@ pub(crate) struct Geometry {
     pub group: [usize; 3],
 }
 
-/// Returns `None` for an empty grid.
-#[inline]
-pub(crate) fn geometry(grid: &Grid, limits: &Limits) -> Result<Option<Geometry>, String> {
-    if let Some(group) = grid.group {
-        check_group(grid, group, limits)?;
-    }
-    if grid.sides.contains(&0) {
-        return Ok(None);
-    }
-    let group = grid.group.or(limits.required_group).unwrap_or_else(|| choose_group(grid, limits));
-    let mut groups = grid.sides;
-    for axis in 0..3 {
-        if grid.extent == Extent::Exactly && !grid.sides[axis].is_multiple_of(group[axis]) {
-            let (group, sides) = (spell(group, grid), spell(grid.sides, grid));
-            return Err(format!("groups of {group} do not divide a grid of exactly {sides}. Grid.covering rounds up."));
-        }
-        if grid.extent != Extent::Groups && groups[axis] > 1 {
-            groups[axis] = groups[axis].div_ceil(group[axis]);
-        }
-        let most = limits.groups[axis];
-        if groups[axis] > most {
-            let (count, name) = (groups[axis], ["x", "y", "z"][axis]);
-            return Err(format!("the grid has {count} groups along {name}, but the device allows {most}."));
-        }
-    }
-    let dimensions = if limits.required_group.is_some() { 3 } else { grid.dimensions };
-    Ok(Some(Geometry { dimensions, groups, group }))
+/// One kernel's limits, with the groups that it gets when none are asked for.
+pub(super) struct Planner {
+    limits: Limits,
+    /// For one, two and three dimensions.
+    usual: [[usize; 3]; 3],
 }
 
-#[inline]
+impl Planner {
+    pub fn new(limits: Limits) -> Self {
+        let usual = [1, 2, 3].map(|dimensions| choose_group(dimensions, &limits, |_, most| most));
+        Self { limits, usual }
+    }
+
+    /// Returns `None` for an empty grid.
+    #[inline]
+    pub fn geometry(&self, grid: &Grid) -> Result<Option<Geometry>, String> {
+        let limits = &self.limits;
+        if let Some(group) = grid.group {
+            check_group(grid, group, limits)?;
+        }
+        if grid.sides.iter().any(|side| *side == 0) {
+            return Ok(None);
+        }
+        let group = match (grid.group, grid.extent) {
+            (Some(group), _) => group,
+            (None, Extent::Exactly) => dividing_group(grid, limits),
+            (None, _) => self.usual[grid.dimensions - 1],
+        };
+        let mut groups = grid.sides;
+        for axis in 0..3 {
+            if grid.extent != Extent::Groups && group[axis] > 1 {
+                groups[axis] = grid.sides[axis].div_ceil(group[axis]);
+                if grid.extent == Extent::Exactly && !grid.sides[axis].is_multiple_of(group[axis]) {
+                    return Err(uneven(grid, group));
+                }
+            }
+            if groups[axis] > limits.groups[axis] {
+                return Err(too_many(groups[axis], axis, limits));
+            }
+        }
+        let dimensions = if limits.required_group.is_some() { 3 } else { grid.dimensions };
+        Ok(Some(Geometry { dimensions, groups, group }))
+    }
+}
+
+#[inline(never)]
 fn check_group(grid: &Grid, group: [usize; 3], limits: &Limits) -> Result<(), String> {
     let size = group[0].saturating_mul(group[1]).saturating_mul(group[2]);
     let allowed = match limits.required_group {
@@ -73,20 +89,35 @@ fn check_group(grid: &Grid, group: [usize; 3], limits: &Limits) -> Result<(), St
     Err(format!("the grid asks for groups of {}, but this kernel {allowed}.", spell(group, grid)))
 }
 
-#[inline]
-fn choose_group(grid: &Grid, limits: &Limits) -> [usize; 3] {
+#[inline(never)]
+fn dividing_group(grid: &Grid, limits: &Limits) -> [usize; 3] {
+    choose_group(grid.dimensions, limits, |axis, most| {
+        let side = grid.sides[axis];
+        (1..=most.min(side)).rev().find(|size| side.is_multiple_of(*size)).unwrap_or(1)
+    })
+}
+
+/// `side` picks the side along an axis, given the most that it may be.
+fn choose_group(dimensions: usize, limits: &Limits, side: impl Fn(usize, usize) -> usize) -> [usize; 3] {
     let mut group = [1; 3];
     let mut room = limits.group_size.max(1);
-    for axis in 0..grid.dimensions {
-        let most = USUAL_GROUPS[grid.dimensions - 1][axis].min(limits.group_sides[axis]).min(room).max(1);
-        let side = grid.sides[axis];
-        group[axis] = match grid.extent {
-            Extent::Exactly => (1..=most.min(side)).rev().find(|size| side.is_multiple_of(*size)).unwrap_or(1),
-            Extent::Covering | Extent::Groups => most,
-        };
+    for axis in 0..dimensions {
+        group[axis] = side(axis, USUAL_GROUPS[dimensions - 1][axis].min(limits.group_sides[axis]).min(room).max(1));
         room /= group[axis];
     }
-    group
+    limits.required_group.unwrap_or(group)
+}
+
+#[cold]
+fn uneven(grid: &Grid, group: [usize; 3]) -> String {
+    let (group, sides) = (spell(group, grid), spell(grid.sides, grid));
+    format!("groups of {group} do not divide a grid of exactly {sides}. Grid.covering rounds up.")
+}
+
+#[cold]
+fn too_many(count: usize, axis: usize, limits: &Limits) -> String {
+    let (name, most) = (["x", "y", "z"][axis], limits.groups[axis]);
+    format!("the grid has {count} groups along {name}, but the device allows {most}.")
 }
 
 #[cold]
@@ -111,8 +142,10 @@ mod tests {
             let (dimensions, limits) = (random.usize(1..=3), limits(random.usize(1..=1024)));
             let sides = std::array::from_fn(|axis| if axis < dimensions { random.usize(1..3000) } else { 1 });
             let extent = if random.bool() { Extent::Covering } else { Extent::Exactly };
-            let Geometry { groups, group, .. } =
-                geometry(&Grid { extent, dimensions, sides, group: None }, &limits).unwrap().unwrap();
+            let Geometry { groups, group, .. } = Planner::new(limits.clone())
+                .geometry(&Grid { extent, dimensions, sides, group: None })
+                .unwrap()
+                .unwrap();
             assert!(group.iter().product::<usize>() <= limits.group_size);
             for axis in 0..3 {
                 let spare = groups[axis] * group[axis] - sides[axis];
@@ -124,7 +157,7 @@ mod tests {
     #[test]
     fn too_many_groups_are_refused_with_both_numbers() {
         let grid = Grid { extent: Extent::Groups, dimensions: 2, sides: [1, 65_536, 1], group: None };
-        let problem = geometry(&grid, &limits(256)).unwrap_err();
+        let problem = Planner::new(limits(256)).geometry(&grid).unwrap_err();
         assert_eq!(problem, "the grid has 65536 groups along y, but the device allows 65535.");
     }
 }

@@ -1,14 +1,17 @@
-//! Checks a launch against its kernel. A problem is returned as the words that follow the kernel's signature.
+//! Checks a launch against its kernel, and enqueues it.
 
 mod argument;
 mod call;
 mod grid;
+mod kernel;
+mod problem;
 mod rules;
 
 pub use self::argument::{Argument, Element};
-pub(crate) use self::call::Call;
+use self::call::{Binder, Call};
+pub(crate) use self::grid::Geometry;
 pub use self::grid::{Extent, Grid};
-pub(crate) use self::grid::{Geometry, geometry};
+pub use self::kernel::Kernel;
 
 /// What one kernel allows on its device.
 #[derive(Clone, Debug)]

@@ -1,10 +1,10 @@
 //! Which Java types pass for which C types.
 
+use super::argument::Sort;
 use super::{Argument, Element};
 use crate::signature::{Kind, Number, Type};
 
 /// The bits and size that a scalar has as a parameter of this type, if it passes for one.
-#[inline]
 pub fn scalar(element: Element, value: i64, ty: Type) -> Option<(u64, usize)> {
     let signed = |size: usize| (value << (64 - 8 * size)) >> (64 - 8 * size) == value;
     let unsigned = |size: usize| element.size() == size || (value >= 0 && (size == 8 || value >> (8 * size) == 0));
@@ -31,7 +31,6 @@ pub fn scalar(element: Element, value: i64, ty: Type) -> Option<(u64, usize)> {
 }
 
 /// How many elements make one value of the type that a pointer points to, if an array of them passes for it.
-#[inline]
 pub fn lanes(element: Element, pointee: Type) -> Option<usize> {
     let (number, lanes) = match pointee {
         Type::Void | Type::Unknown => return Some(1),
@@ -50,22 +49,23 @@ pub fn lanes(element: Element, pointee: Type) -> Option<usize> {
 }
 
 /// What to pass in place of an argument that does not fit, as a sentence, if there is something to say.
-pub fn advice(argument: Argument<'_>, kind: Kind) -> Option<String> {
+pub fn advice(argument: &Argument, kind: Kind) -> Option<String> {
     let holding = |pointee| {
         Element::ALL.into_iter().rev().filter(|it| *it != Element::Char).find(|it| lanes(*it, pointee).is_some())
     };
-    Some(match (kind, argument) {
-        (Kind::Value(Type::Number(Number::Float(size @ (4 | 8)))), Argument::Scalar(element, value)) => {
+    let (element, value) = (argument.element(), argument.value);
+    Some(match (kind, argument.sort()) {
+        (Kind::Value(Type::Number(Number::Float(size @ (4 | 8)))), Sort::Scalar) => {
             let number = if element == Element::Double { f64::from_bits(value as u64) } else { value as f64 };
             if element == Element::Boolean || !number.is_finite() {
                 return None;
             }
             format!("Write {number:?}{}.", if size == 4 { "f" } else { "" })
         }
-        (Kind::Value(Type::Number(Number::Signed(_) | Number::Unsigned(_))), Argument::Scalar(element, _)) => {
+        (Kind::Value(Type::Number(Number::Signed(_) | Number::Unsigned(_))), Sort::Scalar) => {
             if element.is_integer() { "The value does not fit." } else { "Pass an integer." }.to_owned()
         }
-        (Kind::Pointer { to: Type::Vector(_, 3), .. }, Argument::Array(..)) => {
+        (Kind::Pointer { to: Type::Vector(_, 3), .. }, Sort::Array) => {
             "Vectors of 3 have another size on each back end, so no array of primitives passes for them.".to_owned()
         }
         (Kind::Pointer { to: Type::Void | Type::Unknown, .. }, _) => "Pass a DeviceArray.".to_owned(),

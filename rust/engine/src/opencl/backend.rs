@@ -32,50 +32,9 @@ impl OpenCl {
         let pinning = if info.shares_host_memory { None } else { Some(Arc::new(context.new_stream(false)?)) };
         Ok(Self { cl: target.cl, context, pool: Pool::new(info), pinning, mapping: Default::default() })
     }
-
-    /// Enqueues a command, and returns its event.
-    fn fenced(
-        &self,
-        stream: &Stream,
-        enqueue: impl FnOnce(*mut cl_event) -> ferrule_drivers::Result<()>,
-    ) -> Result<Fence> {
-        let (cl, mut raw) = (self.cl, null_mut());
-        enqueue(&mut raw)?;
-        // SAFETY: the handle is released once. The driver keeps it for waits that are pending.
-        let fence = Fence::new(raw, move |raw| unsafe { cl.clReleaseEvent(raw) });
-        // Without this, a poll or another queue could wait for work that was never sent.
-        // SAFETY: the handle is live.
-        unsafe { cl.clFlush(stream.raw()) }?;
-        Ok(fence)
-    }
-
-    /// # Safety
-    /// As for `start_copy`, and `event` is null or can be written.
-    unsafe fn enqueue_copy(
-        &self,
-        stream: &Stream,
-        direction: Direction,
-        span: Span<'_>,
-        host: *mut u8,
-        event: *mut cl_event,
-    ) -> ferrule_drivers::Result<()> {
-        let (cl, stream, mem, host) = (self.cl, stream.raw(), mem(span), host.cast());
-        let Span { offset, bytes, .. } = span;
-        // SAFETY: by the contract above.
-        unsafe {
-            match direction {
-                Direction::Upload => {
-                    cl.clEnqueueWriteBuffer(stream, mem, CL_FALSE, offset, bytes, host, 0, null(), event)
-                }
-                Direction::Download => {
-                    cl.clEnqueueReadBuffer(stream, mem, CL_FALSE, offset, bytes, host, 0, null(), event)
-                }
-            }
-        }
-    }
 }
 
-pub fn mem(span: Span<'_>) -> cl_mem {
+pub fn mem(span: Span) -> cl_mem {
     span.buffer.raw as cl_mem
 }
 
@@ -90,8 +49,15 @@ impl Backend for OpenCl {
     }
 
     fn mark(&self, stream: &Stream, _timed: bool) -> Result<Fence> {
+        let (cl, mut raw) = (self.cl, null_mut());
         // SAFETY: it writes only the handle.
-        self.fenced(stream, |event| unsafe { self.cl.clEnqueueMarkerWithWaitList(stream.raw(), 0, null(), event) })
+        unsafe { cl.clEnqueueMarkerWithWaitList(stream.raw(), 0, null(), &mut raw) }?;
+        // SAFETY: the handle is released once. The driver keeps it for waits that are pending.
+        let fence = Fence::new(raw, move |raw| unsafe { cl.clReleaseEvent(raw) });
+        // Without this, a poll or another queue could wait for work that was never sent.
+        // SAFETY: the handle is live.
+        unsafe { cl.clFlush(stream.raw()) }?;
+        Ok(fence)
     }
 
     fn hold(&self, stream: &Stream, fence: &Fence) -> Result<()> {
@@ -143,7 +109,7 @@ impl Backend for OpenCl {
         }
     }
 
-    fn fill(&self, stream: &Stream, span: Span<'_>, pattern: &[u8]) -> Result<()> {
+    fn fill(&self, stream: &Stream, span: Span, pattern: &[u8]) -> Result<()> {
         let (bytes, width, none) = (pattern.as_ptr().cast(), pattern.len(), null_mut());
         // SAFETY: the driver copies the pattern before it returns.
         Ok(unsafe {
@@ -151,7 +117,7 @@ impl Backend for OpenCl {
         }?)
     }
 
-    fn copy(&self, stream: &Stream, from: Span<'_>, to: Span<'_>) -> Result<()> {
+    fn copy(&self, stream: &Stream, from: Span, to: Span) -> Result<()> {
         let (stream, none) = (stream.raw(), null_mut());
         // SAFETY: both spans have this size.
         Ok(unsafe {
@@ -159,21 +125,21 @@ impl Backend for OpenCl {
         }?)
     }
 
-    unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span<'_>, host: *mut u8) -> Result<()> {
+    unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span, host: *mut u8) -> Result<()> {
+        let (cl, stream, mem, host, none) = (self.cl, stream.raw(), mem(span), host.cast(), null_mut());
+        let Span { offset, bytes, .. } = span;
         // SAFETY: the caller keeps `host` valid.
-        Ok(unsafe { self.enqueue_copy(stream, direction, span, host, null_mut()) }?)
-    }
-
-    /// With the copy's own event: a marker after it would be a second command.
-    unsafe fn start_fenced_copy(
-        &self,
-        stream: &Stream,
-        direction: Direction,
-        span: Span<'_>,
-        host: *mut u8,
-    ) -> Result<Fence> {
-        // SAFETY: the caller keeps `host` valid.
-        self.fenced(stream, |event| unsafe { self.enqueue_copy(stream, direction, span, host, event) })
+        unsafe {
+            match direction {
+                Direction::Upload => cl.clEnqueueWriteBuffer(stream, mem, CL_FALSE, offset, bytes, host, 0, none, none),
+                Direction::Download => {
+                    cl.clEnqueueReadBuffer(stream, mem, CL_FALSE, offset, bytes, host, 0, none, none)
+                }
+            }?;
+            // The copy is enqueued whatever this says, and a failure shows when it is waited for.
+            let _ = cl.clFlush(stream);
+        }
+        Ok(())
     }
 
     fn mapper(&self) -> Option<&dyn Mapper> {
@@ -194,7 +160,7 @@ impl Mapper for OpenCl {
         &self,
         stream: &Stream,
         direction: Direction,
-        span: Span<'_>,
+        span: Span,
         work: &mut dyn FnMut(*mut u8) -> Result<()>,
     ) -> Result<()> {
         let flags = if direction == Direction::Upload { CL_MAP_WRITE_INVALIDATE_REGION } else { CL_MAP_READ };

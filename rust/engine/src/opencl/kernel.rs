@@ -2,9 +2,10 @@
 
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use ferrule_drivers::opencl::*;
-use parking_lot::Mutex;
 
 use super::backend::mem;
 use super::context::{Context, Mem};
@@ -20,18 +21,22 @@ pub struct Kernel {
     handle: KernelHandle,
     parameters: Vec<Parameter>,
     limits: Limits,
-    /// What each parameter was last set to. The driver remembers it, and setting one costs more than checking it.
-    set: Mutex<Vec<Setting>>,
+    /// One for each parameter. The driver remembers their values, and setting one costs more than checking it.
+    set: Vec<Setting>,
 }
 
-#[derive(Clone, Copy, Eq, PartialEq)]
-enum Setting {
-    /// Nothing that could be used again.
-    Stale,
-    Scalar(u64, usize),
-    Buffer(u64),
-    Local(usize),
+/// What a parameter was last set to: a scalar's size and bits, or one of the kinds below and what goes with it.
+/// Launches take turns already, so these are atomic only to be shared.
+#[derive(Default)]
+struct Setting {
+    kind: AtomicUsize,
+    value: AtomicU64,
 }
+
+/// Nothing that could be used again.
+const STALE: usize = 0;
+const BUFFER: usize = usize::MAX;
+const LOCAL: usize = usize::MAX - 1;
 
 impl Kernel {
     pub fn new(context: &Arc<Context>, handle: KernelHandle, parameters: Vec<Parameter>) -> Result<Self> {
@@ -47,12 +52,13 @@ impl Kernel {
             local_memory: about_device.number(CL_DEVICE_LOCAL_MEM_SIZE)?.saturating_sub(declared_local),
             local_is_dynamic: false,
         };
-        let set = Mutex::new(vec![Setting::Stale; parameters.len()]);
+        let set = parameters.iter().map(|_| Setting::default()).collect();
         Ok(Self { context: Arc::clone(context), handle, parameters, limits, set })
     }
 
     /// Returns the sub-buffer, if it took one, which must live until the launch is enqueued.
-    fn set(&self, index: usize, value: Value<'_>) -> Result<Option<Mem>> {
+    #[inline(never)]
+    fn set(&self, index: usize, value: Value) -> Result<Option<Mem>> {
         let set = |size, value: *const u64| {
             // SAFETY: the value has at least `size` bytes, and is of the kind that the parameter takes.
             unsafe { self.context.cl.clSetKernelArg(self.handle.raw(), index as cl_uint, size, value.cast()) }
@@ -67,7 +73,7 @@ impl Kernel {
         Ok(part)
     }
 
-    fn sub_buffer(&self, span: Span<'_>) -> Result<Mem> {
+    fn sub_buffer(&self, span: Span) -> Result<Mem> {
         let region = cl_buffer_region { origin: span.offset, size: span.bytes };
         let (kind, region) = (CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast());
         // SAFETY: the region lies within the buffer, which is no sub-buffer itself.
@@ -77,7 +83,7 @@ impl Kernel {
 
 /// A sub-buffer cannot be empty, and any pointer does for no elements.
 #[inline]
-fn is_whole(span: Span<'_>) -> bool {
+fn is_whole(span: Span) -> bool {
     span.bytes == span.buffer.bytes || span.bytes == 0
 }
 
@@ -90,20 +96,19 @@ impl Function for Kernel {
         &self.limits
     }
 
-    fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value<'_>]) -> Result<()> {
-        let mut set = self.set.lock();
+    fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value]) -> Result<()> {
         let mut sub_buffers = Vec::new();
-        for (index, (value, last)) in values.iter().zip(set.iter_mut()).enumerate() {
-            let wanted = match *value {
-                Value::Scalar { bits, size } => Setting::Scalar(bits, size),
-                Value::Array(span) if is_whole(span) => Setting::Buffer(span.buffer.serial),
-                Value::Array(_) => Setting::Stale,
-                Value::Local(bytes) => Setting::Local(bytes),
+        for (index, (value, last)) in values.iter().zip(&self.set).enumerate() {
+            let (kind, wanted) = match value {
+                Value::Scalar { bits, size } => (*size, *bits),
+                Value::Array(span) => (if is_whole(*span) { BUFFER } else { STALE }, span.buffer.serial),
+                Value::Local(bytes) => (LOCAL, *bytes as u64),
             };
-            if wanted != *last || wanted == Setting::Stale {
-                *last = Setting::Stale;
+            if kind == STALE || kind != last.kind.load(Relaxed) || wanted != last.value.load(Relaxed) {
+                last.kind.store(STALE, Relaxed);
                 sub_buffers.extend(self.set(index, *value)?);
-                *last = wanted;
+                last.value.store(wanted, Relaxed);
+                last.kind.store(kind, Relaxed);
             }
         }
         let items: [usize; 3] = std::array::from_fn(|axis| geometry.groups[axis] * geometry.group[axis]);

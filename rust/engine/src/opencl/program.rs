@@ -17,11 +17,16 @@ use crate::{Error, Result};
 
 const SPIRV: &[u8] = &[0x03, 0x02, 0x23, 0x07];
 
+/// A kernel's symbol and parameters.
+type Declaration = (String, Vec<Declared>);
+
 /// A program that has built.
 pub struct Built {
     pub context: Arc<Context>,
     handle: Handle<Self>,
     log: String,
+    /// Whether it built only without the option that asks for its parameters.
+    is_untold: bool,
 }
 
 impl Built {
@@ -68,10 +73,11 @@ impl Built {
         };
         let (mut outcome, mut log) = attempt(&["-cl-kernel-arg-info"])?;
         // With that option, NVIDIA's driver 580 writes broken PTX for a kernel that has no parameters.
-        if outcome.is_err() && log.contains("ptxas") && log.contains("Parsing error") {
+        let is_untold = outcome.is_err() && log.contains("ptxas") && log.contains("Parsing error");
+        if is_untold {
             (outcome, log) = attempt(&[])?;
         }
-        let Err(error) = outcome else { return Ok(Self { context: Arc::clone(context), handle, log }) };
+        let Err(error) = outcome else { return Ok(Self { context: Arc::clone(context), handle, log, is_untold }) };
         Err(match error.code() {
             Some(CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BINARY) => Error::Compile { subject: subject.to_owned(), log },
             Some(CL_INVALID_BUILD_OPTIONS) => {
@@ -90,8 +96,7 @@ impl Built {
         Ok(Handle::new(raw, move |raw| unsafe { cl.clReleaseKernel(raw) }))
     }
 
-    /// Each kernel's symbol and parameters.
-    fn declarations(&self) -> Result<Vec<(String, Vec<Declared>)>> {
+    fn declarations(&self) -> Result<Vec<Declaration>> {
         let (cl, raw) = (self.context.cl, self.handle.raw());
         let symbols = query!(cl.clGetProgramInfo(raw)).text(CL_PROGRAM_KERNEL_NAMES)?;
         let declare = |symbol: &str| Ok((symbol.to_owned(), signature::declared(cl, &self.kernel(symbol)?)?));
@@ -101,7 +106,7 @@ impl Built {
 
 pub struct Program {
     built: Built,
-    kernels: Vec<(String, Vec<Declared>)>,
+    kernels: Vec<Declaration>,
     typedefs: Typedefs,
 }
 
@@ -113,9 +118,13 @@ impl Program {
             )));
         }
         let built = Built::of_source(context, &unit.name, &unit.text, &unit.options)?;
-        let kernels = built.declarations()?;
+        let mut kernels = built.declarations()?;
+        let padded = built.is_untold.then(|| pad(unit, &kernels));
+        if let Some(padded) = &padded {
+            retell(context, padded, &mut kernels)?;
+        }
         let unresolved = kernels.iter().flat_map(|(_, parameters)| parameters).filter_map(Declared::unresolved);
-        let typedefs = typedefs::resolve(context, unit, unresolved.collect())?;
+        let typedefs = typedefs::resolve(context, padded.as_ref().unwrap_or(unit), unresolved.collect())?;
         Ok(Self { built, kernels, typedefs })
     }
 
@@ -123,6 +132,28 @@ impl Program {
         let built = Built::of_binary(context, binary)?;
         Ok(Self { kernels: built.declarations()?, built, typedefs: Typedefs::new() })
     }
+}
+
+/// Gives a parameter to each kernel that has none, in a unit that is compiled only to be asked about.
+fn pad(unit: &Unit, kernels: &[Declaration]) -> Unit {
+    let bare = kernels.iter().filter(|(_, parameters)| parameters.is_empty());
+    let macros: String =
+        bare.map(|(name, _)| format!("#define {name}(ferrule_void) {name}(int ferrule_unused)\n")).collect();
+    Unit { text: macros + &unit.text, name: unit.name.clone(), options: unit.options.clone(), instances: Vec::new() }
+}
+
+fn retell(context: &Arc<Context>, padded: &Unit, kernels: &mut [Declaration]) -> Result<()> {
+    match Built::of_source(context, &padded.name, &padded.text, &padded.options) {
+        Ok(probe) if !probe.is_untold => {
+            for (symbol, parameters) in kernels.iter_mut().filter(|(_, parameters)| !parameters.is_empty()) {
+                *parameters = signature::declared(context.cl, &probe.kernel(symbol)?)?;
+            }
+        }
+        _ => {
+            log::warn!("The types in {} go unchecked on this driver, unless every kernel has a parameter.", padded.name)
+        }
+    }
+    Ok(())
 }
 
 impl Module for Program {

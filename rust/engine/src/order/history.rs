@@ -69,8 +69,13 @@ impl History {
             && (only.access, only.queue) == (new, queue)
         {
             only.ticket = ticket;
-            return;
+        } else {
+            self.add(new, queue, ticket, is_pending);
         }
+    }
+
+    #[inline(never)]
+    fn add(&mut self, new: Access, queue: QueueId, ticket: Ticket, is_pending: impl Fn(QueueId, Ticket) -> bool) {
         self.entries.retain(|old| {
             // Whoever would wait for the old entry now waits for the new one, which runs after it.
             let covered = new.start <= old.access.start && old.access.end <= new.end;

@@ -18,7 +18,7 @@ use self::history::History;
 pub use self::timeline::Marker;
 use self::timeline::Timeline;
 use crate::Result;
-use crate::backend::{Backend, Stream};
+use crate::backend::{Backend, Span, Stream};
 use crate::error::log_failure;
 
 pub type QueueId = usize;
@@ -41,8 +41,15 @@ pub struct Order {
     /// Never runs backwards, so a ticket of a removed queue is in the past of whichever queue reuses its id.
     clock: Ticket,
     queues: Slab<Timeline>,
-    arrays: Slab<History>,
+    arrays: Slab<Entry>,
     pub shut: bool,
+}
+
+struct Entry {
+    /// The id in its low half, and above it what tells this array from an earlier one with that id.
+    key: u64,
+    whole: Span,
+    history: History,
 }
 
 impl Order {
@@ -67,16 +74,25 @@ impl Order {
     }
 
     /// Adds an array whose memory has just been allocated in the default queue's order.
-    pub fn add_array(&mut self, bytes: usize) -> ArrayId {
-        let array = self.arrays.insert(History::default());
+    /// Returns its id, and a key by which `find` finds it.
+    pub fn add_array(&mut self, whole: Span) -> (ArrayId, u64) {
+        let (key, bytes) = (self.clock << 32 | self.arrays.vacant_key() as u64, whole.bytes);
+        let array = self.arrays.insert(Entry { key, whole, history: History::default() });
         let all = [Access { array, start: 0, end: bytes, write: true }];
         self.issue(DEFAULT_QUEUE, Work::Other, Access::footprint(&all), &all);
-        array
+        (array, key)
+    }
+
+    /// A range of an array, unless that has been removed. This saves a launch taking a use of each of its arrays.
+    #[inline]
+    pub fn find(&self, key: u64, offset: usize, bytes: usize) -> Option<(ArrayId, Span)> {
+        let array = key as u32 as ArrayId;
+        Some((array, self.arrays.get(array).filter(|entry| entry.key == key)?.whole.part(offset, bytes)))
     }
 
     /// Drops `memory` once no queue but the default one, in whose order it is freed, has work on it.
     pub fn remove_array(&mut self, array: ArrayId, memory: &Held) {
-        for (queue, ticket) in self.arrays.remove(array).work().filter(|(queue, _)| *queue != DEFAULT_QUEUE) {
+        for (queue, ticket) in self.arrays.remove(array).history.work().filter(|(queue, _)| *queue != DEFAULT_QUEUE) {
             if let Some(timeline) = self.queues.get_mut(queue).filter(|timeline| timeline.is_pending(ticket)) {
                 timeline.hold(memory);
             }
@@ -102,13 +118,17 @@ impl Order {
         let footprint = Access::footprint(accesses);
         self.queues[queue].separate(&*self.backend, work, footprint, several_queues)?;
         if several_queues {
-            for marker in self.markers_before(accesses, Some(queue))? {
-                self.backend.hold(&self.queues[queue].stream, &marker.fence)?;
-            }
+            self.follow_other_queues(queue, accesses)?;
         }
         enqueue(&self.queues[queue].stream)?;
         self.issue(queue, work, footprint, accesses);
         Ok(())
+    }
+
+    #[inline(never)]
+    fn follow_other_queues(&mut self, queue: QueueId, accesses: &[Access]) -> Result<()> {
+        let markers = self.markers_before(accesses, Some(queue))?;
+        markers.iter().try_for_each(|marker| self.backend.hold(&self.queues[queue].stream, &marker.fence))
     }
 
     #[inline]
@@ -117,7 +137,7 @@ impl Order {
         self.queues[queue].issued(self.clock, work, footprint);
         let is_pending = |queue, ticket| self.queues.get(queue).is_some_and(|it: &Timeline| it.is_pending(ticket));
         for access in accesses {
-            self.arrays[access.array].record(*access, queue, self.clock, is_pending);
+            self.arrays[access.array].history.record(*access, queue, self.clock, is_pending);
         }
     }
 
@@ -130,7 +150,7 @@ impl Order {
     /// What must be passed before these accesses: at most one marker for each queue other than `own`.
     pub fn markers_before(&mut self, accesses: &[Access], own: Option<QueueId>) -> Result<SmallVec<[Marker; 2]>> {
         let mut latest: SmallVec<[(QueueId, Ticket); 2]> = SmallVec::new();
-        let conflicts = accesses.iter().flat_map(|access| self.arrays[access.array].conflicts(*access));
+        let conflicts = accesses.iter().flat_map(|access| self.arrays[access.array].history.conflicts(*access));
         for (queue, ticket) in conflicts.filter(|(queue, _)| Some(*queue) != own) {
             match latest.iter_mut().find(|(known, _)| *known == queue) {
                 Some((_, known)) => *known = ticket.max(*known),
@@ -175,16 +195,18 @@ impl Order {
     /// Whether a blocking copy in progress conflicts with one of these accesses.
     #[inline]
     pub fn is_claimed(&self, accesses: &[Access]) -> bool {
-        accesses.iter().any(|access| self.arrays[access.array].claims.iter().any(|claim| claim.conflicts(access)))
+        accesses
+            .iter()
+            .any(|access| self.arrays[access.array].history.claims.iter().any(|claim| claim.conflicts(access)))
     }
 
     /// A blocking copy runs outside the queues, so it claims its range, and conflicting work waits on the host.
     pub fn claim(&mut self, access: Access) {
-        self.arrays[access.array].claims.push(access);
+        self.arrays[access.array].history.claims.push(access);
     }
 
     pub fn end_claim(&mut self, access: Access) {
-        let claims = &mut self.arrays[access.array].claims;
+        let claims = &mut self.arrays[access.array].history.claims;
         if let Some(index) = claims.iter().position(|claim| *claim == access) {
             claims.swap_remove(index);
         }

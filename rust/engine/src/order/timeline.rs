@@ -82,6 +82,7 @@ impl Timeline {
         Ok(())
     }
 
+    #[inline(never)]
     pub fn mark(&mut self, backend: &dyn Backend, timed: bool) -> Result<Marker> {
         if self.markers.len() > UNPOLLED_MARKERS {
             self.poll(backend, self.issued)?;

@@ -2,7 +2,7 @@
 //!
 //! A device reads and writes only pinned memory at full speed, and one thread cannot fill that as fast as the bus
 //! empties it. So several threads each take a lane of the ring, and copy one chunk between the host and one of the
-//! lane's two pinned slots while the other is in flight on the lane's stream.
+//! lane's two pinned slots while the other is in flight.
 //!
 //! Nothing here knows of queues or their order: it works on any context's memory, once the caller has waited for it.
 
@@ -15,10 +15,10 @@ mod workers;
 pub use self::copy::Stores;
 pub use self::host::{HostBytes, NativeBytes};
 use self::plan::{Chunk, Chunks, Plan};
-use self::ring::Lane;
 pub(crate) use self::ring::Ring;
+use self::ring::{Lane, Slot};
 use crate::Result;
-use crate::backend::{Fence, Mapper, Span};
+use crate::backend::{Mapper, Span};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Direction {
@@ -26,7 +26,7 @@ pub enum Direction {
     Download,
 }
 
-pub(crate) fn run(ring: &Ring, direction: Direction, span: Span<'_>, host: &dyn HostBytes) -> Result<()> {
+pub(crate) fn run(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) -> Result<()> {
     assert_eq!(span.bytes, host.size());
     if span.bytes == 0 {
         return Ok(());
@@ -34,10 +34,10 @@ pub(crate) fn run(ring: &Ring, direction: Direction, span: Span<'_>, host: &dyn 
     let transfer = Transfer { ring, direction, span, host, plan: Plan::of(span.bytes, workers::most_threads()) };
     let lane = ring.take()?;
     match (host.pinned_address(), ring.backend.mapper()) {
-        (Some(address), _) => transfer.pinned(&lane, address),
-        _ if transfer.plan.chunk >= span.bytes => transfer.whole(&lane),
-        (None, Some(mapper)) => transfer.mapped(&lane, mapper),
-        (None, None) => transfer.staged(&lane),
+        (Some(address), _) => transfer.pinned(&lane.slots[0], address),
+        // Mapping and unmapping are two commands, and one chunk through a slot is one.
+        (None, Some(mapper)) if span.bytes > transfer.plan.chunk => transfer.mapped(&lane.slots[0], mapper),
+        (None, _) => transfer.staged(&lane),
     }
 }
 
@@ -58,86 +58,61 @@ pub unsafe fn copy_on_host(direction: Direction, host: &dyn HostBytes, other: *m
 struct Transfer<'a> {
     ring: &'a Ring,
     direction: Direction,
-    span: Span<'a>,
+    span: Span,
     host: &'a dyn HostBytes,
     plan: Plan,
 }
 
 impl Transfer<'_> {
     /// The device reaches the host's memory where it is.
-    fn pinned(&self, lane: &Lane, address: *mut u8) -> Result<()> {
+    fn pinned(&self, slot: &Slot, address: *mut u8) -> Result<()> {
         // SAFETY: the host's memory is borrowed for this call, and the copy ends within it.
-        unsafe { self.ring.backend.start_copy(&lane.stream, self.direction, self.span, address) }?;
-        self.ring.backend.finish(&lane.stream)
-    }
-
-    /// One chunk, so there is nothing to overlap.
-    fn whole(&self, lane: &Lane) -> Result<()> {
-        let chunk = Chunk { offset: 0, bytes: self.span.bytes };
-        if self.direction == Direction::Upload {
-            self.copy_chunk(chunk, lane.slot(0))?;
-        }
-        self.pinned(lane, lane.slot(0))?;
-        if self.direction == Direction::Download {
-            self.copy_chunk(chunk, lane.slot(0))?;
-        }
-        Ok(())
+        unsafe { self.ring.backend.start_copy(&slot.stream, self.direction, self.span, address) }?;
+        self.ring.backend.finish(&slot.stream)
     }
 
     /// The device shares the host's memory, so the threads copy straight to or from the buffer.
-    fn mapped(&self, lane: &Lane, mapper: &dyn Mapper) -> Result<()> {
+    fn mapped(&self, slot: &Slot, mapper: &dyn Mapper) -> Result<()> {
         // SAFETY: the mapped span has the host's size.
         let mut copy = |address| unsafe { copy_on_host(self.direction, self.host, address) };
-        mapper.with_mapped(&lane.stream, self.direction, self.span, &mut copy)
+        mapper.with_mapped(&slot.stream, self.direction, self.span, &mut copy)
     }
 
     fn staged(&self, own: &Lane) -> Result<()> {
         let chunks = Chunks::new(self.span.bytes, self.plan.chunk);
-        let drive = |lane: &Lane| {
-            let outcome = match self.direction {
-                Direction::Upload => self.upload(lane, &chunks),
-                Direction::Download => self.download(lane, &chunks),
-            };
-            // Also after a failure: the buffer and the slots are free only once the stream is empty.
-            outcome.and(self.ring.backend.finish(&lane.stream))
-        };
+        // After a failure too, the buffer and the slots are free only once nothing is in flight.
+        let drive = |lane: &Lane| self.drive(lane, &chunks).inspect_err(|_| self.ring.drain(lane));
         // A helper that comes too late or finds the ring used up leaves the chunks to the others.
         let help = || chunks.remain().then(|| self.ring.try_take()).flatten().map_or(Ok(()), |lane| drive(&lane));
         workers::share(self.plan.threads, || drive(own), help)
     }
 
-    fn upload(&self, lane: &Lane, chunks: &Chunks) -> Result<()> {
-        let mut in_flight: [Option<Fence>; 2] = [None, None];
-        for (chunk, slot) in chunks.take().zip([0, 1].into_iter().cycle()) {
-            if let Some(fence) = &in_flight[slot] {
-                self.ring.backend.wait(fence)?;
-            }
-            self.copy_chunk(chunk, lane.slot(slot))?;
-            in_flight[slot] = Some(self.start(lane, chunk, slot)?);
-        }
-        Ok(())
-    }
-
-    fn download(&self, lane: &Lane, chunks: &Chunks) -> Result<()> {
-        let land = |(chunk, slot, fence): (Chunk, usize, Fence)| {
-            self.ring.backend.wait(&fence)?;
-            self.copy_chunk(chunk, lane.slot(slot))
-        };
+    /// Starts each chunk in one slot before it waits for the chunk in the other.
+    fn drive(&self, lane: &Lane, chunks: &Chunks) -> Result<()> {
         let mut in_flight = None;
-        for (chunk, slot) in chunks.take().zip([0, 1].into_iter().cycle()) {
-            in_flight.replace((chunk, slot, self.start(lane, chunk, slot)?)).map_or(Ok(()), land)?;
+        for (chunk, slot) in chunks.take().zip(lane.slots.iter().cycle()) {
+            self.start(chunk, slot)?;
+            in_flight.replace((chunk, slot)).map_or(Ok(()), |(chunk, slot)| self.land(chunk, slot))?;
         }
-        in_flight.map_or(Ok(()), land)
+        in_flight.map_or(Ok(()), |(chunk, slot)| self.land(chunk, slot))
     }
 
-    fn start(&self, lane: &Lane, chunk: Chunk, slot: usize) -> Result<Fence> {
-        let (backend, part) = (&self.ring.backend, self.span.part(chunk.offset, chunk.bytes));
-        // SAFETY: a chunk fits a slot, and the lane's stream is finished before the lane goes back to the ring.
-        unsafe { backend.start_fenced_copy(&lane.stream, self.direction, part, lane.slot(slot)) }
+    fn start(&self, chunk: Chunk, slot: &Slot) -> Result<()> {
+        if self.direction == Direction::Upload {
+            self.copy_chunk(chunk, slot)?;
+        }
+        let part = self.span.part(chunk.offset, chunk.bytes);
+        // SAFETY: a chunk fits a slot, whose stream is finished before the lane goes back to the ring.
+        unsafe { self.ring.backend.start_copy(&slot.stream, self.direction, part, slot.memory.address()) }
     }
 
-    fn copy_chunk(&self, chunk: Chunk, slot: *mut u8) -> Result<()> {
+    fn land(&self, chunk: Chunk, slot: &Slot) -> Result<()> {
+        self.ring.backend.finish(&slot.stream)?;
+        if self.direction == Direction::Download { self.copy_chunk(chunk, slot) } else { Ok(()) }
+    }
+
+    fn copy_chunk(&self, chunk: Chunk, slot: &Slot) -> Result<()> {
         // SAFETY: the chunk lies within the host's bytes and fits the slot, which only this thread uses.
-        unsafe { self.host.copy(self.direction, chunk.offset, slot, chunk.bytes, self.plan.stores) }
+        unsafe { self.host.copy(self.direction, chunk.offset, slot.memory.address(), chunk.bytes, self.plan.stores) }
     }
 }

@@ -10,8 +10,8 @@ use super::ring::SLOT;
 const SMALLEST_CHUNK: usize = 256 << 10;
 /// Waking a thread pays only if it gets about this much to copy.
 const BYTES_PER_THREAD: usize = 1 << 20;
-/// A thread's first and last chunk overlap nothing, so it gets several.
-const CHUNKS_PER_THREAD: usize = 4;
+/// A thread's first and last chunk overlap nothing, so it gets more than one.
+const CHUNKS_PER_THREAD: usize = 2;
 /// A smaller transfer may be in the cache, and be wanted there afterwards.
 const STREAMING_FROM: usize = 4 << 20;
 

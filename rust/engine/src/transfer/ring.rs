@@ -8,14 +8,14 @@ use parking_lot::{Condvar, Mutex};
 
 use crate::backend::{Backend, Stream};
 use crate::error::log_failure;
-use crate::{HostMemory, Result};
+use crate::{Error, HostMemory, Result};
 
 /// The size of a slot, and so of the largest chunk.
-pub const SLOT: usize = 2 << 20;
+pub const SLOT: usize = 4 << 20;
 /// The most pinned memory that a ring takes.
 const CAPACITY: usize = 128 << 20;
 
-/// Lanes are made when they are first needed, since pinning takes about a millisecond for each.
+/// Lanes are made when they are first needed, since pinning takes milliseconds for each.
 pub struct Ring {
     pub(super) backend: Arc<dyn Backend>,
     state: Mutex<State>,
@@ -29,15 +29,14 @@ struct State {
 
 /// What one thread needs to keep a copy in flight while it fills or empties the next.
 pub struct Lane {
-    pub stream: Stream,
-    slots: Box<dyn HostMemory>,
+    pub slots: [Slot; 2],
 }
 
-impl Lane {
-    /// Slot 0 or 1.
-    pub fn slot(&self, index: usize) -> *mut u8 {
-        self.slots.address().wrapping_add(index * SLOT)
-    }
+/// With a stream of its own, a chunk takes two driver calls. Events on a shared one take five, and the threads then
+/// queue for the driver's lock.
+pub struct Slot {
+    pub stream: Stream,
+    pub memory: Box<dyn HostMemory>,
 }
 
 impl Ring {
@@ -60,11 +59,18 @@ impl Ring {
         self.lease(idle).inspect_err(|error| log::debug!("A transfer goes on with fewer threads: {error}")).ok()
     }
 
+    /// Waits for whatever a failed transfer has left in flight.
+    pub(super) fn drain(&self, lane: &Lane) {
+        lane.slots.iter().for_each(|slot| log_failure(self.backend.finish(&slot.stream)));
+    }
+
     fn lease(&self, idle: Option<Lane>) -> Result<Lease<'_>> {
         // Made first, so that the reservation is returned if making the lane fails.
         let mut lease = Lease { ring: self, lane: idle };
         if lease.lane.is_none() {
-            lease.lane = Some(Lane { stream: self.backend.new_stream(false)?, slots: self.backend.pin(2 * SLOT)? });
+            let slot =
+                || Ok::<_, Error>(Slot { stream: self.backend.new_stream(false)?, memory: self.backend.pin(SLOT)? });
+            lease.lane = Some(Lane { slots: [slot()?, slot()?] });
         }
         Ok(lease)
     }
@@ -99,7 +105,7 @@ impl Deref for Lease<'_> {
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         if let Some(lane) = self.lane.as_ref().filter(|_| thread::panicking()) {
-            log_failure(self.ring.backend.finish(&lane.stream));
+            self.ring.drain(lane);
         }
         let mut state = self.ring.state.lock();
         match self.lane.take() {

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.ferrule.internal.Completion;
-import org.ferrule.internal.Launch;
 import org.ferrule.internal.NativeQueue;
 import org.ferrule.internal.Resource;
 
@@ -90,10 +89,6 @@ public final class CommandQueue implements AutoCloseable {
     public String toString() {
         return (isDefault ? "Default CommandQueue on " : "CommandQueue on ")
                 + device.info().id();
-    }
-
-    long holdFor(Launch launch) {
-        return launch.hold(resource, this);
     }
 
     long acquire() {

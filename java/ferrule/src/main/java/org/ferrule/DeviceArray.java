@@ -30,6 +30,7 @@ public final class DeviceArray<A> implements AutoCloseable {
     private final Resource resource;
 
     private final @Nullable DeviceArray<?> parent;
+    private final long key;
     private final long offset;
     private final long length;
     private volatile boolean closed;
@@ -39,6 +40,7 @@ public final class DeviceArray<A> implements AutoCloseable {
         this.type = type;
         this.element = element;
         this.parent = null;
+        this.key = NativeArray.key(handle);
         this.offset = 0;
         this.length = length;
         this.resource = Resource.of(this, handle, NativeArray::free, device.resource, "DeviceArray");
@@ -50,6 +52,7 @@ public final class DeviceArray<A> implements AutoCloseable {
         this.type = type;
         this.element = element;
         this.parent = parent;
+        this.key = parent.key;
         this.offset = offset;
         this.length = length;
         this.resource = parent.resource;
@@ -231,7 +234,7 @@ public final class DeviceArray<A> implements AutoCloseable {
 
     void addTo(Launch launch) {
         checkOpen();
-        launch.addArray(element, launch.hold(resource, this), offset, byteSize());
+        launch.addArray(element, key, offset, byteSize());
     }
 
     long acquire() {

@@ -1,5 +1,6 @@
 package org.ferrule;
 
+import java.lang.ref.Reference;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -51,6 +52,7 @@ public final class Kernel {
     }
 
     private final Program program;
+    private final Device device;
     private final String name;
     private final List<Parameter> parameters;
     private final int maxGroupSize;
@@ -59,6 +61,7 @@ public final class Kernel {
     Kernel(Program program, String name, long handle) {
         String[] pairs = NativeProgram.parameters(handle);
         this.program = program;
+        this.device = program.device();
         this.name = name;
         this.parameters = IntStream.range(0, pairs.length / 2)
                 .mapToObj(i -> new Parameter(pairs[2 * i], pairs[2 * i + 1]))
@@ -88,7 +91,7 @@ public final class Kernel {
      * @throws IllegalArgumentException if the arguments or the grid do not fit this kernel
      */
     public void launch(Grid grid, Object... arguments) {
-        launch(program.device().defaultQueue(), grid, arguments);
+        launch(device.defaultQueue(), grid, arguments);
     }
 
     /**
@@ -102,16 +105,27 @@ public final class Kernel {
         // A lone null arrives as no array at all.
         Object[] given = arguments == null ? new Object[1] : arguments;
         Launch launch = Launch.begin(given.length);
+        long kernel = 0;
+        long stream = 0;
         try {
-            long kernel = launch.hold(resource, this);
-            grid.addTo(launch);
-            for (Object argument : given) {
-                add(launch, argument);
-            }
+            kernel = resource.acquire(this);
             // The default queue lasts as long as the device, which the kernel holds.
-            launch.run(kernel, queue == program.device().defaultQueue() ? 0 : queue.holdFor(launch));
+            stream = queue == device.defaultQueue() ? 0 : queue.acquire();
+            grid.addTo(launch);
+            for (int i = 0; i < given.length; i++) {
+                add(launch, i, given[i]);
+            }
+            launch.run(kernel, stream);
         } finally {
+            // No use is taken of the arrays: the engine looks them up under its lock, and refuses one that is closed.
+            Reference.reachabilityFence(given);
             launch.end();
+            if (stream != 0) {
+                queue.release();
+            }
+            if (kernel != 0) {
+                resource.release();
+            }
         }
     }
 
@@ -120,8 +134,13 @@ public final class Kernel {
         return "Kernel " + name + " of " + program;
     }
 
-    private static void add(Launch launch, @Nullable Object argument) {
+    private void add(Launch launch, int index, @Nullable Object argument) {
         if (argument instanceof DeviceArray<?> array) {
+            if (array.device() != device) {
+                throw new IllegalArgumentException(
+                        this + ": argument " + (index + 1) + " belongs to another Device, on "
+                                + array.device().info().id() + ".");
+            }
             array.addTo(launch);
             return;
         }

@@ -65,11 +65,33 @@ class OrderTest {
 
         Kernels.slowCopy(kernels, device.queue(), source, both.slice(0, 1));
         DeviceEvent slow = device.queue().mark();
-        kernels.kernel("copy").launch(other, ONE, source, upper);
         assertArrayEquals(new int[] {42}, source.download());
+        assertFalse(slow.isDone(), "the download of what is only read waited");
+        assertArrayEquals(new int[] {0}, upper.download());
+        assertFalse(slow.isDone(), "the download of another slice waited");
+        kernels.kernel("copy").launch(other, ONE, source, upper);
         assertArrayEquals(new int[] {42}, upper.download());
-        assertFalse(slow.isDone());
+        assertFalse(slow.isDone(), "the launch waited");
         assertEquals(42, both.download()[0]);
+    }
+
+    @OnEveryDevice
+    void workOnOtherArraysDoesNotWaitForAQueue(Device device) {
+        assumeTrue(device.info().computeUnits() > 1, "the device runs one thing at a time");
+        Program kernels = Kernels.common(device);
+        DeviceArray<int[]> busy = device.allocate(int[].class, 1);
+        DeviceArray<int[]> free = device.allocate(int[].class, 1);
+        CommandQueue other = device.newQueue();
+        kernels.kernel("add").launch(other, ONE, free, 1);
+        other.finish();
+
+        Kernels.slowCopy(kernels, device.queue(), busy, busy);
+        DeviceEvent slow = device.queue().mark();
+        free.upload(new int[] {41});
+        assertFalse(slow.isDone(), "the upload waited");
+        kernels.kernel("add").launch(other, ONE, free, 1);
+        assertArrayEquals(new int[] {42}, free.download());
+        assertFalse(slow.isDone(), "the launch waited");
     }
 
     /** PoCL aborts on this, unless it is kept from unloading kernels. */

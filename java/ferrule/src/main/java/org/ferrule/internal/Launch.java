@@ -2,15 +2,16 @@ package org.ferrule.internal;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.nio.LongBuffer;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One launch on its way to the engine: its words in native memory, and the uses that it holds. These are reused, so a
- * launch allocates nothing and crosses JNI once.
+ * The words of one launch, in native memory, where the engine reads them as they are. They are reused, so a launch
+ * allocates nothing and crosses JNI once.
  *
  * <p>The grid takes eight words: its extent, its dimensions, three sides, and three sides of a group or zeros. Each
- * argument takes four: its kind times 256 plus its {@link Element}, then what that kind needs.
+ * argument takes four: its sort times 8 plus its {@link Element}, a value or an array's key, an offset and a size.
  */
 public final class Launch {
     private static final int GRID_WORDS = 8;
@@ -18,50 +19,38 @@ public final class Launch {
     private static final int USUAL_ARGUMENTS = 16;
 
     private static final int SCALAR = 0;
-    private static final int ARRAY = 1 << 8;
-    private static final int LOCAL = 2 << 8;
-    private static final int OTHER = 3 << 8;
+    private static final int ARRAY = 8;
+    private static final int LOCAL = 16;
+    private static final int OTHER = 24;
 
-    /** Idle ones, by thread id. A ThreadLocal would make a new one for every virtual thread. */
-    private static final int SLOTS = 64;
-    /** Keeps the slots on cache lines of their own. */
-    private static final int SLOT_STRIDE = 16;
+    /** By thread id. A ThreadLocal would make a new one for every virtual thread. */
+    private static final @Nullable Launch[] SHARED = new Launch[256];
 
-    private static final AtomicReferenceArray<@Nullable Launch> IDLE = new AtomicReferenceArray<>(SLOTS * SLOT_STRIDE);
-
-    private final int slot;
-    private final ByteBuffer words;
+    private final AtomicBoolean inUse = new AtomicBoolean(true);
+    private final LongBuffer words;
     private final long address;
-    /** Room for each argument, the kernel and the queue. */
-    private final @Nullable Resource[] held;
-
-    private int heldCount;
+    private final int capacity;
     private int arguments;
     private @Nullable String other;
 
-    private Launch(int slot, int capacity) {
-        this.slot = slot;
-        this.words = ByteBuffer.allocateDirect((GRID_WORDS + capacity * ARGUMENT_WORDS) * Long.BYTES)
-                .order(ByteOrder.nativeOrder());
-        this.address = NativeHost.addressOf(words);
-        this.held = new Resource[capacity + 2];
+    private Launch(int capacity) {
+        ByteBuffer bytes = ByteBuffer.allocateDirect((GRID_WORDS + capacity * ARGUMENT_WORDS) * Long.BYTES);
+        this.words = bytes.order(ByteOrder.nativeOrder()).asLongBuffer();
+        this.address = NativeHost.addressOf(bytes);
+        this.capacity = capacity;
     }
 
     /** Returns an empty launch with room for so many arguments, which {@link #end} must give back. */
     @SuppressWarnings("deprecation") // Its successor came with Java 19.
     public static Launch begin(int arguments) {
-        int slot = ((int) Thread.currentThread().getId() & (SLOTS - 1)) * SLOT_STRIDE;
-        Launch idle = IDLE.getAndSet(slot, null);
-        return idle != null && idle.held.length >= arguments + 2
-                ? idle
-                : new Launch(slot, Math.max(arguments, USUAL_ARGUMENTS));
-    }
-
-    /** Takes a use until {@link #end}, and returns the handle. */
-    public long hold(Resource resource, Object owner) {
-        long handle = resource.acquire(owner);
-        held[heldCount++] = resource;
-        return handle;
+        int slot = (int) Thread.currentThread().getId() & (SHARED.length - 1);
+        Launch launch = SHARED[slot];
+        if (launch == null || launch.capacity < arguments || !launch.inUse.compareAndSet(false, true)) {
+            // Its fields are final or zero, so another thread may see it without a fence.
+            launch = new Launch(Math.max(arguments, USUAL_ARGUMENTS));
+            SHARED[slot] = launch;
+        }
+        return launch;
     }
 
     public void grid(int extent, int dimensions, long x, long y, long z, int groupX, int groupY, int groupZ) {
@@ -73,12 +62,12 @@ public final class Launch {
         add(SCALAR | element.code(), bits, 0, 0);
     }
 
-    public void addArray(Element element, long handle, long offset, long bytes) {
-        add(ARRAY | element.code(), handle, offset, bytes);
+    public void addArray(Element element, long key, long offset, long bytes) {
+        add(ARRAY | element.code(), key, offset, bytes);
     }
 
     public void addLocal(Element element, long bytes) {
-        add(LOCAL | element.code(), bytes, 0, 0);
+        add(LOCAL | element.code(), 0, 0, bytes);
     }
 
     /** Adds an argument that no kernel takes, so that the engine refuses it in its usual words. */
@@ -95,25 +84,16 @@ public final class Launch {
     }
 
     public void end() {
-        for (int i = 0; i < heldCount; i++) {
-            Resource resource = held[i];
-            held[i] = null;
-            if (resource != null) {
-                resource.release();
-            }
-        }
-        heldCount = 0;
         arguments = 0;
         other = null;
-        IDLE.setRelease(slot, this);
+        inUse.setRelease(false);
     }
 
-    private void add(int kind, long first, long second, long third) {
-        put(GRID_WORDS + arguments++ * ARGUMENT_WORDS, kind, first, second, third);
+    private void add(int tag, long value, long offset, long bytes) {
+        put(GRID_WORDS + arguments++ * ARGUMENT_WORDS, tag, value, offset, bytes);
     }
 
-    private void put(int word, long first, long second, long third, long fourth) {
-        int at = word * Long.BYTES;
-        words.putLong(at, first).putLong(at + 8, second).putLong(at + 16, third).putLong(at + 24, fourth);
+    private void put(int at, long first, long second, long third, long fourth) {
+        words.put(at, first).put(at + 1, second).put(at + 2, third).put(at + 3, fourth);
     }
 }

@@ -12,6 +12,9 @@ public final class NativeArray {
     /** Returns 0 if the device is full, or throws for that on the last try. */
     public static native long allocate(long device, long bytes, boolean zeroed, boolean lastTry);
 
+    /** Returns what a launch names the array by. */
+    public static native long key(long array);
+
     /** Repeats the low {@code size} bytes of {@code bits}. */
     public static native void fill(long queue, long array, long offset, long bytes, long bits, int size);
 

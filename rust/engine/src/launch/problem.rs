@@ -1,0 +1,85 @@
+//! Why arguments were refused, and how to say so.
+
+use super::{Argument, Binder, rules};
+use crate::{DeviceInfo, Parameter};
+
+/// An index counts arguments from 0.
+#[derive(Clone, Copy, Debug)]
+pub enum Problem {
+    Count,
+    Mismatch(usize),
+    Uneven {
+        index: usize,
+        lanes: usize,
+    },
+    Misplaced(usize),
+    /// Another thread closed the array a moment ago.
+    Closed(usize),
+    SecondDynamic,
+    LocalMemory {
+        wanted: usize,
+        most: usize,
+    },
+}
+
+pub struct Refused<'a> {
+    pub device: &'a DeviceInfo,
+    pub binder: &'a Binder,
+    pub parameters: &'a [Parameter],
+    pub arguments: &'a [Argument],
+    /// The first argument that no kernel takes, in words.
+    pub other: &'a str,
+}
+
+impl Refused<'_> {
+    /// A wrong count comes first, since it shifts the arguments and so causes the other problems.
+    pub fn explain(&self, problem: Problem) -> String {
+        let (id, taken, given) = (&self.device.id, self.parameters.len(), self.place(self.arguments.len()));
+        match if given == taken { problem } else { Problem::Count } {
+            Problem::Count => {
+                format!("it takes {taken} argument{}, but got {given}.", if taken == 1 { "" } else { "s" })
+            }
+            Problem::Mismatch(index) => {
+                let advice = rules::advice(&self.arguments[index], self.parameters[self.place(index)].kind);
+                advice.map_or_else(|| self.compare(index), |advice| format!("{} {advice}", self.compare(index)))
+            }
+            Problem::Uneven { index, lanes } => {
+                let argument = &self.arguments[index];
+                let [start, length] = [argument.offset, argument.bytes].map(|bytes| bytes / argument.element().size());
+                format!(
+                    "{} Its length ({length}) and its start ({start}) must be multiples of {lanes}.",
+                    self.compare(index)
+                )
+            }
+            Problem::Misplaced(index) => format!(
+                "argument {} is a slice that starts at byte {}, but on {id} it must start at a multiple of {}.",
+                index + 1,
+                self.arguments[index].offset,
+                self.device.slice_alignment
+            ),
+            Problem::Closed(index) => format!("argument {} is a DeviceArray that is closed.", index + 1),
+            Problem::SecondDynamic => {
+                "two arguments are LocalMemory, but CUDA has one block of dynamic shared memory.".to_owned()
+            }
+            Problem::LocalMemory { wanted, most } => {
+                format!("it is given {wanted} bytes of local memory, but {id} has room for {most}.")
+            }
+        }
+    }
+
+    /// How many parameters the arguments before an index are for.
+    fn place(&self, index: usize) -> usize {
+        self.arguments[..index].iter().filter(|argument| !self.binder.is_dynamic(argument)).count()
+    }
+
+    fn compare(&self, index: usize) -> String {
+        let Parameter { name, spelling, .. } = &self.parameters[self.place(index)];
+        let name = name.clone().unwrap_or_else(|| format!("parameter {}", self.place(index) + 1));
+        let article = if spelling.starts_with(['a', 'e', 'i', 'o']) || spelling.starts_with("un") { "an" } else { "a" };
+        format!(
+            "argument {} is {}, but {name} is {article} {spelling}.",
+            index + 1,
+            self.arguments[index].describe(self.other)
+        )
+    }
+}
