@@ -71,7 +71,12 @@ pub(super) enum Sort {
 impl Sort {
     #[inline]
     pub fn of(tag: usize) -> Self {
-        [Self::Scalar, Self::Array, Self::Local, Self::Other][tag % TAGS / Element::ALL.len()]
+        match tag % TAGS / Element::ALL.len() {
+            0 => Self::Scalar,
+            1 => Self::Array,
+            2 => Self::Local,
+            _ => Self::Other,
+        }
     }
 }
 

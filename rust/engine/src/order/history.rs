@@ -64,11 +64,11 @@ impl History {
         ticket: Ticket,
         is_pending: impl Fn(QueueId, Ticket) -> bool,
     ) {
-        // A loop of launches finds just its own last entry.
-        if let [only] = &mut self.entries[..]
-            && (only.access, only.queue) == (new, queue)
+        // A loop of launches finds its own entry last.
+        if let Some(last) = self.entries.last_mut()
+            && (last.access, last.queue) == (new, queue)
         {
-            only.ticket = ticket;
+            last.ticket = ticket;
         } else {
             self.add(new, queue, ticket, is_pending);
         }
