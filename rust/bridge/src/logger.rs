@@ -33,7 +33,10 @@ impl Log for Logger {
             let (name, signature) = (jni_str!("log"), jni_sig!("(ZLjava/lang/String;)V"));
             let logged = env.call_static_method(&self.0, name, signature, &[warning.into(), (&message).into()]);
             // A logger that throws must not fail the call that happened to log.
-            Ok(logged.map_or_else(|_| env.exception_clear(), drop))
+            if logged.is_err() {
+ env.exception_clear();
+ }
+ Ok(())
         };
         let _ = jni.with(|env| if env.exception_check() { Ok(()) } else { env.with_local_frame(4, pass) });
     }

@@ -23,7 +23,7 @@ impl OpenCl {
         unsafe {
             let context = cl.clCreateContext(null(), 1, &device, None, null_mut())?;
             let queue = cl.clCreateCommandQueue(context, device, 0)?;
-            let program = cl.clCreateProgramWithSource(context, 1, &mut source.as_ptr().cast(), &source.len())?;
+            let program = cl.clCreateProgramWithSource(context, 1, &source.as_ptr().cast(), &source.len())?;
             cl.clBuildProgram(program, 1, &device, null(), None, null_mut())?;
             let kernel = cl.clCreateKernel(program, c"scale".as_ptr())?;
             let mem = |flags, bytes| cl.clCreateBuffer(context, CL_MEM_READ_WRITE | flags, bytes, null_mut());

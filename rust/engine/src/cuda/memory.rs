@@ -89,9 +89,9 @@ impl Registered {
     pub fn new(context: &Arc<Context>, bytes: usize) -> Result<Self> {
         let pages = Pages::new(bytes)?;
         // SAFETY: the pages stay mapped until after they are unregistered.
-        context
-            .run(|cu| unsafe { cu.cuMemHostRegister_v2(pages.address().cast(), bytes, CU_MEMHOSTREGISTER_PORTABLE) })
-            .map_err(|error| error.because(format!("Asked to pin {}.", Bytes(bytes))))?;
+        let pin =
+            |cu: &Table| unsafe { cu.cuMemHostRegister_v2(pages.address().cast(), bytes, CU_MEMHOSTREGISTER_PORTABLE) };
+        context.run(pin).map_err(|error| error.because(format!("Asked to pin {}.", Bytes(bytes))))?;
         Ok(Self { pages, context: Mutex::new(Some(Arc::clone(context))) })
     }
 

@@ -50,7 +50,7 @@ impl Planner {
         if let Some(group) = grid.group {
             check_group(grid, group, limits)?;
         }
-        if grid.sides.iter().any(|side| *side == 0) {
+        if grid.sides.contains(&0) {
             return Ok(None);
         }
         let group = match (grid.group, grid.extent) {

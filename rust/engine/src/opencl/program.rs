@@ -33,7 +33,7 @@ impl Built {
     pub fn of_source(context: &Arc<Context>, name: &str, text: &str, options: &[String]) -> Result<Self> {
         // SAFETY: there is one string, of the stated length, which the driver copies.
         let raw =
-            unsafe { context.cl.clCreateProgramWithSource(context.raw(), 1, &mut text.as_ptr().cast(), &text.len()) }?;
+            unsafe { context.cl.clCreateProgramWithSource(context.raw(), 1, &text.as_ptr().cast(), &text.len()) }?;
         Self::build(context, raw, &format!("{name} does not compile"), options, text)
     }
 
@@ -42,10 +42,8 @@ impl Built {
         let raw = if !binary.starts_with(SPIRV) {
             let (device, none) = (target.device(), ptr::null_mut());
             // SAFETY: there is one binary, of the stated length, which the driver copies.
-            unsafe {
-                cl.clCreateProgramWithBinary(context.raw(), 1, &device, &binary.len(), &mut binary.as_ptr(), none)
-            }
-            .map_err(|error| error.because("It is neither SPIR-V nor a binary of this OpenCL driver."))?
+            unsafe { cl.clCreateProgramWithBinary(context.raw(), 1, &device, &binary.len(), &binary.as_ptr(), none) }
+                .map_err(|error| error.because("It is neither SPIR-V nor a binary of this OpenCL driver."))?
         } else if target.version >= (2, 1)
             && target.about().text(CL_DEVICE_IL_VERSION).is_ok_and(|it| it.contains("SPIR-V"))
         {

@@ -9,9 +9,9 @@ use ferrule_drivers::Result;
 macro_rules! query {
     ($cl:ident.$function:ident($($argument:ident),*)) => {
         // SAFETY: `Query` passes memory of the size that it states.
-        move |name: u32, size: usize, value: *mut std::ffi::c_void, needed: *mut usize| unsafe {
+        (move |name: u32, size: usize, value: *mut std::ffi::c_void, needed: *mut usize| unsafe {
             $cl.$function($($argument,)* name, size, value, needed)
-        }
+        })
     };
 }
 pub(super) use query;

@@ -1,6 +1,5 @@
 package org.ferrule;
 
-import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.Objects;
 import org.ferrule.internal.Element;
@@ -244,7 +243,6 @@ public final class DeviceArray<A> implements AutoCloseable {
 
     void release() {
         resource.release();
-        Reference.reachabilityFence(this);
     }
 
     private void checkOpen() {

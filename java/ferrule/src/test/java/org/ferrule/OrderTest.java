@@ -70,8 +70,8 @@ class OrderTest {
         assertArrayEquals(new int[] {0}, upper.download());
         assertFalse(slow.isDone(), "the download of another slice waited");
         kernels.kernel("copy").launch(other, ONE, source, upper);
+        assertEndsBefore(other.mark(), slow);
         assertArrayEquals(new int[] {42}, upper.download());
-        assertFalse(slow.isDone(), "the launch waited");
         assertEquals(42, both.download()[0]);
     }
 
@@ -90,8 +90,8 @@ class OrderTest {
         free.upload(new int[] {41});
         assertFalse(slow.isDone(), "the upload waited");
         kernels.kernel("add").launch(other, ONE, free, 1);
+        assertEndsBefore(other.mark(), slow);
         assertArrayEquals(new int[] {42}, free.download());
-        assertFalse(slow.isDone(), "the launch waited");
     }
 
     /** PoCL aborts on this, unless it is kept from unloading kernels. */
@@ -231,6 +231,12 @@ class OrderTest {
         }
         assertArrayEquals(new int[] {42}, result.download());
         assertArrayEquals(new int[] {-1}, target);
+    }
+
+    /** By the device's clock: NVIDIA's OpenCL tells the host of an event only after earlier work on other queues. */
+    private static void assertEndsBefore(DeviceEvent fast, DeviceEvent slow) {
+        Duration lead = slow.timeSince(fast);
+        assertTrue(lead.toMillis() > 10, () -> "the launch waited: it ended only " + lead + " earlier");
     }
 
     private static DeviceEvent slowWork(Device device) {

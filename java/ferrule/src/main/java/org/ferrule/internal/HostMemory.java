@@ -159,16 +159,18 @@ public final class HostMemory {
 
     /** Keeps the pages for native code until {@link #release}. */
     public long acquire(Object user) {
-        long handle = resource == null ? 0 : resource.acquire(user);
-        Reference.reachabilityFence(this);
-        return handle;
+        return resource == null ? 0 : resource.acquire(user);
     }
 
     public void release() {
-        if (resource != null) {
-            resource.release();
+        try {
+            if (resource != null) {
+                resource.release();
+            }
+        } finally {
+            // Memory that a ByteBuffer owns has no resource, and lasts only while its window is reachable.
+            Reference.reachabilityFence(this);
         }
-        Reference.reachabilityFence(this);
     }
 
     public void close() {

@@ -13,6 +13,7 @@ public final class Library {
 
     /** A holder, so that a failure is kept as a value and does not make a class unusable. */
     private static final class Loaded {
+        @SuppressWarnings("StaticAssignmentOfThrowable") // It is never thrown itself.
         static final @Nullable UnavailableException FAILURE = start();
     }
 

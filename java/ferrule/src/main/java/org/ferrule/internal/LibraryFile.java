@@ -91,7 +91,7 @@ final class LibraryFile {
             System.load(copy.getPath());
         } finally {
             // Windows cannot delete a library that is loaded.
-            if (!(copy.delete() | copy.getParentFile().delete())) {
+            if ((copy.exists() && !copy.delete()) || !copy.getParentFile().delete()) {
                 Library.LOG.log(System.Logger.Level.DEBUG, "{0} is left behind.", copy);
             }
         }

@@ -64,23 +64,29 @@ public final class Resource {
     public static Resource of(
             Object owner, long handle, Disposal disposal, @Nullable Resource parent, @Nullable String leakName) {
         Resource resource = new Resource(handle, disposal, parent, leakName);
-        resource.cleanable = CLEANER.register(owner, resource::abandon);
-        if (parent != null && !parent.adopt(resource)) {
-            resource.close();
+        try {
+            resource.cleanable = CLEANER.register(owner, resource::abandon);
+            if (parent != null && !parent.adopt(resource)) {
+                resource.close();
+            }
+            return resource;
+        } finally {
+            Reference.reachabilityFence(owner);
         }
-        Reference.reachabilityFence(owner);
-        return resource;
     }
 
     /** Begins a use, which {@link #release} must end, and returns the handle. */
     public long acquire(Object owner) {
-        long acquired = tryAcquire();
-        // Up to here the owner must stay reachable, or the cleaner could close it in the middle of its own method.
-        Reference.reachabilityFence(owner);
-        if (acquired == 0) {
-            throw closed(owner);
+        try {
+            long acquired = tryAcquire();
+            if (acquired == 0) {
+                throw closed(owner);
+            }
+            return acquired;
+        } finally {
+            // Or the cleaner could close the owner in the middle of its own method.
+            Reference.reachabilityFence(owner);
         }
-        return acquired;
     }
 
     /** Like {@link #acquire}, but returns 0 once this is closed. The caller keeps the owner reachable. */

@@ -119,7 +119,7 @@ class SignalGuardTest {
                     garbage = i % 1000 == 0 ? null : new int[1000];
                     garbage[0] = i;
                 } catch (NullPointerException e) {
-                    Thread.yield();
+                    Thread.onSpinWait();
                 }
             }
         }
