@@ -34,9 +34,9 @@ impl Log for Logger {
             let logged = env.call_static_method(&self.0, name, signature, &[warning.into(), (&message).into()]);
             // A logger that throws must not fail the call that happened to log.
             if logged.is_err() {
- env.exception_clear();
- }
- Ok(())
+                env.exception_clear();
+            }
+            Ok(())
         };
         let _ = jni.with(|env| if env.exception_check() { Ok(()) } else { env.with_local_frame(4, pass) });
     }

@@ -68,6 +68,11 @@ impl Event {
         (self.marker.stream, self.marker.ticket)
     }
 
+    /// The `cl_event` or `CUevent`, which lasts as long as this does.
+    pub fn driver_handle(&self) -> usize {
+        self.marker.fence.raw::<()>() as usize
+    }
+
     pub fn is_complete(&self) -> Result<bool> {
         let passed = self.device.backend.is_passed(&self.marker.fence).map_err(earlier_work_failed)?;
         if passed {

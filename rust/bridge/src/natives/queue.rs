@@ -57,6 +57,10 @@ natives! { NativeQueue:
         Ok(event.place().1 as jlong)
     }
 
+    fn driverHandle(_, event: &Event) -> usize {
+        Ok(event.driver_handle())
+    }
+
     fn nanosBetween(_, start: &Event, end: &Event) -> jlong {
         Ok(end.nanos_since(start)?)
     }

@@ -170,3 +170,48 @@ impl Module for Program {
         Ok(Box::new(Kernel::new(&self.built.context, self.built.kernel(symbol)?, parameters)?))
     }
 }
+
+/// This runs on the first OpenCL device, which `./dev test` installs.
+#[cfg(test)]
+mod tests {
+    use crate::{Array, Device, Direction, Extent, Grid, NativeBytes};
+
+    use super::*;
+
+    fn binary_of(text: &str) -> Vec<u8> {
+        let (cl, mut platform, mut device) =
+            (ferrule_drivers::opencl::load().unwrap(), ptr::null_mut(), ptr::null_mut());
+        // SAFETY: each call writes only what it is given, of the size that it is told.
+        unsafe {
+            cl.clGetPlatformIDs(1, &mut platform, ptr::null_mut()).unwrap();
+            cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &mut device, ptr::null_mut()).unwrap();
+            let target =
+                super::super::Target { cl, platform: platform as usize, device: device as usize, version: (1, 2) };
+            let built = Built::of_source(&Arc::new(Context::new(target).unwrap()), "k.cl", text, &[]).unwrap();
+            let raw = built.handle.raw();
+            let mut binary = vec![0u8; query!(cl.clGetProgramInfo(raw)).number(CL_PROGRAM_BINARY_SIZES).unwrap()];
+            let mut list = binary.as_mut_ptr();
+            cl.clGetProgramInfo(raw, CL_PROGRAM_BINARIES, 8, (&raw mut list).cast(), ptr::null_mut()).unwrap();
+            binary
+        }
+    }
+
+    #[test]
+    fn a_drivers_own_binary_loads_and_runs() {
+        let device = Device::open("opencl:0").unwrap();
+        let program =
+            crate::Program::load(&device, &binary_of("kernel void store(global int* out) { *out = 42; }")).unwrap();
+        let (kernel, out) = (program.kernel("store").unwrap(), Array::allocate(&device, 4, true).unwrap().unwrap());
+        let grid = Grid { extent: Extent::Exactly, dimensions: 1, sides: [1; 3], group: None };
+        // SAFETY: any four words are an argument. These are a long, and then an array of ints.
+        let [long, array] = [[5, 4096, 0, 0], [12, out.key, 0, 4]]
+            .map(|it| unsafe { std::mem::transmute::<[u64; 4], crate::Argument>(it) });
+        assert!(matches!(kernel.launch(None, &grid, &[long], ""), Err(Error::Argument(_))));
+        kernel.launch(None, &grid, &[array], "").unwrap();
+        let mut result = 0i32;
+        // SAFETY: `result` outlives the copy.
+        let host = unsafe { NativeBytes::new((&raw mut result).cast(), 4, false) };
+        out.region(0, 4).unwrap().transfer(Direction::Download, &host, true).unwrap();
+        assert_eq!(result, 42);
+    }
+}

@@ -38,13 +38,7 @@ public final class CommandQueue implements AutoCloseable {
      * @throws org.ferrule.error.WaitInterruptedException if the thread is interrupted meanwhile
      */
     public void finish() {
-        long queue = acquire();
-        long event;
-        try {
-            event = NativeQueue.finishBriefly(queue);
-        } finally {
-            release();
-        }
+        long event = resource.with(this, NativeQueue::finishBriefly);
         if (event != 0) {
             Completion.park(event);
         }
@@ -52,12 +46,9 @@ public final class CommandQueue implements AutoCloseable {
 
     /** Returns an event that completes when all work so far is done. */
     public DeviceEvent mark() {
-        long queue = acquire();
-        try {
-            return new DeviceEvent(device, new Completion(NativeQueue.mark(queue), device.resource), false);
-        } finally {
-            release();
-        }
+        return resource.with(
+                this,
+                queue -> new DeviceEvent(device, new Completion(NativeQueue.mark(queue), device.resource), false));
     }
 
     /** Holds this queue's later work back until an event of the same device completes. The caller does not wait. */

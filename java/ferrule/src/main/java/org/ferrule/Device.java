@@ -189,12 +189,7 @@ public final class Device implements AutoCloseable {
     }
 
     private <T> T with(LongFunction<T> action) {
-        long device = resource.acquire(this);
-        try {
-            return action.apply(device);
-        } finally {
-            resource.release();
-        }
+        return resource.with(this, action);
     }
 
     private <A> DeviceArray<A> upload(Class<A> type, A elements) {

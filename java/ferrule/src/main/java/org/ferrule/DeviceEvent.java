@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
 import org.ferrule.internal.Completion;
 import org.ferrule.internal.NativeQueue;
 import org.ferrule.internal.Resource;
@@ -52,8 +53,7 @@ public final class DeviceEvent implements AutoCloseable {
     public CompletableFuture<Void> toFuture() {
         CompletableFuture<Void> future = new CompletableFuture<>();
         // Given the pool itself, CompletableFuture would start a thread for each task on a small machine.
-        completion()
-                .future()
+        with(event -> completion.future())
                 .whenCompleteAsync(
                         (nothing, failure) -> {
                             if (failure == null) {
@@ -70,17 +70,7 @@ public final class DeviceEvent implements AutoCloseable {
     public Duration timeSince(DeviceEvent earlier) {
         Objects.requireNonNull(earlier, "earlier").await();
         await();
-        long end = completion.resource().acquire(this);
-        try {
-            long start = earlier.completion.resource().acquire(earlier);
-            try {
-                return Duration.ofNanos(NativeQueue.nanosBetween(start, end));
-            } finally {
-                earlier.completion.resource().release();
-            }
-        } finally {
-            completion.resource().release();
-        }
+        return with(end -> earlier.with(start -> Duration.ofNanos(NativeQueue.nanosBetween(start, end))));
     }
 
     /** Lets go of the driver's event. The work, and any wait or future for it, goes on. */
@@ -98,13 +88,18 @@ public final class DeviceEvent implements AutoCloseable {
     }
 
     Completion completion() {
-        if (closed || completion.resource().isClosed()) {
+        if (closed) {
             throw Resource.closed(this);
         }
         return completion;
     }
 
+    /** Runs an action on the native event, which a close by another thread then leaves alone. */
+    <T> T with(LongFunction<T> action) {
+        return completion().resource().with(this, action);
+    }
+
     private boolean awaitNanos(long nanos) {
-        return completion().await(nanos);
+        return with(event -> completion.await(nanos));
     }
 }

@@ -21,7 +21,7 @@ public final class Program implements AutoCloseable {
         this.name = name;
         this.log = NativeProgram.log(handle);
         this.kernelNames = List.of(NativeProgram.kernelNames(handle));
-        this.resource = Resource.of(this, handle, NativeProgram::free, device.resource, "Program");
+        this.resource = Resource.of(this, handle, NativeProgram::free, device.resource, null);
     }
 
     /** Returns the device that this program runs on. */
@@ -36,12 +36,10 @@ public final class Program implements AutoCloseable {
      */
     public Kernel kernel(String name) {
         Objects.requireNonNull(name, "name");
-        long program = resource.acquire(this);
-        try {
-            return kernels.computeIfAbsent(name, key -> new Kernel(this, key, NativeProgram.kernel(program, key)));
-        } finally {
-            resource.release();
-        }
+        return resource.with(
+                this,
+                program -> kernels.computeIfAbsent(
+                        name, key -> new Kernel(this, key, NativeProgram.kernel(program, key))));
     }
 
     /** Returns the kernels' names, sorted. A C++ kernel's is its plain one, such as {@code image::blur}. */

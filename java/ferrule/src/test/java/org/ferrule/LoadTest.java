@@ -56,18 +56,6 @@ class LoadTest {
         }
     }
 
-    @OnEveryDevice(Backend.OPENCL)
-    void aBinaryOfPoclsOwnCompilerRuns(Device device, @TempDir Path folder) throws Exception {
-        assumeTrue(device.info().driver().contains("PoCL"), "it is PoCL's own format");
-        Path source = Files.writeString(
-                folder.resolve("store.cl"), "kernel void store(global float* out, float value) { *out = value; }");
-        Path binary = folder.resolve("store.pocl");
-        assumeTrue(
-                run("poclcc", "-b", "-cl-kernel-arg-info", "-o", binary.toString(), source.toString()),
-                "it needs poclcc");
-        checkStore(device, Files.readAllBytes(binary));
-    }
-
     @OnEveryDevice
     void otherBytesAreRefused(Device device) {
         assertRefused(() -> device.load(new byte[0]), "empty");

@@ -217,6 +217,18 @@ class OrderTest {
     }
 
     @OnEveryDevice
+    void closingAnEventDoesNotEndAWaitForIt(Device device) {
+        DeviceEvent event = slowWork(device);
+        DeviceEvent twin = device.queue().mark();
+        CompletableFuture<Void> future = event.toFuture();
+        event.close();
+        assertClosed(event::await, "DeviceEvent");
+        assertFalse(future.isDone());
+        future.join();
+        assertTrue(twin.await(Duration.ofMillis(50)));
+    }
+
+    @OnEveryDevice
     void anInterruptEndsAWaitAndHarmsNothing(Device device) {
         DeviceArray<int[]> result = device.allocate(int[].class, 1);
         Kernels.slowCopy(Kernels.common(device), device.queue(), device.upload(new int[] {42}), result);

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * A native event, and the ways to wait for it.
  *
  * <p>A wait polls in native code for about a millisecond, and then parks in Java, where it can be interrupted and a
- * virtual thread leaves its carrier. A device closes its events only after their work, so a closed one counts as done.
+ * virtual thread leaves its carrier. A device closes its events only after their work, so a freed one counts as done: whoever
+ * could race with any other close holds a use of the resource meanwhile.
  */
 public final class Completion {
     /** With a shorter time-out, the native poll could outlast it. */
@@ -97,7 +98,7 @@ public final class Completion {
     public synchronized CompletableFuture<Void> future() {
         if (future == null) {
             future = new CompletableFuture<>();
-            long event = done ? 0 : resource.tryAcquire();
+            long event = done ? 0 : resource.retain();
             if (event == 0) {
                 future.complete(null);
             } else {
@@ -108,7 +109,7 @@ public final class Completion {
     }
 
     private boolean ask(LongPredicate question) {
-        long event = done ? 0 : resource.tryAcquire();
+        long event = done ? 0 : resource.retain();
         if (event == 0) {
             return true;
         }

@@ -19,6 +19,9 @@ public final class NativeQueue {
 
     public static native void free(long queue);
 
+    /** Returns the cl_event or CUevent. */
+    public static native long driverHandle(long event);
+
     /** Both events are complete. */
     public static native long nanosBetween(long start, long end);
 

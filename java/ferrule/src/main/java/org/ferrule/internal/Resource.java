@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,20 +79,31 @@ public final class Resource {
     /** Begins a use, which {@link #release} must end, and returns the handle. */
     public long acquire(Object owner) {
         try {
-            long acquired = tryAcquire();
-            if (acquired == 0) {
-                throw closed(owner);
+            for (int seen = state; seen > 0; seen = state) {
+                if (STATE.weakCompareAndSet(this, seen, seen + 1)) {
+                    return handle;
+                }
             }
-            return acquired;
+            throw closed(owner);
         } finally {
             // Or the cleaner could close the owner in the middle of its own method.
             Reference.reachabilityFence(owner);
         }
     }
 
-    /** Like {@link #acquire}, but returns 0 once this is closed. The caller keeps the owner reachable. */
-    long tryAcquire() {
-        for (int seen = state; seen > 0; seen = state) {
+    /** Runs an action on the handle, within a use. */
+    public <T> T with(Object owner, LongFunction<T> action) {
+        long acquired = acquire(owner);
+        try {
+            return action.apply(acquired);
+        } finally {
+            release();
+        }
+    }
+
+    /** Begins a use even if this is closed, as long as another use lasts. Returns 0 once the handle is freed. */
+    long retain() {
+        for (int seen = state; seen != CLOSED; seen = state) {
             if (STATE.weakCompareAndSet(this, seen, seen + 1)) {
                 return handle;
             }

@@ -16,7 +16,7 @@ class ResourceTest {
             AtomicInteger freed = new AtomicInteger();
             Resource resource = Resource.of(this, 1, handle -> freed.incrementAndGet(), null, null);
             Threads.run(4, index -> {
-                for (int i = 0; i < 500 && resource.tryAcquire() != 0; i++) {
+                for (int i = 0; i < 500 && resource.retain() != 0; i++) {
                     if (index < 2 && i == 100) {
                         resource.close();
                     }

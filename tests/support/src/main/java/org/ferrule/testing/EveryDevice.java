@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 import org.ferrule.Backend;
 import org.ferrule.Device;
 import org.ferrule.DeviceInfo;
-import org.junit.jupiter.api.extension.ConditionEvaluationResult;
-import org.junit.jupiter.api.extension.ExecutionCondition;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.Extension;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
@@ -39,7 +39,7 @@ final class EveryDevice implements TestTemplateInvocationContextProvider {
                 .filter(info -> backends.contains(info.backend()))
                 .toList();
         if (devices.isEmpty()) {
-            ExecutionCondition skip = test -> ConditionEvaluationResult.disabled("no device here has " + backends);
+            BeforeEachCallback skip = test -> Assumptions.abort("no device here has " + backends);
             return Stream.of(new Invocation("no device", skip));
         }
         return devices.stream().map(info -> new Invocation(info.id(), new Opener(info)));
