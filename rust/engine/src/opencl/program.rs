@@ -181,19 +181,19 @@ mod tests {
     fn binary_of(text: &str) -> Vec<u8> {
         let (cl, mut platform, mut device) =
             (ferrule_drivers::opencl::load().unwrap(), ptr::null_mut(), ptr::null_mut());
-        // SAFETY: each call writes only what it is given, of the size that it is told.
+        // SAFETY: each call writes one handle.
         unsafe {
             cl.clGetPlatformIDs(1, &mut platform, ptr::null_mut()).unwrap();
             cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &mut device, ptr::null_mut()).unwrap();
-            let target =
-                super::super::Target { cl, platform: platform as usize, device: device as usize, version: (1, 2) };
-            let built = Built::of_source(&Arc::new(Context::new(target).unwrap()), "k.cl", text, &[]).unwrap();
-            let raw = built.handle.raw();
-            let mut binary = vec![0u8; query!(cl.clGetProgramInfo(raw)).number(CL_PROGRAM_BINARY_SIZES).unwrap()];
-            let mut list = binary.as_mut_ptr();
-            cl.clGetProgramInfo(raw, CL_PROGRAM_BINARIES, 8, (&raw mut list).cast(), ptr::null_mut()).unwrap();
-            binary
         }
+        let target = super::super::Target { cl, platform: platform as usize, device: device as usize, version: (1, 2) };
+        let built = Built::of_source(&Arc::new(Context::new(target).unwrap()), "k.cl", text, &[]).unwrap();
+        let raw = built.handle.raw();
+        let about = query!(cl.clGetProgramInfo(raw));
+        let mut binary = vec![0u8; about.number(CL_PROGRAM_BINARY_SIZES).unwrap()];
+        let mut list = binary.as_mut_ptr();
+        about(CL_PROGRAM_BINARIES, size_of_val(&list), (&raw mut list).cast(), ptr::null_mut()).unwrap();
+        binary
     }
 
     #[test]
