@@ -144,7 +144,7 @@ public final class DeviceArray<A> implements AutoCloseable {
         Transfers.withBuffer(this, true, source);
     }
 
-    /** Enqueues a copy from a buffer of the same size, as {@link #downloadAsync} does to one. It may be closed at once. */
+    /** The reverse of {@link #downloadAsync}. The buffer may be closed at once. */
     public DeviceEvent uploadAsync(CommandQueue queue, HostBuffer source) {
         return Transfers.start(queue, this, true, source);
     }

@@ -15,7 +15,8 @@ import org.ferrule.internal.NativeProgram;
  *
  * <p>A file or resource is read when the source is made. Its name may leave out the extension, and a device then takes
  * the {@code .cu} or the {@code .cl} file, as its back end needs. The text is UTF-8, or UTF-16 with a byte order mark,
- * or else Latin-1, and at most 64 MiB. {@code #include} finds each {@link #header}, and neighbouring files or resources.
+ * or else Latin-1, and at most 64 MiB. {@code #include} finds each {@link #header}, and neighbouring files and
+ * resources.
  */
 public final class Source {
     private final SourceFiles files;

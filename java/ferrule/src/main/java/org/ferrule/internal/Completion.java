@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * A native event, and the ways to wait for it.
  *
  * <p>A wait polls in native code for about a millisecond, and then parks in Java, where it can be interrupted and a
- * virtual thread leaves its carrier. A device closes its events only after their work, so a freed one counts as done: whoever
- * could race with any other close holds a use of the resource meanwhile.
+ * virtual thread leaves its carrier. A device closes its events only after their work, so a freed one counts as done:
+ * whoever could race with any other close holds a use of the resource meanwhile.
  */
 public final class Completion {
     /** With a shorter time-out, the native poll could outlast it. */

@@ -37,7 +37,7 @@ public final class NativeProgram {
 
     public static native int maxGroupSize(long kernel);
 
-    /** {@code words} is the address of a {@link Launch}'s, and {@code other} describes an argument that no kernel takes. */
+    /** Takes a {@link Launch}'s words. {@code other} describes an argument that no kernel takes. */
     static native void launch(long kernel, long queue, long words, int arguments, @Nullable String other);
 
     public static native void freeKernel(long kernel);

@@ -41,7 +41,8 @@ final class Picture {
         int width = image.getWidth();
         int height = image.getHeight();
         boolean isGrey = image.getColorModel().getColorSpace().getType() == ColorSpace.TYPE_GRAY;
-        return new Picture(width, height, isGrey ? greys(image) : image.getRGB(0, 0, width, height, null, 0, width));
+        int[] pixels = isGrey ? greys(image) : image.getRGB(0, 0, width, height, null, 0, width);
+        return Orientation.upright(new Picture(width, height, pixels), file);
     }
 
     /** Writes the format that the file's name ends in. Nothing is replaced unless the picture could be encoded. */

@@ -12,7 +12,8 @@ kernel void blur_rows(global const uint* pixels, global float4* sums, constant f
     sums[y * width + x] = sum;
 }
 
-kernel void blur_columns(global const float4* sums, global uint* pixels, constant float* weights, int width, int height) {
+kernel void blur_columns(global const float4* sums, global uint* pixels, constant float* weights,
+                         int width, int height) {
     int x = get_global_id(0), y = get_global_id(1);
     if (x >= width || y >= height) return;
     float4 sum = 0;

@@ -7,6 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.awt.image.BufferedImage;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -59,6 +62,35 @@ class BlurTest {
         BufferedImage image = new BufferedImage(3, 1, type);
         image.setRGB(0, 0, 3, 1, new int[] {0xffffffff, 0x80336699, 0xff000000}, 0, 3);
         assertArrayEquals(image.getRGB(0, 0, 3, 1, null, 0, 3), Picture.read(save(image, folder, format)).pixels);
+    }
+
+    /** The stored rows are 1 2 3 and 4 5 6. */
+    @ParameterizedTest
+    @CsvSource({
+        "1,3,123456",
+        "2,3,321654",
+        "3,3,654321",
+        "4,3,456123",
+        "5,2,142536",
+        "6,2,415263",
+        "7,2,635241",
+        "8,2,362514"
+    })
+    void aCamerasOrientationIsApplied(short code, int width, String expected, @TempDir Path folder) throws IOException {
+        ByteBuffer jpeg = ByteBuffer.allocate(40)
+                .putInt(0xFFD8FFE1)
+                .putShort((short) 36)
+                .put("Exif\0\0II*\0".getBytes(StandardCharsets.US_ASCII));
+        jpeg.order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(8)
+                .putShort((short) 1)
+                .putInt(0x00030112)
+                .putInt(1)
+                .putShort(code);
+        Path file = Files.write(folder.resolve("photo.jpg"), jpeg.array());
+        Picture upright = Orientation.upright(new Picture(3, 2, "123456".chars().toArray()), file);
+        assertEquals(width, upright.width);
+        assertArrayEquals(expected.chars().toArray(), upright.pixels);
     }
 
     @OnEveryDevice
