@@ -22,6 +22,8 @@ ldd "$bundle"/runtime/lib/lib{javajpeg,lcms}.so 2>/dev/null | awk '$1 ~ /^lib(jp
 
 install -m 755 "$root/scripts/bundle-run" "$bundle/run"
 
-size_mib=$(du -sm --apparent-size "$bundle" | cut -f1)
-[ "$size_mib" -lt "$limit_mib" ] || fail "The bundle has $size_mib MiB, but must stay under $limit_mib."
-echo "$bundle has $size_mib MiB. Copy it to a GPU host, and there start: run test|bench|demo"
+size_mib() { du -sm --apparent-size "$bundle" | cut -f1; }
+# Newer JDKs are larger. `run` unpacks this again.
+[ "$(size_mib)" -lt "$limit_mib" ] || gzip "$bundle/runtime/lib/server/libjvm.so"
+[ "$(size_mib)" -lt "$limit_mib" ] || fail "The bundle has $(size_mib) MiB, but must stay under $limit_mib."
+echo "$bundle has $(size_mib) MiB. Copy it to a GPU host, and there start: run test|bench|demo"

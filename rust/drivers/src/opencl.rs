@@ -1,5 +1,7 @@
 //! Core OpenCL, through the system's ICD loader.
 
+use std::env;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use crate::Result;
@@ -22,7 +24,7 @@ static TABLE: LazyLock<Result<Table>> = LazyLock::new(|| {
     let search = Search {
         title: "The OpenCL loader",
         setting: "ferrule.opencl.library",
-        candidates: vec![FILE.into()],
+        candidates: preloaded_oclgrind().into_iter().chain([FILE.into()]).collect(),
         landmark: "clGetPlatformIDs",
         advice: ADVICE,
     };
@@ -42,4 +44,9 @@ static TABLE: LazyLock<Result<Table>> = LazyLock::new(|| {
 #[inline]
 pub fn load() -> Result<&'static Table> {
     TABLE.as_ref().map_err(Clone::clone)
+}
+
+/// `oclgrind java ...` preloads its own OpenCL. A driver behind the loader would call into that, and crash.
+fn preloaded_oclgrind() -> Option<PathBuf> {
+    env::var("LD_PRELOAD").ok()?.split([':', ' ']).find(|file| file.contains("liboclgrind-rt")).map(PathBuf::from)
 }
