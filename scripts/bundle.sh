@@ -3,7 +3,7 @@
 
 bundle=${root:?}/build/gpu-bundle
 limit_mib=55
-modules=java.base,java.desktop,java.logging,java.management,jdk.unsupported,jdk.zipfs
+modules=java.base,java.desktop,java.logging,java.management,jdk.management,jdk.unsupported,jdk.zipfs
 
 rm -rf "$bundle"
 gradle bundleJars

@@ -6,6 +6,8 @@ need_compilers
 need_linters
 need_opencl
 need_nvrtc
+need_headers
+need_oclgrind
 
 passed=0 failed=0 skipped=0
 
@@ -34,7 +36,7 @@ java_tests() {
     local status=0 counts
     say "Java tests"
     rm -rf {java,tests}/*/build/test-results
-    gradle -Plint --continue test || status=$?
+    gradle -Plint --continue test oclgrindTest || status=$?
     read -ra counts < <(find java tests -path '*/build/test-results/*.xml' -exec cat {} + | awk '
         function attribute(name) { return match($0, " " name "=\"[^\"]*") ? substr($0, RSTART + length(name) + 3, RLENGTH - length(name) - 3) : "" }
         /<testsuite / { all += attribute("tests"); f += attribute("failures") + attribute("errors"); s += attribute("skipped") }

@@ -88,6 +88,17 @@ need_opencl() {
     fi
 }
 
+# Takes a requirement and a folder. With a third argument, it keeps only the headers.
+install_wheel() {
+    [ ! -d "$2" ] || return 0
+    python3 -m pip --version >/dev/null 2>&1 || install_system python3-pip python3-pip
+    say "Installing $1 with pip in $2."
+    rm -rf "$2.part"
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --target "$2.part" "$1"
+    [ $# -eq 2 ] || find "$2.part" -type f ! -name '*.h' -delete
+    mv "$2.part" "$2"
+}
+
 # NVIDIA's own wheel, of a major version that the driver serves.
 need_nvrtc() {
     [ "$(uname)" = Linux ] && [ -z "${FERRULE_NVRTC_LIBRARY:-}" ] || return 0
@@ -98,16 +109,42 @@ need_nvrtc() {
     if has_library "libnvrtc.so.$major"; then
         return
     fi
-    local folder=$tools/${wheel/==/-}
-    if [ ! -d "$folder" ]; then
-        python3 -m pip --version >/dev/null 2>&1 || install_system python3-pip python3-pip
-        say "Installing $wheel with pip in $folder."
-        rm -rf "$folder.part"
-        PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --target "$folder.part" "$wheel"
-        mv "$folder.part" "$folder"
-    fi
-    FERRULE_NVRTC_LIBRARY=$(find "$folder" -name "libnvrtc.so.$major")
+    install_wheel "$wheel" "$tools/${wheel/==/-}"
+    FERRULE_NVRTC_LIBRARY=$(find "$tools/${wheel/==/-}" -name "libnvrtc.so.$major")
     export FERRULE_NVRTC_LIBRARY
+}
+
+# Takes a variable, a header, and wheels from the newest down. Sets the variable to their include folders.
+export_headers() {
+    local wheel folders=
+    for wheel in "${@:3}"; do
+        install_wheel "$wheel" "$tools/headers/${wheel/==/-}" headers
+        folders=$folders:$(dirname "$(find "$tools/headers/${wheel/==/-}" -name "$2")")
+    done
+    export "$1=${folders#:}"
+}
+
+# The vendors' headers, for tests/headers. The first of NVIDIA's is the newest version that cudarc declares.
+need_headers() {
+    [ "$(uname)" = Linux ] || return 0
+    has gcc || install_system gcc gcc
+    export_headers FERRULE_CUDA_HEADERS cuda.h \
+        nvidia-cuda-runtime==13.4.92 nvidia-cuda-runtime-cu12==12.9.79 nvidia-cuda-runtime-cu12==12.0.146
+    export_headers FERRULE_NVRTC_HEADERS nvrtc.h nvidia-cuda-nvrtc==13.4.92 nvidia-cuda-nvrtc-cu12==12.0.140
+
+    # A distribution's are often so old that provisional extensions have changed since.
+    local version=2025.06.13
+    local folder=$tools/headers/opencl-headers-$version
+    if [ -z "${FERRULE_OPENCL_HEADERS:-}" ] && [ ! -d "$folder/include" ] && has micromamba; then
+        say "Installing Khronos's headers from conda-forge in $folder."
+        micromamba create -q -y --no-deps -p "$folder" -c conda-forge "opencl-headers=$version" >/dev/null
+    fi
+    [ ! -d "$folder/include" ] || export FERRULE_OPENCL_HEADERS=${FERRULE_OPENCL_HEADERS:-$folder/include}
+}
+
+need_oclgrind() {
+    [ "$(uname)" = Linux ] && has apt-get || return 0
+    has oclgrind || install_system oclgrind oclgrind
 }
 
 need_device() {

@@ -1,4 +1,4 @@
-//! Lets Ferrule's own threads into the JVM. A driver's threads never come here.
+//! Lets threads into the JVM: Ferrule's own, and a driver's when it calls a callback of the C API.
 
 use std::cell::Cell;
 use std::ffi::CString;

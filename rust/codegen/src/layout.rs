@@ -22,12 +22,17 @@ impl Library {
             Type::Number(number) => plain(number.size, number.size),
             Type::Pointer { .. } | Type::Callback(_) => plain(POINTER, POINTER),
             Type::Array(element, length) => {
-                let named = self.constants.iter().find(|constant| constant.name == *length);
-                let length = named.map_or_else(|| length.parse(), |constant| Ok(constant.value as usize))?;
+                let length = self.length(length)?;
                 self.layout(element).and_then(|one| plain(one.size * length, one.align))
             }
             Type::Named(name) => self.record_layout(self.records.get(name).with_context(|| format!("no type {name}"))?),
         }
+    }
+
+    /// An array's length, from a number or the name of a constant.
+    pub fn length(&self, length: &str) -> Result<usize> {
+        let named = self.constants.iter().find(|constant| constant.name == length);
+        Ok(named.map_or_else(|| length.parse(), |constant| Ok(constant.value as usize))?)
     }
 
     pub fn record_layout(&self, record: &Record) -> Result<Layout> {

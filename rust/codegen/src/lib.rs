@@ -24,7 +24,9 @@ use crate::sources::Packages;
 pub type Files = BTreeMap<PathBuf, String>;
 
 /// The folders that hold the generator's output and nothing else.
-pub const FOLDERS: [&str; 3] = [emit::DRIVERS, emit::BRIDGE, emit::JAVA];
+pub const FOLDERS: [&str; 4] = [emit::DRIVERS, emit::BRIDGE, emit::JAVA, emit::PROBE];
+
+const API: &str = "rust/codegen/api";
 
 /// The root of the checkout that this generator was built in.
 pub fn project_root() -> PathBuf {
@@ -35,8 +37,9 @@ pub fn project_root() -> PathBuf {
 pub fn generate(root: &Path) -> Result<Files> {
     let packages = Packages::of(root)?;
     let mut libraries = Vec::new();
-    for (path, text) in read_folder(root, Path::new("rust/codegen/api"))? {
-        libraries.push(read_library(&text, &packages).with_context(|| path.display().to_string())?);
+    let api = read_folder(root, Path::new(API))?;
+    for (path, text) in api.iter().filter(|(path, _)| path.extension().is_some_and(|it| it == "toml")) {
+        libraries.push(read_library(text, &api, &packages).with_context(|| path.display().to_string())?);
     }
     emit::all(&libraries)
 }
@@ -50,11 +53,12 @@ pub fn on_disk(root: &Path) -> Result<Files> {
     Ok(files)
 }
 
-fn read_library(description: &str, packages: &Packages) -> Result<Library> {
+fn read_library(description: &str, api: &Files, packages: &Packages) -> Result<Library> {
     let description: Description = toml::from_str(description)?;
     let source = &description.source;
     let texts = source.files.iter().map(|file| packages.read(&source.package, file)).collect::<Result<Vec<_>>>()?;
-    parse::library(description, &texts.concat())
+    let additions = api.get(&Path::new(API).join(&source.additions)).context("its additions are missing")?;
+    parse::library(description, &texts, additions)
 }
 
 fn read_folder(root: &Path, folder: &Path) -> Result<Files> {

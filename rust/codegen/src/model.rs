@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
-
 use crate::description::Description;
+use crate::parse::Version;
 
 #[derive(Debug)]
 pub struct Library {
@@ -14,7 +13,16 @@ pub struct Library {
     pub records: BTreeMap<String, Record>,
     /// In the order of their declaration.
     pub constants: Vec<Constant>,
-    pub functions: BTreeMap<String, Function>,
+    pub functions: BTreeMap<String, Signature>,
+    /// By an item's name, and for a member by `record.member`.
+    pub origins: BTreeMap<String, Origin>,
+}
+
+/// What brought an item.
+#[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Origin {
+    Version(Version),
+    Extension(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,12 +63,6 @@ pub struct Signature {
     pub result: Type,
 }
 
-#[derive(Debug)]
-pub struct Function {
-    pub signature: Signature,
-    pub since: String,
-}
-
 /// A struct or a union, in its newest layout.
 #[derive(Debug)]
 pub struct Record {
@@ -80,7 +82,20 @@ pub struct Constant {
 
 impl Field {
     pub fn c_name(&self) -> &str {
-        self.name.strip_suffix('_').unwrap_or(&self.name)
+        // C has `default_` as it stands, since that word is C's own too.
+        self.name.strip_suffix('_').filter(|name| *name != "default").unwrap_or(&self.name)
+    }
+
+    /// Whether it is a struct or union whose members count as those of the record around it.
+    pub fn is_anonymous(&self) -> bool {
+        self.name.starts_with("__bindgen_anon")
+    }
+}
+
+impl Record {
+    /// Whether C declares it without members.
+    pub fn is_opaque(&self) -> bool {
+        self.fields.iter().all(|field| field.name == "_unused")
     }
 }
 
@@ -93,16 +108,46 @@ impl Library {
         }
     }
 
+    /// A type's name, the name that this is a typedef of, and so on.
+    pub fn names_of<'a>(&'a self, ty: &'a Type) -> impl Iterator<Item = &'a str> {
+        std::iter::successors(ty.name(), |name| self.aliases.get(*name)?.name())
+    }
+
     /// The record that a type stands for, with the record's own name.
     pub fn record_of(&self, ty: &Type) -> Option<(&String, &Record)> {
+        self.records.get_key_value(self.resolve(ty).name()?)
+    }
+
+    /// The name of the handle that a type is.
+    pub fn handle_of<'a>(&'a self, ty: &'a Type) -> Option<&'a str> {
+        let is_opaque = |to: &Type| self.record_of(to).is_some_and(|(_, record)| record.is_opaque());
+        self.names_of(ty).find(|name| {
+            self.description.handles.matches(name)
+                || matches!(self.aliases.get(*name), Some(Type::Pointer { to, .. }) if is_opaque(to))
+        })
+    }
+
+    /// What a pointer points to, and whether that is `const`. A handle is no pointer.
+    pub fn pointee<'a>(&'a self, ty: &'a Type) -> Option<(&'a Type, bool)> {
         match self.resolve(ty) {
-            Type::Named(name) => self.records.get_key_value(name),
+            Type::Pointer { to, constant } if self.handle_of(ty).is_none() => Some((to, *constant)),
             _ => None,
         }
     }
 
-    pub fn function(&self, name: &str) -> Result<&Function> {
-        self.functions.get(name).with_context(|| format!("no function {name} is declared"))
+    /// The typedef that a callback goes by, even where a function spells its type out.
+    pub fn callback_of(&self, ty: &Type) -> Option<(&str, &Signature)> {
+        let types = |signature: &'_ Signature| signature.parameters.iter().map(|it| it.ty.clone()).collect::<Vec<_>>();
+        let Type::Callback(wanted) = self.resolve(ty) else { return None };
+        self.callbacks().find(|(name, it)| ty.name().map_or_else(|| types(it) == types(wanted), |own| own == *name))
+    }
+
+    /// The callback types that the description lists.
+    pub fn callbacks(&self) -> impl Iterator<Item = (&str, &Signature)> {
+        self.description.callbacks.keys().filter_map(|name| match self.aliases.get(name)? {
+            Type::Callback(signature) => Some((name.as_str(), &**signature)),
+            _ => None,
+        })
     }
 
     /// The constants of an enum, or those declared with a typedef.
@@ -113,10 +158,52 @@ impl Library {
             _ => direct,
         }
     }
+
+    /// Whether a result is a status code. OpenCL's functions return the type that its codes are a group of.
+    pub fn is_status(&self, result: &Type) -> bool {
+        let status = &self.description.status;
+        result.is_named(status) || (result.name().is_some() && self.aliases.get(status) == Some(result))
+    }
+
+    /// The extension that an item belongs to.
+    pub fn extension_of(&self, item: &str) -> Option<&str> {
+        match self.origins.get(item)? {
+            Origin::Extension(extension) => Some(extension),
+            Origin::Version(_) => None,
+        }
+    }
+
+    /// The version that brought an item, if that is later than the baseline.
+    pub fn version_of(&self, item: &str) -> Option<Version> {
+        match self.origins.get(item)? {
+            Origin::Version(version) if version.to_string() != self.description.baseline => Some(*version),
+            _ => None,
+        }
+    }
+
+    /// What brought an item, in words.
+    pub fn since(&self, item: &str) -> String {
+        let (title, baseline) = (&self.description.title, &self.description.baseline);
+        match (self.extension_of(item), self.version_of(item)) {
+            (Some(extension), _) => extension.to_owned(),
+            (_, Some(version)) => format!("{title} {version}"),
+            _ if baseline == "1.0" => format!("{title} {baseline}"),
+            _ => format!("{title} {baseline} or earlier"),
+        }
+    }
 }
 
 impl Type {
-    pub fn is_named(&self, wanted: &str) -> bool {
-        matches!(self, Self::Named(name) if name == wanted)
+    pub fn name(&self) -> Option<&str> {
+        if let Self::Named(name) = self { Some(name) } else { None }
     }
+
+    pub fn is_named(&self, wanted: &str) -> bool {
+        self.name() == Some(wanted)
+    }
+}
+
+/// `cuMemAlloc_v2` becomes `cuMemAlloc`.
+pub fn without_version(name: &str) -> &str {
+    name.rsplit_once("_v").filter(|(_, version)| version.parse::<u8>().is_ok()).map_or(name, |(plain, _)| plain)
 }

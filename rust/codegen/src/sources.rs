@@ -30,12 +30,9 @@ impl Packages {
         Ok(serde_json::from_slice(&output.stdout)?)
     }
 
-    /// A file's items, without the inner attributes, so that several files can be joined.
     pub fn read(&self, package: &str, file: &str) -> Result<String> {
         let found = self.packages.iter().find(|candidate| candidate.name == package);
         let path = found.with_context(|| format!("no crate depends on {package}"))?.manifest_path.with_file_name(file);
-        let text = fs::read_to_string(&path).with_context(|| path.display().to_string())?;
-        let is_item = |line: &&str| !line.starts_with("#![") && !line.starts_with("//!");
-        Ok(text.lines().filter(is_item).flat_map(|line| [line, "\n"]).collect())
+        fs::read_to_string(&path).with_context(|| path.display().to_string())
     }
 }

@@ -22,11 +22,8 @@ pub struct Status {
     pub name: &'static str,
 }
 
-impl Status {
-    pub fn of(names: &[(i32, &'static str)], code: i32) -> Self {
-        Self { code, name: names.iter().find(|(known, _)| *known == code).map_or("UNKNOWN", |(_, name)| name) }
-    }
-}
+/// A library's status codes, each with its name, and with what it means if it is a common one.
+pub type Statuses = &'static [(i32, &'static str, &'static str)];
 
 impl fmt::Display for Status {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -36,8 +33,9 @@ impl fmt::Display for Status {
 
 impl Error {
     #[cold]
-    pub fn failed(function: impl Into<Cow<'static, str>>, names: &[(i32, &'static str)], code: i32) -> Self {
-        Self::Failed { function: function.into(), status: Status::of(names, code), detail: String::new() }
+    pub fn failed(function: impl Into<Cow<'static, str>>, statuses: Statuses, code: i32) -> Self {
+        let (_, name, meaning) = *statuses.iter().find(|(known, ..)| *known == code).unwrap_or(&(code, "UNKNOWN", ""));
+        Self::Failed { function: function.into(), status: Status { code, name }, detail: meaning.to_owned() }
     }
 
     /// The status code, if a function reported this error.
@@ -48,7 +46,18 @@ impl Error {
         }
     }
 
-    /// Adds the cause to a function's failure.
+    /// Adds a log, on lines of its own, to a function's failure.
+    #[must_use]
+    pub fn with_log(mut self, log: &str) -> Self {
+        if let Self::Failed { detail, .. } = &mut self
+            && !log.trim().is_empty()
+        {
+            *detail += &format!("\n{}", log.trim_end());
+        }
+        self
+    }
+
+    /// Gives the cause of a function's failure, in place of what its code means in general.
     #[must_use]
     pub fn because(mut self, cause: impl Into<String>) -> Self {
         if let Self::Failed { detail, .. } = &mut self {
@@ -61,16 +70,16 @@ impl Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cuda::STATUS_NAMES;
+    use crate::cuda::STATUSES;
 
     #[test]
     fn a_failure_names_function_code_and_cause() {
-        let error = Error::failed("cuMemAlloc", STATUS_NAMES, 2).because("Asked for 90.0 GiB.");
+        let error = Error::failed("cuMemAlloc", STATUSES, 2).because("Asked for 90.0 GiB.");
         assert_eq!(error.to_string(), "cuMemAlloc: CUDA_ERROR_OUT_OF_MEMORY (2). Asked for 90.0 GiB.");
     }
 
     #[test]
     fn a_code_from_a_newer_driver_prints() {
-        assert_eq!(Error::failed("cuInit", STATUS_NAMES, 5000).to_string(), "cuInit: UNKNOWN (5000).");
+        assert_eq!(Error::failed("cuInit", STATUSES, 5000).to_string(), "cuInit: UNKNOWN (5000).");
     }
 }

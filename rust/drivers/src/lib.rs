@@ -12,15 +12,17 @@ mod generated;
 #[cfg(target_os = "linux")]
 mod imports;
 mod library;
+mod platform;
+#[cfg(target_os = "linux")]
+mod pocl;
 #[cfg(target_os = "linux")]
 mod signal_guard;
 
 pub mod cuda;
 pub mod nvrtc;
 pub mod opencl;
-#[cfg(target_os = "linux")]
-pub mod pocl;
 pub mod settings;
 
-pub use error::{Error, Result, Status};
+pub use error::{Error, Result, Status, Statuses};
+pub use platform::Extension;
 pub use table::Symbol;

@@ -1,4 +1,4 @@
-//! Core OpenCL, through the system's ICD loader.
+//! OpenCL, through the system's ICD loader.
 
 use std::env;
 use std::path::PathBuf;
@@ -44,6 +44,12 @@ static TABLE: LazyLock<Result<Table>> = LazyLock::new(|| {
 #[inline]
 pub fn load() -> Result<&'static Table> {
     TABLE.as_ref().map_err(Clone::clone)
+}
+
+/// Works round the faults of those drivers whose devices have been listed.
+pub fn mend_drivers() {
+    #[cfg(target_os = "linux")]
+    crate::pocl::keep_kernels_loaded();
 }
 
 /// `oclgrind java ...` preloads its own OpenCL. A driver behind the loader would call into that, and crash.

@@ -56,7 +56,7 @@ macro_rules! function_table {
             pub unsafe fn $a(&self, $($a_name: $a_type),*) -> crate::Result<()> {
                 match unsafe { self.$a.get()?($($a_name),*) } {
                     0 => Ok(()),
-                    code => Err(crate::Error::failed(stringify!($a), STATUS_NAMES, code as i32)),
+                    code => Err(crate::Error::failed(stringify!($a), STATUSES, code as i32)),
                 }
             })*
 
@@ -64,7 +64,7 @@ macro_rules! function_table {
             pub unsafe fn $b(&self, $($b_name: $b_type),*) -> crate::Result<$b_result> {
                 let mut code = 0;
                 let result = unsafe { self.$b.get()?($($b_name,)* &mut code) };
-                if code == 0 { Ok(result) } else { Err(crate::Error::failed(stringify!($b), STATUS_NAMES, code)) }
+                if code == 0 { Ok(result) } else { Err(crate::Error::failed(stringify!($b), STATUSES, code)) }
             })*
 
             $(#[inline]

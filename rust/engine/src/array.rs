@@ -1,11 +1,14 @@
 //! Device memory, and the work on it that is not a launch.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use parking_lot::Mutex;
+
 use crate::backend::{Backend, Buffer, Span, Stream};
 use crate::error::{Bytes, log_failure};
-use crate::order::{Access, ArrayId, DEFAULT_QUEUE, Held, QueueId, Work};
+use crate::order::{Access, ArrayId, DEFAULT_QUEUE, Held, Order, QueueId, Work};
 use crate::{Device, Direction, Error, Event, HostBytes, Queue, Result, transfer};
 
 pub struct Array {
@@ -14,10 +17,14 @@ pub struct Array {
     /// What a launch names this array by.
     pub key: u64,
     bytes: usize,
-    memory: Arc<Memory>,
+    buffer: Buffer,
+    /// Dropped when the array, and all work on it, has let go.
+    memory: Held,
+    /// The handles that the C API has been given for parts of it, by offset and size.
+    exposed: Mutex<HashMap<(usize, usize), (usize, Held)>>,
 }
 
-/// Goes back to the pool when the array, and all work on it, has let go.
+/// Goes back to the pool when it is dropped.
 struct Memory {
     buffer: Buffer,
     backend: Arc<dyn Backend>,
@@ -37,9 +44,8 @@ impl Array {
         let Some(buffer) = device.backend.allocate(&device.home, bytes.max(1))? else { return Ok(None) };
         device.bytes_held.fetch_add(buffer.bytes, Ordering::Relaxed);
         let (backend, home, bytes_held) = (device.backend.clone(), device.home.clone(), device.bytes_held.clone());
-        let memory = Arc::new(Memory { buffer, backend, home, bytes_held });
-        let (id, key) = order.add_array(Span { buffer, offset: 0, bytes });
-        let array = Self { device: Arc::clone(device), id, key, bytes, memory };
+        let array =
+            Self::new(device, &mut order, buffer, bytes, Arc::new(Memory { buffer, backend, home, bytes_held }));
         drop(order);
         if zeroed {
             // Some drivers fill a byte at a time unless the pattern is wider.
@@ -47,6 +53,17 @@ impl Array {
             array.region(0, bytes)?.fill_on(DEFAULT_QUEUE, &[0; 4][..width])?;
         }
         Ok(Some(array))
+    }
+
+    /// Takes the first bytes of a `cl_mem`, or those at a `CUdeviceptr`.
+    pub fn adopt(device: &Arc<Device>, raw: usize, bytes: usize) -> Result<Self> {
+        let (buffer, memory) = device.backend.adopt_buffer(raw, bytes)?;
+        Ok(Self::new(device, &mut *device.admit(&[])?, buffer, bytes, memory))
+    }
+
+    fn new(device: &Arc<Device>, order: &mut Order, buffer: Buffer, bytes: usize, memory: Held) -> Self {
+        let (id, key) = order.add_array(Span { buffer, offset: 0, bytes });
+        Self { device: Arc::clone(device), id, key, bytes, buffer, memory, exposed: Mutex::default() }
     }
 
     pub fn does_not_fit(device: &Device, bytes: usize) -> Error {
@@ -73,7 +90,7 @@ impl Array {
 
 impl Drop for Array {
     fn drop(&mut self) {
-        self.device.order.lock().remove_array(self.id, &(Arc::clone(&self.memory) as Held));
+        self.device.order.lock().remove_array(self.id, &self.memory);
     }
 }
 
@@ -100,7 +117,18 @@ impl<'a> Region<'a> {
 
     #[inline]
     pub(crate) fn span(&self) -> Span {
-        Span { buffer: self.array.memory.buffer, offset: self.offset, bytes: self.bytes }
+        Span { buffer: self.array.buffer, offset: self.offset, bytes: self.bytes }
+    }
+
+    /// The `cl_mem` or `CUdeviceptr`, which lasts as long as the array does.
+    pub fn driver_handle(&self) -> Result<usize> {
+        let (mut exposed, range) = (self.array.exposed.lock(), (self.offset, self.bytes));
+        if let Some((handle, _)) = exposed.get(&range) {
+            return Ok(*handle);
+        }
+        let (handle, held) = self.device().backend.expose(self.span())?;
+        exposed.extend(held.map(|held| (range, (handle, held))));
+        Ok(handle)
     }
 
     #[inline]

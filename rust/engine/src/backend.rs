@@ -6,12 +6,13 @@
 use std::marker::PhantomData;
 
 use crate::launch::{Geometry, Limits};
+use crate::order::Held;
 use crate::signature::Parameter;
 use crate::source::Unit;
 use crate::{Direction, HostMemory, Result};
 
 /// One open context on one device.
-pub trait Backend: Send + Sync {
+pub trait Backend: Interop + Send + Sync {
     /// Only a timed stream can have timed fences.
     fn new_stream(&self, timed: bool) -> Result<Stream>;
     /// Blocks until the stream is empty.
@@ -53,6 +54,18 @@ pub trait Backend: Send + Sync {
 
     fn compile(&self, unit: &Unit) -> Result<Box<dyn Module>>;
     fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>>;
+}
+
+/// The driver's own handles, for the C API.
+pub trait Interop {
+    fn driver_device(&self) -> usize;
+    fn driver_context(&self) -> usize;
+    /// The handle of a range, and what must live for as long as that is used.
+    fn expose(&self, span: Span) -> Result<(usize, Option<Held>)>;
+    /// Checks that memory is this device's and has so many bytes. It is let go of with the second result, not freed.
+    fn adopt_buffer(&self, raw: usize, bytes: usize) -> Result<(Buffer, Held)>;
+    /// Checks that a stream is this device's and runs in order.
+    fn adopt_stream(&self, raw: usize) -> Result<Stream>;
 }
 
 pub trait Mapper: Sync {
@@ -112,6 +125,12 @@ pub struct Span {
 }
 
 impl Span {
+    /// Whether the buffer's own handle serves for it. A part cannot be empty, and any pointer does for no elements.
+    #[inline]
+    pub fn is_whole(self) -> bool {
+        self.bytes == self.buffer.bytes || self.bytes == 0
+    }
+
     #[inline]
     pub fn part(self, offset: usize, bytes: usize) -> Self {
         assert!(offset + bytes <= self.bytes);

@@ -41,6 +41,16 @@ impl Device {
         }))
     }
 
+    /// The `cl_device_id` or `CUdevice`.
+    pub fn driver_handle(&self) -> usize {
+        self.backend.driver_device()
+    }
+
+    /// The `cl_context` or `CUcontext`.
+    pub fn driver_context(&self) -> usize {
+        self.backend.driver_context()
+    }
+
     /// Refuses all further work. What is queued goes on.
     pub fn shut(&self) {
         self.order.lock().shut = true;

@@ -20,6 +20,7 @@ mod source;
 mod transfer;
 
 pub use array::{Array, Region};
+pub use cuda::check_whole;
 pub use device::Device;
 pub use discovery::{DeviceInfo, DeviceKind, Survey, survey};
 pub use error::{Error, Result};

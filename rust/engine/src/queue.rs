@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{hint, thread};
 
+use crate::backend::Stream;
 use crate::order::{Access, DEFAULT_QUEUE, Marker, QueueId};
 use crate::{Device, Error, Region, Result};
 
@@ -23,8 +24,21 @@ impl Queue {
     }
 
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let stream = device.backend.new_stream(true)?;
+        Self::on(device, device.backend.new_stream(true)?)
+    }
+
+    /// Takes a `cl_command_queue` or `CUstream`.
+    pub fn adopt(device: &Arc<Device>, stream: usize) -> Result<Self> {
+        Self::on(device, device.backend.adopt_stream(stream)?)
+    }
+
+    fn on(device: &Arc<Device>, stream: Stream) -> Result<Self> {
         Ok(Self { device: Arc::clone(device), id: device.admit(&[])?.add_queue(stream)? })
+    }
+
+    /// The `cl_command_queue` or `CUstream`, which lasts as long as this does.
+    pub fn driver_handle(&self) -> usize {
+        self.device.order.lock().stream(self.id).raw::<()>() as usize
     }
 
     /// An event after the work so far. Only a timed one can be asked for its time.

@@ -96,6 +96,19 @@ impl Baseline for Cuda {
         })
     }
 
+    fn call(&self, count: i32) -> Result<()> {
+        let (get, mut value) = (self.cu.cuDeviceGetAttribute.get()?, 0);
+        for _ in 0..count {
+            // SAFETY: it writes one int.
+            unsafe { get(&mut value, CU_DEVICE_ATTRIBUTE_WARP_SIZE, self.device) };
+        }
+        Ok(())
+    }
+
+    fn kernel(&self) -> usize {
+        self.function as usize
+    }
+
     fn pinned(&self) -> *mut c_void {
         self.pinned
     }

@@ -17,6 +17,9 @@ use jni::{AttachGuard, Env};
 trait Baseline {
     /// Launches so many times and waits. With `vary`, the last argument is new each time.
     fn launch(&self, count: i32, vary: bool) -> Result<()>;
+    /// Makes so many calls of a cheap function that passes one number through a pointer.
+    fn call(&self, count: i32) -> Result<()>;
+    fn kernel(&self) -> usize;
     fn pinned(&self) -> *mut c_void;
     /// One blocking copy.
     ///
@@ -49,6 +52,16 @@ unsafe extern "system" fn open(
 #[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_launch")]
 extern "system" fn launch(_: *mut JNIEnv, _: jclass, baseline: &Handle, count: i32, vary: bool) {
     baseline.launch(count, vary).unwrap();
+}
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_call")]
+extern "system" fn call(_: *mut JNIEnv, _: jclass, baseline: &Handle, count: i32) {
+    baseline.call(count).unwrap();
+}
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_kernel")]
+extern "system" fn kernel(_: *mut JNIEnv, _: jclass, baseline: &Handle) -> usize {
+    baseline.kernel()
 }
 
 #[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_copyPinned")]

@@ -67,6 +67,7 @@ fn find(cl: &Table, name: &str) -> Result<cl_device_id> {
 impl Baseline for OpenCl {
     /// Only an argument that changes is set, which is the least that C can do.
     fn launch(&self, count: i32, vary: bool) -> Result<()> {
+        self.set(3, 256)?;
         for index in 0..count {
             if vary {
                 self.set(3, 255 + index % 2)?;
@@ -78,6 +79,19 @@ impl Baseline for OpenCl {
         }
         // SAFETY: the queue is live.
         unsafe { self.cl.clFinish(self.queue) }
+    }
+
+    fn call(&self, count: i32) -> Result<()> {
+        let (set, value) = (self.cl.clSetKernelArg.get()?, 0i32);
+        for _ in 0..count {
+            // SAFETY: the value has the stated size.
+            unsafe { set(self.kernel, 3, size_of_val(&value), (&raw const value).cast()) };
+        }
+        Ok(())
+    }
+
+    fn kernel(&self) -> usize {
+        self.kernel as usize
     }
 
     fn pinned(&self) -> *mut c_void {

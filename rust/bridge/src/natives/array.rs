@@ -14,6 +14,14 @@ natives! { NativeArray:
         }
     }
 
+    fn adopt(_, device: &Arc<Device>, memory: usize, bytes: usize) -> New<Array> {
+        new(Array::adopt(device, memory, bytes)?)
+    }
+
+    fn driverHandle(_, array: &Array, offset: usize, bytes: usize) -> usize {
+        Ok(array.region(offset, bytes)?.driver_handle()?)
+    }
+
     fn key(_, array: &Array) -> u64 {
         Ok(array.key)
     }

@@ -23,6 +23,14 @@ natives! { NativeDevice:
         new(Device::open(&jni.read(&id)?)?)
     }
 
+    fn driverHandle(_, device: &Arc<Device>) -> usize {
+        Ok(device.driver_handle())
+    }
+
+    fn driverContext(_, device: &Arc<Device>) -> usize {
+        Ok(device.driver_context())
+    }
+
     fn shut(_, device: &Arc<Device>) {
         device.shut();
         Ok(())

@@ -1,3 +1,4 @@
+use std::ffi::{CStr, c_char};
 use std::ptr;
 use std::sync::Arc;
 
@@ -44,6 +45,11 @@ natives! { NativeHost:
     fn addressOf(jni, buffer: jobject) -> *mut u8 {
         // SAFETY: it takes any buffer.
         Ok(unsafe { ((**jni.raw()).v1_4.GetDirectBufferAddress)(jni.raw(), buffer) }.cast())
+    }
+
+    fn textLength(_, address: *const c_char) -> usize {
+        // SAFETY: a driver has returned it as a C string.
+        Ok(unsafe { CStr::from_ptr(address) }.count_bytes())
     }
 
     fn copyArray(jni, address: *mut u8, bytes: usize, from_array: bool, array: jarray, code: jint, offset: usize) {

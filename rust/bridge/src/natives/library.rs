@@ -1,9 +1,9 @@
-use ferrule_drivers::{Error, cuda, nvrtc, opencl, settings};
+use ferrule_drivers::{Error, settings};
 use jni::objects::JString;
 use jni::sys::{jbyteArray, jint, jlong, jstring};
 
 use crate::strings::JStrings;
-use crate::{generated, java_array, logger};
+use crate::{generated, java_array, logger, upcall};
 
 natives! { Library:
     fn modelHash(_) -> jlong {
@@ -21,16 +21,14 @@ natives! { Library:
         jni.with(|env| {
             // Tells the jni crate which JVM this is, for `threads`.
             env.get_java_vm()?;
+            upcall::install(env)?;
             logger::install(env, verbose)
         })
     }
 
-    fn fail(jni, library: JString<'_>, function: JString<'_>, status: jint) {
-        let names = match jni.read(&library)?.as_str() {
-            "cuda" => cuda::STATUS_NAMES,
-            "nvrtc" => nvrtc::STATUS_NAMES,
-            _ => opencl::STATUS_NAMES,
-        };
-        Err(Error::failed(jni.read(&function)?, names, status).into())
+    fn fail(jni, library: JString<'_>, function: JString<'_>, status: jint, detail: JString<'_>) {
+        let library = jni.read(&library)?;
+        let statuses = generated::STATUSES.iter().find(|(module, _)| *module == library).map_or(&[][..], |it| it.1);
+        Err(Error::failed(jni.read(&function)?, statuses, status).with_log(&jni.read(&detail)?).into())
     }
 }

@@ -20,6 +20,11 @@ struct GridWords {
 }
 
 natives! { NativeProgram:
+    fn checkWhole(_, address: *const u8, bytes: usize) {
+        // SAFETY: Java has just copied so many bytes there.
+        Ok(ferrule_engine::check_whole(unsafe { std::slice::from_raw_parts(address, bytes) }).map(drop)?)
+    }
+
     fn compile(
         jni, device: &Arc<Device>, name: JString<'_>, text: JString<'_>,
         defines: JStrings<'_>, options: JStrings<'_>, instances: JStrings<'_>, includes: JObject<'_>,

@@ -11,6 +11,14 @@ natives! { NativeQueue:
         new(if is_default { Queue::default_of(device) } else { Queue::new(device)? })
     }
 
+    fn adopt(_, device: &Arc<Device>, stream: usize) -> New<Queue> {
+        new(Queue::adopt(device, stream)?)
+    }
+
+    fn driverStream(_, queue: &Queue) -> usize {
+        Ok(queue.driver_handle())
+    }
+
     fn mark(_, queue: &Queue) -> New<Event> {
         new(queue.mark(true)?)
     }

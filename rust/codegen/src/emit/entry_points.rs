@@ -1,34 +1,90 @@
-//! The JNI entry points behind a library's `n` functions, in `ferrule-bridge`.
+//! A library's module in `ferrule-bridge`: the JNI entry points of its `n` functions, and its callbacks' C functions.
 
 use anyhow::Result;
 
-use super::java::primitive;
-use super::joined;
-use crate::description::Java;
-use crate::model::Library;
+use super::java::{UPCALLS, older_twin, primitive};
+use super::{joined, rust};
+use crate::model::{Library, Signature, Type};
 
-pub fn module(library: &Library, java: &Java) -> Result<String> {
-    let module = &library.description.module;
-    let class = format!("{}.{}", java.package, java.class).replace('.', "_");
-    let mut text = format!("use ferrule_drivers::{module};\nuse jni::sys::*;\n\nuse crate::entry::bare;\n");
-    for name in &java.functions {
-        let function = library.function(name)?;
-        let signature = &function.signature;
+pub fn root(modules: &[&String], hash: u64) -> String {
+    let mut text: String = modules.iter().map(|module| format!("mod {module};\n")).collect();
+    put!(text, "\npub const MODEL_HASH: u64 = {hash:#018x};");
+    put!(text, "\npub const STATUSES: &[(&str, ferrule_drivers::Statuses)] = &[");
+    modules.iter().for_each(|module| put!(text, "    ({module:?}, ferrule_drivers::{module}::STATUSES),"));
+    text + "];\n"
+}
+
+pub fn module(library: &Library) -> Result<String> {
+    let (module, java) = (&library.description.module, &library.description.java);
+    let mut text = format!("use std::ffi::*;\n\nuse ferrule_drivers::{module}::*;\nuse jni::sys::*;\n\n");
+    put!(text, "use crate::entry::bare;\nuse crate::upcall::upcall;");
+    let mut entry = |class: &str, method: &str, parameters: &str, result: &str, body: &str| {
+        let (package, method) = (java.package.replace('.', "_"), method.replace('_', "_1"));
+        put!(text, "\n#[unsafe(no_mangle)]");
+        put!(
+            text,
+            "unsafe extern \"system\" fn Java_{package}_{class}_{method}(env: *mut JNIEnv, _: jclass{parameters}) -> {result} {{"
+        );
+        put!(text, "    unsafe {{ bare(env, || Ok({body})) }}\n}}");
+    };
+    for (name, signature) in &library.functions {
         let mut parameters = String::new();
         for parameter in &signature.parameters {
             parameters += &format!(", {}: j{}", parameter.name, primitive(library, &parameter.ty)?);
         }
-        let arguments = joined(&signature.parameters, |parameter| format!("{} as _", parameter.name));
-        put!(
-            text,
-            r#"
-#[unsafe(no_mangle)]
-unsafe extern "system" fn Java_{class}_n{mangled}(env: *mut JNIEnv, _: jclass{parameters}) -> j{result} {{
-    unsafe {{ bare(env, || Ok({module}::load()?.{name}.get()?({arguments}) as _)) }}
-}}"#,
-            mangled = name.replace('_', "_1"),
-            result = primitive(library, &signature.result)?,
-        );
+        let (result, cast) = match &signature.result {
+            Type::Void => ("()".to_owned(), ""),
+            ty => (format!("j{}", primitive(library, ty)?), " as _"),
+        };
+        entry(&java.class, &format!("n{name}"), &parameters, &result, &(call(library, name, signature) + cast));
+        if older_twin(library, name).is_some() {
+            entry(&java.class, &format!("has_{name}"), "", "jboolean", &format!("load()?.{name}.exists()"));
+        }
+    }
+    for (name, _) in library.callbacks() {
+        entry(UPCALLS, name, "", "jlong", &format!("on_{name} as *const () as _"));
+    }
+    for (name, signature) in library.callbacks() {
+        callback(&mut text, name, signature, &library.description.callbacks[name]);
     }
     Ok(text)
+}
+
+fn call(library: &Library, name: &str, signature: &Signature) -> String {
+    let function = match (&library.description.platforms, library.version_of(name)) {
+        _ if library.extension_of(name).is_some() => format!("{name}.get({})?", anchor(library, signature)),
+        (Some(_), Some(version)) => {
+            format!("load()?.{name}.on_platform({}, ({}, {}))?", anchor(library, signature), version.0, version.1)
+        }
+        (Some(platforms), _) if platforms.guarded.matches(name) => {
+            format!("load()?.{name}.unless_lacking({})?", anchor(library, signature))
+        }
+        _ => format!("load()?.{name}.get()?"),
+    };
+    let arguments = joined(&signature.parameters, |parameter| match library.resolve(&parameter.ty) {
+        Type::Callback(_) => format!("std::mem::transmute({})", parameter.name),
+        Type::Named(_) => format!("*({} as *const _)", parameter.name),
+        _ => format!("{} as _", parameter.name),
+    });
+    let mends = library.description.platforms.as_ref().is_some_and(|platforms| platforms.mending.matches(name));
+    if mends { format!("{{ mend_drivers(); {function}({arguments}) }}") } else { format!("{function}({arguments})") }
+}
+
+/// The handle that tells which platform a call is for, or 0.
+fn anchor(library: &Library, signature: &Signature) -> String {
+    let is_list = |ty| library.pointee(ty).is_some_and(|(to, constant)| constant && library.handle_of(to).is_some());
+    let handle = signature.parameters.iter().find(|parameter| library.handle_of(&parameter.ty).is_some());
+    match (handle, signature.parameters.iter().find(|parameter| is_list(&parameter.ty))) {
+        (Some(handle), _) => format!("{} as _", handle.name),
+        (_, Some(list)) => format!("({} as *const usize).as_ref().map_or(0, |first| *first)", list.name),
+        _ => "0".to_owned(),
+    }
+}
+
+fn callback(text: &mut String, name: &str, signature: &Signature, id: &str) {
+    let (parameters, result) = (rust::parameters(&signature.parameters), rust::result(&signature.result));
+    let arguments = joined(&signature.parameters, |parameter| format!("{} as _", parameter.name));
+    let end = if signature.result == Type::Void { ";" } else { " as _" };
+    put!(text, "\nunsafe extern \"system\" fn on_{name}({parameters}) -> {result} {{");
+    put!(text, "    upcall({id} as _, &[{arguments}]){end}\n}}");
 }

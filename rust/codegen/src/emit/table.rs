@@ -1,9 +1,9 @@
 //! A library's module in `ferrule-drivers`: types, constants, layout assertions and the function table.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::rust::{parameters, result, spell};
-use crate::model::{Library, Record, Signature, Type};
+use crate::model::{Constant, Library, Record, Signature, Type};
 
 pub fn module(library: &Library) -> Result<String> {
     let mut text = String::from("use std::ffi::*;\n\n");
@@ -12,15 +12,24 @@ pub fn module(library: &Library) -> Result<String> {
     }
     text.push('\n');
     for constant in &library.constants {
-        put!(text, "pub const {}: {} = {};", constant.name, spell(&constant.ty), constant.value);
+        put!(text, "pub const {}: {} = {};", constant.name, spell(&constant.ty), literal(library, constant));
     }
     for (name, record) in &library.records {
         declare(&mut text, name, record);
         assert_layout(&mut text, library, name, record)?;
     }
-    status_names(&mut text, library);
+    statuses(&mut text, library)?;
     functions(&mut text, library);
+    extensions(&mut text, library);
     Ok(text)
+}
+
+/// A macro may cast a number to a pointer, or a negative one to an unsigned type.
+fn literal(library: &Library, constant: &Constant) -> String {
+    match library.resolve(&constant.ty) {
+        Type::Number(number) if constant.value >= 0 || number.rust.starts_with('i') => constant.value.to_string(),
+        _ => format!("{}isize as _", constant.value),
+    }
 }
 
 fn declare(text: &mut String, name: &str, record: &Record) {
@@ -40,8 +49,8 @@ fn assert_layout(text: &mut String, library: &Library, name: &str, record: &Reco
         return Ok(());
     }
     let mut types = name.to_owned();
-    if let Some(exported) = exported_name(library, name).filter(|_| record.current) {
-        types += &format!(", {}::{exported}", library.description.source.types);
+    if record.current && !library.description.source.unexported.matches(name) {
+        types += &format!(", {}::{name}", library.description.source.types);
     }
     let offsets =
         super::joined(record.fields.iter().zip(&layout.offsets), |(field, at)| format!("{}: {at}", field.name));
@@ -49,24 +58,22 @@ fn assert_layout(text: &mut String, library: &Library, name: &str, record: &Reco
     Ok(())
 }
 
-/// A tag with a leading underscore is exported only through its typedef, if it has one.
-fn exported_name<'a>(library: &'a Library, name: &'a str) -> Option<&'a str> {
-    let typedef = || library.aliases.iter().find(|(_, target)| target.is_named(name)).map(|(alias, _)| alias.as_str());
-    let exported = if name.starts_with('_') { typedef()? } else { name };
-    (!library.description.unexported.iter().any(|hidden| hidden == exported)).then_some(exported)
-}
-
-fn status_names(text: &mut String, library: &Library) {
-    put!(text, "\n/// The status codes with their names.\npub const STATUS_NAMES: &[(i32, &str)] = &[");
-    for constant in library.constants_of(&library.description.status) {
-        put!(text, "    ({}, {:?}),", constant.value, constant.name);
+fn statuses(text: &mut String, library: &Library) -> Result<()> {
+    let (codes, explanations) = (library.constants_of(&library.description.status), &library.description.explanations);
+    for name in explanations.keys() {
+        ensure!(codes.iter().any(|code| code.name == *name), "{name} is explained, but is no status code");
+    }
+    put!(text, "\npub const STATUSES: crate::Statuses = &[");
+    for Constant { name, value, .. } in codes {
+        put!(text, "    ({value}, {name:?}, {:?}),", explanations.get(name).map_or("", String::as_str));
     }
     put!(text, "];");
+    Ok(())
 }
 
 /// How a function reports failure, which is also its section in `function_table!`.
 fn convention(library: &Library, signature: &Signature) -> &'static str {
-    if signature.result.is_named(&library.description.status) {
+    if library.is_status(&signature.result) {
         "returning_status"
     } else if signature.parameters.last().is_some_and(|last| last.name == "errcode_ret")
         && signature.result != Type::Void
@@ -78,24 +85,28 @@ fn convention(library: &Library, signature: &Signature) -> &'static str {
 }
 
 fn functions(text: &mut String, library: &Library) {
-    let description = &library.description;
     put!(text, "\nfunction_table! {{");
     for section in ["returning_status", "writing_status", "without_status"] {
         put!(text, "    {section} {{");
-        for (name, function) in &library.functions {
-            let signature = &function.signature;
+        for (name, signature) in library.functions.iter().filter(|(name, _)| library.extension_of(name).is_none()) {
             if convention(library, signature) == section {
                 let passed = signature.parameters.len() - usize::from(section == "writing_status");
                 let (parameters, result) = (parameters(&signature.parameters[..passed]), result(&signature.result));
-                put!(
-                    text,
-                    "        fn {name}({parameters}) -> {result}, \"{} {}\";",
-                    description.title,
-                    function.since
-                );
+                put!(text, "        fn {name}({parameters}) -> {result}, {:?};", library.since(name));
             }
         }
         put!(text, "    }}");
     }
     put!(text, "}}");
+}
+
+fn extensions(text: &mut String, library: &Library) {
+    let Some(platforms) = &library.description.platforms else { return };
+    for (name, signature) in &library.functions {
+        let Some(extension) = library.extension_of(name) else { continue };
+        let (parameters, result) = (parameters(&signature.parameters), result(&signature.result));
+        let revision = platforms.revisions.get(name).unwrap_or(&[0; 3]);
+        put!(text, "\npub static {name}: crate::Extension<unsafe extern \"system\" fn({parameters}) -> {result}> =");
+        put!(text, "    crate::Extension::new(c{name:?}, {extension:?}, {revision:?});");
+    }
 }

@@ -1,29 +1,37 @@
 //! Reads the items of a `sys` module into the model.
 
+mod headings;
 mod types;
+mod values;
 mod versions;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result, bail};
-use syn::{Attribute, BinOp, Expr, ForeignItem, ImplItem, Item, Lit, UnOp, UseTree};
+use anyhow::{Context, Result};
+use syn::{Attribute, Expr, ForeignItem, ImplItem, Item, UseTree};
 
-use self::versions::{Span, Version};
+pub use self::types::number;
+use self::versions::Span;
+pub use self::versions::Version;
 use crate::description::Description;
-use crate::model::{Constant, Function, Library, Record, Type};
+use crate::model::{Constant, Field, Library, Origin, Record, Signature, Type};
 
-/// Where a name is declared once for each version, the newest declaration wins.
-pub fn library(description: Description, source: &str) -> Result<Library> {
+/// Where a name is declared once for each version, the newest declaration wins. One in `additions` replaces them all.
+pub fn library(description: Description, files: &[String], additions: &str) -> Result<Library> {
     let baseline = Version::parse(&description.baseline)?;
-    let mut items = Vec::new();
-    for item in syn::parse_file(source)?.items {
-        let span = Span::of(attributes(&item))?;
-        if span.last >= baseline {
-            items.push((span, item));
-        }
+    let added = syn::parse_file(additions).context("the additions")?.items;
+    let replaced: BTreeSet<_> = added.iter().filter_map(name_of).collect();
+    let is_wanted = |name: String| !replaced.contains(&name) && !description.source.ignored.matches(&name);
+    let (mut items, mut stated) = (Vec::new(), BTreeMap::new());
+    for file in files {
+        items.extend(syn::parse_file(file)?.items.into_iter().filter(|item| name_of(item).is_none_or(is_wanted)));
+        stated = headings::origins(file)?.into_iter().chain(stated).collect();
     }
-    let newest = items.iter().map(|(span, _)| span.last).filter(|last| *last != Version::OPEN).max();
+    let with_span = |item: Item| Ok((Span::of(attributes(&item))?, item));
+    let mut items = items.into_iter().chain(added).map(with_span).collect::<Result<Vec<_>>>()?;
+    items.retain(|(span, _)| span.last >= baseline);
     items.sort_by_key(|(span, _)| span.last);
+    let newest = items.iter().map(|(span, _)| span.last).rfind(|last| *last != Version::OPEN);
 
     let mut reader = Reader {
         library: Library {
@@ -32,9 +40,12 @@ pub fn library(description: Description, source: &str) -> Result<Library> {
             records: BTreeMap::new(),
             constants: Vec::new(),
             functions: BTreeMap::new(),
+            origins: BTreeMap::new(),
         },
         baseline,
         newest: newest.unwrap_or(Version::OPEN),
+        stated,
+        replaced,
     };
     for (span, item) in &items {
         reader.item(item, *span)?;
@@ -46,6 +57,9 @@ struct Reader {
     library: Library,
     baseline: Version,
     newest: Version,
+    /// The origins that comments give.
+    stated: BTreeMap<String, Origin>,
+    replaced: BTreeSet<String>,
 }
 
 impl Reader {
@@ -55,30 +69,37 @@ impl Reader {
                 if let UseTree::Path(path) = &import.tree
                     && let UseTree::Rename(rename) = &*path.tree
                 {
-                    self.alias(&rename.rename, Type::Named(rename.ident.to_string()));
+                    self.alias(&rename.rename, Type::Named(rename.ident.to_string()), span);
                 }
             }
-            Item::Type(alias) => self.alias(&alias.ident, types::read(&alias.ty)?),
-            Item::Const(constant) => self.constant(&constant.ident, types::read(&constant.ty)?, &constant.expr)?,
-            Item::Enum(enumeration) => self.enumeration(enumeration)?,
+            Item::Type(alias) => self.alias(&alias.ident, types::read(&alias.ty)?, span),
+            Item::Const(constant) => {
+                self.constant(&constant.ident, types::read(&constant.ty)?, &constant.expr, span)?
+            }
+            Item::Enum(enumeration) => self.enumeration(enumeration, span)?,
             Item::Impl(block) => {
                 for member in &block.items {
                     if let ImplItem::Const(constant) = member {
-                        self.constant(&constant.ident, types::read(&constant.ty)?, &constant.expr)?;
+                        self.constant(&constant.ident, types::read(&constant.ty)?, &constant.expr, span)?;
                     }
                 }
             }
             Item::Struct(item) => match &item.fields {
                 // An enum of flags is declared as a wrapper around its integer.
-                syn::Fields::Unnamed(wrapped) => self.alias(&item.ident, types::read(&wrapped.unnamed[0].ty)?),
+                syn::Fields::Unnamed(wrapped) => self.alias(&item.ident, types::read(&wrapped.unnamed[0].ty)?, span),
                 fields => self.record(&item.ident, &item.attrs, fields.iter(), false, span)?,
             },
             Item::Union(item) => self.record(&item.ident, &item.attrs, item.fields.named.iter(), true, span)?,
-            Item::Fn(function) if is_wrapper(function) => self.function(&function.sig, span)?,
+            Item::Fn(function) if is_wrapper(function) => {
+                self.function(function.sig.ident.to_string(), types::signature(&function.sig)?, span);
+            }
             Item::ForeignMod(block) => {
                 for member in &block.items {
-                    if let ForeignItem::Fn(function) = member {
-                        self.function(&function.sig, Span::of(&function.attrs)?)?;
+                    if let ForeignItem::Fn(function) = member
+                        && !self.replaced.contains(&function.sig.ident.to_string())
+                    {
+                        let (name, span) = (function.sig.ident.to_string(), Span::of(&function.attrs)?);
+                        self.function(name, types::signature(&function.sig)?, span);
                     }
                 }
             }
@@ -87,49 +108,47 @@ impl Reader {
         Ok(())
     }
 
-    fn alias(&mut self, name: &syn::Ident, target: Type) {
-        self.library.aliases.insert(name.to_string(), target);
+    /// Of several declarations, it is the oldest that says when an item came.
+    fn note_origin(&mut self, name: &str, span: Span) {
+        let corrected = self.library.description.platforms.as_ref().and_then(|it| it.extensions.get(name));
+        let origin = corrected.cloned().map(Origin::Extension).or_else(|| self.stated.get(name).cloned());
+        let origin = origin.unwrap_or(Origin::Version(span.first.max(self.baseline)));
+        let known = self.library.origins.entry(name.to_owned()).or_insert_with(|| origin.clone());
+        *known = origin.min(known.clone());
     }
 
-    fn enumeration(&mut self, item: &syn::ItemEnum) -> Result<()> {
+    fn alias(&mut self, name: &syn::Ident, target: Type, span: Span) {
+        let name = name.to_string();
+        // Khronos has types named for each extension function, and for some nothing else.
+        let function = name.strip_suffix("_t").or_else(|| name.strip_suffix("_fn"));
+        match (function.filter(|function| function.contains(char::is_uppercase)), target) {
+            (Some(function), Type::Callback(signature)) => self.function(function.to_owned(), *signature, span),
+            (Some(_), Type::Named(_)) => {}
+            (_, target) => {
+                self.note_origin(&name, span);
+                self.library.aliases.insert(name, target);
+            }
+        }
+    }
+
+    fn enumeration(&mut self, item: &syn::ItemEnum, span: Span) -> Result<()> {
         let repr = item.attrs.iter().find(|attribute| attribute.path().is_ident("repr"));
-        self.alias(&item.ident, types::read(&repr.context("an enum without a repr")?.parse_args()?)?);
+        self.alias(&item.ident, types::read(&repr.context("an enum without a repr")?.parse_args()?)?, span);
         for variant in &item.variants {
             let (_, value) = variant.discriminant.as_ref().context("a variant without a value")?;
-            self.constant(&variant.ident, Type::Named(item.ident.to_string()), value)?;
+            self.constant(&variant.ident, Type::Named(item.ident.to_string()), value, span)?;
         }
         Ok(())
     }
 
-    fn constant(&mut self, name: &syn::Ident, ty: Type, value: &Expr) -> Result<()> {
-        let value = self.evaluate(value).with_context(|| name.to_string())?;
-        self.library.constants.retain(|older| *name != older.name);
-        self.library.constants.push(Constant { name: name.to_string(), ty, value });
+    fn constant(&mut self, name: &syn::Ident, ty: Type, value: &Expr, span: Span) -> Result<()> {
+        let name = name.to_string();
+        let value = values::evaluate(value, &self.library.constants).with_context(|| name.clone())?;
+        let ty = self.library.description.groups.get(&name).map_or(ty, |group| types::named(group));
+        self.note_origin(&name, span);
+        self.library.constants.retain(|older| name != older.name);
+        self.library.constants.push(Constant { name, ty, value });
         Ok(())
-    }
-
-    fn evaluate(&self, expression: &Expr) -> Result<i128> {
-        Ok(match expression {
-            Expr::Lit(syn::ExprLit { lit: Lit::Int(integer), .. }) => integer.base10_parse()?,
-            Expr::Paren(inner) => self.evaluate(&inner.expr)?,
-            Expr::Call(wrapper) if wrapper.args.len() == 1 => self.evaluate(&wrapper.args[0])?,
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => -self.evaluate(&unary.expr)?,
-            Expr::Binary(binary) => {
-                let (left, right) = (self.evaluate(&binary.left)?, self.evaluate(&binary.right)?);
-                match binary.op {
-                    BinOp::Shl(_) => left << right,
-                    BinOp::Sub(_) => left - right,
-                    BinOp::BitOr(_) => left | right,
-                    _ => bail!("an operator that the generator does not know"),
-                }
-            }
-            Expr::Path(path) => {
-                let name = &path.path.segments.last().context("an empty path")?.ident;
-                let found = self.library.constants.iter().find(|constant| *name == constant.name);
-                found.with_context(|| format!("{name} is not declared before its use"))?.value
-            }
-            _ => bail!("not an integer expression"),
-        })
     }
 
     fn record<'a>(
@@ -140,20 +159,31 @@ impl Reader {
         union: bool,
         span: Span,
     ) -> Result<()> {
-        let fields = fields.map(|field| types::field(field.ident.as_ref(), &field.ty)).collect::<Result<_>>()?;
+        let name = name.to_string();
+        let fields: Vec<Field> =
+            fields.map(|it| types::field(it.ident.as_ref(), &it.ty)).collect::<Result<_>>().context(name.clone())?;
+        self.note_origin(&name, span);
+        if span.last != Version::OPEN {
+            fields.iter().for_each(|field| self.note_origin(&format!("{name}.{}", field.name), span));
+        }
         let record = Record { union, fields, min_align: min_align(attributes), current: span.last >= self.newest };
-        self.library.records.insert(name.to_string(), record);
+        self.library.records.insert(name, record);
         Ok(())
     }
 
-    fn function(&mut self, declaration: &syn::Signature, span: Span) -> Result<()> {
-        let name = declaration.ident.to_string();
-        let signature = types::signature(declaration).with_context(|| name.clone())?;
-        // Older declarations come first, and it is the oldest that says when the function came.
-        let older = self.library.functions.remove(&name);
-        let since = older.map_or_else(|| span.first.max(self.baseline).to_string(), |older| older.since);
-        self.library.functions.insert(name, Function { signature, since });
-        Ok(())
+    fn function(&mut self, name: String, signature: Signature, span: Span) {
+        self.note_origin(&name, span);
+        self.library.functions.insert(name, signature);
+    }
+}
+
+fn name_of(item: &Item) -> Option<String> {
+    match item {
+        Item::Type(item) => Some(item.ident.to_string()),
+        Item::Const(item) => Some(item.ident.to_string()),
+        Item::Struct(item) => Some(item.ident.to_string()),
+        Item::Fn(item) => Some(item.sig.ident.to_string()),
+        _ => None,
     }
 }
 
@@ -190,7 +220,7 @@ mod tests {
     use crate::layout::Layout;
 
     fn read(source: &str) -> Library {
-        library(toml::from_str(include_str!("../../api/nvrtc.toml")).unwrap(), source).unwrap()
+        library(toml::from_str(include_str!("../../api/nvrtc.toml")).unwrap(), &[source.to_owned()], "").unwrap()
     }
 
     #[test]
@@ -210,9 +240,8 @@ mod tests {
                #[cfg(any(feature = "cuda-11080", feature = "cuda-12000"))] pub unsafe fn cuOld() {}
                #[cfg(any(feature = "cuda-12080", feature = "cuda-13000"))] pub unsafe fn cuNew() {}"#,
         );
-        let found: Vec<_> =
-            library.functions.iter().map(|(name, function)| format!("{name} {}", function.since)).collect();
-        assert_eq!(found, ["cuNew 12.8", "cuOld 12.0"]);
+        let found: Vec<_> = library.functions.keys().map(|name| format!("{name}: {}", library.since(name))).collect();
+        assert_eq!(found, ["cuNew: NVRTC 12.8", "cuOld: NVRTC 12.0 or earlier"]);
     }
 
     #[test]

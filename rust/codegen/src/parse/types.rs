@@ -1,6 +1,6 @@
 //! Reads Rust's spelling of C types.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use syn::{Expr, FnArg, GenericArgument, Lit, Pat, PathArguments, ReturnType};
 
 use crate::model::{Field, Number, Signature, Type};
@@ -26,7 +26,7 @@ const NUMBERS: [(&str, &str, usize, &[&str]); 15] = [
 
 pub fn read(ty: &syn::Type) -> Result<Type> {
     match ty {
-        syn::Type::Path(path) => named(path.path.segments.last().context("an empty path")?),
+        syn::Type::Path(path) => segment(path.path.segments.last().context("an empty path")?),
         syn::Type::Ptr(pointer) => {
             Ok(Type::Pointer { to: Box::new(read(&pointer.elem)?), constant: pointer.const_token.is_some() })
         }
@@ -49,6 +49,7 @@ pub fn read(ty: &syn::Type) -> Result<Type> {
 
 pub fn field(name: Option<&syn::Ident>, ty: &syn::Type) -> Result<Field> {
     let name = name.map_or_else(|| "_".to_owned(), ToString::to_string);
+    let name = name.strip_prefix("r#").map_or_else(|| name.clone(), |keyword| format!("{keyword}_"));
     Ok(Field { ty: read(ty).with_context(|| name.clone())?, name })
 }
 
@@ -71,18 +72,27 @@ fn result(output: &ReturnType) -> Result<Type> {
     }
 }
 
-fn named(segment: &syn::PathSegment) -> Result<Type> {
-    let name = segment.ident.to_string();
+fn segment(segment: &syn::PathSegment) -> Result<Type> {
     // A function pointer that may be null is an `Option` of one.
     if let PathArguments::AngleBracketed(generic) = &segment.arguments
         && let Some(GenericArgument::Type(inner)) = generic.args.first()
     {
+        ensure!(segment.ident == "Option", "{} is no C type: declare the struct in the additions", segment.ident);
         return read(inner);
     }
-    let number = NUMBERS.iter().find(|(rust, _, _, others)| *rust == name || others.contains(&name.as_str()));
-    Ok(match number {
-        Some(&(rust, c, size, _)) => Type::Number(Number { rust, c, size, float: rust.starts_with('f') }),
+    Ok(named(&segment.ident.to_string()))
+}
+
+pub fn named(name: &str) -> Type {
+    match number(name) {
+        Some(number) => Type::Number(number),
         None if name == "c_void" => Type::Void,
-        None => Type::Named(name),
-    })
+        None => Type::Named(name.to_owned()),
+    }
+}
+
+/// Takes one of Rust's names.
+pub fn number(name: &str) -> Option<Number> {
+    let &(rust, c, size, _) = NUMBERS.iter().find(|(rust, _, _, others)| *rust == name || others.contains(&name))?;
+    Some(Number { rust, c, size, float: rust.starts_with('f') })
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use syn::Attribute;
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub struct Version(u32, u32);
+pub struct Version(pub u32, pub u32);
 
 /// The first and last version that declare an item.
 #[derive(Clone, Copy, Debug)]
@@ -32,7 +32,7 @@ impl fmt::Display for Version {
 }
 
 impl Span {
-    /// cudarc lists each version that has the item; opencl-sys names the one that brought it.
+    /// cudarc lists each version that has the item; opencl-sys names the one that brought it, as do the additions.
     pub fn of(attributes: &[Attribute]) -> Result<Self> {
         let mut span = Self { first: Version(0, 0), last: Version::OPEN };
         for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")) {
@@ -49,6 +49,9 @@ impl Span {
             if let (Some(&first), Some(&last)) = (listed.iter().min(), listed.iter().max()) {
                 span = Self { first, last };
             }
+        }
+        for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("since")) {
+            span.first = Version::parse(&attribute.parse_args::<syn::LitStr>()?.value())?;
         }
         Ok(span)
     }

@@ -70,6 +70,8 @@ pub type CUDA_RESOURCE_VIEW_DESC = CUDA_RESOURCE_VIEW_DESC_v1;
 pub type CUDA_RESOURCE_VIEW_DESC_v1 = CUDA_RESOURCE_VIEW_DESC_st;
 pub type CUDA_TEXTURE_DESC = CUDA_TEXTURE_DESC_v1;
 pub type CUDA_TEXTURE_DESC_v1 = CUDA_TEXTURE_DESC_st;
+pub type CUGLDeviceList = u32;
+pub type CUGLmap_flags = u32;
 pub type CUGPUDirectRDMAWritesOrdering = CUGPUDirectRDMAWritesOrdering_enum;
 pub type CUGPUDirectRDMAWritesOrdering_enum = u32;
 pub type CU_DEV_SM_RESOURCE_GROUP_PARAMS = CU_DEV_SM_RESOURCE_GROUP_PARAMS_st;
@@ -425,6 +427,10 @@ pub type CUuserObjectRetain_flags_enum = u32;
 pub type CUuserObject_flags = CUuserObject_flags_enum;
 pub type CUuserObject_flags_enum = u32;
 pub type CUuuid = CUuuid_st;
+pub type GLenum = u32;
+pub type GLuint = u32;
+pub type cl_context_flags = u32;
+pub type cl_event_flags = u32;
 pub type cudaError_enum = u32;
 pub type cuuint32_t = u32;
 pub type cuuint64_t = u64;
@@ -1450,6 +1456,42 @@ pub const CU_MEM_HANDLE_TYPE_NONE: CUmemAllocationHandleType_enum = 0;
 pub const CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR: CUmemAllocationHandleType_enum = 1;
 pub const CU_MEM_HANDLE_TYPE_WIN32: CUmemAllocationHandleType_enum = 2;
 pub const CU_MEM_HANDLE_TYPE_WIN32_KMT: CUmemAllocationHandleType_enum = 4;
+pub const CU_DEVICE_CPU: CUdevice = -1;
+pub const CU_DEVICE_INVALID: CUdevice = -2;
+pub const CU_STREAM_LEGACY: CUstream = 1isize as _;
+pub const CU_STREAM_PER_THREAD: CUstream = 2isize as _;
+pub const CU_LAUNCH_PARAM_END: usize = 0;
+pub const CU_LAUNCH_PARAM_BUFFER_POINTER: usize = 1;
+pub const CU_LAUNCH_PARAM_BUFFER_SIZE: usize = 2;
+pub const CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUkernelNodeAttrID = 1;
+pub const CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE: CUkernelNodeAttrID = 2;
+pub const CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION: CUkernelNodeAttrID = 4;
+pub const CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: CUkernelNodeAttrID = 5;
+pub const CU_KERNEL_NODE_ATTRIBUTE_PRIORITY: CUkernelNodeAttrID = 8;
+pub const CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUkernelNodeAttrID = 9;
+pub const CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN: CUkernelNodeAttrID = 10;
+pub const CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: CUkernelNodeAttrID = 11;
+pub const CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE: CUkernelNodeAttrID = 13;
+pub const CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: CUkernelNodeAttrID = 14;
+pub const CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUstreamAttrID = 1;
+pub const CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY: CUstreamAttrID = 3;
+pub const CU_STREAM_ATTRIBUTE_PRIORITY: CUstreamAttrID = 8;
+pub const CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: CUstreamAttrID = 9;
+pub const CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN: CUstreamAttrID = 10;
+pub const NVCL_CTX_SCHED_AUTO: cl_context_flags = 0;
+pub const NVCL_CTX_SCHED_SPIN: cl_context_flags = 1;
+pub const NVCL_CTX_SCHED_YIELD: cl_context_flags = 2;
+pub const NVCL_CTX_SCHED_BLOCKING_SYNC: cl_context_flags = 4;
+pub const NVCL_EVENT_SCHED_AUTO: cl_event_flags = 0;
+pub const NVCL_EVENT_SCHED_SPIN: cl_event_flags = 1;
+pub const NVCL_EVENT_SCHED_YIELD: cl_event_flags = 2;
+pub const NVCL_EVENT_SCHED_BLOCKING_SYNC: cl_event_flags = 4;
+pub const CU_GL_DEVICE_LIST_ALL: CUGLDeviceList = 1;
+pub const CU_GL_DEVICE_LIST_CURRENT_FRAME: CUGLDeviceList = 2;
+pub const CU_GL_DEVICE_LIST_NEXT_FRAME: CUGLDeviceList = 3;
+pub const CU_GL_MAP_RESOURCE_FLAGS_NONE: CUGLmap_flags = 0;
+pub const CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY: CUGLmap_flags = 1;
+pub const CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD: CUGLmap_flags = 2;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -3092,126 +3134,132 @@ pub struct CUuuid_st {
 }
 assert_layout!([CUuuid_st, cudarc::driver::sys::CUuuid_st], 16, 1, { bytes: 0 });
 
-/// The status codes with their names.
-pub const STATUS_NAMES: &[(i32, &str)] = &[
-    (0, "CUDA_SUCCESS"),
-    (1, "CUDA_ERROR_INVALID_VALUE"),
-    (2, "CUDA_ERROR_OUT_OF_MEMORY"),
-    (3, "CUDA_ERROR_NOT_INITIALIZED"),
-    (4, "CUDA_ERROR_DEINITIALIZED"),
-    (5, "CUDA_ERROR_PROFILER_DISABLED"),
-    (6, "CUDA_ERROR_PROFILER_NOT_INITIALIZED"),
-    (7, "CUDA_ERROR_PROFILER_ALREADY_STARTED"),
-    (8, "CUDA_ERROR_PROFILER_ALREADY_STOPPED"),
-    (34, "CUDA_ERROR_STUB_LIBRARY"),
-    (36, "CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER"),
-    (46, "CUDA_ERROR_DEVICE_UNAVAILABLE"),
-    (47, "CUDA_ERROR_MULTICAST_RESOURCE_FULL"),
-    (100, "CUDA_ERROR_NO_DEVICE"),
-    (101, "CUDA_ERROR_INVALID_DEVICE"),
-    (102, "CUDA_ERROR_DEVICE_NOT_LICENSED"),
-    (200, "CUDA_ERROR_INVALID_IMAGE"),
-    (201, "CUDA_ERROR_INVALID_CONTEXT"),
-    (202, "CUDA_ERROR_CONTEXT_ALREADY_CURRENT"),
-    (205, "CUDA_ERROR_MAP_FAILED"),
-    (206, "CUDA_ERROR_UNMAP_FAILED"),
-    (207, "CUDA_ERROR_ARRAY_IS_MAPPED"),
-    (208, "CUDA_ERROR_ALREADY_MAPPED"),
-    (209, "CUDA_ERROR_NO_BINARY_FOR_GPU"),
-    (210, "CUDA_ERROR_ALREADY_ACQUIRED"),
-    (211, "CUDA_ERROR_NOT_MAPPED"),
-    (212, "CUDA_ERROR_NOT_MAPPED_AS_ARRAY"),
-    (213, "CUDA_ERROR_NOT_MAPPED_AS_POINTER"),
-    (214, "CUDA_ERROR_ECC_UNCORRECTABLE"),
-    (215, "CUDA_ERROR_UNSUPPORTED_LIMIT"),
-    (216, "CUDA_ERROR_CONTEXT_ALREADY_IN_USE"),
-    (217, "CUDA_ERROR_PEER_ACCESS_UNSUPPORTED"),
-    (218, "CUDA_ERROR_INVALID_PTX"),
-    (219, "CUDA_ERROR_INVALID_GRAPHICS_CONTEXT"),
-    (220, "CUDA_ERROR_NVLINK_UNCORRECTABLE"),
-    (221, "CUDA_ERROR_JIT_COMPILER_NOT_FOUND"),
-    (222, "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"),
-    (223, "CUDA_ERROR_JIT_COMPILATION_DISABLED"),
-    (224, "CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY"),
-    (225, "CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC"),
-    (226, "CUDA_ERROR_CONTAINED"),
-    (227, "CUDA_ERROR_INSUFFICIENT_LOADER_VERSION"),
-    (300, "CUDA_ERROR_INVALID_SOURCE"),
-    (301, "CUDA_ERROR_FILE_NOT_FOUND"),
-    (302, "CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND"),
-    (303, "CUDA_ERROR_SHARED_OBJECT_INIT_FAILED"),
-    (304, "CUDA_ERROR_OPERATING_SYSTEM"),
-    (400, "CUDA_ERROR_INVALID_HANDLE"),
-    (401, "CUDA_ERROR_ILLEGAL_STATE"),
-    (402, "CUDA_ERROR_LOSSY_QUERY"),
-    (500, "CUDA_ERROR_NOT_FOUND"),
-    (600, "CUDA_ERROR_NOT_READY"),
-    (700, "CUDA_ERROR_ILLEGAL_ADDRESS"),
-    (701, "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES"),
-    (702, "CUDA_ERROR_LAUNCH_TIMEOUT"),
-    (703, "CUDA_ERROR_LAUNCH_INCOMPATIBLE_TEXTURING"),
-    (704, "CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED"),
-    (705, "CUDA_ERROR_PEER_ACCESS_NOT_ENABLED"),
-    (708, "CUDA_ERROR_PRIMARY_CONTEXT_ACTIVE"),
-    (709, "CUDA_ERROR_CONTEXT_IS_DESTROYED"),
-    (710, "CUDA_ERROR_ASSERT"),
-    (711, "CUDA_ERROR_TOO_MANY_PEERS"),
-    (712, "CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED"),
-    (713, "CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED"),
-    (714, "CUDA_ERROR_HARDWARE_STACK_ERROR"),
-    (715, "CUDA_ERROR_ILLEGAL_INSTRUCTION"),
-    (716, "CUDA_ERROR_MISALIGNED_ADDRESS"),
-    (717, "CUDA_ERROR_INVALID_ADDRESS_SPACE"),
-    (718, "CUDA_ERROR_INVALID_PC"),
-    (719, "CUDA_ERROR_LAUNCH_FAILED"),
-    (720, "CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE"),
-    (721, "CUDA_ERROR_TENSOR_MEMORY_LEAK"),
-    (800, "CUDA_ERROR_NOT_PERMITTED"),
-    (801, "CUDA_ERROR_NOT_SUPPORTED"),
-    (802, "CUDA_ERROR_SYSTEM_NOT_READY"),
-    (803, "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH"),
-    (804, "CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE"),
-    (805, "CUDA_ERROR_MPS_CONNECTION_FAILED"),
-    (806, "CUDA_ERROR_MPS_RPC_FAILURE"),
-    (807, "CUDA_ERROR_MPS_SERVER_NOT_READY"),
-    (808, "CUDA_ERROR_MPS_MAX_CLIENTS_REACHED"),
-    (809, "CUDA_ERROR_MPS_MAX_CONNECTIONS_REACHED"),
-    (810, "CUDA_ERROR_MPS_CLIENT_TERMINATED"),
-    (811, "CUDA_ERROR_CDP_NOT_SUPPORTED"),
-    (812, "CUDA_ERROR_CDP_VERSION_MISMATCH"),
-    (900, "CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED"),
-    (901, "CUDA_ERROR_STREAM_CAPTURE_INVALIDATED"),
-    (902, "CUDA_ERROR_STREAM_CAPTURE_MERGE"),
-    (903, "CUDA_ERROR_STREAM_CAPTURE_UNMATCHED"),
-    (904, "CUDA_ERROR_STREAM_CAPTURE_UNJOINED"),
-    (905, "CUDA_ERROR_STREAM_CAPTURE_ISOLATION"),
-    (906, "CUDA_ERROR_STREAM_CAPTURE_IMPLICIT"),
-    (907, "CUDA_ERROR_CAPTURED_EVENT"),
-    (908, "CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD"),
-    (909, "CUDA_ERROR_TIMEOUT"),
-    (910, "CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE"),
-    (911, "CUDA_ERROR_EXTERNAL_DEVICE"),
-    (912, "CUDA_ERROR_INVALID_CLUSTER_SIZE"),
-    (913, "CUDA_ERROR_FUNCTION_NOT_LOADED"),
-    (914, "CUDA_ERROR_INVALID_RESOURCE_TYPE"),
-    (915, "CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION"),
-    (916, "CUDA_ERROR_KEY_ROTATION"),
-    (917, "CUDA_ERROR_STREAM_DETACHED"),
-    (918, "CUDA_ERROR_GRAPH_RECAPTURE_FAILURE"),
-    (919, "CUDA_ERROR_FABRIC_NOT_READY"),
-    (999, "CUDA_ERROR_UNKNOWN"),
+pub const STATUSES: crate::Statuses = &[
+    (0, "CUDA_SUCCESS", ""),
+    (1, "CUDA_ERROR_INVALID_VALUE", "An argument is out of range, or does not go with the others."),
+    (2, "CUDA_ERROR_OUT_OF_MEMORY", "The device or the pinned host memory is too full."),
+    (3, "CUDA_ERROR_NOT_INITIALIZED", "Call cuInit first."),
+    (4, "CUDA_ERROR_DEINITIALIZED", "The driver is shutting down with the process."),
+    (5, "CUDA_ERROR_PROFILER_DISABLED", ""),
+    (6, "CUDA_ERROR_PROFILER_NOT_INITIALIZED", ""),
+    (7, "CUDA_ERROR_PROFILER_ALREADY_STARTED", ""),
+    (8, "CUDA_ERROR_PROFILER_ALREADY_STOPPED", ""),
+    (34, "CUDA_ERROR_STUB_LIBRARY", "The library that was loaded is a toolkit's stub, not the driver."),
+    (36, "CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER", ""),
+    (46, "CUDA_ERROR_DEVICE_UNAVAILABLE", ""),
+    (47, "CUDA_ERROR_MULTICAST_RESOURCE_FULL", ""),
+    (100, "CUDA_ERROR_NO_DEVICE", "The driver sees no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES."),
+    (101, "CUDA_ERROR_INVALID_DEVICE", "There is no device with this number."),
+    (102, "CUDA_ERROR_DEVICE_NOT_LICENSED", ""),
+    (200, "CUDA_ERROR_INVALID_IMAGE", "The bytes are no module that this driver can read."),
+    (201, "CUDA_ERROR_INVALID_CONTEXT", "This thread has no current context, or the handle is none. Each thread sets its own with cuCtxSetCurrent."),
+    (202, "CUDA_ERROR_CONTEXT_ALREADY_CURRENT", ""),
+    (205, "CUDA_ERROR_MAP_FAILED", ""),
+    (206, "CUDA_ERROR_UNMAP_FAILED", ""),
+    (207, "CUDA_ERROR_ARRAY_IS_MAPPED", ""),
+    (208, "CUDA_ERROR_ALREADY_MAPPED", ""),
+    (209, "CUDA_ERROR_NO_BINARY_FOR_GPU", "The module has no code for this GPU's architecture. Compile for it, or add PTX."),
+    (210, "CUDA_ERROR_ALREADY_ACQUIRED", ""),
+    (211, "CUDA_ERROR_NOT_MAPPED", ""),
+    (212, "CUDA_ERROR_NOT_MAPPED_AS_ARRAY", ""),
+    (213, "CUDA_ERROR_NOT_MAPPED_AS_POINTER", ""),
+    (214, "CUDA_ERROR_ECC_UNCORRECTABLE", ""),
+    (215, "CUDA_ERROR_UNSUPPORTED_LIMIT", ""),
+    (216, "CUDA_ERROR_CONTEXT_ALREADY_IN_USE", ""),
+    (217, "CUDA_ERROR_PEER_ACCESS_UNSUPPORTED", ""),
+    (218, "CUDA_ERROR_INVALID_PTX", "The PTX has an error. The option CU_JIT_ERROR_LOG_BUFFER gets the compiler's message."),
+    (219, "CUDA_ERROR_INVALID_GRAPHICS_CONTEXT", ""),
+    (220, "CUDA_ERROR_NVLINK_UNCORRECTABLE", ""),
+    (221, "CUDA_ERROR_JIT_COMPILER_NOT_FOUND", ""),
+    (222, "CUDA_ERROR_UNSUPPORTED_PTX_VERSION", "The PTX comes from a newer toolkit than the driver. Update the driver, or load a cubin."),
+    (223, "CUDA_ERROR_JIT_COMPILATION_DISABLED", ""),
+    (224, "CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY", ""),
+    (225, "CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC", ""),
+    (226, "CUDA_ERROR_CONTAINED", ""),
+    (227, "CUDA_ERROR_INSUFFICIENT_LOADER_VERSION", ""),
+    (300, "CUDA_ERROR_INVALID_SOURCE", ""),
+    (301, "CUDA_ERROR_FILE_NOT_FOUND", "There is no such file."),
+    (302, "CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND", ""),
+    (303, "CUDA_ERROR_SHARED_OBJECT_INIT_FAILED", ""),
+    (304, "CUDA_ERROR_OPERATING_SYSTEM", ""),
+    (400, "CUDA_ERROR_INVALID_HANDLE", "A handle is null, has been destroyed, or belongs to another context."),
+    (401, "CUDA_ERROR_ILLEGAL_STATE", ""),
+    (402, "CUDA_ERROR_LOSSY_QUERY", ""),
+    (500, "CUDA_ERROR_NOT_FOUND", "The module has no such name. Without extern \"C\", a kernel's name is mangled."),
+    (600, "CUDA_ERROR_NOT_READY", "The work is not done yet."),
+    (700, "CUDA_ERROR_ILLEGAL_ADDRESS", "A kernel, perhaps an earlier one, used an address that is not its own. The context is lost; compute-sanitizer finds the place."),
+    (701, "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES", "The block needs more registers than there are. Make it smaller."),
+    (702, "CUDA_ERROR_LAUNCH_TIMEOUT", "A kernel ran for longer than a GPU that drives a display allows. The context is lost."),
+    (703, "CUDA_ERROR_LAUNCH_INCOMPATIBLE_TEXTURING", ""),
+    (704, "CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED", ""),
+    (705, "CUDA_ERROR_PEER_ACCESS_NOT_ENABLED", ""),
+    (708, "CUDA_ERROR_PRIMARY_CONTEXT_ACTIVE", ""),
+    (709, "CUDA_ERROR_CONTEXT_IS_DESTROYED", "The context has been destroyed, or is a primary one that is not retained."),
+    (710, "CUDA_ERROR_ASSERT", "An assertion failed in a kernel, perhaps an earlier one. The context is lost."),
+    (711, "CUDA_ERROR_TOO_MANY_PEERS", ""),
+    (712, "CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED", "Some of these bytes are pinned already."),
+    (713, "CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED", "No range that begins at this address was given to cuMemHostRegister."),
+    (714, "CUDA_ERROR_HARDWARE_STACK_ERROR", ""),
+    (715, "CUDA_ERROR_ILLEGAL_INSTRUCTION", ""),
+    (716, "CUDA_ERROR_MISALIGNED_ADDRESS", "A kernel, perhaps an earlier one, used an address that is not aligned for its type. The context is lost."),
+    (717, "CUDA_ERROR_INVALID_ADDRESS_SPACE", ""),
+    (718, "CUDA_ERROR_INVALID_PC", ""),
+    (719, "CUDA_ERROR_LAUNCH_FAILED", "A kernel, perhaps an earlier one, faulted. The context is lost."),
+    (720, "CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE", ""),
+    (721, "CUDA_ERROR_TENSOR_MEMORY_LEAK", ""),
+    (800, "CUDA_ERROR_NOT_PERMITTED", "It is not allowed here. A callback, for one, must not call CUDA."),
+    (801, "CUDA_ERROR_NOT_SUPPORTED", "This device, driver or system cannot do that."),
+    (802, "CUDA_ERROR_SYSTEM_NOT_READY", ""),
+    (803, "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH", "The driver's library and its kernel module are of different versions. After an update, restart the machine."),
+    (804, "CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE", ""),
+    (805, "CUDA_ERROR_MPS_CONNECTION_FAILED", ""),
+    (806, "CUDA_ERROR_MPS_RPC_FAILURE", ""),
+    (807, "CUDA_ERROR_MPS_SERVER_NOT_READY", ""),
+    (808, "CUDA_ERROR_MPS_MAX_CLIENTS_REACHED", ""),
+    (809, "CUDA_ERROR_MPS_MAX_CONNECTIONS_REACHED", ""),
+    (810, "CUDA_ERROR_MPS_CLIENT_TERMINATED", ""),
+    (811, "CUDA_ERROR_CDP_NOT_SUPPORTED", ""),
+    (812, "CUDA_ERROR_CDP_VERSION_MISMATCH", ""),
+    (900, "CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED", "This call cannot be made while a stream is being captured."),
+    (901, "CUDA_ERROR_STREAM_CAPTURE_INVALIDATED", "An earlier call has spoilt the capture. End it and begin again."),
+    (902, "CUDA_ERROR_STREAM_CAPTURE_MERGE", ""),
+    (903, "CUDA_ERROR_STREAM_CAPTURE_UNMATCHED", ""),
+    (904, "CUDA_ERROR_STREAM_CAPTURE_UNJOINED", ""),
+    (905, "CUDA_ERROR_STREAM_CAPTURE_ISOLATION", ""),
+    (906, "CUDA_ERROR_STREAM_CAPTURE_IMPLICIT", ""),
+    (907, "CUDA_ERROR_CAPTURED_EVENT", ""),
+    (908, "CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD", ""),
+    (909, "CUDA_ERROR_TIMEOUT", ""),
+    (910, "CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE", ""),
+    (911, "CUDA_ERROR_EXTERNAL_DEVICE", ""),
+    (912, "CUDA_ERROR_INVALID_CLUSTER_SIZE", ""),
+    (913, "CUDA_ERROR_FUNCTION_NOT_LOADED", ""),
+    (914, "CUDA_ERROR_INVALID_RESOURCE_TYPE", ""),
+    (915, "CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION", ""),
+    (916, "CUDA_ERROR_KEY_ROTATION", ""),
+    (917, "CUDA_ERROR_STREAM_DETACHED", ""),
+    (918, "CUDA_ERROR_GRAPH_RECAPTURE_FAILURE", ""),
+    (919, "CUDA_ERROR_FABRIC_NOT_READY", ""),
+    (999, "CUDA_ERROR_UNKNOWN", ""),
 ];
 
 function_table! {
     returning_status {
-        fn cuArray3DCreate_v2(pHandle: *mut CUarray, pAllocateArray: *const CUDA_ARRAY3D_DESCRIPTOR) -> CUresult, "CUDA 12.0";
-        fn cuArray3DGetDescriptor_v2(pArrayDescriptor: *mut CUDA_ARRAY3D_DESCRIPTOR, hArray: CUarray) -> CUresult, "CUDA 12.0";
-        fn cuArrayCreate_v2(pHandle: *mut CUarray, pAllocateArray: *const CUDA_ARRAY_DESCRIPTOR) -> CUresult, "CUDA 12.0";
-        fn cuArrayDestroy(hArray: CUarray) -> CUresult, "CUDA 12.0";
-        fn cuArrayGetDescriptor_v2(pArrayDescriptor: *mut CUDA_ARRAY_DESCRIPTOR, hArray: CUarray) -> CUresult, "CUDA 12.0";
-        fn cuArrayGetMemoryRequirements(memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, array: CUarray, device: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuArrayGetPlane(pPlaneArray: *mut CUarray, hArray: CUarray, planeIdx: u32) -> CUresult, "CUDA 12.0";
-        fn cuArrayGetSparseProperties(sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES, array: CUarray) -> CUresult, "CUDA 12.0";
+        fn cuArray3DCreate_v2(pHandle: *mut CUarray, pAllocateArray: *const CUDA_ARRAY3D_DESCRIPTOR) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuArray3DGetDescriptor_v2(pArrayDescriptor: *mut CUDA_ARRAY3D_DESCRIPTOR, hArray: CUarray) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuArrayCreate_v2(pHandle: *mut CUarray, pAllocateArray: *const CUDA_ARRAY_DESCRIPTOR) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuArrayDestroy(hArray: CUarray) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuArrayGetDescriptor_v2(pArrayDescriptor: *mut CUDA_ARRAY_DESCRIPTOR, hArray: CUarray) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuArrayGetMemoryRequirements(memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, array: CUarray, device: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuArrayGetPlane(pPlaneArray: *mut CUarray, hArray: CUarray, planeIdx: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuArrayGetSparseProperties(sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES, array: CUarray) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCheckpointOperationComplete(handle: CUcheckpointOperationHandle) -> CUresult, "CUDA 13.4";
+        fn cuCheckpointProcessCheckpoint(pid: i32, args: *mut CUcheckpointCheckpointArgs) -> CUresult, "CUDA 12.8";
+        fn cuCheckpointProcessGetRestoreThreadId(pid: i32, tid: *mut i32) -> CUresult, "CUDA 12.8";
+        fn cuCheckpointProcessGetState(pid: i32, state: *mut CUprocessState) -> CUresult, "CUDA 12.8";
+        fn cuCheckpointProcessLock(pid: i32, args: *mut CUcheckpointLockArgs) -> CUresult, "CUDA 12.8";
+        fn cuCheckpointProcessRestore(pid: i32, args: *mut CUcheckpointRestoreArgs) -> CUresult, "CUDA 12.8";
+        fn cuCheckpointProcessUnlock(pid: i32, args: *mut CUcheckpointUnlockArgs) -> CUresult, "CUDA 12.8";
         fn cuCoredumpDeregisterCompleteCallback(callback: CUcoredumpCallbackHandle) -> CUresult, "CUDA 13.2";
         fn cuCoredumpDeregisterStartCallback(callback: CUcoredumpCallbackHandle) -> CUresult, "CUDA 13.2";
         fn cuCoredumpGetAttribute(attrib: CUcoredumpSettings, value: *mut c_void, size: *mut usize) -> CUresult, "CUDA 12.1";
@@ -3220,204 +3268,217 @@ function_table! {
         fn cuCoredumpRegisterStartCallback(callback: CUcoredumpStatusCallback, userData: *mut c_void, callbackOut: *mut CUcoredumpCallbackHandle) -> CUresult, "CUDA 13.2";
         fn cuCoredumpSetAttribute(attrib: CUcoredumpSettings, value: *mut c_void, size: *mut usize) -> CUresult, "CUDA 12.1";
         fn cuCoredumpSetAttributeGlobal(attrib: CUcoredumpSettings, value: *mut c_void, size: *mut usize) -> CUresult, "CUDA 12.1";
-        fn cuCtxAttach(pctx: *mut CUcontext, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuCtxCreate_v2(pctx: *mut CUcontext, flags: u32, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuCtxCreate_v3(pctx: *mut CUcontext, paramsArray: *mut CUexecAffinityParam, numParams: i32, flags: u32, dev: CUdevice) -> CUresult, "CUDA 12.0";
+        fn cuCtxAttach(pctx: *mut CUcontext, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxCreate_v2(pctx: *mut CUcontext, flags: u32, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxCreate_v3(pctx: *mut CUcontext, paramsArray: *mut CUexecAffinityParam, numParams: i32, flags: u32, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
         fn cuCtxCreate_v4(pctx: *mut CUcontext, ctxCreateParams: *mut CUctxCreateParams, flags: u32, dev: CUdevice) -> CUresult, "CUDA 12.5";
-        fn cuCtxDestroy_v2(ctx: CUcontext) -> CUresult, "CUDA 12.0";
-        fn cuCtxDetach(ctx: CUcontext) -> CUresult, "CUDA 12.0";
-        fn cuCtxDisablePeerAccess(peerContext: CUcontext) -> CUresult, "CUDA 12.0";
-        fn cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: u32) -> CUresult, "CUDA 12.0";
+        fn cuCtxDestroy_v2(ctx: CUcontext) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxDetach(ctx: CUcontext) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxDisablePeerAccess(peerContext: CUcontext) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
         fn cuCtxFromGreenCtx(pContext: *mut CUcontext, hCtx: CUgreenCtx) -> CUresult, "CUDA 12.4";
-        fn cuCtxGetApiVersion(ctx: CUcontext, version: *mut u32) -> CUresult, "CUDA 12.0";
-        fn cuCtxGetCacheConfig(pconfig: *mut CUfunc_cache) -> CUresult, "CUDA 12.0";
-        fn cuCtxGetCurrent(pctx: *mut CUcontext) -> CUresult, "CUDA 12.0";
+        fn cuCtxGetApiVersion(ctx: CUcontext, version: *mut u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxGetCacheConfig(pconfig: *mut CUfunc_cache) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxGetCurrent(pctx: *mut CUcontext) -> CUresult, "CUDA 12.0 or earlier";
         fn cuCtxGetDevResource(hCtx: CUcontext, resource: *mut CUdevResource, type_: CUdevResourceType) -> CUresult, "CUDA 12.4";
-        fn cuCtxGetDevice(device: *mut CUdevice) -> CUresult, "CUDA 12.0";
+        fn cuCtxGetDevice(device: *mut CUdevice) -> CUresult, "CUDA 12.0 or earlier";
         fn cuCtxGetDevice_v2(device: *mut CUdevice, ctx: CUcontext) -> CUresult, "CUDA 13.0";
-        fn cuCtxGetExecAffinity(pExecAffinity: *mut CUexecAffinityParam, type_: CUexecAffinityType) -> CUresult, "CUDA 12.0";
-        fn cuCtxGetFlags(flags: *mut u32) -> CUresult, "CUDA 12.0";
-        fn cuCtxGetId(ctx: CUcontext, ctxId: *mut u64) -> CUresult, "CUDA 12.0";
-        fn cuCtxGetLimit(pvalue: *mut usize, limit: CUlimit) -> CUresult, "CUDA 12.0";
-        fn cuCtxGetSharedMemConfig(pConfig: *mut CUsharedconfig) -> CUresult, "CUDA 12.0";
-        fn cuCtxGetStreamPriorityRange(leastPriority: *mut i32, greatestPriority: *mut i32) -> CUresult, "CUDA 12.0";
-        fn cuCtxPopCurrent_v2(pctx: *mut CUcontext) -> CUresult, "CUDA 12.0";
-        fn cuCtxPushCurrent_v2(ctx: CUcontext) -> CUresult, "CUDA 12.0";
+        fn cuCtxGetExecAffinity(pExecAffinity: *mut CUexecAffinityParam, type_: CUexecAffinityType) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxGetFlags(flags: *mut u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxGetId(ctx: CUcontext, ctxId: *mut u64) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxGetLimit(pvalue: *mut usize, limit: CUlimit) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxGetSharedMemConfig(pConfig: *mut CUsharedconfig) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxGetStreamPriorityRange(leastPriority: *mut i32, greatestPriority: *mut i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxPopCurrent_v2(pctx: *mut CUcontext) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxPushCurrent_v2(ctx: CUcontext) -> CUresult, "CUDA 12.0 or earlier";
         fn cuCtxRecordEvent(hCtx: CUcontext, hEvent: CUevent) -> CUresult, "CUDA 12.5";
-        fn cuCtxResetPersistingL2Cache() -> CUresult, "CUDA 12.0";
-        fn cuCtxSetCacheConfig(config: CUfunc_cache) -> CUresult, "CUDA 12.0";
-        fn cuCtxSetCurrent(ctx: CUcontext) -> CUresult, "CUDA 12.0";
+        fn cuCtxResetPersistingL2Cache() -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxSetCacheConfig(config: CUfunc_cache) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxSetCurrent(ctx: CUcontext) -> CUresult, "CUDA 12.0 or earlier";
         fn cuCtxSetFlags(flags: u32) -> CUresult, "CUDA 12.1";
-        fn cuCtxSetLimit(limit: CUlimit, value: usize) -> CUresult, "CUDA 12.0";
-        fn cuCtxSetSharedMemConfig(config: CUsharedconfig) -> CUresult, "CUDA 12.0";
-        fn cuCtxSynchronize() -> CUresult, "CUDA 12.0";
+        fn cuCtxSetLimit(limit: CUlimit, value: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxSetSharedMemConfig(config: CUsharedconfig) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuCtxSynchronize() -> CUresult, "CUDA 12.0 or earlier";
         fn cuCtxSynchronize_v2(ctx: CUcontext) -> CUresult, "CUDA 13.0";
         fn cuCtxWaitEvent(hCtx: CUcontext, hEvent: CUevent) -> CUresult, "CUDA 12.5";
-        fn cuDestroyExternalMemory(extMem: CUexternalMemory) -> CUresult, "CUDA 12.0";
-        fn cuDestroyExternalSemaphore(extSem: CUexternalSemaphore) -> CUresult, "CUDA 12.0";
+        fn cuDestroyExternalMemory(extMem: CUexternalMemory) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDestroyExternalSemaphore(extSem: CUexternalSemaphore) -> CUresult, "CUDA 12.0 or earlier";
         fn cuDevResourceGenerateDesc(phDesc: *mut CUdevResourceDesc, resources: *mut CUdevResource, nbResources: u32) -> CUresult, "CUDA 12.4";
         fn cuDevSmResourceSplit(result: *mut CUdevResource, nbGroups: u32, input: *const CUdevResource, remainder: *mut CUdevResource, flags: u32, groupParams: *mut CU_DEV_SM_RESOURCE_GROUP_PARAMS) -> CUresult, "CUDA 13.1";
         fn cuDevSmResourceSplitByCount(result: *mut CUdevResource, nbGroups: *mut u32, input: *const CUdevResource, remainder: *mut CUdevResource, flags: u32, minCount: u32) -> CUresult, "CUDA 12.4";
-        fn cuDeviceCanAccessPeer(canAccessPeer: *mut i32, dev: CUdevice, peerDev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDeviceComputeCapability(major: *mut i32, minor: *mut i32, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDeviceGet(device: *mut CUdevice, ordinal: i32) -> CUresult, "CUDA 12.0";
-        fn cuDeviceGetAttribute(pi: *mut i32, attrib: CUdevice_attribute, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDeviceGetByPCIBusId(dev: *mut CUdevice, pciBusId: *const c_char) -> CUresult, "CUDA 12.0";
+        fn cuDeviceCanAccessPeer(canAccessPeer: *mut i32, dev: CUdevice, peerDev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceComputeCapability(major: *mut i32, minor: *mut i32, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceGet(device: *mut CUdevice, ordinal: i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceGetAttribute(pi: *mut i32, attrib: CUdevice_attribute, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceGetByPCIBusId(dev: *mut CUdevice, pciBusId: *const c_char) -> CUresult, "CUDA 12.0 or earlier";
         fn cuDeviceGetCliqueCount(count: *mut usize, dev: CUdevice) -> CUresult, "CUDA 13.4";
         fn cuDeviceGetCliqueInfo(cliqueInfo: *mut CUcliqueInfo, count: *mut usize, dev: CUdevice) -> CUresult, "CUDA 13.4";
-        fn cuDeviceGetCount(count: *mut i32) -> CUresult, "CUDA 12.0";
-        fn cuDeviceGetDefaultMemPool(pool_out: *mut CUmemoryPool, dev: CUdevice) -> CUresult, "CUDA 12.0";
+        fn cuDeviceGetCount(count: *mut i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceGetDefaultMemPool(pool_out: *mut CUmemoryPool, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
         fn cuDeviceGetDevResource(device: CUdevice, resource: *mut CUdevResource, type_: CUdevResourceType) -> CUresult, "CUDA 12.4";
-        fn cuDeviceGetExecAffinitySupport(pi: *mut i32, type_: CUexecAffinityType, dev: CUdevice) -> CUresult, "CUDA 12.0";
+        fn cuDeviceGetExecAffinitySupport(pi: *mut i32, type_: CUexecAffinityType, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
         fn cuDeviceGetFabricClusterUuid(uuid: *mut CUuuid, dev: CUdevice) -> CUresult, "CUDA 13.4";
-        fn cuDeviceGetGraphMemAttribute(device: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void) -> CUresult, "CUDA 12.0";
+        fn cuDeviceGetGraphMemAttribute(device: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
         fn cuDeviceGetHostAtomicCapabilities(capabilities: *mut u32, operations: *const CUatomicOperation, count: u32, dev: CUdevice) -> CUresult, "CUDA 13.0";
-        fn cuDeviceGetLuid(luid: *mut c_char, deviceNodeMask: *mut u32, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDeviceGetMemPool(pool: *mut CUmemoryPool, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDeviceGetName(name: *mut c_char, len: i32, dev: CUdevice) -> CUresult, "CUDA 12.0";
+        fn cuDeviceGetLuid(luid: *mut c_char, deviceNodeMask: *mut u32, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceGetMemPool(pool: *mut CUmemoryPool, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceGetName(name: *mut c_char, len: i32, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceGetNvSciSyncAttributes(nvSciSyncAttrList: *mut c_void, dev: CUdevice, flags: i32) -> CUresult, "CUDA 12.0 or earlier";
         fn cuDeviceGetP2PAtomicCapabilities(capabilities: *mut u32, operations: *const CUatomicOperation, count: u32, srcDevice: CUdevice, dstDevice: CUdevice) -> CUresult, "CUDA 13.0";
-        fn cuDeviceGetP2PAttribute(value: *mut i32, attrib: CUdevice_P2PAttribute, srcDevice: CUdevice, dstDevice: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDeviceGetPCIBusId(pciBusId: *mut c_char, len: i32, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDeviceGetProperties(prop: *mut CUdevprop, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDeviceGetTexture1DLinearMaxWidth(maxWidthInElements: *mut usize, format: CUarray_format, numChannels: u32, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDeviceGetUuid(uuid: *mut CUuuid, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDeviceGetUuid_v2(uuid: *mut CUuuid, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDeviceGraphMemTrim(device: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDevicePrimaryCtxGetState(dev: CUdevice, flags: *mut u32, active: *mut i32) -> CUresult, "CUDA 12.0";
-        fn cuDevicePrimaryCtxRelease_v2(dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDevicePrimaryCtxReset_v2(dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDevicePrimaryCtxRetain(pctx: *mut CUcontext, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuDevicePrimaryCtxSetFlags_v2(dev: CUdevice, flags: u32) -> CUresult, "CUDA 12.0";
+        fn cuDeviceGetP2PAttribute(value: *mut i32, attrib: CUdevice_P2PAttribute, srcDevice: CUdevice, dstDevice: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceGetPCIBusId(pciBusId: *mut c_char, len: i32, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceGetProperties(prop: *mut CUdevprop, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceGetTexture1DLinearMaxWidth(maxWidthInElements: *mut usize, format: CUarray_format, numChannels: u32, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceGetUuid(uuid: *mut CUuuid, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceGetUuid_v2(uuid: *mut CUuuid, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceGraphMemTrim(device: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDevicePrimaryCtxGetState(dev: CUdevice, flags: *mut u32, active: *mut i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDevicePrimaryCtxRelease_v2(dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDevicePrimaryCtxReset_v2(dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDevicePrimaryCtxRetain(pctx: *mut CUcontext, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDevicePrimaryCtxSetFlags_v2(dev: CUdevice, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
         fn cuDeviceRegisterAsyncNotification(device: CUdevice, callbackFunc: CUasyncCallback, userData: *mut c_void, callback: *mut CUasyncCallbackHandle) -> CUresult, "CUDA 12.4";
-        fn cuDeviceSetGraphMemAttribute(device: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void) -> CUresult, "CUDA 12.0";
-        fn cuDeviceSetMemPool(dev: CUdevice, pool: CUmemoryPool) -> CUresult, "CUDA 12.0";
-        fn cuDeviceTotalMem_v2(bytes: *mut usize, dev: CUdevice) -> CUresult, "CUDA 12.0";
+        fn cuDeviceSetGraphMemAttribute(device: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceSetMemPool(dev: CUdevice, pool: CUmemoryPool) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuDeviceTotalMem_v2(bytes: *mut usize, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
         fn cuDeviceUnregisterAsyncNotification(device: CUdevice, callback: CUasyncCallbackHandle) -> CUresult, "CUDA 12.4";
-        fn cuDriverGetVersion(driverVersion: *mut i32) -> CUresult, "CUDA 12.0";
-        fn cuEventCreate(phEvent: *mut CUevent, Flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuEventDestroy_v2(hEvent: CUevent) -> CUresult, "CUDA 12.0";
-        fn cuEventElapsedTime(pMilliseconds: *mut f32, hStart: CUevent, hEnd: CUevent) -> CUresult, "CUDA 12.0";
+        fn cuDriverGetVersion(driverVersion: *mut i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuEventCreate(phEvent: *mut CUevent, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuEventDestroy_v2(hEvent: CUevent) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuEventElapsedTime(pMilliseconds: *mut f32, hStart: CUevent, hEnd: CUevent) -> CUresult, "CUDA 12.0 or earlier";
         fn cuEventElapsedTime_v2(pMilliseconds: *mut f32, hStart: CUevent, hEnd: CUevent) -> CUresult, "CUDA 12.8";
-        fn cuEventQuery(hEvent: CUevent) -> CUresult, "CUDA 12.0";
-        fn cuEventRecord(hEvent: CUevent, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuEventRecordWithFlags(hEvent: CUevent, hStream: CUstream, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuEventSynchronize(hEvent: CUevent) -> CUresult, "CUDA 12.0";
-        fn cuExternalMemoryGetMappedBuffer(devPtr: *mut CUdeviceptr, extMem: CUexternalMemory, bufferDesc: *const CUDA_EXTERNAL_MEMORY_BUFFER_DESC) -> CUresult, "CUDA 12.0";
-        fn cuExternalMemoryGetMappedMipmappedArray(mipmap: *mut CUmipmappedArray, extMem: CUexternalMemory, mipmapDesc: *const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC) -> CUresult, "CUDA 12.0";
-        fn cuFlushGPUDirectRDMAWrites(target: CUflushGPUDirectRDMAWritesTarget, scope: CUflushGPUDirectRDMAWritesScope) -> CUresult, "CUDA 12.0";
-        fn cuFuncGetAttribute(pi: *mut i32, attrib: CUfunction_attribute, hfunc: CUfunction) -> CUresult, "CUDA 12.0";
-        fn cuFuncGetModule(hmod: *mut CUmodule, hfunc: CUfunction) -> CUresult, "CUDA 12.0";
+        fn cuEventQuery(hEvent: CUevent) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuEventRecord(hEvent: CUevent, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuEventRecordWithFlags(hEvent: CUevent, hStream: CUstream, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuEventSynchronize(hEvent: CUevent) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuExternalMemoryGetMappedBuffer(devPtr: *mut CUdeviceptr, extMem: CUexternalMemory, bufferDesc: *const CUDA_EXTERNAL_MEMORY_BUFFER_DESC) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuExternalMemoryGetMappedMipmappedArray(mipmap: *mut CUmipmappedArray, extMem: CUexternalMemory, mipmapDesc: *const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuFlushGPUDirectRDMAWrites(target: CUflushGPUDirectRDMAWritesTarget, scope: CUflushGPUDirectRDMAWritesScope) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuFuncGetAttribute(pi: *mut i32, attrib: CUfunction_attribute, hfunc: CUfunction) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuFuncGetModule(hmod: *mut CUmodule, hfunc: CUfunction) -> CUresult, "CUDA 12.0 or earlier";
         fn cuFuncGetName(name: *mut *const c_char, hfunc: CUfunction) -> CUresult, "CUDA 12.3";
         fn cuFuncGetParamCount(func: CUfunction, paramCount: *mut usize) -> CUresult, "CUDA 13.2";
         fn cuFuncGetParamInfo(func: CUfunction, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize) -> CUresult, "CUDA 12.4";
         fn cuFuncIsLoaded(state: *mut CUfunctionLoadingState, function: CUfunction) -> CUresult, "CUDA 12.4";
         fn cuFuncLoad(function: CUfunction) -> CUresult, "CUDA 12.4";
-        fn cuFuncSetAttribute(hfunc: CUfunction, attrib: CUfunction_attribute, value: i32) -> CUresult, "CUDA 12.0";
-        fn cuFuncSetBlockShape(hfunc: CUfunction, x: i32, y: i32, z: i32) -> CUresult, "CUDA 12.0";
-        fn cuFuncSetCacheConfig(hfunc: CUfunction, config: CUfunc_cache) -> CUresult, "CUDA 12.0";
-        fn cuFuncSetSharedMemConfig(hfunc: CUfunction, config: CUsharedconfig) -> CUresult, "CUDA 12.0";
-        fn cuFuncSetSharedSize(hfunc: CUfunction, bytes: u32) -> CUresult, "CUDA 12.0";
-        fn cuGetErrorName(error: CUresult, pStr: *mut *const c_char) -> CUresult, "CUDA 12.0";
-        fn cuGetErrorString(error: CUresult, pStr: *mut *const c_char) -> CUresult, "CUDA 12.0";
-        fn cuGetExportTable(ppExportTable: *mut *const c_void, pExportTableId: *const CUuuid) -> CUresult, "CUDA 12.0";
-        fn cuGetProcAddress_v2(symbol: *const c_char, pfn: *mut *mut c_void, cudaVersion: i32, flags: cuuint64_t, symbolStatus: *mut CUdriverProcAddressQueryResult) -> CUresult, "CUDA 12.0";
-        fn cuGraphAddBatchMemOpNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphAddChildGraphNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, childGraph: CUgraph) -> CUresult, "CUDA 12.0";
-        fn cuGraphAddDependencies(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, numDependencies: usize) -> CUresult, "CUDA 12.0";
+        fn cuFuncSetAttribute(hfunc: CUfunction, attrib: CUfunction_attribute, value: i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuFuncSetBlockShape(hfunc: CUfunction, x: i32, y: i32, z: i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuFuncSetCacheConfig(hfunc: CUfunction, config: CUfunc_cache) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuFuncSetSharedMemConfig(hfunc: CUfunction, config: CUsharedconfig) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuFuncSetSharedSize(hfunc: CUfunction, bytes: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGLCtxCreate_v2(pCtx: *mut CUcontext, Flags: u32, device: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGLGetDevices_v2(pCudaDeviceCount: *mut u32, pCudaDevices: *mut CUdevice, cudaDeviceCount: u32, deviceList: CUGLDeviceList) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGLInit() -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGLMapBufferObjectAsync_v2(dptr: *mut CUdeviceptr, size: *mut usize, buffer: GLuint, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGLMapBufferObject_v2(dptr: *mut CUdeviceptr, size: *mut usize, buffer: GLuint) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGLRegisterBufferObject(buffer: GLuint) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGLSetBufferObjectMapFlags(buffer: GLuint, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGLUnmapBufferObject(buffer: GLuint) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGLUnmapBufferObjectAsync(buffer: GLuint, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGLUnregisterBufferObject(buffer: GLuint) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGetErrorName(error: CUresult, pStr: *mut *const c_char) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGetErrorString(error: CUresult, pStr: *mut *const c_char) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGetExportTable(ppExportTable: *mut *const c_void, pExportTableId: *const CUuuid) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGetProcAddress_v2(symbol: *const c_char, pfn: *mut *mut c_void, cudaVersion: i32, flags: cuuint64_t, symbolStatus: *mut CUdriverProcAddressQueryResult) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphAddBatchMemOpNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphAddChildGraphNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, childGraph: CUgraph) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphAddDependencies(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, numDependencies: usize) -> CUresult, "CUDA 12.0 or earlier";
         fn cuGraphAddDependencies_v2(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, edgeData: *const CUgraphEdgeData, numDependencies: usize) -> CUresult, "CUDA 12.3";
-        fn cuGraphAddEmptyNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize) -> CUresult, "CUDA 12.0";
-        fn cuGraphAddEventRecordNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, event: CUevent) -> CUresult, "CUDA 12.0";
-        fn cuGraphAddEventWaitNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, event: CUevent) -> CUresult, "CUDA 12.0";
-        fn cuGraphAddExternalSemaphoresSignalNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphAddExternalSemaphoresWaitNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphAddHostNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_HOST_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphAddKernelNode_v2(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_KERNEL_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphAddMemAllocNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *mut CUDA_MEM_ALLOC_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphAddMemFreeNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, dptr: CUdeviceptr) -> CUresult, "CUDA 12.0";
-        fn cuGraphAddMemcpyNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, copyParams: *const CUDA_MEMCPY3D, ctx: CUcontext) -> CUresult, "CUDA 12.0";
-        fn cuGraphAddMemsetNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, memsetParams: *const CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext) -> CUresult, "CUDA 12.0";
+        fn cuGraphAddEmptyNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphAddEventRecordNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, event: CUevent) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphAddEventWaitNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, event: CUevent) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphAddExternalSemaphoresSignalNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphAddExternalSemaphoresWaitNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphAddHostNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_HOST_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphAddKernelNode_v2(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *const CUDA_KERNEL_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphAddMemAllocNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *mut CUDA_MEM_ALLOC_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphAddMemFreeNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, dptr: CUdeviceptr) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphAddMemcpyNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, copyParams: *const CUDA_MEMCPY3D, ctx: CUcontext) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphAddMemsetNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, memsetParams: *const CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext) -> CUresult, "CUDA 12.0 or earlier";
         fn cuGraphAddNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, numDependencies: usize, nodeParams: *mut CUgraphNodeParams) -> CUresult, "CUDA 12.2";
         fn cuGraphAddNode_v2(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, dependencyData: *const CUgraphEdgeData, numDependencies: usize, nodeParams: *mut CUgraphNodeParams) -> CUresult, "CUDA 12.3";
         fn cuGraphAddNode_v3(phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode, dependencyData: *const CUgraphEdgeData, numDependencies: usize, nodeParams: *mut CUgraphNodeParams) -> CUresult, "CUDA 13.4";
-        fn cuGraphBatchMemOpNodeGetParams(hNode: CUgraphNode, nodeParams_out: *mut CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphBatchMemOpNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode, phGraph: *mut CUgraph) -> CUresult, "CUDA 12.0";
-        fn cuGraphClone(phGraphClone: *mut CUgraph, originalGraph: CUgraph) -> CUresult, "CUDA 12.0";
+        fn cuGraphBatchMemOpNodeGetParams(hNode: CUgraphNode, nodeParams_out: *mut CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphBatchMemOpNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode, phGraph: *mut CUgraph) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphClone(phGraphClone: *mut CUgraph, originalGraph: CUgraph) -> CUresult, "CUDA 12.0 or earlier";
         fn cuGraphConditionalHandleCreate(pHandle_out: *mut CUgraphConditionalHandle, hGraph: CUgraph, ctx: CUcontext, defaultLaunchValue: u32, flags: u32) -> CUresult, "CUDA 12.3";
-        fn cuGraphCreate(phGraph: *mut CUgraph, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuGraphDebugDotPrint(hGraph: CUgraph, path: *const c_char, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuGraphDestroy(hGraph: CUgraph) -> CUresult, "CUDA 12.0";
-        fn cuGraphDestroyNode(hNode: CUgraphNode) -> CUresult, "CUDA 12.0";
-        fn cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode, event_out: *mut CUevent) -> CUresult, "CUDA 12.0";
-        fn cuGraphEventRecordNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> CUresult, "CUDA 12.0";
-        fn cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode, event_out: *mut CUevent) -> CUresult, "CUDA 12.0";
-        fn cuGraphEventWaitNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> CUresult, "CUDA 12.0";
-        fn cuGraphExecBatchMemOpNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphExecChildGraphNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, childGraph: CUgraph) -> CUresult, "CUDA 12.0";
-        fn cuGraphExecDestroy(hGraphExec: CUgraphExec) -> CUresult, "CUDA 12.0";
-        fn cuGraphExecEventRecordNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent) -> CUresult, "CUDA 12.0";
-        fn cuGraphExecEventWaitNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent) -> CUresult, "CUDA 12.0";
-        fn cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphExecGetFlags(hGraphExec: CUgraphExec, flags: *mut cuuint64_t) -> CUresult, "CUDA 12.0";
+        fn cuGraphCreate(phGraph: *mut CUgraph, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphDebugDotPrint(hGraph: CUgraph, path: *const c_char, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphDestroy(hGraph: CUgraph) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphDestroyNode(hNode: CUgraphNode) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode, event_out: *mut CUevent) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphEventRecordNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode, event_out: *mut CUevent) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphEventWaitNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExecBatchMemOpNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_BATCH_MEM_OP_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExecChildGraphNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, childGraph: CUgraph) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExecDestroy(hGraphExec: CUgraphExec) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExecEventRecordNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExecEventWaitNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExecGetFlags(hGraphExec: CUgraphExec, flags: *mut cuuint64_t) -> CUresult, "CUDA 12.0 or earlier";
         fn cuGraphExecGetId(hGraphExec: CUgraphExec, graphId: *mut u32) -> CUresult, "CUDA 13.1";
-        fn cuGraphExecHostNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_HOST_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphExecKernelNodeSetParams_v2(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphExecMemcpyNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: *const CUDA_MEMCPY3D, ctx: CUcontext) -> CUresult, "CUDA 12.0";
-        fn cuGraphExecMemsetNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, memsetParams: *const CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext) -> CUresult, "CUDA 12.0";
+        fn cuGraphExecHostNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_HOST_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExecKernelNodeSetParams_v2(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExecMemcpyNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: *const CUDA_MEMCPY3D, ctx: CUcontext) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExecMemsetNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, memsetParams: *const CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext) -> CUresult, "CUDA 12.0 or earlier";
         fn cuGraphExecNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams) -> CUresult, "CUDA 12.2";
-        fn cuGraphExecUpdate_v2(hGraphExec: CUgraphExec, hGraph: CUgraph, resultInfo: *mut CUgraphExecUpdateResultInfo) -> CUresult, "CUDA 12.0";
-        fn cuGraphExternalSemaphoresSignalNodeGetParams(hNode: CUgraphNode, params_out: *mut CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphExternalSemaphoresSignalNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphExternalSemaphoresWaitNodeGetParams(hNode: CUgraphNode, params_out: *mut CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphExternalSemaphoresWaitNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphGetEdges(hGraph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, numEdges: *mut usize) -> CUresult, "CUDA 12.0";
+        fn cuGraphExecUpdate_v2(hGraphExec: CUgraphExec, hGraph: CUgraph, resultInfo: *mut CUgraphExecUpdateResultInfo) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExternalSemaphoresSignalNodeGetParams(hNode: CUgraphNode, params_out: *mut CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExternalSemaphoresSignalNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExternalSemaphoresWaitNodeGetParams(hNode: CUgraphNode, params_out: *mut CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphExternalSemaphoresWaitNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphGetEdges(hGraph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, numEdges: *mut usize) -> CUresult, "CUDA 12.0 or earlier";
         fn cuGraphGetEdges_v2(hGraph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData, numEdges: *mut usize) -> CUresult, "CUDA 12.3";
         fn cuGraphGetId(hGraph: CUgraph, graphId: *mut u32) -> CUresult, "CUDA 13.1";
-        fn cuGraphGetNodes(hGraph: CUgraph, nodes: *mut CUgraphNode, numNodes: *mut usize) -> CUresult, "CUDA 12.0";
-        fn cuGraphGetRootNodes(hGraph: CUgraph, rootNodes: *mut CUgraphNode, numRootNodes: *mut usize) -> CUresult, "CUDA 12.0";
-        fn cuGraphHostNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_HOST_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphHostNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_HOST_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphInstantiateWithFlags(phGraphExec: *mut CUgraphExec, hGraph: CUgraph, flags: u64) -> CUresult, "CUDA 12.0";
-        fn cuGraphInstantiateWithParams(phGraphExec: *mut CUgraphExec, hGraph: CUgraph, instantiateParams: *mut CUDA_GRAPH_INSTANTIATE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphKernelNodeCopyAttributes(dst: CUgraphNode, src: CUgraphNode) -> CUresult, "CUDA 12.0";
-        fn cuGraphKernelNodeGetAttribute(hNode: CUgraphNode, attr: CUkernelNodeAttrID, value_out: *mut CUkernelNodeAttrValue) -> CUresult, "CUDA 12.0";
-        fn cuGraphKernelNodeGetParams_v2(hNode: CUgraphNode, nodeParams: *mut CUDA_KERNEL_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphKernelNodeSetAttribute(hNode: CUgraphNode, attr: CUkernelNodeAttrID, value: *const CUkernelNodeAttrValue) -> CUresult, "CUDA 12.0";
-        fn cuGraphKernelNodeSetParams_v2(hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuGraphMemAllocNodeGetParams(hNode: CUgraphNode, params_out: *mut CUDA_MEM_ALLOC_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphMemFreeNodeGetParams(hNode: CUgraphNode, dptr_out: *mut CUdeviceptr) -> CUresult, "CUDA 12.0";
-        fn cuGraphMemcpyNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_MEMCPY3D) -> CUresult, "CUDA 12.0";
-        fn cuGraphMemcpyNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_MEMCPY3D) -> CUresult, "CUDA 12.0";
-        fn cuGraphMemsetNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_MEMSET_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphMemsetNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_MEMSET_NODE_PARAMS) -> CUresult, "CUDA 12.0";
-        fn cuGraphNodeFindInClone(phNode: *mut CUgraphNode, hOriginalNode: CUgraphNode, hClonedGraph: CUgraph) -> CUresult, "CUDA 12.0";
+        fn cuGraphGetNodes(hGraph: CUgraph, nodes: *mut CUgraphNode, numNodes: *mut usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphGetRootNodes(hGraph: CUgraph, rootNodes: *mut CUgraphNode, numRootNodes: *mut usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphHostNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_HOST_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphHostNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_HOST_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphInstantiateWithFlags(phGraphExec: *mut CUgraphExec, hGraph: CUgraph, flags: u64) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphInstantiateWithParams(phGraphExec: *mut CUgraphExec, hGraph: CUgraph, instantiateParams: *mut CUDA_GRAPH_INSTANTIATE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphKernelNodeCopyAttributes(dst: CUgraphNode, src: CUgraphNode) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphKernelNodeGetAttribute(hNode: CUgraphNode, attr: CUkernelNodeAttrID, value_out: *mut CUkernelNodeAttrValue) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphKernelNodeGetParams_v2(hNode: CUgraphNode, nodeParams: *mut CUDA_KERNEL_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphKernelNodeSetAttribute(hNode: CUgraphNode, attr: CUkernelNodeAttrID, value: *const CUkernelNodeAttrValue) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphKernelNodeSetParams_v2(hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphMemAllocNodeGetParams(hNode: CUgraphNode, params_out: *mut CUDA_MEM_ALLOC_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphMemFreeNodeGetParams(hNode: CUgraphNode, dptr_out: *mut CUdeviceptr) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphMemcpyNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_MEMCPY3D) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphMemcpyNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_MEMCPY3D) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphMemsetNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_MEMSET_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphMemsetNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_MEMSET_NODE_PARAMS) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphNodeFindInClone(phNode: *mut CUgraphNode, hOriginalNode: CUgraphNode, hClonedGraph: CUgraph) -> CUresult, "CUDA 12.0 or earlier";
         fn cuGraphNodeGetContainingGraph(hNode: CUgraphNode, phGraph: *mut CUgraph) -> CUresult, "CUDA 13.1";
-        fn cuGraphNodeGetDependencies(hNode: CUgraphNode, dependencies: *mut CUgraphNode, numDependencies: *mut usize) -> CUresult, "CUDA 12.0";
+        fn cuGraphNodeGetDependencies(hNode: CUgraphNode, dependencies: *mut CUgraphNode, numDependencies: *mut usize) -> CUresult, "CUDA 12.0 or earlier";
         fn cuGraphNodeGetDependencies_v2(hNode: CUgraphNode, dependencies: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData, numDependencies: *mut usize) -> CUresult, "CUDA 12.3";
-        fn cuGraphNodeGetDependentNodes(hNode: CUgraphNode, dependentNodes: *mut CUgraphNode, numDependentNodes: *mut usize) -> CUresult, "CUDA 12.0";
+        fn cuGraphNodeGetDependentNodes(hNode: CUgraphNode, dependentNodes: *mut CUgraphNode, numDependentNodes: *mut usize) -> CUresult, "CUDA 12.0 or earlier";
         fn cuGraphNodeGetDependentNodes_v2(hNode: CUgraphNode, dependentNodes: *mut CUgraphNode, edgeData: *mut CUgraphEdgeData, numDependentNodes: *mut usize) -> CUresult, "CUDA 12.3";
-        fn cuGraphNodeGetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled: *mut u32) -> CUresult, "CUDA 12.0";
+        fn cuGraphNodeGetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled: *mut u32) -> CUresult, "CUDA 12.0 or earlier";
         fn cuGraphNodeGetLocalId(hNode: CUgraphNode, nodeId: *mut u32) -> CUresult, "CUDA 13.1";
         fn cuGraphNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams) -> CUresult, "CUDA 13.2";
         fn cuGraphNodeGetToolsId(hNode: CUgraphNode, toolsNodeId: *mut u64) -> CUresult, "CUDA 13.1";
-        fn cuGraphNodeGetType(hNode: CUgraphNode, type_: *mut CUgraphNodeType) -> CUresult, "CUDA 12.0";
-        fn cuGraphNodeSetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled: u32) -> CUresult, "CUDA 12.0";
+        fn cuGraphNodeGetType(hNode: CUgraphNode, type_: *mut CUgraphNodeType) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphNodeSetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled: u32) -> CUresult, "CUDA 12.0 or earlier";
         fn cuGraphNodeSetParams(hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams) -> CUresult, "CUDA 12.2";
         fn cuGraphNodeSetParams_v2(hNode: CUgraphNode, nodeParams: *mut CUgraphNodeParams) -> CUresult, "CUDA 13.4";
-        fn cuGraphReleaseUserObject(graph: CUgraph, object: CUuserObject, count: u32) -> CUresult, "CUDA 12.0";
-        fn cuGraphRemoveDependencies(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, numDependencies: usize) -> CUresult, "CUDA 12.0";
+        fn cuGraphReleaseUserObject(graph: CUgraph, object: CUuserObject, count: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphRemoveDependencies(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, numDependencies: usize) -> CUresult, "CUDA 12.0 or earlier";
         fn cuGraphRemoveDependencies_v2(hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, edgeData: *const CUgraphEdgeData, numDependencies: usize) -> CUresult, "CUDA 12.3";
-        fn cuGraphRetainUserObject(graph: CUgraph, object: CUuserObject, count: u32, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuGraphicsMapResources(count: u32, resources: *mut CUgraphicsResource, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuGraphicsResourceGetMappedMipmappedArray(pMipmappedArray: *mut CUmipmappedArray, resource: CUgraphicsResource) -> CUresult, "CUDA 12.0";
-        fn cuGraphicsResourceGetMappedPointer_v2(pDevPtr: *mut CUdeviceptr, pSize: *mut usize, resource: CUgraphicsResource) -> CUresult, "CUDA 12.0";
-        fn cuGraphicsResourceSetMapFlags_v2(resource: CUgraphicsResource, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuGraphicsSubResourceGetMappedArray(pArray: *mut CUarray, resource: CUgraphicsResource, arrayIndex: u32, mipLevel: u32) -> CUresult, "CUDA 12.0";
-        fn cuGraphicsUnmapResources(count: u32, resources: *mut CUgraphicsResource, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuGraphicsUnregisterResource(resource: CUgraphicsResource) -> CUresult, "CUDA 12.0";
+        fn cuGraphRetainUserObject(graph: CUgraph, object: CUuserObject, count: u32, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphicsGLRegisterBuffer(pCudaResource: *mut CUgraphicsResource, buffer: GLuint, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphicsGLRegisterImage(pCudaResource: *mut CUgraphicsResource, image: GLuint, target: GLenum, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphicsMapResources(count: u32, resources: *mut CUgraphicsResource, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphicsResourceGetMappedMipmappedArray(pMipmappedArray: *mut CUmipmappedArray, resource: CUgraphicsResource) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphicsResourceGetMappedPointer_v2(pDevPtr: *mut CUdeviceptr, pSize: *mut usize, resource: CUgraphicsResource) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphicsResourceSetMapFlags_v2(resource: CUgraphicsResource, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphicsSubResourceGetMappedArray(pArray: *mut CUarray, resource: CUgraphicsResource, arrayIndex: u32, mipLevel: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphicsUnmapResources(count: u32, resources: *mut CUgraphicsResource, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuGraphicsUnregisterResource(resource: CUgraphicsResource) -> CUresult, "CUDA 12.0 or earlier";
         fn cuGreenCtxCreate(phCtx: *mut CUgreenCtx, desc: CUdevResourceDesc, dev: CUdevice, flags: u32) -> CUresult, "CUDA 12.4";
         fn cuGreenCtxDestroy(hCtx: CUgreenCtx) -> CUresult, "CUDA 12.4";
         fn cuGreenCtxGetDevResource(hCtx: CUgreenCtx, resource: *mut CUdevResource, type_: CUdevResourceType) -> CUresult, "CUDA 12.4";
@@ -3425,46 +3486,46 @@ function_table! {
         fn cuGreenCtxRecordEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> CUresult, "CUDA 12.4";
         fn cuGreenCtxStreamCreate(phStream: *mut CUstream, greenCtx: CUgreenCtx, flags: u32, priority: i32) -> CUresult, "CUDA 12.5";
         fn cuGreenCtxWaitEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> CUresult, "CUDA 12.4";
-        fn cuImportExternalMemory(extMem_out: *mut CUexternalMemory, memHandleDesc: *const CUDA_EXTERNAL_MEMORY_HANDLE_DESC) -> CUresult, "CUDA 12.0";
-        fn cuImportExternalSemaphore(extSem_out: *mut CUexternalSemaphore, semHandleDesc: *const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC) -> CUresult, "CUDA 12.0";
-        fn cuInit(Flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuIpcCloseMemHandle(dptr: CUdeviceptr) -> CUresult, "CUDA 12.0";
-        fn cuIpcGetEventHandle(pHandle: *mut CUipcEventHandle, event: CUevent) -> CUresult, "CUDA 12.0";
-        fn cuIpcGetMemHandle(pHandle: *mut CUipcMemHandle, dptr: CUdeviceptr) -> CUresult, "CUDA 12.0";
-        fn cuIpcOpenEventHandle(phEvent: *mut CUevent, handle: CUipcEventHandle) -> CUresult, "CUDA 12.0";
-        fn cuIpcOpenMemHandle_v2(pdptr: *mut CUdeviceptr, handle: CUipcMemHandle, Flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuKernelGetAttribute(pi: *mut i32, attrib: CUfunction_attribute, kernel: CUkernel, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuKernelGetFunction(pFunc: *mut CUfunction, kernel: CUkernel) -> CUresult, "CUDA 12.0";
+        fn cuImportExternalMemory(extMem_out: *mut CUexternalMemory, memHandleDesc: *const CUDA_EXTERNAL_MEMORY_HANDLE_DESC) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuImportExternalSemaphore(extSem_out: *mut CUexternalSemaphore, semHandleDesc: *const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuInit(Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuIpcCloseMemHandle(dptr: CUdeviceptr) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuIpcGetEventHandle(pHandle: *mut CUipcEventHandle, event: CUevent) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuIpcGetMemHandle(pHandle: *mut CUipcMemHandle, dptr: CUdeviceptr) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuIpcOpenEventHandle(phEvent: *mut CUevent, handle: CUipcEventHandle) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuIpcOpenMemHandle_v2(pdptr: *mut CUdeviceptr, handle: CUipcMemHandle, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuKernelGetAttribute(pi: *mut i32, attrib: CUfunction_attribute, kernel: CUkernel, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuKernelGetFunction(pFunc: *mut CUfunction, kernel: CUkernel) -> CUresult, "CUDA 12.0 or earlier";
         fn cuKernelGetLibrary(pLib: *mut CUlibrary, kernel: CUkernel) -> CUresult, "CUDA 12.5";
         fn cuKernelGetName(name: *mut *const c_char, hfunc: CUkernel) -> CUresult, "CUDA 12.3";
         fn cuKernelGetParamCount(kernel: CUkernel, paramCount: *mut usize) -> CUresult, "CUDA 13.2";
         fn cuKernelGetParamInfo(kernel: CUkernel, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize) -> CUresult, "CUDA 12.4";
-        fn cuKernelSetAttribute(attrib: CUfunction_attribute, val: i32, kernel: CUkernel, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuKernelSetCacheConfig(kernel: CUkernel, config: CUfunc_cache, dev: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuLaunch(f: CUfunction) -> CUresult, "CUDA 12.0";
-        fn cuLaunchCooperativeKernel(f: CUfunction, gridDimX: u32, gridDimY: u32, gridDimZ: u32, blockDimX: u32, blockDimY: u32, blockDimZ: u32, sharedMemBytes: u32, hStream: CUstream, kernelParams: *mut *mut c_void) -> CUresult, "CUDA 12.0";
-        fn cuLaunchCooperativeKernelMultiDevice(launchParamsList: *mut CUDA_LAUNCH_PARAMS, numDevices: u32, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuLaunchGrid(f: CUfunction, grid_width: i32, grid_height: i32) -> CUresult, "CUDA 12.0";
-        fn cuLaunchGridAsync(f: CUfunction, grid_width: i32, grid_height: i32, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuLaunchHostFunc(hStream: CUstream, fn_: CUhostFn, userData: *mut c_void) -> CUresult, "CUDA 12.0";
+        fn cuKernelSetAttribute(attrib: CUfunction_attribute, val: i32, kernel: CUkernel, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuKernelSetCacheConfig(kernel: CUkernel, config: CUfunc_cache, dev: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLaunch(f: CUfunction) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLaunchCooperativeKernel(f: CUfunction, gridDimX: u32, gridDimY: u32, gridDimZ: u32, blockDimX: u32, blockDimY: u32, blockDimZ: u32, sharedMemBytes: u32, hStream: CUstream, kernelParams: *mut *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLaunchCooperativeKernelMultiDevice(launchParamsList: *mut CUDA_LAUNCH_PARAMS, numDevices: u32, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLaunchGrid(f: CUfunction, grid_width: i32, grid_height: i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLaunchGridAsync(f: CUfunction, grid_width: i32, grid_height: i32, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLaunchHostFunc(hStream: CUstream, fn_: CUhostFn, userData: *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
         fn cuLaunchHostFunc_v2(hStream: CUstream, fn_: CUhostFn, userData: *mut c_void, syncMode: u32) -> CUresult, "CUDA 13.2";
-        fn cuLaunchKernel(f: CUfunction, gridDimX: u32, gridDimY: u32, gridDimZ: u32, blockDimX: u32, blockDimY: u32, blockDimZ: u32, sharedMemBytes: u32, hStream: CUstream, kernelParams: *mut *mut c_void, extra: *mut *mut c_void) -> CUresult, "CUDA 12.0";
-        fn cuLaunchKernelEx(config: *const CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void, extra: *mut *mut c_void) -> CUresult, "CUDA 12.0";
+        fn cuLaunchKernel(f: CUfunction, gridDimX: u32, gridDimY: u32, gridDimZ: u32, blockDimX: u32, blockDimY: u32, blockDimZ: u32, sharedMemBytes: u32, hStream: CUstream, kernelParams: *mut *mut c_void, extra: *mut *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLaunchKernelEx(config: *const CUlaunchConfig, f: CUfunction, kernelParams: *mut *mut c_void, extra: *mut *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
         fn cuLibraryEnumerateKernels(kernels: *mut CUkernel, numKernels: u32, lib: CUlibrary) -> CUresult, "CUDA 12.4";
-        fn cuLibraryGetGlobal(dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char) -> CUresult, "CUDA 12.0";
-        fn cuLibraryGetKernel(pKernel: *mut CUkernel, library: CUlibrary, name: *const c_char) -> CUresult, "CUDA 12.0";
+        fn cuLibraryGetGlobal(dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLibraryGetKernel(pKernel: *mut CUkernel, library: CUlibrary, name: *const c_char) -> CUresult, "CUDA 12.0 or earlier";
         fn cuLibraryGetKernelCount(count: *mut u32, lib: CUlibrary) -> CUresult, "CUDA 12.4";
-        fn cuLibraryGetManaged(dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char) -> CUresult, "CUDA 12.0";
-        fn cuLibraryGetModule(pMod: *mut CUmodule, library: CUlibrary) -> CUresult, "CUDA 12.0";
-        fn cuLibraryGetUnifiedFunction(fptr: *mut *mut c_void, library: CUlibrary, symbol: *const c_char) -> CUresult, "CUDA 12.0";
-        fn cuLibraryLoadData(library: *mut CUlibrary, code: *const c_void, jitOptions: *mut CUjit_option, jitOptionsValues: *mut *mut c_void, numJitOptions: u32, libraryOptions: *mut CUlibraryOption, libraryOptionValues: *mut *mut c_void, numLibraryOptions: u32) -> CUresult, "CUDA 12.0";
-        fn cuLibraryLoadFromFile(library: *mut CUlibrary, fileName: *const c_char, jitOptions: *mut CUjit_option, jitOptionsValues: *mut *mut c_void, numJitOptions: u32, libraryOptions: *mut CUlibraryOption, libraryOptionValues: *mut *mut c_void, numLibraryOptions: u32) -> CUresult, "CUDA 12.0";
-        fn cuLibraryUnload(library: CUlibrary) -> CUresult, "CUDA 12.0";
-        fn cuLinkAddData_v2(state: CUlinkState, type_: CUjitInputType, data: *mut c_void, size: usize, name: *const c_char, numOptions: u32, options: *mut CUjit_option, optionValues: *mut *mut c_void) -> CUresult, "CUDA 12.0";
-        fn cuLinkAddFile_v2(state: CUlinkState, type_: CUjitInputType, path: *const c_char, numOptions: u32, options: *mut CUjit_option, optionValues: *mut *mut c_void) -> CUresult, "CUDA 12.0";
-        fn cuLinkComplete(state: CUlinkState, cubinOut: *mut *mut c_void, sizeOut: *mut usize) -> CUresult, "CUDA 12.0";
-        fn cuLinkCreate_v2(numOptions: u32, options: *mut CUjit_option, optionValues: *mut *mut c_void, stateOut: *mut CUlinkState) -> CUresult, "CUDA 12.0";
-        fn cuLinkDestroy(state: CUlinkState) -> CUresult, "CUDA 12.0";
+        fn cuLibraryGetManaged(dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLibraryGetModule(pMod: *mut CUmodule, library: CUlibrary) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLibraryGetUnifiedFunction(fptr: *mut *mut c_void, library: CUlibrary, symbol: *const c_char) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLibraryLoadData(library: *mut CUlibrary, code: *const c_void, jitOptions: *mut CUjit_option, jitOptionsValues: *mut *mut c_void, numJitOptions: u32, libraryOptions: *mut CUlibraryOption, libraryOptionValues: *mut *mut c_void, numLibraryOptions: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLibraryLoadFromFile(library: *mut CUlibrary, fileName: *const c_char, jitOptions: *mut CUjit_option, jitOptionsValues: *mut *mut c_void, numJitOptions: u32, libraryOptions: *mut CUlibraryOption, libraryOptionValues: *mut *mut c_void, numLibraryOptions: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLibraryUnload(library: CUlibrary) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLinkAddData_v2(state: CUlinkState, type_: CUjitInputType, data: *mut c_void, size: usize, name: *const c_char, numOptions: u32, options: *mut CUjit_option, optionValues: *mut *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLinkAddFile_v2(state: CUlinkState, type_: CUjitInputType, path: *const c_char, numOptions: u32, options: *mut CUjit_option, optionValues: *mut *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLinkComplete(state: CUlinkState, cubinOut: *mut *mut c_void, sizeOut: *mut usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLinkCreate_v2(numOptions: u32, options: *mut CUjit_option, optionValues: *mut *mut c_void, stateOut: *mut CUlinkState) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuLinkDestroy(state: CUlinkState) -> CUresult, "CUDA 12.0 or earlier";
         fn cuLogicalEndpointAddDevice(leId: CUlogicalEndpointId, dev: CUdevice) -> CUresult, "CUDA 13.3";
         fn cuLogicalEndpointBindAddr(leId: CUlogicalEndpointId, dev: CUdevice, offset: cuuint64_t, ptr: *mut c_void, size: cuuint64_t, flags: u64) -> CUresult, "CUDA 13.3";
         fn cuLogicalEndpointBindMem(leId: CUlogicalEndpointId, dev: CUdevice, offset: cuuint64_t, memHandle: CUmemGenericAllocationHandle, memOffset: cuuint64_t, size: cuuint64_t, flags: u64) -> CUresult, "CUDA 13.3";
@@ -3482,121 +3543,121 @@ function_table! {
         fn cuLogsDumpToMemory(iterator: *mut CUlogIterator, buffer: *mut c_char, size: *mut usize, flags: u32) -> CUresult, "CUDA 12.9";
         fn cuLogsRegisterCallback(callbackFunc: CUlogsCallback, userData: *mut c_void, callback_out: *mut CUlogsCallbackHandle) -> CUresult, "CUDA 12.9";
         fn cuLogsUnregisterCallback(callback: CUlogsCallbackHandle) -> CUresult, "CUDA 12.9";
-        fn cuMemAddressFree(ptr: CUdeviceptr, size: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemAddressReserve(ptr: *mut CUdeviceptr, size: usize, alignment: usize, addr: CUdeviceptr, flags: u64) -> CUresult, "CUDA 12.0";
-        fn cuMemAdvise(devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, device: CUdevice) -> CUresult, "CUDA 12.0";
+        fn cuMemAddressFree(ptr: CUdeviceptr, size: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemAddressReserve(ptr: *mut CUdeviceptr, size: usize, alignment: usize, addr: CUdeviceptr, flags: u64) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemAdvise(devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, device: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
         fn cuMemAdvise_v2(devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation) -> CUresult, "CUDA 12.2";
-        fn cuMemAllocAsync(dptr: *mut CUdeviceptr, bytesize: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemAllocFromPoolAsync(dptr: *mut CUdeviceptr, bytesize: usize, pool: CUmemoryPool, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemAllocHost_v2(pp: *mut *mut c_void, bytesize: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemAllocManaged(dptr: *mut CUdeviceptr, bytesize: usize, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuMemAllocPitch_v2(dptr: *mut CUdeviceptr, pPitch: *mut usize, WidthInBytes: usize, Height: usize, ElementSizeBytes: u32) -> CUresult, "CUDA 12.0";
-        fn cuMemAlloc_v2(dptr: *mut CUdeviceptr, bytesize: usize) -> CUresult, "CUDA 12.0";
+        fn cuMemAllocAsync(dptr: *mut CUdeviceptr, bytesize: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemAllocFromPoolAsync(dptr: *mut CUdeviceptr, bytesize: usize, pool: CUmemoryPool, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemAllocHost_v2(pp: *mut *mut c_void, bytesize: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemAllocManaged(dptr: *mut CUdeviceptr, bytesize: usize, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemAllocPitch_v2(dptr: *mut CUdeviceptr, pPitch: *mut usize, WidthInBytes: usize, Height: usize, ElementSizeBytes: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemAlloc_v2(dptr: *mut CUdeviceptr, bytesize: usize) -> CUresult, "CUDA 12.0 or earlier";
         fn cuMemBatchDecompressAsync(paramsArray: *mut CUmemDecompressParams, count: usize, flags: u32, errorIndex: *mut usize, stream: CUstream) -> CUresult, "CUDA 12.8";
-        fn cuMemCreate(handle: *mut CUmemGenericAllocationHandle, size: usize, prop: *const CUmemAllocationProp, flags: u64) -> CUresult, "CUDA 12.0";
+        fn cuMemCreate(handle: *mut CUmemGenericAllocationHandle, size: usize, prop: *const CUmemAllocationProp, flags: u64) -> CUresult, "CUDA 12.0 or earlier";
         fn cuMemDiscardAndPrefetchBatchAsync(dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation, prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: u64, hStream: CUstream) -> CUresult, "CUDA 13.0";
         fn cuMemDiscardBatchAsync(dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, flags: u64, hStream: CUstream) -> CUresult, "CUDA 13.0";
-        fn cuMemExportToShareableHandle(shareableHandle: *mut c_void, handle: CUmemGenericAllocationHandle, handleType: CUmemAllocationHandleType, flags: u64) -> CUresult, "CUDA 12.0";
-        fn cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemFreeHost(p: *mut c_void) -> CUresult, "CUDA 12.0";
-        fn cuMemFree_v2(dptr: CUdeviceptr) -> CUresult, "CUDA 12.0";
-        fn cuMemGetAccess(flags: *mut u64, location: *const CUmemLocation, ptr: CUdeviceptr) -> CUresult, "CUDA 12.0";
-        fn cuMemGetAddressRange_v2(pbase: *mut CUdeviceptr, psize: *mut usize, dptr: CUdeviceptr) -> CUresult, "CUDA 12.0";
-        fn cuMemGetAllocationGranularity(granularity: *mut usize, prop: *const CUmemAllocationProp, option: CUmemAllocationGranularity_flags) -> CUresult, "CUDA 12.0";
-        fn cuMemGetAllocationPropertiesFromHandle(prop: *mut CUmemAllocationProp, handle: CUmemGenericAllocationHandle) -> CUresult, "CUDA 12.0";
+        fn cuMemExportToShareableHandle(shareableHandle: *mut c_void, handle: CUmemGenericAllocationHandle, handleType: CUmemAllocationHandleType, flags: u64) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemFreeHost(p: *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemFree_v2(dptr: CUdeviceptr) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemGetAccess(flags: *mut u64, location: *const CUmemLocation, ptr: CUdeviceptr) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemGetAddressRange_v2(pbase: *mut CUdeviceptr, psize: *mut usize, dptr: CUdeviceptr) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemGetAllocationGranularity(granularity: *mut usize, prop: *const CUmemAllocationProp, option: CUmemAllocationGranularity_flags) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemGetAllocationPropertiesFromHandle(prop: *mut CUmemAllocationProp, handle: CUmemGenericAllocationHandle) -> CUresult, "CUDA 12.0 or earlier";
         fn cuMemGetDefaultMemPool(pool_out: *mut CUmemoryPool, location: *mut CUmemLocation, type_: CUmemAllocationType) -> CUresult, "CUDA 13.0";
-        fn cuMemGetHandleForAddressRange(handle: *mut c_void, dptr: CUdeviceptr, size: usize, handleType: CUmemRangeHandleType, flags: u64) -> CUresult, "CUDA 12.0";
-        fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize) -> CUresult, "CUDA 12.0";
+        fn cuMemGetHandleForAddressRange(handle: *mut c_void, dptr: CUdeviceptr, size: usize, handleType: CUmemRangeHandleType, flags: u64) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize) -> CUresult, "CUDA 12.0 or earlier";
         fn cuMemGetLocationInfo(ptr: CUdeviceptr, size: usize, summaryGranularity: usize, samplingGranularity: usize, location_out: *mut CUmemLocation) -> CUresult, "CUDA 13.4";
         fn cuMemGetMemPool(pool: *mut CUmemoryPool, location: *mut CUmemLocation, type_: CUmemAllocationType) -> CUresult, "CUDA 13.0";
-        fn cuMemHostAlloc(pp: *mut *mut c_void, bytesize: usize, Flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuMemHostGetDevicePointer_v2(pdptr: *mut CUdeviceptr, p: *mut c_void, Flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuMemHostGetFlags(pFlags: *mut u32, p: *mut c_void) -> CUresult, "CUDA 12.0";
-        fn cuMemHostRegister_v2(p: *mut c_void, bytesize: usize, Flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuMemHostUnregister(p: *mut c_void) -> CUresult, "CUDA 12.0";
-        fn cuMemImportFromShareableHandle(handle: *mut CUmemGenericAllocationHandle, osHandle: *mut c_void, shHandleType: CUmemAllocationHandleType) -> CUresult, "CUDA 12.0";
-        fn cuMemMap(ptr: CUdeviceptr, size: usize, offset: usize, handle: CUmemGenericAllocationHandle, flags: u64) -> CUresult, "CUDA 12.0";
-        fn cuMemMapArrayAsync(mapInfoList: *mut CUarrayMapInfo, count: u32, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemPoolCreate(pool: *mut CUmemoryPool, poolProps: *const CUmemPoolProps) -> CUresult, "CUDA 12.0";
-        fn cuMemPoolDestroy(pool: CUmemoryPool) -> CUresult, "CUDA 12.0";
-        fn cuMemPoolExportPointer(shareData_out: *mut CUmemPoolPtrExportData, ptr: CUdeviceptr) -> CUresult, "CUDA 12.0";
-        fn cuMemPoolExportToShareableHandle(handle_out: *mut c_void, pool: CUmemoryPool, handleType: CUmemAllocationHandleType, flags: u64) -> CUresult, "CUDA 12.0";
-        fn cuMemPoolGetAccess(flags: *mut CUmemAccess_flags, memPool: CUmemoryPool, location: *mut CUmemLocation) -> CUresult, "CUDA 12.0";
-        fn cuMemPoolGetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void) -> CUresult, "CUDA 12.0";
-        fn cuMemPoolImportFromShareableHandle(pool_out: *mut CUmemoryPool, handle: *mut c_void, handleType: CUmemAllocationHandleType, flags: u64) -> CUresult, "CUDA 12.0";
-        fn cuMemPoolImportPointer(ptr_out: *mut CUdeviceptr, pool: CUmemoryPool, shareData: *mut CUmemPoolPtrExportData) -> CUresult, "CUDA 12.0";
-        fn cuMemPoolSetAccess(pool: CUmemoryPool, map: *const CUmemAccessDesc, count: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemPoolSetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void) -> CUresult, "CUDA 12.0";
-        fn cuMemPoolTrimTo(pool: CUmemoryPool, minBytesToKeep: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemPrefetchAsync(devPtr: CUdeviceptr, count: usize, dstDevice: CUdevice, hStream: CUstream) -> CUresult, "CUDA 12.0";
+        fn cuMemHostAlloc(pp: *mut *mut c_void, bytesize: usize, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemHostGetDevicePointer_v2(pdptr: *mut CUdeviceptr, p: *mut c_void, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemHostGetFlags(pFlags: *mut u32, p: *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemHostRegister_v2(p: *mut c_void, bytesize: usize, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemHostUnregister(p: *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemImportFromShareableHandle(handle: *mut CUmemGenericAllocationHandle, osHandle: *mut c_void, shHandleType: CUmemAllocationHandleType) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemMap(ptr: CUdeviceptr, size: usize, offset: usize, handle: CUmemGenericAllocationHandle, flags: u64) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemMapArrayAsync(mapInfoList: *mut CUarrayMapInfo, count: u32, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemPoolCreate(pool: *mut CUmemoryPool, poolProps: *const CUmemPoolProps) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemPoolDestroy(pool: CUmemoryPool) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemPoolExportPointer(shareData_out: *mut CUmemPoolPtrExportData, ptr: CUdeviceptr) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemPoolExportToShareableHandle(handle_out: *mut c_void, pool: CUmemoryPool, handleType: CUmemAllocationHandleType, flags: u64) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemPoolGetAccess(flags: *mut CUmemAccess_flags, memPool: CUmemoryPool, location: *mut CUmemLocation) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemPoolGetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemPoolImportFromShareableHandle(pool_out: *mut CUmemoryPool, handle: *mut c_void, handleType: CUmemAllocationHandleType, flags: u64) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemPoolImportPointer(ptr_out: *mut CUdeviceptr, pool: CUmemoryPool, shareData: *mut CUmemPoolPtrExportData) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemPoolSetAccess(pool: CUmemoryPool, map: *const CUmemAccessDesc, count: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemPoolSetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemPoolTrimTo(pool: CUmemoryPool, minBytesToKeep: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemPrefetchAsync(devPtr: CUdeviceptr, count: usize, dstDevice: CUdevice, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
         fn cuMemPrefetchAsync_v2(devPtr: CUdeviceptr, count: usize, location: CUmemLocation, flags: u32, hStream: CUstream) -> CUresult, "CUDA 12.2";
         fn cuMemPrefetchBatchAsync(dptrs: *mut CUdeviceptr, sizes: *mut usize, count: usize, prefetchLocs: *mut CUmemLocation, prefetchLocIdxs: *mut usize, numPrefetchLocs: usize, flags: u64, hStream: CUstream) -> CUresult, "CUDA 13.0";
-        fn cuMemRangeGetAttribute(data: *mut c_void, dataSize: usize, attribute: CUmem_range_attribute, devPtr: CUdeviceptr, count: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemRangeGetAttributes(data: *mut *mut c_void, dataSizes: *mut usize, attributes: *mut CUmem_range_attribute, numAttributes: usize, devPtr: CUdeviceptr, count: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemRelease(handle: CUmemGenericAllocationHandle) -> CUresult, "CUDA 12.0";
-        fn cuMemRetainAllocationHandle(handle: *mut CUmemGenericAllocationHandle, addr: *mut c_void) -> CUresult, "CUDA 12.0";
-        fn cuMemSetAccess(ptr: CUdeviceptr, size: usize, desc: *const CUmemAccessDesc, count: usize) -> CUresult, "CUDA 12.0";
+        fn cuMemRangeGetAttribute(data: *mut c_void, dataSize: usize, attribute: CUmem_range_attribute, devPtr: CUdeviceptr, count: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemRangeGetAttributes(data: *mut *mut c_void, dataSizes: *mut usize, attributes: *mut CUmem_range_attribute, numAttributes: usize, devPtr: CUdeviceptr, count: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemRelease(handle: CUmemGenericAllocationHandle) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemRetainAllocationHandle(handle: *mut CUmemGenericAllocationHandle, addr: *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemSetAccess(ptr: CUdeviceptr, size: usize, desc: *const CUmemAccessDesc, count: usize) -> CUresult, "CUDA 12.0 or earlier";
         fn cuMemSetMemPool(location: *mut CUmemLocation, type_: CUmemAllocationType, pool: CUmemoryPool) -> CUresult, "CUDA 13.0";
-        fn cuMemUnmap(ptr: CUdeviceptr, size: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemcpy(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemcpy2DAsync_v2(pCopy: *const CUDA_MEMCPY2D, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemcpy2DUnaligned_v2(pCopy: *const CUDA_MEMCPY2D) -> CUresult, "CUDA 12.0";
-        fn cuMemcpy2D_v2(pCopy: *const CUDA_MEMCPY2D) -> CUresult, "CUDA 12.0";
-        fn cuMemcpy3DAsync_v2(pCopy: *const CUDA_MEMCPY3D, hStream: CUstream) -> CUresult, "CUDA 12.0";
+        fn cuMemUnmap(ptr: CUdeviceptr, size: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpy(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpy2DAsync_v2(pCopy: *const CUDA_MEMCPY2D, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpy2DUnaligned_v2(pCopy: *const CUDA_MEMCPY2D) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpy2D_v2(pCopy: *const CUDA_MEMCPY2D) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpy3DAsync_v2(pCopy: *const CUDA_MEMCPY3D, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
         fn cuMemcpy3DBatchAsync(numOps: usize, opList: *mut CUDA_MEMCPY3D_BATCH_OP, failIdx: *mut usize, flags: u64, hStream: CUstream) -> CUresult, "CUDA 12.8";
         fn cuMemcpy3DBatchAsync_v2(numOps: usize, opList: *mut CUDA_MEMCPY3D_BATCH_OP, flags: u64, hStream: CUstream) -> CUresult, "CUDA 13.0";
-        fn cuMemcpy3DPeer(pCopy: *const CUDA_MEMCPY3D_PEER) -> CUresult, "CUDA 12.0";
-        fn cuMemcpy3DPeerAsync(pCopy: *const CUDA_MEMCPY3D_PEER, hStream: CUstream) -> CUresult, "CUDA 12.0";
+        fn cuMemcpy3DPeer(pCopy: *const CUDA_MEMCPY3D_PEER) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpy3DPeerAsync(pCopy: *const CUDA_MEMCPY3D_PEER, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
         fn cuMemcpy3DWithAttributesAsync(op: *mut CUDA_MEMCPY3D_BATCH_OP, flags: u64, hStream: CUstream) -> CUresult, "CUDA 13.2";
-        fn cuMemcpy3D_v2(pCopy: *const CUDA_MEMCPY3D) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyAsync(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyAtoA_v2(dstArray: CUarray, dstOffset: usize, srcArray: CUarray, srcOffset: usize, ByteCount: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyAtoD_v2(dstDevice: CUdeviceptr, srcArray: CUarray, srcOffset: usize, ByteCount: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyAtoHAsync_v2(dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyAtoH_v2(dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize) -> CUresult, "CUDA 12.0";
+        fn cuMemcpy3D_v2(pCopy: *const CUDA_MEMCPY3D) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyAsync(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyAtoA_v2(dstArray: CUarray, dstOffset: usize, srcArray: CUarray, srcOffset: usize, ByteCount: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyAtoD_v2(dstDevice: CUdeviceptr, srcArray: CUarray, srcOffset: usize, ByteCount: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyAtoHAsync_v2(dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyAtoH_v2(dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize, ByteCount: usize) -> CUresult, "CUDA 12.0 or earlier";
         fn cuMemcpyBatchAsync(dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize, attrs: *mut CUmemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, failIdx: *mut usize, hStream: CUstream) -> CUresult, "CUDA 12.8";
         fn cuMemcpyBatchAsync_v2(dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize, attrs: *mut CUmemcpyAttributes, attrsIdxs: *mut usize, numAttrs: usize, hStream: CUstream) -> CUresult, "CUDA 13.0";
-        fn cuMemcpyDtoA_v2(dstArray: CUarray, dstOffset: usize, srcDevice: CUdeviceptr, ByteCount: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyDtoDAsync_v2(dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyDtoD_v2(dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyDtoHAsync_v2(dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyDtoH_v2(dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyHtoAAsync_v2(dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyHtoA_v2(dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyHtoDAsync_v2(dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyHtoD_v2(dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyPeer(dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext, ByteCount: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemcpyPeerAsync(dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
+        fn cuMemcpyDtoA_v2(dstArray: CUarray, dstOffset: usize, srcDevice: CUdeviceptr, ByteCount: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyDtoDAsync_v2(dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyDtoD_v2(dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyDtoHAsync_v2(dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyDtoH_v2(dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyHtoAAsync_v2(dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyHtoA_v2(dstArray: CUarray, dstOffset: usize, srcHost: *const c_void, ByteCount: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyHtoDAsync_v2(dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyHtoD_v2(dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyPeer(dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext, ByteCount: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemcpyPeerAsync(dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr, srcContext: CUcontext, ByteCount: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
         fn cuMemcpyWithAttributesAsync(dst: CUdeviceptr, src: CUdeviceptr, size: usize, attr: *mut CUmemcpyAttributes, hStream: CUstream) -> CUresult, "CUDA 13.2";
-        fn cuMemsetD16Async(dstDevice: CUdeviceptr, us: u16, N: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemsetD16_v2(dstDevice: CUdeviceptr, us: u16, N: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemsetD2D16Async(dstDevice: CUdeviceptr, dstPitch: usize, us: u16, Width: usize, Height: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemsetD2D16_v2(dstDevice: CUdeviceptr, dstPitch: usize, us: u16, Width: usize, Height: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemsetD2D32Async(dstDevice: CUdeviceptr, dstPitch: usize, ui: u32, Width: usize, Height: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemsetD2D32_v2(dstDevice: CUdeviceptr, dstPitch: usize, ui: u32, Width: usize, Height: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemsetD2D8Async(dstDevice: CUdeviceptr, dstPitch: usize, uc: u8, Width: usize, Height: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemsetD2D8_v2(dstDevice: CUdeviceptr, dstPitch: usize, uc: u8, Width: usize, Height: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemsetD32Async(dstDevice: CUdeviceptr, ui: u32, N: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemsetD32_v2(dstDevice: CUdeviceptr, ui: u32, N: usize) -> CUresult, "CUDA 12.0";
-        fn cuMemsetD8Async(dstDevice: CUdeviceptr, uc: u8, N: usize, hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuMemsetD8_v2(dstDevice: CUdeviceptr, uc: u8, N: usize) -> CUresult, "CUDA 12.0";
-        fn cuMipmappedArrayCreate(pHandle: *mut CUmipmappedArray, pMipmappedArrayDesc: *const CUDA_ARRAY3D_DESCRIPTOR, numMipmapLevels: u32) -> CUresult, "CUDA 12.0";
-        fn cuMipmappedArrayDestroy(hMipmappedArray: CUmipmappedArray) -> CUresult, "CUDA 12.0";
-        fn cuMipmappedArrayGetLevel(pLevelArray: *mut CUarray, hMipmappedArray: CUmipmappedArray, level: u32) -> CUresult, "CUDA 12.0";
-        fn cuMipmappedArrayGetMemoryRequirements(memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, mipmap: CUmipmappedArray, device: CUdevice) -> CUresult, "CUDA 12.0";
-        fn cuMipmappedArrayGetSparseProperties(sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES, mipmap: CUmipmappedArray) -> CUresult, "CUDA 12.0";
+        fn cuMemsetD16Async(dstDevice: CUdeviceptr, us: u16, N: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemsetD16_v2(dstDevice: CUdeviceptr, us: u16, N: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemsetD2D16Async(dstDevice: CUdeviceptr, dstPitch: usize, us: u16, Width: usize, Height: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemsetD2D16_v2(dstDevice: CUdeviceptr, dstPitch: usize, us: u16, Width: usize, Height: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemsetD2D32Async(dstDevice: CUdeviceptr, dstPitch: usize, ui: u32, Width: usize, Height: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemsetD2D32_v2(dstDevice: CUdeviceptr, dstPitch: usize, ui: u32, Width: usize, Height: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemsetD2D8Async(dstDevice: CUdeviceptr, dstPitch: usize, uc: u8, Width: usize, Height: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemsetD2D8_v2(dstDevice: CUdeviceptr, dstPitch: usize, uc: u8, Width: usize, Height: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemsetD32Async(dstDevice: CUdeviceptr, ui: u32, N: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemsetD32_v2(dstDevice: CUdeviceptr, ui: u32, N: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemsetD8Async(dstDevice: CUdeviceptr, uc: u8, N: usize, hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMemsetD8_v2(dstDevice: CUdeviceptr, uc: u8, N: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMipmappedArrayCreate(pHandle: *mut CUmipmappedArray, pMipmappedArrayDesc: *const CUDA_ARRAY3D_DESCRIPTOR, numMipmapLevels: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMipmappedArrayDestroy(hMipmappedArray: CUmipmappedArray) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMipmappedArrayGetLevel(pLevelArray: *mut CUarray, hMipmappedArray: CUmipmappedArray, level: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMipmappedArrayGetMemoryRequirements(memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, mipmap: CUmipmappedArray, device: CUdevice) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuMipmappedArrayGetSparseProperties(sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES, mipmap: CUmipmappedArray) -> CUresult, "CUDA 12.0 or earlier";
         fn cuModuleEnumerateFunctions(functions: *mut CUfunction, numFunctions: u32, mod_: CUmodule) -> CUresult, "CUDA 12.4";
-        fn cuModuleGetFunction(hfunc: *mut CUfunction, hmod: CUmodule, name: *const c_char) -> CUresult, "CUDA 12.0";
+        fn cuModuleGetFunction(hfunc: *mut CUfunction, hmod: CUmodule, name: *const c_char) -> CUresult, "CUDA 12.0 or earlier";
         fn cuModuleGetFunctionCount(count: *mut u32, mod_: CUmodule) -> CUresult, "CUDA 12.4";
-        fn cuModuleGetGlobal_v2(dptr: *mut CUdeviceptr, bytes: *mut usize, hmod: CUmodule, name: *const c_char) -> CUresult, "CUDA 12.0";
-        fn cuModuleGetLoadingMode(mode: *mut CUmoduleLoadingMode) -> CUresult, "CUDA 12.0";
-        fn cuModuleGetSurfRef(pSurfRef: *mut CUsurfref, hmod: CUmodule, name: *const c_char) -> CUresult, "CUDA 12.0";
-        fn cuModuleGetTexRef(pTexRef: *mut CUtexref, hmod: CUmodule, name: *const c_char) -> CUresult, "CUDA 12.0";
-        fn cuModuleLoad(module: *mut CUmodule, fname: *const c_char) -> CUresult, "CUDA 12.0";
-        fn cuModuleLoadData(module: *mut CUmodule, image: *const c_void) -> CUresult, "CUDA 12.0";
-        fn cuModuleLoadDataEx(module: *mut CUmodule, image: *const c_void, numOptions: u32, options: *mut CUjit_option, optionValues: *mut *mut c_void) -> CUresult, "CUDA 12.0";
-        fn cuModuleLoadFatBinary(module: *mut CUmodule, fatCubin: *const c_void) -> CUresult, "CUDA 12.0";
-        fn cuModuleUnload(hmod: CUmodule) -> CUresult, "CUDA 12.0";
+        fn cuModuleGetGlobal_v2(dptr: *mut CUdeviceptr, bytes: *mut usize, hmod: CUmodule, name: *const c_char) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuModuleGetLoadingMode(mode: *mut CUmoduleLoadingMode) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuModuleGetSurfRef(pSurfRef: *mut CUsurfref, hmod: CUmodule, name: *const c_char) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuModuleGetTexRef(pTexRef: *mut CUtexref, hmod: CUmodule, name: *const c_char) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuModuleLoad(module: *mut CUmodule, fname: *const c_char) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuModuleLoadData(module: *mut CUmodule, image: *const c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuModuleLoadDataEx(module: *mut CUmodule, image: *const c_void, numOptions: u32, options: *mut CUjit_option, optionValues: *mut *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuModuleLoadFatBinary(module: *mut CUmodule, fatCubin: *const c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuModuleUnload(hmod: CUmodule) -> CUresult, "CUDA 12.0 or earlier";
         fn cuMulticastAddDevice(mcHandle: CUmemGenericAllocationHandle, dev: CUdevice) -> CUresult, "CUDA 12.1";
         fn cuMulticastBindAddr(mcHandle: CUmemGenericAllocationHandle, mcOffset: usize, memptr: CUdeviceptr, size: usize, flags: u64) -> CUresult, "CUDA 12.1";
         fn cuMulticastBindAddr_v2(mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize, memptr: CUdeviceptr, size: usize, flags: u64) -> CUresult, "CUDA 13.1";
@@ -3605,106 +3666,106 @@ function_table! {
         fn cuMulticastCreate(mcHandle: *mut CUmemGenericAllocationHandle, prop: *const CUmulticastObjectProp) -> CUresult, "CUDA 12.1";
         fn cuMulticastGetGranularity(granularity: *mut usize, prop: *const CUmulticastObjectProp, option: CUmulticastGranularity_flags) -> CUresult, "CUDA 12.1";
         fn cuMulticastUnbind(mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize, size: usize) -> CUresult, "CUDA 12.1";
-        fn cuOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize: *mut usize, func: CUfunction, numBlocks: i32, blockSize: i32) -> CUresult, "CUDA 12.0";
-        fn cuOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks: *mut i32, func: CUfunction, blockSize: i32, dynamicSMemSize: usize) -> CUresult, "CUDA 12.0";
-        fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(numBlocks: *mut i32, func: CUfunction, blockSize: i32, dynamicSMemSize: usize, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuOccupancyMaxActiveClusters(numClusters: *mut i32, func: CUfunction, config: *const CUlaunchConfig) -> CUresult, "CUDA 12.0";
-        fn cuOccupancyMaxPotentialBlockSize(minGridSize: *mut i32, blockSize: *mut i32, func: CUfunction, blockSizeToDynamicSMemSize: CUoccupancyB2DSize, dynamicSMemSize: usize, blockSizeLimit: i32) -> CUresult, "CUDA 12.0";
-        fn cuOccupancyMaxPotentialBlockSizeWithFlags(minGridSize: *mut i32, blockSize: *mut i32, func: CUfunction, blockSizeToDynamicSMemSize: CUoccupancyB2DSize, dynamicSMemSize: usize, blockSizeLimit: i32, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuOccupancyMaxPotentialClusterSize(clusterSize: *mut i32, func: CUfunction, config: *const CUlaunchConfig) -> CUresult, "CUDA 12.0";
-        fn cuParamSetSize(hfunc: CUfunction, numbytes: u32) -> CUresult, "CUDA 12.0";
-        fn cuParamSetTexRef(hfunc: CUfunction, texunit: i32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuParamSetf(hfunc: CUfunction, offset: i32, value: f32) -> CUresult, "CUDA 12.0";
-        fn cuParamSeti(hfunc: CUfunction, offset: i32, value: u32) -> CUresult, "CUDA 12.0";
-        fn cuParamSetv(hfunc: CUfunction, offset: i32, ptr: *mut c_void, numbytes: u32) -> CUresult, "CUDA 12.0";
-        fn cuPointerGetAttribute(data: *mut c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr) -> CUresult, "CUDA 12.0";
-        fn cuPointerGetAttributes(numAttributes: u32, attributes: *mut CUpointer_attribute, data: *mut *mut c_void, ptr: CUdeviceptr) -> CUresult, "CUDA 12.0";
-        fn cuPointerSetAttribute(value: *const c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr) -> CUresult, "CUDA 12.0";
-        fn cuProfilerInitialize(configFile: *const c_char, outputFile: *const c_char, outputMode: CUoutput_mode) -> CUresult, "CUDA 12.0";
-        fn cuProfilerStart() -> CUresult, "CUDA 12.0";
-        fn cuProfilerStop() -> CUresult, "CUDA 12.0";
-        fn cuSignalExternalSemaphoresAsync(extSemArray: *const CUexternalSemaphore, paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, numExtSems: u32, stream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuStreamAddCallback(hStream: CUstream, callback: CUstreamCallback, userData: *mut c_void, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuStreamAttachMemAsync(hStream: CUstream, dptr: CUdeviceptr, length: usize, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuStreamBatchMemOp_v2(stream: CUstream, count: u32, paramArray: *mut CUstreamBatchMemOpParams, flags: u32) -> CUresult, "CUDA 12.0";
+        fn cuOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize: *mut usize, func: CUfunction, numBlocks: i32, blockSize: i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks: *mut i32, func: CUfunction, blockSize: i32, dynamicSMemSize: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(numBlocks: *mut i32, func: CUfunction, blockSize: i32, dynamicSMemSize: usize, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuOccupancyMaxActiveClusters(numClusters: *mut i32, func: CUfunction, config: *const CUlaunchConfig) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuOccupancyMaxPotentialBlockSize(minGridSize: *mut i32, blockSize: *mut i32, func: CUfunction, blockSizeToDynamicSMemSize: CUoccupancyB2DSize, dynamicSMemSize: usize, blockSizeLimit: i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuOccupancyMaxPotentialBlockSizeWithFlags(minGridSize: *mut i32, blockSize: *mut i32, func: CUfunction, blockSizeToDynamicSMemSize: CUoccupancyB2DSize, dynamicSMemSize: usize, blockSizeLimit: i32, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuOccupancyMaxPotentialClusterSize(clusterSize: *mut i32, func: CUfunction, config: *const CUlaunchConfig) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuParamSetSize(hfunc: CUfunction, numbytes: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuParamSetTexRef(hfunc: CUfunction, texunit: i32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuParamSetf(hfunc: CUfunction, offset: i32, value: f32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuParamSeti(hfunc: CUfunction, offset: i32, value: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuParamSetv(hfunc: CUfunction, offset: i32, ptr: *mut c_void, numbytes: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuPointerGetAttribute(data: *mut c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuPointerGetAttributes(numAttributes: u32, attributes: *mut CUpointer_attribute, data: *mut *mut c_void, ptr: CUdeviceptr) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuPointerSetAttribute(value: *const c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuProfilerInitialize(configFile: *const c_char, outputFile: *const c_char, outputMode: CUoutput_mode) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuProfilerStart() -> CUresult, "CUDA 12.0 or earlier";
+        fn cuProfilerStop() -> CUresult, "CUDA 12.0 or earlier";
+        fn cuSignalExternalSemaphoresAsync(extSemArray: *const CUexternalSemaphore, paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, numExtSems: u32, stream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamAddCallback(hStream: CUstream, callback: CUstreamCallback, userData: *mut c_void, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamAttachMemAsync(hStream: CUstream, dptr: CUdeviceptr, length: usize, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamBatchMemOp_v2(stream: CUstream, count: u32, paramArray: *mut CUstreamBatchMemOpParams, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
         fn cuStreamBeginCaptureToCig(hStream: CUstream, streamCigCaptureParams: *mut CUstreamCigCaptureParams) -> CUresult, "CUDA 13.2";
         fn cuStreamBeginCaptureToGraph(hStream: CUstream, hGraph: CUgraph, dependencies: *const CUgraphNode, dependencyData: *const CUgraphEdgeData, numDependencies: usize, mode: CUstreamCaptureMode) -> CUresult, "CUDA 12.3";
-        fn cuStreamBeginCapture_v2(hStream: CUstream, mode: CUstreamCaptureMode) -> CUresult, "CUDA 12.0";
+        fn cuStreamBeginCapture_v2(hStream: CUstream, mode: CUstreamCaptureMode) -> CUresult, "CUDA 12.0 or earlier";
         fn cuStreamBeginRecaptureToGraph(hStream: CUstream, mode: CUstreamCaptureMode, hGraph: CUgraph, callbackFunc: CUgraphRecaptureCallback, userData: *mut c_void) -> CUresult, "CUDA 13.3";
-        fn cuStreamCopyAttributes(dst: CUstream, src: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuStreamCreate(phStream: *mut CUstream, Flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuStreamCreateWithPriority(phStream: *mut CUstream, flags: u32, priority: i32) -> CUresult, "CUDA 12.0";
-        fn cuStreamDestroy_v2(hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuStreamEndCapture(hStream: CUstream, phGraph: *mut CUgraph) -> CUresult, "CUDA 12.0";
+        fn cuStreamCopyAttributes(dst: CUstream, src: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamCreate(phStream: *mut CUstream, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamCreateWithPriority(phStream: *mut CUstream, flags: u32, priority: i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamDestroy_v2(hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamEndCapture(hStream: CUstream, phGraph: *mut CUgraph) -> CUresult, "CUDA 12.0 or earlier";
         fn cuStreamEndCaptureToCig(hStream: CUstream) -> CUresult, "CUDA 13.2";
-        fn cuStreamGetAttribute(hStream: CUstream, attr: CUstreamAttrID, value_out: *mut CUstreamAttrValue) -> CUresult, "CUDA 12.0";
-        fn cuStreamGetCaptureInfo_v2(hStream: CUstream, captureStatus_out: *mut CUstreamCaptureStatus, id_out: *mut cuuint64_t, graph_out: *mut CUgraph, dependencies_out: *mut *const CUgraphNode, numDependencies_out: *mut usize) -> CUresult, "CUDA 12.0";
+        fn cuStreamGetAttribute(hStream: CUstream, attr: CUstreamAttrID, value_out: *mut CUstreamAttrValue) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamGetCaptureInfo_v2(hStream: CUstream, captureStatus_out: *mut CUstreamCaptureStatus, id_out: *mut cuuint64_t, graph_out: *mut CUgraph, dependencies_out: *mut *const CUgraphNode, numDependencies_out: *mut usize) -> CUresult, "CUDA 12.0 or earlier";
         fn cuStreamGetCaptureInfo_v3(hStream: CUstream, captureStatus_out: *mut CUstreamCaptureStatus, id_out: *mut cuuint64_t, graph_out: *mut CUgraph, dependencies_out: *mut *const CUgraphNode, edgeData_out: *mut *const CUgraphEdgeData, numDependencies_out: *mut usize) -> CUresult, "CUDA 12.3";
-        fn cuStreamGetCtx(hStream: CUstream, pctx: *mut CUcontext) -> CUresult, "CUDA 12.0";
+        fn cuStreamGetCtx(hStream: CUstream, pctx: *mut CUcontext) -> CUresult, "CUDA 12.0 or earlier";
         fn cuStreamGetCtx_v2(hStream: CUstream, pCtx: *mut CUcontext, pGreenCtx: *mut CUgreenCtx) -> CUresult, "CUDA 12.5";
         fn cuStreamGetDevResource(hStream: CUstream, resource: *mut CUdevResource, type_: CUdevResourceType) -> CUresult, "CUDA 13.1";
         fn cuStreamGetDevice(hStream: CUstream, device: *mut CUdevice) -> CUresult, "CUDA 12.8";
-        fn cuStreamGetFlags(hStream: CUstream, flags: *mut u32) -> CUresult, "CUDA 12.0";
+        fn cuStreamGetFlags(hStream: CUstream, flags: *mut u32) -> CUresult, "CUDA 12.0 or earlier";
         fn cuStreamGetGreenCtx(hStream: CUstream, phCtx: *mut CUgreenCtx) -> CUresult, "CUDA 12.4";
-        fn cuStreamGetId(hStream: CUstream, streamId: *mut u64) -> CUresult, "CUDA 12.0";
-        fn cuStreamGetPriority(hStream: CUstream, priority: *mut i32) -> CUresult, "CUDA 12.0";
-        fn cuStreamIsCapturing(hStream: CUstream, captureStatus: *mut CUstreamCaptureStatus) -> CUresult, "CUDA 12.0";
-        fn cuStreamQuery(hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuStreamSetAttribute(hStream: CUstream, attr: CUstreamAttrID, value: *const CUstreamAttrValue) -> CUresult, "CUDA 12.0";
-        fn cuStreamSynchronize(hStream: CUstream) -> CUresult, "CUDA 12.0";
-        fn cuStreamUpdateCaptureDependencies(hStream: CUstream, dependencies: *mut CUgraphNode, numDependencies: usize, flags: u32) -> CUresult, "CUDA 12.0";
+        fn cuStreamGetId(hStream: CUstream, streamId: *mut u64) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamGetPriority(hStream: CUstream, priority: *mut i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamIsCapturing(hStream: CUstream, captureStatus: *mut CUstreamCaptureStatus) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamQuery(hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamSetAttribute(hStream: CUstream, attr: CUstreamAttrID, value: *const CUstreamAttrValue) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamSynchronize(hStream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamUpdateCaptureDependencies(hStream: CUstream, dependencies: *mut CUgraphNode, numDependencies: usize, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
         fn cuStreamUpdateCaptureDependencies_v2(hStream: CUstream, dependencies: *mut CUgraphNode, dependencyData: *const CUgraphEdgeData, numDependencies: usize, flags: u32) -> CUresult, "CUDA 12.3";
-        fn cuStreamWaitEvent(hStream: CUstream, hEvent: CUevent, Flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuStreamWaitValue32_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuStreamWaitValue64_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuStreamWriteValue32_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuStreamWriteValue64_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuSurfObjectCreate(pSurfObject: *mut CUsurfObject, pResDesc: *const CUDA_RESOURCE_DESC) -> CUresult, "CUDA 12.0";
-        fn cuSurfObjectDestroy(surfObject: CUsurfObject) -> CUresult, "CUDA 12.0";
-        fn cuSurfObjectGetResourceDesc(pResDesc: *mut CUDA_RESOURCE_DESC, surfObject: CUsurfObject) -> CUresult, "CUDA 12.0";
-        fn cuSurfRefGetArray(phArray: *mut CUarray, hSurfRef: CUsurfref) -> CUresult, "CUDA 12.0";
-        fn cuSurfRefSetArray(hSurfRef: CUsurfref, hArray: CUarray, Flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuTensorMapEncodeIm2col(tensorMap: *mut CUtensorMap, tensorDataType: CUtensorMapDataType, tensorRank: cuuint32_t, globalAddress: *mut c_void, globalDim: *const cuuint64_t, globalStrides: *const cuuint64_t, pixelBoxLowerCorner: *const i32, pixelBoxUpperCorner: *const i32, channelsPerPixel: cuuint32_t, pixelsPerColumn: cuuint32_t, elementStrides: *const cuuint32_t, interleave: CUtensorMapInterleave, swizzle: CUtensorMapSwizzle, l2Promotion: CUtensorMapL2promotion, oobFill: CUtensorMapFloatOOBfill) -> CUresult, "CUDA 12.0";
+        fn cuStreamWaitEvent(hStream: CUstream, hEvent: CUevent, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamWaitValue32_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamWaitValue64_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamWriteValue32_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint32_t, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuStreamWriteValue64_v2(stream: CUstream, addr: CUdeviceptr, value: cuuint64_t, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuSurfObjectCreate(pSurfObject: *mut CUsurfObject, pResDesc: *const CUDA_RESOURCE_DESC) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuSurfObjectDestroy(surfObject: CUsurfObject) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuSurfObjectGetResourceDesc(pResDesc: *mut CUDA_RESOURCE_DESC, surfObject: CUsurfObject) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuSurfRefGetArray(phArray: *mut CUarray, hSurfRef: CUsurfref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuSurfRefSetArray(hSurfRef: CUsurfref, hArray: CUarray, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTensorMapEncodeIm2col(tensorMap: *mut CUtensorMap, tensorDataType: CUtensorMapDataType, tensorRank: cuuint32_t, globalAddress: *mut c_void, globalDim: *const cuuint64_t, globalStrides: *const cuuint64_t, pixelBoxLowerCorner: *const i32, pixelBoxUpperCorner: *const i32, channelsPerPixel: cuuint32_t, pixelsPerColumn: cuuint32_t, elementStrides: *const cuuint32_t, interleave: CUtensorMapInterleave, swizzle: CUtensorMapSwizzle, l2Promotion: CUtensorMapL2promotion, oobFill: CUtensorMapFloatOOBfill) -> CUresult, "CUDA 12.0 or earlier";
         fn cuTensorMapEncodeIm2colWide(tensorMap: *mut CUtensorMap, tensorDataType: CUtensorMapDataType, tensorRank: cuuint32_t, globalAddress: *mut c_void, globalDim: *const cuuint64_t, globalStrides: *const cuuint64_t, pixelBoxLowerCornerWidth: i32, pixelBoxUpperCornerWidth: i32, channelsPerPixel: cuuint32_t, pixelsPerColumn: cuuint32_t, elementStrides: *const cuuint32_t, interleave: CUtensorMapInterleave, mode: CUtensorMapIm2ColWideMode, swizzle: CUtensorMapSwizzle, l2Promotion: CUtensorMapL2promotion, oobFill: CUtensorMapFloatOOBfill) -> CUresult, "CUDA 12.8";
-        fn cuTensorMapEncodeTiled(tensorMap: *mut CUtensorMap, tensorDataType: CUtensorMapDataType, tensorRank: cuuint32_t, globalAddress: *mut c_void, globalDim: *const cuuint64_t, globalStrides: *const cuuint64_t, boxDim: *const cuuint32_t, elementStrides: *const cuuint32_t, interleave: CUtensorMapInterleave, swizzle: CUtensorMapSwizzle, l2Promotion: CUtensorMapL2promotion, oobFill: CUtensorMapFloatOOBfill) -> CUresult, "CUDA 12.0";
-        fn cuTensorMapReplaceAddress(tensorMap: *mut CUtensorMap, globalAddress: *mut c_void) -> CUresult, "CUDA 12.0";
-        fn cuTexObjectCreate(pTexObject: *mut CUtexObject, pResDesc: *const CUDA_RESOURCE_DESC, pTexDesc: *const CUDA_TEXTURE_DESC, pResViewDesc: *const CUDA_RESOURCE_VIEW_DESC) -> CUresult, "CUDA 12.0";
-        fn cuTexObjectDestroy(texObject: CUtexObject) -> CUresult, "CUDA 12.0";
-        fn cuTexObjectGetResourceDesc(pResDesc: *mut CUDA_RESOURCE_DESC, texObject: CUtexObject) -> CUresult, "CUDA 12.0";
-        fn cuTexObjectGetResourceViewDesc(pResViewDesc: *mut CUDA_RESOURCE_VIEW_DESC, texObject: CUtexObject) -> CUresult, "CUDA 12.0";
-        fn cuTexObjectGetTextureDesc(pTexDesc: *mut CUDA_TEXTURE_DESC, texObject: CUtexObject) -> CUresult, "CUDA 12.0";
-        fn cuTexRefCreate(pTexRef: *mut CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuTexRefDestroy(hTexRef: CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuTexRefGetAddressMode(pam: *mut CUaddress_mode, hTexRef: CUtexref, dim: i32) -> CUresult, "CUDA 12.0";
-        fn cuTexRefGetAddress_v2(pdptr: *mut CUdeviceptr, hTexRef: CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuTexRefGetArray(phArray: *mut CUarray, hTexRef: CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuTexRefGetBorderColor(pBorderColor: *mut f32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuTexRefGetFilterMode(pfm: *mut CUfilter_mode, hTexRef: CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuTexRefGetFlags(pFlags: *mut u32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuTexRefGetFormat(pFormat: *mut CUarray_format, pNumChannels: *mut i32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuTexRefGetMaxAnisotropy(pmaxAniso: *mut i32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuTexRefGetMipmapFilterMode(pfm: *mut CUfilter_mode, hTexRef: CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuTexRefGetMipmapLevelBias(pbias: *mut f32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuTexRefGetMipmapLevelClamp(pminMipmapLevelClamp: *mut f32, pmaxMipmapLevelClamp: *mut f32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuTexRefGetMipmappedArray(phMipmappedArray: *mut CUmipmappedArray, hTexRef: CUtexref) -> CUresult, "CUDA 12.0";
-        fn cuTexRefSetAddress2D_v3(hTexRef: CUtexref, desc: *const CUDA_ARRAY_DESCRIPTOR, dptr: CUdeviceptr, Pitch: usize) -> CUresult, "CUDA 12.0";
-        fn cuTexRefSetAddressMode(hTexRef: CUtexref, dim: i32, am: CUaddress_mode) -> CUresult, "CUDA 12.0";
-        fn cuTexRefSetAddress_v2(ByteOffset: *mut usize, hTexRef: CUtexref, dptr: CUdeviceptr, bytes: usize) -> CUresult, "CUDA 12.0";
-        fn cuTexRefSetArray(hTexRef: CUtexref, hArray: CUarray, Flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuTexRefSetBorderColor(hTexRef: CUtexref, pBorderColor: *mut f32) -> CUresult, "CUDA 12.0";
-        fn cuTexRefSetFilterMode(hTexRef: CUtexref, fm: CUfilter_mode) -> CUresult, "CUDA 12.0";
-        fn cuTexRefSetFlags(hTexRef: CUtexref, Flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuTexRefSetFormat(hTexRef: CUtexref, fmt: CUarray_format, NumPackedComponents: i32) -> CUresult, "CUDA 12.0";
-        fn cuTexRefSetMaxAnisotropy(hTexRef: CUtexref, maxAniso: u32) -> CUresult, "CUDA 12.0";
-        fn cuTexRefSetMipmapFilterMode(hTexRef: CUtexref, fm: CUfilter_mode) -> CUresult, "CUDA 12.0";
-        fn cuTexRefSetMipmapLevelBias(hTexRef: CUtexref, bias: f32) -> CUresult, "CUDA 12.0";
-        fn cuTexRefSetMipmapLevelClamp(hTexRef: CUtexref, minMipmapLevelClamp: f32, maxMipmapLevelClamp: f32) -> CUresult, "CUDA 12.0";
-        fn cuTexRefSetMipmappedArray(hTexRef: CUtexref, hMipmappedArray: CUmipmappedArray, Flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuThreadExchangeStreamCaptureMode(mode: *mut CUstreamCaptureMode) -> CUresult, "CUDA 12.0";
-        fn cuUserObjectCreate(object_out: *mut CUuserObject, ptr: *mut c_void, destroy: CUhostFn, initialRefcount: u32, flags: u32) -> CUresult, "CUDA 12.0";
-        fn cuUserObjectRelease(object: CUuserObject, count: u32) -> CUresult, "CUDA 12.0";
-        fn cuUserObjectRetain(object: CUuserObject, count: u32) -> CUresult, "CUDA 12.0";
-        fn cuWaitExternalSemaphoresAsync(extSemArray: *const CUexternalSemaphore, paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS, numExtSems: u32, stream: CUstream) -> CUresult, "CUDA 12.0";
+        fn cuTensorMapEncodeTiled(tensorMap: *mut CUtensorMap, tensorDataType: CUtensorMapDataType, tensorRank: cuuint32_t, globalAddress: *mut c_void, globalDim: *const cuuint64_t, globalStrides: *const cuuint64_t, boxDim: *const cuuint32_t, elementStrides: *const cuuint32_t, interleave: CUtensorMapInterleave, swizzle: CUtensorMapSwizzle, l2Promotion: CUtensorMapL2promotion, oobFill: CUtensorMapFloatOOBfill) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTensorMapReplaceAddress(tensorMap: *mut CUtensorMap, globalAddress: *mut c_void) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexObjectCreate(pTexObject: *mut CUtexObject, pResDesc: *const CUDA_RESOURCE_DESC, pTexDesc: *const CUDA_TEXTURE_DESC, pResViewDesc: *const CUDA_RESOURCE_VIEW_DESC) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexObjectDestroy(texObject: CUtexObject) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexObjectGetResourceDesc(pResDesc: *mut CUDA_RESOURCE_DESC, texObject: CUtexObject) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexObjectGetResourceViewDesc(pResViewDesc: *mut CUDA_RESOURCE_VIEW_DESC, texObject: CUtexObject) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexObjectGetTextureDesc(pTexDesc: *mut CUDA_TEXTURE_DESC, texObject: CUtexObject) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefCreate(pTexRef: *mut CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefDestroy(hTexRef: CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefGetAddressMode(pam: *mut CUaddress_mode, hTexRef: CUtexref, dim: i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefGetAddress_v2(pdptr: *mut CUdeviceptr, hTexRef: CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefGetArray(phArray: *mut CUarray, hTexRef: CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefGetBorderColor(pBorderColor: *mut f32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefGetFilterMode(pfm: *mut CUfilter_mode, hTexRef: CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefGetFlags(pFlags: *mut u32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefGetFormat(pFormat: *mut CUarray_format, pNumChannels: *mut i32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefGetMaxAnisotropy(pmaxAniso: *mut i32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefGetMipmapFilterMode(pfm: *mut CUfilter_mode, hTexRef: CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefGetMipmapLevelBias(pbias: *mut f32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefGetMipmapLevelClamp(pminMipmapLevelClamp: *mut f32, pmaxMipmapLevelClamp: *mut f32, hTexRef: CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefGetMipmappedArray(phMipmappedArray: *mut CUmipmappedArray, hTexRef: CUtexref) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefSetAddress2D_v3(hTexRef: CUtexref, desc: *const CUDA_ARRAY_DESCRIPTOR, dptr: CUdeviceptr, Pitch: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefSetAddressMode(hTexRef: CUtexref, dim: i32, am: CUaddress_mode) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefSetAddress_v2(ByteOffset: *mut usize, hTexRef: CUtexref, dptr: CUdeviceptr, bytes: usize) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefSetArray(hTexRef: CUtexref, hArray: CUarray, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefSetBorderColor(hTexRef: CUtexref, pBorderColor: *mut f32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefSetFilterMode(hTexRef: CUtexref, fm: CUfilter_mode) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefSetFlags(hTexRef: CUtexref, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefSetFormat(hTexRef: CUtexref, fmt: CUarray_format, NumPackedComponents: i32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefSetMaxAnisotropy(hTexRef: CUtexref, maxAniso: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefSetMipmapFilterMode(hTexRef: CUtexref, fm: CUfilter_mode) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefSetMipmapLevelBias(hTexRef: CUtexref, bias: f32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefSetMipmapLevelClamp(hTexRef: CUtexref, minMipmapLevelClamp: f32, maxMipmapLevelClamp: f32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuTexRefSetMipmappedArray(hTexRef: CUtexref, hMipmappedArray: CUmipmappedArray, Flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuThreadExchangeStreamCaptureMode(mode: *mut CUstreamCaptureMode) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuUserObjectCreate(object_out: *mut CUuserObject, ptr: *mut c_void, destroy: CUhostFn, initialRefcount: u32, flags: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuUserObjectRelease(object: CUuserObject, count: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuUserObjectRetain(object: CUuserObject, count: u32) -> CUresult, "CUDA 12.0 or earlier";
+        fn cuWaitExternalSemaphoresAsync(extSemArray: *const CUexternalSemaphore, paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS, numExtSems: u32, stream: CUstream) -> CUresult, "CUDA 12.0 or earlier";
     }
     writing_status {
     }

@@ -13,7 +13,7 @@ use crate::source::Unit;
 use crate::{Direction, Error, HostMemory, Result};
 
 pub struct Cuda {
-    context: Arc<Context>,
+    pub(super) context: Arc<Context>,
     pool: Pool,
 }
 
@@ -95,7 +95,7 @@ impl Backend for Cuda {
     }
 
     fn out_of_memory(&self) -> (Error, Option<usize>) {
-        let error = ferrule_drivers::Error::failed("cuMemAlloc", STATUS_NAMES, CUDA_ERROR_OUT_OF_MEMORY as i32);
+        let error = ferrule_drivers::Error::failed("cuMemAlloc", STATUSES, CUDA_ERROR_OUT_OF_MEMORY as i32);
         let mut free = 0;
         // SAFETY: it writes only the two sizes.
         let known = self.context.run(|cu| unsafe { cu.cuMemGetInfo_v2(&mut free, &mut 0) }).is_ok();

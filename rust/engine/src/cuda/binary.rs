@@ -10,16 +10,24 @@ const PROCESSOR_TYPES: usize = 0x7000_0000;
 
 /// Returns the text if the binary is PTX.
 pub fn check(binary: &[u8]) -> Result<Option<&str>> {
+    if check_whole(binary)? {
+        return Ok(None);
+    }
+    let text = str::from_utf8(binary).ok().filter(|text| text.contains(".version"));
+    text.map(Some).ok_or_else(|| Error::Argument("The binary is not PTX, a cubin or a fatbin.".to_owned()))
+}
+
+/// Returns whether it is a cubin or a fatbin at all.
+pub fn check_whole(binary: &[u8]) -> Result<bool> {
     let (kind, end) = if binary.starts_with(ELF) {
         ("cubin", elf_end(binary))
     } else if binary.starts_with(FATBIN) {
         ("fatbin", fatbin_end(binary))
     } else {
-        let text = str::from_utf8(binary).ok().filter(|text| text.contains(".version"));
-        return text.map(Some).ok_or_else(|| Error::Argument("The binary is not PTX, a cubin or a fatbin.".to_owned()));
+        return Ok(false);
     };
     match end {
-        Some(end) if end <= binary.len() => Ok(None),
+        Some(end) if end <= binary.len() => Ok(true),
         _ => Err(Error::Argument(format!("The {kind} is cut short: it points beyond its {} bytes.", binary.len()))),
     }
 }

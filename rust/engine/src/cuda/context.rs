@@ -25,6 +25,10 @@ impl Context {
         Ok(Arc::new(Self { gpu, raw: raw as usize, must_be_current: AtomicBool::new(false) }))
     }
 
+    pub fn raw(&self) -> CUcontext {
+        self.raw as CUcontext
+    }
+
     /// Makes driver calls with this context current, and leaves the thread's own as it was. The thread may carry
     /// another virtual thread, or other code's CUDA calls, before Ferrule sees it again.
     #[inline]
@@ -38,7 +42,7 @@ impl Context {
             }
         }
         // SAFETY: the context is retained.
-        unsafe { self.gpu.cu.cuCtxPushCurrent_v2(self.raw as CUcontext) }?;
+        unsafe { self.gpu.cu.cuCtxPushCurrent_v2(self.raw()) }?;
         let _pushed = Pushed(self.gpu.cu);
         calls(self.gpu.cu)
     }

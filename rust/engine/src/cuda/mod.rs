@@ -4,6 +4,7 @@ mod backend;
 mod binary;
 mod compiler;
 mod context;
+mod interop;
 mod memory;
 mod module;
 mod nvrtc;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use ferrule_drivers::cuda::{self, *};
 
 use self::backend::Cuda;
+pub use self::binary::check_whole;
 use crate::{DeviceInfo, DeviceKind, Error, Result, Survey};
 
 pub(crate) fn discover(survey: &mut Survey) -> Result<()> {

@@ -17,8 +17,8 @@ use crate::{DeviceInfo, Direction, Error, HostMemory, Result, allocate_host};
 
 pub struct OpenCl {
     cl: &'static Table,
-    context: Arc<Context>,
-    pool: Pool,
+    pub(super) context: Arc<Context>,
+    pub(super) pool: Pool,
     /// Maps pinned memory, and never waits for a kernel. `None` where the device shares the host's memory.
     pinning: Option<Arc<Stream>>,
     /// A buffer is mapped by one thread at a time, under the lock that its serial picks. PoCL 3.1 tells mappings apart
@@ -71,7 +71,7 @@ impl Backend for OpenCl {
         // SAFETY: the answer is one `cl_int`.
         unsafe { self.cl.clGetEventInfo(fence.raw(), name, size_of::<cl_int>(), value, null_mut()) }?;
         if status < 0 {
-            return Err(ferrule_drivers::Error::failed("clGetEventInfo", STATUS_NAMES, status).into());
+            return Err(ferrule_drivers::Error::failed("clGetEventInfo", STATUSES, status).into());
         }
         Ok(status == CL_COMPLETE)
     }
@@ -99,7 +99,7 @@ impl Backend for OpenCl {
     }
 
     fn out_of_memory(&self) -> (Error, Option<usize>) {
-        (ferrule_drivers::Error::failed("clCreateBuffer", STATUS_NAMES, CL_MEM_OBJECT_ALLOCATION_FAILURE).into(), None)
+        (ferrule_drivers::Error::failed("clCreateBuffer", STATUSES, CL_MEM_OBJECT_ALLOCATION_FAILURE).into(), None)
     }
 
     fn pin(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {

@@ -6,7 +6,7 @@ use ferrule_drivers::Result;
 use ferrule_drivers::opencl::*;
 
 use super::Target;
-use crate::backend::{Handle, Stream};
+use crate::backend::{Handle, Span, Stream};
 
 /// OpenCL counts references itself, so what is made in a context keeps it alive.
 pub struct Context {
@@ -44,6 +44,13 @@ impl Context {
     pub fn new_mem(&self, flags: cl_mem_flags, bytes: usize) -> Result<Mem> {
         // SAFETY: no host memory is passed.
         Ok(self.own(unsafe { self.cl.clCreateBuffer(self.raw(), flags, bytes, ptr::null_mut()) }?))
+    }
+
+    pub fn sub_buffer(&self, span: Span) -> Result<Mem> {
+        let region = cl_buffer_region { origin: span.offset, size: span.bytes };
+        let (kind, region) = (CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast());
+        // SAFETY: the buffer is live, and the region lies within it.
+        Ok(self.own(unsafe { self.cl.clCreateSubBuffer(span.buffer.raw as cl_mem, 0, kind, region) }?))
     }
 
     pub fn own(&self, raw: cl_mem) -> Mem {

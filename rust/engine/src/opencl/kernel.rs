@@ -10,7 +10,7 @@ use ferrule_drivers::opencl::*;
 use super::backend::mem;
 use super::context::{Context, Mem};
 use super::query::{Query, query};
-use crate::backend::{Function, Handle, Span, Stream, Value};
+use crate::backend::{Function, Handle, Stream, Value};
 use crate::launch::{Geometry, Limits};
 use crate::{Parameter, Result};
 
@@ -67,24 +67,13 @@ impl Kernel {
         match value {
             Value::Scalar { bits, size } => set(size, &bits.to_le()),
             Value::Local(bytes) => set(bytes.max(1), null()),
-            Value::Array(span) if is_whole(span) => set(size_of::<cl_mem>(), &(mem(span) as u64)),
-            Value::Array(span) => set(size_of::<cl_mem>(), &(part.insert(self.sub_buffer(span)?).raw::<()>() as u64)),
+            Value::Array(span) if span.is_whole() => set(size_of::<cl_mem>(), &(mem(span) as u64)),
+            Value::Array(span) => {
+                set(size_of::<cl_mem>(), &(part.insert(self.context.sub_buffer(span)?).raw::<()>() as u64))
+            }
         }?;
         Ok(part)
     }
-
-    fn sub_buffer(&self, span: Span) -> Result<Mem> {
-        let region = cl_buffer_region { origin: span.offset, size: span.bytes };
-        let (kind, region) = (CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast());
-        // SAFETY: the region lies within the buffer, which is no sub-buffer itself.
-        Ok(self.context.own(unsafe { self.context.cl.clCreateSubBuffer(mem(span), 0, kind, region) }?))
-    }
-}
-
-/// A sub-buffer cannot be empty, and any pointer does for no elements.
-#[inline]
-fn is_whole(span: Span) -> bool {
-    span.bytes == span.buffer.bytes || span.bytes == 0
 }
 
 impl Function for Kernel {
@@ -101,7 +90,7 @@ impl Function for Kernel {
         for (index, (value, last)) in values.iter().zip(&self.set).enumerate() {
             let (kind, wanted) = match value {
                 Value::Scalar { bits, size } => (*size, *bits),
-                Value::Array(span) => (if is_whole(*span) { BUFFER } else { STALE }, span.buffer.serial),
+                Value::Array(span) => (if span.is_whole() { BUFFER } else { STALE }, span.buffer.serial),
                 Value::Local(bytes) => (LOCAL, *bytes as u64),
             };
             if kind == STALE || kind != last.kind.load(Relaxed) || wanted != last.value.load(Relaxed) {

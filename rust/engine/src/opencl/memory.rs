@@ -65,6 +65,13 @@ impl Pool {
         Ok(Some(buffer))
     }
 
+    /// For a buffer that the pool does not own.
+    pub fn next_serial(&self) -> u64 {
+        let mut state = self.state.lock();
+        state.serial += 1;
+        state.serial
+    }
+
     pub fn free(&self, buffer: &Buffer) {
         let (mut state, kept) = (self.state.lock(), self.capacity / KEPT_SHARE);
         state.idle_bytes += buffer.bytes;

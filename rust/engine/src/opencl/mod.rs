@@ -2,6 +2,7 @@
 
 mod backend;
 mod context;
+mod interop;
 mod kernel;
 mod memory;
 mod program;
@@ -19,7 +20,6 @@ use self::query::{Query, query};
 use crate::{DeviceInfo, DeviceKind, Error, Result, Survey};
 
 /// What the loader reports when no driver is registered with it.
-const CL_PLATFORM_NOT_FOUND_KHR: i32 = -1001;
 const OLDEST: (u32, u32) = (1, 2);
 
 pub(crate) fn discover(survey: &mut Survey) -> Result<()> {
@@ -33,8 +33,7 @@ pub(crate) fn discover(survey: &mut Survey) -> Result<()> {
             survey.misses.push(error.to_string());
         }
     }
-    #[cfg(target_os = "linux")]
-    ferrule_drivers::pocl::keep_kernels_loaded();
+    opencl::mend_drivers();
     if survey.devices.is_empty() {
         survey
             .misses

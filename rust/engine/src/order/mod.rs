@@ -67,6 +67,10 @@ impl Order {
         Ok(id)
     }
 
+    pub fn stream(&self, queue: QueueId) -> &Stream {
+        &self.queues[queue].stream
+    }
+
     /// The queue's pending work goes on, and stays in the order.
     pub fn remove_queue(&mut self, queue: QueueId) {
         self.queues[queue].closed = true;

@@ -7,6 +7,7 @@ module org.ferrule {
 
     exports org.ferrule;
     exports org.ferrule.cuda;
+    exports org.ferrule.cuda.nvrtc;
     exports org.ferrule.error;
     exports org.ferrule.memory;
     exports org.ferrule.opencl;

@@ -1,146 +1,121 @@
-//! The members of a struct class: nested unions flattened, and the accessors of each.
+//! The members of a struct class, with those of nested structs and unions that have no name of their own.
 
 use anyhow::{Context, Result};
 
-use super::{c_type, capitalized, primitive};
-use crate::description::Java;
+use super::docs::Tags;
+use super::types::{Scalar, class_name, struct_class};
+use crate::description::Rule;
 use crate::model::{Library, Record, Type};
 
-/// Names that `Struct`, `StructBuffer` or `Object` have already.
-const TAKEN: [&str; 12] = [
-    "address",
-    "capacity",
-    "close",
-    "get",
-    "limit",
-    "memory",
-    "offset",
-    "position",
-    "remaining",
-    "set",
-    "sizeof",
-    "wait",
-];
+/// Names that Java, `Object`, `Struct` or `StructBuffer` have already.
+const TAKEN: &str = "address calloc capacity close create get iterator limit malloc memory offset position \
+                     remaining set sizeof wait";
 
-pub struct Member {
-    /// The path to it, joined with underscores.
-    path: String,
+pub struct Member<'a> {
+    /// The names of the members around it, and its own.
+    pub path: Vec<&'a str>,
     pub offset: usize,
-    c_type: String,
-    kind: Kind,
+    pub ty: &'a Type,
+    pub kind: Kind<'a>,
+    pub tags: Tags,
 }
 
-enum Kind {
-    Primitive(&'static str),
+pub enum Kind<'a> {
+    /// With the names and widths of its bit fields.
+    Scalar(Scalar, Vec<(&'a str, u32)>),
+    Array {
+        element: Scalar,
+        length: usize,
+        text: bool,
+    },
     /// A struct that has a class of its own.
     Struct(String),
-    /// A struct or union without a name, whose members follow.
+    /// A struct or union without one, whose members follow.
     Group,
+    /// With the class of the struct that it points to, and the size of one element.
+    Pointer {
+        rule: &'a Rule,
+        class: Option<String>,
+        size: usize,
+    },
+    /// With the name of its type in C and in Java.
+    Callback(&'a Rule, &'a str, String),
 }
 
-pub fn flatten(library: &Library, java: &Java, record: &Record, prefix: &str, base: usize) -> Result<Vec<Member>> {
+/// Takes the struct's typedef.
+pub fn of<'a>(library: &'a Library, c_name: &str) -> Result<Vec<Member<'a>>> {
     let mut members = Vec::new();
-    for (field, offset) in record.fields.iter().zip(library.record_layout(record)?.offsets) {
-        let (path, offset) = (format!("{prefix}{}", field.c_name()), base + offset);
-        let member = |kind| Member { path: path.clone(), offset, c_type: c_type(&field.ty), kind };
-        match library.record_of(&field.ty) {
-            None => members.push(member(Kind::Primitive(primitive(library, &field.ty)?))),
-            Some((name, nested)) if name.contains("__bindgen") => {
-                members.push(member(Kind::Group));
-                members.extend(flatten(library, java, nested, &format!("{path}_"), offset)?);
-            }
-            Some((name, _)) => {
-                let is_it = |class: &&String| library.resolve(&Type::Named((*class).clone())).is_named(name);
-                let class = java.structs.iter().find(is_it).with_context(|| format!("{name} has no class"))?;
-                members.push(member(Kind::Struct(class.clone())));
-            }
-        }
-    }
+    let (tag, record) = library.record_of(&Type::Named(c_name.to_owned())).context("not a struct")?;
+    Walk { library, c_name, members: &mut members }.record(tag, record, &[], 0)?;
     Ok(members)
 }
 
-impl Member {
-    pub fn path(&self) -> &str {
-        &self.path
+struct Walk<'a, 'b> {
+    library: &'a Library,
+    c_name: &'b str,
+    members: &'b mut Vec<Member<'a>>,
+}
+
+impl<'a> Walk<'a, '_> {
+    fn record(&mut self, tag: &str, record: &'a Record, around: &[&'a str], base: usize) -> Result<()> {
+        let library = self.library;
+        for (field, offset) in record.fields.iter().zip(library.record_layout(record)?.offsets) {
+            let (name, offset, mut path) = (field.c_name(), base + offset, around.to_vec());
+            // Later versions give reserved room a use and a name, which must break no program. In an opaque handle,
+            // though, it is all that there is.
+            if is_padding(name) && !field.is_anonymous() && !(around.is_empty() && record.fields.len() == 1) {
+                continue;
+            }
+            let group = library.record_of(&field.ty).filter(|_| struct_class(library, &field.ty).is_none());
+            if !field.is_anonymous() {
+                path.push(name);
+                let own = format!("{tag}.{}", field.name);
+                let tags = Tags::of(library, self.c_name, if library.origins.contains_key(&own) { &own } else { tag })?;
+                let kind =
+                    if group.is_some() { Kind::Group } else { self.kind(name, &field.ty).context(name.to_owned())? };
+                self.members.push(Member { path: path.clone(), offset, ty: &field.ty, kind, tags });
+            }
+            if let Some((tag, nested)) = group {
+                self.record(tag, nested, &path, offset)?;
+            }
+        }
+        Ok(())
     }
 
+    fn kind(&self, name: &str, ty: &'a Type) -> Result<Kind<'a>> {
+        let (library, description) = (self.library, &self.library.description);
+        let rule = || description.members.get(&format!("{} {name}", self.c_name));
+        let required = || rule().context("nothing classifies this pointer");
+        Ok(if let Some(class) = struct_class(library, ty) {
+            Kind::Struct(class)
+        } else if let Some((c_name, _)) = library.callback_of(ty) {
+            Kind::Callback(required()?, c_name, class_name(library, c_name))
+        } else if let Some((to, _)) = library.pointee(ty) {
+            let size = library.layout(to).map_or(1, |layout| layout.size);
+            Kind::Pointer { rule: required()?, class: struct_class(library, to), size }
+        } else if let Type::Array(element, length) = ty {
+            let text = rule().is_some_and(|rule| rule.text);
+            Kind::Array { element: Scalar::of(library, element)?, length: library.length(length)?, text }
+        } else {
+            let bits = ty.name().and_then(|name| description.bits.get(name)).into_iter().flatten();
+            Kind::Scalar(Scalar::of(library, ty)?, bits.map(|(name, width)| (name.as_str(), *width)).collect())
+        })
+    }
+}
+
+fn is_padding(name: &str) -> bool {
+    let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    name.starts_with('_') || ["reserved", "pad", "padding", "unused"].contains(&name)
+}
+
+impl Member<'_> {
     /// The name of the constant that holds its offset.
     pub fn constant(&self) -> String {
-        self.path.to_uppercase()
+        self.path.join("_").to_uppercase()
     }
 
-    fn method(&self) -> String {
-        if TAKEN.contains(&self.path.as_str()) { format!("{}_", self.path) } else { self.path.clone() }
-    }
-
-    /// The checked accessors, for a class in which `offset()` is where the struct starts.
-    pub fn accessors(&self, class: &str) -> String {
-        let (method, at) = (self.method(), format!("offset() + {}", self.constant()));
-        let what = format!("{{@code {} {}}}", self.c_type, self.path);
-        match &self.kind {
-            Kind::Group => String::new(),
-            Kind::Primitive(ty) => format!(
-                "
-    /** Returns {what}. */
-    public {ty} {method}() {{
-        return memory().get{suffix}({at});
-    }}
-
-    /** Sets {what}. */
-    public {class} {method}({ty} value) {{
-        memory().put{suffix}({at}, value);
-        return this;
-    }}
-",
-                suffix = capitalized(ty)
-            ),
-            Kind::Struct(ty) => format!(
-                "
-    /** Returns a view of {what}. */
-    public {ty} {method}() {{
-        return new {ty}(memory().slice({at}, {at} + {ty}.SIZEOF));
-    }}
-
-    /** Copies a struct into {what}. */
-    public {class} {method}({ty} value) {{
-        {method}().set(value);
-        return this;
-    }}
-
-    /** Passes a view of {what} to a consumer. */
-    public {class} {method}(Consumer<{ty}> consumer) {{
-        consumer.accept({method}());
-        return this;
-    }}
-"
-            ),
-        }
-    }
-
-    /// The static accessors, which trust the address that they are given.
-    pub fn unchecked_accessors(&self) -> String {
-        let (method, at) = (self.method(), format!("struct + {}", self.constant()));
-        let (ty, get, set) = match &self.kind {
-            Kind::Group => return String::new(),
-            Kind::Primitive(ty) => {
-                let suffix = capitalized(ty);
-                (*ty, format!("NativeHost.get{suffix}({at})"), format!("NativeHost.put{suffix}({at}, value)"))
-            }
-            Kind::Struct(ty) => (ty.as_str(), format!("{ty}.create({at})"), format!("n{method}(struct).set(value)")),
-        };
-        format!(
-            "
-    /** Returns {{@code {path}}} of the struct at an address, unchecked. */
-    public static {ty} n{method}(long struct) {{
-        return {get};
-    }}
-
-    /** Sets {{@code {path}}} of the struct at an address, unchecked. */
-    public static void n{method}(long struct, {ty} value) {{
-        {set};
-    }}
-",
-            path = self.path
-        )
+    pub fn method(&self) -> String {
+        let name = self.path.join("_");
+        if TAKEN.split(' ').any(|taken| taken == name) { name + "_" } else { name }
     }
 }

@@ -1,34 +1,46 @@
 //! The Java classes of the C API.
 
+mod accessors;
+mod callbacks;
+mod checked;
 mod constants;
+mod docs;
 mod functions;
+mod handles;
 mod members;
 mod structs;
+mod types;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 
+pub use self::callbacks::UPCALLS;
+pub use self::checked::older_twin;
+pub use self::structs::c_names;
+pub use self::types::primitive;
 use super::JAVA;
 use crate::Files;
-use crate::description::Java;
-use crate::model::{Library, Type};
+use crate::model::Library;
 
-pub fn package(library: &Library, java: &Java) -> Result<Files> {
-    let mut classes = Vec::new();
-    for (c_name, name) in &java.handles {
-        classes.push((name, handle(c_name, name)));
+/// A class's name, and its text without package and imports.
+type Class = (String, String);
+
+pub fn package(library: &Library) -> Result<Files> {
+    let mut classes = handles::records(library)?;
+    classes.extend(constants::classes(library)?);
+    classes.extend(callbacks::classes(library)?);
+    for (c_name, record) in types::structs(library) {
+        classes.push(structs::class(library, c_name, record).with_context(|| c_name.to_owned())?);
     }
-    for (c_name, name) in &java.constants {
-        classes.push((name, constants::class(library, c_name, name)?));
+    classes.push(functions::class(library)?);
+
+    let mut seen = BTreeSet::new();
+    for (name, _) in &classes {
+        ensure!(seen.insert(name.to_lowercase()), "two classes would be {name}.java where file names have no case");
     }
-    for name in &java.structs {
-        classes.push((name, structs::class(library, java, name).with_context(|| name.clone())?));
-    }
-    if !java.functions.is_empty() {
-        classes.push((&java.class, functions::class(library, java)?));
-    }
-    Ok(classes.iter().map(|(name, body)| file(&java.package, name, body)).collect())
+    Ok(classes.iter().map(|(name, body)| file(&library.description.java.package, name, body)).collect())
 }
 
 pub fn model_hash(hash: u64) -> (PathBuf, String) {
@@ -46,30 +58,28 @@ final class Model {{
     file("org.ferrule.internal", "Model", &body)
 }
 
-/// The Java primitive that holds a C number or pointer.
-pub fn primitive(library: &Library, ty: &Type) -> Result<&'static str> {
-    Ok(match library.resolve(ty) {
-        Type::Number(number) => match (number.float, number.size) {
-            (true, 4) => "float",
-            (true, _) => "double",
-            (false, 1) => "byte",
-            (false, 2) => "short",
-            (false, 4) => "int",
-            (false, _) => "long",
-        },
-        Type::Pointer { .. } | Type::Callback(_) => "long",
-        other => bail!("no Java primitive holds {other:?}"),
-    })
-}
-
 /// The classes that generated code names without their package.
-const IMPORTS: [&str; 11] = [
+const IMPORTS: [&str; 25] = [
     "java.nio.ByteBuffer",
+    "java.util.List",
     "java.util.Objects",
     "java.util.function.Consumer",
+    "org.ferrule.CommandQueue",
+    "org.ferrule.Device",
+    "org.ferrule.DeviceArray",
+    "org.ferrule.DeviceEvent",
     "org.ferrule.internal.HostAccess",
     "org.ferrule.internal.Library",
     "org.ferrule.internal.NativeHost",
+    "org.ferrule.internal.ObjectAccess",
+    "org.ferrule.internal.call.Bits",
+    "org.ferrule.internal.call.Call",
+    "org.ferrule.internal.call.Extents",
+    "org.ferrule.internal.call.Lengths",
+    "org.ferrule.internal.call.Members",
+    "org.ferrule.internal.call.Pointer",
+    "org.ferrule.internal.call.Scratch",
+    "org.ferrule.internal.call.Upcall",
     "org.ferrule.memory.HostBuffer",
     "org.ferrule.memory.MemoryStack",
     "org.ferrule.memory.Struct",
@@ -78,7 +88,8 @@ const IMPORTS: [&str; 11] = [
 ];
 
 fn file(package: &str, name: &str, body: &str) -> (PathBuf, String) {
-    let words: Vec<_> = body.split(|letter: char| !letter.is_alphanumeric()).collect();
+    let code = body.lines().filter(|line| !line.trim_start().starts_with(['/', '*']));
+    let words: BTreeSet<_> = code.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric())).collect();
     let mut imports = String::new();
     for import in IMPORTS.iter().filter(|import| import.rsplit('.').next().is_some_and(|name| words.contains(&name))) {
         put!(imports, "import {import};");
@@ -90,38 +101,7 @@ fn file(package: &str, name: &str, body: &str) -> (PathBuf, String) {
     (path, format!("package {package};\n\n{imports}{body}"))
 }
 
-fn handle(c_name: &str, name: &str) -> String {
-    format!(
-        r#"/**
- * A {{@code {c_name}}}. As in C, the caller releases it.
- *
- * @param address the handle's value in C
- */
-public record {name}(long address) {{
-    @Override
-    public String toString() {{
-        return "{c_name}[0x" + Long.toHexString(address) + "]";
-    }}
-}}
-"#
-    )
-}
-
-/// `float` becomes `Float`, as in `getFloat`.
-fn capitalized(word: &str) -> String {
-    word[..1].to_uppercase() + &word[1..]
-}
-
-fn c_type(ty: &Type) -> String {
-    match ty {
-        Type::Void => "void".to_owned(),
-        Type::Number(number) => number.c.to_owned(),
-        Type::Named(name) => name.clone(),
-        Type::Pointer { to, constant } => format!("{}{}*", if *constant { "const " } else { "" }, c_type(to)),
-        Type::Array(element, length) => format!("{}[{length}]", c_type(element)),
-        Type::Callback(signature) => {
-            let parameters = super::joined(&signature.parameters, |parameter| c_type(&parameter.ty));
-            format!("{} (*)({parameters})", c_type(&signature.result))
-        }
-    }
+/// Moves the lines of a class's members, or of a block's statements, one level in.
+fn indented(text: &str) -> String {
+    text.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") }).collect()
 }

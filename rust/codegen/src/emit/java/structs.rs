@@ -1,57 +1,64 @@
-//! A class for each C struct, with its nested `Buffer`.
+//! A class for each C struct or union, with its nested `Buffer`.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
+use super::docs::Tags;
 use super::members::{self, Member};
-use crate::description::Java;
+use super::types::{class_name, structs};
+use super::{Class, accessors, indented};
 use crate::layout::Layout;
-use crate::model::{Library, Type};
+use crate::model::{Library, Record, Type};
 
-pub fn class(library: &Library, java: &Java, name: &str) -> Result<String> {
-    let (_, record) = library.record_of(&Type::Named(name.to_owned())).context("not a struct")?;
-    let members = members::flatten(library, java, record, "", 0)?;
-    let mut text = format!(
-        "/** A view of a {{@code {name}}} in native memory. */\npublic final class {name} extends Struct<{name}> {{\n"
-    );
-    layout(&mut text, &library.record_layout(record)?, &members);
+pub fn class(library: &Library, c_name: &str, record: &Record) -> Result<Class> {
+    let (name, members) = (class_name(library, c_name), members::of(library, c_name)?);
+    let mut body = layout(&library.record_layout(record)?, &members);
     put!(
-        text,
+        body,
         "
-    {name}(HostBuffer memory) {{
-        super(memory);
-    }}
+{name}(HostBuffer memory) {{
+    super(memory);
+}}
 
-    /** Views the struct at the position of a direct buffer. */
-    public {name}(ByteBuffer container) {{
-        this(HostAccess.get().wrap(container, SIZEOF, ALIGNOF));
-    }}"
+/** Views the struct at the position of a direct buffer. */
+public {name}(ByteBuffer container) {{
+    this(HostAccess.get().wrap(container, SIZEOF, ALIGNOF));
+}}"
     );
-    text.extend(members.iter().map(|member| member.accessors(name)));
-    factories(&mut text, name, "one struct", None);
-    factories(&mut text, "Buffer", "{@code count} structs", Some("count"));
-    text.extend(members.iter().map(Member::unchecked_accessors));
-    buffer(&mut text, name, &members);
-    Ok(text + "}\n")
+    body.extend(members.iter().map(|member| accessors::checked(member, &name)));
+    factories(&mut body, &name, "one struct", None);
+    factories(&mut body, "Buffer", "{@code count} structs", Some("count"));
+    body.extend(members.iter().map(accessors::unchecked));
+    body += &buffer(&name, &members);
+
+    let (ty, kind) = (Type::Named(c_name.to_owned()), if record.union { "union" } else { "struct" });
+    let tags = Tags::of(library, c_name, library.resolve(&ty).name().unwrap_or(c_name))?;
+    let doc = tags.doc(&format!("A view of the {kind} {{@code {c_name}}} in native memory."));
+    let text =
+        format!("{}\npublic final class {name} extends Struct<{name}> {{\n{}}}\n", doc.trim_start(), indented(&body));
+    Ok((name, text))
 }
 
-fn layout(text: &mut String, layout: &Layout, members: &[Member]) {
-    let mut values = vec![
-        ("SIZEOF".to_owned(), layout.size, "The struct's size in bytes.".to_owned()),
-        ("ALIGNOF".to_owned(), layout.align, "The struct's alignment in bytes.".to_owned()),
-    ];
-    values
-        .extend(members.iter().map(|it| (it.constant(), it.offset, format!("The offset of {{@code {}}}.", it.path()))));
-    for (constant, _, doc) in &values {
-        put!(text, "    /** {doc} */\n    public static final int {constant};\n");
+/// For the test against the vendors' headers: a line for each class, with C's names for it and for its members.
+pub fn c_names(library: &Library) -> Result<String> {
+    let mut text = String::new();
+    for (c_name, _) in structs(library) {
+        let paths: String = members::of(library, c_name)?.iter().map(|it| format!(" {}", it.path.join("."))).collect();
+        put!(text, "{} {c_name}{paths}", class_name(library, c_name));
     }
-    put!(
-        text,
-        "    // Layouts change between versions, so they are set where javac cannot inline them.\n    static {{"
-    );
-    for (constant, value, _) in &values {
-        put!(text, "        {constant} = {value};");
+    Ok(text)
+}
+
+fn layout(layout: &Layout, members: &[Member<'_>]) -> String {
+    let mut text = "/** The size in bytes. */\npublic static final int SIZEOF;\n\n".to_owned();
+    put!(text, "/** The alignment in bytes. */\npublic static final int ALIGNOF;");
+    let mut values = format!("SIZEOF = {};\nALIGNOF = {};\n", layout.size, layout.align);
+    for member in members {
+        let doc = member.tags.doc(&format!("The offset of {{@code {}}}.", member.path.join(".")));
+        put!(text, "{doc}\npublic static final int {};", member.constant());
+        put!(values, "{} = {};", member.constant(), member.offset);
     }
-    put!(text, "    }}");
+    put!(text, "\n// Layouts change between versions, so they are set where javac cannot inline them.");
+    text + &format!("static {{\n{}}}\n", indented(&values))
 }
 
 fn factories(text: &mut String, class: &str, what: &str, count: Option<&str>) {
@@ -60,7 +67,7 @@ fn factories(text: &mut String, class: &str, what: &str, count: Option<&str>) {
         ("malloc", "", "Allocates {}, which the caller closes.", "HostBuffer.allocate({})"),
         ("calloc", "", "Allocates {}, zeroed, which the caller closes.", "HostBuffer.allocate({})"),
         ("create", "", "Allocates {}, zeroed, which the garbage collector frees.", "HostAccess.get().collected({})"),
-        ("create", "long address", "Views {} at an address, which is trusted.", "HostAccess.get().wrap(address, {})"),
+        ("create", "long address", "Views {} at an address, which is trusted.", "HostBuffer.at(address, {})"),
         ("malloc", "MemoryStack stack", "Takes {} from a stack.", "stack.malloc(ALIGNOF, {})"),
         ("calloc", "MemoryStack stack", "Takes {}, zeroed, from a stack.", "stack.calloc(ALIGNOF, {})"),
     ];
@@ -72,33 +79,29 @@ fn factories(text: &mut String, class: &str, what: &str, count: Option<&str>) {
         Some(count) => format!("int {count}, {other}"),
     };
     for (method, other, doc, memory) in ways {
-        put!(text, "\n    /** {} */", doc.replace("{}", what));
-        put!(text, "    public static {class} {method}({}) {{", declare(other));
-        put!(text, "        return new {class}({});\n    }}", memory.replace("{}", &size));
+        put!(text, "\n/** {} */", doc.replace("{}", what));
+        put!(text, "public static {class} {method}({}) {{", declare(other));
+        put!(text, "    return new {class}({});\n}}", memory.replace("{}", &size));
     }
     let passed = count.map_or_else(String::new, |count| format!(", {count}"));
-    put!(text, "\n    /** Views {what} at an address, which is trusted, or returns null for 0. */");
-    put!(text, "    public static @Nullable {class} createSafe({}) {{", declare("long address"));
-    put!(text, "        return address == 0 ? null : create(address{passed});\n    }}");
+    put!(text, "\n/** Views {what} at an address, which is trusted, or returns null for 0. */");
+    put!(text, "public static @Nullable {class} createSafe({}) {{", declare("long address"));
+    put!(text, "    return address == 0 ? null : create(address{passed});\n}}");
 }
 
-fn buffer(text: &mut String, name: &str, members: &[Member]) {
-    put!(
-        text,
-        "
-    /** An array of {{@link {name}}}. Its field accessors work on the struct at its position. */
-    public static final class Buffer extends StructBuffer<{name}, Buffer> {{
-        Buffer(HostBuffer memory) {{
-            super(memory, SIZEOF, {name}::new);
-        }}
+fn buffer(name: &str, members: &[Member<'_>]) -> String {
+    let mut body = format!(
+        "Buffer(HostBuffer memory) {{
+    super(memory, SIZEOF, {name}::new);
+}}
 
-        /** Views the whole structs between the position and the limit of a direct buffer. */
-        public Buffer(ByteBuffer container) {{
-            this(HostAccess.get().wrap(container, container.remaining() / SIZEOF * SIZEOF, ALIGNOF));
-        }}"
+/** Views the whole structs between the position and the limit of a direct buffer. */
+public Buffer(ByteBuffer container) {{
+    this(HostAccess.get().wrap(container, container.remaining() / SIZEOF * SIZEOF, ALIGNOF));
+}}
+"
     );
-    for line in members.iter().map(|member| member.accessors("Buffer")).collect::<String>().lines() {
-        put!(text, "{}{line}", if line.is_empty() { "" } else { "    " });
-    }
-    put!(text, "    }}");
+    body.extend(members.iter().map(|member| accessors::checked(member, "Buffer")));
+    let doc = format!("\n/** An array of {{@link {name}}}. Its field accessors work on the struct at its position. */");
+    format!("{doc}\npublic static final class Buffer extends StructBuffer<{name}, Buffer> {{\n{}}}\n", indented(&body))
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongFunction;
 import org.ferrule.internal.Completion;
 import org.ferrule.internal.NativeQueue;
 import org.ferrule.internal.Resource;
@@ -80,6 +81,10 @@ public final class CommandQueue implements AutoCloseable {
     public String toString() {
         return (isDefault ? "Default CommandQueue on " : "CommandQueue on ")
                 + device.info().id();
+    }
+
+    <T> T with(LongFunction<T> action) {
+        return resource.with(this, action);
     }
 
     long acquire() {

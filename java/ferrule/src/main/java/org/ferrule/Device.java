@@ -19,6 +19,7 @@ import org.ferrule.internal.NativeDevice;
 import org.ferrule.internal.NativeHost;
 import org.ferrule.internal.NativeProgram;
 import org.ferrule.internal.NativeQueue;
+import org.ferrule.internal.ObjectAccess;
 import org.ferrule.internal.Resource;
 import org.ferrule.memory.HostBuffer;
 
@@ -37,6 +38,10 @@ import org.ferrule.memory.HostBuffer;
  * <p>Each {@link #open} and {@link #best} gives an independent Device, and what one makes cannot be used with another.
  */
 public final class Device implements AutoCloseable {
+    static {
+        ObjectAccess.set(new Adapters());
+    }
+
     /** The cleaner gets pauses that double up to this, to free arrays that were dropped unclosed. */
     private static final long LONGEST_RECLAIM_MILLIS = 256;
 

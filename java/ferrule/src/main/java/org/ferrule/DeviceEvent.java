@@ -87,6 +87,10 @@ public final class DeviceEvent implements AutoCloseable {
         return "DeviceEvent on " + device.info().id();
     }
 
+    Device device() {
+        return device;
+    }
+
     Completion completion() {
         if (closed) {
             throw Resource.closed(this);

@@ -41,6 +41,16 @@ final class Baseline implements AutoCloseable {
         launch(handle, count, vary);
     }
 
+    /** Calls cuDeviceGetAttribute or clSetKernelArg so many times in a native loop. */
+    void call(int count) {
+        call(handle, count);
+    }
+
+    /** Returns the CUfunction or cl_kernel. */
+    long kernel() {
+        return kernel(handle);
+    }
+
     /** The limit: one copy from or to pinned memory. */
     void copyPinned(long bytes, boolean upload) {
         copyPinned(handle, bytes, upload);
@@ -72,6 +82,10 @@ final class Baseline implements AutoCloseable {
     private static native long open(String id, String name, String source, long bytes);
 
     private static native void launch(long handle, int count, boolean vary);
+
+    private static native void call(long handle, int count);
+
+    private static native long kernel(long handle);
 
     private static native void copyPinned(long handle, long bytes, boolean upload);
 

@@ -5,9 +5,9 @@ import java.util.List;
 import org.ferrule.Device;
 import org.ferrule.DeviceInfo;
 
-/** {@code bench [launch|copy] [DEVICE...]}: measures everything on every device, unless it is told which. */
+/** {@code bench [call|launch|copy] [DEVICE...]}: measures everything on every device, unless it is told which. */
 public final class Benchmarks {
-    private static final List<String> KINDS = List.of("launch", "copy");
+    private static final List<String> KINDS = List.of("call", "launch", "copy");
 
     private Benchmarks() {}
 
@@ -19,7 +19,8 @@ public final class Benchmarks {
                 .filter(info -> ids.isEmpty() || ids.contains(info.id()))
                 .toList();
         if (devices.size() < Math.max(1, ids.size())) {
-            System.err.println("Usage: bench [launch|copy] [DEVICE...]. The devices here are " + Device.list() + ".");
+            System.err.println(
+                    "Usage: bench [call|launch|copy] [DEVICE...]. The devices here are " + Device.list() + ".");
             System.exit(1);
         }
         System.out.printf(
@@ -37,6 +38,9 @@ public final class Benchmarks {
                 .toArray();
         try (Device device = Device.open(info);
                 Baseline baseline = new Baseline(info, sizes[sizes.length - 1])) {
+            if (kinds.contains("call")) {
+                Calls.measure(device, baseline, table);
+            }
             if (kinds.contains("launch")) {
                 Launches.measure(device, baseline, table);
             }

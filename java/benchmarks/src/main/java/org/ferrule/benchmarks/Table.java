@@ -22,6 +22,12 @@ final class Table {
                 "");
     }
 
+    /** For a call so short that the difference says more than a ratio. */
+    void overhead(Device device, String work, double nanos, double limit, double bytes) {
+        String added = as("%+.0f ns", nanos - limit) + as(", %.0f B", bytes);
+        row(device.info().id(), work, as("%.1f ns", nanos), as("%.1f ns", limit), "", added, "");
+    }
+
     /** The ratios are of bandwidths, so more is faster. */
     void rate(Device device, String work, double rate, double limit, double plain) {
         String unit = limit < 10 ? "%.2f GB/s" : "%.1f GB/s";
@@ -40,6 +46,6 @@ final class Table {
     }
 
     private static void row(Object... cells) {
-        System.out.printf("| %-8s | %-24s | %10s | %10s | %10s | %8s | %8s |%n", cells);
+        System.out.printf("| %-8s | %-24s | %10s | %10s | %10s | %11s | %8s |%n", cells);
     }
 }

@@ -11,21 +11,41 @@ import org.ferrule.memory.Struct;
 import org.ferrule.memory.StructBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A view of a {@code CUexecAffinityParam} in native memory. */
+/**
+ * A view of the struct {@code CUexecAffinityParam} in native memory.
+ *
+ * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+ * @since CUDA 12.0 or earlier
+ */
 public final class CUexecAffinityParam extends Struct<CUexecAffinityParam> {
-    /** The struct's size in bytes. */
+    /** The size in bytes. */
     public static final int SIZEOF;
 
-    /** The struct's alignment in bytes. */
+    /** The alignment in bytes. */
     public static final int ALIGNOF;
 
-    /** The offset of {@code type}. */
+    /**
+     * The offset of {@code type}.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+     * @since CUDA 12.0 or earlier
+     */
     public static final int TYPE;
 
-    /** The offset of {@code param}. */
+    /**
+     * The offset of {@code param}.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+     * @since CUDA 12.0 or earlier
+     */
     public static final int PARAM;
 
-    /** The offset of {@code param_smCount}. */
+    /**
+     * The offset of {@code param.smCount}.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+     * @since CUDA 12.0 or earlier
+     */
     public static final int PARAM_SMCOUNT;
 
     // Layouts change between versions, so they are set where javac cannot inline them.
@@ -46,29 +66,54 @@ public final class CUexecAffinityParam extends Struct<CUexecAffinityParam> {
         this(HostAccess.get().wrap(container, SIZEOF, ALIGNOF));
     }
 
-    /** Returns {@code CUexecAffinityType type}. */
+    /**
+     * Returns {@code CUexecAffinityType type}.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+     * @since CUDA 12.0 or earlier
+     */
     public int type() {
         return memory().getInt(offset() + TYPE);
     }
 
-    /** Sets {@code CUexecAffinityType type}. */
+    /**
+     * Sets {@code CUexecAffinityType type}.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+     * @since CUDA 12.0 or earlier
+     */
     public CUexecAffinityParam type(int value) {
         memory().putInt(offset() + TYPE, value);
         return this;
     }
 
-    /** Returns a view of {@code CUexecAffinitySmCount param_smCount}. */
+    /**
+     * Returns a view of {@code CUexecAffinitySmCount param.smCount}.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+     * @since CUDA 12.0 or earlier
+     */
     public CUexecAffinitySmCount param_smCount() {
         return new CUexecAffinitySmCount(memory().slice(offset() + PARAM_SMCOUNT, offset() + PARAM_SMCOUNT + CUexecAffinitySmCount.SIZEOF));
     }
 
-    /** Copies a struct into {@code CUexecAffinitySmCount param_smCount}. */
+    /**
+     * Copies a struct into {@code CUexecAffinitySmCount param.smCount}.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+     * @since CUDA 12.0 or earlier
+     */
     public CUexecAffinityParam param_smCount(CUexecAffinitySmCount value) {
         param_smCount().set(value);
         return this;
     }
 
-    /** Passes a view of {@code CUexecAffinitySmCount param_smCount} to a consumer. */
+    /**
+     * Passes a view of {@code CUexecAffinitySmCount param.smCount} to a consumer.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+     * @since CUDA 12.0 or earlier
+     */
     public CUexecAffinityParam param_smCount(Consumer<CUexecAffinitySmCount> consumer) {
         consumer.accept(param_smCount());
         return this;
@@ -91,7 +136,7 @@ public final class CUexecAffinityParam extends Struct<CUexecAffinityParam> {
 
     /** Views one struct at an address, which is trusted. */
     public static CUexecAffinityParam create(long address) {
-        return new CUexecAffinityParam(HostAccess.get().wrap(address, SIZEOF));
+        return new CUexecAffinityParam(HostBuffer.at(address, SIZEOF));
     }
 
     /** Takes one struct from a stack. */
@@ -126,7 +171,7 @@ public final class CUexecAffinityParam extends Struct<CUexecAffinityParam> {
 
     /** Views {@code count} structs at an address, which is trusted. */
     public static Buffer create(long address, int count) {
-        return new Buffer(HostAccess.get().wrap(address, (long) count * SIZEOF));
+        return new Buffer(HostBuffer.at(address, (long) count * SIZEOF));
     }
 
     /** Takes {@code count} structs from a stack. */
@@ -144,22 +189,42 @@ public final class CUexecAffinityParam extends Struct<CUexecAffinityParam> {
         return address == 0 ? null : create(address, count);
     }
 
-    /** Returns {@code type} of the struct at an address, unchecked. */
+    /**
+     * Returns {@code CUexecAffinityType type} of the struct at an address, unchecked.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+     * @since CUDA 12.0 or earlier
+     */
     public static int ntype(long struct) {
         return NativeHost.getInt(struct + TYPE);
     }
 
-    /** Sets {@code type} of the struct at an address, unchecked. */
+    /**
+     * Sets {@code CUexecAffinityType type} of the struct at an address, unchecked.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+     * @since CUDA 12.0 or earlier
+     */
     public static void ntype(long struct, int value) {
         NativeHost.putInt(struct + TYPE, value);
     }
 
-    /** Returns {@code param_smCount} of the struct at an address, unchecked. */
+    /**
+     * Returns {@code CUexecAffinitySmCount param.smCount} of the struct at an address, unchecked.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+     * @since CUDA 12.0 or earlier
+     */
     public static CUexecAffinitySmCount nparam_smCount(long struct) {
         return CUexecAffinitySmCount.create(struct + PARAM_SMCOUNT);
     }
 
-    /** Sets {@code param_smCount} of the struct at an address, unchecked. */
+    /**
+     * Sets {@code CUexecAffinitySmCount param.smCount} of the struct at an address, unchecked.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+     * @since CUDA 12.0 or earlier
+     */
     public static void nparam_smCount(long struct, CUexecAffinitySmCount value) {
         nparam_smCount(struct).set(value);
     }
@@ -175,29 +240,54 @@ public final class CUexecAffinityParam extends Struct<CUexecAffinityParam> {
             this(HostAccess.get().wrap(container, container.remaining() / SIZEOF * SIZEOF, ALIGNOF));
         }
 
-        /** Returns {@code CUexecAffinityType type}. */
+        /**
+         * Returns {@code CUexecAffinityType type}.
+         *
+         * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+         * @since CUDA 12.0 or earlier
+         */
         public int type() {
             return memory().getInt(offset() + TYPE);
         }
 
-        /** Sets {@code CUexecAffinityType type}. */
+        /**
+         * Sets {@code CUexecAffinityType type}.
+         *
+         * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+         * @since CUDA 12.0 or earlier
+         */
         public Buffer type(int value) {
             memory().putInt(offset() + TYPE, value);
             return this;
         }
 
-        /** Returns a view of {@code CUexecAffinitySmCount param_smCount}. */
+        /**
+         * Returns a view of {@code CUexecAffinitySmCount param.smCount}.
+         *
+         * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+         * @since CUDA 12.0 or earlier
+         */
         public CUexecAffinitySmCount param_smCount() {
             return new CUexecAffinitySmCount(memory().slice(offset() + PARAM_SMCOUNT, offset() + PARAM_SMCOUNT + CUexecAffinitySmCount.SIZEOF));
         }
 
-        /** Copies a struct into {@code CUexecAffinitySmCount param_smCount}. */
+        /**
+         * Copies a struct into {@code CUexecAffinitySmCount param.smCount}.
+         *
+         * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+         * @since CUDA 12.0 or earlier
+         */
         public Buffer param_smCount(CUexecAffinitySmCount value) {
             param_smCount().set(value);
             return this;
         }
 
-        /** Passes a view of {@code CUexecAffinitySmCount param_smCount} to a consumer. */
+        /**
+         * Passes a view of {@code CUexecAffinitySmCount param.smCount} to a consumer.
+         *
+         * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinityParam</a>
+         * @since CUDA 12.0 or earlier
+         */
         public Buffer param_smCount(Consumer<CUexecAffinitySmCount> consumer) {
             consumer.accept(param_smCount());
             return this;

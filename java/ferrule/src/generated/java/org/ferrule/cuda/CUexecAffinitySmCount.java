@@ -10,15 +10,25 @@ import org.ferrule.memory.Struct;
 import org.ferrule.memory.StructBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A view of a {@code CUexecAffinitySmCount} in native memory. */
+/**
+ * A view of the struct {@code CUexecAffinitySmCount} in native memory.
+ *
+ * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinitySmCount</a>
+ * @since CUDA 12.0 or earlier
+ */
 public final class CUexecAffinitySmCount extends Struct<CUexecAffinitySmCount> {
-    /** The struct's size in bytes. */
+    /** The size in bytes. */
     public static final int SIZEOF;
 
-    /** The struct's alignment in bytes. */
+    /** The alignment in bytes. */
     public static final int ALIGNOF;
 
-    /** The offset of {@code val}. */
+    /**
+     * The offset of {@code val}.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinitySmCount</a>
+     * @since CUDA 12.0 or earlier
+     */
     public static final int VAL;
 
     // Layouts change between versions, so they are set where javac cannot inline them.
@@ -37,12 +47,22 @@ public final class CUexecAffinitySmCount extends Struct<CUexecAffinitySmCount> {
         this(HostAccess.get().wrap(container, SIZEOF, ALIGNOF));
     }
 
-    /** Returns {@code unsigned int val}. */
+    /**
+     * Returns {@code unsigned int val}.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinitySmCount</a>
+     * @since CUDA 12.0 or earlier
+     */
     public int val() {
         return memory().getInt(offset() + VAL);
     }
 
-    /** Sets {@code unsigned int val}. */
+    /**
+     * Sets {@code unsigned int val}.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinitySmCount</a>
+     * @since CUDA 12.0 or earlier
+     */
     public CUexecAffinitySmCount val(int value) {
         memory().putInt(offset() + VAL, value);
         return this;
@@ -65,7 +85,7 @@ public final class CUexecAffinitySmCount extends Struct<CUexecAffinitySmCount> {
 
     /** Views one struct at an address, which is trusted. */
     public static CUexecAffinitySmCount create(long address) {
-        return new CUexecAffinitySmCount(HostAccess.get().wrap(address, SIZEOF));
+        return new CUexecAffinitySmCount(HostBuffer.at(address, SIZEOF));
     }
 
     /** Takes one struct from a stack. */
@@ -100,7 +120,7 @@ public final class CUexecAffinitySmCount extends Struct<CUexecAffinitySmCount> {
 
     /** Views {@code count} structs at an address, which is trusted. */
     public static Buffer create(long address, int count) {
-        return new Buffer(HostAccess.get().wrap(address, (long) count * SIZEOF));
+        return new Buffer(HostBuffer.at(address, (long) count * SIZEOF));
     }
 
     /** Takes {@code count} structs from a stack. */
@@ -118,12 +138,22 @@ public final class CUexecAffinitySmCount extends Struct<CUexecAffinitySmCount> {
         return address == 0 ? null : create(address, count);
     }
 
-    /** Returns {@code val} of the struct at an address, unchecked. */
+    /**
+     * Returns {@code unsigned int val} of the struct at an address, unchecked.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinitySmCount</a>
+     * @since CUDA 12.0 or earlier
+     */
     public static int nval(long struct) {
         return NativeHost.getInt(struct + VAL);
     }
 
-    /** Sets {@code val} of the struct at an address, unchecked. */
+    /**
+     * Sets {@code unsigned int val} of the struct at an address, unchecked.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinitySmCount</a>
+     * @since CUDA 12.0 or earlier
+     */
     public static void nval(long struct, int value) {
         NativeHost.putInt(struct + VAL, value);
     }
@@ -139,12 +169,22 @@ public final class CUexecAffinitySmCount extends Struct<CUexecAffinitySmCount> {
             this(HostAccess.get().wrap(container, container.remaining() / SIZEOF * SIZEOF, ALIGNOF));
         }
 
-        /** Returns {@code unsigned int val}. */
+        /**
+         * Returns {@code unsigned int val}.
+         *
+         * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinitySmCount</a>
+         * @since CUDA 12.0 or earlier
+         */
         public int val() {
             return memory().getInt(offset() + VAL);
         }
 
-        /** Sets {@code unsigned int val}. */
+        /**
+         * Sets {@code unsigned int val}.
+         *
+         * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html">CUexecAffinitySmCount</a>
+         * @since CUDA 12.0 or earlier
+         */
         public Buffer val(int value) {
             memory().putInt(offset() + VAL, value);
             return this;

@@ -4,7 +4,7 @@ package org.ferrule.internal;
 /** Identifies the model that the generated classes come from. */
 final class Model {
     static final String VERSION = "0.1.0";
-    static final long HASH = 0x4a9b5323d8f46c76L;
+    static final long HASH = 0xe3fd13a6719af3d2L;
 
     private Model() {}
 }

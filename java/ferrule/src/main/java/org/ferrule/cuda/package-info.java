@@ -1,4 +1,7 @@
-/** The CUDA driver API under its C names. The classes are generated, and may depend on any other package. */
+/**
+ * The CUDA driver API under its C names. Start at {@link org.ferrule.cuda.CU}. It may depend on any other package of
+ * Ferrule.
+ */
 @NullMarked
 package org.ferrule.cuda;
 

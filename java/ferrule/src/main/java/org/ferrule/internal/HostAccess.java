@@ -4,23 +4,21 @@ import java.lang.invoke.MethodHandles;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.ferrule.memory.HostBuffer;
+import org.ferrule.memory.Struct;
+import org.ferrule.memory.StructBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** What Ferrule's other packages need of {@link HostBuffer}, and its users must not have. */
 public abstract class HostAccess {
     /** A range of host memory that native code may use until this is closed. */
-    public record Use(@Nullable HostMemory memory, long offset, long size) implements AutoCloseable {
-        private static final Use NULL = new Use(null, 0, 0);
-
+    public record Use(HostMemory memory, long offset, long size) implements AutoCloseable {
         public long address() {
-            return memory == null ? 0 : memory.address() + offset;
+            return memory.address() + offset;
         }
 
         @Override
         public void close() {
-            if (memory != null) {
-                memory.release();
-            }
+            memory.release();
         }
     }
 
@@ -48,7 +46,14 @@ public abstract class HostAccess {
     /** Throws if the buffer is closed. */
     public abstract HostMemory memoryOf(HostBuffer buffer);
 
+    public abstract HostMemory memoryEvenIfClosed(HostBuffer buffer);
+
     public abstract long offsetOf(HostBuffer buffer);
+
+    public abstract HostBuffer bufferOf(Struct<?> struct);
+
+    /** Returns the bytes from the position to the limit. */
+    public abstract HostBuffer bufferOf(StructBuffer<?, ?> structs);
 
     /** Begins a use, once the copies that it conflicts with are done. */
     public final Use use(HostBuffer buffer, boolean write) {
@@ -58,18 +63,9 @@ public abstract class HostAccess {
         return new Use(memory, offsetOf(buffer), buffer.size());
     }
 
-    /** Null stands for C's null pointer. */
-    public final Use useForWriting(@Nullable HostBuffer buffer) {
-        return buffer == null ? Use.NULL : use(buffer, true);
-    }
-
     /** Allocates a buffer that need not be closed. */
     public final HostBuffer collected(long size) {
         return of(HostMemory.allocate(size, false));
-    }
-
-    public final HostBuffer wrap(long address, long size) {
-        return of(HostMemory.at(address, size));
     }
 
     public final HostBuffer wrap(ByteBuffer container, int size, int alignment) {

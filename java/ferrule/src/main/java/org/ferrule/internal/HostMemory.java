@@ -3,6 +3,10 @@ package org.ferrule.internal;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Collections;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,19 +30,26 @@ public final class HostMemory {
     /** Each reaches a little into the next, so that no value lies across two. */
     private final ByteBuffer[] windows;
 
+    private final boolean foreign;
+    private boolean reused;
+    /** What the C API knows about the pointers in this memory, by their offsets. */
+    private volatile @Nullable NavigableMap<Long, Object> notes;
+
     private HostMemory(long handle, long size, @Nullable Resource pinnedBy, @Nullable String leakName) {
         this.address = NativeHost.address(handle);
         this.size = size;
         this.pinnedBy = pinnedBy;
         this.windows = windows(handle, address, size);
+        this.foreign = false;
         this.resource = Resource.of(this, handle, lifetime, pinnedBy, leakName);
     }
 
-    private HostMemory(long address, long size, ByteBuffer[] windows) {
+    private HostMemory(long address, long size, ByteBuffer[] windows, boolean foreign) {
         this.address = address;
         this.size = size;
         this.pinnedBy = null;
         this.windows = windows;
+        this.foreign = foreign;
         this.resource = null;
     }
 
@@ -59,7 +70,7 @@ public final class HostMemory {
             throw new NullPointerException("The address is 0.");
         }
         Library.load();
-        return new HostMemory(address, checkSize(size), windows(0, address, size));
+        return new HostMemory(address, checkSize(size), windows(0, address, size), true);
     }
 
     /** Views the bytes at a direct buffer's position. */
@@ -82,7 +93,7 @@ public final class HostMemory {
         ByteBuffer[] windows = windows(0, address, size);
         int last = windows.length - 1;
         windows[last] = all.slice(last << WINDOW_BITS, windows[last].capacity()).order(ByteOrder.nativeOrder());
-        return new HostMemory(address, size, windows);
+        return new HostMemory(address, size, windows, false);
     }
 
     public static long checkSize(long size) {
@@ -120,6 +131,39 @@ public final class HostMemory {
 
     public boolean isPinnedBy(Resource device) {
         return pinnedBy == device;
+    }
+
+    /** Returns whether this is only a view of an address, so that Java has no say in how long the memory lasts. */
+    public boolean isForeign() {
+        return foreign;
+    }
+
+    /** Closes all views of foreign memory that its owner has taken back. */
+    public void revoke() {
+        lifetime.closed = true;
+    }
+
+    /** Returns whether parts of this are handed out again once they are closed, so that holding it protects none. */
+    public boolean isReused() {
+        return reused;
+    }
+
+    public void markReused() {
+        reused = true;
+    }
+
+    /** Returns a view of the notes on a range. */
+    public Map<Long, Object> notes(long from, long to) {
+        NavigableMap<Long, Object> all = notes;
+        return all == null ? Collections.emptyMap() : all.subMap(from, to);
+    }
+
+    /** Returns all notes, for adding one. */
+    public synchronized NavigableMap<Long, Object> newNotes() {
+        if (notes == null) {
+            notes = new ConcurrentSkipListMap<>();
+        }
+        return notes;
     }
 
     public PendingCopies pending() {
@@ -160,6 +204,13 @@ public final class HostMemory {
     /** Keeps the pages for native code until {@link #release}. */
     public long acquire(Object user) {
         return resource == null ? 0 : resource.acquire(user);
+    }
+
+    /** Adds to a use that the caller has, even if this has been closed since. */
+    public void retain() {
+        if (resource != null) {
+            resource.retain();
+        }
     }
 
     public void release() {

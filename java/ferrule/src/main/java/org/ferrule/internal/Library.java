@@ -30,7 +30,7 @@ public final class Library {
     /** Throws if a C function's status is not success. {@code library} is its module in ferrule-drivers. */
     public static void check(String library, String function, int status) {
         if (status != 0) {
-            fail(library, function, status);
+            fail(library, function, status, "");
         }
     }
 
@@ -77,5 +77,6 @@ public final class Library {
 
     private static native void initialize(String[] settings, boolean verbose, byte[] scratch);
 
-    private static native void fail(String library, String function, int status);
+    /** Throws for a status. The detail, such as a compiler's log, goes on lines of its own after the explanation. */
+    public static native void fail(String library, String function, int status, String detail);
 }

@@ -12,6 +12,12 @@ public final class NativeArray {
     /** Returns 0 if the device is full, or throws for that on the last try. */
     public static native long allocate(long device, long bytes, boolean zeroed, boolean lastTry);
 
+    /** Makes an array of a cl_mem or CUdeviceptr. */
+    public static native long adopt(long device, long memory, long bytes);
+
+    /** Returns the cl_mem or CUdeviceptr of a range, which lasts as long as the array. */
+    public static native long driverHandle(long array, long offset, long bytes);
+
     /** Returns what a launch names the array by. */
     public static native long key(long array);
 

@@ -14,6 +14,12 @@ public final class NativeDevice {
 
     public static native long open(String id);
 
+    /** Returns the cl_device_id or CUdevice. */
+    public static native long driverHandle(long device);
+
+    /** Returns the cl_context or CUcontext. */
+    public static native long driverContext(long device);
+
     /** Makes the device refuse all further work. */
     public static native void shut(long device);
 

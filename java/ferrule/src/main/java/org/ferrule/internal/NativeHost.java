@@ -6,23 +6,26 @@ import java.nio.ByteBuffer;
 public final class NativeHost {
     private NativeHost() {}
 
-    static native long allocate(long bytes);
+    public static native long allocate(long bytes);
 
     public static native long allocatePinned(long device, long bytes);
 
     /** Returns another handle to the same memory, which stays mapped until all its handles are freed. */
     static native long share(long memory);
 
-    static native long address(long memory);
+    public static native long address(long memory);
 
     /** Gives the pages back, and leaves them mapped. */
     static native void discard(long memory);
 
-    static native void free(long memory);
+    public static native void free(long memory);
 
     static native ByteBuffer window(long address, int bytes);
 
-    static native long addressOf(ByteBuffer direct);
+    public static native long addressOf(ByteBuffer direct);
+
+    /** Returns the number of bytes before the first zero. */
+    public static native long textLength(long address);
 
     public static native void copyArray(
             long address, long bytes, boolean fromArray, Object array, int element, long at);

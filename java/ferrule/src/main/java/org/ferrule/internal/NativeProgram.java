@@ -12,6 +12,9 @@ public final class NativeProgram {
 
     private NativeProgram() {}
 
+    /** Refuses a cubin or a fatbin that is cut short. */
+    public static native void checkWhole(long address, long bytes);
+
     /** {@code defines} has names and values in turn. */
     public static native long compile(
             long device,

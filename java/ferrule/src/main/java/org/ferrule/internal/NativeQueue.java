@@ -6,6 +6,12 @@ public final class NativeQueue {
 
     public static native long create(long device, boolean isDefault);
 
+    /** Makes a queue of a cl_command_queue or CUstream. */
+    public static native long adopt(long device, long stream);
+
+    /** Returns the cl_command_queue or CUstream. */
+    public static native long driverStream(long queue);
+
     /** Returns a new event that can be asked for its time. */
     public static native long mark(long queue);
 

@@ -32,7 +32,7 @@ public final class Resource {
         default void closing(long handle, boolean abandoned) {}
     }
 
-    static final Cleaner CLEANER = Cleaner.create();
+    public static final Cleaner CLEANER = Cleaner.create();
 
     private static final int CLOSED = Integer.MIN_VALUE;
     private static final VarHandle STATE = stateHandle();

@@ -40,6 +40,14 @@ public final class HostBuffer implements AutoCloseable {
         return new HostBuffer(HostMemory.allocate(size, true), null, 0, size);
     }
 
+    /**
+     * Views memory that C owns, such as a managed allocation. The address and the size are trusted: an access to memory
+     * that is not there ends the process. Closing the view frees nothing.
+     */
+    public static HostBuffer at(long address, long size) {
+        return new HostBuffer(HostMemory.at(address, size), null, 0, size);
+    }
+
     /** Returns the size in bytes. */
     public long size() {
         return size;
@@ -244,8 +252,24 @@ public final class HostBuffer implements AutoCloseable {
         }
 
         @Override
+        public HostMemory memoryEvenIfClosed(HostBuffer buffer) {
+            return buffer.memory;
+        }
+
+        @Override
         public long offsetOf(HostBuffer buffer) {
             return buffer.offset;
+        }
+
+        @Override
+        public HostBuffer bufferOf(Struct<?> struct) {
+            return struct.memory();
+        }
+
+        @Override
+        public HostBuffer bufferOf(StructBuffer<?, ?> structs) {
+            long size = structs.sizeof();
+            return structs.memory().slice(structs.position() * size, structs.limit() * size);
         }
     }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.ferrule.internal.HostAccess;
 import org.ferrule.internal.HostMemory;
+import org.ferrule.internal.call.Targets;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,10 @@ public final class MemoryStack implements AutoCloseable {
 
         @Nullable
         MemoryStack top;
+
+        Block() {
+            HostAccess.get().memoryOf(memory).markReused();
+        }
     }
 
     private static final ThreadLocal<Block> BLOCKS = ThreadLocal.withInitial(Block::new);
@@ -97,6 +102,7 @@ public final class MemoryStack implements AutoCloseable {
         checkThread();
         for (MemoryStack top = block.top; !closed && top != null; top = block.top) {
             top.closed = true;
+            Targets.forget(block.memory.slice(top.start, block.used));
             top.frame.close();
             top.overflow.forEach(HostBuffer::close);
             block.top = top.below;

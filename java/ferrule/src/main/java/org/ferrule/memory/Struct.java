@@ -1,5 +1,7 @@
 package org.ferrule.memory;
 
+import org.ferrule.internal.call.Targets;
+
 /**
  * A view of a C struct or union in native memory. It keeps that memory reachable, and throws once it is closed.
  *
@@ -37,6 +39,7 @@ public abstract class Struct<T extends Struct<T>> implements AutoCloseable {
     @SuppressWarnings("unchecked")
     public final T set(T other) {
         other.memory().copyTo(memory);
+        Targets.copy(other.memory(), memory);
         return (T) this;
     }
 

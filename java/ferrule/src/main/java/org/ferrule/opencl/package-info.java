@@ -1,4 +1,4 @@
-/** OpenCL under its C names. The classes are generated, and may depend on any other package of Ferrule. */
+/** OpenCL under its C names. Start at {@link org.ferrule.opencl.CL}. It may depend on any other package of Ferrule. */
 @NullMarked
 package org.ferrule.opencl;
 

@@ -30,7 +30,7 @@ class ReadmeTest {
                         + sample.substring(sample.indexOf("public class")) + "```");
     }
 
-    private static String resource(String name) throws IOException {
+    static String resource(String name) throws IOException {
         try (InputStream in = ReadmeTest.class.getResourceAsStream(name)) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8);
         }

@@ -90,6 +90,7 @@ public final class Suite implements TestExecutionListener {
                 System.out.println("FAILED: this machine has an NVIDIA GPU, but no test ran on it through " + backend);
             }
         }
+        Coverage.report();
         int passed = passes.values().stream().mapToInt(Integer::intValue).sum();
         System.out.println(passed + " passed, " + failed + " failed, " + skipped + " skipped");
         return failed == 0 && passed > 0;

@@ -1,0 +1,34 @@
+package org.ferrule.cuda;
+
+import java.util.Arrays;
+import org.ferrule.internal.call.Call;
+
+/** Values whose size depends on another argument. */
+final class Attributes {
+    private Attributes() {}
+
+    /** Returns so many pointers, each to room for any attribute. */
+    static long room(Call call, int count) {
+        long pointers = call.out((long) Long.BYTES * count);
+        for (long i = 0; i < count; i++) {
+            call.putLong(pointers + Long.BYTES * i, call.out(Long.BYTES));
+        }
+        return pointers;
+    }
+
+    static long[] read(Call call, long pointers, int count) {
+        long[] values = new long[count];
+        Arrays.setAll(values, i -> call.getLong(call.getLong(pointers + (long) Long.BYTES * i)));
+        return values;
+    }
+
+    /** Returns the bytes of a handle that other processes can import. An unknown kind gets the most of any. */
+    static int shareableSize(int type) {
+        return switch (type) {
+            case CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR -> Integer.BYTES;
+            case CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_WIN32,
+                    CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_WIN32_KMT -> Long.BYTES;
+            default -> CUmemFabricHandle.SIZEOF;
+        };
+    }
+}

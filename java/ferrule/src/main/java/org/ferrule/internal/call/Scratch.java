@@ -1,0 +1,158 @@
+package org.ferrule.internal.call;
+
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongFunction;
+import org.ferrule.internal.Element;
+import org.ferrule.internal.NativeHost;
+import org.jspecify.annotations.Nullable;
+
+/** The native memory of one call, known by its addresses. Small values cost no allocation and no native call. */
+public abstract class Scratch {
+    private static final int SIZE = 2048;
+    private static final int ALIGNMENT = 16;
+
+    private final ByteBuffer block =
+            ByteBuffer.allocateDirect(SIZE + ALIGNMENT).alignedSlice(ALIGNMENT).order(ByteOrder.nativeOrder());
+    private final long base = NativeHost.addressOf(block);
+    /** The handles of what did not fit the block. */
+    private final List<Long> large = new ArrayList<>();
+
+    private int used;
+
+    Scratch() {}
+
+    /** Returns the text up to the first zero, or none for the address 0. */
+    public static String textAt(long address) {
+        return address == 0 ? "" : new String(bytesAt(address, NativeHost.textLength(address)), StandardCharsets.UTF_8);
+    }
+
+    public static byte[] bytesAt(long address, long size) {
+        byte[] bytes = new byte[Math.toIntExact(size)];
+        NativeHost.copyArray(address, size, false, bytes, Element.BYTE.code(), 0);
+        return bytes;
+    }
+
+    /** Takes zeroed memory. It has at least 16 bytes, which is enough for any attribute. */
+    public final long out(long bytes) {
+        if (bytes < 0 || bytes > SIZE - ALIGNMENT - used) {
+            return allocate(bytes);
+        }
+        int start = used;
+        do {
+            block.putLong(used, 0).putLong(used + Long.BYTES, 0);
+            used += ALIGNMENT;
+        } while (used < start + bytes);
+        return base + start;
+    }
+
+    /** Takes memory for a number. C may read fewer than its 8 bytes, since the low ones come first. */
+    public final long value(long bits) {
+        long address = out(Long.BYTES);
+        putLong(address, bits);
+        return address;
+    }
+
+    public final long value(float number) {
+        return value((long) Float.floatToRawIntBits(number));
+    }
+
+    public final long value(double number) {
+        return value(Double.doubleToRawLongBits(number));
+    }
+
+    public final int getInt(long address) {
+        return holds(address, Integer.BYTES) ? block.getInt(indexOf(address)) : NativeHost.getInt(address);
+    }
+
+    public final long getLong(long address) {
+        return holds(address, Long.BYTES) ? block.getLong(indexOf(address)) : NativeHost.getLong(address);
+    }
+
+    public final float getFloat(long address) {
+        return Float.intBitsToFloat(getInt(address));
+    }
+
+    public final void putInt(long address, int value) {
+        if (holds(address, Integer.BYTES)) {
+            block.putInt(indexOf(address), value);
+        } else {
+            NativeHost.putInt(address, value);
+        }
+    }
+
+    public final void putLong(long address, long value) {
+        if (holds(address, Long.BYTES)) {
+            block.putLong(indexOf(address), value);
+        } else {
+            NativeHost.putLong(address, value);
+        }
+    }
+
+    /** Writes an array of primitives. */
+    public final void putArray(long address, Object array) {
+        long bytes = Lengths.inBytes(array);
+        if (array instanceof long[] longs && holds(address, bytes)) {
+            for (int i = 0; i < longs.length; i++) {
+                block.putLong(indexOf(address) + i * Long.BYTES, longs[i]);
+            }
+        } else if (array instanceof byte[] small && holds(address, bytes)) {
+            block.put(indexOf(address), small);
+        } else if (bytes > 0) {
+            NativeHost.copyArray(
+                    address,
+                    bytes,
+                    true,
+                    array,
+                    Element.ofArray(array.getClass()).code(),
+                    0);
+        }
+    }
+
+    /** Fills an array of primitives, unless it is null. */
+    public final void getArray(long address, @Nullable Object array) {
+        if (array != null && Array.getLength(array) > 0) {
+            int element = Element.ofArray(array.getClass()).code();
+            NativeHost.copyArray(address, Lengths.inBytes(array), false, array, element, 0);
+        }
+    }
+
+    /** Fills an array of primitives, and returns it. */
+    public final <A> A filled(long address, A array) {
+        getArray(address, array);
+        return array;
+    }
+
+    /** Fills an array, unless it is null, with what is read at the address of each element. */
+    public final <T> void getHandles(long address, T @Nullable [] handles, int size, LongFunction<@Nullable T> read) {
+        for (int i = 0; handles != null && i < handles.length; i++) {
+            handles[i] = read.apply(address + (long) i * size);
+        }
+    }
+
+    final void reset() {
+        used = 0;
+        if (!large.isEmpty()) {
+            large.forEach(NativeHost::free);
+            large.clear();
+        }
+    }
+
+    private long allocate(long bytes) {
+        long handle = NativeHost.allocate(Math.max(Extents.checked(bytes), ALIGNMENT));
+        large.add(handle);
+        return NativeHost.address(handle);
+    }
+
+    private boolean holds(long address, long bytes) {
+        return address >= base && address - base <= SIZE - bytes;
+    }
+
+    private int indexOf(long address) {
+        return (int) (address - base);
+    }
+}

@@ -1,0 +1,44 @@
+//! The way from a driver's callback into Java.
+
+use std::panic::catch_unwind;
+use std::sync::OnceLock;
+
+use jni::objects::{JClass, JStaticMethodID};
+use jni::refs::Global;
+use jni::sys::jvalue;
+use jni::{Env, jni_sig, jni_str};
+
+use crate::entry::own_class;
+use crate::exceptions::Result;
+use crate::threads;
+
+/// What C gets if Java cannot be reached. It is `Callback.FAILED`.
+const FAILED: i64 = 1;
+
+/// `Callback.dispatch`, which a driver's thread could not find by name.
+static DISPATCH: OnceLock<(Global<JClass<'static>>, JStaticMethodID)> = OnceLock::new();
+
+pub fn install(env: &mut Env<'_>) -> Result<()> {
+    let class = own_class(env, c"org/ferrule/internal/call/Callback")?;
+    let method = env.get_static_method_id(&class, jni_str!("dispatch"), jni_sig!("(JJJJJJ)J"))?;
+    let class = env.new_global_ref(class)?;
+    DISPATCH.get_or_init(|| (class, method));
+    Ok(())
+}
+
+/// Calls the callback with this id, on this thread. There are at most five arguments.
+pub fn upcall(id: i64, arguments: &[i64]) -> i64 {
+    let call = || {
+        let ((class, method), jni) = (DISPATCH.get()?, threads::current().ok()?);
+        let mut values = [jvalue { j: 0 }; 6];
+        values.iter_mut().zip([id].iter().chain(arguments)).for_each(|(value, word)| value.j = *word);
+        // SAFETY: the method takes six longs. It throws only if it cannot even log, and a driver can take no exception.
+        unsafe {
+            let result = raw!(jni, CallStaticLongMethodA(class.as_raw(), method.into_raw(), values.as_ptr()));
+            let threw = raw!(jni, ExceptionCheck());
+            raw!(jni, ExceptionClear());
+            (!threw).then_some(result)
+        }
+    };
+    catch_unwind(call).ok().flatten().unwrap_or(FAILED)
+}

@@ -1,0 +1,74 @@
+//! Regular expressions for whole names, and tables that are keyed by them.
+
+use std::cell::Cell;
+
+use indexmap::IndexMap;
+use regex_lite::{Error, Regex};
+use serde::Deserialize;
+
+/// By default it matches nothing.
+#[derive(Debug, Default, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Pattern(Option<Regex>);
+
+/// A table in which the first key that matches counts.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "IndexMap<String, T>", bound = "T: Deserialize<'de>")]
+pub struct Patterns<T>(Vec<Entry<T>>);
+
+#[derive(Debug)]
+struct Entry<T> {
+    key: String,
+    pattern: Pattern,
+    value: T,
+    used: Cell<bool>,
+}
+
+impl Pattern {
+    pub fn matches(&self, name: &str) -> bool {
+        self.0.as_ref().is_some_and(|regex| regex.is_match(name))
+    }
+}
+
+impl TryFrom<String> for Pattern {
+    type Error = Error;
+
+    /// A space separates words, each with its own alternatives: `a|b c|d` matches `a d`.
+    fn try_from(text: String) -> Result<Self, Error> {
+        Ok(Self(Some(Regex::new(&format!("^(?:{})$", text.replace(' ', ") (?:")))?)))
+    }
+}
+
+impl<T> Patterns<T> {
+    pub fn get(&self, name: &str) -> Option<&T> {
+        self.get_any(&[name])
+    }
+
+    /// For something that goes by several names.
+    pub fn get_any(&self, names: &[&str]) -> Option<&T> {
+        let entry = self.0.iter().find(|entry| names.iter().any(|name| entry.pattern.matches(name)))?;
+        entry.used.set(true);
+        Some(&entry.value)
+    }
+
+    pub fn unused(&self) -> Vec<&str> {
+        self.0.iter().filter(|entry| !entry.used.get()).map(|entry| entry.key.as_str()).collect()
+    }
+}
+
+impl<T> Default for Patterns<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> TryFrom<IndexMap<String, T>> for Patterns<T> {
+    type Error = Error;
+
+    fn try_from(table: IndexMap<String, T>) -> Result<Self, Error> {
+        let entry = |(key, value): (String, T)| {
+            Ok(Entry { pattern: key.clone().try_into()?, key, value, used: Cell::new(false) })
+        };
+        table.into_iter().map(entry).collect::<Result<_, _>>().map(Self)
+    }
+}

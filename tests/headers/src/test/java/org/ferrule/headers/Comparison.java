@@ -1,0 +1,66 @@
+package org.ferrule.headers;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.ferrule.headers.Claims.Claim;
+import org.ferrule.headers.Claims.Kind;
+
+/** Java's claims, held against one version of the headers. */
+final class Comparison {
+    final List<String> mismatches = new ArrayList<>();
+    /** The structs, members, constants and functions that both sides have. */
+    final Set<String> shared = new TreeSet<>();
+
+    private final Map<Kind, Integer> counts = new EnumMap<>(Kind.class);
+    private int functions;
+
+    /** Java has the newest layouts, of which an older header's may be only the beginning. */
+    Comparison(Claims java, Headers headers, boolean older) throws IOException {
+        List<Claim> claims = new ArrayList<>(java.claims);
+        headers.functions().forEach((symbol, prototype) -> {
+            if (java.functions.containsKey(symbol)) {
+                claims.addAll(Claims.widths(java.functions.get(symbol), prototype.types()));
+                functions++;
+            }
+        });
+        Map<String, Long> values =
+                headers.evaluate(claims.stream().map(Claim::expression).toList());
+        for (Claim claim : claims) {
+            Long c = values.get(claim.expression());
+            if (c == null && claim.kind() != Kind.WIDTH) {
+                continue;
+            }
+            shared.add(claim.subject());
+            counts.merge(claim.kind(), 1, Integer::sum);
+            if (c == null || !(claim.agreesWith(c) || (older && mayHaveGrown(claim) && c < claim.value()))) {
+                mismatches.add("%s of %s is %d in Java, but %s in C (%s)"
+                        .formatted(claim.kind(), claim.subject(), claim.value(), c, claim.expression()));
+            }
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "%d sizes, %d alignments, %d offsets, %d member sizes, %d constants and %d functions compared"
+                .formatted(
+                        counts.getOrDefault(Kind.SIZE, 0),
+                        counts.getOrDefault(Kind.ALIGNMENT, 0),
+                        counts.getOrDefault(Kind.OFFSET, 0),
+                        counts.getOrDefault(Kind.MEMBER_SIZE, 0),
+                        counts.getOrDefault(Kind.CONSTANT, 0),
+                        functions);
+    }
+
+    private static boolean mayHaveGrown(Claim claim) {
+        return switch (claim.kind()) {
+            case SIZE, ALIGNMENT, MEMBER_SIZE -> true;
+            case CONSTANT -> claim.subject().matches(".*_MAX|.*_NUM_OPTIONS|CUDA_VERSION|CU_CTX_FLAGS_MASK");
+            case OFFSET, WIDTH -> false;
+        };
+    }
+}

@@ -1,0 +1,142 @@
+package org.ferrule.headers;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.ferrule.cuda.CU;
+import org.ferrule.cuda.nvrtc.NVRTC;
+import org.ferrule.headers.Claims.Claim;
+import org.ferrule.opencl.CL;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Holds the Java classes against C programs that are built on the vendors' own headers. */
+class HeaderTest {
+    private static final String CUDA = "#include <cuda.h>\n#include <cudaGL.h>";
+    private static final String OPENCL = """
+            #define CL_TARGET_OPENCL_VERSION 300
+            #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
+            #define CL_ENABLE_BETA_EXTENSIONS
+            #include <CL/opencl.h>
+            #include <CL/cl_egl.h>
+            #include <CL/cl_d3d10.h>
+            #include <CL/cl_d3d11.h>
+            #include <d3d9.h>
+            #define _WIN32
+            #include <CL/cl_dx9_media_sharing.h>
+            #undef _WIN32""";
+
+    @TempDir
+    Path work;
+
+    @Test
+    void openClAgreesAndLacksNothingOfTheCore() throws Exception {
+        Claims java = new Claims(CL.class, "opencl.txt");
+        List<Headers> headers = headers("OPENCL", OPENCL);
+        Set<String> unverified = compare("OpenCL", java, headers);
+        assertEquals(List.of(), lacking(java, headers.get(0), "cl.h").names);
+        for (String extensions : List.of("cl_ext.h", "cl_gl.h", "cl_egl.h")) {
+            lacking(java, headers.get(0), extensions);
+        }
+        // What is newer than the headers cannot be compared, but it is little.
+        assertTrue(unverified.size() < java.claims.size() / 5, unverified::toString);
+    }
+
+    @Test
+    void cudaAgreesInEveryVersionAndLacksUnderTwoPercent() throws Exception {
+        Claims java = new Claims(CU.class, "cuda.txt");
+        List<Headers> headers = headers("CUDA", CUDA);
+        Set<String> unverified = compare("CUDA", java, headers);
+        Lacking lacking = lacking(java, headers.get(0), "cuda.h");
+        assertTrue(lacking.names.size() < 0.02 * lacking.of, lacking::toString);
+        assertEquals(List.of(), lacking(java, headers.get(0), "cudaGL.h").names);
+        // These are in cudaProfiler.h, which NVIDIA's runtime package does not have.
+        assertEquals(
+                List.of(),
+                unverified.stream()
+                        .filter(name -> !name.matches("cuProfiler.*|CU_OUT_.*"))
+                        .toList());
+    }
+
+    @Test
+    void nvrtcAgreesAndLacksNothing() throws Exception {
+        Claims java = new Claims(NVRTC.class, "nvrtc.txt");
+        List<Headers> headers = headers("NVRTC", "#include <nvrtc.h>");
+        assertEquals(Set.of(), compare("NVRTC", java, headers));
+        assertEquals(List.of(), lacking(java, headers.get(0), "nvrtc.h").names);
+    }
+
+    @Test
+    void oneChangedOffsetIsFound() throws Exception {
+        Claims java = new Claims(CU.class, "cuda.txt");
+        java.claims.replaceAll(it -> it.expression().equals("offsetof(CUDA_MEMCPY2D, dstPitch)")
+                ? new Claim(it.kind(), it.subject(), it.expression(), it.value() + 8, false)
+                : it);
+        assertEquals(
+                List.of(
+                        "OFFSET of CUDA_MEMCPY2D.dstPitch is 112 in Java, but 104 in C (offsetof(CUDA_MEMCPY2D, dstPitch))"),
+                new Comparison(java, headers("CUDA", CUDA).get(0), false).mismatches);
+    }
+
+    private record Lacking(List<String> names, int of) {}
+
+    /** Returns the versions, newest first. */
+    private List<Headers> headers(String library, String preamble) throws IOException {
+        String variable = "FERRULE_" + library + "_HEADERS";
+        String folders = System.getenv(variable);
+        assumeTrue(folders != null, variable + " names no headers; ./dev test installs them");
+        List<Headers> headers = new ArrayList<>();
+        for (String folder : folders.split(File.pathSeparator, -1)) {
+            headers.add(new Headers(Path.of(folder), preamble, work));
+        }
+        return headers;
+    }
+
+    /** Fails on any mismatch, and returns what Java has and no version of the headers has. */
+    private static Set<String> compare(String title, Claims java, List<Headers> versions) throws IOException {
+        Set<String> unverified = new TreeSet<>(java.functions.keySet());
+        java.claims.forEach(claim -> unverified.add(claim.subject()));
+        List<String> mismatches = new ArrayList<>();
+        for (Headers headers : versions) {
+            boolean older = headers != versions.get(0);
+            Comparison comparison = new Comparison(java, headers, older);
+            System.out.println(title + (older ? ", older headers: " : ": ") + comparison);
+            mismatches.addAll(comparison.mismatches);
+            unverified.removeAll(comparison.shared);
+        }
+        System.out.println(title + ": " + unverified.size() + " names are in none of these headers: " + unverified);
+        assertEquals("", String.join("\n", mismatches));
+        return unverified;
+    }
+
+    private static Lacking lacking(Claims java, Headers headers, String file) throws IOException {
+        List<String> functions = headers.functions().entrySet().stream()
+                .filter(function -> function.getValue().file().equals(file))
+                .map(function -> function.getKey())
+                .toList();
+        Set<String> constants = headers.constants(file);
+        Set<String> structs = headers.structs(file);
+        List<String> names = Stream.of(
+                        functions.stream().filter(name -> !java.functions.containsKey(name)),
+                        constants.stream().filter(name -> !java.constants.contains(name)),
+                        // C defines a struct under a name with a version, and most often uses it under one without.
+                        structs.stream()
+                                .filter(name -> !java.structs.contains(name)
+                                        && !java.structs.contains(name.replaceFirst("_v\\d$", ""))))
+                .flatMap(kind -> kind)
+                .toList();
+        System.out.printf(
+                "%s has %d functions, %d constants and %d structs. Ferrule lacks %d: %s%n",
+                file, functions.size(), constants.size(), structs.size(), names.size(), names);
+        return new Lacking(names, functions.size() + constants.size() + structs.size());
+    }
+}
