@@ -57,3 +57,58 @@ pub fn one(library: &Library) -> Result<Files> {
 fn joined<T>(items: impl IntoIterator<Item = T>, spell: impl FnMut(T) -> String) -> String {
     items.into_iter().map(spell).collect::<Vec<_>>().join(", ")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The class of a library with one function, and these rules by name.
+    fn class(function: &str, rules: &str) -> Result<String> {
+        let description = format!(
+            r#"module = "x"
+               title = "X"
+               baseline = "1.0"
+               status = "Status"
+               source = {{ package = "", files = [], additions = "", types = "x" }}
+               java = {{ package = "x", class = "X", counts = "count" }}
+               links = {{ ".*" = "" }}
+               shapes = {{ 'number\*' = {{ role = "out" }} }}
+               explanations = {{}}
+               [parameters]
+               {rules}"#
+        );
+        let source = format!(
+            "pub type Status = i32; pub unsafe fn xGet(value: *mut i32) -> Status {{}}
+             pub unsafe fn xDo({function}) -> Status {{}}"
+        );
+        let files = one(&crate::parse::library(toml::from_str(&description)?, &[source], "")?)?;
+        Ok(files[&Path::new(JAVA).join("java/x/X.java")].clone())
+    }
+
+    fn problem(function: &str, rules: &str) -> String {
+        format!("{:#}", class(function, rules).unwrap_err())
+    }
+
+    #[test]
+    fn a_length_is_derived_and_a_single_out_parameter_is_returned() {
+        let rule = r#""xDo values" = { role = "in", length = "count" }"#;
+        let class = class("sum: *mut f32, values: *const f32, count: usize", rule).unwrap();
+        assert!(class.contains("public static float xDo(float[] values) {"), "{class}");
+        assert!(class.contains("public static native int nxDo(long sum, long values, long count);"), "{class}");
+    }
+
+    #[test]
+    fn a_pointer_without_a_rule_stops_the_generator() {
+        assert!(problem("data: *mut c_void", "").contains("xDo: nothing classifies the parameter data (void*)"));
+    }
+
+    #[test]
+    fn a_shape_is_not_trusted_beside_a_count() {
+        assert!(problem("values: *mut f32, count: usize", "").contains("count may be the length of values"));
+    }
+
+    #[test]
+    fn a_rule_that_matches_nothing_stops_the_generator() {
+        assert!(problem("size: usize", r#""xDo sise" = { role = "value" }"#).contains("xDo sise"));
+    }
+}

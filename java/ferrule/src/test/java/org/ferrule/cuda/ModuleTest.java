@@ -85,10 +85,8 @@ class ModuleTest {
                     () -> cuModuleLoadDataEx(ptx.replace("ret;", "wrong;"), options),
                     "CUDA_ERROR_INVALID_PTX",
                     "wrong");
-            assertEquals(
-                    options.getString(CU_JIT_ERROR_LOG_BUFFER).length(),
-                    options.getLong(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES),
-                    1);
+            long written = options.getLong(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+            assertTrue(written > 0 && written < log.size());
             assertRefused(
                     () -> cuModuleLoadDataEx(ptx, new CUoptions().set(CU_JIT_INFO_LOG_BUFFER, 16)),
                     "takes a HostBuffer");

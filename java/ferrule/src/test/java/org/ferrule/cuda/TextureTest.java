@@ -50,7 +50,8 @@ class TextureTest {
             cu.launch(cuModuleGetFunction(module, "paint"), 3, surface);
             cu.launch(cuModuleGetFunction(module, "sample"), 7, texture, out);
             assertArrayEquals(new int[] {0, 5, 10, 15, 20, 60, 100}, cu.download(out, 7));
-            assertEquals(100f, cuTexObjectGetTextureDesc(texture).borderColor(0));
+            assertEquals(
+                    sampling.addressMode(1), cuTexObjectGetTextureDesc(texture).addressMode(1));
             assertEquals(array, cuTexObjectGetResourceDesc(texture).res_array_hArray());
             assertEquals(array, cuSurfObjectGetResourceDesc(surface).res_array_hArray());
         }

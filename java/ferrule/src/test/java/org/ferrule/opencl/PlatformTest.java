@@ -36,7 +36,8 @@ class PlatformTest {
             assertTrue(List.of(clGetPlatformIDs()).contains(cl.platform));
             assertTrue(List.of(clGetDeviceIDs(cl.platform, CLDeviceType.CL_DEVICE_TYPE_ALL))
                     .contains(cl.device));
-            assertEquals(0, clGetDeviceIDs(cl.platform, CLDeviceType.CL_DEVICE_TYPE_CUSTOM).length);
+            long other = cl.is("CUDA") ? CLDeviceType.CL_DEVICE_TYPE_CPU : CLDeviceType.CL_DEVICE_TYPE_CUSTOM;
+            assertEquals(0, clGetDeviceIDs(cl.platform, other).length);
             assertEquals(
                     device.info().name(),
                     clGetDeviceInfoString(cl.device, CL_DEVICE_NAME).strip());

@@ -69,7 +69,7 @@ final class Claims {
             String width = cTypes.get(i).strip().equals("void")
                     ? "0"
                     : "__builtin_classify_type$ == 8 ? -sizeof$ : __builtin_classify_type$ == 12 ? 8 : sizeof$";
-            int sign = types.get(i) == float.class || types.get(i) == double.class ? -1 : 1;
+            long sign = types.get(i) == float.class || types.get(i) == double.class ? -1 : 1;
             claims.add(new Claim(Kind.WIDTH, name, width.replace("$", value), sign * CApi.sizeOf(types.get(i)), false));
         }
         return claims;

@@ -46,7 +46,7 @@ public final class Suite implements TestExecutionListener {
                                 .filters(ClassNameFilter.includeClassNamePatterns(classes))
                                 .build(),
                         suite);
-        System.exit(suite.report() ? 0 : 1);
+        System.exit(suite.report(args.length == 0) ? 0 : 1);
     }
 
     @Override
@@ -75,7 +75,8 @@ public final class Suite implements TestExecutionListener {
         }
     }
 
-    private boolean report() {
+    /** Only the whole suite is sure to have tests for both back ends. */
+    private boolean report(boolean whole) {
         List<DeviceInfo> used = Device.list().stream()
                 .filter(info -> passes.containsKey(info.id()))
                 .toList();
@@ -85,7 +86,7 @@ public final class Suite implements TestExecutionListener {
         for (Backend backend : Backend.values()) {
             boolean ran = used.stream()
                     .anyMatch(info -> info.backend() == backend && info.vendor().contains("NVIDIA"));
-            if (hasNvidiaGpu() && !ran) {
+            if (whole && hasNvidiaGpu() && !ran) {
                 failed++;
                 System.out.println("FAILED: this machine has an NVIDIA GPU, but no test ran on it through " + backend);
             }
