@@ -32,8 +32,9 @@ static TABLE: LazyLock<Result<Table>> = LazyLock::new(|| {
     let table = unsafe { Table::bind(&search.run()?) };
     #[cfg(target_os = "linux")]
     {
-        // The first call loads the platforms' libraries without starting them: the one moment at which the guard
-        // works. It is set here so that no layer can reach OpenCL without it. Who asks for platforms gets the error.
+        // The first call loads the platforms' libraries. It is made here so that no layer can reach OpenCL without the
+        // guard. Who asks for platforms gets the error.
+        crate::signal_guard::watch(table.clGetPlatformIDs.get()? as usize);
         // SAFETY: it writes only the count.
         let _ = unsafe { table.clGetPlatformIDs(0, std::ptr::null_mut(), &mut 0) };
         crate::signal_guard::install();

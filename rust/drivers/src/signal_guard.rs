@@ -6,9 +6,9 @@
 //! libraries' imports of `sigaction` are redirected before they start: LLVM installs nothing, and PoCL's handler gets
 //! only what the JVM declines.
 
-use std::ffi::{CStr, c_int, c_void};
-use std::sync::OnceLock;
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::{mem, ptr};
 
 use libc::{SA_RESETHAND, SA_RESTART, SA_SIGINFO, SIGFPE, sigaction, siginfo_t};
@@ -22,8 +22,30 @@ type JvmHandler = unsafe extern "C" fn(c_int, *mut siginfo_t, *mut c_void, c_int
 static JVM_HANDLER: OnceLock<JvmHandler> = OnceLock::new();
 static POCL_HANDLER: AtomicUsize = AtomicUsize::new(0);
 
+/// Guards the drivers that an OpenCL loader is about to load. The address lies in the loader.
+///
+/// A loader loads them all at its first call, and with several, ocl-icd starts each at once in order to sort them. The
+/// one moment between the two is its search for their entry points.
+pub fn watch(loader: usize) {
+    unsafe extern "C" fn guard_and_look_up(library: *mut c_void, name: *const c_char) -> *mut c_void {
+        install();
+        // SAFETY: the loader passes what it would pass to `dlsym`.
+        unsafe { libc::dlsym(library, name) }
+    }
+
+    let loader = imports::file_at(loader);
+    let is_loader = |file: &str| loader.as_deref() == Some(file);
+    for (file, outcome) in imports::redirect(is_loader, c"dlsym", guard_and_look_up as *const () as usize) {
+        if let Err(error) = outcome {
+            log::warn!("{file} may start PoCL before it is guarded ({error}). Preload libjsig.so.");
+        }
+    }
+}
+
 /// Guards the libraries that are loaded now.
 pub fn install() {
+    static GUARDED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let mut guarded = GUARDED.lock().unwrap_or_else(PoisonError::into_inner);
     if settings::get("ferrule.signal.guard").is_some_and(|value| value.eq_ignore_ascii_case("false")) {
         return;
     }
@@ -32,12 +54,14 @@ pub fn install() {
     }
     let Some(handler) = jvm_handler() else { return };
     JVM_HANDLER.get_or_init(|| handler);
-    let is_guarded = |file: &str| file.starts_with("libpocl") || file.starts_with("libLLVM");
-    for (file, outcome) in imports::redirect(is_guarded, c"sigaction", guarded_sigaction as *const () as usize) {
+    let is_new = |file: &str| guarded.iter().all(|known| known != file);
+    let needs_guard = |file: &str| (file.starts_with("libpocl") || file.starts_with("libLLVM")) && is_new(file);
+    for (file, outcome) in imports::redirect(needs_guard, c"sigaction", guarded_sigaction as *const () as usize) {
         match outcome {
             Ok(()) => log::debug!("The signal guard covers {file}."),
             Err(error) => log::warn!("{file} may replace the JVM's signal handlers ({error}). Preload libjsig.so."),
         }
+        guarded.push(file);
     }
 }
 

@@ -19,7 +19,6 @@ use self::backend::OpenCl;
 use self::query::{Query, query};
 use crate::{DeviceInfo, DeviceKind, Error, Result, Survey};
 
-/// What the loader reports when no driver is registered with it.
 const OLDEST: (u32, u32) = (1, 2);
 
 pub(crate) fn discover(survey: &mut Survey) -> Result<()> {

@@ -15,6 +15,7 @@ import org.ferrule.Grid;
 import org.ferrule.testing.Jvm;
 import org.ferrule.testing.Kernels;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Each test needs a JVM in which PoCL has not started, and in which nothing has thrown yet. */
 class SignalGuardTest {
@@ -25,7 +26,22 @@ class SignalGuardTest {
         assertEquals(UNHARMED, Jvm.running(Divide.class).output(pocl()));
     }
 
-    /** This shows that the test above can fail, and that the switch works. */
+    /** With two platforms, ocl-icd starts them as it loads them. It puts Oclgrind first, which claims to be a GPU. */
+    @Test
+    void theGuardIsInTimeBesideAnotherPlatform(@TempDir Path vendors) throws Exception {
+        Path oclgrind = Path.of("/usr/lib/oclgrind/liboclgrind-rt-icd.so");
+        Path pocl = Path.of("/etc/OpenCL/vendors/pocl.icd");
+        assumeTrue(Files.exists(oclgrind) && Files.exists(pocl), "Oclgrind or PoCL is not installed");
+        Files.writeString(vendors.resolve("oclgrind.icd"), oclgrind.toString());
+        Files.copy(pocl, vendors.resolve("pocl.icd"));
+        assertEquals(
+                UNHARMED,
+                Jvm.running(Divide.class)
+                        .variable("OCL_ICD_VENDORS", vendors + "/")
+                        .output("opencl:1"));
+    }
+
+    /** This shows that the tests above can fail, and that the switch works. */
     @Test
     void withoutTheGuardOneOfThemFails() throws Exception {
         assumeTrue(System.getProperty("os.arch").equals("amd64"), "only x86 traps on a division");
