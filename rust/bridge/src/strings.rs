@@ -1,7 +1,7 @@
-//! Strings and arrays of strings, in and out of Java.
+//! Strings and small arrays, in and out of Java.
 
 use jni::Env;
-use jni::objects::{JObjectArray, JString};
+use jni::objects::{JLongArray, JObjectArray, JString};
 use jni::sys::{jobjectArray, jstring};
 
 use crate::entry::Jni;
@@ -20,6 +20,14 @@ impl Jni {
             let length = strings.len(env)?;
             let read = |env: &mut Env<'_>, index| Ok(strings.get_element(env, index)?.try_to_string(env)?);
             (0..length).map(|index| env.with_local_frame(2, |env| read(env, index))).collect()
+        })
+    }
+
+    pub fn read_longs(self, array: &JLongArray<'_>) -> Result<Vec<i64>> {
+        self.with(|env| {
+            let mut longs = vec![0; array.len(env)?];
+            array.get_region(env, 0, &mut longs)?;
+            Ok(longs)
         })
     }
 

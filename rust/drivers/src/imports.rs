@@ -1,6 +1,8 @@
 //! Redirects a function that loaded ELF libraries import, by rewriting their global offset tables.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, OsStr, c_char, c_int, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::{io, mem, slice};
 
 use libc::{Elf64_Phdr, Elf64_Sym, PT_DYNAMIC, PT_GNU_RELRO, dl_phdr_info};
@@ -39,10 +41,15 @@ pub fn redirect(wanted: impl Fn(&str) -> bool, symbol: &CStr, replacement: usize
 
 /// The file name of the library that an address lies in.
 pub fn file_at(address: usize) -> Option<String> {
+    Some(path_at(address)?.file_name()?.to_string_lossy().into_owned())
+}
+
+pub fn path_at(address: usize) -> Option<PathBuf> {
     // SAFETY: `dladdr` takes any address, and fills `info` with valid strings when it succeeds.
     unsafe {
         let mut info: libc::Dl_info = mem::zeroed();
-        (libc::dladdr(address as *const c_void, &mut info) != 0).then(|| file_name(info.dli_fname))
+        let found = libc::dladdr(address as *const c_void, &mut info) != 0 && !info.dli_fname.is_null();
+        found.then(|| OsStr::from_bytes(CStr::from_ptr(info.dli_fname).to_bytes()).into())
     }
 }
 

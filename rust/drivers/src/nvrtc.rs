@@ -10,7 +10,7 @@ use crate::{Result, cuda};
 
 const MAJOR_VERSIONS: [i32; 2] = [13, 12];
 
-static TABLE: LazyLock<Result<Table>> = LazyLock::new(|| {
+static TABLE: LazyLock<Result<(Table, PathBuf)>> = LazyLock::new(|| {
     // A driver cannot load what a later major version compiles.
     let newest = cuda::version().map_or(MAJOR_VERSIONS[0], |(major, _)| major.clamp(12, MAJOR_VERSIONS[0]));
     let wheel = if newest == 12 { "nvidia-cuda-nvrtc-cu12" } else { "nvidia-cuda-nvrtc" };
@@ -24,12 +24,22 @@ static TABLE: LazyLock<Result<Table>> = LazyLock::new(|| {
     let library = search.run()?;
     load_builtins_beside(&library.path);
     // SAFETY: the library exports NVRTC, whose symbols keep their types in every version.
-    Ok(unsafe { Table::bind(&library) })
+    let table = unsafe { Table::bind(&library) };
+    #[cfg(target_os = "linux")]
+    if let Some(path) = crate::imports::path_at(table.nvrtcCompileProgram.get()? as usize) {
+        return Ok((table, path));
+    }
+    Ok((table, library.path))
 });
 
 #[inline]
 pub fn load() -> Result<&'static Table> {
-    TABLE.as_ref().map_err(Clone::clone)
+    TABLE.as_ref().map(|(table, _)| table).map_err(Clone::clone)
+}
+
+/// The file that was loaded. Where the system does not tell, it may be a bare name.
+pub fn file() -> Result<PathBuf> {
+    TABLE.as_ref().map(|(_, file)| file.clone()).map_err(Clone::clone)
 }
 
 fn candidates(major: i32) -> Vec<PathBuf> {

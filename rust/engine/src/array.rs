@@ -20,6 +20,8 @@ pub struct Array {
     buffer: Buffer,
     /// Dropped when the array, and all work on it, has let go.
     memory: Held,
+    /// The pool frees in the default queue's order. Any other memory must outlast that queue's work too.
+    is_pooled: bool,
     /// The handles that the C API has been given for parts of it, by offset and size.
     exposed: Mutex<HashMap<(usize, usize), (usize, Held)>>,
 }
@@ -58,12 +60,23 @@ impl Array {
     /// Takes the first bytes of a `cl_mem`, or those at a `CUdeviceptr`.
     pub fn adopt(device: &Arc<Device>, raw: usize, bytes: usize) -> Result<Self> {
         let (buffer, memory) = device.backend.adopt_buffer(raw, bytes)?;
-        Ok(Self::new(device, &mut *device.admit(&[])?, buffer, bytes, memory))
+        Self::of_held(device, buffer, memory)
+    }
+
+    /// Takes memory that is not the pool's, and that lasts while `memory` does.
+    pub(crate) fn of_held(device: &Arc<Device>, buffer: Buffer, memory: Held) -> Result<Self> {
+        let mut array = Self::new(device, &mut *device.admit(&[])?, buffer, buffer.bytes, memory);
+        array.is_pooled = false;
+        Ok(array)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     fn new(device: &Arc<Device>, order: &mut Order, buffer: Buffer, bytes: usize, memory: Held) -> Self {
         let (id, key) = order.add_array(Span { buffer, offset: 0, bytes });
-        Self { device: Arc::clone(device), id, key, bytes, buffer, memory, exposed: Mutex::default() }
+        Self { device: Arc::clone(device), id, key, bytes, buffer, memory, is_pooled: true, exposed: Mutex::default() }
     }
 
     pub fn does_not_fit(device: &Device, bytes: usize) -> Error {
@@ -90,7 +103,11 @@ impl Array {
 
 impl Drop for Array {
     fn drop(&mut self) {
-        self.device.order.lock().remove_array(self.id, &self.memory);
+        let mut order = self.device.order.lock();
+        order.remove_array(self.id, &self.memory);
+        if !self.is_pooled {
+            order.retire(&self.memory);
+        }
     }
 }
 

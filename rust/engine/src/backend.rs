@@ -7,12 +7,13 @@ use std::marker::PhantomData;
 
 use crate::launch::{Geometry, Limits};
 use crate::order::Held;
+use crate::record::Fact;
 use crate::signature::Parameter;
-use crate::source::Unit;
-use crate::{Direction, HostMemory, Result};
+use crate::source::{Dialect, Unit};
+use crate::{Attributes, Direction, HostMemory, ImageShape, Result, Sampler};
 
 /// One open context on one device.
-pub trait Backend: Interop + Send + Sync {
+pub trait Backend: Compiler + Interop + Send + Sync {
     /// Only a timed stream can have timed fences.
     fn new_stream(&self, timed: bool) -> Result<Stream>;
     /// Blocks until the stream is empty.
@@ -52,8 +53,28 @@ pub trait Backend: Interop + Send + Sync {
         None
     }
 
+    fn new_image(&self, shape: ImageShape) -> Result<Box<dyn DriverImage>>;
+    /// A sampler that lasts as long as the device, or 0 where kernels take none.
+    fn sampler(&self, sampler: Sampler) -> Result<u64>;
+}
+
+pub trait Compiler {
+    fn dialect(&self) -> Result<Dialect>;
+    /// All that decides what a unit compiles to, beside the unit. `None` keeps it out of the cache.
+    fn compiler_identity(&self) -> Option<String>;
     fn compile(&self, unit: &Unit) -> Result<Box<dyn Module>>;
+    /// Takes what `Module::save` gave.
+    fn restore(&self, saved: &[u8]) -> Result<Box<dyn Module>>;
     fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>>;
+    /// What the compiler says about members of a type, or `None` if one is not there. The empty path is the type.
+    fn members(&self, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>>;
+}
+
+pub trait DriverImage: Send + Sync {
+    /// What a kernel gets. It lasts as long as the image.
+    fn handle(&self, sampler: Option<Sampler>) -> Result<u64>;
+    /// Enqueues a copy of all pixels from or to a span of their size.
+    fn copy(&self, stream: &Stream, direction: Direction, span: Span) -> Result<()>;
 }
 
 /// The driver's own handles, for the C API.
@@ -84,10 +105,23 @@ pub trait Module: Send + Sync {
     fn kernel_names(&self) -> Vec<String>;
     /// The kernel at an index of `kernel_names`. It must not outlive the module.
     fn function(&self, index: usize) -> Result<Box<dyn Function>>;
+    fn variable(&self, name: &str) -> Result<Variable>;
+    /// Its code and signatures, for the cache.
+    fn save(&self) -> Option<Vec<u8>>;
+}
+
+/// A variable at a program's scope.
+pub struct Variable {
+    pub address: usize,
+    pub bytes: usize,
+    pub is_constant: bool,
+    /// Its type, or that of its elements, for `Compiler::members`.
+    pub element: String,
 }
 
 pub trait Function: Send + Sync {
     fn parameters(&self) -> &[Parameter];
+    fn attributes(&self) -> &Attributes;
     fn limits(&self) -> &Limits;
     /// The values have been checked against `parameters`, and the geometry against `limits`. A device makes one
     /// launch at a time.
@@ -103,6 +137,13 @@ pub enum Value {
         size: usize,
     },
     Array(Span),
+    /// A struct or a vector, which stays at this address during the launch.
+    Bytes {
+        address: usize,
+        size: usize,
+    },
+    /// An image, a texture or a sampler.
+    Handle(u64),
     /// So many bytes of local memory.
     Local(usize),
 }

@@ -9,7 +9,7 @@ use crate::backend::{Backend, Stream};
 use crate::error::log_failure;
 use crate::order::{Access, Order, QueueId, Work};
 use crate::transfer::Ring;
-use crate::{DeviceInfo, Error, Event, HostMemory, Result, survey};
+use crate::{DeviceInfo, Error, Event, HostMemory, Result, Sampler, survey};
 
 pub struct Device {
     pub info: DeviceInfo,
@@ -49,6 +49,11 @@ impl Device {
     /// The `cl_context` or `CUcontext`.
     pub fn driver_context(&self) -> usize {
         self.backend.driver_context()
+    }
+
+    /// What a kernel gets for a sampler.
+    pub fn sampler(&self, sampler: Sampler) -> Result<u64> {
+        self.backend.sampler(sampler)
     }
 
     /// Refuses all further work. What is queued goes on.

@@ -3,46 +3,51 @@
 use std::sync::Arc;
 use std::thread;
 
-use crate::backend::Module;
+use crate::backend::{Buffer, Module};
+use crate::cache::Key;
 use crate::order::Held;
+use crate::record::{Fact, Layout, Oracle};
+use crate::signature::Type;
 use crate::source::Unit;
-use crate::{Device, Error, Includes, Kernel, Result, Source};
+use crate::{Array, Device, Error, Includes, Kernel, Result, Source};
 
 /// Compilers recurse deeply, and the calling thread's stack may be small. Untouched pages cost nothing.
 const COMPILER_STACK: usize = 256 << 20;
 
 pub struct Program {
     pub(crate) device: Arc<Device>,
-    name: String,
     module: Arc<dyn Module>,
+    /// A binary has none.
+    unit: Option<Unit>,
+    key: Option<Key>,
 }
 
 impl Program {
     pub fn compile(device: &Arc<Device>, source: Source, includes: &mut dyn Includes) -> Result<Arc<Self>> {
-        let unit = Unit::assemble(source, includes)?;
-        Self::build(device, &unit.name, || device.backend.compile(&unit))
+        let backend = &device.backend;
+        let unit = Unit::assemble(source, includes, backend.dialect()?)?;
+        let key = Key::new(|| Some((backend.compiler_identity()?, &unit, unit.outside_files()?)));
+        let module = with_deep_stack(|| {
+            match key.and_then(Key::read::<Vec<u8>>).map(|saved| backend.restore(&saved)) {
+                Some(Ok(module)) => return Ok(module),
+                Some(Err(error)) => log::debug!("The cached {} does not load: {error}", unit.name),
+                None => {}
+            }
+            let module = backend.compile(&unit)?;
+            if let Some((key, saved)) = key.and_then(|key| Some((key, module.save()?))) {
+                key.write(&saved);
+            }
+            Ok(module)
+        })?;
+        Ok(Arc::new(Self { device: Arc::clone(device), module: module.into(), unit: Some(unit), key }))
     }
 
     pub fn load(device: &Arc<Device>, binary: &[u8]) -> Result<Arc<Self>> {
         if binary.is_empty() {
             return Err(Error::Argument("The binary is empty.".to_owned()));
         }
-        Self::build(device, "the binary", || device.backend.load(binary))
-    }
-
-    fn build(
-        device: &Arc<Device>,
-        name: &str,
-        build: impl FnOnce() -> Result<Box<dyn Module>> + Send,
-    ) -> Result<Arc<Self>> {
-        let builder = thread::Builder::new().name("ferrule-compile".to_owned()).stack_size(COMPILER_STACK);
-        let module = thread::scope(|scope| {
-            let thread = builder.spawn_scoped(scope, build);
-            let thread =
-                thread.map_err(|error| Error::Host(format!("The compiler's thread did not start: {error}.")))?;
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })?;
-        Ok(Arc::new(Self { device: Arc::clone(device), name: name.to_owned(), module: module.into() }))
+        let module = with_deep_stack(|| device.backend.load(binary))?.into();
+        Ok(Arc::new(Self { device: Arc::clone(device), module, unit: None, key: None }))
     }
 
     pub fn log(&self) -> &str {
@@ -63,20 +68,91 @@ impl Program {
         Ok(Kernel::new(self, names.swap_remove(index), self.module.function(index)?))
     }
 
+    /// A variable's bytes. From now on, each launch of this program's kernels counts as work on them.
+    pub fn variable(&self, name: &str) -> Result<Array> {
+        let variable = self.module.variable(name)?;
+        let buffer = Buffer { raw: variable.address, bytes: variable.bytes, serial: 0 };
+        let array = Array::of_held(&self.device, buffer, self.held())?;
+        self.device.order.lock().add_implied(self.id(), array.region(0, buffer.bytes)?.access(!variable.is_constant));
+        Ok(array)
+    }
+
+    /// Refuses a layout that is not that of the variable or of its elements.
+    pub fn check_variable(&self, name: &str, layout: &Layout) -> Result<()> {
+        let Some(oracle) = self.oracle(self.module.variable(name)?.element) else { return Ok(()) };
+        let theirs = format!("the variable {name} on {}", self.device.info.id);
+        // As for a pointer, primitives pass for vectors of them.
+        if let (Some((element, 1)), Some([fact])) = (layout.members[0].leaf, oracle.ask(&[String::new()])?.as_deref())
+            && matches!(fact.ty, Type::Vector(..))
+            && crate::launch::rules::lanes(element, fact.ty).is_some()
+        {
+            return Ok(());
+        }
+        layout.difference(&oracle, &theirs)?.map_or(Ok(()), |difference| Err(Error::Argument(difference)))
+    }
+
+    /// What tells this program from the others that are alive.
+    #[inline]
+    pub(crate) fn id(&self) -> usize {
+        std::ptr::from_ref(self) as usize
+    }
+
+    /// Returns `None` for a binary, whose compiler cannot be asked.
+    pub(crate) fn oracle(&self, ty: String) -> Option<impl Oracle> {
+        Some(TypeOracle { program: self, unit: self.unit.as_ref()?, ty })
+    }
+
+    fn held(&self) -> Held {
+        Arc::new(Arc::clone(&self.module))
+    }
+
     fn no_kernel(&self, name: &str) -> Error {
-        let names = self.kernel_names();
+        let (names, source) = (self.kernel_names(), self.unit.as_ref().map_or("the binary", |unit| &unit.name));
         let has = if names.is_empty() { "It has none".to_owned() } else { format!("It has: {}", names.join(", ")) };
         let advice = if name.contains('<') {
             format!(" A template needs Source.instantiate(\"{name}\").")
         } else {
             String::new()
         };
-        Error::Argument(format!("No kernel \"{name}\" in {}. {has}.{advice}", self.name))
+        Error::Argument(format!("No kernel \"{name}\" in {source}. {has}.{advice}"))
     }
 }
 
 impl Drop for Program {
     fn drop(&mut self) {
-        self.device.order.lock().retire(&(Arc::new(Arc::clone(&self.module)) as Held));
+        let mut order = self.device.order.lock();
+        order.remove_implied(self.id());
+        order.retire(&self.held());
     }
+}
+
+struct TypeOracle<'a> {
+    program: &'a Program,
+    unit: &'a Unit,
+    ty: String,
+}
+
+impl Oracle for TypeOracle<'_> {
+    fn text(&self) -> &str {
+        &self.unit.text
+    }
+
+    fn ask(&self, paths: &[String]) -> Result<Option<Vec<Fact>>> {
+        let key = self.program.key.map(|key| key.and(&(&self.ty, paths)));
+        if let Some(facts) = key.and_then(Key::read) {
+            return Ok(facts);
+        }
+        let facts = with_deep_stack(|| self.program.device.backend.members(self.unit, &self.ty, paths))?;
+        key.inspect(|key| key.write(&facts));
+        Ok(facts)
+    }
+}
+
+fn with_deep_stack<T: Send>(compile: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let builder = thread::Builder::new().name("ferrule-compile".to_owned()).stack_size(COMPILER_STACK);
+    thread::scope(|scope| {
+        let thread = builder.spawn_scoped(scope, compile);
+        let thread = thread.map_err(|error| Error::Host(format!("The compiler's thread did not start: {error}.")))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }

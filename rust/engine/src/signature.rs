@@ -2,16 +2,50 @@
 
 use std::fmt;
 
-#[derive(Clone, Debug, PartialEq)]
+use serde::{Deserialize, Serialize};
+
+use crate::ImageAccess;
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Parameter {
     /// CUDA's compiler gives none.
     pub name: Option<String>,
     /// The type as the source language spells it: `global const float*`.
     pub spelling: String,
+    pub space: Space,
+    /// These two are about what a pointer points to.
+    pub is_const: bool,
+    pub is_volatile: bool,
+    pub is_restrict: bool,
     pub(crate) kind: Kind,
+    /// The type of the value, or of what it points to, by a name that the source's compiler knows.
+    pub(crate) target: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// In the order of `org.ferrule.Kernel.AddressSpace`.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub enum Space {
+    Global,
+    Local,
+    Constant,
+    Private,
+}
+
+/// What a kernel's source says about its launches, and what it needs.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Attributes {
+    pub required_group: Option<[usize; 3]>,
+    pub group_hint: Option<[usize; 3]>,
+    pub vector_hint: Option<String>,
+    /// CUDA's two launch bounds.
+    pub most_threads: Option<usize>,
+    pub least_groups: Option<usize>,
+    pub registers: Option<usize>,
+    /// The bytes of local memory that it declares.
+    pub local_memory: usize,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) enum Kind {
     Value(Type),
     Pointer {
@@ -20,9 +54,15 @@ pub(crate) enum Kind {
     },
     /// A pointer to OpenCL's local memory.
     Local(Type),
+    /// One of OpenCL's. The dimensions are 0 for the kinds that Ferrule does not make.
+    Image {
+        dimensions: usize,
+        access: ImageAccess,
+    },
+    Sampler,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) enum Type {
     Void,
     Number(Number),
@@ -32,18 +72,47 @@ pub(crate) enum Type {
         size: usize,
         integer: bool,
     },
-    /// A struct, an image, or the like.
+    /// CUDA's handles, which are integers too.
+    Texture,
+    Surface,
+    /// A struct, a pointer, or the like.
     Other,
     /// A binary does not tell.
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) enum Number {
     Bool,
     Signed(usize),
     Unsigned(usize),
     Float(usize),
+}
+
+impl Parameter {
+    /// A value without a name.
+    pub(crate) fn value(spelling: &str, ty: Type) -> Self {
+        Self {
+            name: None,
+            spelling: spelling.to_owned(),
+            space: Space::Private,
+            is_const: false,
+            is_volatile: false,
+            is_restrict: false,
+            kind: Kind::Value(ty),
+            target: spelling.to_owned(),
+        }
+    }
+
+    /// What the kernel may do with it, if it is an image.
+    pub fn access(&self) -> Option<ImageAccess> {
+        match self.kind {
+            Kind::Image { access, .. } => Some(access),
+            Kind::Value(Type::Texture) => Some(ImageAccess::ReadOnly),
+            Kind::Value(Type::Surface) => Some(ImageAccess::ReadWrite),
+            _ => None,
+        }
+    }
 }
 
 impl Number {

@@ -22,6 +22,10 @@ natives! { NativeArray:
         Ok(array.region(offset, bytes)?.driver_handle()?)
     }
 
+    fn size(_, array: &Array) -> usize {
+        Ok(array.bytes())
+    }
+
     fn key(_, array: &Array) -> u64 {
         Ok(array.key)
     }

@@ -3,6 +3,7 @@
 mod array;
 mod device;
 mod host;
+mod image;
 mod library;
 mod program;
 mod queue;

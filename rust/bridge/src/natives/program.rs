@@ -1,8 +1,11 @@
 use std::slice;
 use std::sync::Arc;
 
-use ferrule_engine::{Device, Error, Extent, File, Grid, Includes, Kernel, Program, Queue, Source};
-use jni::objects::{JByteArray, JObject, JString};
+use ferrule_engine::{
+    Array, Device, Element, Error, Extent, File, Grid, Includes, Kernel, Layout, Member, Parameter, Passing, Program,
+    Queue, Source,
+};
+use jni::objects::{JByteArray, JLongArray, JObject, JString};
 use jni::sys::{jint, jobjectArray, jstring};
 use jni::{Env, jni_sig, jni_str};
 
@@ -27,11 +30,12 @@ natives! { NativeProgram:
 
     fn compile(
         jni, device: &Arc<Device>, name: JString<'_>, text: JString<'_>,
-        defines: JStrings<'_>, options: JStrings<'_>, instances: JStrings<'_>, includes: JObject<'_>,
+        defines: JStrings<'_>, declarations: JString<'_>, options: JStrings<'_>, instances: JStrings<'_>, includes: JObject<'_>,
     ) -> New<Arc<Program>> {
         let source = Source {
             file: File { name: jni.read(&name)?, text: jni.read(&text)? },
             defines: jni.read_pairs(&defines)?,
+            declarations: jni.read(&declarations)?,
             options: jni.read_all(&options)?,
             instances: jni.read_all(&instances)?,
         };
@@ -55,13 +59,47 @@ natives! { NativeProgram:
         Ok(())
     }
 
+    fn variable(jni, program: &Arc<Program>, name: JString<'_>) -> New<Array> {
+        new(program.variable(&jni.read(&name)?)?)
+    }
+
+    fn checkVariable(jni, program: &Arc<Program>, name: JString<'_>, paths: JStrings<'_>, numbers: JLongArray<'_>) {
+        Ok(program.check_variable(&jni.read(&name)?, &read_layout(jni, &paths, &numbers)?)?)
+    }
+
     fn kernel(jni, program: &Arc<Program>, name: JString<'_>) -> New<Kernel> {
         new(program.kernel(&jni.read(&name)?)?)
     }
 
     fn parameters(jni, kernel: &Kernel) -> jobjectArray {
-        let pairs = kernel.parameters().iter().flat_map(|it| [it.name.as_deref().unwrap_or_default(), &it.spelling]);
-        jni.strings(&pairs.collect::<Vec<_>>())
+        let describe = |it: &Parameter| {
+            let flags = [it.is_const, it.is_restrict, it.is_volatile].map(|flag| flag.to_string());
+            let access = it.access().map(|access| (access as u8).to_string());
+            let first = [it.name.clone(), Some(it.spelling.clone()), Some((it.space as u8).to_string()), access];
+            first.map(Option::unwrap_or_default).into_iter().chain(flags)
+        };
+        jni.strings(&kernel.parameters().iter().flat_map(describe).collect::<Vec<_>>())
+    }
+
+    fn attributes(jni, kernel: &Kernel) -> jobjectArray {
+        let it = kernel.attributes();
+        let groups = [it.required_group, it.group_hint].map(|sides| sides.map(|[x, y, z]| format!("{x} {y} {z}")));
+        let numbers = [it.most_threads, it.least_groups, it.registers, Some(it.local_memory)];
+        let all = groups.into_iter().chain([it.vector_hint.clone()]).chain(numbers.map(|it| Some(it?.to_string())));
+        jni.strings(&all.map(Option::unwrap_or_default).collect::<Vec<_>>())
+    }
+
+    fn checkRecord(
+        jni, kernel: &Kernel, parameter: jint, argument: jint, passing: jint, paths: JStrings<'_>, numbers: JLongArray<'_>,
+    ) {
+        let passing = [Passing::Value, Passing::Array, Passing::Local][passing as usize];
+        Ok(kernel.check_record(parameter as usize, argument as usize, passing, &read_layout(jni, &paths, &numbers)?)?)
+    }
+
+    fn checkTypes(jni, kernel: &Kernel, words: *const GridWords, count: jint, other: JString<'_>) {
+        // SAFETY: Java has written so many arguments, and no other thread has the words.
+        let arguments = unsafe { slice::from_raw_parts(words.add(1).cast(), count as usize) };
+        Ok(kernel.check_types(arguments, &if other.is_null() { String::new() } else { jni.read(&other)? })?)
     }
 
     fn maxGroupSize(_, kernel: &Kernel) -> jint {
@@ -82,6 +120,21 @@ natives! { NativeProgram:
         drop(kernel);
         Ok(())
     }
+}
+
+/// Reads the two arrays of `org.ferrule.internal.layout.Description`.
+fn read_layout(jni: Jni, paths: &JStrings<'_>, numbers: &JLongArray<'_>) -> crate::exceptions::Result<Layout> {
+    let (mut paths, numbers) = (jni.read_all(paths)?, jni.read_longs(numbers)?);
+    let name = std::mem::take(&mut paths[0]);
+    let member = |(path, it): (String, &[i64])| {
+        let leaf = (it[3] > 0).then(|| (Element::of(it[2] as usize), it[3] as usize));
+        Member { path, offset: it[0] as usize, size: it[1] as usize, leaf }
+    };
+    Ok(Layout {
+        name,
+        align: numbers[0] as usize,
+        members: paths.into_iter().zip(numbers[1..].chunks(4)).map(member).collect(),
+    })
 }
 
 /// Asks a `NativeProgram.Includes`, since only Java can read a resource.

@@ -33,11 +33,7 @@ natives! { NativeQueue:
     }
 
     fn touch(jni, queue: &Queue, regions: JLongArray<'_>) {
-        let words = jni.with(|env| {
-            let mut words = vec![0; regions.len(env)?];
-            regions.get_region(env, 0, &mut words)?;
-            Ok(words)
-        })?;
+        let words = jni.read_longs(&regions)?;
         // SAFETY: Java holds a use of each array.
         let array = |handle: jlong| unsafe { &*(handle as *const Array) };
         let regions = words.chunks_exact(3).map(|it| array(it[0]).region(it[1] as usize, it[2] as usize));

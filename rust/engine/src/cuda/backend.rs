@@ -5,12 +5,14 @@ use std::sync::Arc;
 use ferrule_drivers::cuda::*;
 
 use super::context::Context;
+use super::image::CudaImage;
 use super::memory::{Pool, Registered};
 use super::module::CudaModule;
 use super::{Gpu, compiler};
-use crate::backend::{Backend, Buffer, Fence, Module, Span, Stream};
-use crate::source::Unit;
-use crate::{Direction, Error, HostMemory, Result};
+use crate::backend::{Backend, Buffer, Compiler, DriverImage, Fence, Module, Span, Stream};
+use crate::record::Fact;
+use crate::source::{Dialect, Unit};
+use crate::{Direction, Error, HostMemory, ImageShape, Result, Sampler, cache};
 
 pub struct Cuda {
     pub(super) context: Arc<Context>,
@@ -142,15 +144,38 @@ impl Backend for Cuda {
         })?)
     }
 
+    fn new_image(&self, shape: ImageShape) -> Result<Box<dyn DriverImage>> {
+        Ok(Box::new(CudaImage::new(&self.context, shape)?))
+    }
+
+    fn sampler(&self, _: Sampler) -> Result<u64> {
+        Ok(0)
+    }
+}
+
+impl Compiler for Cuda {
+    fn dialect(&self) -> Result<Dialect> {
+        Ok(Dialect::List(compiler::header_folders()?))
+    }
+
+    fn compiler_identity(&self) -> Option<String> {
+        compiler::identity(self.context.gpu.capability().ok()?)
+    }
+
     fn compile(&self, unit: &Unit) -> Result<Box<dyn Module>> {
-        let gpu = self.context.gpu;
-        let major = gpu.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
-        let minor = gpu.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
-        let compiled = compiler::compile(unit, (major * 10 + minor) as i32)?;
+        let compiled = compiler::compile(unit, self.context.gpu.capability()?)?;
         Ok(Box::new(CudaModule::of_compiled(&self.context, compiled)?))
+    }
+
+    fn restore(&self, saved: &[u8]) -> Result<Box<dyn Module>> {
+        Ok(Box::new(CudaModule::of_compiled(&self.context, cache::decode(saved)?)?))
     }
 
     fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>> {
         Ok(Box::new(CudaModule::of_binary(&self.context, binary)?))
+    }
+
+    fn members(&self, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
+        compiler::members(unit, self.context.gpu.capability()?, ty, paths)
     }
 }

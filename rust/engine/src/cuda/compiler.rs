@@ -1,19 +1,25 @@
-//! Compiles CUDA source, and asks the compiler for each kernel's signature. None of this needs a GPU.
+//! Compiles CUDA source. None of this needs a GPU.
+
+use std::path::PathBuf;
+use std::{env, fs};
 
 use ferrule_drivers::cuda;
+use serde::{Deserialize, Serialize};
 
 use super::nvrtc::{self, Run};
-use super::signature::{self, Entry};
+use super::probe;
+use super::ptx::{self, Global};
+use super::signature::Entry;
+use crate::record::Fact;
 use crate::source::Unit;
 use crate::{Error, Result};
 
-/// PTX cannot tell a pointer from a `long`, but the symbol of this template spells the types it is instantiated on.
-const PROBE: &str = include_str!("probe.cuh");
-
+#[derive(Default, Deserialize, Serialize)]
 pub struct Compiled {
     /// A cubin, or PTX for a GPU that is newer than the compiler.
     pub image: Vec<u8>,
     pub entries: Vec<Entry>,
+    pub globals: Vec<Global>,
     pub log: String,
 }
 
@@ -22,13 +28,37 @@ pub fn compile(unit: &Unit, capability: i32) -> Result<Compiled> {
     let (target, exact) = target(capability)?;
     let run = Run::compile(&unit.name, &unit.text, &options(unit, target, exact), &unit.instances)?;
     let (ptx, cubin) = (run.ptx()?, run.cubin()?);
-    let mut entries = signature::entries_of_ptx(&ptx);
+    let (mut entries, globals) = (ptx::entries(&ptx), ptx::globals(&ptx));
     for instance in &unit.instances {
         let symbol = run.symbol(instance)?;
         entries.iter_mut().filter(|entry| entry.symbol == symbol).for_each(|entry| entry.name.clone_from(instance));
     }
-    probe(unit, &options(unit, target, false), &mut entries)?;
-    Ok(Compiled { image: if cubin.is_empty() { ptx.into_bytes() } else { cubin }, entries, log: run.log()? })
+    probe::signatures(unit, &options(unit, target, false), &mut entries)?;
+    probe::handles(unit, &options(unit, target, false), &mut entries)?;
+    Ok(Compiled { image: if cubin.is_empty() { ptx.into_bytes() } else { cubin }, entries, globals, log: run.log()? })
+}
+
+pub fn members(unit: &Unit, capability: i32, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
+    probe::members(unit, &options(unit, target(capability)?.0, false), ty, paths)
+}
+
+/// Tells one NVRTC from another by its file, which is finer than its version and takes no call into it.
+pub fn identity(capability: i32) -> Option<String> {
+    let file = ferrule_drivers::nvrtc::file().ok()?;
+    let compiler = match fs::metadata(&file) {
+        Ok(about) => format!("{file:?} {} {:?}", about.len(), about.modified().ok()?),
+        Err(_) => format!("{:?}", nvrtc::version().ok()?),
+    };
+    Some(format!("sm_{capability} {compiler} {:?}", cuda::version().ok()?))
+}
+
+/// The folders with CUDA's own headers: those of NVRTC's toolkit or pip packages, or else of the toolkit that is named.
+pub fn header_folders() -> Result<Vec<PathBuf>> {
+    let file = ferrule_drivers::nvrtc::file()?;
+    let beside = file.ancestors().nth(2).into_iter().flat_map(|root| [root.to_owned(), root.join("../cuda_runtime")]);
+    let named = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from);
+    let found = beside.chain(named).map(|root| root.join("include")).find(|it| it.join("cuda_fp16.h").is_file());
+    Ok(found.into_iter().flat_map(|folder| [folder.join("cccl"), folder]).filter(|folder| folder.is_dir()).collect())
 }
 
 /// The newest architecture that NVRTC has for this GPU, and whether that is the GPU's own.
@@ -57,38 +87,6 @@ fn options(unit: &Unit, target: i32, machine_code: bool) -> Vec<String> {
     unit.options.iter().cloned().chain((!unit.options.iter().any(is_target)).then_some(own)).collect()
 }
 
-/// Replaces what the PTX told of these kernels' parameters by their real types, in a compile whose code is dropped.
-fn probe(unit: &Unit, options: &[String], entries: &mut [Entry]) -> Result<()> {
-    if entries.iter().all(|entry| entry.parameters.is_empty()) {
-        return Ok(());
-    }
-    let question = |entry: &Entry| {
-        format!("ferrule_probe::ferrule_signature<decltype(ferrule_probe::ferrule_of({}))>", entry.expression())
-    };
-    let questions: Vec<_> = entries.iter().map(question).collect();
-    match Run::compile(&unit.name, &format!("{}\n{PROBE}", unit.text), options, &questions) {
-        Ok(run) => {
-            for (entry, question) in entries.iter_mut().zip(&questions) {
-                entry.learn(&run.symbol(question)?);
-            }
-        }
-        // One kernel cannot be named from outside, so find it, and keep the others' checks.
-        Err(Error::Compile { .. }) if entries.len() > 1 => {
-            let (first, second) = entries.split_at_mut(entries.len() / 2);
-            probe(unit, options, first)?;
-            probe(unit, options, second)?;
-        }
-        Err(Error::Compile { log, .. }) => log::warn!(
-            "The compiler does not tell the parameter types of {} in {}, so only what its binary reveals is checked. \
-             An extern \"C\" kernel belongs outside any namespace.\n{log}",
-            entries[0].name,
-            unit.name
-        ),
-        Err(other) => return Err(other),
-    }
-    Ok(())
-}
-
 /// These run the real NVRTC, which `./dev test` installs.
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
@@ -99,7 +97,7 @@ mod tests {
 
     fn compiled(text: &str, instances: &[&str]) -> Result<Compiled> {
         let instances = instances.iter().map(ToString::to_string).collect();
-        compile(&Unit { name: "test.cu".into(), text: text.into(), options: Vec::new(), instances }, 90)
+        compile(&Unit { name: "test.cu".into(), text: text.into(), instances, ..Unit::default() }, 90)
     }
 
     fn kinds(compiled: &Compiled, name: &str) -> Vec<Kind> {
@@ -155,6 +153,29 @@ mod tests {
     }
 
     #[test]
+    fn textures_and_surfaces_are_told_from_integers() {
+        let text = "__global__ void k(cudaTextureObject_t t, unsigned long long n, cudaSurfaceObject_t s) {
+            cudaTextureObject_t copy = t; surf2Dwrite(tex2D<float>(copy, 0, 0), s, n, 0); }";
+        let expected = [Type::Texture, Type::Number(Number::Unsigned(8)), Type::Surface].map(Kind::Value);
+        assert_eq!(kinds(&compiled(text, &[]).unwrap(), "k"), expected);
+    }
+
+    #[test]
+    fn members_are_told_with_their_types_and_offsets() {
+        let text = "namespace { enum E : short { A }; struct B { float3 p; const E e[2]; }; } __constant__ B bs[2][3];";
+        let unit = Unit { name: "k.cu".into(), text: text.into(), ..Unit::default() };
+        let ask = |ty: &str, paths: &[&str]| {
+            let facts = members(&unit, 90, ty, &paths.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap()?;
+            Some(facts.into_iter().map(|it| (it.offset, it.size, it.align, it.ty)).collect::<Vec<_>>())
+        };
+        let (vector, short) = (Type::Vector(Number::Float(4), 3), Type::Number(Number::Signed(2)));
+        let expected = vec![(0, 16, 4, Type::Other), (0, 12, 4, vector), (12, 4, 2, Type::Other), (12, 2, 2, short)];
+        assert_eq!(ask("(anonymous namespace)::B", &["", "p", "e", "e[0]"]), Some(expected.clone()));
+        assert_eq!(ask(&probe::element_of("bs"), &[""]).unwrap(), expected[..1]);
+        assert_eq!(ask("B", &["", "q"]), None);
+    }
+
+    #[test]
     fn a_syntax_error_carries_the_log() {
         let Err(Error::Compile { log, .. }) = compiled("\n__global__ void k() { oops; }", &[]) else { panic!() };
         assert!(log.contains("test.cu(2)") && log.contains("oops"), "{log}");
@@ -162,8 +183,7 @@ mod tests {
 
     #[test]
     fn a_gpu_newer_than_the_compiler_gets_ptx_and_an_older_one_an_explanation() {
-        let unit =
-            Unit { name: "k.cu".into(), text: "__global__ void k() {}".into(), options: vec![], instances: vec![] };
+        let unit = Unit { name: "k.cu".into(), text: "__global__ void k() {}".into(), ..Unit::default() };
         assert!(String::from_utf8(compile(&unit, 990).unwrap().image).unwrap().contains(".entry"));
         assert!(compile(&unit, 20).err().unwrap().to_string().contains("no code for this GPU's sm_20"));
     }

@@ -4,10 +4,13 @@ mod backend;
 mod binary;
 mod compiler;
 mod context;
+mod image;
 mod interop;
 mod memory;
 mod module;
 mod nvrtc;
+mod probe;
+mod ptx;
 mod signature;
 
 use std::ffi::CStr;
@@ -59,6 +62,12 @@ impl Gpu {
     /// The three attributes of x, y and z, which are numbered in a row.
     fn sides(self, x: CUdevice_attribute) -> Result<[usize; 3]> {
         Ok([self.attribute(x)?, self.attribute(x + 1)?, self.attribute(x + 2)?])
+    }
+
+    /// Such as 90.
+    fn capability(self) -> Result<i32> {
+        let major = self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+        Ok((major * 10 + self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?) as i32)
     }
 
     fn describe(self, id: String, driver: String) -> Result<DeviceInfo> {

@@ -12,32 +12,32 @@ use super::compiler::Compiled;
 use super::context::Context;
 use super::nvrtc::c_string;
 use super::signature::{self, Entry};
-use super::{binary, text};
-use crate::backend::{Function, Handle, Module, Stream, Value};
+use super::{binary, probe, ptx, text};
+use crate::backend::{Function, Handle, Module, Stream, Value, Variable};
 use crate::launch::{Geometry, Limits};
-use crate::{Error, Parameter, Result};
+use crate::{Attributes, Error, Parameter, Result};
 
 pub struct CudaModule {
     context: Arc<Context>,
     module: Handle<Self>,
-    entries: Vec<Entry>,
-    log: String,
+    /// For a binary, without the image.
+    compiled: Compiled,
 }
 
 impl CudaModule {
     pub fn of_compiled(context: &Arc<Context>, compiled: Compiled) -> Result<Self> {
-        let Compiled { image, entries, log } = compiled;
-        Ok(Self { context: Arc::clone(context), module: load(context, &image)?, entries, log })
+        Ok(Self { context: Arc::clone(context), module: load(context, &compiled.image)?, compiled })
     }
 
     pub fn of_binary(context: &Arc<Context>, image: &[u8]) -> Result<Self> {
         let ptx = binary::check(image)?;
         let module = load(context, image)?;
         let entries = match ptx {
-            Some(ptx) => signature::entries_of_ptx(ptx),
+            Some(ptx) => ptx::entries(ptx),
             None => context.run(|cu| entries_of_module(cu, &module))?,
         };
-        Ok(Self { context: Arc::clone(context), module, entries, log: String::new() })
+        let compiled = Compiled { entries, globals: ptx.map(ptx::globals).unwrap_or_default(), ..Compiled::default() };
+        Ok(Self { context: Arc::clone(context), module, compiled })
     }
 }
 
@@ -91,15 +91,15 @@ fn entries_of_module(cu: &Table, module: &Handle<CudaModule>) -> ferrule_drivers
 
 impl Module for CudaModule {
     fn log(&self) -> &str {
-        &self.log
+        &self.compiled.log
     }
 
     fn kernel_names(&self) -> Vec<String> {
-        self.entries.iter().map(|entry| entry.name.clone()).collect()
+        self.compiled.entries.iter().map(|entry| entry.name.clone()).collect()
     }
 
     fn function(&self, index: usize) -> Result<Box<dyn Function>> {
-        let (context, entry) = (&self.context, &self.entries[index]);
+        let (context, entry) = (&self.context, &self.compiled.entries[index]);
         let symbol = c_string(&entry.symbol)?;
         // SAFETY: the module is live, and it writes only the handle.
         let raw =
@@ -110,7 +110,12 @@ impl Module for CudaModule {
             context.run(|cu| unsafe { cu.cuFuncGetAttribute(&mut value, attribute, raw) }).map(|()| value as usize)
         };
         let shared = context.gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
-        let local_memory = shared.saturating_sub(attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?);
+        let attributes = Attributes {
+            registers: Some(attribute(CU_FUNC_ATTRIBUTE_NUM_REGS)?),
+            local_memory: attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?,
+            ..entry.attributes.clone()
+        };
+        let local_memory = shared.saturating_sub(attributes.local_memory);
         // Beyond 48 KiB a kernel must opt in. This raises only the ceiling, not what a launch takes.
         // SAFETY: the handle is live.
         context.run(|cu| unsafe {
@@ -119,13 +124,38 @@ impl Module for CudaModule {
         let limits = Limits {
             group_size: attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
             group_sides: context.gpu.sides(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)?,
-            required_group: None,
+            required_group: attributes.required_group,
             groups: context.gpu.sides(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)?,
             local_memory,
+            constant_memory: 0,
             local_is_dynamic: true,
         };
         let parameters = entry.parameters.clone();
-        Ok(Box::new(CudaFunction { context: Arc::clone(context), raw: raw as usize, parameters, limits }))
+        Ok(Box::new(CudaFunction { context: Arc::clone(context), raw: raw as usize, parameters, attributes, limits }))
+    }
+
+    fn variable(&self, name: &str) -> Result<Variable> {
+        let globals = &self.compiled.globals;
+        let global = globals.iter().find(|global| global.name == name);
+        let (symbol, mut address, mut bytes) = (c_string(global.map_or(name, |global| &global.symbol))?, 0, 0);
+        // SAFETY: the module is live, and it writes only the address and the size.
+        let find = |cu: &Table| unsafe {
+            cu.cuModuleGetGlobal_v2(&mut address, &mut bytes, self.module.raw(), symbol.as_ptr())
+        };
+        match self.context.run(find) {
+            Err(error) if error.code() == Some(CUDA_ERROR_NOT_FOUND as i32) => {
+                let names: Vec<_> = globals.iter().map(|global| global.name.as_str()).collect();
+                let has = if names.is_empty() { String::new() } else { format!(" It has: {}.", names.join(", ")) };
+                return Err(Error::Argument(format!("The program has no variable \"{name}\".{has}")));
+            }
+            outcome => outcome?,
+        }
+        let (is_constant, element) = (global.is_some_and(|global| global.is_constant), probe::element_of(name));
+        Ok(Variable { address: address as usize, bytes, is_constant, element })
+    }
+
+    fn save(&self) -> Option<Vec<u8>> {
+        postcard::to_stdvec(&self.compiled).ok()
     }
 }
 
@@ -133,6 +163,7 @@ struct CudaFunction {
     context: Arc<Context>,
     raw: usize,
     parameters: Vec<Parameter>,
+    attributes: Attributes,
     limits: Limits,
 }
 
@@ -141,25 +172,37 @@ impl Function for CudaFunction {
         &self.parameters
     }
 
+    fn attributes(&self) -> &Attributes {
+        &self.attributes
+    }
+
     fn limits(&self) -> &Limits {
         &self.limits
     }
 
     fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value]) -> Result<()> {
-        let (mut words, mut shared) = (SmallVec::<[u64; 16]>::new(), 0);
-        for value in values {
-            match value {
-                Value::Scalar { bits, .. } => words.push(bits.to_le()),
-                Value::Array(span) => words.push(address(*span)),
-                Value::Local(bytes) => shared = *bytes as u32,
-            }
+        let (mut words, mut pointers) = (SmallVec::<[u64; 16]>::new(), SmallVec::<[*mut c_void; 16]>::new());
+        let mut shared = 0;
+        words.resize(values.len(), 0);
+        for (value, word) in values.iter().zip(&mut words) {
+            *word = match value {
+                Value::Scalar { bits, .. } | Value::Handle(bits) => bits.to_le(),
+                Value::Array(span) => address(*span),
+                Value::Bytes { address, .. } => {
+                    pointers.push(*address as *mut c_void);
+                    continue;
+                }
+                Value::Local(bytes) => {
+                    shared = *bytes as u32;
+                    continue;
+                }
+            };
+            pointers.push(ptr::from_mut(word).cast());
         }
-        let mut pointers = SmallVec::<[*mut c_void; 16]>::new();
-        words.iter_mut().for_each(|word| pointers.push(ptr::from_mut(word).cast()));
         let ([x, y, z], [width, height, depth]) =
             (geometry.groups.map(|it| it as u32), geometry.group.map(|it| it as u32));
         let (function, arguments) = (self.raw as CUfunction, pointers.as_mut_ptr());
-        // SAFETY: there is one word for each parameter, and no parameter that passed its check is larger.
+        // SAFETY: there is a value for each parameter, and no parameter that passed its check is larger than that.
         let launch = |cu: &Table| unsafe {
             cu.cuLaunchKernel(function, x, y, z, width, height, depth, shared, stream.raw(), arguments, ptr::null_mut())
         };

@@ -7,6 +7,7 @@ use ferrule_drivers::nvrtc::{self, *};
 
 use super::text;
 use crate::error::log_failure;
+use crate::source::MISSING_HEADER;
 use crate::{Error, Result};
 
 /// A program that has compiled.
@@ -21,6 +22,7 @@ impl Run {
     /// `expressions` name templates to instantiate.
     pub fn compile(name: &str, source: &str, options: &[String], expressions: &[String]) -> Result<Self> {
         let (nvrtc, mut program) = (nvrtc::load()?, ptr::null_mut());
+        log::debug!("NVRTC compiles {name}.");
         let (c_name, c_source) = (c_string(name)?, c_string(source)?);
         // SAFETY: it copies the strings, and writes only the handle.
         unsafe {
@@ -44,6 +46,14 @@ impl Run {
                 Error::unavailable(format!("NVRTC needs its builtins library beside it, of the same version:\n{log}"))
             }
             _ if log.is_empty() => error.into(),
+            _ if log.contains("open source file") => {
+                let advice =
+                    "CUDA's own are found in NVRTC's toolkit, in the pip package nvidia-cuda-runtime, or in CUDA_HOME.";
+                Error::Compile {
+                    subject: format!("{name} does not compile"),
+                    log: format!("{log}\n{MISSING_HEADER} {advice}"),
+                }
+            }
             _ => Error::Compile { subject: format!("{name} does not compile"), log },
         })
     }

@@ -2,8 +2,11 @@
 
 use std::fmt;
 
+use super::objects::Object;
+use crate::ImageAccess;
+
 /// How many pairs of a sort and an element there are.
-pub(super) const TAGS: usize = 32;
+pub(super) const TAGS: usize = 64;
 
 /// Java's primitive types, in the order of `org.ferrule.internal.Element`.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -66,6 +69,11 @@ pub(super) enum Sort {
     Local,
     /// What no kernel takes.
     Other,
+    /// These three hold records that `Kernel::check_record` has passed for their parameter.
+    Record,
+    Records,
+    LocalRecords,
+    Object,
 }
 
 impl Sort {
@@ -75,7 +83,11 @@ impl Sort {
             0 => Self::Scalar,
             1 => Self::Array,
             2 => Self::Local,
-            _ => Self::Other,
+            3 => Self::Other,
+            4 => Self::Record,
+            5 => Self::Records,
+            6 => Self::LocalRecords,
+            _ => Self::Object,
         }
     }
 }
@@ -85,9 +97,11 @@ impl Sort {
 pub struct Argument {
     /// The sort times 8, plus the element.
     tag: usize,
-    /// An integer's value, the bits of a float or a double, or an array's key.
+    /// An integer's value, the bits of a float or a double, a record's address, or an array's or image's key.
     pub(super) value: i64,
+    /// For an object, its handle.
     pub(super) offset: usize,
+    /// For an image, its dimensions times 4, plus its access.
     pub(super) bytes: usize,
 }
 
@@ -106,9 +120,19 @@ impl Argument {
         Element::of(self.tag)
     }
 
-    pub(super) fn describe(&self, other: &str) -> String {
+    pub(super) fn object(&self) -> Object {
+        Object::of(self.tag)
+    }
+
+    pub(super) fn image(&self) -> (usize, ImageAccess) {
+        (self.bytes / 4, ImageAccess::ALL[(self.bytes % 4).min(2)])
+    }
+
+    /// Without `with_value`, it stands for any argument of its type.
+    pub(super) fn describe(&self, other: &str, with_value: bool) -> String {
         let value = self.value;
         match (self.sort(), self.element()) {
+            (Sort::Scalar, element) if !with_value => format!("of the type {element}"),
             (Sort::Scalar, Element::Boolean) => format!("the boolean {}", value != 0),
             (Sort::Scalar, Element::Float) => format!("the float {:?}", f32::from_bits(value as u32)),
             (Sort::Scalar, Element::Double) => format!("the double {:?}", f64::from_bits(value as u64)),
@@ -116,6 +140,15 @@ impl Argument {
             (Sort::Array, element) => format!("a DeviceArray of {element}[]"),
             (Sort::Local, element) => format!("a LocalMemory of {element}[]"),
             (Sort::Other, _) => other.to_owned(),
+            (Sort::Record, _) => "a record".to_owned(),
+            (Sort::Records, _) => "a DeviceArray".to_owned(),
+            (Sort::LocalRecords, _) => "a LocalMemory".to_owned(),
+            (Sort::Object, _) => match self.object() {
+                Object::Image if with_value => format!("a DeviceImage of {} dimensions", self.image().0),
+                Object::Image => "a DeviceImage".to_owned(),
+                Object::Texture => "a sampled DeviceImage".to_owned(),
+                Object::Sampler => "a Sampler".to_owned(),
+            },
         }
     }
 }

@@ -6,11 +6,12 @@
 use smallvec::SmallVec;
 
 use super::argument::{Sort, TAGS};
+use super::objects::{self, Object};
 use super::problem::Problem;
 use super::{Argument, Element, Limits, rules};
 use crate::backend::Value;
 use crate::order::{Access, Order};
-use crate::signature::{Kind, Parameter, Type};
+use crate::signature::{Kind, Parameter, Space, Type};
 
 /// Drivers start each block of local memory at up to this alignment.
 const LOCAL_ALIGNMENT: usize = 128;
@@ -29,9 +30,15 @@ enum Rule {
         mask: u8,
         write: bool,
     },
+    /// An array that must fit the constant memory.
+    Constant {
+        mask: u8,
+    },
     Local {
         mask: u8,
     },
+    Record,
+    Object,
 }
 
 /// The rules of one kernel's parameters.
@@ -39,6 +46,7 @@ pub struct Binder {
     slots: Vec<(Kind, [Rule; TAGS])>,
     slice_alignment: usize,
     local_memory: usize,
+    constant_memory: usize,
     local_is_dynamic: bool,
 }
 
@@ -52,16 +60,15 @@ pub struct Call {
 
 impl Binder {
     pub fn new(parameters: &[Parameter], limits: &Limits, slice_alignment: usize) -> Self {
-        let slot =
-            |it: &Parameter| (it.kind, std::array::from_fn(|tag| rule(it.kind, Sort::of(tag), Element::of(tag))));
-        let Limits { local_memory, local_is_dynamic, .. } = *limits;
-        Self { slots: parameters.iter().map(slot).collect(), slice_alignment, local_memory, local_is_dynamic }
+        let slots = parameters.iter().map(|it| (it.kind, std::array::from_fn(|tag| rule(it, tag)))).collect();
+        let Limits { local_memory, constant_memory, local_is_dynamic, .. } = *limits;
+        Self { slots, slice_alignment, local_memory, constant_memory, local_is_dynamic }
     }
 
     /// CUDA's dynamic shared memory is no parameter, so it may stand anywhere among the arguments.
     #[inline]
     pub fn is_dynamic(&self, argument: &Argument) -> bool {
-        argument.sort() == Sort::Local && self.local_is_dynamic
+        matches!(argument.sort(), Sort::Local | Sort::LocalRecords) && self.local_is_dynamic
     }
 
     /// Fills an empty call. The arrays are looked up in the order, whose lock keeps them from being freed.
@@ -79,19 +86,48 @@ impl Binder {
                     call.values.push(Value::Scalar { bits: argument.value as u64, size: size.into() })
                 }
                 Rule::Array { mask, write } if (argument.offset | argument.bytes) & usize::from(mask) == 0 => {
-                    let (array, span) = order
-                        .find(argument.value as u64, argument.offset, argument.bytes)
-                        .ok_or(Problem::Closed(index))?;
-                    if span.offset != 0 && span.bytes != 0 && !span.offset.is_multiple_of(self.slice_alignment) {
-                        return Err(Problem::Misplaced(index));
-                    }
-                    call.accesses.push(Access { array, start: span.offset, end: span.offset + span.bytes, write });
-                    call.values.push(Value::Array(span));
+                    self.add_array(argument, index, write, order, call)?
                 }
-                rule => self.add_unusual(argument, index, *kind, rule, call)?,
+                rule => self.add_unusual(argument, index, *kind, rule, order, call)?,
             }
         }
         if slots.len() == 0 { Ok(()) } else { Err(Problem::Count) }
+    }
+
+    /// Checks what the arguments' types alone decide.
+    pub fn check_types(&self, arguments: &[Argument]) -> Result<(), Problem> {
+        let mut slots = self.slots.iter();
+        for (index, argument) in arguments.iter().enumerate().filter(|(_, argument)| !self.is_dynamic(argument)) {
+            let passes = match slots.next().map(|(kind, rules)| (rules[argument.tag()], *kind)).ok_or(Problem::Count)? {
+                (Rule::Convert, Kind::Value(ty)) => rules::scalar(argument.element(), 0, ty).is_some(),
+                (rule, _) => !matches!(rule, Rule::Refuse),
+            };
+            passes.then_some(()).ok_or(Problem::Mismatch(index))?;
+        }
+        match arguments.iter().filter(|argument| self.is_dynamic(argument)).count() {
+            _ if slots.len() > 0 => Err(Problem::Count),
+            0 | 1 => Ok(()),
+            _ => Err(Problem::SecondDynamic),
+        }
+    }
+
+    #[inline(always)]
+    fn add_array(
+        &self,
+        argument: &Argument,
+        index: usize,
+        write: bool,
+        order: &Order,
+        call: &mut Call,
+    ) -> Result<(), Problem> {
+        let found = order.find(argument.value as u64, argument.offset, argument.bytes);
+        let (array, span) = found.ok_or(Problem::Closed(index))?;
+        if span.offset != 0 && span.bytes != 0 && !span.offset.is_multiple_of(self.slice_alignment) {
+            return Err(Problem::Misplaced(index));
+        }
+        call.accesses.push(Access { array, start: span.offset, end: span.offset + span.bytes, write });
+        call.values.push(Value::Array(span));
+        Ok(())
     }
 
     #[inline(never)]
@@ -101,23 +137,38 @@ impl Binder {
         index: usize,
         kind: Kind,
         rule: Rule,
+        order: &Order,
         call: &mut Call,
     ) -> Result<(), Problem> {
+        let is_whole = |mask| (argument.offset | argument.bytes) & usize::from(mask) == 0;
         match (rule, kind) {
             (Rule::Convert, Kind::Value(ty)) => {
                 let (bits, size) =
                     rules::scalar(argument.element(), argument.value, ty).ok_or(Problem::Mismatch(index))?;
                 call.values.push(Value::Scalar { bits, size });
-                Ok(())
             }
-            (Rule::Local { mask }, _) if argument.bytes & usize::from(mask) == 0 => {
-                self.add_local(argument.bytes, call)
+            (Rule::Record, _) => {
+                call.values.push(Value::Bytes { address: argument.value as usize, size: argument.bytes })
             }
-            (Rule::Array { mask, .. } | Rule::Local { mask }, _) => {
-                Err(Problem::Uneven { index, lanes: (usize::from(mask) + 1) / argument.element().size() })
+            (Rule::Object, _) => {
+                if argument.object() != Object::Sampler {
+                    let write = objects::check_image(argument, index, kind)?;
+                    let (array, _) = order.find(argument.value as u64, 0, 1).ok_or(Problem::Closed(index))?;
+                    call.accesses.push(Access { array, start: 0, end: 1, write });
+                }
+                call.values.push(Value::Handle(argument.offset as u64));
             }
-            _ => Err(Problem::Mismatch(index)),
+            (Rule::Constant { .. }, _) if argument.bytes > self.constant_memory => {
+                return Err(Problem::ConstantMemory { index, most: self.constant_memory });
+            }
+            (Rule::Constant { mask }, _) if is_whole(mask) => self.add_array(argument, index, false, order, call)?,
+            (Rule::Local { mask }, _) if is_whole(mask) => self.add_local(argument.bytes, call)?,
+            (Rule::Array { mask, .. } | Rule::Constant { mask } | Rule::Local { mask }, _) => {
+                return Err(Problem::Uneven { index, lanes: (usize::from(mask) + 1) / argument.element().size() });
+            }
+            _ => return Err(Problem::Mismatch(index)),
         }
+        Ok(())
     }
 
     #[inline(never)]
@@ -132,7 +183,12 @@ impl Binder {
     }
 }
 
-fn rule(kind: Kind, sort: Sort, element: Element) -> Rule {
+fn rule(parameter: &Parameter, tag: usize) -> Rule {
+    let (kind, sort, element) = (parameter.kind, Sort::of(tag), Element::of(tag));
+    let array = |mask, read_only: bool| match parameter.space {
+        Space::Constant => Rule::Constant { mask },
+        _ => Rule::Array { mask, write: !read_only },
+    };
     let mask = |pointee| rules::lanes(element, pointee).map(|lanes| (lanes * element.size() - 1) as u8);
     let rule = match (sort, kind) {
         (Sort::Scalar, Kind::Value(ty)) => {
@@ -140,9 +196,15 @@ fn rule(kind: Kind, sort: Sort, element: Element) -> Rule {
             let [least, greatest] = element.extremes().map(unchanged);
             Some(least.and(greatest).map_or(Rule::Convert, |(_, size)| Rule::Scalar { size: size as u8 }))
         }
-        (Sort::Array, Kind::Pointer { to, read_only }) => mask(to).map(|mask| Rule::Array { mask, write: !read_only }),
+        (Sort::Array, Kind::Pointer { to, read_only }) => mask(to).map(|mask| array(mask, read_only)),
+        (Sort::Records, Kind::Pointer { read_only, .. }) => Some(array(0, read_only)),
+        (Sort::Record, Kind::Value(_)) => Some(Rule::Record),
+        (Sort::LocalRecords, Kind::Local(_)) => Some(Rule::Local { mask: 0 }),
+        (Sort::Object, _) => Object::of(tag).passes_for(kind).then_some(Rule::Object),
         // A binary does not tell a pointer from a 64-bit integer.
-        (Sort::Array, Kind::Value(Type::Bits { size: 8, .. })) => Some(Rule::Array { mask: 0, write: true }),
+        (Sort::Array | Sort::Records, Kind::Value(Type::Bits { size: 8, .. })) => {
+            Some(Rule::Array { mask: 0, write: true })
+        }
         // Nothing on the host reads local memory, so plain bytes pass for any type.
         (Sort::Local, Kind::Local(_)) if element == Element::Byte => Some(Rule::Local { mask: 0 }),
         (Sort::Local, Kind::Local(to)) => mask(to).map(|mask| Rule::Local { mask }),

@@ -132,7 +132,15 @@ mod tests {
 
     fn limits(group_size: usize) -> Limits {
         let (group_sides, groups) = ([1024, 1024, 64], [1 << 31, 65_535, 65_535]);
-        Limits { group_size, group_sides, required_group: None, groups, local_memory: 0, local_is_dynamic: true }
+        Limits {
+            group_size,
+            group_sides,
+            required_group: None,
+            groups,
+            local_memory: 0,
+            constant_memory: 0,
+            local_is_dynamic: true,
+        }
     }
 
     #[test]

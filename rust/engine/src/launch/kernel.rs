@@ -3,20 +3,29 @@
 use std::sync::Arc;
 
 use super::grid::Planner;
-use super::problem::{Problem, Refused};
+use super::problem::{Problem, Refused, compare};
 use super::{Argument, Binder, Call, Grid};
 use crate::backend::Function;
 use crate::order::{DEFAULT_QUEUE, Work};
-use crate::{Device, Error, Parameter, Program, Queue, Result};
+use crate::signature::{Kind, Type};
+use crate::{Attributes, Device, Error, Layout, Parameter, Program, Queue, Result};
 
 pub struct Kernel {
-    /// Before `_program`, so that it is dropped first.
+    /// Before `program`, so that it is dropped first.
     function: Box<dyn Function>,
     binder: Binder,
     planner: Planner,
     name: String,
     device: Arc<Device>,
-    _program: Arc<Program>,
+    program: Arc<Program>,
+}
+
+/// How records are given to a kernel, in the order of `org.ferrule.internal.Launch.Passing`.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Passing {
+    Value,
+    Array,
+    Local,
 }
 
 impl Kernel {
@@ -24,11 +33,55 @@ impl Kernel {
         let device = Arc::clone(&program.device);
         let binder = Binder::new(function.parameters(), function.limits(), device.info.slice_alignment);
         let planner = Planner::new(function.limits().clone());
-        Self { function, binder, planner, name, device, _program: Arc::clone(program) }
+        Self { function, binder, planner, name, device, program: Arc::clone(program) }
     }
 
     pub fn parameters(&self) -> &[Parameter] {
         self.function.parameters()
+    }
+
+    pub fn attributes(&self) -> &Attributes {
+        self.function.attributes()
+    }
+
+    /// Refuses records that the parameter at an index does not take. `argument` is their place among the arguments.
+    pub fn check_record(&self, index: usize, argument: usize, passing: Passing, layout: &Layout) -> Result<()> {
+        let parameter = &self.parameters()[index];
+        let ty = match (passing, parameter.kind) {
+            (Passing::Array, Kind::Pointer { to: Type::Void, .. } | Kind::Value(Type::Bits { size: 8, .. }))
+            | (Passing::Local, Kind::Local(Type::Void)) => return Ok(()),
+            (Passing::Value, Kind::Value(ty))
+            | (Passing::Array, Kind::Pointer { to: ty, .. })
+            | (Passing::Local, Kind::Local(ty)) => Some(ty),
+            _ => None,
+        };
+        let problem = match ty {
+            Some(Type::Unknown) => None,
+            Some(Type::Bits { size, .. }) if size == layout.size() => None,
+            Some(Type::Other) if layout.is_struct() => match self.program.oracle(parameter.target.clone()) {
+                Some(oracle) => {
+                    let name = parameter.target.trim_start_matches("struct ");
+                    layout.difference(&oracle, &format!("the kernel's struct {name} on {}", self.device.info.id))?
+                }
+                None => None,
+            },
+            Some(ty) if layout.is(ty) => None,
+            _ => {
+                let (name, size) = (&layout.name, layout.size());
+                let given = match passing {
+                    Passing::Value => format!("a {name} of {size} bytes"),
+                    Passing::Array => format!("a DeviceArray of {name}[]"),
+                    Passing::Local => format!("a LocalMemory of {name}[]"),
+                };
+                Some(compare(argument, &given, parameter, index))
+            }
+        };
+        problem.map_or(Ok(()), |problem| Err(Error::Argument(self.refusal(&problem))))
+    }
+
+    /// Refuses arguments of types that no launch would take.
+    pub fn check_types(&self, arguments: &[Argument], other: &str) -> Result<()> {
+        self.binder.check_types(arguments).map_err(|problem| self.refuse(problem, arguments, other, false))
     }
 
     pub fn max_group_size(&self) -> usize {
@@ -46,7 +99,9 @@ impl Kernel {
         let mut order = device.order.lock();
         loop {
             let mut call = Call::default();
-            self.binder.bind(arguments, &order, &mut call).map_err(|problem| self.refuse(problem, arguments, other))?;
+            let bound = self.binder.bind(arguments, &order, &mut call);
+            bound.map_err(|problem| self.refuse(problem, arguments, other, true))?;
+            order.implied(self.program.id()).for_each(|access| call.accesses.push(access));
             // Waiting lets go of the lock, so the arrays are looked up again afterwards.
             if device.admits(&mut order, &call.accesses)? {
                 let Some(geometry) = &geometry else { return Ok(()) };
@@ -57,13 +112,14 @@ impl Kernel {
     }
 
     #[cold]
-    fn refuse(&self, problem: Problem, arguments: &[Argument], other: &str) -> Error {
+    fn refuse(&self, problem: Problem, arguments: &[Argument], other: &str, with_values: bool) -> Error {
         let refused = Refused {
             device: &self.device.info,
             binder: &self.binder,
             parameters: self.parameters(),
             arguments,
             other,
+            with_values,
         };
         let message = self.refusal(&refused.explain(problem));
         if matches!(problem, Problem::Closed(_)) { Error::Closed(message) } else { Error::Argument(message) }

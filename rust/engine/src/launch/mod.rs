@@ -4,14 +4,15 @@ mod argument;
 mod call;
 mod grid;
 mod kernel;
+mod objects;
 mod problem;
-mod rules;
+pub(crate) mod rules;
 
 pub use self::argument::{Argument, Element};
 use self::call::{Binder, Call};
 pub(crate) use self::grid::Geometry;
 pub use self::grid::{Extent, Grid};
-pub use self::kernel::Kernel;
+pub use self::kernel::{Kernel, Passing};
 
 /// What one kernel allows on its device.
 #[derive(Clone, Debug)]
@@ -24,6 +25,8 @@ pub(crate) struct Limits {
     pub groups: [usize; 3],
     /// Bytes of local memory that a launch may add to what the kernel declares.
     pub local_memory: usize,
+    /// Bytes of one array in constant memory.
+    pub constant_memory: usize,
     /// Whether local memory is sized once for the launch, as in CUDA, rather than for each parameter.
     pub local_is_dynamic: bool,
 }

@@ -1,7 +1,8 @@
 //! Why arguments were refused, and how to say so.
 
+use super::argument::Sort;
 use super::{Argument, Binder, rules};
-use crate::{DeviceInfo, Parameter};
+use crate::{DeviceInfo, ImageAccess, Parameter};
 
 /// An index counts arguments from 0.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +16,15 @@ pub enum Problem {
     Misplaced(usize),
     /// Another thread closed the array a moment ago.
     Closed(usize),
+    /// An image does not allow what the kernel does with it.
+    Access {
+        index: usize,
+        wanted: ImageAccess,
+    },
+    ConstantMemory {
+        index: usize,
+        most: usize,
+    },
     SecondDynamic,
     LocalMemory {
         wanted: usize,
@@ -29,6 +39,8 @@ pub struct Refused<'a> {
     pub arguments: &'a [Argument],
     /// The first argument that no kernel takes, in words.
     pub other: &'a str,
+    /// Whether the arguments are real ones, rather than the types of a method's parameters.
+    pub with_values: bool,
 }
 
 impl Refused<'_> {
@@ -41,6 +53,7 @@ impl Refused<'_> {
             }
             Problem::Mismatch(index) => {
                 let advice = rules::advice(&self.arguments[index], self.parameters[self.place(index)].kind);
+                let advice = advice.filter(|_| self.with_values || self.arguments[index].sort() != Sort::Scalar);
                 advice.map_or_else(|| self.compare(index), |advice| format!("{} {advice}", self.compare(index)))
             }
             Problem::Uneven { index, lanes } => {
@@ -57,7 +70,20 @@ impl Refused<'_> {
                 self.arguments[index].offset,
                 self.device.slice_alignment
             ),
-            Problem::Closed(index) => format!("argument {} is a DeviceArray that is closed.", index + 1),
+            Problem::Closed(index) => format!("argument {} is closed.", index + 1),
+            Problem::Access { index, wanted } => {
+                let allowed = if self.arguments[index].image().1 == ImageAccess::ReadOnly { "read" } else { "written" };
+                let verb = ["read", "write", "read and write"][wanted as usize];
+                format!(
+                    "argument {} is an image that may only be {allowed}, but the kernel would {verb} it.",
+                    index + 1
+                )
+            }
+            Problem::ConstantMemory { index, most } => format!(
+                "argument {} has {} bytes, but constant memory on {id} holds {most}. Make the parameter global const.",
+                index + 1,
+                self.arguments[index].bytes
+            ),
             Problem::SecondDynamic => {
                 "two arguments are LocalMemory, but CUDA has one block of dynamic shared memory.".to_owned()
             }
@@ -73,13 +99,14 @@ impl Refused<'_> {
     }
 
     fn compare(&self, index: usize) -> String {
-        let Parameter { name, spelling, .. } = &self.parameters[self.place(index)];
-        let name = name.clone().unwrap_or_else(|| format!("parameter {}", self.place(index) + 1));
-        let article = if spelling.starts_with(['a', 'e', 'i', 'o']) || spelling.starts_with("un") { "an" } else { "a" };
-        format!(
-            "argument {} is {}, but {name} is {article} {spelling}.",
-            index + 1,
-            self.arguments[index].describe(self.other)
-        )
+        let given = self.arguments[index].describe(self.other, self.with_values);
+        compare(index, &given, &self.parameters[self.place(index)], self.place(index))
     }
+}
+
+/// Says what an argument is, and what its parameter is.
+pub fn compare(index: usize, given: &str, Parameter { name, spelling, .. }: &Parameter, place: usize) -> String {
+    let name = name.clone().unwrap_or_else(|| format!("parameter {}", place + 1));
+    let article = if spelling.starts_with(['a', 'e', 'i', 'o']) || spelling.starts_with("un") { "an" } else { "a" };
+    format!("argument {} is {given}, but {name} is {article} {spelling}.", index + 1)
 }

@@ -11,6 +11,7 @@ pub fn scalar(element: Element, value: i64, ty: Type) -> Option<(u64, usize)> {
     let size = match (ty, element) {
         (Type::Number(Number::Signed(size)), _) if element.is_integer() && signed(size) => size,
         (Type::Number(Number::Unsigned(size)), _) if element.is_integer() && unsigned(size) => size,
+        (Type::Texture | Type::Surface, Element::Long) => 8,
         (Type::Number(Number::Bool), Element::Boolean)
         | (Type::Number(Number::Float(4)), Element::Float)
         | (Type::Number(Number::Float(8)), Element::Double)
@@ -66,8 +67,10 @@ pub fn advice(argument: &Argument, kind: Kind) -> Option<String> {
             if element.is_integer() { "The value does not fit." } else { "Pass an integer." }.to_owned()
         }
         (Kind::Pointer { to: Type::Vector(_, 3), .. }, Sort::Array) => {
-            "Vectors of 3 have another size on each back end, so no array of primitives passes for them.".to_owned()
+            "Vectors of 3 have another size on each back end. Pass a DeviceArray of Float3[] or its like.".to_owned()
         }
+        (Kind::Value(Type::Texture), _) => "Pass image.sampled(sampler).".to_owned(),
+        (Kind::Value(Type::Surface), _) => "Pass the DeviceImage itself.".to_owned(),
         (Kind::Pointer { to: Type::Void | Type::Unknown, .. }, _) => "Pass a DeviceArray.".to_owned(),
         (Kind::Pointer { to, .. }, _) => format!("Pass a DeviceArray of {}[].", holding(to)?),
         (Kind::Local(to), _) => {

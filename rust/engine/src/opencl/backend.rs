@@ -6,19 +6,22 @@ use std::sync::Arc;
 use ferrule_drivers::opencl::*;
 use parking_lot::Mutex;
 
-use super::Target;
 use super::context::Context;
+use super::image::{ClImage, Samplers};
 use super::memory::{Mapped, Pool};
 use super::program::Program;
 use super::query::{Query, query};
-use crate::backend::{Backend, Buffer, Fence, Mapper, Module, Span, Stream};
-use crate::source::Unit;
-use crate::{DeviceInfo, Direction, Error, HostMemory, Result, allocate_host};
+use super::{Target, probe};
+use crate::backend::{Backend, Buffer, Compiler, DriverImage, Fence, Mapper, Module, Span, Stream};
+use crate::record::Fact;
+use crate::source::{Dialect, Unit};
+use crate::{DeviceInfo, Direction, Error, HostMemory, ImageShape, Result, Sampler, allocate_host};
 
 pub struct OpenCl {
     cl: &'static Table,
     pub(super) context: Arc<Context>,
     pub(super) pool: Pool,
+    samplers: Samplers,
     /// Maps pinned memory, and never waits for a kernel. `None` where the device shares the host's memory.
     pinning: Option<Arc<Stream>>,
     /// A buffer is mapped by one thread at a time, under the lock that its serial picks. PoCL 3.1 tells mappings apart
@@ -30,7 +33,14 @@ impl OpenCl {
     pub fn open(target: Target, info: &DeviceInfo) -> Result<Self> {
         let context = Arc::new(Context::new(target)?);
         let pinning = if info.shares_host_memory { None } else { Some(Arc::new(context.new_stream(false)?)) };
-        Ok(Self { cl: target.cl, context, pool: Pool::new(info), pinning, mapping: Default::default() })
+        Ok(Self {
+            cl: target.cl,
+            context,
+            pool: Pool::new(info),
+            samplers: Samplers::default(),
+            pinning,
+            mapping: Default::default(),
+        })
     }
 }
 
@@ -146,12 +156,44 @@ impl Backend for OpenCl {
         self.pinning.is_none().then_some(self)
     }
 
+    fn new_image(&self, shape: ImageShape) -> Result<Box<dyn DriverImage>> {
+        Ok(Box::new(ClImage::new(&self.context, shape)?))
+    }
+
+    fn sampler(&self, sampler: Sampler) -> Result<u64> {
+        self.samplers.get(&self.context, sampler)
+    }
+}
+
+impl Compiler for OpenCl {
+    fn dialect(&self) -> Result<Dialect> {
+        Ok(Dialect::OneString)
+    }
+
+    fn compiler_identity(&self) -> Option<String> {
+        let (cl, platform) = (self.cl, self.context.target.platform as cl_platform_id);
+        let names = [CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION, CL_DEVICE_EXTENSIONS];
+        let device = names.map(|name| self.context.target.about().text(name).ok());
+        let platform = query!(cl.clGetPlatformInfo(platform)).text(CL_PLATFORM_VERSION).ok()?;
+        let flags = std::env::var_os("POCL_EXTRA_BUILD_FLAGS");
+        // Oclgrind shows the line of a fault only if it has compiled the source itself.
+        (!platform.contains("Oclgrind")).then(|| format!("{platform} {device:?} {flags:?}"))
+    }
+
     fn compile(&self, unit: &Unit) -> Result<Box<dyn Module>> {
         Ok(Box::new(Program::compile(&self.context, unit)?))
     }
 
+    fn restore(&self, saved: &[u8]) -> Result<Box<dyn Module>> {
+        Ok(Box::new(Program::restore(&self.context, saved)?))
+    }
+
     fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>> {
         Ok(Box::new(Program::load(&self.context, binary)?))
+    }
+
+    fn members(&self, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
+        probe::members(&self.context, unit, ty, paths)
     }
 }
 

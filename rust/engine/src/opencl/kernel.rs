@@ -12,7 +12,7 @@ use super::context::{Context, Mem};
 use super::query::{Query, query};
 use crate::backend::{Function, Handle, Stream, Value};
 use crate::launch::{Geometry, Limits};
-use crate::{Parameter, Result};
+use crate::{Attributes, Parameter, Result};
 
 pub type KernelHandle = Handle<Kernel>;
 
@@ -20,6 +20,7 @@ pub struct Kernel {
     context: Arc<Context>,
     handle: KernelHandle,
     parameters: Vec<Parameter>,
+    attributes: Attributes,
     limits: Limits,
     /// One for each parameter. The driver remembers their values, and setting one costs more than checking it.
     set: Vec<Setting>,
@@ -39,7 +40,12 @@ const BUFFER: usize = usize::MAX;
 const LOCAL: usize = usize::MAX - 1;
 
 impl Kernel {
-    pub fn new(context: &Arc<Context>, handle: KernelHandle, parameters: Vec<Parameter>) -> Result<Self> {
+    pub fn new(
+        context: &Arc<Context>,
+        handle: KernelHandle,
+        parameters: Vec<Parameter>,
+        hints: Attributes,
+    ) -> Result<Self> {
         let (cl, raw, device) = (context.cl, handle.raw(), context.target.device());
         let (about, about_device) = (query!(cl.clGetKernelWorkGroupInfo(raw, device)), context.target.about());
         let declared_local = about.number(CL_KERNEL_LOCAL_MEM_SIZE)?;
@@ -50,10 +56,12 @@ impl Kernel {
             // OpenCL states no limit, but drivers count groups in 32 bits.
             groups: [i32::MAX as usize; 3],
             local_memory: about_device.number(CL_DEVICE_LOCAL_MEM_SIZE)?.saturating_sub(declared_local),
+            constant_memory: about_device.number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
             local_is_dynamic: false,
         };
+        let attributes = Attributes { required_group: limits.required_group, local_memory: declared_local, ..hints };
         let set = parameters.iter().map(|_| Setting::default()).collect();
-        Ok(Self { context: Arc::clone(context), handle, parameters, limits, set })
+        Ok(Self { context: Arc::clone(context), handle, parameters, attributes, limits, set })
     }
 
     /// Returns the sub-buffer, if it took one, which must live until the launch is enqueued.
@@ -66,6 +74,8 @@ impl Kernel {
         let mut part = None;
         match value {
             Value::Scalar { bits, size } => set(size, &bits.to_le()),
+            Value::Bytes { address, size } => set(size, address as *const u64),
+            Value::Handle(handle) => set(size_of::<cl_mem>(), &handle),
             Value::Local(bytes) => set(bytes.max(1), null()),
             Value::Array(span) if span.is_whole() => set(size_of::<cl_mem>(), &(mem(span) as u64)),
             Value::Array(span) => {
@@ -81,6 +91,10 @@ impl Function for Kernel {
         &self.parameters
     }
 
+    fn attributes(&self) -> &Attributes {
+        &self.attributes
+    }
+
     fn limits(&self) -> &Limits {
         &self.limits
     }
@@ -92,6 +106,7 @@ impl Function for Kernel {
                 Value::Scalar { bits, size } => (*size, *bits),
                 Value::Array(span) => (if span.is_whole() { BUFFER } else { STALE }, span.buffer.serial),
                 Value::Local(bytes) => (LOCAL, *bytes as u64),
+                Value::Bytes { .. } | Value::Handle(_) => (STALE, 0),
             };
             if kind == STALE || kind != last.kind.load(Relaxed) || wanted != last.value.load(Relaxed) {
                 last.kind.store(STALE, Relaxed);

@@ -1,14 +1,16 @@
 //! The OpenCL back end, for platforms and devices of version 1.2 and later.
 
 mod backend;
+mod built;
 mod context;
+mod image;
 mod interop;
 mod kernel;
 mod memory;
+mod probe;
 mod program;
 mod query;
 mod signature;
-mod typedefs;
 
 use std::ptr;
 use std::sync::Arc;
@@ -109,11 +111,14 @@ impl Target {
         let about = self.about();
         let (name, version) = (about.text(CL_DEVICE_NAME)?, about.text(CL_DEVICE_VERSION)?);
         checked_version(&name, &version)?;
-        if about.number(CL_DEVICE_AVAILABLE)? == 0
-            || (about.number(CL_DEVICE_ENDIAN_LITTLE)? == 1) != cfg!(target_endian = "little")
-        {
+        if about.number(CL_DEVICE_AVAILABLE)? == 0 {
+            return Err(Error::unavailable(format!("{name} says that it is not available.")));
+        }
+        let is_little = about.number(CL_DEVICE_ENDIAN_LITTLE)? != 0;
+        if is_little != cfg!(target_endian = "little") {
+            let order = if is_little { "little" } else { "big" };
             return Err(Error::unavailable(format!(
-                "{name} is not available, or has another byte order than the host."
+                "{name} is {order}-endian, unlike the host, and no bytes are swapped."
             )));
         }
         let kind = match about.number(CL_DEVICE_TYPE)? as cl_device_type {

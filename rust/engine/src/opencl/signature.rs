@@ -1,24 +1,27 @@
-//! Asks the driver for a kernel's parameters.
+//! Asks the driver for a kernel's parameters and attributes.
 
 use std::ptr;
 
 use ferrule_drivers::opencl::*;
+use serde::{Deserialize, Serialize};
 
 use super::kernel::KernelHandle;
+use super::probe::Typedefs;
 use super::query::{Query, query};
-use super::typedefs::Typedefs;
-use crate::Result;
-use crate::signature::{Kind, Parameter, Type};
+use crate::signature::{Attributes, Kind, Parameter, Space, Type};
+use crate::source::Unit;
+use crate::{Error, ImageAccess, Result};
 
 /// A parameter whose type may be a typedef still.
+#[derive(Deserialize, Serialize)]
 pub struct Declared {
     name: Option<String>,
     /// The value's type, or what a pointer points to. Empty if the driver does not tell.
     type_name: String,
     space: cl_kernel_arg_address_qualifier,
-    is_const: bool,
-    /// An image or a pipe.
-    is_object: bool,
+    qualifiers: cl_kernel_arg_type_qualifier,
+    /// Only an image or a pipe has one.
+    access: Option<ImageAccess>,
 }
 
 pub fn declared(cl: &'static Table, kernel: &KernelHandle) -> Result<Vec<Declared>> {
@@ -34,11 +37,17 @@ pub fn declared(cl: &'static Table, kernel: &KernelHandle) -> Result<Vec<Declare
 fn told(about: impl Query) -> ferrule_drivers::Result<Declared> {
     let type_name = about.text(CL_KERNEL_ARG_TYPE_NAME)?;
     Ok(Declared {
-        name: Some(about.text(CL_KERNEL_ARG_NAME)?).filter(|name| !name.is_empty()),
+        // PoCL's macros rename whatever has the name of a built-in function, such as `length`.
+        name: Some(about.text(CL_KERNEL_ARG_NAME)?.trim_start_matches("_cl_").to_owned()).filter(|it| !it.is_empty()),
         type_name: type_name.strip_suffix('*').unwrap_or(&type_name).trim_end().to_owned(),
         space: about.number(CL_KERNEL_ARG_ADDRESS_QUALIFIER)? as u32,
-        is_const: about.number(CL_KERNEL_ARG_TYPE_QUALIFIER)? & CL_KERNEL_ARG_TYPE_CONST as usize != 0,
-        is_object: about.number(CL_KERNEL_ARG_ACCESS_QUALIFIER)? as u32 != CL_KERNEL_ARG_ACCESS_NONE,
+        qualifiers: about.number(CL_KERNEL_ARG_TYPE_QUALIFIER)? as _,
+        access: match about.number(CL_KERNEL_ARG_ACCESS_QUALIFIER)? as u32 {
+            CL_KERNEL_ARG_ACCESS_READ_ONLY => Some(ImageAccess::ReadOnly),
+            CL_KERNEL_ARG_ACCESS_WRITE_ONLY => Some(ImageAccess::WriteOnly),
+            CL_KERNEL_ARG_ACCESS_READ_WRITE => Some(ImageAccess::ReadWrite),
+            _ => None,
+        },
     })
 }
 
@@ -52,7 +61,7 @@ fn guessed(cl: &Table, kernel: &KernelHandle, index: cl_uint) -> Declared {
         (true, false) => CL_KERNEL_ARG_ADDRESS_GLOBAL,
         (false, _) => CL_KERNEL_ARG_ADDRESS_PRIVATE,
     };
-    Declared { name: None, type_name: String::new(), space, is_const: false, is_object: false }
+    Declared { name: None, type_name: String::new(), space, qualifiers: 0, access: None }
 }
 
 impl Declared {
@@ -62,7 +71,7 @@ impl Declared {
         let is_opaque = ["struct ", "union ", "sampler_t", "queue_t"].iter().any(|start| name.starts_with(start));
         match name {
             "" => Some(Type::Unknown),
-            _ if self.is_object || is_opaque || name.contains(['*', '[', '(']) => Some(Type::Other),
+            _ if self.access.is_some() || is_opaque || name.contains(['*', '[', '(']) => Some(Type::Other),
             _ => Type::built_in(name, 8),
         }
     }
@@ -75,15 +84,65 @@ impl Declared {
     pub fn resolve(&self, typedefs: &Typedefs) -> Parameter {
         let ty = self.evident().or_else(|| typedefs.get(&self.type_name).copied()).unwrap_or(Type::Unknown);
         let name = if self.type_name.is_empty() { "unknown" } else { &self.type_name };
-        let pointer =
-            |space| format!("{space} {}{name}*", if self.is_const && space != "constant" { "const " } else { "" });
-        let (spelling, kind) = match self.space {
-            _ if self.is_object => (name.to_owned(), Kind::Value(Type::Other)),
-            CL_KERNEL_ARG_ADDRESS_GLOBAL => (pointer("global"), Kind::Pointer { to: ty, read_only: self.is_const }),
-            CL_KERNEL_ARG_ADDRESS_CONSTANT => (pointer("constant"), Kind::Pointer { to: ty, read_only: true }),
-            CL_KERNEL_ARG_ADDRESS_LOCAL => (pointer("local"), Kind::Local(ty)),
-            _ => (name.to_owned(), Kind::Value(ty)),
+        let has = |qualifier| self.qualifiers & qualifier != 0;
+        let value = Parameter { name: self.name.clone(), ..Parameter::value(name, ty) };
+        if let Some(access) = self.access {
+            let dimensions =
+                [("image2d_t", 2), ("image3d_t", 3)].iter().find(|it| name.ends_with(it.0)).map_or(0, |it| it.1);
+            let spelling = format!("{} {name}", ["read_only", "write_only", "read_write"][access as usize]);
+            return Parameter { spelling, space: Space::Global, kind: Kind::Image { dimensions, access }, ..value };
+        }
+        let (is_const, is_volatile) = (has(CL_KERNEL_ARG_TYPE_CONST), has(CL_KERNEL_ARG_TYPE_VOLATILE));
+        let (space, word, kind) = match self.space {
+            CL_KERNEL_ARG_ADDRESS_GLOBAL => (Space::Global, "global", Kind::Pointer { to: ty, read_only: is_const }),
+            CL_KERNEL_ARG_ADDRESS_CONSTANT => (Space::Constant, "constant", Kind::Pointer { to: ty, read_only: true }),
+            CL_KERNEL_ARG_ADDRESS_LOCAL => (Space::Local, "local", Kind::Local(ty)),
+            _ if name == "sampler_t" => return Parameter { kind: Kind::Sampler, ..value },
+            _ => return value,
         };
-        Parameter { name: self.name.clone(), spelling, kind }
+        let spelled = |is: bool, word| if is { word } else { "" };
+        let qualifiers = [spelled(is_const && space != Space::Constant, "const "), spelled(is_volatile, "volatile ")];
+        let (spelling, is_restrict) =
+            (format!("{word} {}{name}*", qualifiers.concat()), has(CL_KERNEL_ARG_TYPE_RESTRICT));
+        Parameter {
+            spelling,
+            space,
+            is_const: is_const || space == Space::Constant,
+            is_volatile,
+            is_restrict,
+            kind,
+            ..value
+        }
     }
+}
+
+/// Reads `work_group_size_hint(4, 2, 1) vec_type_hint(float4)`, in which drivers put spaces where they please.
+pub fn hints(cl: &'static Table, kernel: &KernelHandle) -> Attributes {
+    let raw = kernel.raw();
+    let text: String = query!(cl.clGetKernelInfo(raw)).text(CL_KERNEL_ATTRIBUTES).unwrap_or_default();
+    let text: String = text.split_whitespace().collect();
+    let value = |name| Some(text.split_once(name)?.1.split_once(')')?.0);
+    let sides = |list: &str| list.split(',').map(|side| side.parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok();
+    Attributes {
+        group_hint: value("work_group_size_hint(").and_then(sides),
+        vector_hint: value("vec_type_hint(").map(|name| name.replace("unsigned", "u")),
+        ..Attributes::default()
+    }
+}
+
+/// `endian(host)` and `endian(device)` are the same on every device that is listed. Compilers ignore the attribute, so
+/// one that names the other order would give wrong numbers in silence.
+pub fn check_byte_order(unit: &Unit) -> Result<()> {
+    let (own, other) = if cfg!(target_endian = "little") { ("little", "big") } else { ("big", "little") };
+    let asks = |line: &&str| {
+        let code = line.split("//").next().unwrap_or_default();
+        let attribute = code.split_once("__attribute__").map_or("", |(_, attribute)| attribute);
+        attribute.split_whitespace().collect::<String>().contains(&format!("endian({other})"))
+    };
+    unit.text.lines().find(asks).map_or(Ok(()), |line| {
+        Err(Error::Argument(format!(
+            "{} asks for {other}-endian data, but the host and the device are {own}-endian, and no bytes are swapped:\n{line}",
+            unit.name
+        )))
+    })
 }

@@ -42,6 +42,8 @@ pub struct Order {
     clock: Ticket,
     queues: Slab<Timeline>,
     arrays: Slab<Entry>,
+    /// The variables that a program's kernels may touch with no argument for it, by the program's id.
+    implied: Vec<(usize, Access)>,
     pub shut: bool,
 }
 
@@ -56,7 +58,7 @@ impl Order {
     pub fn new(backend: Arc<dyn Backend>, home: Arc<Stream>) -> Self {
         let mut queues = Slab::new();
         queues.insert(Timeline::new(DEFAULT_QUEUE, home, 0));
-        Self { backend, clock: 0, queues, arrays: Slab::new(), shut: false }
+        Self { backend, clock: 0, queues, arrays: Slab::new(), implied: Vec::new(), shut: false }
     }
 
     pub fn add_queue(&mut self, stream: Stream) -> Result<QueueId> {
@@ -96,12 +98,26 @@ impl Order {
 
     /// Drops `memory` once no queue but the default one, in whose order it is freed, has work on it.
     pub fn remove_array(&mut self, array: ArrayId, memory: &Held) {
+        self.implied.retain(|(_, access)| access.array != array);
         for (queue, ticket) in self.arrays.remove(array).history.work().filter(|(queue, _)| *queue != DEFAULT_QUEUE) {
             if let Some(timeline) = self.queues.get_mut(queue).filter(|timeline| timeline.is_pending(ticket)) {
                 timeline.hold(memory);
             }
         }
         self.collect();
+    }
+
+    pub fn add_implied(&mut self, program: usize, access: Access) {
+        self.implied.push((program, access));
+    }
+
+    pub fn remove_implied(&mut self, program: usize) {
+        self.implied.retain(|(owner, _)| *owner != program);
+    }
+
+    #[inline]
+    pub fn implied(&self, program: usize) -> impl Iterator<Item = Access> {
+        self.implied.iter().filter(move |(owner, _)| *owner == program).map(|(_, access)| *access)
     }
 
     /// Drops something once all work so far is done.

@@ -79,7 +79,7 @@ impl Expander<'_> {
     }
 }
 
-fn included_name(directive: &str) -> Option<&str> {
+pub fn included_name(directive: &str) -> Option<&str> {
     let quoted = directive.strip_prefix("include")?.trim_start().strip_prefix(['"', '<'])?;
     Some(quoted.split_once(['"', '>'])?.0)
 }

@@ -1,11 +1,12 @@
 package org.ferrule;
 
 import java.util.Objects;
-import org.ferrule.internal.Element;
 import org.ferrule.internal.NativeArray;
 import org.ferrule.internal.NativeDevice;
 import org.ferrule.internal.NativeQueue;
 import org.ferrule.internal.ObjectAccess;
+import org.ferrule.internal.layout.Layout;
+import org.ferrule.internal.layout.Layouts;
 
 /** This package's side of {@code CUdeviceptr.of(array)} and its like. */
 final class Adapters extends ObjectAccess {
@@ -51,10 +52,11 @@ final class Adapters extends ObjectAccess {
 
     @Override
     public <A> DeviceArray<A> array(String backend, Device device, long memory, Class<A> type, long length) {
-        Element element = Element.ofArray(type);
-        return expect(backend, device, device).resource.with(device, handle -> {
-            long array = NativeArray.adopt(handle, memory, element.bytes(length));
-            return new DeviceArray<>(device, type, element, array, length);
+        Layout layout =
+                Layouts.ofArray(type, expect(backend, device, device).info().backend());
+        return device.resource.with(device, handle -> {
+            long array = NativeArray.adopt(handle, memory, layout.bytes(length));
+            return new DeviceArray<>(device, type, layout, array, length);
         });
     }
 

@@ -10,7 +10,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongFunction;
 import org.ferrule.error.DriverException;
 import org.ferrule.internal.Completion;
-import org.ferrule.internal.Element;
 import org.ferrule.internal.HostAccess;
 import org.ferrule.internal.HostMemory;
 import org.ferrule.internal.Library;
@@ -21,6 +20,8 @@ import org.ferrule.internal.NativeProgram;
 import org.ferrule.internal.NativeQueue;
 import org.ferrule.internal.ObjectAccess;
 import org.ferrule.internal.Resource;
+import org.ferrule.internal.layout.Layout;
+import org.ferrule.internal.layout.Layouts;
 import org.ferrule.memory.HostBuffer;
 
 /**
@@ -81,7 +82,7 @@ public final class Device implements AutoCloseable {
     }
 
     /**
-     * Compiles kernels for this device.
+     * Compiles kernels for this device, or takes them from the cache on disk.
      *
      * @throws org.ferrule.error.CompileException if the compiler refuses them
      */
@@ -154,6 +155,36 @@ public final class Device implements AutoCloseable {
         return upload(double[].class, elements);
     }
 
+    /** Returns a new array with these records as structs, laid out as this device's compiler does. */
+    @SuppressWarnings("unchecked") // An array's class is that of an array of its elements.
+    public <R extends Record> DeviceArray<R[]> upload(R[] elements) {
+        return upload((Class<R[]>) Objects.requireNonNull(elements, "elements").getClass(), elements);
+    }
+
+    /**
+     * Returns a new picture of zeros, which kernels may read and write.
+     *
+     * @throws IllegalArgumentException if the device has no images of that format or size
+     */
+    public <A> DeviceImage<A> allocateImage(ImageFormat<A> format, int width, int height) {
+        return allocateImage(format, Access.READ_WRITE, width, height);
+    }
+
+    /** Returns a new volume of zeros, which kernels may read and write. */
+    public <A> DeviceImage<A> allocateImage(ImageFormat<A> format, int width, int height, int depth) {
+        return allocateImage(format, Access.READ_WRITE, width, height, depth);
+    }
+
+    /** Returns a new picture of zeros, which is refused for a parameter that needs another access. */
+    public <A> DeviceImage<A> allocateImage(ImageFormat<A> format, Access access, int width, int height) {
+        return DeviceImage.allocate(this, format, access, width, height);
+    }
+
+    /** Returns a new volume of zeros, which is refused for a parameter that needs another access. */
+    public <A> DeviceImage<A> allocateImage(ImageFormat<A> format, Access access, int width, int height, int depth) {
+        return DeviceImage.allocate(this, format, access, width, height, depth);
+    }
+
     /**
      * Returns so many zeroed bytes of host memory that this device copies at the full speed of its bus, and
      * asynchronously. It is closed with this device.
@@ -209,11 +240,11 @@ public final class Device implements AutoCloseable {
     }
 
     private <A> DeviceArray<A> allocate(Class<A> type, long length, boolean zeroed) {
-        Element element = Element.ofArray(type);
-        long bytes = element.bytes(length);
+        Layout layout = Layouts.ofArray(type, info.backend());
+        long bytes = layout.bytes(length);
         return with(device -> {
             long array = NativeArray.allocate(device, bytes, zeroed, false);
-            return new DeviceArray<>(this, type, element, array != 0 ? array : reclaim(device, bytes, zeroed), length);
+            return new DeviceArray<>(this, type, layout, array != 0 ? array : reclaim(device, bytes, zeroed), length);
         });
     }
 

@@ -2,10 +2,11 @@ package org.ferrule;
 
 import java.lang.reflect.Array;
 import java.util.Objects;
-import org.ferrule.internal.Element;
 import org.ferrule.internal.Launch;
 import org.ferrule.internal.NativeArray;
 import org.ferrule.internal.Resource;
+import org.ferrule.internal.layout.Layout;
+import org.ferrule.internal.layout.Layouts;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * {@code download} return when the copy is done; if the thread is interrupted while they wait for earlier work, they
  * copy nothing and throw {@link org.ferrule.error.WaitInterruptedException}. All other work is only enqueued.
  *
- * @param <A> the Java array type of the same elements, such as {@code float[]}
+ * @param <A> the Java array type of the same elements, such as {@code float[]}, or {@code Body[]} for a record
  */
 public final class DeviceArray<A> implements AutoCloseable {
     /** The longest array that every JVM can make. */
@@ -24,7 +25,7 @@ public final class DeviceArray<A> implements AutoCloseable {
 
     private final Device device;
     private final Class<A> type;
-    private final Element element;
+    private final Layout layout;
     /** Shared by all views of one allocation, and owned by the first. */
     private final Resource resource;
 
@@ -34,22 +35,34 @@ public final class DeviceArray<A> implements AutoCloseable {
     private final long length;
     private volatile boolean closed;
 
-    DeviceArray(Device device, Class<A> type, Element element, long handle, long length) {
+    DeviceArray(Device device, Class<A> type, Layout layout, long handle, long length) {
+        this(device, type, layout, handle, length, device.resource, "DeviceArray");
+    }
+
+    /** The last two are as for {@link Resource#of}. */
+    DeviceArray(
+            Device device,
+            Class<A> type,
+            Layout layout,
+            long handle,
+            long length,
+            Resource owner,
+            @Nullable String leakName) {
         this.device = device;
         this.type = type;
-        this.element = element;
+        this.layout = layout;
         this.parent = null;
         this.key = NativeArray.key(handle);
         this.offset = 0;
         this.length = length;
-        this.resource = Resource.of(this, handle, NativeArray::free, device.resource, "DeviceArray");
+        this.resource = Resource.of(this, handle, NativeArray::free, owner, leakName);
     }
 
-    private DeviceArray(DeviceArray<?> parent, Class<A> type, Element element, long offset, long length) {
+    private DeviceArray(DeviceArray<?> parent, Class<A> type, Layout layout, long offset, long length) {
         parent.checkOpen();
         this.device = parent.device;
         this.type = type;
-        this.element = element;
+        this.layout = layout;
         this.parent = parent;
         this.key = parent.key;
         this.offset = offset;
@@ -74,7 +87,7 @@ public final class DeviceArray<A> implements AutoCloseable {
 
     /** Returns the size in bytes. */
     public long byteSize() {
-        return length * element.size();
+        return length * layout.size();
     }
 
     /**
@@ -83,12 +96,12 @@ public final class DeviceArray<A> implements AutoCloseable {
      */
     public DeviceArray<A> slice(long from, long to) {
         Objects.checkFromToIndex(from, to, length);
-        return new DeviceArray<>(this, type, element, offset + from * element.size(), to - from);
+        return new DeviceArray<>(this, type, layout, offset + from * layout.size(), to - from);
     }
 
     /** Returns a view of the same bytes as another type, such as {@code int[].class}. It is closed when this is. */
     public <B> DeviceArray<B> as(Class<B> type) {
-        Element other = Element.ofArray(type);
+        Layout other = Layouts.ofArray(type, device.info().backend());
         if (offset % other.size() != 0 || byteSize() % other.size() != 0) {
             throw new IllegalArgumentException(this + " has " + byteSize() + " bytes from byte " + offset + ", but as "
                     + type.getTypeName() + " both must be multiples of " + other.size() + ".");
@@ -102,7 +115,7 @@ public final class DeviceArray<A> implements AutoCloseable {
         if (length > LONGEST_JAVA_ARRAY) {
             throw new IllegalArgumentException(this + " is too long for a Java array. Use slices or a HostBuffer.");
         }
-        return download(type.cast(element.newArray((int) length)));
+        return download(type.cast(Array.newInstance(layout.type(), (int) length)));
     }
 
     /** Copies the elements into a Java array of the same length, and returns that. */
@@ -114,6 +127,11 @@ public final class DeviceArray<A> implements AutoCloseable {
     /** Copies {@code count} elements from the index {@code from} into a Java array, at its index {@code to}. */
     public void download(long from, A target, int to, int count) {
         Transfers.withArray(range(from, target, to, count), false, target, to);
+    }
+
+    /** Copies the structs into a buffer of the same record, back end and length. */
+    public void download(RecordBuffer<?> target) {
+        download(memoryOf(target));
     }
 
     /** Copies the bytes into a buffer of the same size. */
@@ -139,6 +157,11 @@ public final class DeviceArray<A> implements AutoCloseable {
         Transfers.withArray(range(to, source, from, count), true, source, from);
     }
 
+    /** Replaces the structs by those of a buffer of the same record, back end and length. */
+    public void upload(RecordBuffer<?> source) {
+        upload(memoryOf(source));
+    }
+
     /** Replaces the bytes by those of a buffer of the same size. */
     public void upload(HostBuffer source) {
         Transfers.withBuffer(this, true, source);
@@ -154,11 +177,15 @@ public final class DeviceArray<A> implements AutoCloseable {
         fill(device.defaultQueue(), value);
     }
 
-    /** Sets each element to a value that the element type holds exactly. */
+    /** Sets each element to a value that the element type holds exactly. For a record, it first uploads that one. */
     public void fill(CommandQueue queue, Object value) {
-        long bits = element.convert(value);
+        if (!(layout instanceof Layout.Scalar scalar)) {
+            RecordTransfers.fill(queue, this, Objects.requireNonNull(value, "value"));
+            return;
+        }
+        long bits = scalar.element.convert(value);
         enqueue(queue, (stream, array) -> {
-            NativeArray.fill(stream, array, offset, byteSize(), bits, element.size());
+            NativeArray.fill(stream, array, offset, byteSize(), bits, layout.size());
             return 0;
         });
     }
@@ -170,7 +197,7 @@ public final class DeviceArray<A> implements AutoCloseable {
 
     /** Copies the elements into an array of the same device and length that does not overlap this one. */
     public void copyTo(CommandQueue queue, DeviceArray<A> target) {
-        if (Objects.requireNonNull(target, "target").element != element || target.length != length) {
+        if (Objects.requireNonNull(target, "target").type != type || target.length != length) {
             throw new IllegalArgumentException(
                     this + " cannot be copied to " + target + ". Their sizes and types differ.");
         }
@@ -199,7 +226,7 @@ public final class DeviceArray<A> implements AutoCloseable {
 
     @Override
     public String toString() {
-        return "DeviceArray " + element + "[" + length + "] on " + device.info().id();
+        return "DeviceArray " + layout + "[" + length + "] on " + device.info().id();
     }
 
     /** A native call on a queue and an array, which returns a new event or 0. */
@@ -222,8 +249,8 @@ public final class DeviceArray<A> implements AutoCloseable {
         }
     }
 
-    Element element() {
-        return element;
+    Layout layout() {
+        return layout;
     }
 
     /** Returns the first byte's place in the allocation. */
@@ -233,7 +260,11 @@ public final class DeviceArray<A> implements AutoCloseable {
 
     void addTo(Launch launch) {
         checkOpen();
-        launch.addArray(element, key, offset, byteSize());
+        if (layout instanceof Layout.Scalar scalar) {
+            launch.addArray(scalar.element, key, offset, byteSize());
+        } else {
+            launch.addRecords(key, offset, byteSize());
+        }
     }
 
     long acquire() {
@@ -251,6 +282,13 @@ public final class DeviceArray<A> implements AutoCloseable {
                 throw Resource.closed(this);
             }
         }
+    }
+
+    private HostBuffer memoryOf(RecordBuffer<?> buffer) {
+        if (Objects.requireNonNull(buffer, "buffer").layout != layout || buffer.length() != length) {
+            throw new IllegalArgumentException(this + " cannot be copied from or to a " + buffer + ".");
+        }
+        return buffer.memory();
     }
 
     /** Generics do not stop another type at run time, and native code would take it for ours. */

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.ferrule.internal.Element;
 import org.ferrule.internal.Launch;
 import org.ferrule.internal.NativeProgram;
 import org.ferrule.internal.Resource;
@@ -21,18 +20,33 @@ import org.jspecify.annotations.Nullable;
  *       {@code float} passes for a {@code double}. No other scalar is converted.
  *   <li>A {@link DeviceArray} passes for a pointer to its element type, signedness aside, or to vectors of 2, 4, 8 or
  *       16 such elements if its length and start fit. {@code short[]} passes for half, and anything for {@code void*}.
+ *   <li>A record passes for a struct or a vector with the same layout, and an array of them for a pointer to one.
  *   <li>{@link LocalMemory} passes for local or dynamic shared memory.
+ *   <li>A {@link DeviceImage} passes for an image or a surface, if it allows that access.
  * </ul>
  */
 public final class Kernel {
     /** One parameter, as the device's compiler reports it. */
     public static final class Parameter {
+        private static final int TEXTS = 7;
+
         private final String name;
         private final String type;
+        private final AddressSpace space;
+        private final @Nullable Access access;
+        private final boolean isConst;
+        private final boolean isRestrict;
+        private final boolean isVolatile;
 
-        private Parameter(String name, String type) {
-            this.name = name;
-            this.type = type;
+        @SuppressWarnings("EnumOrdinal")
+        private Parameter(List<String> texts) {
+            this.name = texts.get(0);
+            this.type = texts.get(1);
+            this.space = AddressSpace.values()[Integer.parseInt(texts.get(2))];
+            this.access = texts.get(3).isEmpty() ? null : Access.values()[Integer.parseInt(texts.get(3))];
+            this.isConst = Boolean.parseBoolean(texts.get(4));
+            this.isRestrict = Boolean.parseBoolean(texts.get(5));
+            this.isVolatile = Boolean.parseBoolean(texts.get(6));
         }
 
         /** Returns the name, where the compiler tells it. OpenCL's do, and CUDA's does not. */
@@ -45,6 +59,31 @@ public final class Kernel {
             return type;
         }
 
+        /** Returns where its data lies. On CUDA a pointer's is global, and all else is private. */
+        public AddressSpace addressSpace() {
+            return space;
+        }
+
+        /** Returns how the kernel uses it, if it is an image. */
+        public Optional<Access> access() {
+            return Optional.ofNullable(access);
+        }
+
+        /** Returns whether it points to what the kernel cannot write. */
+        public boolean isConst() {
+            return isConst;
+        }
+
+        /** Returns whether it is a {@code restrict} pointer. Only OpenCL's compilers tell. */
+        public boolean isRestrict() {
+            return isRestrict;
+        }
+
+        /** Returns whether it points to what is {@code volatile}. */
+        public boolean isVolatile() {
+            return isVolatile;
+        }
+
         @Override
         public String toString() {
             return name.isEmpty() ? type : type + " " + name;
@@ -55,17 +94,21 @@ public final class Kernel {
     private final Device device;
     private final String name;
     private final List<Parameter> parameters;
+    private final KernelAttributes attributes;
     private final int maxGroupSize;
+    private final Arguments writer;
     private final Resource resource;
 
     Kernel(Program program, String name, long handle) {
-        String[] pairs = NativeProgram.parameters(handle);
+        List<String> texts = List.of(NativeProgram.parameters(handle));
         this.program = program;
         this.device = program.device();
         this.name = name;
-        this.parameters = IntStream.range(0, pairs.length / 2)
-                .mapToObj(i -> new Parameter(pairs[2 * i], pairs[2 * i + 1]))
+        this.parameters = IntStream.range(0, texts.size() / Parameter.TEXTS)
+                .mapToObj(i -> new Parameter(texts.subList(i * Parameter.TEXTS, (i + 1) * Parameter.TEXTS)))
                 .toList();
+        this.attributes = new KernelAttributes(NativeProgram.attributes(handle));
+        this.writer = new Arguments(device, handle, "Kernel " + name + " of " + program, parameters.size());
         this.maxGroupSize = NativeProgram.maxGroupSize(handle);
         this.resource = Resource.of(this, handle, NativeProgram::freeKernel, program.resource, null);
     }
@@ -78,6 +121,11 @@ public final class Kernel {
     /** Returns the parameters, in order. */
     public List<Parameter> parameters() {
         return parameters;
+    }
+
+    /** Returns what the source asks of a launch, and what the kernel takes of the device. */
+    public KernelAttributes attributes() {
+        return attributes;
     }
 
     /** Returns the most work items that one group of this kernel can have. */
@@ -100,11 +148,21 @@ public final class Kernel {
      * @throws IllegalArgumentException if the arguments or the grid do not fit this kernel
      */
     public void launch(CommandQueue queue, Grid grid, Object... arguments) {
+        // A lone null arrives as no array at all.
+        run(queue, grid, arguments == null ? new Object[1] : arguments, 0);
+    }
+
+    @Override
+    public String toString() {
+        return "Kernel " + name + " of " + program;
+    }
+
+    /** The kernel's arguments start at the index {@code first}. */
+    void run(CommandQueue queue, Grid grid, Object[] given, int first) {
         Objects.requireNonNull(queue, "queue");
         Objects.requireNonNull(grid, "grid");
-        // A lone null arrives as no array at all.
-        Object[] given = arguments == null ? new Object[1] : arguments;
-        Launch launch = Launch.begin(given.length);
+        // A sampled image can be two.
+        Launch launch = Launch.begin(2 * given.length);
         long kernel = 0;
         long stream = 0;
         try {
@@ -112,8 +170,8 @@ public final class Kernel {
             // The default queue lasts as long as the device, which the kernel holds.
             stream = queue == device.defaultQueue() ? 0 : queue.acquire();
             grid.addTo(launch);
-            for (int i = 0; i < given.length; i++) {
-                add(launch, i, given[i]);
+            for (int i = first; i < given.length; i++) {
+                writer.add(launch, given[i]);
             }
             launch.run(kernel, stream);
         } finally {
@@ -129,28 +187,16 @@ public final class Kernel {
         }
     }
 
-    @Override
-    public String toString() {
-        return "Kernel " + name + " of " + program;
-    }
-
-    private void add(Launch launch, int index, @Nullable Object argument) {
-        if (argument instanceof DeviceArray<?> array) {
-            if (array.device() != device) {
-                throw new IllegalArgumentException(
-                        this + ": argument " + (index + 1) + " belongs to another Device, on "
-                                + array.device().info().id() + ".");
-            }
-            array.addTo(launch);
-            return;
-        }
-        Element element = Element.ofValue(argument);
-        if (argument != null && element != null) {
-            launch.addScalar(element, element.bits(argument));
-        } else if (argument instanceof LocalMemory local) {
-            launch.addLocal(local.element, local.bytes);
-        } else {
-            launch.addOther(argument);
+    /** Refuses a method's parameters if no arguments of their types would pass. */
+    void checkTypes(List<java.lang.reflect.Parameter> declared) {
+        long kernel = resource.acquire(this);
+        Launch launch = Launch.begin(2 * declared.size());
+        try {
+            declared.forEach(it -> writer.addAny(launch, it.getType(), it.getParameterizedType()));
+            launch.checkTypes(kernel);
+        } finally {
+            launch.end();
+            resource.release();
         }
     }
 }

@@ -1,6 +1,7 @@
 package org.ferrule;
 
-import org.ferrule.internal.Element;
+import org.ferrule.internal.layout.Layout;
+import org.ferrule.internal.layout.Layouts;
 
 /**
  * An argument that gives each group scratch memory whose size is chosen at the launch.
@@ -10,21 +11,28 @@ import org.ferrule.internal.Element;
  * call to {@link Kernel#launch} serves both.
  */
 public final class LocalMemory {
-    final Element element;
-    final long bytes;
+    final long length;
+    private final Layout onCuda;
+    private final Layout onOpenCl;
 
-    private LocalMemory(Element element, long length) {
-        this.element = element;
-        this.bytes = element.bytes(length);
+    private LocalMemory(Class<?> type, long length) {
+        this.length = length;
+        this.onCuda = Layouts.ofArray(type, Backend.CUDA);
+        this.onOpenCl = Layouts.ofArray(type, Backend.OPENCL);
+        onOpenCl.bytes(length);
     }
 
-    /** Returns room for so many elements, such as {@code of(float[].class, 256)}. Bytes pass for any type. */
+    /** Returns room for so many primitives or records, such as {@code of(float[].class, 256)}. Bytes pass for any type. */
     public static LocalMemory of(Class<?> type, long length) {
-        return new LocalMemory(Element.ofArray(type), length);
+        return new LocalMemory(type, length);
     }
 
     @Override
     public String toString() {
-        return "LocalMemory " + element + "[" + bytes / element.size() + "]";
+        return "LocalMemory " + onCuda + "[" + length + "]";
+    }
+
+    Layout layoutOn(Backend backend) {
+        return backend == Backend.CUDA ? onCuda : onOpenCl;
     }
 }

@@ -4,8 +4,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import org.ferrule.internal.Completion;
+import org.ferrule.internal.NativeArray;
 import org.ferrule.internal.NativeProgram;
 import org.ferrule.internal.Resource;
+import org.ferrule.internal.layout.Description;
+import org.ferrule.internal.layout.Layout;
+import org.ferrule.internal.layout.Layouts;
 
 /** Kernels that were compiled together. It is one module on the device, so its global variables exist once. */
 public final class Program implements AutoCloseable {
@@ -15,6 +20,7 @@ public final class Program implements AutoCloseable {
     private final String log;
     private final List<String> kernelNames;
     private final Map<String, Kernel> kernels = new ConcurrentHashMap<>();
+    private final Map<String, DeviceArray<byte[]>> variables = new ConcurrentHashMap<>();
 
     Program(Device device, String name, long handle) {
         this.device = device;
@@ -42,6 +48,39 @@ public final class Program implements AutoCloseable {
                         name, key -> new Kernel(this, key, NativeProgram.kernel(program, key))));
     }
 
+    /**
+     * Returns an object whose methods launch this program's kernels.
+     *
+     * <p>Each abstract method returns {@code void}, has its kernel's name or a {@link KernelName}, and takes a
+     * {@link Grid}, or a {@link CommandQueue} and a Grid, and then the kernel's arguments.
+     *
+     * @throws IllegalArgumentException if a method has no kernel, or types that its kernel does not take
+     */
+    public <T> T bind(Class<T> type) {
+        return Binding.of(this, Objects.requireNonNull(type, "type"));
+    }
+
+    /**
+     * Returns a view of a CUDA program's {@code __constant__} or {@code __device__} variable, by its plain name. A
+     * single value is an array of one. Work on it is ordered with every launch of this program's kernels, and it is
+     * closed with the program. The first call for a name waits for the device's pending work.
+     *
+     * @param type such as {@code float[].class}, which is checked against the source. Bytes pass for any type.
+     * @throws IllegalArgumentException if there is no such variable, or it has another type
+     */
+    public <A> DeviceArray<A> variable(String name, Class<A> type) {
+        Objects.requireNonNull(name, "name");
+        Layout layout = Layouts.ofArray(type, device.info().backend());
+        return resource.with(this, program -> {
+            if (type != byte[].class) {
+                Description.checkVariable(program, name, layout);
+            }
+            return variables
+                    .computeIfAbsent(name, key -> bytesOf(NativeProgram.variable(program, key)))
+                    .as(type);
+        });
+    }
+
     /** Returns the kernels' names, sorted. A C++ kernel's is its plain one, such as {@code image::blur}. */
     public List<String> kernelNames() {
         return kernelNames;
@@ -61,5 +100,14 @@ public final class Program implements AutoCloseable {
     @Override
     public String toString() {
         return "Program " + name + " on " + device.info().id();
+    }
+
+    private DeviceArray<byte[]> bytesOf(long variable) {
+        Layout layout = Layouts.ofArray(byte[].class, device.info().backend());
+        DeviceArray<byte[]> bytes =
+                new DeviceArray<>(device, byte[].class, layout, variable, NativeArray.size(variable), resource, null);
+        // Launches so far were not counted as work on it.
+        device.resource.with(device, Completion::ofPending).forEach(Completion::joinAndClose);
+        return bytes;
     }
 }

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.ferrule.internal.NativeProgram;
+import org.ferrule.internal.layout.Declarations;
 
 /**
  * The text of some kernels, with what the compiler needs besides. It is immutable: each method returns a changed copy.
@@ -24,9 +25,10 @@ public final class Source {
     private final List<String> options;
     private final Map<String, String> headers;
     private final List<String> instances;
+    private final List<Class<?>> records;
 
     private Source(SourceFiles files) {
-        this(files, Map.of(), List.of(), Map.of(), List.of());
+        this(files, Map.of(), List.of(), Map.of(), List.of(), List.of());
     }
 
     private Source(
@@ -34,12 +36,14 @@ public final class Source {
             Map<String, String> defines,
             List<String> options,
             Map<String, String> headers,
-            List<String> instances) {
+            List<String> instances,
+            List<Class<?>> records) {
         this.files = files;
         this.defines = defines;
         this.options = options;
         this.headers = headers;
         this.instances = instances;
+        this.records = records;
     }
 
     /** Returns a source with this text, in the language of the device that will compile it. */
@@ -74,24 +78,37 @@ public final class Source {
     public Source define(String name, Object value) {
         Map<String, String> changed = new LinkedHashMap<>(defines);
         changed.put(Macros.name(name), Macros.value(name, value));
-        return new Source(files, changed, options, headers, instances);
+        return new Source(files, changed, options, headers, instances, records);
     }
 
     /** Adds an option for the compiler, such as {@code -cl-fast-relaxed-math} or {@code --use_fast_math}. */
     public Source option(String option) {
-        return new Source(files, defines, plus(options, Objects.requireNonNull(option, "option")), headers, instances);
+        return new Source(
+                files, defines, plus(options, Objects.requireNonNull(option, "option")), headers, instances, records);
     }
 
     /** Adds a text that {@code #include "name"} finds, before any file or resource of that name. */
     public Source header(String name, String text) {
         Map<String, String> changed = new HashMap<>(headers);
         changed.put(Objects.requireNonNull(name, "name"), SourceFiles.clean(Objects.requireNonNull(text, "text")));
-        return new Source(files, defines, options, changed, instances);
+        return new Source(files, defines, options, changed, instances, records);
     }
 
     /** Asks CUDA for an instance of a template kernel, such as {@code reduce<float>}, which becomes its name. */
     public Source instantiate(String kernel) {
-        return new Source(files, defines, options, headers, plus(instances, Objects.requireNonNull(kernel, "kernel")));
+        return new Source(
+                files, defines, options, headers, plus(instances, Objects.requireNonNull(kernel, "kernel")), records);
+    }
+
+    /**
+     * Declares a record, and those that it holds, as structs of the same names, before the text.
+     *
+     * @throws IllegalArgumentException if it cannot be a struct, naming the field
+     */
+    public Source declare(Class<? extends Record> record) {
+        List<Class<?>> all = plus(records, Objects.requireNonNull(record, "record"));
+        Declarations.of(all, Backend.OPENCL);
+        return new Source(files, defines, options, headers, instances, all);
     }
 
     @Override
@@ -109,6 +126,7 @@ public final class Source {
                 main.name(),
                 main.text(),
                 macros,
+                Declarations.of(records, device.info().backend()),
                 options.toArray(String[]::new),
                 instances.toArray(String[]::new),
                 this::include);
@@ -116,13 +134,18 @@ public final class Source {
     }
 
     private String[] include(String from, String name) {
-        String header = headers.get(name);
-        SourceFiles.Text found = header != null ? new SourceFiles.Text(name, header) : files.neighbour(from, name);
+        SourceFiles.Text found;
+        if (from.isEmpty()) {
+            found = SourceFiles.onDisk(name);
+        } else {
+            String header = headers.get(name);
+            found = header != null ? new SourceFiles.Text(name, header) : files.neighbour(from, name);
+        }
         return found == null ? new String[0] : new String[] {found.name(), found.text()};
     }
 
-    private static List<String> plus(List<String> list, String last) {
-        List<String> longer = new ArrayList<>(list);
+    private static <T> List<T> plus(List<T> list, T last) {
+        List<T> longer = new ArrayList<>(list);
         longer.add(last);
         return longer;
     }

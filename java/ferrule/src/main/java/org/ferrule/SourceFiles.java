@@ -5,6 +5,8 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -12,6 +14,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.Map;
+import org.ferrule.internal.Modules;
 import org.jspecify.annotations.Nullable;
 
 /** Where a {@link Source} comes from: its main text for each back end, and the files beside it. */
@@ -44,12 +47,9 @@ final class SourceFiles {
     }
 
     static SourceFiles ofFile(Path path) {
-        Place place = name -> {
-            Path file = path.getFileSystem().getPath(name);
-            return Files.isRegularFile(file) ? Files.newInputStream(file) : null;
-        };
         String name = path.toString().replace(path.getFileSystem().getSeparator(), "/");
-        return new SourceFiles(name, place).readMains("There is no file " + path.toAbsolutePath(), "");
+        return new SourceFiles(name, filesOf(path.getFileSystem()))
+                .readMains("There is no file " + path.toAbsolutePath(), "");
     }
 
     static SourceFiles ofResource(Class<?> anchor, String name) {
@@ -58,10 +58,22 @@ final class SourceFiles {
         String pkg = folder.replace('/', '.');
         Module module = anchor.getModule();
         String advice = module.getPackages().contains(pkg) && !module.isOpen(pkg, SourceFiles.class.getModule())
-                ? " Add this line to module " + module.getName() + ": opens " + pkg + " to org.ferrule;"
+                ? " " + Modules.advice(module, pkg)
                 : "";
         return new SourceFiles(name, anchor::getResourceAsStream)
                 .readMains("Ferrule finds no resource " + name + " beside " + anchor.getName(), advice);
+    }
+
+    /** Returns a file of one of the compiler's include folders, if it is there. */
+    static @Nullable Text onDisk(String path) {
+        return new SourceFiles(path, filesOf(FileSystems.getDefault())).read(path);
+    }
+
+    private static Place filesOf(FileSystem system) {
+        return name -> {
+            Path file = system.getPath(name);
+            return Files.isRegularFile(file) ? Files.newInputStream(file) : null;
+        };
     }
 
     String name() {

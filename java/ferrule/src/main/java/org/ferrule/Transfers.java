@@ -6,6 +6,7 @@ import org.ferrule.internal.Element;
 import org.ferrule.internal.HostAccess;
 import org.ferrule.internal.HostMemory;
 import org.ferrule.internal.NativeArray;
+import org.ferrule.internal.layout.Layout;
 import org.ferrule.memory.HostBuffer;
 
 /** Copies between the host and the whole of a {@link DeviceArray}. */
@@ -22,7 +23,16 @@ final class Transfers {
 
     /** The Java array has the right type, and room from {@code start} on. */
     static void withArray(DeviceArray<?> array, boolean upload, Object host, int start) {
-        Element element = array.element();
+        if (array.layout() instanceof Layout.Scalar scalar) {
+            withPrimitives(array, upload, scalar.element, host, start);
+        } else if (upload) {
+            RecordTransfers.upload(array, (Object[]) host, start);
+        } else {
+            RecordTransfers.download(array, (Object[]) host, start);
+        }
+    }
+
+    private static void withPrimitives(DeviceArray<?> array, boolean upload, Element element, Object host, int start) {
         block(
                 array,
                 (handle, insist) -> NativeArray.transferArray(

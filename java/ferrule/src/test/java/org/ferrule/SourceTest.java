@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.ferrule.error.CompileException;
 import org.ferrule.testing.Kernels;
 import org.ferrule.testing.OnEveryDevice;
@@ -105,6 +106,65 @@ class SourceTest {
                 .log();
         assertContains(log, device.info().backend() == Backend.CUDA ? "source.cu(3)" : "source.cl:3:");
         assertRefused(() -> device.compile(Source.of("\n\0")), "NUL", "line 2");
+    }
+
+    @OnEveryDevice
+    void declarationsLeaveAnErrorAtItsLineAndTheLineIsShown(Device device) {
+        record Pair(int first, Float2 second) {}
+        Source source = Kernels.source("\nKERNEL broken(Pair pair) { pair.first = 1 +; }")
+                .declare(Pair.class)
+                .define("A", 1);
+        String log = assertFails(CompileException.class, () -> device.compile(source))
+                .log();
+        assertContains(
+                log, device.info().backend() == Backend.CUDA ? "source.cu(3)" : "source.cl:3:", "pair.first = 1 +;");
+    }
+
+    @OnEveryDevice
+    void spacesAndQuotesStayWithinTheirOption(Device device, @TempDir Path temporary) throws IOException {
+        Path folder = Files.createDirectory(temporary.resolve("it's -DLEAK here"));
+        Files.writeString(folder.resolve("far.h"), "#define FAR 30");
+        Source source =
+                Kernels.source("""
+                #include <far.h>
+                #ifdef LEAK
+                #error text became an option
+                #endif
+                KERNEL answer(GLOBAL int* out) { *out = FAR + SUM + sizeof(TEXT); }""").option("-I" + folder).option("-DSUM=1 + 2").define("TEXT", "\"a -DLEAK\"");
+        assertEquals(42, answer(device, source));
+    }
+
+    @OnEveryDevice
+    void aMissingHeaderIsNamed(Device device) {
+        assertFails(
+                CompileException.class,
+                () -> Kernels.compile(device, "#include <absent.h>"),
+                "absent.h",
+                "Source.header");
+    }
+
+    @OnEveryDevice(Backend.CUDA)
+    void cudasOwnHeadersAreFound(Device device) {
+        String text =
+                "#include <cuda_fp16.h>\n__global__ void answer(int* out) { *out = __half2int_rn(__float2half(42)); }";
+        assertEquals(42, answer(device, Source.of(text)));
+    }
+
+    @OnEveryDevice
+    void aHugeSourceCompilesOnASmallStack(Device device) throws Exception {
+        String line = "/* " + "-".repeat(57) + " */\n";
+        String text = line.repeat((16 << 20) / line.length()) + "KERNEL answer(GLOBAL int* out) { *out = 0"
+                + " + 1".repeat(2000) + "; }";
+        FutureTask<Integer> task = new FutureTask<>(() -> answer(device, Kernels.source(text)));
+        new Thread(null, task, "small", 256 << 10).start();
+        assertEquals(2000, task.get());
+        assertRefused(() -> device.compile(Source.of(" ".repeat((64 << 20) + 1))), "64.0 MiB");
+    }
+
+    @OnEveryDevice(Backend.OPENCL)
+    void theOtherByteOrderIsRefused(Device device) {
+        Source source = Source.of("kernel void k(global int* p __attribute__((endian(big)))) {}");
+        assertRefused(() -> device.compile(source), "big-endian", "no bytes are swapped");
     }
 
     @OnEveryDevice

@@ -5,9 +5,9 @@ import java.util.List;
 import org.ferrule.Device;
 import org.ferrule.DeviceInfo;
 
-/** {@code bench [call|launch|copy] [DEVICE...]}: measures everything on every device, unless it is told which. */
+/** {@code bench [call|launch|copy|record|start] [DEVICE...]}: measures everything on every device, unless it is told which. */
 public final class Benchmarks {
-    private static final List<String> KINDS = List.of("call", "launch", "copy");
+    private static final List<String> KINDS = List.of("call", "launch", "copy", "record", "start");
 
     private Benchmarks() {}
 
@@ -19,8 +19,8 @@ public final class Benchmarks {
                 .filter(info -> ids.isEmpty() || ids.contains(info.id()))
                 .toList();
         if (devices.size() < Math.max(1, ids.size())) {
-            System.err.println(
-                    "Usage: bench [call|launch|copy] [DEVICE...]. The devices here are " + Device.list() + ".");
+            System.err.println("Usage: bench [call|launch|copy|record|start] [DEVICE...]. The devices here are "
+                    + Device.list() + ".");
             System.exit(1);
         }
         System.out.printf(
@@ -46,6 +46,12 @@ public final class Benchmarks {
             }
             if (kinds.contains("copy")) {
                 Arrays.stream(sizes).forEach(size -> Copies.measure(device, baseline, size, table));
+            }
+            if (kinds.contains("record")) {
+                Records.measure(device, table);
+            }
+            if (kinds.contains("start")) {
+                Starts.measure(device, table);
             }
         }
     }

@@ -7,6 +7,7 @@ import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.Grid;
 import org.ferrule.Kernel;
+import org.ferrule.Program;
 import org.ferrule.Source;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -34,10 +35,15 @@ public class Launches {
     private static final int ROUNDS = 21;
     private static final int LENGTH = 256;
 
+    interface Bound {
+        void scale(Grid grid, float factor, DeviceArray<float[]> x, DeviceArray<float[]> y, int n);
+    }
+
     private record Subject(
             Baseline baseline,
             Device device,
             Kernel kernel,
+            Bound bound,
             DeviceArray<float[]> x,
             DeviceArray<float[]> y,
             boolean vary) {}
@@ -54,20 +60,31 @@ public class Launches {
     }
 
     @Benchmark
+    public void bound() {
+        Subject it = Objects.requireNonNull(subject);
+        for (int i = 0; i < BATCH; i++) {
+            it.bound.scale(Grid.covering(LENGTH), 2f, it.x, it.y, it.vary ? LENGTH - 1 + i % 2 : LENGTH);
+        }
+        it.device.queue().finish();
+    }
+
+    @Benchmark
     public void nativeLoop() {
         Subject it = Objects.requireNonNull(subject);
         it.baseline.launch(BATCH, it.vary);
     }
 
     static void measure(Device device, Baseline baseline, Table table) {
-        Kernel kernel =
-                device.compile(Source.of(Baseline.kernel(device.info()))).kernel("scale");
+        Program program = device.compile(Source.of(Baseline.kernel(device.info())));
+        Bound bound = program.bind(Bound.class);
         try (DeviceArray<float[]> x = device.allocate(float[].class, LENGTH);
                 DeviceArray<float[]> y = device.allocate(float[].class, LENGTH)) {
             for (boolean vary : new boolean[] {false, true}) {
-                subject = new Subject(baseline, device, kernel, x, y, vary);
-                double[] micros = Rounds.medians(ROUNDS, List.of(() -> score("ferrule"), () -> score("nativeLoop")));
+                subject = new Subject(baseline, device, program.kernel("scale"), bound, x, y, vary);
+                double[] micros = Rounds.medians(
+                        ROUNDS, List.of(() -> score("ferrule"), () -> score("nativeLoop"), () -> score("bound")));
                 table.time(device, vary ? "launch, one argument new" : "launch, same arguments", micros[0], micros[1]);
+                table.time(device, vary ? "bound, one argument new" : "bound, same arguments", micros[2], micros[1]);
             }
         }
     }

@@ -22,6 +22,18 @@ final class Table {
                 "");
     }
 
+    /** The ratio is of times, so more is faster. */
+    void saving(Device device, String work, double millis, double plain) {
+        row(
+                device.info().id(),
+                work,
+                as("%.0f ms", millis),
+                "",
+                as("%.0f ms", plain),
+                "",
+                as("%.2f x", plain / millis));
+    }
+
     /** For a call so short that the difference says more than a ratio. */
     void overhead(Device device, String work, double nanos, double limit, double bytes) {
         String added = as("%+.0f ns", nanos - limit) + as(", %.0f B", bytes);

@@ -1,6 +1,7 @@
 package org.ferrule.internal;
 
-import java.lang.reflect.Array;
+import java.lang.invoke.MethodType;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,16 @@ public enum Element {
             return CHAR;
         }
         return value instanceof Boolean ? BOOLEAN : null;
+    }
+
+    /** Returns the element of a primitive type or of its box, or null for any other type. */
+    public static @Nullable Element ofType(Class<?> type) {
+        Class<?> unboxed = MethodType.methodType(type).unwrap().returnType();
+        return Arrays.stream(ALL).filter(it -> it.type == unboxed).findAny().orElse(null);
+    }
+
+    public Class<?> type() {
+        return type;
     }
 
     public int size() {
@@ -112,10 +123,6 @@ public enum Element {
             case LONG -> true;
             case BOOLEAN, FLOAT, DOUBLE -> false;
         };
-    }
-
-    public Object newArray(int length) {
-        return Array.newInstance(type, length);
     }
 
     /** Returns the number by which the native library knows this type. */

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.ferrule.internal.layout.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,12 +17,21 @@ import org.jspecify.annotations.Nullable;
 public final class Launch {
     private static final int GRID_WORDS = 8;
     private static final int ARGUMENT_WORDS = 4;
-    private static final int USUAL_ARGUMENTS = 16;
+    private static final int USUAL_ARGUMENTS = 32;
 
     private static final int SCALAR = 0;
     private static final int ARRAY = 8;
     private static final int LOCAL = 16;
     private static final int OTHER = 24;
+    private static final int RECORD = 32;
+    private static final int RECORDS = 40;
+    private static final int LOCAL_RECORDS = 48;
+    private static final int IMAGE = 56;
+    private static final int TEXTURE = 57;
+    private static final int SAMPLER = 58;
+
+    /** The usual limit of all of a kernel's parameters. */
+    private static final int USUAL_STRUCT_BYTES = 4096;
 
     /** By thread id. A ThreadLocal would make a new one for every virtual thread. */
     private static final @Nullable Launch[] SHARED = new Launch[256];
@@ -31,7 +41,14 @@ public final class Launch {
     private final long address;
     private final int capacity;
     private int arguments;
+    private int locals;
     private @Nullable String other;
+    /** Holds the records that are passed by value, up to its position. */
+    private @Nullable Structs structs;
+
+    /** It keeps the memory that it has outgrown, to which earlier arguments may point. */
+    private record Structs(
+            ByteBuffer bytes, long address, @Nullable Structs outgrown) {}
 
     private Launch(int capacity) {
         ByteBuffer bytes = ByteBuffer.allocateDirect((GRID_WORDS + capacity * ARGUMENT_WORDS) * Long.BYTES);
@@ -67,15 +84,68 @@ public final class Launch {
     }
 
     public void addLocal(Element element, long bytes) {
+        locals++;
         add(LOCAL | element.code(), 0, 0, bytes);
     }
 
+    /** The engine trusts that this, and the two that follow, have been checked for their parameter. */
+    public void addRecord(Layout layout, Record record) {
+        Structs room = structs;
+        if (room == null || room.bytes.remaining() < layout.size()) {
+            int capacity = (room == null ? USUAL_STRUCT_BYTES : room.bytes.capacity()) + layout.size();
+            ByteBuffer bytes = ByteBuffer.allocateDirect(capacity);
+            room = new Structs(bytes, NativeHost.addressOf(bytes), room);
+            structs = room;
+        }
+        int at = room.bytes.position();
+        layout.codec().write(room.bytes, at, record);
+        room.bytes.position(at + layout.size());
+        add(RECORD, room.address + at, 0, layout.size());
+    }
+
+    public void addRecords(long key, long offset, long bytes) {
+        add(RECORDS, key, offset, bytes);
+    }
+
+    public void addLocalRecords(long bytes) {
+        locals++;
+        add(LOCAL_RECORDS, 0, 0, bytes);
+    }
+
+    /** Only for {@link #checkTypes}. */
+    public void addAnyRecord(Layout layout) {
+        add(RECORD, 0, 0, layout.size());
+    }
+
+    public void addImage(boolean asTexture, long key, long handle, int dimensions, int access) {
+        add(asTexture ? TEXTURE : IMAGE, key, handle, dimensions * 4L + access);
+    }
+
+    public void addSampler(long handle) {
+        add(SAMPLER, 0, handle, 0);
+    }
+
     /** Adds an argument that no kernel takes, so that the engine refuses it in its usual words. */
-    public void addOther(@Nullable Object argument) {
+    public void addOther(@Nullable Class<?> type) {
         add(OTHER, 0, 0, 0);
         if (other == null) {
-            other = argument == null ? "null" : "a Java " + argument.getClass().getTypeName();
+            other = type == null ? "null" : "a Java " + type.getTypeName();
         }
+    }
+
+    /** Returns how many arguments there are so far. */
+    public int count() {
+        return arguments;
+    }
+
+    /** Returns how many of them are local memory. */
+    public int locals() {
+        return locals;
+    }
+
+    /** Refuses arguments of types that no launch of the kernel would take. */
+    public void checkTypes(long kernel) {
+        NativeProgram.checkTypes(kernel, address, arguments, other);
     }
 
     /** A queue of 0 is the default one. */
@@ -85,7 +155,11 @@ public final class Launch {
 
     public void end() {
         arguments = 0;
+        locals = 0;
         other = null;
+        if (structs != null) {
+            structs.bytes.clear();
+        }
         inUse.setRelease(false);
     }
 

@@ -21,6 +21,8 @@ public final class NativeArray {
     /** Returns what a launch names the array by. */
     public static native long key(long array);
 
+    public static native long size(long array);
+
     /** Repeats the low {@code size} bytes of {@code bits}. */
     public static native void fill(long queue, long array, long offset, long bytes, long bits, int size);
 

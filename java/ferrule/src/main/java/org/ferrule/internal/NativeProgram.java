@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class NativeProgram {
     /** Finds included files for the engine. */
     public interface Includes {
-        /** Returns the name and text of what {@code #include "name"} means in {@code from}, or neither. */
+        /** Returns the name and text of what {@code #include "name"} means in {@code from}, or neither. From "" it is a path on disk. */
         String[] find(String from, String name);
     }
 
@@ -21,6 +21,7 @@ public final class NativeProgram {
             String name,
             String text,
             String[] defines,
+            String declarations,
             String[] options,
             String[] instances,
             Includes includes);
@@ -35,8 +36,22 @@ public final class NativeProgram {
 
     public static native long kernel(long program, String name);
 
-    /** Returns names, which are empty where unknown, and types in turn. */
+    /** Returns a new array on a variable. From then on each launch of the program's kernels counts as work on it. */
+    public static native long variable(long program, String name);
+
+    /** Takes a layout as {@code Description} has it. */
+    public static native void checkVariable(long program, String name, String[] paths, long[] numbers);
+
+    /** Returns seven texts for each: name, type, space, access, const, restrict and volatile. Unknown ones are empty. */
     public static native String[] parameters(long kernel);
+
+    public static native String[] attributes(long kernel);
+
+    /** Takes a layout as {@code Description} has it. The kernel must have that parameter. */
+    public static native void checkRecord(
+            long kernel, int parameter, int argument, int passing, String[] paths, long[] numbers);
+
+    static native void checkTypes(long kernel, long words, int arguments, @Nullable String other);
 
     public static native int maxGroupSize(long kernel);
 

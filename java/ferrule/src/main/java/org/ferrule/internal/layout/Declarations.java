@@ -1,0 +1,80 @@
+package org.ferrule.internal.layout;
+
+import java.lang.reflect.AnnotatedElement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.ferrule.Aligned;
+import org.ferrule.Backend;
+import org.ferrule.Packed;
+import org.ferrule.internal.Element;
+
+/** Writes records as C structs, each after those that it holds. */
+public final class Declarations {
+    private final Backend backend;
+    private final Map<String, Class<?>> declared = new HashMap<>();
+    private final StringBuilder text = new StringBuilder();
+
+    private Declarations(Backend backend) {
+        this.backend = backend;
+    }
+
+    public static String of(List<Class<?>> records, Backend backend) {
+        Declarations all = new Declarations(backend);
+        records.forEach(record -> all.typeOf(Layouts.ofRecord(record, backend)));
+        return all.text.toString();
+    }
+
+    /** Returns a type's name, and declares it if need be. That of an array is its elements'. */
+    private String typeOf(Layout layout) {
+        if (layout instanceof Layout.Sequence sequence) {
+            return typeOf(sequence.element);
+        } else if (layout instanceof Layout.Scalar scalar) {
+            return scalar(scalar.element);
+        }
+        Layout.Composite record = (Layout.Composite) layout;
+        if (record.lane != null) {
+            String lane =
+                    record.lane == Element.BYTE ? "char" : scalar(record.lane).replace(" ", "");
+            return lane + record.fields.size();
+        }
+        Class<?> earlier = declared.putIfAbsent(record.toString(), record.type());
+        if (earlier == null) {
+            declare(record);
+        } else if (earlier != record.type()) {
+            throw new IllegalArgumentException(earlier.getName() + " and "
+                    + record.type().getName() + " would both be the struct " + record + ".");
+        }
+        return record.toString();
+    }
+
+    private void declare(Layout.Composite record) {
+        StringBuilder struct =
+                new StringBuilder("typedef struct" + attributesOf(record.type()) + " " + record + " {\n");
+        for (Field field : record.fields) {
+            struct.append("    ").append(typeOf(field.layout())).append(' ').append(field.name());
+            for (Layout it = field.layout(); it instanceof Layout.Sequence sequence; it = sequence.element) {
+                struct.append('[').append(sequence.length).append(']');
+            }
+            struct.append(attributesOf(field.component())).append(";\n");
+        }
+        text.append(struct).append("} ").append(record).append(";\n");
+    }
+
+    private String scalar(Element element) {
+        return switch (element) {
+            // OpenCL leaves the size of bool open, and lets none cross to the host.
+            case BOOLEAN -> backend == Backend.CUDA ? "bool" : "uchar";
+            case BYTE -> "signed char";
+            case CHAR -> "unsigned short";
+            case LONG -> backend == Backend.CUDA ? "long long" : "long";
+            case SHORT, INT, FLOAT, DOUBLE -> element.toString();
+        };
+    }
+
+    private static String attributesOf(AnnotatedElement place) {
+        Aligned aligned = place.getAnnotation(Aligned.class);
+        return (place.isAnnotationPresent(Packed.class) ? " __attribute__((packed))" : "")
+                + (aligned == null ? "" : " __attribute__((aligned(" + aligned.value() + ")))");
+    }
+}

@@ -1,0 +1,88 @@
+package org.ferrule.internal.layout;
+
+import java.util.List;
+import org.ferrule.internal.Element;
+import org.jspecify.annotations.Nullable;
+
+/** How one back end lays out a Java type. {@link Layouts} has one for each, so they are compared by identity. */
+public abstract sealed class Layout {
+    private final Class<?> type;
+    private final int size;
+    private final int alignment;
+    private volatile @Nullable Codec codec;
+
+    private Layout(Class<?> type, int size, int alignment) {
+        this.type = type;
+        this.size = size;
+        this.alignment = alignment;
+    }
+
+    public final Class<?> type() {
+        return type;
+    }
+
+    public final int size() {
+        return size;
+    }
+
+    public final int alignment() {
+        return alignment;
+    }
+
+    /** Returns the size of so many, and refuses a count that is negative or beyond any memory. */
+    public final long bytes(long length) {
+        if (length < 0 || length > Long.MAX_VALUE / 2 / size) {
+            throw new IllegalArgumentException("No array can have " + length + " elements of " + this + ".");
+        }
+        return length * size;
+    }
+
+    public final Codec codec() {
+        Codec known = codec;
+        if (known == null) {
+            known = new Codec(this);
+            codec = known;
+        }
+        return known;
+    }
+
+    @Override
+    public final String toString() {
+        return type.getSimpleName();
+    }
+
+    /** A primitive. */
+    public static final class Scalar extends Layout {
+        public final Element element;
+
+        Scalar(Element element) {
+            super(element.type(), element.size(), element.size());
+            this.element = element;
+        }
+    }
+
+    /** A field's array, whose length is fixed. */
+    static final class Sequence extends Layout {
+        final Layout element;
+        final int length;
+
+        Sequence(Layout element, int length) {
+            super(element.type.arrayType(), Math.multiplyExact(element.size, length), element.alignment);
+            this.element = element;
+            this.length = length;
+        }
+    }
+
+    /** A record, which is a struct or one of the languages' vector types. */
+    static final class Composite extends Layout {
+        final List<Field> fields;
+        /** The type of a vector's lanes, and null for a struct. */
+        final @Nullable Element lane;
+
+        Composite(Class<?> type, int size, int alignment, List<Field> fields, @Nullable Element lane) {
+            super(type, size, alignment);
+            this.fields = List.copyOf(fields);
+            this.lane = lane;
+        }
+    }
+}

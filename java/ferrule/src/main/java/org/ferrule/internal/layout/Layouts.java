@@ -1,0 +1,152 @@
+package org.ferrule.internal.layout;
+
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.ferrule.Aligned;
+import org.ferrule.Backend;
+import org.ferrule.Length;
+import org.ferrule.Packed;
+import org.ferrule.internal.Element;
+
+/** The rules by which each back end's compiler lays out a struct. */
+public final class Layouts {
+    /** Every device starts an allocation at a multiple of this. */
+    private static final int MOST_ALIGNMENT = 128;
+
+    private static final int MOST_CUDA_VECTOR_ALIGNMENT = 16;
+    private static final Pattern VECTOR = Pattern.compile("org\\.ferrule\\.(Byte|Short|Int|Long|Float|Double)[234]");
+    private static final Map<Class<?>, Layout> SCALARS =
+            Arrays.stream(Element.values()).collect(Collectors.toUnmodifiableMap(Element::type, Layout.Scalar::new));
+    private static final ClassValue<Map<Backend, Layout>> RECORDS = new ClassValue<>() {
+        @Override
+        protected Map<Backend, Layout> computeValue(Class<?> type) {
+            return new ConcurrentHashMap<>();
+        }
+    };
+
+    private final Backend backend;
+    private final List<Class<?>> enclosing = new ArrayList<>();
+
+    private Layouts(Backend backend) {
+        this.backend = backend;
+    }
+
+    /** Returns the layout of an array type's elements. */
+    public static Layout ofArray(Class<?> arrayType, Backend backend) {
+        Class<?> component = Objects.requireNonNull(arrayType, "type").getComponentType();
+        if (component == null || !(component.isPrimitive() || component.isRecord())) {
+            throw new IllegalArgumentException(arrayType.getTypeName()
+                    + " is not an array of primitives or of records, such as float[] or Float3[].");
+        }
+        return component.isPrimitive() ? Objects.requireNonNull(SCALARS.get(component)) : ofRecord(component, backend);
+    }
+
+    public static Layout ofRecord(Class<?> type, Backend backend) {
+        Layout known = RECORDS.get(Objects.requireNonNull(type, "type")).get(backend);
+        return known != null ? known : new Layouts(backend).record(type);
+    }
+
+    private Layout record(Class<?> type) {
+        Map<Backend, Layout> known = RECORDS.get(type);
+        if (!known.containsKey(backend)) {
+            if (!type.isRecord() || type.getRecordComponents().length == 0) {
+                throw new IllegalArgumentException(
+                        type.getTypeName() + " is no struct: that takes a record with a field.");
+            }
+            enclosing.add(type);
+            try {
+                known.putIfAbsent(backend, VECTOR.matcher(type.getName()).matches() ? vector(type) : struct(type));
+            } catch (ArithmeticException e) {
+                throw new IllegalArgumentException(type.getSimpleName() + " would have 2 GiB or more.", e);
+            }
+            enclosing.remove(type);
+        }
+        return Objects.requireNonNull(known.get(backend));
+    }
+
+    private Layout vector(Class<?> type) {
+        List<Field> fields = new ArrayList<>();
+        for (RecordComponent component : type.getRecordComponents()) {
+            Layout lane = layoutOf(component);
+            fields.add(new Field(component, fields.size() * lane.size(), lane));
+        }
+        Element lane = ((Layout.Scalar) fields.get(0).layout()).element;
+        boolean hasThree = fields.size() == 3;
+        if (backend == Backend.OPENCL) {
+            int size = lane.size() * (hasThree ? 4 : fields.size());
+            return new Layout.Composite(type, size, size, fields, lane);
+        }
+        int size = lane.size() * fields.size();
+        int alignment = hasThree ? lane.size() : Math.min(size, MOST_CUDA_VECTOR_ALIGNMENT);
+        return new Layout.Composite(type, size, alignment, fields, lane);
+    }
+
+    private Layout struct(Class<?> type) {
+        List<Field> fields = new ArrayList<>();
+        int end = 0;
+        int strictest = 1;
+        for (RecordComponent component : type.getRecordComponents()) {
+            Layout layout = layoutOf(component);
+            boolean packed = type.isAnnotationPresent(Packed.class) || component.isAnnotationPresent(Packed.class);
+            int alignment = alignmentOf(component, Field.nameOf(component), packed ? 1 : layout.alignment());
+            int offset = roundUp(end, alignment);
+            fields.add(new Field(component, offset, layout));
+            end = Math.addExact(offset, layout.size());
+            strictest = Math.max(strictest, alignment);
+        }
+        int alignment = alignmentOf(type, type.getSimpleName(), strictest);
+        return new Layout.Composite(type, roundUp(end, alignment), alignment, fields, null);
+    }
+
+    private Layout layoutOf(RecordComponent component) {
+        String field = Field.nameOf(component) + " is a " + component.getType().getTypeName();
+        Class<?> type = component.getType();
+        int dimensions = 0;
+        for (; type.isArray(); type = type.getComponentType()) {
+            dimensions++;
+        }
+        Length length = component.getAnnotation(Length.class);
+        int[] lengths = length == null ? new int[0] : length.value();
+        if (!type.isPrimitive() && !type.isRecord()) {
+            throw new IllegalArgumentException(field + ". A struct holds primitives, records, and arrays of those.");
+        } else if (enclosing.contains(type)) {
+            throw new IllegalArgumentException(field + ", which would hold itself. Keep an index in its place.");
+        } else if (lengths.length != dimensions || Arrays.stream(lengths).anyMatch(it -> it < 1)) {
+            throw new IllegalArgumentException(field
+                    + (dimensions == 0
+                            ? ", which has no @Length."
+                            : ". Give it a @Length of 1 or more for each dimension."));
+        }
+        Layout layout = type.isPrimitive() ? Objects.requireNonNull(SCALARS.get(type)) : record(type);
+        for (int i = dimensions - 1; i >= 0; i--) {
+            layout = new Layout.Sequence(layout, lengths[i]);
+        }
+        return layout;
+    }
+
+    private int alignmentOf(AnnotatedElement place, String name, int natural) {
+        Aligned aligned = place.getAnnotation(Aligned.class);
+        if (aligned == null) {
+            return natural;
+        }
+        int bytes = aligned.value();
+        if (bytes < 1 || bytes > MOST_ALIGNMENT || Integer.bitCount(bytes) != 1) {
+            throw new IllegalArgumentException(
+                    name + " has @Aligned(" + bytes + "), which must be a power of two up to " + MOST_ALIGNMENT + ".");
+        }
+        // OpenCL's compilers only ever raise an alignment, but NVRTC also lowers it.
+        return backend == Backend.CUDA ? bytes : Math.max(bytes, natural);
+    }
+
+    private static int roundUp(int offset, int alignment) {
+        return Math.addExact(offset, alignment - 1) & -alignment;
+    }
+}

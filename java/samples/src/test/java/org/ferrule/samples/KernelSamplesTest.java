@@ -1,0 +1,58 @@
+package org.ferrule.samples;
+
+import static org.ferrule.testing.Refusals.assertContains;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.awt.image.BufferedImage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.ferrule.Device;
+import org.ferrule.samples.NBody.Body;
+import org.ferrule.testing.Compiles;
+import org.ferrule.testing.Jvm;
+import org.ferrule.testing.OnEveryDevice;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class KernelSamplesTest {
+    @OnEveryDevice
+    void theBodiesMoveAsInPlainJava(Device device) {
+        Body[] start = NBody.cloud(300);
+        Body[] end = NBody.simulate(device, start, 20);
+        assertTrue(PlainNBody.difference(start, end) > 0.1);
+        assertEquals(0, PlainNBody.difference(end, PlainNBody.simulate(start, 20)), 1e-5);
+    }
+
+    @OnEveryDevice
+    void aSecondJvmCompilesNothing(Device device, @TempDir Path folder) throws Exception {
+        Jvm jvm = Compiles.logged(NBody.class, device, folder);
+        assertTrue(Compiles.countIn(jvm.run()) > 0);
+        Jvm.Result second = jvm.run();
+        assertEquals(0, Compiles.countIn(second));
+        assertContains(second.out(), "1000 bodies differ from plain Java's by at most 0.0000");
+    }
+
+    @OnEveryDevice
+    void aPictureIsTurnedClockwise(Device device) {
+        BufferedImage picture = new BufferedImage(4, 4, BufferedImage.TYPE_INT_RGB);
+        picture.setRGB(1, 0, 0x204080);
+        BufferedImage turned = Rotate.rotate(device, picture, 90);
+        assertEquals(0xff204080, turned.getRGB(3, 1));
+        assertEquals(0xff000000, turned.getRGB(1, 1));
+    }
+
+    @Test
+    void theManualsCodeIsThatOfTheSamples() throws IOException {
+        String samples = ReadmeTest.resource("/NBody.java") + ReadmeTest.resource("/Rotate.java");
+        List<String> lines = Pattern.compile("(?s)```java\n(.*?)```")
+                .matcher(ReadmeTest.resource("/kernels.md"))
+                .results()
+                .flatMap(block -> block.group(1).lines())
+                .toList();
+        assertTrue(lines.size() > 5);
+        assertContains(samples, lines.toArray(String[]::new));
+    }
+}
