@@ -162,7 +162,8 @@ mod tests {
 
     #[test]
     fn members_are_told_with_their_types_and_offsets() {
-        let text = "namespace { enum E : short { A }; struct B { float3 p; const E e[2]; }; } __constant__ B bs[2][3];";
+        let text =
+            "namespace { enum E : short { A }; struct B { float3 p; const E e[2]; }; } __constant__ B bs[2][3]{};";
         let unit = Unit { name: "k.cu".into(), text: text.into(), ..Unit::default() };
         let ask = |ty: &str, paths: &[&str]| {
             let facts = members(&unit, 90, ty, &paths.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap()?;

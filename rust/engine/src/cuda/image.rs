@@ -11,7 +11,7 @@ use super::backend::address;
 use super::context::Context;
 use crate::backend::{DriverImage, Span, Stream};
 use crate::error::log_failure;
-use crate::{Direction, Edge, ImageAccess, ImageShape, Reading, Result, Sampler};
+use crate::{Direction, Edge, Error, ImageAccess, ImageShape, Reading, Result, Sampler};
 
 pub struct CudaImage {
     context: Arc<Context>,
@@ -50,7 +50,14 @@ impl CudaImage {
         };
         // SAFETY: it writes only the handle.
         let array = context.create(|cu, array| unsafe { cu.cuArray3DCreate_v2(array, &description) });
-        let array = array.map_err(|error| error.because("The image is too large for this device."))?;
+        let array = array.map_err(|error| match error.code().map(|code| code as CUresult) {
+            // Its limits depend on the dimensions, the flags and each other. All else is known to be valid.
+            Some(CUDA_ERROR_INVALID_VALUE) => {
+                let [width, height, depth] = shape.extent();
+                Error::Argument(format!("An image of {width} x {height} x {depth} is too large for this device."))
+            }
+            _ => error.into(),
+        })?;
         Ok(Self { context: Arc::clone(context), array: array as usize, shape, objects: Mutex::default() })
     }
 

@@ -6,7 +6,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** C's {@code __attribute__((aligned(n)))} on a record or a field. On OpenCL it lowers an alignment only with {@link Packed}, and on CUDA also without. */
+/** C's {@code __attribute__((aligned(n)))} on a record or a field. It lowers an alignment only with {@link Packed}. */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.TYPE, ElementType.RECORD_COMPONENT})

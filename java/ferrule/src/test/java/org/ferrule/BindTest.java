@@ -10,6 +10,7 @@ import java.util.Set;
 import org.ferrule.testing.Kernels;
 import org.ferrule.testing.OnEveryDevice;
 
+@SuppressWarnings("UnusedMethod") // Those that are refused are never called.
 class BindTest {
     interface Common {
         void scale(Grid grid, float factor, DeviceArray<float[]> x, DeviceArray<?> y, long n);

@@ -79,7 +79,7 @@ class DeviceImageTest {
         DeviceImage<float[]> writeOnly = device.allocateImage(format, Access.WRITE_ONLY, 2, 2);
         assertRefused(() -> pictures.paint(ONE, readOnly), "may only be read, but the kernel would write it");
         assertRefused(() -> look(pictures, writeOnly, Sampler.nearest(), 0), "may only be written");
-        assertRefused(() -> program.kernel("paint").launch(ONE, 1L), "argument 1 is the long 1");
+        assertRefused(() -> program.kernel("paint").launch(ONE, 1f), "argument 1 is the float 1");
         assertRefused(() -> readOnly.upload(new float[4]), "takes an array of 16 elements, not of 4");
         assertRefused(() -> readOnly.sampled(Sampler.nearest().withEdge(Sampler.Edge.REPEAT)), "Add normalized()");
         assertRefused(() -> device.allocateImage(ImageFormat.ints(4), 1, 1).sampled(Sampler.linear()), "cannot blend");

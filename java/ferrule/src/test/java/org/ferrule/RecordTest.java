@@ -46,6 +46,10 @@ class RecordTest {
 
     record Table(boolean on, @Length({2, 2}) short[][] cells, Plain last) {}
 
+    interface Elsewhere {
+        record Twin(int value) {}
+    }
+
     @OnEveryDevice
     void aRecordIsRightInArraysAndByValue(Device device) {
         int size = device.info().backend() == Backend.CUDA ? 20 : 32;
@@ -151,7 +155,7 @@ class RecordTest {
         record Odd(@Aligned(24) int value) {}
         record Empty() {}
         record Huge(@Length({1 << 16, 1 << 16}) int[][] values) {}
-        record Plain(RecordTest.Plain other) {}
+        record Twin(Elsewhere.Twin other) {}
         Source source = Source.of("");
         assertRefused(() -> source.declare(Named.class), "Named.name is a java.lang.String");
         assertRefused(() -> source.declare(Open.class), "Open.values", "@Length");
@@ -159,7 +163,7 @@ class RecordTest {
         assertRefused(() -> source.declare(Odd.class), "Odd.value has @Aligned(24)");
         assertRefused(() -> source.declare(Empty.class), "Empty is no struct");
         assertRefused(() -> source.declare(Huge.class), "Huge would have 2 GiB");
-        assertRefused(() -> source.declare(Plain.class), "would both be the struct Plain");
+        assertRefused(() -> source.declare(Twin.class), "would both be the struct Twin");
     }
 
     @OnEveryDevice

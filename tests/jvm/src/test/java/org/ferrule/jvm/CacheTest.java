@@ -3,6 +3,7 @@ package org.ferrule.jvm;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -13,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
+import org.ferrule.Backend;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.Grid;
@@ -52,6 +54,13 @@ class CacheTest {
         assertTrue(compiles(jvm, "-DMORE=2", "42.5"));
         Files.writeString(folder.resolve("answer.h"), "#define BASE 50 // café", StandardCharsets.ISO_8859_1);
         assertTrue(compiles(jvm, "-DMORE=2", "52.5"));
+    }
+
+    @OnEveryDevice(Backend.OPENCL)
+    void anotherDriverGetsNothingOfTheFirstOnes(Device device) throws Exception {
+        assumeTrue(device.info().driver().contains("PoCL"), "only PoCL has two drivers for one processor");
+        assertTrue(compiles(jvm(device), "-DMORE=1", "41.5"));
+        assertTrue(compiles(jvm(device).variable("POCL_DEVICES", "basic"), "-DMORE=1", "41.5"));
     }
 
     @OnEveryDevice

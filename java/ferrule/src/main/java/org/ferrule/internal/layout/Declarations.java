@@ -49,14 +49,14 @@ public final class Declarations {
     }
 
     private void declare(Layout.Composite record) {
-        StringBuilder struct =
-                new StringBuilder("typedef struct" + attributesOf(record.type()) + " " + record + " {\n");
+        StringBuilder struct = new StringBuilder(
+                "typedef struct" + attributesOf(record.type(), record.alignment()) + " " + record + " {\n");
         for (Field field : record.fields) {
             struct.append("    ").append(typeOf(field.layout())).append(' ').append(field.name());
             for (Layout it = field.layout(); it instanceof Layout.Sequence sequence; it = sequence.element) {
                 struct.append('[').append(sequence.length).append(']');
             }
-            struct.append(attributesOf(field.component())).append(";\n");
+            struct.append(attributesOf(field.component(), field.alignment())).append(";\n");
         }
         text.append(struct).append("} ").append(record).append(";\n");
     }
@@ -72,9 +72,12 @@ public final class Declarations {
         };
     }
 
-    private static String attributesOf(AnnotatedElement place) {
-        Aligned aligned = place.getAnnotation(Aligned.class);
+    /**
+     * Writes the alignment that results, not a lesser one that was asked for. NVRTC 13.0 would lower it, and can then
+     * step through an array by another size than its own {@code sizeof}.
+     */
+    private static String attributesOf(AnnotatedElement place, int alignment) {
         return (place.isAnnotationPresent(Packed.class) ? " __attribute__((packed))" : "")
-                + (aligned == null ? "" : " __attribute__((aligned(" + aligned.value() + ")))");
+                + (place.isAnnotationPresent(Aligned.class) ? " __attribute__((aligned(" + alignment + ")))" : "");
     }
 }

@@ -3,7 +3,7 @@ package org.ferrule.internal.layout;
 import java.lang.reflect.RecordComponent;
 
 /** A record's component, at its place in the struct. */
-record Field(RecordComponent component, int offset, Layout layout) {
+record Field(RecordComponent component, int offset, int alignment, Layout layout) {
     String name() {
         return component.getName();
     }

@@ -76,7 +76,7 @@ public final class Layouts {
         List<Field> fields = new ArrayList<>();
         for (RecordComponent component : type.getRecordComponents()) {
             Layout lane = layoutOf(component);
-            fields.add(new Field(component, fields.size() * lane.size(), lane));
+            fields.add(new Field(component, fields.size() * lane.size(), lane.size(), lane));
         }
         Element lane = ((Layout.Scalar) fields.get(0).layout()).element;
         boolean hasThree = fields.size() == 3;
@@ -98,7 +98,7 @@ public final class Layouts {
             boolean packed = type.isAnnotationPresent(Packed.class) || component.isAnnotationPresent(Packed.class);
             int alignment = alignmentOf(component, Field.nameOf(component), packed ? 1 : layout.alignment());
             int offset = roundUp(end, alignment);
-            fields.add(new Field(component, offset, layout));
+            fields.add(new Field(component, offset, alignment, layout));
             end = Math.addExact(offset, layout.size());
             strictest = Math.max(strictest, alignment);
         }
@@ -132,7 +132,7 @@ public final class Layouts {
         return layout;
     }
 
-    private int alignmentOf(AnnotatedElement place, String name, int natural) {
+    private static int alignmentOf(AnnotatedElement place, String name, int natural) {
         Aligned aligned = place.getAnnotation(Aligned.class);
         if (aligned == null) {
             return natural;
@@ -142,8 +142,7 @@ public final class Layouts {
             throw new IllegalArgumentException(
                     name + " has @Aligned(" + bytes + "), which must be a power of two up to " + MOST_ALIGNMENT + ".");
         }
-        // OpenCL's compilers only ever raise an alignment, but NVRTC also lowers it.
-        return backend == Backend.CUDA ? bytes : Math.max(bytes, natural);
+        return Math.max(bytes, natural);
     }
 
     private static int roundUp(int offset, int alignment) {
