@@ -22,6 +22,7 @@ pub mod cuda;
 pub mod nvrtc;
 pub mod opencl;
 pub mod settings;
+pub mod survey;
 
 pub use error::{Error, Result, Status, Statuses};
 pub use platform::Extension;

@@ -1,6 +1,6 @@
 use ferrule_drivers::{Error, settings};
 use jni::objects::JString;
-use jni::sys::{jbyteArray, jint, jlong, jstring};
+use jni::sys::{jbyteArray, jint, jlong, jobjectArray, jstring};
 
 use crate::strings::JStrings;
 use crate::{generated, java_array, logger, upcall};
@@ -12,6 +12,10 @@ natives! { Library:
 
     fn version(jni) -> jstring {
         jni.string(env!("CARGO_PKG_VERSION"))
+    }
+
+    fn libraries(jni) -> jobjectArray {
+        jni.strings(&ferrule_drivers::survey::libraries())
     }
 
     fn initialize(jni, properties: JStrings<'_>, verbose: bool, scratch: jbyteArray) {

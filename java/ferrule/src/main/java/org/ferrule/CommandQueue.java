@@ -23,8 +23,12 @@ public final class CommandQueue implements AutoCloseable {
 
     CommandQueue(Device device, long handle, boolean isDefault) {
         this.device = device;
-        this.resource =
-                Resource.of(this, handle, NativeQueue::free, device.resource, isDefault ? null : "CommandQueue");
+        this.resource = Resource.of(
+                this,
+                handle,
+                NativeQueue::free,
+                device.resource,
+                isDefault ? Resource.Kind.OTHER : Resource.Kind.QUEUE);
         this.isDefault = isDefault;
     }
 

@@ -52,7 +52,7 @@ public final class Device implements AutoCloseable {
 
     private Device(DeviceInfo info) {
         this.info = info;
-        this.resource = Resource.of(this, NativeDevice.open(info.id()), new Shutdown(), null, "Device");
+        this.resource = Resource.of(this, NativeDevice.open(info.id()), new Shutdown(), null, Resource.Kind.DEVICE);
         this.queue = with(device -> new CommandQueue(this, NativeQueue.create(device, true), true));
     }
 
@@ -79,6 +79,11 @@ public final class Device implements AutoCloseable {
     /** Returns what is known of this device. */
     public DeviceInfo info() {
         return info;
+    }
+
+    /** Returns how many objects are open on this device now, and their bytes. */
+    public DeviceUsage usage() {
+        return with(device -> new DeviceUsage(resource.census()));
     }
 
     /**

@@ -36,18 +36,12 @@ public final class DeviceArray<A> implements AutoCloseable {
     private volatile boolean closed;
 
     DeviceArray(Device device, Class<A> type, Layout layout, long handle, long length) {
-        this(device, type, layout, handle, length, device.resource, "DeviceArray");
+        this(device, type, layout, handle, length, device.resource, Resource.Kind.ARRAY);
     }
 
     /** The last two are as for {@link Resource#of}. */
     DeviceArray(
-            Device device,
-            Class<A> type,
-            Layout layout,
-            long handle,
-            long length,
-            Resource owner,
-            @Nullable String leakName) {
+            Device device, Class<A> type, Layout layout, long handle, long length, Resource owner, Resource.Kind kind) {
         this.device = device;
         this.type = type;
         this.layout = layout;
@@ -55,7 +49,7 @@ public final class DeviceArray<A> implements AutoCloseable {
         this.key = NativeArray.key(handle);
         this.offset = 0;
         this.length = length;
-        this.resource = Resource.of(this, handle, NativeArray::free, owner, leakName);
+        this.resource = Resource.of(this, handle, NativeArray::free, owner, kind, layout.bytes(length));
     }
 
     private DeviceArray(DeviceArray<?> parent, Class<A> type, Layout layout, long offset, long length) {

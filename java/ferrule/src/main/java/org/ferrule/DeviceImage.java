@@ -68,7 +68,8 @@ public final class DeviceImage<A> implements AutoCloseable {
                 depth,
                 access.ordinal());
         this.key = NativeImage.key(handle);
-        this.resource = Resource.of(this, handle, NativeImage::free, device.resource, "DeviceImage");
+        this.resource = Resource.of(
+                this, handle, NativeImage::free, device.resource, Resource.Kind.IMAGE, length() * channelSize);
     }
 
     static <A> DeviceImage<A> allocate(Device device, ImageFormat<A> format, Access access, int... sides) {

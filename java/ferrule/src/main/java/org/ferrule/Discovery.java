@@ -49,7 +49,8 @@ final class Discovery {
                 }
             }
         }
-        throw new UnavailableException("No CUDA or OpenCL device was found." + String.join("", refusals) + misses());
+        throw new UnavailableException(
+                "No CUDA or OpenCL device was found." + String.join("", refusals) + missesText());
     }
 
     private static DeviceInfo named(String id) {
@@ -59,7 +60,7 @@ final class Discovery {
                 .filter(info -> info.id().equals(id))
                 .findFirst()
                 .orElseThrow(() -> new UnavailableException(PROPERTY + " or " + VARIABLE + " asks for \"" + id
-                        + "\", but the devices here are " + all() + "." + misses()));
+                        + "\", but the devices here are " + all() + "." + missesText()));
     }
 
     private static List<DeviceInfo> of(Backend backend) {
@@ -71,11 +72,15 @@ final class Discovery {
         return devices;
     }
 
-    private static String misses() {
+    private static String missesText() {
+        return misses().stream().map(miss -> "\n" + miss).collect(Collectors.joining());
+    }
+
+    /** Returns why there are no more devices, and what to install. */
+    static List<String> misses() {
         Library.load();
         return Arrays.stream(Backend.values())
                 .flatMap(backend -> Arrays.stream(NativeDevice.misses(backend.prefix)))
-                .map(miss -> "\n" + miss)
-                .collect(Collectors.joining());
+                .toList();
     }
 }

@@ -110,7 +110,7 @@ public final class Kernel {
         this.attributes = new KernelAttributes(NativeProgram.attributes(handle));
         this.writer = new Arguments(device, handle, "Kernel " + name + " of " + program, parameters.size());
         this.maxGroupSize = NativeProgram.maxGroupSize(handle);
-        this.resource = Resource.of(this, handle, NativeProgram::freeKernel, program.resource, null);
+        this.resource = Resource.of(this, handle, NativeProgram::freeKernel, program.resource, Resource.Kind.OTHER);
     }
 
     /** Returns the name by which this kernel was asked for. */

@@ -27,7 +27,7 @@ public final class Program implements AutoCloseable {
         this.name = name;
         this.log = NativeProgram.log(handle);
         this.kernelNames = List.of(NativeProgram.kernelNames(handle));
-        this.resource = Resource.of(this, handle, NativeProgram::free, device.resource, null);
+        this.resource = Resource.of(this, handle, NativeProgram::free, device.resource, Resource.Kind.PROGRAM);
     }
 
     /** Returns the device that this program runs on. */
@@ -104,8 +104,8 @@ public final class Program implements AutoCloseable {
 
     private DeviceArray<byte[]> bytesOf(long variable) {
         Layout layout = Layouts.ofArray(byte[].class, device.info().backend());
-        DeviceArray<byte[]> bytes =
-                new DeviceArray<>(device, byte[].class, layout, variable, NativeArray.size(variable), resource, null);
+        DeviceArray<byte[]> bytes = new DeviceArray<>(
+                device, byte[].class, layout, variable, NativeArray.size(variable), resource, Resource.Kind.OTHER);
         // Launches so far were not counted as work on it.
         device.resource.with(device, Completion::ofPending).forEach(Completion::joinAndClose);
         return bytes;

@@ -31,7 +31,7 @@ public final class Completion {
     private @Nullable CompletableFuture<Void> future;
 
     public Completion(long event, @Nullable Resource device) {
-        this.resource = Resource.of(this, event, NativeQueue::freeEvent, device, null);
+        this.resource = Resource.of(this, event, NativeQueue::freeEvent, device, Resource.Kind.OTHER);
         this.device = device;
     }
 

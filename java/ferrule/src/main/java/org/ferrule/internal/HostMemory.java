@@ -35,13 +35,13 @@ public final class HostMemory {
     /** What the C API knows about the pointers in this memory, by their offsets. */
     private volatile @Nullable NavigableMap<Long, Object> notes;
 
-    private HostMemory(long handle, long size, @Nullable Resource pinnedBy, @Nullable String leakName) {
+    private HostMemory(long handle, long size, @Nullable Resource pinnedBy, Resource.Kind kind) {
         this.address = NativeHost.address(handle);
         this.size = size;
         this.pinnedBy = pinnedBy;
         this.windows = windows(handle, address, size);
         this.foreign = false;
-        this.resource = Resource.of(this, handle, lifetime, pinnedBy, leakName);
+        this.resource = Resource.of(this, handle, lifetime, pinnedBy, kind, size);
     }
 
     private HostMemory(long address, long size, ByteBuffer[] windows, boolean foreign) {
@@ -56,12 +56,16 @@ public final class HostMemory {
     /** Allocates zeroed memory. {@code mustClose} says whether leaving it to the collector is a mistake. */
     public static HostMemory allocate(long size, boolean mustClose) {
         Library.load();
-        return new HostMemory(NativeHost.allocate(checkSize(size)), size, null, mustClose ? "HostBuffer" : null);
+        return new HostMemory(
+                NativeHost.allocate(checkSize(size)),
+                size,
+                null,
+                mustClose ? Resource.Kind.HOST_BUFFER : Resource.Kind.OTHER);
     }
 
     /** Takes charge of memory that a device has pinned. It is closed with that device. */
     public static HostMemory pinned(long handle, long size, Resource device) {
-        return new HostMemory(handle, size, device, "HostBuffer");
+        return new HostMemory(handle, size, device, Resource.Kind.HOST_BUFFER);
     }
 
     /** Views memory at an address, which is trusted. */

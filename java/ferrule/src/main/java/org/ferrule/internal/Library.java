@@ -27,6 +27,14 @@ public final class Library {
         }
     }
 
+    /** Returns Ferrule's version, and for each vendor's library its file, or what was tried and what to install. */
+    public static List<String> survey() {
+        load();
+        List<String> found = new ArrayList<>(List.of("Ferrule " + version()));
+        found.addAll(List.of(libraries()));
+        return found;
+    }
+
     /** Throws if a C function's status is not success. {@code library} is its module in ferrule-drivers. */
     public static void check(String library, String function, int status) {
         if (status != 0) {
@@ -74,6 +82,8 @@ public final class Library {
     private static native long modelHash();
 
     private static native String version();
+
+    private static native String[] libraries();
 
     private static native void initialize(String[] settings, boolean verbose, byte[] scratch);
 

@@ -1,15 +1,16 @@
 package org.ferrule.internal;
 
-import java.lang.System.Logger.Level;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.HashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,16 +33,35 @@ public final class Resource {
         default void closing(long handle, boolean abandoned) {}
     }
 
+    /** What a resource is counted as. */
+    public enum Kind {
+        DEVICE("Device"),
+        QUEUE("CommandQueue"),
+        ARRAY("DeviceArray"),
+        IMAGE("DeviceImage"),
+        HOST_BUFFER("HostBuffer"),
+        PROGRAM(null),
+        OTHER(null);
+
+        /** What the log calls one that is never closed, or null if that is no mistake. */
+        final @Nullable String leakName;
+
+        Kind(@Nullable String leakName) {
+            this.leakName = leakName;
+        }
+    }
+
     public static final Cleaner CLEANER = Cleaner.create();
 
     private static final int CLOSED = Integer.MIN_VALUE;
     private static final VarHandle STATE = stateHandle();
-    private static final Set<String> REPORTED = ConcurrentHashMap.newKeySet();
 
     private final long handle;
     private final Disposal disposal;
     private final @Nullable Resource parent;
-    private final @Nullable String leakName;
+    private final Kind kind;
+    private final long bytes;
+    private final @Nullable Throwable site;
     private volatile int state = 1;
     private volatile Cleaner.@Nullable Cleanable cleanable;
 
@@ -49,22 +69,28 @@ public final class Resource {
     private @Nullable Set<Resource> children;
     private boolean childrenClosed;
 
-    private Resource(long handle, Disposal disposal, @Nullable Resource parent, @Nullable String leakName) {
+    private Resource(long handle, Disposal disposal, @Nullable Resource parent, Kind kind, long bytes) {
         this.handle = handle;
         this.disposal = disposal;
         this.parent = parent;
-        this.leakName = leakName;
+        this.kind = kind;
+        this.bytes = bytes;
+        this.site = kind.leakName == null ? null : Leaks.site();
+    }
+
+    /** Takes charge of a handle that stands for no memory worth counting. */
+    public static Resource of(Object owner, long handle, Disposal disposal, @Nullable Resource parent, Kind kind) {
+        return of(owner, handle, disposal, parent, kind, 0);
     }
 
     /**
      * Takes charge of a handle.
      *
      * @param parent closes this when it is closed, or at once if it has been
-     * @param leakName what the log calls it if it is never closed, or null if that is no mistake
      */
     public static Resource of(
-            Object owner, long handle, Disposal disposal, @Nullable Resource parent, @Nullable String leakName) {
-        Resource resource = new Resource(handle, disposal, parent, leakName);
+            Object owner, long handle, Disposal disposal, @Nullable Resource parent, Kind kind, long bytes) {
+        Resource resource = new Resource(handle, disposal, parent, kind, bytes);
         try {
             resource.cleanable = CLEANER.register(owner, resource::abandon);
             if (parent != null && !parent.adopt(resource)) {
@@ -126,6 +152,12 @@ public final class Resource {
         close(false);
     }
 
+    /** Returns the number and the bytes of the open children of each kind. */
+    public synchronized Map<Kind, LongSummaryStatistics> census() {
+        Set<Resource> open = children == null ? Set.of() : children;
+        return open.stream().collect(Collectors.groupingBy(it -> it.kind, Collectors.summarizingLong(it -> it.bytes)));
+    }
+
     /** Returns the exception for a use of something that is closed. */
     public static IllegalStateException closed(Object what) {
         return new IllegalStateException(what + " is closed.");
@@ -154,11 +186,12 @@ public final class Resource {
         if (isClosed()) {
             return;
         }
-        close(true);
-        if (leakName != null) {
-            Library.LOG.log(
-                    REPORTED.add(leakName) ? Level.WARNING : Level.DEBUG,
-                    "A " + leakName + " was never closed, so it was held until the garbage collector found it.");
+        try {
+            if (kind.leakName != null) {
+                Leaks.report(kind.leakName, site);
+            }
+        } finally {
+            close(true);
         }
     }
 

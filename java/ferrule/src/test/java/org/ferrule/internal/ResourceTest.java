@@ -14,7 +14,7 @@ class ResourceTest {
     void theLastUserFreesExactlyOnce() {
         for (int round = 0; round < 200; round++) {
             AtomicInteger freed = new AtomicInteger();
-            Resource resource = Resource.of(this, 1, handle -> freed.incrementAndGet(), null, null);
+            Resource resource = Resource.of(this, 1, handle -> freed.incrementAndGet(), null, Resource.Kind.OTHER);
             Threads.run(4, index -> {
                 for (int i = 0; i < 500 && resource.retain() != 0; i++) {
                     if (index < 2 && i == 100) {
@@ -31,10 +31,10 @@ class ResourceTest {
     @Test
     void aChildOfAClosedParentIsFreedAtOnce() {
         List<Long> freed = new ArrayList<>();
-        Resource parent = Resource.of(this, 1, freed::add, null, null);
-        Resource.of(this, 2, freed::add, parent, null);
+        Resource parent = Resource.of(this, 1, freed::add, null, Resource.Kind.OTHER);
+        Resource.of(this, 2, freed::add, parent, Resource.Kind.OTHER);
         parent.close();
-        assertTrue(Resource.of(this, 3, freed::add, parent, null).isClosed());
+        assertTrue(Resource.of(this, 3, freed::add, parent, Resource.Kind.OTHER).isClosed());
         assertEquals(List.of(2L, 1L, 3L), freed);
     }
 }
