@@ -16,16 +16,19 @@ final class Diagnosis {
     public static void main(String[] args) {
         System.out.println("Java " + Runtime.version() + " on " + System.getProperty("os.name") + " "
                 + System.getProperty("os.arch"));
+        List<String> libraries;
         try {
-            Library.survey().forEach(System.out::println);
+            libraries = Library.survey();
         } catch (FerruleException e) {
             System.out.println(e.getMessage());
             System.exit(1);
+            return;
         }
+        libraries.forEach(System.out::println);
         List<DeviceInfo> devices = Device.list();
         // What is wrong with a library has been said already.
         Discovery.misses().stream()
-                .filter(miss -> Library.survey().stream().noneMatch(miss::contains))
+                .filter(miss -> libraries.stream().noneMatch(miss::contains))
                 .forEach(System.out::println);
         System.out.println(devices.isEmpty() ? "\nThere is no device." : "");
         boolean anyRan = false;

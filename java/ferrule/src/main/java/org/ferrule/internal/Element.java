@@ -74,8 +74,13 @@ public enum Element {
 
     /** Returns the size of so many elements, and refuses a count that is negative or beyond any memory. */
     public long bytes(long length) {
+        return bytes(length, size, this);
+    }
+
+    /** The same for elements of any size, which a refusal calls {@code what}. */
+    public static long bytes(long length, int size, Object what) {
         if (length < 0 || length > Long.MAX_VALUE / 2 / size) {
-            throw new IllegalArgumentException("No array can have " + length + " elements of " + this + ".");
+            throw new IllegalArgumentException("No array can have " + length + " elements of " + what + ".");
         }
         return length * size;
     }

@@ -2,11 +2,8 @@ package org.ferrule.samples;
 
 import static org.ferrule.testing.Refusals.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
-import java.util.List;
-import java.util.regex.Pattern;
 import org.ferrule.Backend;
 import org.ferrule.Device;
 import org.ferrule.testing.Jvm;
@@ -27,13 +24,6 @@ class CApiSamplesTest {
 
     @Test
     void theManualsCodeIsThatOfTheSamples() throws IOException {
-        String samples = ReadmeTest.resource("/CudaVectorAdd.java") + ReadmeTest.resource("/OpenClVectorAdd.java");
-        List<String> lines = Pattern.compile("(?s)```java\n(.*?)```")
-                .matcher(ReadmeTest.resource("/c-api.md"))
-                .results()
-                .flatMap(block -> block.group(1).lines())
-                .toList();
-        assertTrue(lines.size() > 5);
-        assertContains(samples, lines.toArray(String[]::new));
+        ReadmeTest.assertQuotes("/c-api.md", "/CudaVectorAdd.java", "/OpenClVectorAdd.java");
     }
 }

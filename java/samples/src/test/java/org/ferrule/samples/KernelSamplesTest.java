@@ -7,8 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.regex.Pattern;
 import org.ferrule.Device;
 import org.ferrule.samples.NBody.Body;
 import org.ferrule.testing.Compiles;
@@ -46,13 +44,6 @@ class KernelSamplesTest {
 
     @Test
     void theManualsCodeIsThatOfTheSamples() throws IOException {
-        String samples = ReadmeTest.resource("/NBody.java") + ReadmeTest.resource("/Rotate.java");
-        List<String> lines = Pattern.compile("(?s)```java\n(.*?)```")
-                .matcher(ReadmeTest.resource("/kernels.md"))
-                .results()
-                .flatMap(block -> block.group(1).lines())
-                .toList();
-        assertTrue(lines.size() > 5);
-        assertContains(samples, lines.toArray(String[]::new));
+        ReadmeTest.assertQuotes("/kernels.md", "/NBody.java", "/Rotate.java");
     }
 }

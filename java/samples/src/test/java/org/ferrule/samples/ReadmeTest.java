@@ -2,10 +2,13 @@ package org.ferrule.samples;
 
 import static org.ferrule.testing.Refusals.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.regex.Pattern;
 import org.ferrule.Device;
 import org.ferrule.testing.Jvm;
 import org.ferrule.testing.OnEveryDevice;
@@ -30,7 +33,18 @@ class ReadmeTest {
                         + sample.substring(sample.indexOf("public class")) + "```");
     }
 
-    static String resource(String name) throws IOException {
+    /** Fails unless each line of Java on a page of the manual stands in one of two samples. */
+    static void assertQuotes(String page, String sample, String otherSample) throws IOException {
+        List<String> lines = Pattern.compile("(?s)```java\n(.*?)```")
+                .matcher(resource(page))
+                .results()
+                .flatMap(block -> block.group(1).lines())
+                .toList();
+        assertTrue(lines.size() > 5);
+        assertContains(resource(sample) + resource(otherSample), lines.toArray(String[]::new));
+    }
+
+    private static String resource(String name) throws IOException {
         try (InputStream in = ReadmeTest.class.getResourceAsStream(name)) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8);
         }

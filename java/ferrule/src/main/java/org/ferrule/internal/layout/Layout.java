@@ -31,10 +31,7 @@ public abstract sealed class Layout {
 
     /** Returns the size of so many, and refuses a count that is negative or beyond any memory. */
     public final long bytes(long length) {
-        if (length < 0 || length > Long.MAX_VALUE / 2 / size) {
-            throw new IllegalArgumentException("No array can have " + length + " elements of " + this + ".");
-        }
-        return length * size;
+        return Element.bytes(length, size, this);
     }
 
     public final Codec codec() {
