@@ -21,6 +21,7 @@ ldd "$bundle"/runtime/lib/lib{javajpeg,lcms}.so 2>/dev/null | awk '$1 ~ /^lib(jp
     while read -r library; do cp -L "$library" "$bundle/runtime/lib/"; done
 
 install -m 755 "$root/scripts/bundle-run" "$bundle/run"
+cp "$root/scripts/jni.sh" "$bundle"
 
 size_mib() { du -sm --apparent-size "$bundle" | cut -f1; }
 # Newer JDKs are larger. `run` unpacks this again.

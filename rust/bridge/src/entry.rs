@@ -3,6 +3,7 @@
 use std::ffi::CStr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use ferrule_engine::tripwire::{self, Place};
 use jni::objects::JClass;
 use jni::sys::JNIEnv;
 use jni::{AttachGuard, Env};
@@ -52,6 +53,10 @@ macro_rules! raw {
 /// `env` is the calling thread's.
 #[inline]
 pub unsafe fn bare<T: Default>(env: *mut JNIEnv, body: impl FnOnce() -> Result<T>) -> T {
+    let body = || {
+        tripwire::pass(Place::Entry);
+        body()
+    };
     let failure = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(value)) => return value,
         Ok(Err(failure)) => failure,

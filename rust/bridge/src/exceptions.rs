@@ -15,11 +15,18 @@ pub type Result<T> = std::result::Result<T, Failure>;
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error(transparent)]
-    Engine(#[from] Engine),
+    Engine(Engine),
     #[error("A call into the JVM failed: {0}")]
     Jni(#[from] jni::errors::Error),
     #[error("This is a bug in Ferrule: {0}")]
     Panic(String),
+}
+
+impl From<Engine> for Failure {
+    #[cold]
+    fn from(error: Engine) -> Self {
+        Self::Engine(ferrule_engine::explain_fault(error))
+    }
 }
 
 impl From<Driver> for Failure {

@@ -16,3 +16,10 @@ mod natives;
 mod strings;
 mod threads;
 mod upcall;
+
+/// For the tests in `tests/faults`, which load a debug build.
+#[cfg(debug_assertions)]
+#[unsafe(export_name = "Java_org_ferrule_faults_Tripwire_arm")]
+extern "system" fn arm(_: *mut jni::sys::JNIEnv, _: jni::sys::jclass, place: i32, passes: u64) -> u64 {
+    ferrule_engine::tripwire::arm(place as usize, passes)
+}

@@ -3,13 +3,14 @@
 use std::panic::catch_unwind;
 use std::sync::OnceLock;
 
+use ferrule_engine::tripwire::{self, Place};
 use jni::objects::{JClass, JStaticMethodID};
 use jni::refs::Global;
 use jni::sys::jvalue;
 use jni::{Env, jni_sig, jni_str};
 
 use crate::entry::own_class;
-use crate::exceptions::Result;
+use crate::exceptions::{Failure, Result};
 use crate::threads;
 
 /// What C gets if Java cannot be reached. It is `Callback.FAILED`.
@@ -29,6 +30,7 @@ pub fn install(env: &mut Env<'_>) -> Result<()> {
 /// Calls the callback with this id, on this thread. There are at most five arguments.
 pub fn upcall(id: i64, arguments: &[i64]) -> i64 {
     let call = || {
+        tripwire::pass(Place::Callback);
         let ((class, method), jni) = (DISPATCH.get()?, threads::current().ok()?);
         let mut values = [jvalue { j: 0 }; 6];
         values.iter_mut().zip([id].iter().chain(arguments)).for_each(|(value, word)| value.j = *word);
@@ -40,5 +42,8 @@ pub fn upcall(id: i64, arguments: &[i64]) -> i64 {
             (!threw).then_some(result)
         }
     };
-    catch_unwind(call).ok().flatten().unwrap_or(FAILED)
+    // A driver can take no exception, so the log gets it.
+    let outcome =
+        catch_unwind(call).inspect_err(|panic| log::warn!("A callback was lost. {}", Failure::of_panic(&**panic)));
+    outcome.ok().flatten().unwrap_or(FAILED)
 }

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use crate::backend::{Backend, Buffer, Span, Stream};
 use crate::error::{Bytes, log_failure};
 use crate::order::{Access, ArrayId, DEFAULT_QUEUE, Held, Order, QueueId, Work};
-use crate::{Device, Direction, Error, Event, HostBytes, Queue, Result, transfer};
+use crate::{Device, Direction, Error, Event, HostBytes, Queue, Result, idle, transfer};
 
 pub struct Array {
     device: Arc<Device>,
@@ -103,6 +103,7 @@ impl Array {
 
 impl Drop for Array {
     fn drop(&mut self) {
+        idle::note_use(&self.device);
         let mut order = self.device.order.lock();
         order.remove_array(self.id, &self.memory);
         if !self.is_pooled {
@@ -216,8 +217,9 @@ impl<'a> Region<'a> {
                 event.wait()?;
             }
         }
-        transfer::run(&device.ring, direction, self.span(), host)?;
-        Ok(None)
+        let outcome = transfer::run(&device.ring, direction, self.span(), host);
+        idle::note_use(device);
+        outcome.map(|()| None)
     }
 
     /// Drivers refuse work of zero bytes, so there is none.

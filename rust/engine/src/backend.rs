@@ -34,6 +34,8 @@ pub trait Backend: Compiler + Interop + Send + Sync {
     fn allocate(&self, stream: &Stream, bytes: usize) -> Result<Option<Buffer>>;
     /// Gives memory back to the pool after the stream's work so far. Nothing else may be using it.
     fn free(&self, stream: &Stream, buffer: &Buffer) -> Result<()>;
+    /// Gives the driver what the pool keeps.
+    fn trim(&self) -> Result<()>;
     /// The error for an allocation that does not fit, and the device's free bytes if the driver tells them.
     fn out_of_memory(&self) -> (crate::Error, Option<usize>);
     /// Zeroed host memory that the device copies from and to at the speed of the bus.

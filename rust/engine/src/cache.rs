@@ -225,4 +225,15 @@ mod tests {
         fs::set_permissions(&cache.folder, fs::Permissions::from_mode(0o777)).unwrap();
         assert!(cache.read(key(1)).is_none() && cache.write(key(2), b"code").is_err());
     }
+
+    #[test]
+    fn a_fuzzed_entry_is_a_miss_or_unchanged() {
+        let parent = tempfile::tempdir().unwrap();
+        let cache = cache(&parent, 1000);
+        cache.write(key(1), b"what the compiler answered").unwrap();
+        crate::fuzz::bytes(&[fs::read(cache.file(key(1))).unwrap()], |entry| {
+            fs::write(cache.file(key(1)), entry).unwrap();
+            assert!(cache.read(key(1)).is_none_or(|contents| contents == b"what the compiler answered"));
+        });
+    }
 }

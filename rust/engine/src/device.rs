@@ -7,9 +7,10 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::backend::{Backend, Stream};
 use crate::error::log_failure;
+use crate::idle::Activity;
 use crate::order::{Access, Order, QueueId, Work};
 use crate::transfer::Ring;
-use crate::{DeviceInfo, Error, Event, HostMemory, Result, Sampler, survey};
+use crate::{DeviceInfo, Error, Event, HostMemory, Result, Sampler, fault, survey};
 
 pub struct Device {
     pub info: DeviceInfo,
@@ -21,6 +22,7 @@ pub struct Device {
     pub(crate) bytes_held: Arc<AtomicUsize>,
     pub(crate) order: Mutex<Order>,
     pub(crate) claim_ended: Condvar,
+    pub(crate) activity: Activity,
 }
 
 impl Device {
@@ -30,15 +32,18 @@ impl Device {
         let (info, open) = found.ok_or_else(|| Error::Argument(format!("There is no device {id}.")))?;
         let backend = open(info)?;
         let home = Arc::new(backend.new_stream(true)?);
-        Ok(Arc::new(Self {
+        let device = Arc::new(Self {
             info: info.clone(),
             ring: Ring::new(Arc::clone(&backend)),
             bytes_held: Arc::default(),
             order: Mutex::new(Order::new(Arc::clone(&backend), Arc::clone(&home))),
             claim_ended: Condvar::new(),
+            activity: Activity::default(),
             backend,
             home,
-        }))
+        });
+        fault::watch(&device);
+        Ok(device)
     }
 
     /// The `cl_device_id` or `CUdevice`.
@@ -61,14 +66,22 @@ impl Device {
         self.order.lock().shut = true;
     }
 
-    /// An event for each queue that has work pending.
+    /// An event for each queue that has work pending. If it fails, it has waited for them here.
     pub fn pending(self: &Arc<Self>) -> Result<Vec<Event>> {
-        let markers = self.order.lock().markers_after_all()?;
+        let mut order = self.order.lock();
+        let markers = order.markers_after_all().inspect_err(|_| order.drain())?;
         Ok(markers.into_iter().map(|marker| Event::new(self, marker)).collect())
     }
 
     pub fn allocate_pinned(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
         self.backend.pin(bytes.max(1))
+    }
+
+    /// Lets go of what is kept only for speed.
+    pub(crate) fn give_back(&self) {
+        self.order.lock().collect();
+        self.ring.shrink();
+        log_failure(self.backend.trim());
     }
 
     /// Locks the order once no blocking copy stands in the way of these accesses.
@@ -128,6 +141,7 @@ impl Device {
 impl Drop for Device {
     fn drop(&mut self) {
         self.order.get_mut().drain();
+        // Again, for the frees that draining has enqueued.
         log_failure(self.backend.finish(&self.home));
     }
 }

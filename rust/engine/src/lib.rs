@@ -10,7 +10,11 @@ mod cuda;
 mod device;
 mod discovery;
 mod error;
+mod fault;
+#[cfg(test)]
+mod fuzz;
 mod host;
+mod idle;
 mod image;
 mod launch;
 mod opencl;
@@ -21,12 +25,14 @@ mod record;
 mod signature;
 mod source;
 mod transfer;
+pub mod tripwire;
 
 pub use array::{Array, Region};
 pub use cuda::check_whole;
 pub use device::Device;
 pub use discovery::{DeviceInfo, DeviceKind, Survey, survey};
 pub use error::{Error, Result};
+pub use fault::explain_fault;
 pub use host::{HostMemory, allocate_host};
 pub use image::{Edge, Image, ImageAccess, ImageShape, Reading, Sampler};
 pub use launch::{Argument, Element, Extent, Grid, Kernel, Passing};

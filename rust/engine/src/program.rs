@@ -1,5 +1,6 @@
 //! Compiled and loaded programs.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::thread;
 
@@ -9,6 +10,7 @@ use crate::order::Held;
 use crate::record::{Fact, Layout, Oracle};
 use crate::signature::Type;
 use crate::source::Unit;
+use crate::tripwire::{self, Place};
 use crate::{Array, Device, Error, Includes, Kernel, Result, Source};
 
 /// Compilers recurse deeply, and the calling thread's stack may be small. Untouched pages cost nothing.
@@ -17,6 +19,8 @@ const COMPILER_STACK: usize = 256 << 20;
 pub struct Program {
     pub(crate) device: Arc<Device>,
     module: Arc<dyn Module>,
+    /// Each kernel's index and name, by its name without spaces.
+    kernels: HashMap<String, (usize, String)>,
     /// A binary has none.
     unit: Option<Unit>,
     key: Option<Key>,
@@ -39,15 +43,20 @@ impl Program {
             }
             Ok(module)
         })?;
-        Ok(Arc::new(Self { device: Arc::clone(device), module: module.into(), unit: Some(unit), key }))
+        Ok(Self::new(device, module, Some(unit), key))
     }
 
     pub fn load(device: &Arc<Device>, binary: &[u8]) -> Result<Arc<Self>> {
         if binary.is_empty() {
             return Err(Error::Argument("The binary is empty.".to_owned()));
         }
-        let module = with_deep_stack(|| device.backend.load(binary))?.into();
-        Ok(Arc::new(Self { device: Arc::clone(device), module, unit: None, key: None }))
+        Ok(Self::new(device, with_deep_stack(|| device.backend.load(binary))?, None, None))
+    }
+
+    fn new(device: &Arc<Device>, module: Box<dyn Module>, unit: Option<Unit>, key: Option<Key>) -> Arc<Self> {
+        let kernels =
+            module.kernel_names().into_iter().enumerate().map(|kernel| (squeezed(&kernel.1), kernel)).collect();
+        Arc::new(Self { device: Arc::clone(device), module: module.into(), kernels, unit, key })
     }
 
     pub fn log(&self) -> &str {
@@ -61,11 +70,8 @@ impl Program {
     }
 
     pub fn kernel(self: &Arc<Self>, name: &str) -> Result<Kernel> {
-        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-        let mut names = self.module.kernel_names();
-        let index = names.iter().position(|known| squeezed(known) == squeezed(name));
-        let index = index.ok_or_else(|| self.no_kernel(name))?;
-        Ok(Kernel::new(self, names.swap_remove(index), self.module.function(index)?))
+        let (index, name) = self.kernels.get(&squeezed(name)).ok_or_else(|| self.no_kernel(name))?;
+        Ok(Kernel::new(self, name, self.module.function(*index)?))
     }
 
     /// A variable's bytes. From now on, each launch of this program's kernels counts as work on them.
@@ -148,10 +154,17 @@ impl Oracle for TypeOracle<'_> {
     }
 }
 
+fn squeezed(name: &str) -> String {
+    name.split_whitespace().collect()
+}
+
 fn with_deep_stack<T: Send>(compile: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     let builder = thread::Builder::new().name("ferrule-compile".to_owned()).stack_size(COMPILER_STACK);
     thread::scope(|scope| {
-        let thread = builder.spawn_scoped(scope, compile);
+        let thread = builder.spawn_scoped(scope, || {
+            tripwire::pass(Place::Compiler);
+            compile()
+        });
         let thread = thread.map_err(|error| Error::Host(format!("The compiler's thread did not start: {error}.")))?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })

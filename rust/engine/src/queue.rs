@@ -6,7 +6,7 @@ use std::{hint, thread};
 
 use crate::backend::Stream;
 use crate::order::{Access, DEFAULT_QUEUE, Marker, QueueId};
-use crate::{Device, Error, Region, Result};
+use crate::{Device, Region, Result};
 
 /// A wait polls for this long before its caller parks, since parking and waking cost about a tenth of it.
 const SPIN: Duration = Duration::from_millis(1);
@@ -87,8 +87,9 @@ impl Event {
         self.marker.fence.raw::<()>() as usize
     }
 
+    /// If it fails, the work has ended too, so what that was using can be let go of.
     pub fn is_complete(&self) -> Result<bool> {
-        let passed = self.device.backend.is_passed(&self.marker.fence).map_err(earlier_work_failed)?;
+        let passed = self.device.backend.is_passed(&self.marker.fence).inspect_err(|_| drop(self.wait()))?;
         if passed {
             self.device.order.lock().passed(&self.marker);
         }
@@ -109,7 +110,7 @@ impl Event {
     }
 
     pub(crate) fn wait(&self) -> Result<()> {
-        self.device.backend.wait(&self.marker.fence).map_err(earlier_work_failed)
+        self.device.backend.wait(&self.marker.fence)
     }
 
     /// Both events are timed and complete.
@@ -117,8 +118,4 @@ impl Event {
         self.device.expect_own(&start.device, "The other event")?;
         self.device.backend.nanos_between(&start.marker.fence, &self.marker.fence)
     }
-}
-
-fn earlier_work_failed(error: Error) -> Error {
-    error.because("The cause is earlier work on this device, such as a kernel that ran out of bounds.")
 }

@@ -92,3 +92,12 @@ unsafe extern "system" fn copy_plain(
 extern "system" fn free(_: *mut JNIEnv, _: jclass, baseline: Box<Handle>) {
     drop(baseline);
 }
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_allocatedBytes")]
+extern "system" fn allocated_bytes(_: *mut JNIEnv, _: jclass) -> usize {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it only reads the allocator's counts. Its successor needs glibc 2.33, and these serve up to 4 GiB.
+    return unsafe { libc::mallinfo().uordblks as u32 as usize + libc::mallinfo().hblkhd as u32 as usize };
+    #[cfg(not(target_env = "gnu"))]
+    0
+}

@@ -25,6 +25,8 @@ pub struct Rule {
     pub terminated: bool,
     /// What a `void*` takes beside a `HostBuffer`: `arrays`, `numbers`, or a handle's C type.
     pub also: Vec<String>,
+    /// Java: a statement to run first in the overloads for `arrays` and `numbers`.
+    pub if_data: Option<String>,
     /// Has an overload that passes null, named with this suffix.
     pub absent: Option<String>,
     /// Whether an info query writes its answer here, so that the function gets typed forms.

@@ -37,12 +37,12 @@ impl Backend for Cuda {
         let raw = self.context.create(|cu, raw| unsafe { cu.cuStreamCreate(raw, CU_STREAM_NON_BLOCKING) })?;
         let context = Arc::clone(&self.context);
         // SAFETY: the handle is released once. The driver lets pending work finish.
-        Ok(Stream::new(raw, move |raw| context.run(|cu| unsafe { cu.cuStreamDestroy_v2(raw) })))
+        Ok(Stream::new(raw, move |raw| context.clean_up(|cu| unsafe { cu.cuStreamDestroy_v2(raw) })))
     }
 
     fn finish(&self, stream: &Stream) -> Result<()> {
         // SAFETY: the handle is live.
-        Ok(self.context.run(|cu| unsafe { cu.cuStreamSynchronize(stream.raw()) })?)
+        Ok(self.context.clean_up(|cu| unsafe { cu.cuStreamSynchronize(stream.raw()) })?)
     }
 
     fn mark(&self, stream: &Stream, timed: bool) -> Result<Fence> {
@@ -51,7 +51,7 @@ impl Backend for Cuda {
         let raw = self.context.create(|cu, raw| unsafe { cu.cuEventCreate(raw, flags) })?;
         let context = Arc::clone(&self.context);
         // SAFETY: the handle is released once. The driver lets it outlive waits that are pending.
-        let fence = Fence::new(raw, move |raw| context.run(|cu| unsafe { cu.cuEventDestroy_v2(raw) }));
+        let fence = Fence::new(raw, move |raw| context.clean_up(|cu| unsafe { cu.cuEventDestroy_v2(raw) }));
         // SAFETY: the handles are live.
         self.context.run(|cu| unsafe { cu.cuEventRecord(raw, stream.raw()) })?;
         Ok(fence)
@@ -72,7 +72,7 @@ impl Backend for Cuda {
 
     fn wait(&self, fence: &Fence) -> Result<()> {
         // SAFETY: the handle is live.
-        Ok(self.context.run(|cu| unsafe { cu.cuEventSynchronize(fence.raw()) })?)
+        Ok(self.context.clean_up(|cu| unsafe { cu.cuEventSynchronize(fence.raw()) })?)
     }
 
     fn nanos_between(&self, start: &Fence, end: &Fence) -> Result<i64> {
@@ -94,6 +94,10 @@ impl Backend for Cuda {
 
     fn free(&self, stream: &Stream, buffer: &Buffer) -> Result<()> {
         self.pool.free(stream, buffer)
+    }
+
+    fn trim(&self) -> Result<()> {
+        self.pool.trim()
     }
 
     fn out_of_memory(&self) -> (Error, Option<usize>) {

@@ -71,4 +71,17 @@ mod tests {
     fn other_bytes_are_refused() {
         assert!(check(b"__global__ void k() {}").is_err());
     }
+
+    #[test]
+    fn a_fuzzed_binary_that_is_whole_stays_so_with_more_bytes() {
+        let mut cubin = [ELF, &[0; 188]].concat();
+        (cubin[0x28], cubin[0x3a], cubin[0x3c], cubin[0x58], cubin[0x60]) = (64, 64, 2, 100, 92);
+        let fatbin = [FATBIN, &[1, 0, 16, 0], &8u64.to_le_bytes(), &[0; 8]].concat();
+        assert!(check_whole(&cubin).unwrap() && check_whole(&fatbin).unwrap());
+        crate::fuzz::bytes(&[cubin, fatbin], |binary| {
+            if let Ok(None) = check(binary) {
+                assert!(check_whole(&[binary, &[0xff; 64]].concat()).unwrap());
+            }
+        });
+    }
 }

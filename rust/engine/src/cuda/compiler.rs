@@ -195,4 +195,14 @@ mod tests {
         assert!(super::super::binary::check(&cubin).is_ok());
         assert!((4..cubin.len()).step_by(7).all(|length| super::super::binary::check(&cubin[..length]).is_err()));
     }
+
+    #[test]
+    fn fuzzed_contents_of_the_cache_decode_to_no_more_than_they_hold() {
+        let program = compiled("__constant__ int c; __global__ void k(const float4* a, int b) {}", &[]).unwrap();
+        crate::fuzz::bytes(&[postcard::to_stdvec(&Compiled { image: vec![1; 9], ..program }).unwrap()], |saved| {
+            if let Ok(program) = crate::cache::decode::<Compiled>(saved) {
+                assert!(postcard::to_stdvec(&program).unwrap().len() <= saved.len());
+            }
+        });
+    }
 }

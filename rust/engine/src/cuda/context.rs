@@ -47,6 +47,11 @@ impl Context {
         calls(self.gpu.cu)
     }
 
+    /// Like `run`, for a release or a wait, which is worth trying even if the context cannot be made current.
+    pub fn clean_up(&self, call: impl Fn(&Table) -> Result<()>) -> Result<()> {
+        self.run(|cu| Ok(call(cu))).unwrap_or_else(|_| call(self.gpu.cu))
+    }
+
     /// Like `run`, for one call that names a stream. Driver 580 takes the context from the stream, which saves two
     /// calls on each launch. That is not documented, so a driver that refuses is served by `run` from then on.
     #[inline]

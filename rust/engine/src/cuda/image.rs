@@ -121,7 +121,7 @@ impl DriverImage for CudaImage {
 impl Drop for CudaImage {
     fn drop(&mut self) {
         // SAFETY: each handle is released once, after the work that uses it.
-        log_failure(self.context.run(|cu| unsafe {
+        log_failure(self.context.clean_up(|cu| unsafe {
             for (sampler, object) in self.objects.lock().drain() {
                 if sampler.is_some() { cu.cuTexObjectDestroy(object) } else { cu.cuSurfObjectDestroy(object) }?;
             }

@@ -37,7 +37,7 @@ impl Pool {
         let raw = context.create(|cu, raw| unsafe { cu.cuMemPoolCreate(raw, &properties) })?;
         let owner = Arc::clone(&context);
         // SAFETY: the handle is released once. The driver waits for frees that are pending.
-        let pool = Handle::new(raw, move |raw| owner.run(|cu| unsafe { cu.cuMemPoolDestroy(raw) }));
+        let pool = Handle::new(raw, move |raw| owner.clean_up(|cu| unsafe { cu.cuMemPoolDestroy(raw) }));
         // SAFETY: the attribute is a 64-bit size.
         context.run(|cu| unsafe {
             let mut memory = 0;
@@ -66,13 +66,20 @@ impl Pool {
         }
     }
 
+    pub fn trim(&self) -> Result<()> {
+        let Some(pool) = &self.pool else { return Ok(()) };
+        // SAFETY: the handle is live.
+        Ok(self.context.run(|cu| unsafe { cu.cuMemPoolTrimTo(pool.raw(), 0) })?)
+    }
+
     pub fn free(&self, stream: &Stream, buffer: &Buffer) -> Result<()> {
         let raw = buffer.raw as CUdeviceptr;
         // SAFETY: a buffer is freed once, after the stream's work.
-        Ok(self.context.run(|cu| unsafe {
+        Ok(self.context.clean_up(|cu| unsafe {
             match self.pool {
                 Some(_) => cu.cuMemFreeAsync(raw, stream.raw()),
-                None => cu.cuStreamSynchronize(stream.raw()).and_then(|()| cu.cuMemFree_v2(raw)),
+                // A wait that fails has no work left to wait for.
+                None => cu.cuStreamSynchronize(stream.raw()).and(cu.cuMemFree_v2(raw)),
             }
         })?)
     }
@@ -98,7 +105,7 @@ impl Registered {
     fn unpin(&self) {
         if let Some(context) = self.context.lock().take() {
             // SAFETY: the pages were registered, and no copy is using them.
-            log_failure(context.run(|cu| unsafe { cu.cuMemHostUnregister(self.address().cast()) }));
+            log_failure(context.clean_up(|cu| unsafe { cu.cuMemHostUnregister(self.address().cast()) }));
         }
     }
 }

@@ -57,7 +57,7 @@ fn load(context: &Arc<Context>, image: &[u8]) -> Result<Handle<CudaModule>> {
     })?;
     let context = Arc::clone(context);
     // SAFETY: the handle is released once, after the work that uses it.
-    Ok(Handle::new(raw, move |raw| context.run(|cu| unsafe { cu.cuModuleUnload(raw) })))
+    Ok(Handle::new(raw, move |raw| context.clean_up(|cu| unsafe { cu.cuModuleUnload(raw) })))
 }
 
 /// Asks the driver, which tells names and sizes since CUDA 12.4.

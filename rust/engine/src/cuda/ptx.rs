@@ -124,4 +124,15 @@ mod tests {
     fn ptx_that_is_cut_short_yields_no_more_kernels() {
         assert!((0..PTX.len()).all(|length| described(&PTX[..length]).len() <= 3));
     }
+
+    #[test]
+    fn fuzzed_ptx_yields_only_symbols_that_it_has() {
+        let more = ".const .b8 _ZN1n1wE[16];\n.entry k(.param .b64 a[2])\n.maxntid 64, 2\n.reqntid 1, 2, 3 {}";
+        crate::fuzz::text(&[PTX, more], |ptx| {
+            let found = entries(ptx);
+            assert!(found.len() <= ptx.matches(".entry").count());
+            assert!(found.iter().all(|it| ptx.contains(&it.symbol) && it.parameters.len() <= ptx.len()));
+            assert!(globals(ptx).iter().all(|it| ptx.contains(&it.symbol)));
+        });
+    }
 }

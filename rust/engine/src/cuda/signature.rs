@@ -1,5 +1,6 @@
 //! Reads names and types from C++ symbols.
 
+use std::collections::HashMap;
 use std::ffi::c_long;
 
 use cpp_demangle::{DemangleOptions, Symbol};
@@ -78,8 +79,9 @@ impl Entry {
 
 /// Overloads have one plain name, so each is called by it with its parameter types.
 pub fn tell_overloads_apart(entries: &mut [Entry]) {
-    let names: Vec<_> = entries.iter().map(|entry| entry.name.clone()).collect();
-    for entry in entries.iter_mut().filter(|entry| names.iter().filter(|name| **name == entry.name).count() > 1) {
+    let mut uses = HashMap::<String, usize>::new();
+    entries.iter().for_each(|entry| *uses.entry(entry.name.clone()).or_default() += 1);
+    for entry in entries.iter_mut().filter(|entry| uses[&entry.name] > 1) {
         let types: Vec<_> = entry.parameters.iter().map(|parameter| parameter.spelling.as_str()).collect();
         entry.name = format!("{}({})", entry.name, types.join(", "));
     }
@@ -149,5 +151,31 @@ fn parameter(demangled: &str) -> Parameter {
         is_volatile: qualifiers.contains("volatile"),
         kind: Kind::Pointer { to: built_in(name), read_only: is_const },
         ..Parameter::value(name, Type::Other)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_symbols_never_change_the_count_of_parameters() {
+        let symbols = ["_Z5scalefPKfl", "_ZN5image4blurIfLi4EEEvPVKT_PFviiE6float4", "_Z4factILy8ELy4ELy4E6float3Evv"];
+        crate::fuzz::text(&symbols, |symbol| {
+            let mut entry = Entry::new(symbol.to_owned(), vec![sized_parameter(8); 3]);
+            entry.learn(symbol);
+            entry.learn_handles(Some(symbol));
+            assert_eq!(entry.parameters.len(), 3);
+            assert!(fact(symbol).is_none_or(|fact| !fact.spelling.is_empty()));
+        });
+    }
+
+    #[test]
+    fn fuzzed_types_are_pointers_only_with_a_star() {
+        crate::fuzz::text(&["void (float const volatile*, unsigned int, a<b, c>**, uchar4*, void (*)(int))"], |text| {
+            for ty in last_parentheses(text).into_iter().flat_map(split) {
+                assert_eq!(matches!(parameter(ty).kind, Kind::Pointer { .. }), ty.ends_with('*'));
+            }
+        });
     }
 }

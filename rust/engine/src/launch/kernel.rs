@@ -15,7 +15,7 @@ pub struct Kernel {
     function: Box<dyn Function>,
     binder: Binder,
     planner: Planner,
-    name: String,
+    name: Arc<str>,
     device: Arc<Device>,
     program: Arc<Program>,
 }
@@ -29,11 +29,11 @@ pub enum Passing {
 }
 
 impl Kernel {
-    pub(crate) fn new(program: &Arc<Program>, name: String, function: Box<dyn Function>) -> Self {
+    pub(crate) fn new(program: &Arc<Program>, name: &str, function: Box<dyn Function>) -> Self {
         let device = Arc::clone(&program.device);
         let binder = Binder::new(function.parameters(), function.limits(), device.info.slice_alignment);
         let planner = Planner::new(function.limits().clone());
-        Self { function, binder, planner, name, device, program: Arc::clone(program) }
+        Self { function, binder, planner, name: name.into(), device, program: Arc::clone(program) }
     }
 
     pub fn parameters(&self) -> &[Parameter] {
@@ -106,7 +106,9 @@ impl Kernel {
             if device.admits(&mut order, &call.accesses)? {
                 let Some(geometry) = &geometry else { return Ok(()) };
                 let launch = |stream: &_| self.function.launch(stream, geometry, &call.values);
-                return order.submit(queue, Work::Launch, &call.accesses, launch);
+                order.submit(queue, Work::Launch, &call.accesses, launch)?;
+                order.launches.note(&self.name);
+                return Ok(());
             }
         }
     }

@@ -108,6 +108,11 @@ impl Backend for OpenCl {
         Ok(())
     }
 
+    fn trim(&self) -> Result<()> {
+        self.pool.trim();
+        Ok(())
+    }
+
     fn out_of_memory(&self) -> (Error, Option<usize>) {
         (ferrule_drivers::Error::failed("clCreateBuffer", STATUSES, CL_MEM_OBJECT_ALLOCATION_FAILURE).into(), None)
     }

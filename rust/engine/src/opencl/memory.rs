@@ -72,6 +72,11 @@ impl Pool {
         state.serial
     }
 
+    pub fn trim(&self) {
+        let mut state = self.state.lock();
+        while state.release_oldest() {}
+    }
+
     pub fn free(&self, buffer: &Buffer) {
         let (mut state, kept) = (self.state.lock(), self.capacity / KEPT_SHARE);
         state.idle_bytes += buffer.bytes;

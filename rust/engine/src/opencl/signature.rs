@@ -146,3 +146,18 @@ pub fn check_byte_order(unit: &Unit) -> Result<()> {
         )))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fuzzed_type_name_keeps_a_global_parameter_a_pointer() {
+        crate::fuzz::text(&["float", "unsigned int", "uchar16", "struct Body", "half3", "int[4]"], |name| {
+            let space = CL_KERNEL_ARG_ADDRESS_GLOBAL;
+            let declared = Declared { name: None, type_name: name.to_owned(), space, qualifiers: 0, access: None };
+            let Kind::Pointer { to, .. } = declared.resolve(&Typedefs::new()).kind else { panic!("no pointer") };
+            assert!(!matches!(to, Type::Vector(_, lanes) if !(1..=16).contains(&lanes)));
+        });
+    }
+}

@@ -20,6 +20,7 @@ use self::timeline::Timeline;
 use crate::Result;
 use crate::backend::{Backend, Span, Stream};
 use crate::error::log_failure;
+use crate::fault::Launches;
 
 pub type QueueId = usize;
 pub type ArrayId = usize;
@@ -44,6 +45,7 @@ pub struct Order {
     arrays: Slab<Entry>,
     /// The variables that a program's kernels may touch with no argument for it, by the program's id.
     implied: Vec<(usize, Access)>,
+    pub launches: Launches,
     pub shut: bool,
 }
 
@@ -58,7 +60,15 @@ impl Order {
     pub fn new(backend: Arc<dyn Backend>, home: Arc<Stream>) -> Self {
         let mut queues = Slab::new();
         queues.insert(Timeline::new(DEFAULT_QUEUE, home, 0));
-        Self { backend, clock: 0, queues, arrays: Slab::new(), implied: Vec::new(), shut: false }
+        Self {
+            backend,
+            clock: 0,
+            queues,
+            arrays: Slab::new(),
+            implied: Vec::new(),
+            launches: Launches::default(),
+            shut: false,
+        }
     }
 
     pub fn add_queue(&mut self, stream: Stream) -> Result<QueueId> {

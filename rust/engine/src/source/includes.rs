@@ -144,4 +144,20 @@ mod tests {
     fn a_nul_is_refused_with_its_line() {
         assert!(expanded("a\nb\0", &[]).unwrap_err().to_string().contains("main.cl holds a NUL character in line 2"));
     }
+
+    #[test]
+    fn fuzzed_includes_end_and_lose_no_line_of_code() {
+        let sample = "#include \"a\" /* x\n*/ one\n# include <b>\n\"/*\" two\0#pragma once\n#include \"b\"\nA\0#include \"a\"\nB";
+        crate::fuzz::text(&[sample], |all| {
+            let mut files = all.splitn(3, '\0');
+            let [main, a, b] = [(); 3].map(|()| files.next().unwrap_or_default());
+            match expanded(main, &[("a", a), ("b", b)]) {
+                Ok(text) => {
+                    let mut lines = text.split('\n');
+                    assert!(main.lines().filter(|it| !it.contains('#')).all(|wanted| lines.any(|line| line == wanted)));
+                }
+                Err(error) => assert!(b.contains('\0'), "{error}"),
+            }
+        });
+    }
 }

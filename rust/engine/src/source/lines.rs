@@ -58,4 +58,17 @@ mod tests {
         let log = "error: my main.cl:8:2: no\nerror: h:2:1: no";
         assert_eq!(quote(log, &format!("{text} = 1;")), "error: my main.cl:8:2: no\nc = 1;\nerror: h:2:1: no");
     }
+
+    #[test]
+    fn a_fuzzed_log_loses_no_message() {
+        let sample =
+            "<k>:6:2: error\nerror: main.cl:8:2: no\nerror: h:1:1: no\0#line 1 \"h\"\na\n#line 7 \"main.cl\"\nb\nc";
+        crate::fuzz::text(&[sample], |both| {
+            let (log, text) = both.split_once('\0').unwrap_or((both, both));
+            let (relocated, quoted) = (relocate(log, "<k>:", text), quote(log, text));
+            for message in log.lines() {
+                assert!(relocated.contains(message.splitn(3, ':').last().unwrap()) && quoted.contains(message));
+            }
+        });
+    }
 }

@@ -19,6 +19,7 @@ pub(crate) use self::ring::Ring;
 use self::ring::{Lane, Slot};
 use crate::Result;
 use crate::backend::{Mapper, Span};
+use crate::tripwire::{self, Place};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Direction {
@@ -112,6 +113,7 @@ impl Transfer<'_> {
     }
 
     fn copy_chunk(&self, chunk: Chunk, slot: &Slot) -> Result<()> {
+        tripwire::pass(Place::Chunk);
         // SAFETY: the chunk lies within the host's bytes and fits the slot, which only this thread uses.
         unsafe { self.host.copy(self.direction, chunk.offset, slot.memory.address(), chunk.bytes, self.plan.stores) }
     }

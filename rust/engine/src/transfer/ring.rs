@@ -59,6 +59,15 @@ impl Ring {
         self.lease(idle).inspect_err(|error| log::debug!("A transfer goes on with fewer threads: {error}")).ok()
     }
 
+    /// Unpins the lanes that are not in use.
+    pub fn shrink(&self) {
+        let idle = std::mem::take(&mut self.state.lock().idle);
+        let count = idle.len();
+        drop(idle);
+        self.state.lock().unmade += count;
+        self.freed.notify_all();
+    }
+
     /// Waits for whatever a failed transfer has left in flight.
     pub(super) fn drain(&self, lane: &Lane) {
         lane.slots.iter().for_each(|slot| log_failure(self.backend.finish(&slot.stream)));

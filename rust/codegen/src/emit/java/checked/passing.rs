@@ -190,6 +190,7 @@ fn memory(library: &Library, parameter: &Parameter<'_>, length: &str, role: Role
     let numbers =
         NUMBERS.iter().filter_map(|name| parse::number(name)).map(|it| Scalar::of(library, &Type::Number(it)));
     let numbers = numbers.collect::<Result<Vec<_>>>()?;
+    let data = |way: Passing| Passing { first: parameter.rule.if_data.clone(), ..way };
     for also in &parameter.rule.also {
         match also.as_str() {
             "arrays" => ways.extend(numbers.iter().map(|number| {
@@ -197,10 +198,10 @@ fn memory(library: &Library, parameter: &Parameter<'_>, length: &str, role: Role
                 let copied = !(role == Role::Out && parameter.measures && parameter.rule.found.is_none());
                 let pass = format!("call.bytes(\"$\", $, {length}, {copied}, {kept})");
                 let after = written.then(|| "call.getArray($_, $);".to_owned());
-                Passing { after, ..sized(&format!("{}[]", number.primitive), &pass, "Lengths.inBytes($)") }
+                data(Passing { after, ..sized(&format!("{}[]", number.primitive), &pass, "Lengths.inBytes($)") })
             })),
             "numbers" => {
-                ways.extend(numbers.iter().map(|it| sized(it.primitive, "call.value($)", &it.size.to_string())))
+                ways.extend(numbers.iter().map(|it| data(sized(it.primitive, "call.value($)", &it.size.to_string()))))
             }
             handle => {
                 let handle = Scalar::of(library, &Type::Named(handle.to_owned()))?;

@@ -1,5 +1,6 @@
 package org.ferrule;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -17,8 +18,8 @@ import org.ferrule.internal.Resource;
  * for each other. A kernel only reads an array if its parameter is {@code const}.
  */
 public final class CommandQueue implements AutoCloseable {
+    final Resource resource;
     private final Device device;
-    private final Resource resource;
     private final boolean isDefault;
 
     CommandQueue(Device device, long handle, boolean isDefault) {
@@ -46,6 +47,13 @@ public final class CommandQueue implements AutoCloseable {
         long event = resource.with(this, NativeQueue::finishBriefly);
         if (event != 0) {
             Completion.park(event);
+        }
+    }
+
+    /** Like {@link #finish()}, but returns false if the time runs out first. The work goes on. */
+    public boolean finish(Duration timeout) {
+        try (DeviceEvent end = mark()) {
+            return end.await(timeout);
         }
     }
 

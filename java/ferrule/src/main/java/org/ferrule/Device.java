@@ -4,11 +4,11 @@ import java.lang.System.Logger.Level;
 import java.lang.reflect.Array;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongFunction;
 import org.ferrule.error.DriverException;
+import org.ferrule.error.FerruleException;
 import org.ferrule.internal.Completion;
 import org.ferrule.internal.HostAccess;
 import org.ferrule.internal.HostMemory;
@@ -259,7 +259,7 @@ public final class Device implements AutoCloseable {
         long array = 0;
         for (long millis = 1; array == 0; millis *= 2) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
-            Completion.ofPending(device).forEach(Completion::awaitAndClose);
+            Completion.ofPending(device, Completion::await);
             array = NativeArray.allocate(device, bytes, zeroed, millis >= LONGEST_RECLAIM_MILLIS);
         }
         return array;
@@ -268,10 +268,10 @@ public final class Device implements AutoCloseable {
     private static final class Shutdown implements Resource.Disposal {
         @Override
         public void closing(long device, boolean abandoned) {
-            NativeDevice.shut(device);
             try {
-                Completion.ofPending(device).forEach(Completion::joinAndClose);
-            } catch (DriverException | CompletionException e) {
+                NativeDevice.shut(device);
+                Completion.ofPending(device, Completion::join);
+            } catch (FerruleException e) {
                 // Failed work has ended too, and the device must still close.
                 Library.LOG.log(Level.WARNING, "Work had failed on a device that is being closed.", e);
             }

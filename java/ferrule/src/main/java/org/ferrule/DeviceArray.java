@@ -1,6 +1,7 @@
 package org.ferrule;
 
 import java.lang.reflect.Array;
+import java.nio.Buffer;
 import java.util.Objects;
 import org.ferrule.internal.Launch;
 import org.ferrule.internal.NativeArray;
@@ -133,6 +134,11 @@ public final class DeviceArray<A> implements AutoCloseable {
         Transfers.withBuffer(this, false, target);
     }
 
+    /** The reverse of {@link #upload(Buffer)}. */
+    public void download(Buffer target) {
+        NioTransfers.copy(this, false, target);
+    }
+
     /**
      * Enqueues a copy into a buffer of the same size, whose accessors then wait for it. On a device with memory of its
      * own, only a buffer from its {@link Device#allocatePinned} is copied asynchronously, and any other at once.
@@ -159,6 +165,14 @@ public final class DeviceArray<A> implements AutoCloseable {
     /** Replaces the bytes by those of a buffer of the same size. */
     public void upload(HostBuffer source) {
         Transfers.withBuffer(this, true, source);
+    }
+
+    /**
+     * Replaces the elements by those from a buffer's position to its limit, which both stay where they are. It is a
+     * buffer of this array's element type in either byte order, or a {@code ByteBuffer} in the native one.
+     */
+    public void upload(Buffer source) {
+        NioTransfers.copy(this, true, source);
     }
 
     /** The reverse of {@link #downloadAsync}. The buffer may be closed at once. */

@@ -3,6 +3,7 @@ package org.ferrule;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.ferrule.internal.Completion;
 import org.ferrule.internal.NativeArray;
@@ -14,6 +15,8 @@ import org.ferrule.internal.layout.Layouts;
 
 /** Kernels that were compiled together. It is one module on the device, so its global variables exist once. */
 public final class Program implements AutoCloseable {
+    private record Typed(String variable, Layout layout) {}
+
     final Resource resource;
     private final Device device;
     private final String name;
@@ -21,6 +24,7 @@ public final class Program implements AutoCloseable {
     private final List<String> kernelNames;
     private final Map<String, Kernel> kernels = new ConcurrentHashMap<>();
     private final Map<String, DeviceArray<byte[]>> variables = new ConcurrentHashMap<>();
+    private final Set<Typed> checked = ConcurrentHashMap.newKeySet();
 
     Program(Device device, String name, long handle) {
         this.device = device;
@@ -63,7 +67,7 @@ public final class Program implements AutoCloseable {
     /**
      * Returns a view of a CUDA program's {@code __constant__} or {@code __device__} variable, by its plain name. A
      * single value is an array of one. Work on it is ordered with every launch of this program's kernels, and it is
-     * closed with the program. The first call for a name waits for the device's pending work.
+     * closed with the program. The first call for a name and type waits for the device's pending work.
      *
      * @param type such as {@code float[].class}, which is checked against the source. Bytes pass for any type.
      * @throws IllegalArgumentException if there is no such variable, or it has another type
@@ -72,12 +76,18 @@ public final class Program implements AutoCloseable {
         Objects.requireNonNull(name, "name");
         Layout layout = Layouts.ofArray(type, device.info().backend());
         return resource.with(this, program -> {
-            if (type != byte[].class) {
+            Typed typed = new Typed(name, layout);
+            if (type != byte[].class && !checked.contains(typed)) {
                 Description.checkVariable(program, name, layout);
             }
-            return variables
-                    .computeIfAbsent(name, key -> bytesOf(NativeProgram.variable(program, key)))
-                    .as(type);
+            DeviceArray<byte[]> bytes =
+                    variables.computeIfAbsent(name, key -> bytesOf(NativeProgram.variable(program, key)));
+            if (!checked.contains(typed)) {
+                // Launches before the first call were not counted as work on it.
+                awaitPending();
+                checked.add(typed);
+            }
+            return bytes.as(type);
         });
     }
 
@@ -104,10 +114,16 @@ public final class Program implements AutoCloseable {
 
     private DeviceArray<byte[]> bytesOf(long variable) {
         Layout layout = Layouts.ofArray(byte[].class, device.info().backend());
-        DeviceArray<byte[]> bytes = new DeviceArray<>(
+        return new DeviceArray<>(
                 device, byte[].class, layout, variable, NativeArray.size(variable), resource, Resource.Kind.OTHER);
-        // Launches so far were not counted as work on it.
-        device.resource.with(device, Completion::ofPending).forEach(Completion::joinAndClose);
-        return bytes;
+    }
+
+    private void awaitPending() {
+        long handle = device.resource.acquire(device);
+        try {
+            Completion.ofPending(handle, Completion::await);
+        } finally {
+            device.resource.release();
+        }
     }
 }

@@ -83,7 +83,7 @@ final class Transfers {
                             stream, handle, array.offset(), array.byteSize(), upload, memory.address() + offset));
             Completion completion = new Completion(event, device.resource);
             // Before the use ends, so that a close which has come meanwhile finds the copy.
-            memory.pending().add(offset, buffer.size(), !upload, completion);
+            memory.pending().add(offset, buffer.size(), !upload, queue.resource, completion);
             return new DeviceEvent(device, completion, true);
         } finally {
             memory.release();

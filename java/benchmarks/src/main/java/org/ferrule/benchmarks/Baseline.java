@@ -79,6 +79,9 @@ final class Baseline implements AutoCloseable {
         }
     }
 
+    /** Returns how much of the C heap is in use, or 0 where the C library does not tell. */
+    static native long allocatedBytes();
+
     private static native long open(String id, String name, String source, long bytes);
 
     private static native void launch(long handle, int count, boolean vary);

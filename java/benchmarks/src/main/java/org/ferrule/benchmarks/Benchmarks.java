@@ -5,9 +5,9 @@ import java.util.List;
 import org.ferrule.Device;
 import org.ferrule.DeviceInfo;
 
-/** {@code bench [call|launch|copy|record|start] [DEVICE...]}: measures everything on every device, unless it is told which. */
+/** {@code bench [KIND...] [DEVICE...]}: measures everything on every device, unless it is told which. */
 public final class Benchmarks {
-    private static final List<String> KINDS = List.of("call", "launch", "copy", "record", "start");
+    private static final List<String> KINDS = List.of("call", "launch", "copy", "record", "start", "scale");
 
     private Benchmarks() {}
 
@@ -19,7 +19,7 @@ public final class Benchmarks {
                 .filter(info -> ids.isEmpty() || ids.contains(info.id()))
                 .toList();
         if (devices.size() < Math.max(1, ids.size())) {
-            System.err.println("Usage: bench [call|launch|copy|record|start] [DEVICE...]. The devices here are "
+            System.err.println("Usage: bench [KIND...] [DEVICE...]. The kinds are " + KINDS + ", and the devices "
                     + Device.list() + ".");
             System.exit(1);
         }
@@ -49,6 +49,9 @@ public final class Benchmarks {
             }
             if (kinds.contains("record")) {
                 Records.measure(device, table);
+            }
+            if (kinds.contains("scale")) {
+                Scaling.measure(device, table);
             }
             if (kinds.contains("start")) {
                 Starts.measure(device, table);

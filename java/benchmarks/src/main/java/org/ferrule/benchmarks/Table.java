@@ -34,6 +34,11 @@ final class Table {
                 as("%.2f x", plain / millis));
     }
 
+    /** The limit's column has the figure for a tenth as many. */
+    void growth(Device device, String work, String format, double many, double few) {
+        row(device.info().id(), work, as(format, many), as(format, few), "", as("%.1f x", many / few), "");
+    }
+
     /** For a call so short that the difference says more than a ratio. */
     void overhead(Device device, String work, double nanos, double limit, double bytes) {
         String added = as("%+.0f ns", nanos - limit) + as(", %.0f B", bytes);

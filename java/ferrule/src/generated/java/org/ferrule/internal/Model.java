@@ -4,7 +4,7 @@ package org.ferrule.internal;
 /** Identifies the model that the generated classes come from. */
 final class Model {
     static final String VERSION = "0.1.0";
-    static final long HASH = 0xe3fd13a6719af3d2L;
+    static final long HASH = 0x62b6512db591b80fL;
 
     private Model() {}
 }

@@ -16885,6 +16885,7 @@ public final class CL {
         Objects.requireNonNull(arg_value, "arg_value");
         try (Call call = Call.begin("clSetKernelArg")) {
             long arg_size = Lengths.inBytes(arg_value);
+            KernelArguments.checkData(call, kernel, arg_index, arg_size);
             long arg_value_ = call.bytes("arg_value", arg_value, arg_size, true, false);
             int status = nclSetKernelArg(kernel.address(), arg_index, arg_size, arg_value_);
             Library.check("opencl", "clSetKernelArg", status);
@@ -16905,6 +16906,7 @@ public final class CL {
         Objects.requireNonNull(arg_value, "arg_value");
         try (Call call = Call.begin("clSetKernelArg")) {
             long arg_size = Lengths.inBytes(arg_value);
+            KernelArguments.checkData(call, kernel, arg_index, arg_size);
             long arg_value_ = call.bytes("arg_value", arg_value, arg_size, true, false);
             int status = nclSetKernelArg(kernel.address(), arg_index, arg_size, arg_value_);
             Library.check("opencl", "clSetKernelArg", status);
@@ -16925,6 +16927,7 @@ public final class CL {
         Objects.requireNonNull(arg_value, "arg_value");
         try (Call call = Call.begin("clSetKernelArg")) {
             long arg_size = Lengths.inBytes(arg_value);
+            KernelArguments.checkData(call, kernel, arg_index, arg_size);
             long arg_value_ = call.bytes("arg_value", arg_value, arg_size, true, false);
             int status = nclSetKernelArg(kernel.address(), arg_index, arg_size, arg_value_);
             Library.check("opencl", "clSetKernelArg", status);
@@ -16945,6 +16948,7 @@ public final class CL {
         Objects.requireNonNull(arg_value, "arg_value");
         try (Call call = Call.begin("clSetKernelArg")) {
             long arg_size = Lengths.inBytes(arg_value);
+            KernelArguments.checkData(call, kernel, arg_index, arg_size);
             long arg_value_ = call.bytes("arg_value", arg_value, arg_size, true, false);
             int status = nclSetKernelArg(kernel.address(), arg_index, arg_size, arg_value_);
             Library.check("opencl", "clSetKernelArg", status);
@@ -16965,6 +16969,7 @@ public final class CL {
         Objects.requireNonNull(arg_value, "arg_value");
         try (Call call = Call.begin("clSetKernelArg")) {
             long arg_size = Lengths.inBytes(arg_value);
+            KernelArguments.checkData(call, kernel, arg_index, arg_size);
             long arg_value_ = call.bytes("arg_value", arg_value, arg_size, true, false);
             int status = nclSetKernelArg(kernel.address(), arg_index, arg_size, arg_value_);
             Library.check("opencl", "clSetKernelArg", status);
@@ -16985,6 +16990,7 @@ public final class CL {
         Objects.requireNonNull(arg_value, "arg_value");
         try (Call call = Call.begin("clSetKernelArg")) {
             long arg_size = Lengths.inBytes(arg_value);
+            KernelArguments.checkData(call, kernel, arg_index, arg_size);
             long arg_value_ = call.bytes("arg_value", arg_value, arg_size, true, false);
             int status = nclSetKernelArg(kernel.address(), arg_index, arg_size, arg_value_);
             Library.check("opencl", "clSetKernelArg", status);
@@ -17004,6 +17010,7 @@ public final class CL {
         Objects.requireNonNull(kernel, "kernel");
         try (Call call = Call.begin("clSetKernelArg")) {
             long arg_size = 1;
+            KernelArguments.checkData(call, kernel, arg_index, arg_size);
             long arg_value_ = call.value(arg_value);
             int status = nclSetKernelArg(kernel.address(), arg_index, arg_size, arg_value_);
             Library.check("opencl", "clSetKernelArg", status);
@@ -17023,6 +17030,7 @@ public final class CL {
         Objects.requireNonNull(kernel, "kernel");
         try (Call call = Call.begin("clSetKernelArg")) {
             long arg_size = 2;
+            KernelArguments.checkData(call, kernel, arg_index, arg_size);
             long arg_value_ = call.value(arg_value);
             int status = nclSetKernelArg(kernel.address(), arg_index, arg_size, arg_value_);
             Library.check("opencl", "clSetKernelArg", status);
@@ -17042,6 +17050,7 @@ public final class CL {
         Objects.requireNonNull(kernel, "kernel");
         try (Call call = Call.begin("clSetKernelArg")) {
             long arg_size = 4;
+            KernelArguments.checkData(call, kernel, arg_index, arg_size);
             long arg_value_ = call.value(arg_value);
             int status = nclSetKernelArg(kernel.address(), arg_index, arg_size, arg_value_);
             Library.check("opencl", "clSetKernelArg", status);
@@ -17061,6 +17070,7 @@ public final class CL {
         Objects.requireNonNull(kernel, "kernel");
         try (Call call = Call.begin("clSetKernelArg")) {
             long arg_size = 8;
+            KernelArguments.checkData(call, kernel, arg_index, arg_size);
             long arg_value_ = call.value(arg_value);
             int status = nclSetKernelArg(kernel.address(), arg_index, arg_size, arg_value_);
             Library.check("opencl", "clSetKernelArg", status);
@@ -17080,6 +17090,7 @@ public final class CL {
         Objects.requireNonNull(kernel, "kernel");
         try (Call call = Call.begin("clSetKernelArg")) {
             long arg_size = 4;
+            KernelArguments.checkData(call, kernel, arg_index, arg_size);
             long arg_value_ = call.value(arg_value);
             int status = nclSetKernelArg(kernel.address(), arg_index, arg_size, arg_value_);
             Library.check("opencl", "clSetKernelArg", status);
@@ -17099,6 +17110,7 @@ public final class CL {
         Objects.requireNonNull(kernel, "kernel");
         try (Call call = Call.begin("clSetKernelArg")) {
             long arg_size = 8;
+            KernelArguments.checkData(call, kernel, arg_index, arg_size);
             long arg_value_ = call.value(arg_value);
             int status = nclSetKernelArg(kernel.address(), arg_index, arg_size, arg_value_);
             Library.check("opencl", "clSetKernelArg", status);

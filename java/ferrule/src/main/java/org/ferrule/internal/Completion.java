@@ -1,13 +1,14 @@
 package org.ferrule.internal;
 
 import java.lang.ref.Reference;
-import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import org.ferrule.error.DriverException;
 import org.ferrule.error.FerruleException;
 import org.ferrule.error.WaitInterruptedException;
 import org.jspecify.annotations.Nullable;
@@ -45,29 +46,32 @@ public final class Completion {
         }
     }
 
-    /** Returns one for each queue of a device that has work pending. */
-    public static List<Completion> ofPending(long device) {
-        return Arrays.stream(NativeDevice.pending(device))
-                .mapToObj(event -> new Completion(event, null))
-                .toList();
-    }
-
-    public void awaitAndClose() {
-        try {
-            await();
-        } finally {
-            resource.close();
+    /** Waits in some way for each queue of a device. If work has failed, it still waits for the rest first. */
+    public static void ofPending(long device, Consumer<Completion> wait) {
+        FerruleException failure = null;
+        for (long event : NativeDevice.pending(device)) {
+            Completion completion = new Completion(event, null);
+            try {
+                wait.accept(completion);
+            } catch (FerruleException e) {
+                failure = e;
+            } finally {
+                completion.resource.close();
+            }
+        }
+        if (failure != null) {
+            throw failure;
         }
     }
 
     /** Waits through any interrupt, whose flag stays set. */
-    public void joinAndClose() {
+    public void join() {
         try {
             if (!ask(NativeQueue::waitBriefly)) {
                 future().join();
             }
-        } finally {
-            resource.close();
+        } catch (CompletionException e) {
+            throw failure(e);
         }
     }
 
@@ -135,9 +139,14 @@ public final class Completion {
             Thread.currentThread().interrupt();
             throw new WaitInterruptedException(e);
         } catch (ExecutionException e) {
-            // Asking again throws the driver's error with this thread's stack.
-            isDone();
-            throw new FerruleException("The device's work failed.", e.getCause());
+            throw failure(e);
         }
+    }
+
+    /** Returns what the watcher has met, with this thread's stack. */
+    private static FerruleException failure(Exception wrapper) {
+        return wrapper.getCause() instanceof DriverException it
+                ? new DriverException(String.valueOf(it.getMessage()), it.code(), it.codeName())
+                : new FerruleException("The wait for the device failed.", wrapper.getCause());
     }
 }

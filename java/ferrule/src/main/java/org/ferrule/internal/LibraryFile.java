@@ -6,6 +6,8 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.SecureRandom;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -30,7 +32,7 @@ final class LibraryFile {
         StringBuilder report = new StringBuilder("Ferrule's native library could not be loaded. Tried:");
         for (String folder : folders()) {
             try {
-                loadFrom(Files.createTempDirectory(Path.of(folder), "ferrule-").resolve(name), library);
+                loadFrom(privateFolderIn(Path.of(folder)).resolve(name), library);
                 return;
             } catch (IOException | InvalidPathException | UnsatisfiedLinkError e) {
                 report.append("\n  ").append(folder).append(": ").append(e);
@@ -38,6 +40,15 @@ final class LibraryFile {
         }
         throw new UnavailableException(
                 report + "\nName a folder that is writable and allows execution in -D" + FOLDER_PROPERTY + ".");
+    }
+
+    /** {@code createTempDirectory} fails for any folder once {@code java.io.tmpdir} has a letter that the locale lacks. */
+    private static Path privateFolderIn(Path parent) throws IOException {
+        Path folder = parent.resolve("ferrule-" + Long.toHexString(new SecureRandom().nextLong()));
+        return parent.getFileSystem().supportedFileAttributeViews().contains("posix")
+                ? Files.createDirectory(
+                        folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")))
+                : Files.createDirectory(folder);
     }
 
     static String platform(String osName, String osArch) {

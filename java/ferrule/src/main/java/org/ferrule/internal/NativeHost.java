@@ -1,5 +1,6 @@
 package org.ferrule.internal;
 
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 
 /** The engine's host memory, and unchecked access to any address. */
@@ -22,7 +23,7 @@ public final class NativeHost {
 
     static native ByteBuffer window(long address, int bytes);
 
-    public static native long addressOf(ByteBuffer direct);
+    public static native long addressOf(Buffer direct);
 
     /** Returns the number of bytes before the first zero. */
     public static native long textLength(long address);

@@ -1,40 +1,50 @@
 package org.ferrule.internal;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import org.ferrule.error.DriverException;
 
-/** The asynchronous copies from and to one {@link HostMemory} that are not known to be done. */
+/** The asynchronous copies from and to one {@link HostMemory} that are not known to be done. It is guarded by itself. */
 public final class PendingCopies {
-    private record Copy(long start, long end, boolean write, Completion completion) {
-        boolean conflicts(long offset, long bytes, boolean otherWrites) {
-            return (write || otherWrites) && Math.max(start, offset) < Math.min(end, offset + bytes);
+    private record Copy(long start, long end, boolean write, Resource queue, Completion completion) {
+        /** Whether waiting for this is as good as waiting for an earlier one. */
+        boolean supersedes(Copy old) {
+            return start <= old.start && old.end <= end && (write || (!old.write && queue == old.queue));
         }
     }
 
-    // Oldest first, and guarded by this.
-    private final Deque<Copy> copies = new ArrayDeque<>(0);
+    private final Set<Copy> oldestFirst = new LinkedHashSet<>(0);
+    private final NavigableMap<Long, List<Copy>> byStart = new TreeMap<>();
+    /** How far before a range a copy that overlaps it can start. */
+    private long longest;
     /** Not volatile: an access that is meant to follow a copy is ordered after the call that started it. */
     private boolean any;
 
     PendingCopies() {}
 
     /** Adds a copy that has been ordered after all it conflicts with. {@code write} is as the host memory sees it. */
-    public synchronized void add(long offset, long bytes, boolean write, Completion completion) {
-        if (write) {
-            copies.removeIf(old -> offset <= old.start && old.end <= offset + bytes && old.start < old.end);
+    public synchronized void add(long offset, long bytes, boolean write, Resource queue, Completion completion) {
+        if (bytes > 0) {
+            Copy copy = new Copy(offset, offset + bytes, write, queue, completion);
+            overlapping(offset, bytes).stream().filter(copy::supersedes).forEach(this::remove);
+            oldestFirst.add(copy);
+            byStart.computeIfAbsent(offset, start -> new ArrayList<>(1)).add(copy);
+            longest = Math.max(longest, bytes);
+            any = true;
         }
-        copies.add(new Copy(offset, offset + bytes, write, completion));
-        any = true;
-        dropDone();
     }
 
     /** Returns the copies that an access to the range must follow. */
     public synchronized List<Completion> before(long offset, long bytes, boolean write) {
         dropDone();
-        return copies.stream()
-                .filter(copy -> copy.conflicts(offset, bytes, write))
+        return overlapping(offset, bytes).stream()
+                .filter(copy -> write || copy.write)
                 .map(Copy::completion)
                 .toList();
     }
@@ -45,20 +55,46 @@ public final class PendingCopies {
         }
     }
 
-    /** Runs a brief action when all copies are done. If one fails it never runs, since the device may still write. */
+    /** Runs a brief action when all copies have ended. A driver's failure is an end, but a bug of ours is not. */
     @SuppressWarnings("FutureReturnValueIgnored")
     void afterAll(Runnable action) {
         CompletableFuture<?>[] futures;
         synchronized (this) {
-            futures = copies.stream().map(copy -> copy.completion.future()).toArray(CompletableFuture<?>[]::new);
+            futures = oldestFirst.stream()
+                    .map(copy -> copy.completion.future().exceptionallyCompose(PendingCopies::ended))
+                    .toArray(CompletableFuture<?>[]::new);
         }
         CompletableFuture.allOf(futures).thenRun(action);
     }
 
-    private void dropDone() {
-        while (!copies.isEmpty() && copies.getFirst().completion.isDone()) {
-            copies.removeFirst();
+    private static CompletableFuture<Void> ended(Throwable failure) {
+        return failure instanceof DriverException ? CompletableFuture.allOf() : CompletableFuture.failedFuture(failure);
+    }
+
+    private List<Copy> overlapping(long offset, long bytes) {
+        List<Copy> found = new ArrayList<>(0);
+        for (List<Copy> copies :
+                byStart.subMap(offset - longest, offset + bytes).values()) {
+            copies.stream().filter(copy -> bytes > 0 && copy.end > offset).forEach(found::add);
         }
-        any = !copies.isEmpty();
+        return found;
+    }
+
+    private void remove(Copy copy) {
+        oldestFirst.remove(copy);
+        byStart.computeIfPresent(
+                copy.start, (start, copies) -> copies.remove(copy) && copies.isEmpty() ? null : copies);
+    }
+
+    private void dropDone() {
+        for (Iterator<Copy> copies = oldestFirst.iterator(); copies.hasNext(); copies = oldestFirst.iterator()) {
+            Copy oldest = copies.next();
+            if (!oldest.completion.isDone()) {
+                return;
+            }
+            remove(oldest);
+        }
+        longest = 0;
+        any = false;
     }
 }

@@ -1,5 +1,6 @@
 package org.ferrule.internal;
 
+import java.lang.System.Logger.Level;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.Cleaner;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
+import org.ferrule.error.FerruleException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -140,7 +142,7 @@ public final class Resource {
     /** Ends a use. */
     public void release() {
         if ((int) STATE.getAndAdd(this, -1) == (CLOSED | 1)) {
-            disposal.free(handle);
+            free();
         }
     }
 
@@ -179,6 +181,15 @@ public final class Resource {
                 registered.clean();
             }
             release();
+        }
+    }
+
+    /** Whoever happens to end the last use has no interest in a failure, and may have more to release. */
+    private void free() {
+        try {
+            disposal.free(handle);
+        } catch (FerruleException e) {
+            Library.LOG.log(Level.WARNING, "Something was leaked, since its release failed.", e);
         }
     }
 

@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.ferrule.error.FerruleException;
 
 /**
  * The one daemon that completes the futures of pending events.
@@ -35,8 +36,13 @@ final class Watcher {
 
     /** Takes over one use of the event's resource. */
     static void watch(long event, Resource resource, CompletableFuture<Void> future) {
-        ARRIVALS.add(new Watch(event, NativeQueue.streamOf(event), NativeQueue.ticketOf(event), resource, future));
-        LockSupport.unpark(THREAD);
+        try {
+            ARRIVALS.add(new Watch(event, NativeQueue.streamOf(event), NativeQueue.ticketOf(event), resource, future));
+            LockSupport.unpark(THREAD);
+        } catch (FerruleException e) {
+            resource.release();
+            future.completeExceptionally(e);
+        }
     }
 
     private static Thread start() {

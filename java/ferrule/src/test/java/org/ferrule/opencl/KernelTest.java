@@ -33,6 +33,8 @@ class KernelTest {
             CLMem out = cl.buffer(new int[9]);
             pair.putInt(0, 3);
             pair.putFloat(4, 5f);
+            assertRefused(() -> clSetKernelArg(kernel, 0, 4096L), "parameter 0 is a pointer", "CLMem");
+            assertRefused(() -> clSetKernelArg(kernel, 0, new float[] {1, 2}), "parameter 0 is a pointer");
             clSetKernelArg(kernel, 0, out);
             clSetKernelArg(kernel, 1, (byte) -1);
             clSetKernelArg(kernel, 2, (short) -2);

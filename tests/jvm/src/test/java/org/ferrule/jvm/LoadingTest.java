@@ -2,17 +2,14 @@ package org.ferrule.jvm;
 
 import static org.ferrule.testing.Refusals.assertContains;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.io.File;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.ferrule.Backend;
@@ -29,6 +26,7 @@ import org.ferrule.memory.HostBuffer;
 import org.ferrule.testing.Jvm;
 import org.ferrule.testing.Kernels;
 import org.ferrule.testing.OnEveryDevice;
+import org.ferrule.testing.Threads;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -83,6 +81,56 @@ class LoadingTest {
                 .output();
         assertEquals("right", output);
         assertArrayEquals(new String[0], odd.toFile().list());
+    }
+
+    @Test
+    void eightJvmsStartAtOnceBesideALeftoverThatIsCutShort(@TempDir Path temporary) throws Exception {
+        Path leftover = Files.createDirectory(temporary.resolve("ferrule-1"));
+        Files.write(leftover.resolve(System.mapLibraryName("ferrule")), new byte[] {0x7f, 'E', 'L', 'F'});
+        Threads.run(8, index -> assertDoesNotThrow(() -> assertLoadsWith(temporary.toString())));
+    }
+
+    @Test
+    void aFolderThatIsReadOnlyOrHasAnAccentIsNoObstacle(@TempDir Path temporary) throws Exception {
+        // Not even the superuser can write there.
+        assertLoadsWith("/proc");
+        // Java cannot name such a folder in every locale, but a shell can.
+        String folder = temporary + "/caf$(printf '\\303\\251')";
+        Path options = temporary.resolve("options");
+        String script = "mkdir \"%1$s\" && echo \"-Djava.io.tmpdir=%1$s\" > %2$s".formatted(folder, options);
+        assertEquals(0, new ProcessBuilder("sh", "-c", script).start().waitFor());
+        for (String locale : List.of("C", "C.UTF-8")) {
+            Jvm jvm = Jvm.running(Load.class).option("@" + options).variable("LC_ALL", locale);
+            assertEquals("1", jvm.output());
+        }
+    }
+
+    @Test
+    void aFolderThatAllowsNoExecutionIsPassedOver(@TempDir Path temporary) throws Exception {
+        // Only the JVM that is started sees the mount.
+        String mount = "mount -t tmpfs -o noexec none " + temporary;
+        int status =
+                new ProcessBuilder("sh", "-c", "unshare -rm " + mount).start().waitFor();
+        assumeTrue(status == 0, "a process cannot have mounts of its own here");
+        Jvm jvm = Jvm.running(Load.class)
+                .through(List.of("unshare", "-rm", "sh", "-c", mount + " && exec \"$@\"", "sh"))
+                .option("-Djava.io.tmpdir=" + temporary);
+        assertEquals("1", jvm.output());
+    }
+
+    private static void assertLoadsWith(String temporary) throws Exception {
+        assertEquals(
+                "1",
+                Jvm.running(Load.class).option("-Djava.io.tmpdir=" + temporary).output());
+    }
+
+    @OnEveryDevice
+    void sigtermAfterABuildRunsTheShutdownHooks(Device device) throws Exception {
+        Jvm.Result result = Jvm.running(Terminated.class)
+                .option("-Dferrule.device=" + device.info().id())
+                .variable("FERRULE_CACHE_SIZE", "0")
+                .run();
+        assertEquals(List.of(143, "hook"), List.of(result.status(), result.out()));
     }
 
     @Test
@@ -162,12 +210,8 @@ class LoadingTest {
 
     static final class TwoLoaders {
         public static void main(String[] args) throws Exception {
-            List<URL> path = new ArrayList<>();
-            for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
-                path.add(Path.of(entry).toUri().toURL());
-            }
             for (int i = 0; i < 2; i++) {
-                new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())
+                Jvm.newLoader()
                         .loadClass(Use.class.getName())
                         .getMethod("main", String[].class)
                         .invoke(null, (Object) args);
@@ -186,6 +230,25 @@ class LoadingTest {
             device.queue().finish();
             Kernels.slowCopy(kernels, device.queue(), array, array);
             assertFalse(device.queue().mark().toFuture().isDone());
+        }
+    }
+
+    static final class Load {
+        public static void main(String[] args) {
+            try (HostBuffer buffer = HostBuffer.allocate(1)) {
+                System.out.println(buffer.size());
+            }
+        }
+    }
+
+    static final class Terminated {
+        public static void main(String[] args) throws Exception {
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
+            Kernels.common(Device.best());
+            new ProcessBuilder(
+                            "sh", "-c", "kill -TERM " + ProcessHandle.current().pid())
+                    .start();
+            Thread.sleep(100_000);
         }
     }
 

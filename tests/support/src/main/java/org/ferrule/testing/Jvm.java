@@ -1,9 +1,14 @@
 package org.ferrule.testing;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.File;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,11 +21,20 @@ import java.util.concurrent.TimeUnit;
 public final class Jvm {
     public record Result(int status, String out, String err) {}
 
+    /** Whether this JVM checks JNI, as those that it starts then do. */
+    private static final boolean CHECKED =
+            ManagementFactory.getRuntimeMXBean().getInputArguments().contains("-Xcheck:jni");
+
+    /** What such a JVM prints when it sees the signal guard's handler. */
+    private static final String GUARD_NOTICE =
+            "(?m)^(Warning: SIG\\w+ handler modified!|Signal Handlers:|Consider using jsig.*| *SIG\\w+: .*|.*\\*\\*\\* (Handler was|Expected).*)\\n?";
+
     private final ProcessBuilder builder = new ProcessBuilder();
     /** Java's own copy: Khronos's loader cuts the process's OCL_ICD_FILENAMES short as it parses it. */
     private final Map<String, String> environment = builder.environment();
 
     private final List<String> options = new ArrayList<>();
+    private final List<String> starter = new ArrayList<>();
     private final Class<?> main;
 
     private Jvm(Class<?> main) {
@@ -31,8 +45,23 @@ public final class Jvm {
         return new Jvm(main);
     }
 
+    /** Returns a loader of the class path that shares none of its classes with this one. */
+    public static URLClassLoader newLoader() throws IOException {
+        List<URL> path = new ArrayList<>();
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+            path.add(Path.of(entry).toUri().toURL());
+        }
+        return new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+    }
+
     public Jvm option(String option) {
         options.add(option);
+        return this;
+    }
+
+    /** Has a command start the JVM, which it gets as its last arguments. */
+    public Jvm through(List<String> command) {
+        starter.addAll(command);
         return this;
     }
 
@@ -44,10 +73,11 @@ public final class Jvm {
     public Result run(String... arguments) throws IOException, InterruptedException {
         Path out = Files.createTempFile("ferrule-", ".out");
         Path err = Files.createTempFile("ferrule-", ".err");
-        List<String> command = new ArrayList<>();
+        List<String> command = new ArrayList<>(starter);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), "--enable-native-access=ALL-UNNAMED"));
         command.add("-XX:ErrorFile=" + err);
+        command.addAll(CHECKED ? List.of("-Xcheck:jni") : List.of());
         command.addAll(options);
         command.add(main.getName());
         command.addAll(List.of(arguments));
@@ -57,7 +87,9 @@ public final class Jvm {
                 .start();
         try {
             assertTrue(process.waitFor(170, TimeUnit.SECONDS), main.getName() + " did not end");
-            return new Result(process.exitValue(), text(out), text(err));
+            String printed = text(out).replaceAll(GUARD_NOTICE, "").strip();
+            assertFalse(printed.matches("(?s).*WARNING(: JNI| in native method).*"), printed);
+            return new Result(process.exitValue(), printed, text(err));
         } finally {
             process.destroyForcibly();
             Files.delete(out);

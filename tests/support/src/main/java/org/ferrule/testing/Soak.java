@@ -24,6 +24,8 @@ public final class Soak {
 
     public static void main(String[] args) throws Exception {
         Duration time = Duration.ofSeconds(args.length == 0 ? 600 : Long.parseLong(args[0]));
+        // So that both levels are those of a device at rest.
+        System.setProperty("ferrule.idle.millis", "500");
         boolean grew = false;
         try (Device device = Device.best()) {
             System.out.println(device.info() + ", " + THREADS + " threads");

@@ -1,0 +1,148 @@
+//! A driver of CUDA 12.0, or of `FAKE_CUDA_VERSION`. Only the first GPU has pools, and a launch needs a current context.
+
+use std::cell::RefCell;
+use std::env;
+
+use ferrule_drivers::cuda::*;
+
+use crate::machine::Failing::{DoesNothing, OnlySaysSo};
+use crate::machine::{Locked, call, finish};
+
+/// The first GPU's context. The second's is the next number.
+const CONTEXT: usize = 0xc0;
+
+thread_local! {
+    static CURRENT: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+}
+
+/// `$needs` says whether a context must be current.
+macro_rules! functions {
+    ($failing:ident, $needs:literal: $(fn $name:ident($machine:pat $(, $parameter:tt: $type:ty)*) $body:block)*) => {$(
+        #[unsafe(no_mangle)]
+        #[allow(unused_unsafe)]
+        unsafe extern "system" fn $name($($parameter: $type),*) -> i32 {
+            call(stringify!($name), $failing, |$machine: Locked| {
+                if $needs && CURRENT.with_borrow(Vec::is_empty) {
+                    return CUDA_ERROR_INVALID_CONTEXT as i32;
+                }
+                unsafe { $body };
+                0
+            })
+        }
+    )*};
+}
+
+fn attribute(attribute: CUdevice_attribute, device: usize) -> i32 {
+    match attribute {
+        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => 9,
+        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR | CU_DEVICE_ATTRIBUTE_INTEGRATED => 0,
+        CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED => (device == 0).into(),
+        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X => i32::MAX,
+        _ => 1024,
+    }
+}
+
+fn allocate(mut machine: Locked, bytes: usize) -> usize {
+    let address = machine.allocate(bytes);
+    machine.create("allocation", 0, address);
+    address
+}
+
+fn free(machine: &mut Locked, address: usize) {
+    let handle = machine.find("allocation", address);
+    machine.release("allocation", handle);
+    machine.free(address);
+}
+
+functions! { DoesNothing, false:
+    fn cuInit(_, _: u32) {}
+    fn cuDriverGetVersion(_, to: *mut i32) { *to = env::var("FAKE_CUDA_VERSION").map_or(12000, |it| it.parse().unwrap()) }
+    fn cuDeviceGetCount(_, to: *mut i32) { *to = 2 }
+    fn cuDeviceGet(_, to: *mut i32, index: i32) { *to = index }
+    fn cuDeviceGetName(_, to: *mut u8, _: i32, _: i32) { to.copy_from(c"Fake".as_ptr().cast(), 5) }
+    fn cuDeviceTotalMem_v2(_, to: *mut usize, _: i32) { *to = 1 << 30 }
+    fn cuDeviceGetAttribute(_, to: *mut i32, which: u32, device: i32) { *to = attribute(which, device as usize) }
+    fn cuDevicePrimaryCtxRetain(mut machine, to: *mut usize, device: i32) {
+        machine.create("primary context", 0, device as usize);
+        *to = CONTEXT + device as usize;
+    }
+    fn cuCtxPushCurrent_v2(_, context: usize) { CURRENT.with_borrow_mut(|stack| stack.push(context)) }
+    fn cuCtxGetCurrent(_, to: *mut usize) { *to = CURRENT.with_borrow(|stack| stack.last().copied().unwrap_or(0)) }
+}
+
+functions! { DoesNothing, true:
+    fn cuStreamCreate(mut machine, to: *mut usize, _: u32) { *to = machine.create("stream", 0, 0) }
+    fn cuStreamWaitEvent(mut machine, stream: usize, event: usize, _: u32) {
+        machine.value("stream", stream);
+        machine.value("event", event);
+    }
+    fn cuEventCreate(mut machine, to: *mut usize, _: u32) { *to = machine.create("event", 0, 0) }
+    fn cuEventRecord(mut machine, event: usize, stream: usize) {
+        machine.value("stream", stream);
+        *machine.value("event", event) = machine.end();
+    }
+    fn cuEventElapsedTime(_, to: *mut f32, _: usize, _: usize) { *to = 2.0 }
+
+    fn cuMemPoolCreate(mut machine, to: *mut usize, _: usize) { *to = machine.create("pool", 0, 0) }
+    fn cuMemPoolSetAttribute(mut machine, pool: usize, _: u32, _: usize) { machine.value("pool", pool); }
+    fn cuMemPoolTrimTo(mut machine, pool: usize, _: usize) { machine.value("pool", pool); }
+    fn cuMemAllocFromPoolAsync(machine, to: *mut usize, bytes: usize, _: usize, _: usize) { *to = allocate(machine, bytes) }
+    fn cuMemAlloc_v2(machine, to: *mut usize, bytes: usize) { *to = allocate(machine, bytes) }
+    fn cuMemHostRegister_v2(mut machine, address: usize, bytes: usize, _: u32) { machine.pin(address, bytes) }
+    fn cuMemsetD32Async(mut machine, to: usize, word: u32, count: usize, _: usize) {
+        machine.fill(to, 4 * count, word.to_ne_bytes().into())
+    }
+    fn cuMemcpyDtoDAsync_v2(mut machine, to: usize, from: usize, bytes: usize, _: usize) { machine.copy(from, to, bytes) }
+    fn cuMemcpyHtoDAsync_v2(mut machine, to: usize, host: usize, bytes: usize, _: usize) {
+        machine.transfer(true, host, to, bytes, true)
+    }
+    fn cuMemcpyDtoHAsync_v2(mut machine, host: usize, from: usize, bytes: usize, _: usize) {
+        machine.transfer(false, host, from, bytes, true)
+    }
+
+    fn cuModuleLoadDataEx(mut machine, to: *mut usize, _: usize, _: u32, _: usize, _: usize) {
+        *to = machine.create("module", 0, 0)
+    }
+    fn cuModuleGetFunction(_, to: *mut usize, module: usize, _: usize) { *to = module }
+    fn cuFuncGetAttribute(_, to: *mut i32, _: u32, _: usize) { *to = 256 }
+    fn cuFuncSetAttribute(_, _: usize, _: u32, _: i32) {}
+    fn cuLaunchKernel(
+        mut machine, function: usize, groups: u32, _: u32, _: u32, width: u32, _: u32, _: u32, _: u32, stream: usize,
+        arguments: *const [*const u8; 2], _: usize
+    ) {
+        machine.value("module", function);
+        machine.value("stream", stream);
+        let [values, amount] = *arguments;
+        machine.add(*values.cast(), (groups * width) as usize, *amount.cast());
+    }
+}
+
+functions! { OnlySaysSo, false:
+    fn cuCtxPopCurrent_v2(mut machine, to: *mut usize) {
+        match CURRENT.with_borrow_mut(Vec::pop) {
+            Some(context) => *to = context,
+            None => machine.complain("a context is popped that was not pushed".to_owned()),
+        }
+    }
+    fn cuDevicePrimaryCtxRelease_v2(mut machine, device: i32) {
+        let handle = machine.find("primary context", device as usize);
+        machine.release("primary context", handle);
+    }
+    fn cuStreamSynchronize(machine, stream: usize) { finish(machine).value("stream", stream); }
+    fn cuEventSynchronize(machine, event: usize) { finish(machine).value("event", event); }
+    fn cuStreamDestroy_v2(mut machine, stream: usize) { machine.release("stream", stream); }
+    fn cuEventDestroy_v2(mut machine, event: usize) { machine.release("event", event); }
+    fn cuMemPoolDestroy(mut machine, pool: usize) { machine.release("pool", pool); }
+    fn cuModuleUnload(mut machine, module: usize) { machine.release("module", module); }
+    fn cuMemFreeAsync(mut machine, address: usize, _: usize) { free(&mut machine, address) }
+    fn cuMemFree_v2(mut machine, address: usize) { free(&mut machine, address) }
+    fn cuMemHostUnregister(mut machine, address: usize) { machine.unpin(address) }
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn cuEventQuery(event: usize) -> i32 {
+    call("cuEventQuery", DoesNothing, |mut machine| {
+        let place = *machine.value("event", event);
+        if machine.poll(place) { 0 } else { CUDA_ERROR_NOT_READY as i32 }
+    })
+}

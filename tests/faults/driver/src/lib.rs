@@ -1,0 +1,39 @@
+//! A CUDA driver and an OpenCL platform that do what real ones will not on request: fail, stall, or be old.
+//!
+//! Each has two devices, and only the functions that a plain run needs. Every kernel is `add(int* values, int amount)`.
+//! It shows how Ferrule treats a driver, never that CUDA or OpenCL works. These are the natives of `faults.Fake`.
+
+#![allow(non_snake_case, clippy::undocumented_unsafe_blocks, reason = "its pointers are as trusted as a C driver's")]
+
+mod cuda;
+mod machine;
+mod opencl;
+
+use machine::{RESUMED, machine};
+
+/// JNI's `env` and class.
+type Unused = usize;
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_org_ferrule_faults_Fake_fail(_: Unused, _: Unused, nth: u64, count: u64, status: i32) {
+    machine().fail(nth, count, status);
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_org_ferrule_faults_Fake_hasFailed(_: Unused, _: Unused) -> bool {
+    machine().failed.is_some()
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_org_ferrule_faults_Fake_stall(_: Unused, _: Unused, stalled: bool) {
+    machine().stalled = stalled;
+    RESUMED.notify_all();
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_org_ferrule_faults_Fake_report(_: Unused, _: Unused, to: *mut u8, room: i32) -> i32 {
+    let report = machine().report();
+    let length = report.len().min(room as usize);
+    unsafe { to.copy_from(report.as_ptr(), length) };
+    length as i32
+}

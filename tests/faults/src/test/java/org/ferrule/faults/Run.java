@@ -1,0 +1,48 @@
+package org.ferrule.faults;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.Arrays;
+import org.ferrule.CommandQueue;
+import org.ferrule.Device;
+import org.ferrule.DeviceArray;
+import org.ferrule.Grid;
+import org.ferrule.Program;
+import org.ferrule.memory.HostBuffer;
+import org.ferrule.testing.Kernels;
+
+/** A whole run of a small program. It gives the right result or throws, and leaves closing to its device. */
+final class Run {
+    static final Grid FOUR = Grid.exactly(4);
+
+    /** So that a copy has several chunks. */
+    private static final int LENGTH = 80_000;
+
+    private Run() {}
+
+    static Program compile(Device device) {
+        return Kernels.compile(device, "KERNEL add(GLOBAL int* values, int amount) { values[X] += amount; }");
+    }
+
+    static void on(Device device) {
+        Program program = compile(device);
+        CommandQueue queue = device.newQueue();
+        int[] values = new int[LENGTH];
+        Arrays.fill(values, 10);
+        DeviceArray<int[]> first = device.upload(values);
+        DeviceArray<int[]> second = device.allocate(int[].class, LENGTH);
+        program.kernel("add").launch(queue, FOUR, first, 1);
+        first.copyTo(second);
+        first.close();
+        HostBuffer pinned = device.allocatePinned(Integer.BYTES);
+        second.slice(0, 1).downloadAsync(queue, pinned).toFuture().join();
+        assertEquals(11, pinned.getInt(0));
+        second.slice(5, 6).uploadAsync(queue, pinned);
+        pinned.close();
+        queue.close();
+        program.close();
+        second.download(values);
+        assertEquals(10 * LENGTH + 5, Arrays.stream(values).sum());
+        second.slice(0, 1).downloadAsync(device.queue(), device.allocatePinned(Integer.BYTES));
+    }
+}
