@@ -16,7 +16,7 @@ static CRITICAL_IS_DIRECT: AtomicBool = AtomicBool::new(false);
 /// Up to this size the JVM's own copy is as fast, and does not hold up the collector.
 const SMALL: usize = 16 << 10;
 
-/// Under `-Xcheck:jni` a critical section copies the whole array, in and out, without saying so. Chunks would then
+/// Under `-Xcheck:jni` a critical section copies the whole array, in and out, without saying so. Pieces would then
 /// take quadratic time and overwrite each other. Two sections at once give that away, by having two addresses.
 ///
 /// # Safety
@@ -106,7 +106,7 @@ impl HostBytes for JavaArray {
             } else if bytes <= SMALL || !CRITICAL_IS_DIRECT.load(Ordering::Relaxed) {
                 self.copy_region(jni, direction, at, other, bytes);
             } else {
-                // The collector waits while the array is held, so hold it for one chunk and call no driver meanwhile.
+                // The collector waits while the array is held, so hold it for one piece and call no driver meanwhile.
                 let base: *mut c_void = raw!(jni, GetPrimitiveArrayCritical(self.array, ptr::null_mut()));
                 if base.is_null() {
                     return Err(no_access());

@@ -138,6 +138,10 @@ impl<'a> Region<'a> {
         Span { buffer: self.array.buffer, offset: self.offset, bytes: self.bytes }
     }
 
+    pub(crate) fn key(&self) -> u64 {
+        self.array.key
+    }
+
     /// The `cl_mem` or `CUdeviceptr`, which lasts as long as the array does.
     pub fn driver_handle(&self) -> Result<usize> {
         let (mut exposed, range) = (self.array.exposed.lock(), (self.offset, self.bytes));
@@ -165,17 +169,22 @@ impl<'a> Region<'a> {
     }
 
     pub fn copy_to(&self, queue: &Queue, target: &Region<'_>) -> Result<()> {
-        assert_eq!(self.bytes, target.bytes);
         queue.device.expect_own(self.device(), "The source")?;
         queue.device.expect_own(target.device(), "The target")?;
+        self.check_copy(target)?;
+        let accesses = [self.access(false), target.access(true)];
+        self.submit(queue.id, &accesses, |backend, stream| backend.copy(stream, self.span(), target.span()))
+    }
+
+    pub(crate) fn check_copy(&self, target: &Region<'_>) -> Result<()> {
+        assert_eq!(self.bytes, target.bytes);
         if std::ptr::eq(self.array, target.array) && self.offset.abs_diff(target.offset) < self.bytes {
             let (from, to, bytes) = (self.offset, target.offset, self.bytes);
             return Err(Error::Argument(format!(
                 "The {bytes} bytes at {from} and at {to} of one array overlap. Copy them through a second array."
             )));
         }
-        let accesses = [self.access(false), target.access(true)];
-        self.submit(queue.id, &accesses, |backend, stream| backend.copy(stream, self.span(), target.span()))
+        Ok(())
     }
 
     /// Enqueues a copy from or to host memory.

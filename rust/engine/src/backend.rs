@@ -50,9 +50,29 @@ pub trait Backend: Compiler + Interop + Send + Sync {
     /// # Safety
     /// `host` has the span's size, and stays valid until the stream has done the copy.
     unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span, host: *mut u8) -> Result<()>;
+    /// `start_copy`, with a fence after it. If it fails, the copy may have started.
+    ///
+    /// # Safety
+    /// As for `start_copy`.
+    unsafe fn start_marked_copy(
+        &self,
+        stream: &Stream,
+        direction: Direction,
+        span: Span,
+        host: *mut u8,
+    ) -> Result<Fence> {
+        // SAFETY: by the contract above.
+        unsafe { self.start_copy(stream, direction, span, host) }?;
+        self.mark(stream, false)
+    }
     /// How to reach buffers without a copy, if the device shares the host's memory.
     fn mapper(&self) -> Option<&dyn Mapper> {
         None
+    }
+
+    /// `None` where the driver has no graphs.
+    fn new_graph(&self) -> Result<Option<Box<dyn DriverGraph>>> {
+        Ok(None)
     }
 
     fn new_image(&self, shape: ImageShape) -> Result<Box<dyn DriverImage>>;
@@ -70,6 +90,36 @@ pub trait Compiler {
     fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>>;
     /// What the compiler says about members of a type, or `None` if one is not there. The empty path is the type.
     fn members(&self, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>>;
+}
+
+/// A line of work that the driver enqueues as one.
+pub trait DriverGraph: Send {
+    fn add(&mut self, node: Node<'_>) -> Result<()>;
+    /// Ends the adding.
+    fn instantiate(&mut self) -> Result<()>;
+    /// Gives the launch that was added at an index other values, for the replays that are still to be enqueued.
+    fn update(&mut self, index: usize, launch: Launch<'_>) -> Result<()>;
+    fn replay(&self, stream: &Stream) -> Result<()>;
+}
+
+/// One piece of work. Its spans are as the `Backend`'s methods of these names need them.
+#[derive(Clone, Copy)]
+pub enum Node<'a> {
+    Launch(Launch<'a>),
+    Fill(Span, &'a [u8]),
+    Copy {
+        from: Span,
+        to: Span,
+    },
+    /// The host's memory is pinned, and stays until every replay has ended.
+    Transfer(Direction, Span, usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Launch<'a> {
+    pub function: &'a dyn Function,
+    pub geometry: &'a Geometry,
+    pub values: &'a [Value],
 }
 
 pub trait DriverImage: Send + Sync {
@@ -125,6 +175,8 @@ pub trait Function: Send + Sync {
     fn parameters(&self) -> &[Parameter];
     fn attributes(&self) -> &Attributes;
     fn limits(&self) -> &Limits;
+    /// The `cl_kernel` or `CUfunction`.
+    fn driver_handle(&self) -> usize;
     /// The values have been checked against `parameters`, and the geometry against `limits`. A device makes one
     /// launch at a time.
     fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value]) -> Result<()>;

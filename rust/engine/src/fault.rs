@@ -37,6 +37,13 @@ impl Launches {
     }
 }
 
+/// Those of some launches that would be remembered, oldest first.
+pub fn last_of<'a>(names: impl Iterator<Item = &'a Arc<str>>) -> Vec<Arc<str>> {
+    let mut launches = Launches::default();
+    names.for_each(|name| launches.note(name));
+    launches.0.into_iter().rev().collect()
+}
+
 pub fn watch(device: &Arc<Device>) {
     let mut open = OPEN.lock();
     open.retain(|device| device.strong_count() > 0);

@@ -13,6 +13,7 @@ mod error;
 mod fault;
 #[cfg(test)]
 mod fuzz;
+mod graph;
 mod host;
 mod idle;
 mod image;
@@ -26,6 +27,7 @@ mod signature;
 mod source;
 mod transfer;
 pub mod tripwire;
+mod uses;
 
 pub use array::{Array, Region};
 pub use cuda::check_whole;
@@ -33,9 +35,10 @@ pub use device::Device;
 pub use discovery::{DeviceInfo, DeviceKind, Survey, survey};
 pub use error::{Error, Result};
 pub use fault::explain_fault;
+pub use graph::{Graph, Recording};
 pub use host::{HostMemory, allocate_host};
 pub use image::{Edge, Image, ImageAccess, ImageShape, Reading, Sampler};
-pub use launch::{Argument, Element, Extent, Grid, Kernel, Passing};
+pub use launch::{Argument, Element, Extent, Grid, Kernel, Passing, Prepared};
 pub use program::Program;
 pub use queue::{Event, Queue};
 pub use record::{Layout, Member};

@@ -6,8 +6,8 @@ pub enum Place {
     Entry,
     /// A driver's call into Java.
     Callback,
-    /// A chunk of a transfer, on whichever thread copies it.
-    Chunk,
+    /// A piece of a transfer, on whichever thread copies it.
+    Piece,
     /// The thread that a compiler runs on.
     Compiler,
 }

@@ -13,6 +13,7 @@ pub struct Cuda {
     stream: CUstream,
     module: CUmodule,
     function: CUfunction,
+    graph: CUgraphExec,
     buffer: CUdeviceptr,
     pinned: *mut c_void,
 }
@@ -20,8 +21,8 @@ pub struct Cuda {
 impl Cuda {
     pub fn open(index: i32, source: &str, bytes: usize) -> Result<Self> {
         let cu = cuda::load()?;
-        let (context, stream, module, function, pinned) = Default::default();
-        let mut it = Self { cu, device: 0, context, stream, module, function, buffer: 0, pinned };
+        let (context, stream, module, function, graph, pinned) = Default::default();
+        let mut it = Self { cu, device: 0, context, stream, module, function, graph, buffer: 0, pinned };
         // SAFETY: each call writes only the handle that it is given.
         unsafe {
             cu.cuInit(0)?;
@@ -37,6 +38,7 @@ impl Cuda {
             cu.cuMemAlloc_v2(&mut it.buffer, bytes)?;
             cu.cuMemHostAlloc(&mut it.pinned, bytes, 0)?;
             it.pinned.write_bytes(0x3c, bytes);
+            it.capture()?;
             cu.cuCtxPopCurrent_v2(&mut null_mut())?;
         }
         Ok(it)
@@ -68,8 +70,8 @@ fn compile(source: &str, capability: i32) -> Result<Vec<u8>> {
     }
 }
 
-impl Baseline for Cuda {
-    fn launch(&self, count: i32, vary: bool) -> Result<()> {
+impl Cuda {
+    fn enqueue(&self, count: i32, vary: bool) -> Result<()> {
         let (mut factor, mut x, mut y, mut n) = (2f32, self.buffer, self.buffer + 1024, 0i32);
         let n = &raw mut n;
         let mut arguments: [*mut c_void; 4] =
@@ -92,8 +94,44 @@ impl Baseline for Cuda {
                     null_mut(),
                 )?;
             }
-            self.cu.cuStreamSynchronize(self.stream)
+            Ok(())
         })
+    }
+
+    fn finish(&self) -> Result<()> {
+        // SAFETY: the stream is live.
+        self.current(|| unsafe { self.cu.cuStreamSynchronize(self.stream) })
+    }
+
+    fn capture(&mut self) -> Result<()> {
+        let mut graph = null_mut();
+        // SAFETY: the context is current, and each call writes only the handle that it is given.
+        unsafe {
+            self.cu.cuStreamBeginCapture_v2(self.stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)?;
+            self.enqueue(crate::GRAPH_LAUNCHES, false)?;
+            self.cu.cuStreamEndCapture(self.stream, &mut graph)?;
+            self.cu.cuGraphInstantiateWithFlags(&mut self.graph, graph, 0)?;
+            self.cu.cuGraphDestroy(graph)
+        }
+    }
+}
+
+impl Baseline for Cuda {
+    fn launch(&self, count: i32, vary: bool) -> Result<()> {
+        self.enqueue(count, vary).and_then(|()| self.finish())
+    }
+
+    fn replay(&self, count: i32) -> Result<()> {
+        // SAFETY: the handles are live.
+        self.current(|| (0..count).try_for_each(|_| unsafe { self.cu.cuGraphLaunch(self.graph, self.stream) }))?;
+        self.finish()
+    }
+
+    fn allocate(&self, count: i32, bytes: usize) -> Result<()> {
+        let mut memory = 0;
+        // SAFETY: it frees what it has just allocated.
+        let once = |_| unsafe { self.cu.cuMemAlloc_v2(&mut memory, bytes).and_then(|()| self.cu.cuMemFree_v2(memory)) };
+        self.current(|| (0..count).try_for_each(once))
     }
 
     fn call(&self, count: i32) -> Result<()> {
@@ -105,8 +143,9 @@ impl Baseline for Cuda {
         Ok(())
     }
 
-    fn kernel(&self) -> usize {
-        self.function as usize
+    fn handles(&self) -> [usize; 6] {
+        let buffer = self.buffer as usize;
+        [self.context as usize, self.stream as usize, self.function as usize, buffer, buffer, buffer + 1024]
     }
 
     fn pinned(&self) -> *mut c_void {
@@ -130,6 +169,7 @@ impl Drop for Cuda {
         // SAFETY: each handle is released once, and nothing is pending.
         unsafe {
             let _ = self.current(|| {
+                self.cu.cuGraphExecDestroy(self.graph)?;
                 self.cu.cuMemFreeHost(self.pinned)?;
                 self.cu.cuMemFree_v2(self.buffer)?;
                 self.cu.cuModuleUnload(self.module)?;

@@ -13,13 +13,22 @@ use jni::objects::JString;
 use jni::sys::{JNIEnv, jarray, jclass};
 use jni::{AttachGuard, Env};
 
+const GRAPH_LAUNCHES: i32 = 500;
+
 /// One device, with a kernel of four arguments, a buffer, and as much pinned memory.
 trait Baseline {
     /// Launches so many times and waits. With `vary`, the last argument is new each time.
     fn launch(&self, count: i32, vary: bool) -> Result<()>;
     /// Makes so many calls of a cheap function that passes one number through a pointer.
     fn call(&self, count: i32) -> Result<()>;
-    fn kernel(&self) -> usize;
+    /// Replays `GRAPH_LAUNCHES` launches so many times, as a graph where the driver has them, and waits.
+    fn replay(&self, count: i32) -> Result<()> {
+        self.launch(count * GRAPH_LAUNCHES, false)
+    }
+    /// Allocates and frees so many times, without a pool.
+    fn allocate(&self, count: i32, bytes: usize) -> Result<()>;
+    /// The context, the queue, the kernel, the buffer, and the kernel's two arrays.
+    fn handles(&self) -> [usize; 6];
     fn pinned(&self) -> *mut c_void;
     /// One blocking copy.
     ///
@@ -59,9 +68,20 @@ extern "system" fn call(_: *mut JNIEnv, _: jclass, baseline: &Handle, count: i32
     baseline.call(count).unwrap();
 }
 
-#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_kernel")]
-extern "system" fn kernel(_: *mut JNIEnv, _: jclass, baseline: &Handle) -> usize {
-    baseline.kernel()
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_replay")]
+extern "system" fn replay(_: *mut JNIEnv, _: jclass, baseline: &Handle, count: i32) {
+    baseline.replay(count).unwrap();
+}
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_allocate")]
+extern "system" fn allocate(_: *mut JNIEnv, _: jclass, baseline: &Handle, count: i32, bytes: usize) {
+    baseline.allocate(count, bytes).unwrap();
+}
+
+/// The index after those of `handles` is the pinned memory's.
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_handle")]
+extern "system" fn handle(_: *mut JNIEnv, _: jclass, baseline: &Handle, index: i32) -> usize {
+    baseline.handles().get(index as usize).copied().unwrap_or(baseline.pinned() as usize)
 }
 
 #[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_copyPinned")]

@@ -8,6 +8,7 @@ use crate::Baseline;
 
 pub struct OpenCl {
     cl: &'static Table,
+    context: cl_context,
     queue: cl_command_queue,
     kernel: cl_kernel,
     /// The buffer, the kernel's two arrays, and what holds the pinned memory.
@@ -33,7 +34,7 @@ impl OpenCl {
             pinned.write_bytes(0x3c, bytes);
             cl.clReleaseProgram(program)?;
             cl.clReleaseContext(context)?;
-            let it = Self { cl, queue, kernel, mems, pinned };
+            let it = Self { cl, context, queue, kernel, mems, pinned };
             it.set(0, 2f32).and(it.set(1, mems[1])).and(it.set(2, mems[2])).and(it.set(3, 256))?;
             Ok(it)
         }
@@ -90,8 +91,19 @@ impl Baseline for OpenCl {
         Ok(())
     }
 
-    fn kernel(&self) -> usize {
-        self.kernel as usize
+    /// Drivers allocate on first use, so each buffer has a byte written.
+    fn allocate(&self, count: i32, bytes: usize) -> Result<()> {
+        let (cl, none) = (self.cl, null_mut());
+        // SAFETY: it releases what it has just made, after the write.
+        (0..count).try_for_each(|_| unsafe {
+            let mem = cl.clCreateBuffer(self.context, CL_MEM_READ_WRITE, bytes, null_mut())?;
+            cl.clEnqueueWriteBuffer(self.queue, mem, CL_TRUE, 0, 1, self.pinned, 0, none, none)?;
+            cl.clReleaseMemObject(mem)
+        })
+    }
+
+    fn handles(&self) -> [usize; 6] {
+        [self.context, self.queue, self.kernel, self.mems[0], self.mems[1], self.mems[2]].map(|handle| handle as usize)
     }
 
     fn pinned(&self) -> *mut c_void {

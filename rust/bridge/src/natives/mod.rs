@@ -2,6 +2,7 @@
 
 mod array;
 mod device;
+mod graph;
 mod host;
 mod image;
 mod library;

@@ -1,9 +1,10 @@
+use std::mem::ManuallyDrop;
 use std::slice;
 use std::sync::Arc;
 
 use ferrule_engine::{
-    Array, Device, Element, Error, Extent, File, Grid, Includes, Kernel, Layout, Member, Parameter, Passing, Program,
-    Queue, Source,
+    Argument, Array, Device, Element, Error, Extent, File, Grid, Includes, Kernel, Layout, Member, Parameter, Passing,
+    Prepared, Program, Queue, Source,
 };
 use jni::objects::{JByteArray, JLongArray, JObject, JString};
 use jni::sys::{jint, jobjectArray, jstring};
@@ -67,8 +68,9 @@ natives! { NativeProgram:
         Ok(program.check_variable(&jni.read(&name)?, &read_layout(jni, &paths, &numbers)?)?)
     }
 
-    fn kernel(jni, program: &Arc<Program>, name: JString<'_>) -> New<Kernel> {
-        new(program.kernel(&jni.read(&name)?)?)
+    /// The handle is the kernel's own address, which saves each launch a step.
+    fn kernel(jni, program: &Arc<Program>, name: JString<'_>) -> *const Kernel {
+        Ok(Arc::into_raw(Arc::new(program.kernel(&jni.read(&name)?)?)))
     }
 
     fn parameters(jni, kernel: &Kernel) -> jobjectArray {
@@ -99,7 +101,7 @@ natives! { NativeProgram:
     fn checkTypes(jni, kernel: &Kernel, words: *const GridWords, count: jint, other: JString<'_>) {
         // SAFETY: Java has written so many arguments, and no other thread has the words.
         let arguments = unsafe { slice::from_raw_parts(words.add(1).cast(), count as usize) };
-        Ok(kernel.check_types(arguments, &if other.is_null() { String::new() } else { jni.read(&other)? })?)
+        Ok(kernel.check_types(arguments, &read_other(jni, &other)?)?)
     }
 
     fn maxGroupSize(_, kernel: &Kernel) -> jint {
@@ -108,18 +110,37 @@ natives! { NativeProgram:
 
     fn launch(jni, kernel: &Kernel, queue: Option<&Queue>, words: *const GridWords, count: jint, other: JString<'_>) {
         // SAFETY: Java has written the grid and so many arguments, and no other thread has the words.
-        let (grid, arguments) = unsafe { (&*words, slice::from_raw_parts(words.add(1).cast(), count as usize)) };
-        let extent = [Extent::Covering, Extent::Exactly, Extent::Groups][grid.extent];
-        let group = (grid.group[0] != 0).then_some(grid.group);
-        let grid = Grid { extent, dimensions: grid.dimensions, sides: grid.sides, group };
-        let other = if other.is_null() { String::new() } else { jni.read(&other)? };
-        Ok(kernel.launch(queue, &grid, arguments, &other)?)
+        let (grid, arguments) = unsafe { read_launch(words, count) };
+        Ok(kernel.launch(queue, &grid, arguments, &read_other(jni, &other)?)?)
     }
 
-    fn freeKernel(_, kernel: New<Kernel>) {
-        drop(kernel);
+    fn prepare(jni, kernel: *const Kernel, words: *const GridWords, count: jint, other: JString<'_>) -> New<Arc<Prepared>> {
+        // SAFETY: as above, and Java holds a use of the kernel.
+        let (kernel, (grid, arguments)) = unsafe { (ManuallyDrop::new(Arc::from_raw(kernel)), read_launch(words, count)) };
+        new(Arc::new(Prepared::new(Arc::clone(&kernel), &grid, arguments, &read_other(jni, &other)?)?))
+    }
+
+    fn freeKernel(_, kernel: *const Kernel) {
+        // SAFETY: it undoes `kernel`, once.
+        drop(unsafe { Arc::from_raw(kernel) });
         Ok(())
     }
+}
+
+/// # Safety
+/// The grid and so many arguments stay there for `'a`.
+#[inline]
+unsafe fn read_launch<'a>(words: *const GridWords, count: jint) -> (Grid, &'a [Argument]) {
+    // SAFETY: by the contract above.
+    let (grid, arguments) = unsafe { (&*words, slice::from_raw_parts(words.add(1).cast(), count as usize)) };
+    let extent = [Extent::Covering, Extent::Exactly, Extent::Groups][grid.extent];
+    let group = (grid.group[0] != 0).then_some(grid.group);
+    (Grid { extent, dimensions: grid.dimensions, sides: grid.sides, group }, arguments)
+}
+
+#[inline]
+fn read_other(jni: Jni, other: &JString<'_>) -> crate::exceptions::Result<String> {
+    if other.is_null() { Ok(String::new()) } else { jni.read(other) }
 }
 
 /// Reads the two arrays of `org.ferrule.internal.layout.Description`.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use ferrule_drivers::cuda::*;
 
 use super::context::Context;
+use super::graph::CudaGraph;
 use super::image::CudaImage;
 use super::memory::{Pool, Registered};
 use super::module::CudaModule;
 use super::{Gpu, compiler};
-use crate::backend::{Backend, Buffer, Compiler, DriverImage, Fence, Module, Span, Stream};
+use crate::backend::{Backend, Buffer, Compiler, DriverGraph, DriverImage, Fence, Module, Span, Stream};
 use crate::record::Fact;
 use crate::source::{Dialect, Unit};
 use crate::{Direction, Error, HostMemory, ImageShape, Result, Sampler, cache};
@@ -146,6 +147,10 @@ impl Backend for Cuda {
                 Direction::Download => cu.cuMemcpyDtoHAsync_v2(host.cast(), address(span), span.bytes, stream.raw()),
             }
         })?)
+    }
+
+    fn new_graph(&self) -> Result<Option<Box<dyn DriverGraph>>> {
+        Ok(Some(Box::new(CudaGraph::new(&self.context)?)))
     }
 
     fn new_image(&self, shape: ImageShape) -> Result<Box<dyn DriverImage>> {

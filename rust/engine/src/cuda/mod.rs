@@ -4,6 +4,7 @@ mod backend;
 mod binary;
 mod compiler;
 mod context;
+mod graph;
 mod image;
 mod interop;
 mod memory;

@@ -180,32 +180,55 @@ impl Function for CudaFunction {
         &self.limits
     }
 
+    fn driver_handle(&self) -> usize {
+        self.raw
+    }
+
     fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value]) -> Result<()> {
-        let (mut words, mut pointers) = (SmallVec::<[u64; 16]>::new(), SmallVec::<[*mut c_void; 16]>::new());
-        let mut shared = 0;
-        words.resize(values.len(), 0);
-        for (value, word) in values.iter().zip(&mut words) {
-            *word = match value {
-                Value::Scalar { bits, .. } | Value::Handle(bits) => bits.to_le(),
-                Value::Array(span) => address(*span),
-                Value::Bytes { address, .. } => {
-                    pointers.push(*address as *mut c_void);
-                    continue;
-                }
-                Value::Local(bytes) => {
-                    shared = *bytes as u32;
-                    continue;
-                }
-            };
-            pointers.push(ptr::from_mut(word).cast());
-        }
         let ([x, y, z], [width, height, depth]) =
             (geometry.groups.map(|it| it as u32), geometry.group.map(|it| it as u32));
-        let (function, arguments) = (self.raw as CUfunction, pointers.as_mut_ptr());
-        // SAFETY: there is a value for each parameter, and no parameter that passed its check is larger than that.
-        let launch = |cu: &Table| unsafe {
-            cu.cuLaunchKernel(function, x, y, z, width, height, depth, shared, stream.raw(), arguments, ptr::null_mut())
-        };
-        Ok(self.context.run_on_stream(launch)?)
+        let function = self.raw as CUfunction;
+        Ok(with_arguments(values, |arguments, shared| {
+            // SAFETY: there is a value for each parameter, and no parameter that passed its check is larger than that.
+            self.context.run_on_stream(|cu| unsafe {
+                cu.cuLaunchKernel(
+                    function,
+                    x,
+                    y,
+                    z,
+                    width,
+                    height,
+                    depth,
+                    shared,
+                    stream.raw(),
+                    arguments,
+                    ptr::null_mut(),
+                )
+            })
+        })?)
     }
+}
+
+/// Passes on the address of each argument, and the bytes of dynamic shared memory.
+#[inline]
+pub fn with_arguments<T>(values: &[Value], call: impl FnOnce(*mut *mut c_void, u32) -> T) -> T {
+    let (mut words, mut pointers) = (SmallVec::<[u64; 16]>::new(), SmallVec::<[*mut c_void; 16]>::new());
+    let mut shared = 0;
+    words.resize(values.len(), 0);
+    for (value, word) in values.iter().zip(&mut words) {
+        *word = match value {
+            Value::Scalar { bits, .. } | Value::Handle(bits) => bits.to_le(),
+            Value::Array(span) => address(*span),
+            Value::Bytes { address, .. } => {
+                pointers.push(*address as *mut c_void);
+                continue;
+            }
+            Value::Local(bytes) => {
+                shared = *bytes as u32;
+                continue;
+            }
+        };
+        pointers.push(ptr::from_mut(word).cast());
+    }
+    call(pointers.as_mut_ptr(), shared)
 }

@@ -94,6 +94,7 @@ impl Sort {
 
 /// Four words, as `org.ferrule.internal.Launch` writes them. Any four can be read as one.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Argument {
     /// The sort times 8, plus the element.
     tag: usize,
@@ -106,6 +107,10 @@ pub struct Argument {
 }
 
 impl Argument {
+    pub fn scalar(element: Element, value: i64) -> Self {
+        Self { tag: element as usize, value, offset: 0, bytes: 0 }
+    }
+
     #[inline]
     pub(super) fn tag(&self) -> usize {
         self.tag % TAGS

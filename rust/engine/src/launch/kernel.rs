@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use super::grid::Planner;
 use super::problem::{Problem, Refused, compare};
-use super::{Argument, Binder, Call, Grid};
+use super::{Argument, Binder, Call, Geometry, Grid};
 use crate::backend::Function;
-use crate::order::{DEFAULT_QUEUE, Work};
+use crate::order::{DEFAULT_QUEUE, Order, Work};
 use crate::signature::{Kind, Type};
 use crate::{Attributes, Device, Error, Layout, Parameter, Program, Queue, Result};
 
 pub struct Kernel {
     /// Before `program`, so that it is dropped first.
-    function: Box<dyn Function>,
+    pub(super) function: Box<dyn Function>,
     binder: Binder,
     planner: Planner,
-    name: Arc<str>,
-    device: Arc<Device>,
-    program: Arc<Program>,
+    pub(crate) name: Arc<str>,
+    pub(crate) device: Arc<Device>,
+    pub(super) program: Arc<Program>,
 }
 
 /// How records are given to a kernel, in the order of `org.ferrule.internal.Launch.Passing`.
@@ -95,12 +95,11 @@ impl Kernel {
         let device = &*self.device;
         queue.map_or(Ok(()), |queue| device.expect_own(&queue.device, "The queue"))?;
         let queue = queue.map_or(DEFAULT_QUEUE, |queue| queue.id);
-        let geometry = self.planner.geometry(grid).map_err(|problem| Error::Argument(self.refusal(&problem)))?;
+        let geometry = self.geometry(grid)?;
         let mut order = device.order.lock();
         loop {
             let mut call = Call::default();
-            let bound = self.binder.bind(arguments, &order, &mut call);
-            bound.map_err(|problem| self.refuse(problem, arguments, other, true))?;
+            self.bind(arguments, other, &order, &mut call)?;
             order.implied(self.program.id()).for_each(|access| call.accesses.push(access));
             // Waiting lets go of the lock, so the arrays are looked up again afterwards.
             if device.admits(&mut order, &call.accesses)? {
@@ -111,6 +110,16 @@ impl Kernel {
                 return Ok(());
             }
         }
+    }
+
+    #[inline]
+    pub(super) fn geometry(&self, grid: &Grid) -> Result<Option<Geometry>> {
+        self.planner.geometry(grid).map_err(|problem| Error::Argument(self.refusal(&problem)))
+    }
+
+    #[inline]
+    pub(super) fn bind(&self, arguments: &[Argument], other: &str, order: &Order, call: &mut Call) -> Result<()> {
+        self.binder.bind(arguments, order, call).map_err(|problem| self.refuse(problem, arguments, other, true))
     }
 
     #[cold]
@@ -128,7 +137,7 @@ impl Kernel {
     }
 
     #[cold]
-    fn refusal(&self, problem: &str) -> String {
+    pub(super) fn refusal(&self, problem: &str) -> String {
         let parameters: Vec<_> = self.parameters().iter().map(ToString::to_string).collect();
         format!("{}({}): {problem}", self.name, parameters.join(", "))
     }

@@ -5,6 +5,7 @@ mod call;
 mod grid;
 mod kernel;
 mod objects;
+mod prepared;
 mod problem;
 pub(crate) mod rules;
 
@@ -13,6 +14,7 @@ use self::call::{Binder, Call};
 pub(crate) use self::grid::Geometry;
 pub use self::grid::{Extent, Grid};
 pub use self::kernel::{Kernel, Passing};
+pub use self::prepared::Prepared;
 
 /// What one kernel allows on its device.
 #[derive(Clone, Debug)]

@@ -42,6 +42,40 @@ impl OpenCl {
             mapping: Default::default(),
         })
     }
+
+    fn own_event(&self, raw: cl_event) -> Fence {
+        let cl = self.cl;
+        // SAFETY: the handle is released once. The driver keeps it for waits that are pending.
+        Fence::new(raw, move |raw| unsafe { cl.clReleaseEvent(raw) })
+    }
+
+    /// # Safety
+    /// As for `start_copy`, and `event` is null or can be written.
+    unsafe fn enqueue_copy(
+        &self,
+        stream: &Stream,
+        direction: Direction,
+        span: Span,
+        host: *mut u8,
+        event: *mut cl_event,
+    ) -> Result<()> {
+        let (cl, stream, mem, host) = (self.cl, stream.raw(), mem(span), host.cast());
+        let Span { offset, bytes, .. } = span;
+        // SAFETY: by the contract above.
+        unsafe {
+            match direction {
+                Direction::Upload => {
+                    cl.clEnqueueWriteBuffer(stream, mem, CL_FALSE, offset, bytes, host, 0, null(), event)
+                }
+                Direction::Download => {
+                    cl.clEnqueueReadBuffer(stream, mem, CL_FALSE, offset, bytes, host, 0, null(), event)
+                }
+            }?;
+            // The copy is enqueued whatever this says, and a failure shows when it is waited for.
+            let _ = cl.clFlush(stream);
+        }
+        Ok(())
+    }
 }
 
 pub fn mem(span: Span) -> cl_mem {
@@ -62,8 +96,7 @@ impl Backend for OpenCl {
         let (cl, mut raw) = (self.cl, null_mut());
         // SAFETY: it writes only the handle.
         unsafe { cl.clEnqueueMarkerWithWaitList(stream.raw(), 0, null(), &mut raw) }?;
-        // SAFETY: the handle is released once. The driver keeps it for waits that are pending.
-        let fence = Fence::new(raw, move |raw| unsafe { cl.clReleaseEvent(raw) });
+        let fence = self.own_event(raw);
         // Without this, a poll or another queue could wait for work that was never sent.
         // SAFETY: the handle is live.
         unsafe { cl.clFlush(stream.raw()) }?;
@@ -141,20 +174,21 @@ impl Backend for OpenCl {
     }
 
     unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span, host: *mut u8) -> Result<()> {
-        let (cl, stream, mem, host, none) = (self.cl, stream.raw(), mem(span), host.cast(), null_mut());
-        let Span { offset, bytes, .. } = span;
-        // SAFETY: the caller keeps `host` valid.
-        unsafe {
-            match direction {
-                Direction::Upload => cl.clEnqueueWriteBuffer(stream, mem, CL_FALSE, offset, bytes, host, 0, none, none),
-                Direction::Download => {
-                    cl.clEnqueueReadBuffer(stream, mem, CL_FALSE, offset, bytes, host, 0, none, none)
-                }
-            }?;
-            // The copy is enqueued whatever this says, and a failure shows when it is waited for.
-            let _ = cl.clFlush(stream);
-        }
-        Ok(())
+        // SAFETY: by this function's contract.
+        unsafe { self.enqueue_copy(stream, direction, span, host, null_mut()) }
+    }
+
+    unsafe fn start_marked_copy(
+        &self,
+        stream: &Stream,
+        direction: Direction,
+        span: Span,
+        host: *mut u8,
+    ) -> Result<Fence> {
+        let mut event = null_mut();
+        // SAFETY: by this function's contract.
+        unsafe { self.enqueue_copy(stream, direction, span, host, &mut event) }?;
+        Ok(self.own_event(event))
     }
 
     fn mapper(&self) -> Option<&dyn Mapper> {

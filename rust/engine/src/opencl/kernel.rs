@@ -99,6 +99,10 @@ impl Function for Kernel {
         &self.limits
     }
 
+    fn driver_handle(&self) -> usize {
+        self.handle.raw::<()>() as usize
+    }
+
     fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value]) -> Result<()> {
         let mut sub_buffers = Vec::new();
         for (index, (value, last)) in values.iter().zip(&self.set).enumerate() {

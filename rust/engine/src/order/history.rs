@@ -8,7 +8,7 @@ use super::{ArrayId, QueueId, Ticket};
 const MOST_ENTRIES: usize = 64;
 
 /// A range of bytes that work reads, or may write.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Access {
     pub array: ArrayId,
     pub start: usize,

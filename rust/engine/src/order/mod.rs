@@ -106,6 +106,10 @@ impl Order {
         Some((array, self.arrays.get(array).filter(|entry| entry.key == key)?.whole.part(offset, bytes)))
     }
 
+    pub fn key_of(&self, array: ArrayId) -> u64 {
+        self.arrays[array].key
+    }
+
     /// Drops `memory` once no queue but the default one, in whose order it is freed, has work on it.
     pub fn remove_array(&mut self, array: ArrayId, memory: &Held) {
         self.implied.retain(|(_, access)| access.array != array);

@@ -9,7 +9,7 @@ pub enum Stores {
     /// Ordinary stores, for data that fits the cache.
     Cached,
     /// Stores that bypass the cache, so that the target is not read before it is written. The C library uses these
-    /// only for copies far larger than a chunk.
+    /// only for copies far larger than a piece.
     Streaming,
 }
 
@@ -42,20 +42,24 @@ unsafe fn stream_avx(from: *const u8, to: *mut u8, bytes: usize) {
 
     // Whole cache lines only: a part of one would be read from memory after all.
     let head = to.align_offset(LINE).min(bytes);
-    let tail = head + (bytes - head) / BLOCK * BLOCK;
+    let [rest, tail] = [BLOCK, LINE].map(|unit| head + (bytes - head) / unit * unit);
     // SAFETY: every offset is below `bytes`, the streaming stores are aligned, and a prefetch cannot fault.
     unsafe {
+        let stream_line = |at: usize| {
+            for half in [at, at + LINE / 2] {
+                _mm256_stream_si256(to.add(half).cast(), _mm256_loadu_si256(from.add(half).cast()));
+            }
+        };
         ptr::copy_nonoverlapping(from, to, head);
-        for block in (head..tail).step_by(BLOCK) {
+        for block in (head..rest).step_by(BLOCK) {
             for line in (block..block + PAGE).step_by(LINE) {
                 for at in [line, line + PAGE, line + 2 * PAGE, line + 3 * PAGE] {
                     _mm_prefetch::<_MM_HINT_T1>(from.wrapping_add(at + BLOCK).cast());
-                    for half in [at, at + LINE / 2] {
-                        _mm256_stream_si256(to.add(half).cast(), _mm256_loadu_si256(from.add(half).cast()));
-                    }
+                    stream_line(at);
                 }
             }
         }
+        (rest..tail).step_by(LINE).for_each(stream_line);
         ptr::copy_nonoverlapping(from.add(tail), to.add(tail), bytes - tail);
     }
     // Streaming stores are not ordered with the ordinary store that tells another thread, or the device, to go on.

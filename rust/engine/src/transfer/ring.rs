@@ -1,126 +1,141 @@
 //! The pinned memory and streams that transfers go through.
 
-use std::ops::Deref;
+use std::collections::VecDeque;
 use std::sync::Arc;
-use std::thread;
+use std::{mem, thread};
 
 use parking_lot::{Condvar, Mutex};
+use smallvec::SmallVec;
 
-use crate::backend::{Backend, Stream};
+use super::Direction;
+use super::plan::SMALL;
+use super::trial::Trials;
+use crate::backend::{Backend, Span, Stream};
 use crate::error::log_failure;
-use crate::{Error, HostMemory, Result};
+use crate::{HostMemory, Result};
 
-/// The size of a slot, and so of the largest chunk.
-pub const SLOT: usize = 4 << 20;
+/// What is pinned at a time, and so the longest of the device's copies.
+pub const BLOCK: usize = 8 << 20;
 /// The most pinned memory that a ring takes.
 const CAPACITY: usize = 128 << 20;
+/// What one transfer takes of that. A device is slow to reach memory that a core still has in its own cache, so this
+/// is well above those of all the threads together.
+const MOST_LEASED: usize = 64 << 20;
 
-/// Lanes are made when they are first needed, since pinning takes milliseconds for each.
+/// Blocks are made when they are first needed, since pinning takes milliseconds for each.
 pub struct Ring {
     pub(super) backend: Arc<dyn Backend>,
+    pub(super) trials: Trials,
     state: Mutex<State>,
     freed: Condvar,
 }
 
 struct State {
-    idle: Vec<Lane>,
+    /// The one unused for longest first.
+    idle: VecDeque<Box<dyn HostMemory>>,
     unmade: usize,
+    streams: Vec<Stream>,
 }
 
-/// What one thread needs to keep a copy in flight while it fills or empties the next.
-pub struct Lane {
-    pub slots: [Slot; 2],
-}
-
-/// With a stream of its own, a chunk takes two driver calls. Events on a shared one take five, and the threads then
-/// queue for the driver's lock.
-pub struct Slot {
-    pub stream: Stream,
-    pub memory: Box<dyn HostMemory>,
+/// A stream and some blocks, for one transfer.
+pub(super) struct Lease<'a> {
+    ring: &'a Ring,
+    stream: Option<Stream>,
+    blocks: SmallVec<[Box<dyn HostMemory>; 1]>,
+    /// How many it has the right to, made or not.
+    reserved: usize,
 }
 
 impl Ring {
     pub fn new(backend: Arc<dyn Backend>) -> Self {
-        let state = State { idle: Vec::new(), unmade: CAPACITY / (2 * SLOT) };
-        Self { backend, state: Mutex::new(state), freed: Condvar::new() }
+        let state = State { idle: VecDeque::new(), unmade: CAPACITY / BLOCK, streams: Vec::new() };
+        Self { backend, trials: Trials::default(), state: Mutex::new(state), freed: Condvar::new() }
     }
 
-    /// Waits if other transfers have every lane.
-    pub(super) fn take(&self) -> Result<Lease<'_>> {
+    /// Takes as many blocks as can be had for so many bytes. It waits if other transfers have them all.
+    pub(super) fn lease(&self, bytes: usize) -> Result<Lease<'_>> {
+        let wanted = bytes.min(MOST_LEASED).div_ceil(BLOCK);
         let mut state = self.state.lock();
-        self.freed.wait_while(&mut state, |state| state.is_used_up());
-        let idle = state.reserve();
+        self.freed.wait_while(&mut state, |state| wanted > 0 && state.idle.is_empty() && state.unmade == 0);
+        let (idle, taken) = (state.idle.len(), wanted.min(state.idle.len()));
+        // A small copy is quickest in the memory that was used last.
+        let blocks = state.idle.drain(if bytes <= SMALL { idle - taken..idle } else { 0..taken }).collect();
+        let to_make = (wanted - taken).min(state.unmade);
+        state.unmade -= to_make;
+        let mut lease = Lease { ring: self, stream: state.streams.pop(), blocks, reserved: taken + to_make };
         drop(state);
-        self.lease(idle)
+        lease.complete()?;
+        Ok(lease)
     }
 
-    pub(super) fn try_take(&self) -> Option<Lease<'_>> {
-        let idle = Some(self.state.lock()).filter(|state| !state.is_used_up())?.reserve();
-        self.lease(idle).inspect_err(|error| log::debug!("A transfer goes on with fewer threads: {error}")).ok()
-    }
-
-    /// Unpins the lanes that are not in use.
+    /// Lets go of all that is not in use.
     pub fn shrink(&self) {
-        let idle = std::mem::take(&mut self.state.lock().idle);
-        let count = idle.len();
-        drop(idle);
+        let mut state = self.state.lock();
+        let (blocks, _streams) = (mem::take(&mut state.idle), mem::take(&mut state.streams));
+        drop(state);
+        // Counted only once they are unpinned, so that the capacity holds meanwhile.
+        let count = blocks.into_iter().map(drop).count();
         self.state.lock().unmade += count;
         self.freed.notify_all();
     }
+}
+
+impl Lease<'_> {
+    fn complete(&mut self) -> Result<()> {
+        if self.stream.is_none() {
+            self.stream = Some(self.ring.backend.new_stream(false)?);
+        }
+        while self.blocks.len() < self.reserved {
+            match self.ring.backend.pin(BLOCK) {
+                Ok(block) => self.blocks.push(block),
+                Err(error) if self.blocks.is_empty() => return Err(error),
+                Err(error) => {
+                    log::debug!("A transfer goes on with less pinned memory: {error}");
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn stream(&self) -> &Stream {
+        self.stream.as_ref().expect("a lease is handed out with its stream")
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.blocks.len() * BLOCK
+    }
+
+    /// Offsets go round and round.
+    pub fn address(&self, offset: usize) -> *mut u8 {
+        self.blocks[offset / BLOCK % self.blocks.len()].address().wrapping_add(offset % BLOCK)
+    }
+
+    /// One blocking copy by the device.
+    ///
+    /// # Safety
+    /// `host` is valid for the span's size.
+    pub unsafe fn copy(&self, direction: Direction, span: Span, host: *mut u8) -> Result<()> {
+        // SAFETY: by the contract above, and the copy ends within this call.
+        unsafe { self.ring.backend.start_copy(self.stream(), direction, span, host) }?;
+        self.ring.backend.finish(self.stream())
+    }
 
     /// Waits for whatever a failed transfer has left in flight.
-    pub(super) fn drain(&self, lane: &Lane) {
-        lane.slots.iter().for_each(|slot| log_failure(self.backend.finish(&slot.stream)));
-    }
-
-    fn lease(&self, idle: Option<Lane>) -> Result<Lease<'_>> {
-        // Made first, so that the reservation is returned if making the lane fails.
-        let mut lease = Lease { ring: self, lane: idle };
-        if lease.lane.is_none() {
-            let slot =
-                || Ok::<_, Error>(Slot { stream: self.backend.new_stream(false)?, memory: self.backend.pin(SLOT)? });
-            lease.lane = Some(Lane { slots: [slot()?, slot()?] });
-        }
-        Ok(lease)
-    }
-}
-
-impl State {
-    fn is_used_up(&self) -> bool {
-        self.idle.is_empty() && self.unmade == 0
-    }
-
-    /// An idle lane, or else the right to make one.
-    fn reserve(&mut self) -> Option<Lane> {
-        let idle = self.idle.pop();
-        self.unmade -= usize::from(idle.is_none());
-        idle
-    }
-}
-
-pub(super) struct Lease<'a> {
-    ring: &'a Ring,
-    lane: Option<Lane>,
-}
-
-impl Deref for Lease<'_> {
-    type Target = Lane;
-
-    fn deref(&self) -> &Lane {
-        self.lane.as_ref().expect("a lease is handed out with its lane")
+    pub fn drain(&self) {
+        self.stream.iter().for_each(|stream| log_failure(self.ring.backend.finish(stream)));
     }
 }
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        if let Some(lane) = self.lane.as_ref().filter(|_| thread::panicking()) {
-            self.ring.drain(lane);
+        if thread::panicking() {
+            self.drain();
         }
         let mut state = self.ring.state.lock();
-        match self.lane.take() {
-            Some(lane) => state.idle.push(lane),
-            None => state.unmade += 1,
-        }
-        self.ring.freed.notify_one();
+        state.streams.extend(self.stream.take());
+        state.unmade += self.reserved - self.blocks.len();
+        state.idle.extend(self.blocks.drain(..));
+        self.ring.freed.notify_all();
     }
 }

@@ -1,11 +1,16 @@
 //! The threads that help with large transfers. All devices share them, and they sleep when there are none.
+//!
+//! A pool's scope would wait for every helper to wake, and for those that other transfers hold. Here a caller that has
+//! finished takes back its invitations, and waits only for the helpers that have come.
 
-use std::sync::LazyLock;
-use std::thread;
+use std::collections::VecDeque;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::{mem, thread};
 
 use ferrule_drivers::settings;
-use parking_lot::Mutex;
-use rayon_core::{ThreadPool, ThreadPoolBuilder};
+use parking_lot::{Condvar, Mutex};
 
 use crate::Result;
 
@@ -18,30 +23,75 @@ static MOST_THREADS: LazyLock<usize> = LazyLock::new(|| {
     number("ferrule.transfer.threads").unwrap_or(processors.unwrap_or(1).min(ENOUGH_THREADS))
 });
 
-static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-    let builder = ThreadPoolBuilder::new().num_threads(most_threads() - 1);
-    let pool = builder.thread_name(|index| format!("ferrule-copy-{index}")).build();
-    pool.inspect_err(|error| log::warn!("Transfers run on the calling thread alone: {error}")).ok()
-});
+static BOARD: Mutex<Board> = Mutex::new(Board { invitations: VecDeque::new(), threads: 0 });
+static INVITED: Condvar = Condvar::new();
+
+struct Board {
+    invitations: VecDeque<Arc<Job>>,
+    threads: usize,
+}
+
+type Help<'a> = &'a (dyn Fn() -> Result<()> + Sync);
+
+struct Job {
+    /// It is valid only while there is an invitation, or a helper inside.
+    help: Help<'static>,
+    inside: AtomicUsize,
+    outcome: Mutex<thread::Result<Result<()>>>,
+}
 
 /// The calling thread included.
 pub fn most_threads() -> usize {
     *MOST_THREADS
 }
 
-/// Runs `own` here and `help` on each of the other threads, and returns an error of theirs once all have ended.
+/// Runs `own` here, and `help` on those other threads that come before it ends. Their error or panic is passed on.
 pub fn share(threads: usize, own: impl FnOnce() -> Result<()>, help: impl Fn() -> Result<()> + Sync) -> Result<()> {
-    let Some(pool) = (threads > 1).then(|| POOL.as_ref()).flatten() else { return own() };
-    let helped = Mutex::new(Ok(()));
-    let outcome = pool.in_place_scope(|scope| {
-        for _ in 1..threads {
-            scope.spawn(|_| {
-                if let Err(error) = help() {
-                    *helped.lock() = Err(error);
-                }
-            });
+    if threads == 1 {
+        return own();
+    }
+    // SAFETY: before this function is left, the invitations are gone and so is every helper.
+    let help = unsafe { mem::transmute::<Help<'_>, Help<'static>>(&help) };
+    let job = Arc::new(Job { help, inside: AtomicUsize::new(0), outcome: Mutex::new(Ok(Ok(()))) });
+    invite(&job, threads - 1);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(own));
+    BOARD.lock().invitations.retain(|invitation| !Arc::ptr_eq(invitation, &job));
+    while job.inside.load(Ordering::Acquire) > 0 {
+        thread::yield_now();
+    }
+    let helped = mem::replace(&mut *job.outcome.lock(), Ok(Ok(())));
+    [outcome, helped].map(|outcome| outcome.unwrap_or_else(|panic| panic::resume_unwind(panic))).into_iter().collect()
+}
+
+fn invite(job: &Arc<Job>, helpers: usize) {
+    let mut board = BOARD.lock();
+    board.invitations.extend((0..helpers).map(|_| Arc::clone(job)));
+    // Without another thread, a transfer is only slower.
+    while board.threads < helpers
+        && thread::Builder::new().name(format!("ferrule-copy-{}", board.threads)).spawn(serve).is_ok()
+    {
+        board.threads += 1;
+    }
+    drop(board);
+    INVITED.notify_one();
+}
+
+fn serve() {
+    loop {
+        let mut board = BOARD.lock();
+        INVITED.wait_while(&mut board, |board| board.invitations.is_empty());
+        let job = board.invitations.pop_front().expect("there is an invitation");
+        job.inside.fetch_add(1, Ordering::Relaxed);
+        let others = board.invitations.len().min(2);
+        drop(board);
+        // Waking a thread takes microseconds, so the helpers wake each other.
+        for _ in 0..others {
+            INVITED.notify_one();
         }
-        own()
-    });
-    outcome.and(helped.into_inner())
+        let outcome = panic::catch_unwind(AssertUnwindSafe(job.help));
+        if !matches!(outcome, Ok(Ok(()))) {
+            *job.outcome.lock() = outcome;
+        }
+        job.inside.fetch_sub(1, Ordering::Release);
+    }
 }

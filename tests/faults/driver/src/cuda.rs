@@ -42,6 +42,15 @@ fn attribute(attribute: CUdevice_attribute, device: usize) -> i32 {
     }
 }
 
+type Launch = CUDA_KERNEL_NODE_PARAMS;
+/// A graph has only one: the values, their count and the amount.
+type Node = (usize, usize, i32);
+
+unsafe fn node(launch: &Launch) -> Node {
+    let count = (launch.gridDimX * launch.blockDimX) as usize;
+    unsafe { (*(*launch.kernelParams).cast(), count, *(*launch.kernelParams.add(1)).cast()) }
+}
+
 fn allocate(mut machine: Locked, bytes: usize) -> usize {
     let address = machine.allocate(bytes);
     machine.create("allocation", 0, address);
@@ -115,6 +124,21 @@ functions! { DoesNothing, true:
         let [values, amount] = *arguments;
         machine.add(*values.cast(), (groups * width) as usize, *amount.cast());
     }
+
+    fn cuGraphCreate(mut machine, to: *mut usize, _: u32) { *to = machine.create("graph", 0, 0) }
+    fn cuGraphAddKernelNode_v2(mut machine, to: *mut usize, graph: usize, _: usize, _: usize, launch: &Launch) {
+        *to = Box::into_raw(Box::new(node(launch))) as usize;
+        *machine.value("graph", graph) = *to;
+    }
+    fn cuGraphInstantiateWithFlags(mut machine, to: *mut usize, graph: usize, _: u64) {
+        let node = *machine.value("graph", graph);
+        *to = machine.create("executable", 0, node);
+    }
+    fn cuGraphExecKernelNodeSetParams_v2(_, _: usize, to: *mut Node, launch: &Launch) { *to = node(launch) }
+    fn cuGraphLaunch(mut machine, executable: usize, _: usize) {
+        let (values, count, amount) = *(*machine.value("executable", executable) as *const Node);
+        machine.add(values, count, amount);
+    }
 }
 
 functions! { OnlySaysSo, false:
@@ -133,6 +157,8 @@ functions! { OnlySaysSo, false:
     fn cuStreamDestroy_v2(mut machine, stream: usize) { machine.release("stream", stream); }
     fn cuEventDestroy_v2(mut machine, event: usize) { machine.release("event", event); }
     fn cuMemPoolDestroy(mut machine, pool: usize) { machine.release("pool", pool); }
+    fn cuGraphDestroy(mut machine, graph: usize) { machine.release("graph", graph); }
+    fn cuGraphExecDestroy(mut machine, executable: usize) { machine.release("executable", executable); }
     fn cuModuleUnload(mut machine, module: usize) { machine.release("module", module); }
     fn cuMemFreeAsync(mut machine, address: usize, _: usize) { free(&mut machine, address) }
     fn cuMemFree_v2(mut machine, address: usize) { free(&mut machine, address) }

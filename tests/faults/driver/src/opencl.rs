@@ -120,7 +120,14 @@ fn about_parameter(index: usize, name: u32) -> Vec<u8> {
     }
 }
 
-fn transfer(mut machine: Locked, upload: bool, queue: usize, mem: usize, offset: usize, bytes: usize, host: usize) {
+unsafe fn mark(machine: &mut Locked, event: *mut usize) {
+    if !event.is_null() {
+        let place = machine.end();
+        unsafe { *event = create(machine, "event", place) };
+    }
+}
+
+fn transfer(machine: &mut Locked, upload: bool, queue: usize, mem: usize, offset: usize, bytes: usize, host: usize) {
     let (device, address) = (*machine.value("queue", queue), *machine.value("buffer", mem));
     machine.transfer(upload, host, address + offset, bytes, device == fixed(1));
 }
@@ -159,11 +166,19 @@ functions! { others, DoesNothing:
         *to = if machine.poll(place) { CL_COMPLETE } else { CL_RUNNING };
     }
     46 fn clFlush(mut machine, queue: usize) { machine.value("queue", queue); }
-    48 fn clEnqueueReadBuffer(machine, queue: usize, mem: usize, _: u32, offset: usize, bytes: usize, host: usize) {
-        transfer(machine, false, queue, mem, offset, bytes, host)
+    48 fn clEnqueueReadBuffer(
+        mut machine, queue: usize, mem: usize, _: u32, offset: usize, bytes: usize, host: usize, _: u32, _: usize,
+        event: *mut usize
+    ) {
+        transfer(&mut machine, false, queue, mem, offset, bytes, host);
+        mark(&mut machine, event);
     }
-    49 fn clEnqueueWriteBuffer(machine, queue: usize, mem: usize, _: u32, offset: usize, bytes: usize, host: usize) {
-        transfer(machine, true, queue, mem, offset, bytes, host)
+    49 fn clEnqueueWriteBuffer(
+        mut machine, queue: usize, mem: usize, _: u32, offset: usize, bytes: usize, host: usize, _: u32, _: usize,
+        event: *mut usize
+    ) {
+        transfer(&mut machine, true, queue, mem, offset, bytes, host);
+        mark(&mut machine, event);
     }
     50 fn clEnqueueCopyBuffer(mut machine, _: usize, from: usize, to: usize, at: usize, to_at: usize, bytes: usize) {
         let (from, to) = (*machine.value("buffer", from), *machine.value("buffer", to));
@@ -184,8 +199,7 @@ functions! { others, DoesNothing:
     }
     105 fn clEnqueueMarkerWithWaitList(mut machine, queue: usize, _: u32, _: usize, event: *mut usize) {
         machine.value("queue", queue);
-        let place = machine.end();
-        *event = create(&mut machine, "event", place);
+        mark(&mut machine, event);
     }
     106 fn clEnqueueBarrierWithWaitList(mut machine, _: usize, _: u32, event: *const usize) { machine.value("event", *event); }
 }

@@ -103,6 +103,11 @@ public final class CommandQueue implements AutoCloseable {
         return resource.acquire(this);
     }
 
+    /** Returns 0 for the default queue, which lasts as long as its device and needs no {@link #release}. */
+    long acquireUnlessDefaultOf(Device held) {
+        return this == held.defaultQueue() ? 0 : acquire();
+    }
+
     void release() {
         resource.release();
     }

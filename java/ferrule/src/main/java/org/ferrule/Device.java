@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.ferrule.error.DriverException;
 import org.ferrule.error.FerruleException;
@@ -15,6 +16,7 @@ import org.ferrule.internal.HostMemory;
 import org.ferrule.internal.Library;
 import org.ferrule.internal.NativeArray;
 import org.ferrule.internal.NativeDevice;
+import org.ferrule.internal.NativeGraph;
 import org.ferrule.internal.NativeHost;
 import org.ferrule.internal.NativeProgram;
 import org.ferrule.internal.NativeQueue;
@@ -208,6 +210,12 @@ public final class Device implements AutoCloseable {
     /** Returns a new queue, whose work can overlap that of the others. */
     public CommandQueue newQueue() {
         return with(device -> new CommandQueue(this, NativeQueue.create(device, false), false));
+    }
+
+    /** Returns a graph of the work that {@code steps} gives the recorder. None of it runs before a replay. */
+    public Graph record(Consumer<Graph.Recorder> steps) {
+        Objects.requireNonNull(steps, "steps");
+        return new Graph.Recorder(this, with(NativeGraph::begin)).record(steps);
     }
 
     /**

@@ -205,10 +205,7 @@ public final class DeviceArray<A> implements AutoCloseable {
 
     /** Copies the elements into an array of the same device and length that does not overlap this one. */
     public void copyTo(CommandQueue queue, DeviceArray<A> target) {
-        if (Objects.requireNonNull(target, "target").type != type || target.length != length) {
-            throw new IllegalArgumentException(
-                    this + " cannot be copied to " + target + ". Their sizes and types differ.");
-        }
+        checkLike(target);
         long to = target.acquire();
         try {
             enqueue(queue, (stream, from) -> {
@@ -257,6 +254,13 @@ public final class DeviceArray<A> implements AutoCloseable {
         }
     }
 
+    void checkLike(DeviceArray<?> target) {
+        if (Objects.requireNonNull(target, "target").type != type || target.length != length) {
+            throw new IllegalArgumentException(
+                    this + " cannot be copied to " + target + ". Their sizes and types differ.");
+        }
+    }
+
     Layout layout() {
         return layout;
     }
@@ -284,7 +288,7 @@ public final class DeviceArray<A> implements AutoCloseable {
         resource.release();
     }
 
-    private void checkOpen() {
+    void checkOpen() {
         for (DeviceArray<?> view = this; view != null; view = view.parent) {
             if (view.closed || resource.isClosed()) {
                 throw Resource.closed(this);

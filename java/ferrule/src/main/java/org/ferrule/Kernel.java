@@ -90,14 +90,14 @@ public final class Kernel {
         }
     }
 
+    final Device device;
+    final Resource resource;
     private final Program program;
-    private final Device device;
     private final String name;
     private final List<Parameter> parameters;
     private final KernelAttributes attributes;
     private final int maxGroupSize;
     private final Arguments writer;
-    private final Resource resource;
 
     Kernel(Program program, String name, long handle) {
         List<String> texts = List.of(NativeProgram.parameters(handle));
@@ -152,6 +152,30 @@ public final class Kernel {
         run(queue, grid, arguments == null ? new Object[1] : arguments, 0);
     }
 
+    /**
+     * Checks a launch once, and returns it to be enqueued many times or recorded in a {@link Graph}.
+     *
+     * @throws IllegalArgumentException if the arguments or the grid do not fit this kernel
+     */
+    public PreparedLaunch prepare(Grid grid, Object... arguments) {
+        Objects.requireNonNull(grid, "grid");
+        Object[] given = arguments == null ? new Object[1] : arguments.clone();
+        int[] places = new int[given.length];
+        return resource.with(this, kernel -> {
+            Launch launch = Launch.begin(2 * given.length);
+            try {
+                grid.addTo(launch);
+                for (int i = 0; i < given.length; i++) {
+                    places[i] = launch.count();
+                    writer.add(launch, given[i]);
+                }
+                return new PreparedLaunch(this, launch.prepare(kernel), given, places);
+            } finally {
+                launch.end();
+            }
+        });
+    }
+
     @Override
     public String toString() {
         return "Kernel " + name + " of " + program;
@@ -167,8 +191,7 @@ public final class Kernel {
         long stream = 0;
         try {
             kernel = resource.acquire(this);
-            // The default queue lasts as long as the device, which the kernel holds.
-            stream = queue == device.defaultQueue() ? 0 : queue.acquire();
+            stream = queue.acquireUnlessDefaultOf(device);
             grid.addTo(launch);
             for (int i = first; i < given.length; i++) {
                 writer.add(launch, given[i]);

@@ -1,10 +1,10 @@
 package org.ferrule;
 
+import java.util.List;
 import java.util.Objects;
 import org.ferrule.internal.Completion;
 import org.ferrule.internal.Element;
 import org.ferrule.internal.HostAccess;
-import org.ferrule.internal.HostMemory;
 import org.ferrule.internal.NativeArray;
 import org.ferrule.internal.layout.Layout;
 import org.ferrule.memory.HostBuffer;
@@ -47,7 +47,8 @@ final class Transfers {
     }
 
     static void withBuffer(DeviceArray<?> array, boolean upload, HostBuffer buffer) {
-        boolean pinned = memoryOf(array, buffer).isPinnedBy(array.device().resource);
+        checkSize(array, buffer);
+        boolean pinned = HostAccess.get().memoryOf(buffer).isPinnedBy(array.device().resource);
         try (HostAccess.Use use = HostAccess.get().use(buffer, !upload)) {
             block(
                     array,
@@ -61,41 +62,23 @@ final class Transfers {
         if (Objects.requireNonNull(queue, "queue").device() != device) {
             throw new IllegalArgumentException(array + " belongs to another Device than the " + queue + ".");
         }
-        HostMemory memory = memoryOf(array, buffer);
-        if (!memory.isPinnedBy(device.resource) && !device.info().sharesHostMemory()) {
+        checkSize(array, buffer);
+        HostCopy copy = new HostCopy(buffer, upload);
+        if (!copy.isPinnedBy(device) && !device.info().sharesHostMemory()) {
             // The driver would block too, and copy at a fraction of the ring's speed.
             withBuffer(array, upload, buffer);
             return queue.mark();
         }
-        long offset = HostAccess.get().offsetOf(buffer);
-        memory.acquire(buffer);
-        try {
-            for (Completion earlier : memory.pending().before(offset, buffer.size(), !upload)) {
-                if (earlier.isOf(device.resource)) {
-                    queue.waitFor(earlier, device);
-                } else {
-                    earlier.await();
-                }
-            }
-            long event = array.enqueue(
-                    queue,
-                    (stream, handle) -> NativeArray.startTransfer(
-                            stream, handle, array.offset(), array.byteSize(), upload, memory.address() + offset));
-            Completion completion = new Completion(event, device.resource);
-            // Before the use ends, so that a close which has come meanwhile finds the copy.
-            memory.pending().add(offset, buffer.size(), !upload, queue.resource, completion);
-            return new DeviceEvent(device, completion, true);
-        } finally {
-            memory.release();
-        }
+        DeviceArray.Work start = (stream, handle) ->
+                NativeArray.startTransfer(stream, handle, array.offset(), array.byteSize(), upload, copy.address());
+        return new DeviceEvent(device, HostCopy.enqueue(queue, List.of(copy), () -> array.enqueue(queue, start)), true);
     }
 
-    private static HostMemory memoryOf(DeviceArray<?> array, HostBuffer buffer) {
+    static void checkSize(DeviceArray<?> array, HostBuffer buffer) {
         if (Objects.requireNonNull(buffer, "buffer").size() != array.byteSize()) {
             throw new IllegalArgumentException(
                     array + " has " + array.byteSize() + " bytes, unlike the " + buffer + ". Slice the larger one.");
         }
-        return HostAccess.get().memoryOf(buffer);
     }
 
     /** Long waits happen here, between native calls, so the host's side is not held while the thread is parked. */

@@ -12,14 +12,21 @@ import org.ferrule.DeviceInfo;
 
 /** Bare driver calls on one device, from the crate in {@code baselines/}. */
 final class Baseline implements AutoCloseable {
+    static final int GRAPH_LAUNCHES = 500;
+
+    /** The driver's objects, which the peers work on too. {@code x} and {@code y} are the kernel's arrays. */
+    record Handles(long context, long queue, long kernel, long buffer, long x, long y, long pinned) {}
+
     static {
         load();
     }
 
+    final long bytes;
     private final long handle;
 
     /** No copy may be larger than {@code bytes}. */
     Baseline(DeviceInfo device, long bytes) {
+        this.bytes = bytes;
         this.handle = open(device.id(), device.name(), kernel(device), bytes);
     }
 
@@ -46,9 +53,25 @@ final class Baseline implements AutoCloseable {
         call(handle, count);
     }
 
-    /** Returns the CUfunction or cl_kernel. */
-    long kernel() {
-        return kernel(handle);
+    /** Replays {@link #GRAPH_LAUNCHES} launches so many times, as a graph on CUDA and by a loop on OpenCL, and waits. */
+    void replay(int count) {
+        replay(handle, count);
+    }
+
+    /** Allocates and frees so many times, without a pool. */
+    void allocate(int count, long bytes) {
+        allocate(handle, count, bytes);
+    }
+
+    Handles handles() {
+        return new Handles(
+                handle(handle, 0),
+                handle(handle, 1),
+                handle(handle, 2),
+                handle(handle, 3),
+                handle(handle, 4),
+                handle(handle, 5),
+                handle(handle, 6));
     }
 
     /** The limit: one copy from or to pinned memory. */
@@ -88,7 +111,11 @@ final class Baseline implements AutoCloseable {
 
     private static native void call(long handle, int count);
 
-    private static native long kernel(long handle);
+    private static native void replay(long handle, int count);
+
+    private static native void allocate(long handle, int count, long bytes);
+
+    private static native long handle(long handle, int index);
 
     private static native void copyPinned(long handle, long bytes, boolean upload);
 

@@ -7,7 +7,7 @@ import org.ferrule.DeviceInfo;
 
 /** {@code bench [KIND...] [DEVICE...]}: measures everything on every device, unless it is told which. */
 public final class Benchmarks {
-    private static final List<String> KINDS = List.of("call", "launch", "copy", "record", "start", "scale");
+    private static final List<String> KINDS = List.of("call", "launch", "copy", "program", "record", "start", "scale");
 
     private Benchmarks() {}
 
@@ -33,19 +33,21 @@ public final class Benchmarks {
     }
 
     private static void measure(DeviceInfo info, List<String> kinds, Table table) {
-        long[] sizes = Arrays.stream(Copies.SIZES)
-                .filter(size -> size <= info.maxAllocation())
-                .toArray();
+        long[] sizes = Copies.sizes(info);
         try (Device device = Device.open(info);
                 Baseline baseline = new Baseline(info, sizes[sizes.length - 1])) {
+            List<Peer> peers = kinds.contains("launch") || kinds.contains("copy") ? Peer.of(info, baseline) : List.of();
             if (kinds.contains("call")) {
                 Calls.measure(device, baseline, table);
             }
             if (kinds.contains("launch")) {
-                Launches.measure(device, baseline, table);
+                Launches.measure(device, baseline, peers, table);
             }
             if (kinds.contains("copy")) {
-                Arrays.stream(sizes).forEach(size -> Copies.measure(device, baseline, size, table));
+                Arrays.stream(sizes).forEach(size -> Copies.measure(device, baseline, peers, size, table));
+            }
+            if (kinds.contains("program")) {
+                Programs.measure(device, baseline, table);
             }
             if (kinds.contains("record")) {
                 Records.measure(device, table);

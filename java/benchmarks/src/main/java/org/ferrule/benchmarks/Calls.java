@@ -3,6 +3,7 @@ package org.ferrule.benchmarks;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;
+import java.util.Map;
 import java.util.function.DoubleSupplier;
 import org.ferrule.Backend;
 import org.ferrule.Device;
@@ -35,7 +36,7 @@ final class Calls {
                         baseline,
                         table);
             } else {
-                CLKernel kernel = new CLKernel(baseline.kernel());
+                CLKernel kernel = new CLKernel(baseline.handles().kernel());
                 compare(
                         device,
                         "clSetKernelArg",
@@ -50,8 +51,8 @@ final class Calls {
     private static void compare(
             Device device, String name, Runnable raw, Runnable checked, Baseline baseline, Table table) {
         double[] nanos = Rounds.medians(ROUNDS, List.of(timed(raw), timed(checked), timed(() -> baseline.call(BATCH))));
-        table.overhead(device, "n" + name, nanos[0], nanos[2], allocated(raw));
-        table.overhead(device, name, nanos[1], nanos[2], allocated(checked));
+        table.overhead(device, "n" + name, nanos[0], nanos[2], allocated(raw), Map.of());
+        table.overhead(device, name, nanos[1], nanos[2], allocated(checked), Map.of());
     }
 
     private static DoubleSupplier timed(Runnable batch) {

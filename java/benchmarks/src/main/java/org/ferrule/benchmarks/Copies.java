@@ -1,45 +1,77 @@
 package org.ferrule.benchmarks;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.SplittableRandom;
+import java.util.Map;
 import java.util.function.DoubleSupplier;
+import java.util.stream.LongStream;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
+import org.ferrule.DeviceInfo;
 
 /** The bandwidth of a {@code float[]} to and from a device. */
 final class Copies {
-    static final long[] SIZES = {4 << 10, 64 << 10, 1 << 20, 4 << 20, 32 << 20, 512 << 20};
-
-    private static final int ROUNDS = 11;
     /** A timing repeats a small copy until it has moved about this much, or made so many. */
-    private static final long BYTES_PER_TIMING = 128 << 20;
+    private static final long BYTES_PER_TIMING = 64 << 20;
 
-    private static final long COPIES_PER_TIMING = 1000;
+    private static final long COPIES_PER_TIMING = 500;
+    /** Beyond this the peers are left out: they take long, and do no better. */
+    private static final long LARGEST_FOR_PEERS = 256 << 20;
 
     private Copies() {}
 
-    static void measure(Device device, Baseline baseline, long bytes, Table table) {
+    /** Returns those that the device and the heap have room for, smallest first. */
+    static long[] sizes(DeviceInfo device) {
+        long most = Math.min(device.maxAllocation(), Runtime.getRuntime().maxMemory() / 5 * 4);
+        return LongStream.of(12, 14, 16, 18, 20, 22, 24, 25, 28, 30, 32)
+                .map(bits -> 1L << bits)
+                .filter(size -> size <= most)
+                .toArray();
+    }
+
+    static void measure(Device device, Baseline baseline, List<Peer> all, long bytes, Table table) {
+        List<Peer> peers = bytes <= LARGEST_FOR_PEERS ? all : List.of();
         float[] data = new float[(int) (bytes / Float.BYTES)];
-        SplittableRandom random = new SplittableRandom(bytes);
-        for (int i = 0; i < data.length; i++) {
-            data[i] = random.nextFloat();
-        }
-        float[] target = new float[data.length];
         try (DeviceArray<float[]> array = device.upload(data)) {
+            check(array, data);
             for (boolean upload : new boolean[] {true, false}) {
-                double[] rates = Rounds.medians(
-                        ROUNDS,
-                        List.of(
-                                rate(bytes, upload ? () -> array.upload(data) : () -> array.download(target)),
-                                rate(bytes, () -> baseline.copyPinned(bytes, upload)),
-                                rate(bytes, () -> baseline.copyPlain(upload ? data : target, upload))));
-                String size = bytes < 1 << 20 ? (bytes >> 10) + " KiB" : (bytes >> 20) + " MiB";
-                table.rate(device, (upload ? "upload " : "download ") + size, rates[0], rates[1], rates[2]);
+                List<DoubleSupplier> rivals = new ArrayList<>(List.of(
+                        rate(bytes, upload ? () -> array.upload(data) : () -> array.download(data)),
+                        rate(bytes, () -> baseline.copyPinned(bytes, upload)),
+                        rate(bytes, () -> baseline.copyPlain(data, upload))));
+                for (Peer peer : peers) {
+                    rivals.add(rate(bytes, () -> peer.copy(data, upload)));
+                    rivals.add(rate(bytes, () -> peer.stage(data, upload)));
+                }
+                double[] rates = Rounds.medians(bytes > 1 << 30 ? 3 : 11, rivals);
+                Map<String, Double> best = new LinkedHashMap<>();
+                for (int i = 3; i < rates.length; i++) {
+                    best.merge(peers.get((i - 3) / 2).name, rates[i], Math::max);
+                }
+                table.rate(
+                        device, (upload ? "upload " : "download ") + spell(bytes), rates[0], rates[1], rates[2], best);
             }
-            Arrays.fill(target, -1);
-            if (!Arrays.equals(data, array.download(target))) {
-                throw new IllegalStateException("The copies of " + bytes + " bytes on " + device + " were wrong.");
+        }
+    }
+
+    private static String spell(long bytes) {
+        int unit = Long.numberOfTrailingZeros(bytes) / 10;
+        return (bytes >> (10 * unit)) + " " + " KMG".charAt(unit) + "iB";
+    }
+
+    /** It leaves the same numbers on both sides, of which no two pages are alike. */
+    private static void check(DeviceArray<float[]> array, float[] data) {
+        for (int i = 0; i < data.length; i++) {
+            data[i] = (float) (i % 9_999_991);
+        }
+        array.upload(data);
+        Arrays.fill(data, -1);
+        array.download(data);
+        for (int i = 0; i < data.length; i++) {
+            if (data[i] != (float) (i % 9_999_991)) {
+                throw new IllegalStateException("Element " + i + " of " + array + " came back wrong.");
             }
         }
     }
@@ -47,12 +79,11 @@ final class Copies {
     /** In GB/s. */
     private static DoubleSupplier rate(long bytes, Runnable copy) {
         long count = Math.max(1, Math.min(BYTES_PER_TIMING / bytes, COPIES_PER_TIMING));
-        return () -> {
-            long start = System.nanoTime();
+        DoubleSupplier micros = Rounds.micros((double) count, () -> {
             for (long i = 0; i < count; i++) {
                 copy.run();
             }
-            return (double) bytes * (double) count / (double) (System.nanoTime() - start);
-        };
+        });
+        return () -> (double) bytes / 1e3 / micros.getAsDouble();
     }
 }

@@ -1,12 +1,19 @@
 package org.ferrule.benchmarks;
 
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.DoubleSupplier;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.Grid;
 import org.ferrule.Kernel;
+import org.ferrule.PreparedLaunch;
 import org.ferrule.Program;
 import org.ferrule.Source;
 import org.jspecify.annotations.Nullable;
@@ -22,13 +29,13 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
 /**
- * The cost of a launch with four arguments, under JMH: a batch of launches and one wait, divided by their number.
+ * The cost of a launch with four arguments, of which one is new each time, under JMH: a batch of launches and one wait, divided by their number.
  *
  * <p>JMH is run in this JVM, once for each side in each round. A launch's cost drifts by more than the difference
  * that is measured, so forks, which run one side after the other, would measure the drift.
  */
 @BenchmarkMode(Mode.AverageTime)
-@OutputTimeUnit(TimeUnit.MICROSECONDS)
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
 @OperationsPerInvocation(Launches.BATCH)
 public class Launches {
     static final int BATCH = 1000;
@@ -44,17 +51,18 @@ public class Launches {
             Device device,
             Kernel kernel,
             Bound bound,
+            PreparedLaunch prepared,
             DeviceArray<float[]> x,
-            DeviceArray<float[]> y,
-            boolean vary) {}
+            DeviceArray<float[]> y) {}
 
     private static volatile @Nullable Subject subject;
+    private static volatile @Nullable Peer peer;
 
     @Benchmark
     public void ferrule() {
         Subject it = Objects.requireNonNull(subject);
         for (int i = 0; i < BATCH; i++) {
-            it.kernel.launch(Grid.covering(LENGTH), 2f, it.x, it.y, it.vary ? LENGTH - 1 + i % 2 : LENGTH);
+            it.kernel.launch(Grid.covering(LENGTH), 2f, it.x, it.y, LENGTH - 1 + i % 2);
         }
         it.device.queue().finish();
     }
@@ -63,7 +71,7 @@ public class Launches {
     public void bound() {
         Subject it = Objects.requireNonNull(subject);
         for (int i = 0; i < BATCH; i++) {
-            it.bound.scale(Grid.covering(LENGTH), 2f, it.x, it.y, it.vary ? LENGTH - 1 + i % 2 : LENGTH);
+            it.bound.scale(Grid.covering(LENGTH), 2f, it.x, it.y, LENGTH - 1 + i % 2);
         }
         it.device.queue().finish();
     }
@@ -71,22 +79,53 @@ public class Launches {
     @Benchmark
     public void nativeLoop() {
         Subject it = Objects.requireNonNull(subject);
-        it.baseline.launch(BATCH, it.vary);
+        it.baseline.launch(BATCH, true);
     }
 
-    static void measure(Device device, Baseline baseline, Table table) {
+    @Benchmark
+    public void prepared() {
+        Subject it = Objects.requireNonNull(subject);
+        for (int i = 0; i < BATCH; i++) {
+            it.prepared.set(3, LENGTH - 1 + i % 2).launch();
+        }
+        it.device.queue().finish();
+    }
+
+    @Benchmark
+    public void peer() {
+        Objects.requireNonNull(peer).launch(BATCH);
+    }
+
+    static void measure(Device device, Baseline baseline, List<Peer> peers, Table table) {
         Program program = device.compile(Source.of(Baseline.kernel(device.info())));
-        Bound bound = program.bind(Bound.class);
         try (DeviceArray<float[]> x = device.allocate(float[].class, LENGTH);
                 DeviceArray<float[]> y = device.allocate(float[].class, LENGTH)) {
-            for (boolean vary : new boolean[] {false, true}) {
-                subject = new Subject(baseline, device, program.kernel("scale"), bound, x, y, vary);
-                double[] micros = Rounds.medians(
-                        ROUNDS, List.of(() -> score("ferrule"), () -> score("nativeLoop"), () -> score("bound")));
-                table.time(device, vary ? "launch, one argument new" : "launch, same arguments", micros[0], micros[1]);
-                table.time(device, vary ? "bound, one argument new" : "bound, same arguments", micros[2], micros[1]);
-            }
+            Kernel kernel = program.kernel("scale");
+            PreparedLaunch prepared = kernel.prepare(Grid.covering(LENGTH), 2f, x, y, LENGTH);
+            subject = new Subject(baseline, device, kernel, program.bind(Bound.class), prepared, x, y);
+            List<DoubleSupplier> rivals = new ArrayList<>();
+            List.of("nativeLoop", "ferrule", "bound", "prepared").forEach(method -> rivals.add(() -> score(method)));
+            peers.forEach(it -> rivals.add(() -> {
+                peer = it;
+                return score("peer");
+            }));
+            double[] nanos = Rounds.medians(ROUNDS, rivals);
+            Map<String, Double> others = new LinkedHashMap<>();
+            peers.forEach(it -> others.put(it.name, nanos[4 + others.size()]));
+            Launches own = new Launches();
+            table.overhead(device, "launch", nanos[1], nanos[0], allocated(own::ferrule), others);
+            table.overhead(device, "bound launch", nanos[2], nanos[0], allocated(own::bound), Map.of());
+            table.overhead(device, "prepared launch", nanos[3], nanos[0], allocated(own::prepared), Map.of());
         }
+    }
+
+    /** Returns the bytes of heap for each launch of a batch. */
+    private static double allocated(Runnable batch) {
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        batch.run();
+        long before = threads.getCurrentThreadAllocatedBytes();
+        batch.run();
+        return (double) (threads.getCurrentThreadAllocatedBytes() - before) / BATCH;
     }
 
     private static double score(String method) {

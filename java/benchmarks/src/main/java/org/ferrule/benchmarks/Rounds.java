@@ -10,6 +10,15 @@ final class Rounds {
 
     private Rounds() {}
 
+    /** Returns what measures some work in microseconds, and divides that by a count. */
+    static DoubleSupplier micros(double count, Runnable work) {
+        return () -> {
+            long start = System.nanoTime();
+            work.run();
+            return (double) (System.nanoTime() - start) / 1e3 / count;
+        };
+    }
+
     /** Returns each rival's median. Each round is begun by another of them. */
     static double[] medians(int rounds, List<DoubleSupplier> rivals) {
         double[][] figures = new double[rivals.size()][WARM_UP + rounds];

@@ -153,6 +153,10 @@ public final class Launch {
         NativeProgram.launch(kernel, queue, address, arguments, other);
     }
 
+    public long prepare(long kernel) {
+        return NativeProgram.prepare(kernel, address, arguments, other);
+    }
+
     public void end() {
         arguments = 0;
         locals = 0;

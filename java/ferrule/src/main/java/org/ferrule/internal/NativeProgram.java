@@ -58,5 +58,8 @@ public final class NativeProgram {
     /** Takes a {@link Launch}'s words. {@code other} describes an argument that no kernel takes. */
     static native void launch(long kernel, long queue, long words, int arguments, @Nullable String other);
 
+    /** Takes the same, and returns a launch for {@link NativeGraph}. */
+    static native long prepare(long kernel, long words, int arguments, @Nullable String other);
+
     public static native void freeKernel(long kernel);
 }

@@ -146,6 +146,12 @@ public final class Resource {
         }
     }
 
+    public void checkOpen(Object owner) {
+        if (isClosed()) {
+            throw closed(owner);
+        }
+    }
+
     public boolean isClosed() {
         return state < 0;
     }

@@ -42,6 +42,21 @@ class KernelSamplesTest {
         assertEquals(0xff000000, turned.getRGB(1, 1));
     }
 
+    @OnEveryDevice
+    void eachNumberIsStreamedOnceHoweverTheBatchesFall(Device device) {
+        for (int length : new int[] {0, 1, 1000, 4000, 10_001}) {
+            float[] data = new float[length];
+            for (int i = 0; i < length; i++) {
+                data[i] = i / 5000f;
+            }
+            Streaming.soften(device, data, 1000);
+            for (int i = 0; i < length; i++) {
+                assertEquals(Math.tanh(i / 5000f), data[i], 1e-5);
+            }
+        }
+        assertEquals(0, device.usage().arrays());
+    }
+
     @Test
     void theManualsCodeIsThatOfTheSamples() throws IOException {
         ReadmeTest.assertQuotes("/kernels.md", "/NBody.java", "/Rotate.java");

@@ -27,7 +27,7 @@ class PanicTest {
             assertEquals(4, Device.list().size());
             for (DeviceInfo info : Device.list()) {
                 try (Device device = Device.open(info)) {
-                    for (int place : new int[] {Tripwire.ENTRY, Tripwire.CHUNK, Tripwire.COMPILER}) {
+                    for (int place : new int[] {Tripwire.ENTRY, Tripwire.PIECE, Tripwire.COMPILER}) {
                         assertTrue(panicAtEachPass(device, place) > 0 || info.sharesHostMemory(), info + " " + place);
                     }
                     panicOnTwoThreads(device);
@@ -59,8 +59,8 @@ class PanicTest {
             int[] values = IntStream.range(0, 4 << 20).toArray();
             DeviceArray<int[]> array = device.upload(values);
             for (int nth = 1; nth <= 4 && !device.info().sharesHostMemory(); nth++) {
-                Tripwire.arm(Tripwire.CHUNK, nth);
-                assertFails(FerruleException.class, array::download, "tripwire at Chunk");
+                Tripwire.arm(Tripwire.PIECE, nth);
+                assertFails(FerruleException.class, array::download, "tripwire at Piece");
                 assertArrayEquals(values, array.download());
             }
         }

@@ -4,7 +4,7 @@ package org.ferrule.faults;
 final class Tripwire {
     static final int ENTRY = 0;
     static final int CALLBACK = 1;
-    static final int CHUNK = 2;
+    static final int PIECE = 2;
     static final int COMPILER = 3;
 
     private Tripwire() {}

@@ -1,0 +1,41 @@
+package org.ferrule.benchmarks;
+
+import org.lwjgl.PointerBuffer;
+import org.lwjgl.opencl.CL10;
+import org.lwjgl.system.MemoryStack;
+
+final class LwjglPeer extends Peer {
+    LwjglPeer(Baseline baseline) {
+        super("LWJGL", baseline);
+    }
+
+    @Override
+    void launch(int count) {
+        try (MemoryStack stack = MemoryStack.stackPush()) {
+            PointerBuffer size = stack.pointers(LENGTH);
+            for (int i = 0; i < count; i++) {
+                check(CL10.clSetKernelArg1i(handles.kernel(), 3, LENGTH - 1 + i % 2));
+                check(CL10.clEnqueueNDRangeKernel(handles.queue(), handles.kernel(), 1, null, size, size, null, null));
+            }
+        }
+        check(CL10.clFinish(handles.queue()));
+    }
+
+    @Override
+    void copyPinned(long bytes, boolean upload) {
+        check(
+                upload
+                        ? CL10.nclEnqueueWriteBuffer(
+                                handles.queue(), handles.buffer(), 1, 0, bytes, handles.pinned(), 0, 0, 0)
+                        : CL10.nclEnqueueReadBuffer(
+                                handles.queue(), handles.buffer(), 1, 0, bytes, handles.pinned(), 0, 0, 0));
+    }
+
+    @Override
+    void copy(float[] array, boolean upload) {
+        check(
+                upload
+                        ? CL10.clEnqueueWriteBuffer(handles.queue(), handles.buffer(), true, 0, array, null, null)
+                        : CL10.clEnqueueReadBuffer(handles.queue(), handles.buffer(), true, 0, array, null, null));
+    }
+}

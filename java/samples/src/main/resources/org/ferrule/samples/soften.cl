@@ -1,0 +1,4 @@
+kernel void soften(global float* values, int n) {
+    int i = get_global_id(0);
+    if (i < n) values[i] = tanh(values[i]);
+}

@@ -1,0 +1,60 @@
+use std::sync::Arc;
+
+use ferrule_engine::{Argument, Array, Device, Element, Event, Graph, Prepared, Queue, Recording};
+use jni::sys::{jint, jlong};
+
+use super::{New, direction, new};
+
+natives! { NativeGraph:
+    fn set(_, launch: &Arc<Prepared>, index: jint, code: jint, bits: jlong) {
+        Ok(launch.set(index as usize, Argument::scalar(Element::of(code as usize), bits))?)
+    }
+
+    fn launch(_, launch: &Arc<Prepared>, queue: Option<&Queue>) {
+        Ok(launch.launch(queue)?)
+    }
+
+    fn freeLaunch(_, launch: New<Arc<Prepared>>) {
+        drop(launch);
+        Ok(())
+    }
+
+    fn begin(_, device: &Arc<Device>) -> New<Recording> {
+        new(Recording::new(device))
+    }
+
+    fn addLaunch(_, recording: &mut Recording, launch: &Arc<Prepared>) {
+        Ok(recording.launch(launch)?)
+    }
+
+    fn addFill(_, recording: &mut Recording, array: &Array, offset: usize, bytes: usize, bits: jlong, size: jint) {
+        Ok(recording.fill(&array.region(offset, bytes)?, &bits.to_le_bytes()[..size as usize])?)
+    }
+
+    fn addCopy(_, recording: &mut Recording, from: &Array, from_offset: usize, to: &Array, to_offset: usize, bytes: usize) {
+        Ok(recording.copy(&from.region(from_offset, bytes)?, &to.region(to_offset, bytes)?)?)
+    }
+
+    fn addTransfer(_, recording: &mut Recording, array: &Array, offset: usize, bytes: usize, upload: bool, address: *mut u8) {
+        // SAFETY: Java has checked the size, and keeps the memory until each replay's event is complete.
+        Ok(unsafe { recording.transfer(direction(upload), &array.region(offset, bytes)?, address) }?)
+    }
+
+    fn finish(_, recording: Box<Recording>) -> New<Graph> {
+        new(recording.finish()?)
+    }
+
+    fn abandon(_, recording: New<Recording>) {
+        drop(recording);
+        Ok(())
+    }
+
+    fn replay(_, graph: &Graph, queue: Option<&Queue>) -> New<Event> {
+        Ok(graph.replay(queue)?.map(Box::new))
+    }
+
+    fn free(_, graph: New<Graph>) {
+        drop(graph);
+        Ok(())
+    }
+}
