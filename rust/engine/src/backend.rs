@@ -142,6 +142,8 @@ pub trait Interop {
 }
 
 pub trait Mapper: Sync {
+    /// The span's address, if the host can use it without a command whenever the device is not.
+    fn address_of(&self, span: Span) -> Option<*mut u8>;
     /// Runs `work` on the span's address, and returns when the device can use the span again.
     fn with_mapped(
         &self,

@@ -93,7 +93,7 @@ impl Device {
     }
 
     /// Says whether these accesses can be made now. If not, it has waited for a blocking copy, without the lock.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn admits(&self, order: &mut MutexGuard<'_, Order>, accesses: &[Access]) -> Result<bool> {
         if order.shut {
             return Err(self.closed());
@@ -113,7 +113,7 @@ impl Device {
         accesses: &[Access],
         enqueue: impl FnOnce(&Stream) -> Result<()>,
     ) -> Result<()> {
-        self.admit(accesses)?.submit(queue, Work::Other, accesses, enqueue)
+        self.admit(accesses)?.submit(queue, Work::Other, accesses, enqueue).map(drop)
     }
 
     /// Refuses what another device made. `what` is the message's subject.

@@ -10,7 +10,8 @@ use crate::{Error, Result};
 
 /// Enough for every C struct and vector type.
 const ALIGNMENT: usize = 128;
-const PAGE: usize = 4096;
+/// From here on, memory is a mapping of its own. A process can have only some tens of thousands.
+const MAPPED_FROM: usize = 64 << 10;
 
 /// Zeroed memory that stays mapped until it is dropped.
 pub trait HostMemory: Send + Sync {
@@ -21,7 +22,7 @@ pub trait HostMemory: Send + Sync {
 }
 
 pub fn allocate_host(bytes: usize) -> Result<Box<dyn HostMemory>> {
-    if bytes >= PAGE {
+    if bytes >= MAPPED_FROM {
         return Ok(Box::new(Pages::new(bytes)?));
     }
     let layout = Layout::from_size_align(bytes.max(1), ALIGNMENT).map_err(|error| no_memory(bytes, error))?;
@@ -61,7 +62,7 @@ impl HostMemory for Pages {
     }
 }
 
-/// Less than a page, from the C heap.
+/// From the C heap.
 struct Small {
     address: NonNull<u8>,
     layout: Layout,

@@ -5,7 +5,6 @@ use std::ptr;
 use std::sync::Arc;
 
 use ferrule_drivers::cuda::*;
-use smallvec::SmallVec;
 
 use super::backend::address;
 use super::compiler::Compiled;
@@ -212,23 +211,32 @@ impl Function for CudaFunction {
 /// Passes on the address of each argument, and the bytes of dynamic shared memory.
 #[inline]
 pub fn with_arguments<T>(values: &[Value], call: impl FnOnce(*mut *mut c_void, u32) -> T) -> T {
-    let (mut words, mut pointers) = (SmallVec::<[u64; 16]>::new(), SmallVec::<[*mut c_void; 16]>::new());
-    let mut shared = 0;
-    words.resize(values.len(), 0);
-    for (value, word) in values.iter().zip(&mut words) {
-        *word = match value {
-            Value::Scalar { bits, .. } | Value::Handle(bits) => bits.to_le(),
-            Value::Array(span) => address(*span),
-            Value::Bytes { address, .. } => {
-                pointers.push(*address as *mut c_void);
-                continue;
+    const USUAL: usize = 12;
+    let (mut usual, mut many) = (([0; USUAL], [ptr::null_mut(); USUAL]), None);
+    let (words, pointers) = if values.len() <= USUAL {
+        (&mut usual.0[..], &mut usual.1[..])
+    } else {
+        let (words, pointers) = many.insert((vec![0; values.len()], vec![ptr::null_mut(); values.len()]));
+        (&mut words[..], &mut pointers[..])
+    };
+    let (mut shared, mut count) = (0, 0);
+    for (value, word) in values.iter().zip(words) {
+        pointers[count] = match *value {
+            Value::Scalar { ref bits, .. } | Value::Handle(ref bits) => ptr::from_ref(bits).cast_mut().cast(),
+            Value::Bytes { address, .. } => address as *mut c_void,
+            Value::Array(span) => {
+                *word = address(span);
+                ptr::from_mut(word).cast()
             }
             Value::Local(bytes) => {
-                shared = *bytes as u32;
+                shared = bytes as u32;
                 continue;
             }
         };
-        pointers.push(ptr::from_mut(word).cast());
+        count += 1;
     }
     call(pointers.as_mut_ptr(), shared)
 }
+
+// The low bytes of a scalar's bits are taken to come first.
+const _: () = assert!(cfg!(target_endian = "little"));

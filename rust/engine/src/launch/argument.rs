@@ -94,7 +94,7 @@ impl Sort {
 
 /// Four words, as `org.ferrule.internal.Launch` writes them. Any four can be read as one.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Argument {
     /// The sort times 8, plus the element.
     tag: usize,

@@ -1,9 +1,6 @@
 //! Pairs a launch's arguments with the kernel's parameters.
 //!
-//! A driver's launch pushes this code out of the processor's caches each time, so its cost is its size. What can be
-//! decided from types alone is therefore decided once, in a table, and all wording is left to `problem`.
-
-use smallvec::SmallVec;
+//! What can be decided from types alone is decided once, in a table, and all wording is left to `problem`.
 
 use super::argument::{Sort, TAGS};
 use super::objects::{self, Object};
@@ -53,9 +50,21 @@ pub struct Binder {
 /// Checked arguments.
 #[derive(Default)]
 pub struct Call {
-    pub values: SmallVec<[Value; 8]>,
-    pub accesses: SmallVec<[Access; 8]>,
+    /// One for each argument.
+    pub values: Vec<Value>,
+    pub accesses: Vec<Access>,
+    /// For each argument, how many parameters and how many accesses come before its own.
+    places: Vec<(usize, usize)>,
     local_bytes: usize,
+}
+
+impl Call {
+    pub fn clear(&mut self) {
+        self.values.clear();
+        self.accesses.clear();
+        self.places.clear();
+        self.local_bytes = 0;
+    }
 }
 
 impl Binder {
@@ -72,10 +81,10 @@ impl Binder {
     }
 
     /// Fills an empty call. The arrays are looked up in the order, whose lock keeps them from being freed.
-    #[inline]
     pub fn bind(&self, arguments: &[Argument], order: &Order, call: &mut Call) -> Result<(), Problem> {
         let mut slots = self.slots.iter();
         for (index, argument) in arguments.iter().enumerate() {
+            call.places.push((self.slots.len() - slots.len(), call.accesses.len()));
             if self.is_dynamic(argument) {
                 self.add_local(argument.bytes, call)?;
                 continue;
@@ -92,6 +101,31 @@ impl Binder {
             }
         }
         if slots.len() == 0 { Ok(()) } else { Err(Problem::Count) }
+    }
+
+    /// What a scalar is in place of the one at an index of a call, if it passes.
+    #[inline]
+    pub fn scalar(&self, call: &Call, index: usize, argument: &Argument) -> Option<Value> {
+        let (kind, rules) = self.slots.get(call.places[index].0)?;
+        let (bits, size) = match (rules[argument.tag()], *kind) {
+            (Rule::Scalar { size }, _) => (argument.value as u64, size.into()),
+            (Rule::Convert, Kind::Value(ty)) => rules::scalar(argument.element(), argument.value, ty)?,
+            _ => return None,
+        };
+        Some(Value::Scalar { bits, size })
+    }
+
+    /// Puts an array in place of one of its type at an index of a call, and says whether it is one that passes.
+    #[inline(never)]
+    pub fn replace_array(&self, call: &mut Call, index: usize, argument: &Argument, order: &Order) -> bool {
+        let (parameter, access) = call.places[index];
+        let Some(Rule::Array { mask, write }) = self.slots.get(parameter).map(|(_, rules)| rules[argument.tag()])
+        else {
+            return false;
+        };
+        let found = self.find_array(argument, index, write, order);
+        let found = found.ok().filter(|_| (argument.offset | argument.bytes) & usize::from(mask) == 0);
+        found.map(|found| (call.values[index], call.accesses[access]) = found).is_some()
     }
 
     /// Checks what the arguments' types alone decide.
@@ -111,7 +145,6 @@ impl Binder {
         }
     }
 
-    #[inline(always)]
     fn add_array(
         &self,
         argument: &Argument,
@@ -120,14 +153,26 @@ impl Binder {
         order: &Order,
         call: &mut Call,
     ) -> Result<(), Problem> {
+        let (value, access) = self.find_array(argument, index, write, order)?;
+        call.values.push(value);
+        call.accesses.push(access);
+        Ok(())
+    }
+
+    #[inline]
+    fn find_array(
+        &self,
+        argument: &Argument,
+        index: usize,
+        write: bool,
+        order: &Order,
+    ) -> Result<(Value, Access), Problem> {
         let found = order.find(argument.value as u64, argument.offset, argument.bytes);
         let (array, span) = found.ok_or(Problem::Closed(index))?;
         if span.offset != 0 && span.bytes != 0 && !span.offset.is_multiple_of(self.slice_alignment) {
             return Err(Problem::Misplaced(index));
         }
-        call.accesses.push(Access { array, start: span.offset, end: span.offset + span.bytes, write });
-        call.values.push(Value::Array(span));
-        Ok(())
+        Ok((Value::Array(span), Access { array, start: span.offset, end: span.offset + span.bytes, write }))
     }
 
     #[inline(never)]

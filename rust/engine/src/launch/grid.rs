@@ -14,7 +14,7 @@ pub enum Extent {
     Groups,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grid {
     pub extent: Extent,
     /// From 1 to 3. The sides beyond them are 1.

@@ -2,18 +2,22 @@
 
 use std::sync::Arc;
 
+use parking_lot::MutexGuard;
+
 use super::grid::Planner;
 use super::problem::{Problem, Refused, compare};
-use super::{Argument, Binder, Call, Geometry, Grid};
+use super::{Argument, Binder, Call, Geometry, Grid, Memo};
 use crate::backend::Function;
-use crate::order::{DEFAULT_QUEUE, Order, Work};
+use crate::order::{DEFAULT_QUEUE, Order, QueueId, Work};
 use crate::signature::{Kind, Type};
 use crate::{Attributes, Device, Error, Layout, Parameter, Program, Queue, Result};
 
 pub struct Kernel {
     /// Before `program`, so that it is dropped first.
     pub(super) function: Box<dyn Function>,
-    binder: Binder,
+    pub(super) binder: Binder,
+    /// Its place among those of the order, whose lock guards them.
+    memo: usize,
     planner: Planner,
     pub(crate) name: Arc<str>,
     pub(crate) device: Arc<Device>,
@@ -33,7 +37,8 @@ impl Kernel {
         let device = Arc::clone(&program.device);
         let binder = Binder::new(function.parameters(), function.limits(), device.info.slice_alignment);
         let planner = Planner::new(function.limits().clone());
-        Self { function, binder, planner, name: name.into(), device, program: Arc::clone(program) }
+        let memo = device.order.lock().memos.insert(None);
+        Self { function, binder, memo, planner, name: name.into(), device, program: Arc::clone(program) }
     }
 
     pub fn parameters(&self) -> &[Parameter] {
@@ -95,35 +100,66 @@ impl Kernel {
         let device = &*self.device;
         queue.map_or(Ok(()), |queue| device.expect_own(&queue.device, "The queue"))?;
         let queue = queue.map_or(DEFAULT_QUEUE, |queue| queue.id);
-        let geometry = self.geometry(grid)?;
         let mut order = device.order.lock();
-        loop {
-            let mut call = Call::default();
-            self.bind(arguments, other, &order, &mut call)?;
-            order.implied(self.program.id()).for_each(|access| call.accesses.push(access));
-            // Waiting lets go of the lock, so the arrays are looked up again afterwards.
-            if device.admits(&mut order, &call.accesses)? {
-                let Some(geometry) = &geometry else { return Ok(()) };
-                let launch = |stream: &_| self.function.launch(stream, geometry, &call.values);
-                order.submit(queue, Work::Launch, &call.accesses, launch)?;
-                order.launches.note(&self.name);
-                return Ok(());
-            }
-        }
+        // Taken out, since waiting lets go of the lock. Another thread then starts with an empty one.
+        let mut memo = order.memos[self.memo].take().unwrap_or_default();
+        let outcome = self.launch_with(&mut memo, &mut order, queue, grid, arguments, other);
+        order.memos[self.memo] = Some(memo);
+        outcome
     }
 
     #[inline]
+    fn launch_with(
+        &self,
+        memo: &mut Memo,
+        order: &mut MutexGuard<'_, Order>,
+        queue: QueueId,
+        grid: &Grid,
+        arguments: &[Argument],
+        other: &str,
+    ) -> Result<()> {
+        if memo.grid.as_ref() != Some(grid) {
+            (memo.geometry, memo.grid) = (self.geometry(grid)?, Some(*grid));
+        }
+        // After a wait, the arrays are looked up again.
+        loop {
+            if !memo.update(&self.binder, arguments, order) {
+                self.bind_anew(memo, arguments, other, order)?;
+            }
+            if self.device.admits(order, &memo.call.accesses)? {
+                break;
+            }
+        }
+        let Some(geometry) = &memo.geometry else { return Ok(()) };
+        let launch = |stream: &_| self.function.launch(stream, geometry, &memo.call.values);
+        if let Some(stream) = memo.last.filter(|(last, _)| *last == queue).and_then(|last| order.prolong(last)) {
+            return launch(stream);
+        }
+        memo.last = Some((queue, order.submit(queue, Work::Launch, &memo.call.accesses, launch)?));
+        order.launches.note(&self.name);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn bind_anew(&self, memo: &mut Memo, arguments: &[Argument], other: &str, order: &Order) -> Result<()> {
+        memo.forget();
+        self.bind(arguments, other, order, &mut memo.call)?;
+        memo.call.accesses.extend(order.implied(self.program.id()));
+        memo.remember(arguments, order);
+        Ok(())
+    }
+
+    #[inline(never)]
     pub(super) fn geometry(&self, grid: &Grid) -> Result<Option<Geometry>> {
         self.planner.geometry(grid).map_err(|problem| Error::Argument(self.refusal(&problem)))
     }
 
-    #[inline]
     pub(super) fn bind(&self, arguments: &[Argument], other: &str, order: &Order, call: &mut Call) -> Result<()> {
         self.binder.bind(arguments, order, call).map_err(|problem| self.refuse(problem, arguments, other, true))
     }
 
     #[cold]
-    fn refuse(&self, problem: Problem, arguments: &[Argument], other: &str, with_values: bool) -> Error {
+    pub(super) fn refuse(&self, problem: Problem, arguments: &[Argument], other: &str, with_values: bool) -> Error {
         let refused = Refused {
             device: &self.device.info,
             binder: &self.binder,
@@ -140,5 +176,11 @@ impl Kernel {
     pub(super) fn refusal(&self, problem: &str) -> String {
         let parameters: Vec<_> = self.parameters().iter().map(ToString::to_string).collect();
         format!("{}({}): {problem}", self.name, parameters.join(", "))
+    }
+}
+
+impl Drop for Kernel {
+    fn drop(&mut self) {
+        self.device.order.lock().memos.remove(self.memo);
     }
 }

@@ -4,6 +4,7 @@ mod argument;
 mod call;
 mod grid;
 mod kernel;
+mod memo;
 mod objects;
 mod prepared;
 mod problem;
@@ -14,6 +15,7 @@ use self::call::{Binder, Call};
 pub(crate) use self::grid::Geometry;
 pub use self::grid::{Extent, Grid};
 pub use self::kernel::{Kernel, Passing};
+pub(crate) use self::memo::Memo;
 pub use self::prepared::Prepared;
 
 /// What one kernel allows on its device.

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::argument::Sort;
+use super::problem::Problem;
 use super::{Argument, Call, Geometry, Grid, Kernel};
-use crate::backend::{Launch, Value};
+use crate::backend::Launch;
 use crate::uses::Uses;
 use crate::{Error, Queue, Result};
 
@@ -18,13 +19,14 @@ pub struct Prepared {
     geometry: Option<Geometry>,
     /// It is locked after the device's order, or alone.
     state: Mutex<State>,
+    /// As they were at first.
+    arguments: Vec<Argument>,
     /// What the records among the arguments point to.
     _records: Vec<Box<[u8]>>,
 }
 
 struct State {
-    arguments: Vec<Argument>,
-    values: Vec<Value>,
+    call: Call,
     /// Counts the changes.
     version: u64,
 }
@@ -44,28 +46,36 @@ impl Prepared {
         kernel.bind(&arguments, other, &order, &mut call)?;
         let keys = call.accesses.iter().map(|access| order.key_of(access.array)).collect();
         drop(order);
-        let uses = Uses { keys, accesses: call.accesses.into_vec(), programs: vec![kernel.program.id()] };
-        let state = Mutex::new(State { arguments, values: call.values.into_vec(), version: 0 });
-        Ok(Self { kernel, uses, geometry, state, _records: records })
+        let uses = Uses { keys, accesses: call.accesses.clone(), programs: vec![kernel.program.id()] };
+        let state = Mutex::new(State { call, version: 0 });
+        Ok(Self { kernel, uses, geometry, state, arguments, _records: records })
     }
 
     /// Replaces the scalar at an index by one that passes for its parameter too.
     pub fn set(&self, index: usize, scalar: Argument) -> Result<()> {
-        let (order, mut call) = (self.kernel.device.order.lock(), Call::default());
         let mut state = self.state.lock();
-        let old = std::mem::replace(&mut state.arguments[index], scalar);
-        let outcome = match old.sort() {
-            Sort::Scalar => self.kernel.bind(&state.arguments, "", &order, &mut call),
-            _ => Err(Error::Argument(self.kernel.refusal(&format!(
-                "argument {} is {}, and only a scalar can be set. Prepare another launch.",
-                index + 1,
-                old.describe("", true)
-            )))),
+        let value = self.kernel.binder.scalar(&state.call, index, &scalar);
+        let Some(value) = value.filter(|_| self.arguments[index].sort() == Sort::Scalar) else {
+            drop(state);
+            return Err(self.refusal(index, scalar));
         };
-        outcome.inspect_err(|_| state.arguments[index] = old)?;
-        state.values.copy_from_slice(&call.values);
+        state.call.values[index] = value;
         state.version += 1;
         Ok(())
+    }
+
+    #[cold]
+    fn refusal(&self, index: usize, scalar: Argument) -> Error {
+        let mut arguments = self.arguments.clone();
+        let old = std::mem::replace(&mut arguments[index], scalar);
+        if old.sort() == Sort::Scalar {
+            return self.kernel.refuse(Problem::Mismatch(index), &arguments, "", true);
+        }
+        let (place, old) = (index + 1, old.describe("", true));
+        Error::Argument(
+            self.kernel
+                .refusal(&format!("argument {place} is {old}, and only a scalar can be set. Prepare another launch.")),
+        )
     }
 
     #[inline]
@@ -81,6 +91,6 @@ impl Prepared {
     #[inline]
     pub(crate) fn with_launch<T>(&self, action: impl FnOnce(Launch<'_>, u64) -> T) -> Option<T> {
         let (geometry, state) = (self.geometry.as_ref()?, self.state.lock());
-        Some(action(Launch { function: &*self.kernel.function, geometry, values: &state.values }, state.version))
+        Some(action(Launch { function: &*self.kernel.function, geometry, values: &state.call.values }, state.version))
     }
 }

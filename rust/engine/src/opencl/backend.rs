@@ -15,7 +15,7 @@ use super::{Target, probe};
 use crate::backend::{Backend, Buffer, Compiler, DriverImage, Fence, Mapper, Module, Span, Stream};
 use crate::record::Fact;
 use crate::source::{Dialect, Unit};
-use crate::{DeviceInfo, Direction, Error, HostMemory, ImageShape, Result, Sampler, allocate_host};
+use crate::{DeviceInfo, DeviceKind, Direction, Error, HostMemory, ImageShape, Result, Sampler, allocate_host};
 
 pub struct OpenCl {
     cl: &'static Table,
@@ -36,7 +36,7 @@ impl OpenCl {
         Ok(Self {
             cl: target.cl,
             context,
-            pool: Pool::new(info),
+            pool: Pool::new(info, info.kind == DeviceKind::Cpu && target.works_in_host_memory()),
             samplers: Samplers::default(),
             pinning,
             mapping: Default::default(),
@@ -237,6 +237,10 @@ impl Compiler for OpenCl {
 }
 
 impl Mapper for OpenCl {
+    fn address_of(&self, span: Span) -> Option<*mut u8> {
+        Some((self.pool.host_address(&span.buffer)? + span.offset) as *mut u8)
+    }
+
     fn with_mapped(
         &self,
         stream: &Stream,

@@ -1,11 +1,13 @@
 //! A context on one device, and the queues and buffers that are made in it.
 
+use std::ffi::c_void;
 use std::ptr;
 
 use ferrule_drivers::Result;
 use ferrule_drivers::opencl::*;
 
 use super::Target;
+use crate::HostMemory;
 use crate::backend::{Handle, Span, Stream};
 
 /// OpenCL counts references itself, so what is made in a context keeps it alive.
@@ -44,6 +46,21 @@ impl Context {
     pub fn new_mem(&self, flags: cl_mem_flags, bytes: usize) -> Result<Mem> {
         // SAFETY: no host memory is passed.
         Ok(self.own(unsafe { self.cl.clCreateBuffer(self.raw(), flags, bytes, ptr::null_mut()) }?))
+    }
+
+    /// A buffer in some memory of the host's, which is dropped when the driver has let go of it.
+    pub fn new_mem_in(&self, memory: Box<dyn HostMemory>, bytes: usize) -> Result<Mem> {
+        unsafe extern "system" fn drop_memory(_: cl_mem, memory: *mut c_void) {
+            // SAFETY: it is the box from below, and the driver calls this once.
+            drop(unsafe { Box::from_raw(memory.cast::<Box<dyn HostMemory>>()) });
+        }
+        let (cl, flags) = (self.cl, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR);
+        // SAFETY: the memory has so many bytes. If the driver does not take the callback, it is leaked.
+        unsafe {
+            let mem = self.own(cl.clCreateBuffer(self.raw(), flags, bytes, memory.address().cast())?);
+            cl.clSetMemObjectDestructorCallback(mem.raw(), Some(drop_memory), Box::into_raw(Box::new(memory)).cast())?;
+            Ok(mem)
+        }
     }
 
     pub fn sub_buffer(&self, span: Span) -> Result<Mem> {

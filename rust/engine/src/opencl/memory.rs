@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::context::{Context, Mem};
 use crate::backend::{Buffer, Stream};
 use crate::error::{Bytes, log_failure};
-use crate::{DeviceInfo, HostMemory, Result};
+use crate::{DeviceInfo, Error, HostMemory, Result, allocate_host};
 
 /// The pool keeps up to this share of the device's memory, in so many buffers.
 const KEPT_SHARE: usize = 8;
@@ -19,13 +19,15 @@ const KEPT_BUFFERS: usize = 256;
 /// reused: a larger one would hide a kernel's overrun from Oclgrind.
 pub struct Pool {
     capacity: usize,
+    /// Whether the buffers lie in memory of our own.
+    is_in_host_memory: bool,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
-    /// Every buffer, idle or not, by its serial.
-    owned: HashMap<u64, Mem>,
+    /// Every buffer, idle or not, by its serial, with its address on the host if it has one.
+    owned: HashMap<u64, (Mem, Option<usize>)>,
     owned_bytes: usize,
     /// Oldest first.
     idle: VecDeque<Buffer>,
@@ -34,8 +36,8 @@ struct State {
 }
 
 impl Pool {
-    pub fn new(info: &DeviceInfo) -> Self {
-        Self { capacity: info.memory, state: Mutex::default() }
+    pub fn new(info: &DeviceInfo, is_in_host_memory: bool) -> Self {
+        Self { capacity: info.memory, is_in_host_memory, state: Mutex::default() }
     }
 
     pub fn allocate(&self, context: &Context, bytes: usize) -> Result<Option<Buffer>> {
@@ -50,10 +52,10 @@ impl Pool {
                 return Ok(None);
             }
         }
-        let mem = loop {
-            match context.new_mem(CL_MEM_READ_WRITE, bytes) {
-                Ok(mem) => break mem,
-                Err(error) if !is_out_of_memory(&error) => return Err(error.into()),
+        let (mem, address) = loop {
+            match self.create(context, bytes) {
+                Ok(created) => break created,
+                Err(error) if !is_out_of_memory(&error) => return Err(error),
                 Err(_) if !state.release_oldest() => return Ok(None),
                 Err(_) => {}
             }
@@ -61,8 +63,21 @@ impl Pool {
         state.serial += 1;
         state.owned_bytes += bytes;
         let buffer = Buffer { raw: mem.raw::<()>() as usize, bytes, serial: state.serial };
-        state.owned.insert(buffer.serial, mem);
+        state.owned.insert(buffer.serial, (mem, address));
         Ok(Some(buffer))
+    }
+
+    fn create(&self, context: &Context, bytes: usize) -> Result<(Mem, Option<usize>)> {
+        if !self.is_in_host_memory {
+            return Ok((context.new_mem(CL_MEM_READ_WRITE, bytes)?, None));
+        }
+        let memory = allocate_host(bytes)?;
+        let address = memory.address() as usize;
+        Ok((context.new_mem_in(memory, bytes)?, Some(address)))
+    }
+
+    pub fn host_address(&self, buffer: &Buffer) -> Option<usize> {
+        self.state.lock().owned.get(&buffer.serial)?.1
     }
 
     /// For a buffer that the pool does not own.
@@ -102,7 +117,8 @@ impl State {
     }
 }
 
-fn is_out_of_memory(error: &ferrule_drivers::Error) -> bool {
+fn is_out_of_memory(error: &Error) -> bool {
+    let Error::Driver(error) = error else { return matches!(error, Error::Host(_)) };
     matches!(error.code(), Some(CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY))
 }
 

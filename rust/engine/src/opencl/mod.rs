@@ -107,6 +107,17 @@ impl Target {
         query!(cl.clGetDeviceInfo(device))
     }
 
+    /// Whether a buffer that is given the host's memory is that memory, with no copy to keep in step. OpenCL has no
+    /// such question, but it is so on those of PoCL's devices that share memory without being told.
+    fn works_in_host_memory(self) -> bool {
+        let (cl, platform) = (self.cl, self.platform as cl_platform_id);
+        let is_fine = |sharing| sharing as cl_bitfield & CL_DEVICE_SVM_FINE_GRAIN_BUFFER != 0;
+        query!(cl.clGetPlatformInfo(platform))
+            .text(CL_PLATFORM_NAME)
+            .is_ok_and(|it| it == "Portable Computing Language")
+            && self.about().number(CL_DEVICE_SVM_CAPABILITIES).is_ok_and(is_fine)
+    }
+
     fn describe(self, id: String) -> Result<DeviceInfo> {
         let about = self.about();
         let (name, version) = (about.text(CL_DEVICE_NAME)?, about.text(CL_DEVICE_VERSION)?);

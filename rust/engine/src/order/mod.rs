@@ -21,10 +21,11 @@ use crate::Result;
 use crate::backend::{Backend, Span, Stream};
 use crate::error::log_failure;
 use crate::fault::Launches;
+use crate::launch::Memo;
 
 pub type QueueId = usize;
 pub type ArrayId = usize;
-type Ticket = u64;
+pub type Ticket = u64;
 /// Something that pending work needs. It is dropped when the last such work is done.
 pub type Held = Arc<dyn Any + Send + Sync>;
 
@@ -45,6 +46,11 @@ pub struct Order {
     arrays: Slab<Entry>,
     /// The variables that a program's kernels may touch with no argument for it, by the program's id.
     implied: Vec<(usize, Access)>,
+    /// Changes whenever an array goes, or what is implied changes. It is never 0.
+    epoch: u64,
+    /// Of all arrays together.
+    claims: usize,
+    pub memos: Slab<Option<Box<Memo>>>,
     pub launches: Launches,
     pub shut: bool,
 }
@@ -66,6 +72,9 @@ impl Order {
             queues,
             arrays: Slab::new(),
             implied: Vec::new(),
+            epoch: 1,
+            claims: 0,
+            memos: Slab::new(),
             launches: Launches::default(),
             shut: false,
         }
@@ -106,12 +115,19 @@ impl Order {
         Some((array, self.arrays.get(array).filter(|entry| entry.key == key)?.whole.part(offset, bytes)))
     }
 
+    /// While it stays the same, so do the answers of `find` and `implied`.
+    #[inline]
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
     pub fn key_of(&self, array: ArrayId) -> u64 {
         self.arrays[array].key
     }
 
     /// Drops `memory` once no queue but the default one, in whose order it is freed, has work on it.
     pub fn remove_array(&mut self, array: ArrayId, memory: &Held) {
+        self.epoch += 1;
         self.implied.retain(|(_, access)| access.array != array);
         for (queue, ticket) in self.arrays.remove(array).history.work().filter(|(queue, _)| *queue != DEFAULT_QUEUE) {
             if let Some(timeline) = self.queues.get_mut(queue).filter(|timeline| timeline.is_pending(ticket)) {
@@ -122,6 +138,7 @@ impl Order {
     }
 
     pub fn add_implied(&mut self, program: usize, access: Access) {
+        self.epoch += 1;
         self.implied.push((program, access));
     }
 
@@ -140,6 +157,16 @@ impl Order {
         self.collect();
     }
 
+    /// The stream, if some work is still the device's last and no marker follows it. More work on the same ranges can
+    /// then be enqueued as a part of it.
+    #[inline]
+    pub fn prolong(&self, (queue, ticket): (QueueId, Ticket)) -> Option<&Stream> {
+        let timeline =
+            self.queues.get(queue).filter(|timeline| self.clock == ticket && timeline.is_open_ended(ticket))?;
+        Some(&timeline.stream)
+    }
+
+    /// Returns the work's ticket.
     #[inline]
     pub fn submit(
         &mut self,
@@ -147,7 +174,7 @@ impl Order {
         work: Work,
         accesses: &[Access],
         enqueue: impl FnOnce(&Stream) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Ticket> {
         let several_queues = self.queues.len() > 1;
         let footprint = Access::footprint(accesses);
         self.queues[queue].separate(&*self.backend, work, footprint, several_queues)?;
@@ -156,7 +183,7 @@ impl Order {
         }
         enqueue(&self.queues[queue].stream)?;
         self.issue(queue, work, footprint, accesses);
-        Ok(())
+        Ok(self.clock)
     }
 
     #[inline(never)]
@@ -229,20 +256,23 @@ impl Order {
     /// Whether a blocking copy in progress conflicts with one of these accesses.
     #[inline]
     pub fn is_claimed(&self, accesses: &[Access]) -> bool {
-        accesses
-            .iter()
-            .any(|access| self.arrays[access.array].history.claims.iter().any(|claim| claim.conflicts(access)))
+        self.claims > 0
+            && accesses
+                .iter()
+                .any(|access| self.arrays[access.array].history.claims.iter().any(|claim| claim.conflicts(access)))
     }
 
     /// A blocking copy runs outside the queues, so it claims its range, and conflicting work waits on the host.
     pub fn claim(&mut self, access: Access) {
         self.arrays[access.array].history.claims.push(access);
+        self.claims += 1;
     }
 
     pub fn end_claim(&mut self, access: Access) {
         let claims = &mut self.arrays[access.array].history.claims;
         if let Some(index) = claims.iter().position(|claim| *claim == access) {
             claims.swap_remove(index);
+            self.claims -= 1;
         }
     }
 }

@@ -57,6 +57,11 @@ impl Timeline {
     }
 
     #[inline]
+    pub fn is_open_ended(&self, ticket: Ticket) -> bool {
+        self.unmarked.is_some() && self.is_pending(ticket)
+    }
+
+    #[inline]
     pub fn issued(&mut self, ticket: Ticket, work: Work, footprint: usize) {
         self.issued = ticket;
         self.unmarked = Some((work, footprint));

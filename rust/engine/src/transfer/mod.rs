@@ -31,7 +31,12 @@ pub enum Direction {
 
 pub(crate) fn run(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) -> Result<()> {
     assert_eq!(span.bytes, host.size());
-    match (host.pinned_address(), ring.backend.mapper()) {
+    let mapper = ring.backend.mapper();
+    if let Some(address) = mapper.and_then(|mapper| mapper.address_of(span)) {
+        // SAFETY: the span has the host's size, and the caller has waited for the device.
+        return unsafe { copy_on_host(direction, host, address) };
+    }
+    match (host.pinned_address(), mapper) {
         _ if span.bytes == 0 => Ok(()),
         // SAFETY: the host's memory is borrowed for this call.
         (Some(address), _) => unsafe { ring.lease(0)?.copy(direction, span, address) },
@@ -48,9 +53,11 @@ pub(crate) fn run(ring: &Ring, direction: Direction, span: Span, host: &dyn Host
 
 fn at_once(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) -> Result<()> {
     let lease = ring.lease(span.bytes)?;
+    let stores =
+        if ring.backend.mapper().is_some() { Stores::Cached } else { Plan::stores_at_once(direction, span.bytes) };
     // SAFETY: the lease has room for the span, and only this thread uses it.
     unsafe {
-        let on_host = || host.copy(direction, 0, lease.address(0), span.bytes, Stores::Cached);
+        let on_host = || host.copy(direction, 0, lease.address(0), span.bytes, stores);
         let on_device = || lease.copy(direction, span, lease.address(0));
         match direction {
             Direction::Upload => on_host().and_then(|()| on_device()),

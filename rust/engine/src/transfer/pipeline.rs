@@ -9,11 +9,15 @@ use std::time::{Duration, Instant};
 use std::{hint, thread};
 
 use super::ring::{BLOCK, Lease, Ring};
-use super::{Direction, HostBytes, Pieces, Plan, workers};
+use super::{Direction, HostBytes, Pieces, Plan, Stores, workers};
 use crate::Result;
 use crate::backend::{Backend, Fence, Span};
 use crate::tripwire::{self, Place};
 
+/// What a transfer takes of the ring. A device is slow to reach memory that a core still has in its own cache, so it
+/// is more than those of all the threads together. An upload's should also stay in the cache that they share.
+const UPLOAD_ROOM: usize = 32 << 20;
+const DOWNLOAD_ROOM: usize = 64 << 20;
 /// The device's copies that may be pending. More would only keep later pieces from joining a longer run.
 const IN_FLIGHT: usize = 3;
 const SHORTEST_RUN: usize = 128 << 10;
@@ -21,7 +25,8 @@ const SHORTEST_RUN: usize = 128 << 10;
 const SPIN: Duration = Duration::from_micros(50);
 
 pub fn run(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) -> Result<()> {
-    let (lease, mut plan) = (ring.lease(span.bytes)?, Plan::staged(span.bytes, workers::most_threads()));
+    let room = if direction == Direction::Upload { UPLOAD_ROOM } else { DOWNLOAD_ROOM };
+    let (lease, mut plan) = (ring.lease(span.bytes.min(room))?, Plan::staged(span.bytes, workers::most_threads()));
     let trial = (direction == Direction::Upload).then(|| ring.trials.begin(span.bytes, &mut plan.stores));
     let pipeline = Pipeline {
         direction,
@@ -120,8 +125,10 @@ impl Pipeline<'_> {
         let Some(piece) = self.pieces.take(self.open.load(Ordering::Acquire)) else { return Ok(false) };
         tripwire::pass(Place::Piece);
         let address = self.lease.address(piece.start);
+        // The device reads the first block at once, before any cache could pass it on.
+        let stores = if piece.start < BLOCK { Stores::Streaming } else { self.plan.stores };
         // SAFETY: the piece lies within the host's bytes and within one block, where nothing else is using it.
-        unsafe { self.host.copy(self.direction, piece.start, address, piece.len(), self.plan.stores) }?;
+        unsafe { self.host.copy(self.direction, piece.start, address, piece.len(), stores) }?;
         self.copied[piece.start / self.plan.piece].store(true, Ordering::Release);
         Ok(true)
     }

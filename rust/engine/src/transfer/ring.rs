@@ -18,9 +18,6 @@ use crate::{HostMemory, Result};
 pub const BLOCK: usize = 8 << 20;
 /// The most pinned memory that a ring takes.
 const CAPACITY: usize = 128 << 20;
-/// What one transfer takes of that. A device is slow to reach memory that a core still has in its own cache, so this
-/// is well above those of all the threads together.
-const MOST_LEASED: usize = 64 << 20;
 
 /// Blocks are made when they are first needed, since pinning takes milliseconds for each.
 pub struct Ring {
@@ -54,7 +51,7 @@ impl Ring {
 
     /// Takes as many blocks as can be had for so many bytes. It waits if other transfers have them all.
     pub(super) fn lease(&self, bytes: usize) -> Result<Lease<'_>> {
-        let wanted = bytes.min(MOST_LEASED).div_ceil(BLOCK);
+        let wanted = bytes.div_ceil(BLOCK);
         let mut state = self.state.lock();
         self.freed.wait_while(&mut state, |state| wanted > 0 && state.idle.is_empty() && state.unmade == 0);
         let (idle, taken) = (state.idle.len(), wanted.min(state.idle.len()));

@@ -155,6 +155,27 @@ class ArgumentTest {
     }
 
     @OnEveryDevice
+    void whatDiffersFromTheLaunchBeforeIsCheckedAgain(Device device) {
+        Kernel add = Kernels.common(device).kernel("add");
+        DeviceArray<int[]> a = device.allocate(int[].class, 2);
+        DeviceArray<int[]> b = device.allocate(int[].class, 2);
+        Grid one = Grid.exactly(1);
+        add.launch(one, a, 1L);
+        add.launch(one, a, 10L);
+        assertRefused(() -> add.launch(one, b, 1L << 40), "does not fit");
+        add.launch(one, a, 100L);
+        add.launch(Grid.exactly(2), b, 100L);
+        assertRefused(() -> add.launch(one, b.as(float[].class), 100L), "float[]");
+        assertRefused(() -> add.launch(one.inGroupsOf(1 << 20), b, 100L), "groups of");
+        add.launch(one, b, 1000);
+        assertArrayEquals(new int[] {111, 0}, a.download());
+        assertArrayEquals(new int[] {1100, 100}, b.download());
+        // The first download has waited for the launches so far, and the second must wait for this one.
+        add.launch(one, b, 1000);
+        assertEquals(2100, b.download()[0]);
+    }
+
+    @OnEveryDevice
     void anArrayThatReplacesAClosedOneIsTheOneThatIsUsed(Device device) {
         Kernel add = Kernels.common(device).kernel("add");
         for (int i = 0; i < 300; i++) {

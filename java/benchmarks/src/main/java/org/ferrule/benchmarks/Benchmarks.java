@@ -7,7 +7,8 @@ import org.ferrule.DeviceInfo;
 
 /** {@code bench [KIND...] [DEVICE...]}: measures everything on every device, unless it is told which. */
 public final class Benchmarks {
-    private static final List<String> KINDS = List.of("call", "launch", "copy", "program", "record", "start", "scale");
+    private static final List<String> KINDS =
+            List.of("call", "launch", "copy", "huge", "program", "record", "start", "scale");
 
     private Benchmarks() {}
 
@@ -33,7 +34,7 @@ public final class Benchmarks {
     }
 
     private static void measure(DeviceInfo info, List<String> kinds, Table table) {
-        long[] sizes = Copies.sizes(info);
+        long[] sizes = Copies.sizes(info, kinds.contains("huge") ? 4L << 30 : 1L << 30);
         try (Device device = Device.open(info);
                 Baseline baseline = new Baseline(info, sizes[sizes.length - 1])) {
             List<Peer> peers = kinds.contains("launch") || kinds.contains("copy") ? Peer.of(info, baseline) : List.of();
@@ -43,8 +44,10 @@ public final class Benchmarks {
             if (kinds.contains("launch")) {
                 Launches.measure(device, baseline, peers, table);
             }
-            if (kinds.contains("copy")) {
-                Arrays.stream(sizes).forEach(size -> Copies.measure(device, baseline, peers, size, table));
+            if (kinds.contains("copy") || kinds.contains("huge")) {
+                Arrays.stream(sizes)
+                        .filter(size -> kinds.contains(size > 1 << 30 ? "huge" : "copy"))
+                        .forEach(size -> Copies.measure(device, baseline, peers, size, table));
             }
             if (kinds.contains("program")) {
                 Programs.measure(device, baseline, table);

@@ -22,9 +22,10 @@ final class Copies {
 
     private Copies() {}
 
-    /** Returns those that the device and the heap have room for, smallest first. */
-    static long[] sizes(DeviceInfo device) {
-        long most = Math.min(device.maxAllocation(), Runtime.getRuntime().maxMemory() / 5 * 4);
+    /** Returns those up to a size that the device and the heap have room for, smallest first. */
+    static long[] sizes(DeviceInfo device, long largest) {
+        long most = Math.min(
+                largest, Math.min(device.maxAllocation(), Runtime.getRuntime().maxMemory() / 5 * 4));
         return LongStream.of(12, 14, 16, 18, 20, 22, 24, 25, 28, 30, 32)
                 .map(bits -> 1L << bits)
                 .filter(size -> size <= most)
@@ -45,7 +46,7 @@ final class Copies {
                     rivals.add(rate(bytes, () -> peer.copy(data, upload)));
                     rivals.add(rate(bytes, () -> peer.stage(data, upload)));
                 }
-                double[] rates = Rounds.medians(bytes > 1 << 30 ? 3 : 11, rivals);
+                double[] rates = Rounds.medians(bytes >= 1 << 30 ? 5 : 11, rivals);
                 Map<String, Double> best = new LinkedHashMap<>();
                 for (int i = 3; i < rates.length; i++) {
                     best.merge(peers.get((i - 3) / 2).name, rates[i], Math::max);
@@ -64,13 +65,13 @@ final class Copies {
     /** It leaves the same numbers on both sides, of which no two pages are alike. */
     private static void check(DeviceArray<float[]> array, float[] data) {
         for (int i = 0; i < data.length; i++) {
-            data[i] = (float) (i % 9_999_991);
+            data[i] = (float) ((i + (i >> 24)) & 0xff_ffff);
         }
         array.upload(data);
         Arrays.fill(data, -1);
         array.download(data);
         for (int i = 0; i < data.length; i++) {
-            if (data[i] != (float) (i % 9_999_991)) {
+            if (data[i] != (float) ((i + (i >> 24)) & 0xff_ffff)) {
                 throw new IllegalStateException("Element " + i + " of " + array + " came back wrong.");
             }
         }

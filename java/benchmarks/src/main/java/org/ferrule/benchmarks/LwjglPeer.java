@@ -2,11 +2,14 @@ package org.ferrule.benchmarks;
 
 import org.lwjgl.PointerBuffer;
 import org.lwjgl.opencl.CL10;
+import org.lwjgl.system.Configuration;
 import org.lwjgl.system.MemoryStack;
 
 final class LwjglPeer extends Peer {
     LwjglPeer(Baseline baseline) {
         super("LWJGL", baseline);
+        // Its own choice, libOpenCL.so, comes only with a development package.
+        Configuration.OPENCL_LIBRARY_NAME.set("libOpenCL.so.1");
     }
 
     @Override

@@ -34,13 +34,16 @@ final class Programs {
 
     private static void graph(Kernel scale, Device device, Baseline baseline, Table table) {
         int replays = 20;
-        PreparedLaunch launch = scale.prepare(
-                Grid.covering(256), 2f, device.allocate(float[].class, 256), device.allocate(float[].class, 256), 256);
-        try (Graph graph = device.record(steps -> {
-            for (int i = 0; i < Baseline.GRAPH_LAUNCHES; i++) {
-                steps.launch(launch);
-            }
-        })) {
+        DeviceArray<float[]> x = device.allocate(float[].class, 256);
+        DeviceArray<float[]> y = device.allocate(float[].class, 256);
+        PreparedLaunch launch = scale.prepare(Grid.covering(256), 2f, x, y, 256);
+        try (x;
+                y;
+                Graph graph = device.record(steps -> {
+                    for (int i = 0; i < Baseline.GRAPH_LAUNCHES; i++) {
+                        steps.launch(launch);
+                    }
+                })) {
             Runnable replay = () -> {
                 for (int i = 0; i < replays; i++) {
                     graph.replay();

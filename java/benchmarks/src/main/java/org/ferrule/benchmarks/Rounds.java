@@ -6,7 +6,7 @@ import java.util.function.DoubleSupplier;
 
 /** Measures rivals in turn, so that whatever else the machine does falls on all alike. */
 final class Rounds {
-    private static final int WARM_UP = 3;
+    private static final int WARM_UP = 2;
 
     private Rounds() {}
 

@@ -14,6 +14,7 @@ import org.ferrule.CommandQueue;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.DeviceEvent;
+import org.ferrule.DeviceInfo;
 import org.ferrule.Grid;
 import org.ferrule.Program;
 import org.ferrule.Source;
@@ -32,7 +33,13 @@ final class Scaling {
 
     static void measure(Device device, Table table) {
         compare(device, table, "arrays", 5000, count -> arrays(device, count));
-        compare(device, table, "pending events", 1000, count -> events(device, count));
+        // A GPU's queue is full at some thousands, and its driver then blocks.
+        compare(
+                device,
+                table,
+                "pending events",
+                device.info().kind() == DeviceInfo.Kind.CPU ? 1000 : 100,
+                count -> events(device, count));
         compare(device, table, "kernels", 50, count -> kernels(device, count));
     }
 

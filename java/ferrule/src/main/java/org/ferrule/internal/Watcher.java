@@ -22,7 +22,7 @@ final class Watcher {
     private static final long SHORTEST_PAUSE = TimeUnit.MICROSECONDS.toNanos(20);
     private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(1);
     /** A pause is this fraction of the time since anything happened, and so is what it adds to a wait. */
-    private static final int PAUSE_DIVISOR = 32;
+    private static final int PAUSE_DIVISOR = 128;
 
     private record Watch(long event, long stream, long ticket, Resource resource, CompletableFuture<Void> future) {}
 

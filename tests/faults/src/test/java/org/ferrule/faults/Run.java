@@ -18,7 +18,7 @@ final class Run {
     static final Grid FOUR = Grid.exactly(4);
 
     /** So that a copy has several pieces. */
-    private static final int LENGTH = 80_000;
+    private static final int LENGTH = 110_000;
 
     private Run() {}
 
