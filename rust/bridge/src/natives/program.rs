@@ -3,7 +3,7 @@ use std::slice;
 use std::sync::Arc;
 
 use ferrule_engine::{
-    Argument, Array, Device, Element, Error, Extent, File, Grid, Includes, Kernel, Layout, Member, Parameter, Passing,
+    Argument, Array, Device, Element, Error, File, Grid, Includes, Kernel, Layout, Member, Parameter, Passing,
     Prepared, Program, Queue, Source,
 };
 use jni::objects::{JByteArray, JLongArray, JObject, JString};
@@ -13,15 +13,6 @@ use jni::{Env, jni_sig, jni_str};
 use super::{New, new};
 use crate::entry::Jni;
 use crate::strings::JStrings;
-
-/// The words of `org.ferrule.internal.Launch` that come before its arguments.
-#[repr(C)]
-struct GridWords {
-    extent: usize,
-    dimensions: usize,
-    sides: [usize; 3],
-    group: [usize; 3],
-}
 
 natives! { NativeProgram:
     fn checkWhole(_, address: *const u8, bytes: usize) {
@@ -98,7 +89,7 @@ natives! { NativeProgram:
         Ok(kernel.check_record(parameter as usize, argument as usize, passing, &read_layout(jni, &paths, &numbers)?)?)
     }
 
-    fn checkTypes(jni, kernel: &Kernel, words: *const GridWords, count: jint, other: JString<'_>) {
+    fn checkTypes(jni, kernel: &Kernel, words: *const Grid, count: jint, other: JString<'_>) {
         // SAFETY: Java has written so many arguments, and no other thread has the words.
         let arguments = unsafe { slice::from_raw_parts(words.add(1).cast(), count as usize) };
         Ok(kernel.check_types(arguments, &read_other(jni, &other)?)?)
@@ -108,16 +99,16 @@ natives! { NativeProgram:
         Ok(kernel.max_group_size() as jint)
     }
 
-    fn launch(jni, kernel: &Kernel, queue: Option<&Queue>, words: *const GridWords, count: jint, other: JString<'_>) {
+    fn launch(jni, kernel: &Kernel, queue: Option<&Queue>, words: *const Grid, count: jint, other: JString<'_>) {
         // SAFETY: Java has written the grid and so many arguments, and no other thread has the words.
         let (grid, arguments) = unsafe { read_launch(words, count) };
-        Ok(kernel.launch(queue, &grid, arguments, &read_other(jni, &other)?)?)
+        Ok(kernel.launch(queue, grid, arguments, &read_other(jni, &other)?)?)
     }
 
-    fn prepare(jni, kernel: *const Kernel, words: *const GridWords, count: jint, other: JString<'_>) -> New<Arc<Prepared>> {
+    fn prepare(jni, kernel: *const Kernel, words: *const Grid, count: jint, other: JString<'_>) -> New<Arc<Prepared>> {
         // SAFETY: as above, and Java holds a use of the kernel.
         let (kernel, (grid, arguments)) = unsafe { (ManuallyDrop::new(Arc::from_raw(kernel)), read_launch(words, count)) };
-        new(Arc::new(Prepared::new(Arc::clone(&kernel), &grid, arguments, &read_other(jni, &other)?)?))
+        new(Arc::new(Prepared::new(Arc::clone(&kernel), grid, arguments, &read_other(jni, &other)?)?))
     }
 
     fn freeKernel(_, kernel: *const Kernel) {
@@ -130,12 +121,9 @@ natives! { NativeProgram:
 /// # Safety
 /// The grid and so many arguments stay there for `'a`.
 #[inline]
-unsafe fn read_launch<'a>(words: *const GridWords, count: jint) -> (Grid, &'a [Argument]) {
+unsafe fn read_launch<'a>(words: *const Grid, count: jint) -> (&'a Grid, &'a [Argument]) {
     // SAFETY: by the contract above.
-    let (grid, arguments) = unsafe { (&*words, slice::from_raw_parts(words.add(1).cast(), count as usize)) };
-    let extent = [Extent::Covering, Extent::Exactly, Extent::Groups][grid.extent];
-    let group = (grid.group[0] != 0).then_some(grid.group);
-    (Grid { extent, dimensions: grid.dimensions, sides: grid.sides, group }, arguments)
+    unsafe { (&*words, slice::from_raw_parts(words.add(1).cast(), count as usize)) }
 }
 
 #[inline]

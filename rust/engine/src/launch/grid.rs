@@ -6,6 +6,7 @@ use super::Limits;
 const USUAL_GROUPS: [[usize; 3]; 3] = [[256, 1, 1], [32, 8, 1], [16, 4, 4]];
 
 /// What a grid's sizes count, in the order of `org.ferrule.Grid.Extent`.
+#[repr(usize)]
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Extent {
     /// Work items, rounded up to whole groups.
@@ -14,13 +15,16 @@ pub enum Extent {
     Groups,
 }
 
+/// Eight words, as `org.ferrule.internal.Launch` writes them.
+#[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grid {
     pub extent: Extent,
     /// From 1 to 3. The sides beyond them are 1.
     pub dimensions: usize,
     pub sides: [usize; 3],
-    pub group: Option<[usize; 3]>,
+    /// Zeros where the kernel's limits decide.
+    pub group: [usize; 3],
 }
 
 #[derive(Debug, Eq, PartialEq)]
@@ -47,13 +51,14 @@ impl Planner {
     #[inline]
     pub fn geometry(&self, grid: &Grid) -> Result<Option<Geometry>, String> {
         let limits = &self.limits;
-        if let Some(group) = grid.group {
+        let given = (grid.group[0] != 0).then_some(grid.group);
+        if let Some(group) = given {
             check_group(grid, group, limits)?;
         }
         if grid.sides.contains(&0) {
             return Ok(None);
         }
-        let group = match (grid.group, grid.extent) {
+        let group = match (given, grid.extent) {
             (Some(group), _) => group,
             (None, Extent::Exactly) => dividing_group(grid, limits),
             (None, _) => self.usual[grid.dimensions - 1],
@@ -151,7 +156,7 @@ mod tests {
             let sides = std::array::from_fn(|axis| if axis < dimensions { random.usize(1..3000) } else { 1 });
             let extent = if random.bool() { Extent::Covering } else { Extent::Exactly };
             let Geometry { groups, group, .. } = Planner::new(limits.clone())
-                .geometry(&Grid { extent, dimensions, sides, group: None })
+                .geometry(&Grid { extent, dimensions, sides, group: [0; 3] })
                 .unwrap()
                 .unwrap();
             assert!(group.iter().product::<usize>() <= limits.group_size);
@@ -164,7 +169,7 @@ mod tests {
 
     #[test]
     fn too_many_groups_are_refused_with_both_numbers() {
-        let grid = Grid { extent: Extent::Groups, dimensions: 2, sides: [1, 65_536, 1], group: None };
+        let grid = Grid { extent: Extent::Groups, dimensions: 2, sides: [1, 65_536, 1], group: [0; 3] };
         let problem = Planner::new(limits(256)).geometry(&grid).unwrap_err();
         assert_eq!(problem, "the grid has 65536 groups along y, but the device allows 65535.");
     }

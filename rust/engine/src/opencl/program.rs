@@ -150,7 +150,7 @@ mod tests {
         let program =
             crate::Program::load(&device, &binary_of("kernel void store(global int* out) { *out = 42; }")).unwrap();
         let (kernel, out) = (program.kernel("store").unwrap(), Array::allocate(&device, 4, true).unwrap().unwrap());
-        let grid = Grid { extent: Extent::Exactly, dimensions: 1, sides: [1; 3], group: None };
+        let grid = Grid { extent: Extent::Exactly, dimensions: 1, sides: [1; 3], group: [0; 3] };
         // SAFETY: any four words are an argument. These are a long, and then an array of ints.
         let [long, array] = [[5, 4096, 0, 0], [12, out.key, 0, 4]]
             .map(|it| unsafe { std::mem::transmute::<[u64; 4], crate::Argument>(it) });

@@ -14,8 +14,8 @@ use parking_lot::{Condvar, Mutex};
 
 use crate::Result;
 
-/// This many saturate PCIe 5.
-const ENOUGH_THREADS: usize = 12;
+/// It takes this many to keep PCIe 5 fed on a server whose memory is busy.
+const ENOUGH_THREADS: usize = 15;
 
 static MOST_THREADS: LazyLock<usize> = LazyLock::new(|| {
     let number = |name| settings::get(name)?.parse().ok().filter(|count| *count > 0);

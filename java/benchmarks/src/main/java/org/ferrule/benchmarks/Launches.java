@@ -39,7 +39,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 @OperationsPerInvocation(Launches.BATCH)
 public class Launches {
     static final int BATCH = 1000;
-    private static final int ROUNDS = 21;
+    private static final int ROUNDS = 61;
     private static final int LENGTH = 256;
 
     interface Bound {
@@ -133,9 +133,9 @@ public class Launches {
         options.include(Launches.class.getName() + "." + method + "$")
                 .forks(0)
                 .warmupIterations(1)
-                .warmupTime(TimeValue.milliseconds(20))
+                .warmupTime(TimeValue.milliseconds(5))
                 .measurementIterations(1)
-                .measurementTime(TimeValue.milliseconds(60))
+                .measurementTime(TimeValue.milliseconds(15))
                 .shouldFailOnError(true)
                 .verbosity(VerboseMode.SILENT);
         try {
