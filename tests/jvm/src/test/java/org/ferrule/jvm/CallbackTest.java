@@ -5,6 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.logging.StreamHandler;
 import org.ferrule.Backend;
 import org.ferrule.Device;
 import org.ferrule.cuda.CU;
@@ -24,8 +27,14 @@ class CallbackTest {
         public static void main(String[] args) throws InterruptedException {
             Device device = Device.best();
             CountDownLatch entered = new CountDownLatch(2);
+            // It comes after the console's handler, so the exit cannot cut the message off.
+            Logger.getLogger("").addHandler(new StreamHandler() {
+                @Override
+                public synchronized void publish(LogRecord record) {
+                    entered.countDown();
+                }
+            });
             whenDone(device, () -> {
-                entered.countDown();
                 throw new AssertionError("thrown on purpose");
             });
             whenDone(device, entered::countDown);
