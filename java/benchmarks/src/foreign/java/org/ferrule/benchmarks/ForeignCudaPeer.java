@@ -9,8 +9,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
-/** Hand-written calls through {@code java.lang.foreign}. */
-final class ForeignCudaPeer extends Peer {
+final class ForeignCudaPeer extends ForeignPeer {
     private static final Downcalls CU = new Downcalls("libcuda.so.1");
     private static final MethodHandle SET_CURRENT = CU.find("cuCtxSetCurrent", JAVA_LONG);
     private static final MethodHandle LAUNCH = CU.find(
@@ -31,7 +30,7 @@ final class ForeignCudaPeer extends Peer {
     private static final MethodHandle DOWNLOAD = CU.find("cuMemcpyDtoH_v2", ADDRESS, JAVA_LONG, JAVA_LONG);
 
     ForeignCudaPeer(Baseline baseline) {
-        super("FFM", baseline);
+        super(baseline);
     }
 
     @Override
@@ -56,23 +55,9 @@ final class ForeignCudaPeer extends Peer {
     }
 
     @Override
-    void copyPinned(long bytes, boolean upload) {
-        copy(MemorySegment.ofAddress(handles.pinned()), bytes, upload);
-    }
-
-    @Override
-    void copy(float[] array, boolean upload) {
-        copy(MemorySegment.ofArray(array), 4L * array.length, upload);
-    }
-
-    private void copy(MemorySegment host, long bytes, boolean upload) {
-        try {
-            check(
-                    upload
-                            ? (int) UPLOAD.invokeExact(handles.buffer(), host, bytes)
-                            : (int) DOWNLOAD.invokeExact(host, handles.buffer(), bytes));
-        } catch (Throwable e) {
-            throw new IllegalStateException(e);
-        }
+    int copy(MemorySegment host, long bytes, boolean upload) throws Throwable {
+        return upload
+                ? (int) UPLOAD.invokeExact(handles.buffer(), host, bytes)
+                : (int) DOWNLOAD.invokeExact(host, handles.buffer(), bytes);
     }
 }

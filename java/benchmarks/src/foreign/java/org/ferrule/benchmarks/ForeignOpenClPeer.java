@@ -8,8 +8,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
-/** Hand-written calls through {@code java.lang.foreign}. */
-final class ForeignOpenClPeer extends Peer {
+final class ForeignOpenClPeer extends ForeignPeer {
     private static final Downcalls CL = new Downcalls("libOpenCL.so.1");
     private static final MethodHandle SET = CL.find("clSetKernelArg", JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_LONG);
     private static final MethodHandle LAUNCH = CL.find(
@@ -28,7 +27,7 @@ final class ForeignOpenClPeer extends Peer {
     private static final MethodHandle DOWNLOAD = copying("clEnqueueReadBuffer");
 
     ForeignOpenClPeer(Baseline baseline) {
-        super("FFM", baseline);
+        super(baseline);
     }
 
     private static MethodHandle copying(String name) {
@@ -53,24 +52,9 @@ final class ForeignOpenClPeer extends Peer {
     }
 
     @Override
-    void copyPinned(long bytes, boolean upload) {
-        copy(MemorySegment.ofAddress(handles.pinned()), bytes, upload);
-    }
-
-    @Override
-    void copy(float[] array, boolean upload) {
-        copy(MemorySegment.ofArray(array), 4L * array.length, upload);
-    }
-
-    private void copy(MemorySegment host, long bytes, boolean upload) {
-        try {
-            check(
-                    upload
-                            ? (int) UPLOAD.invokeExact(handles.queue(), handles.buffer(), 1, 0L, bytes, host, 0, 0L, 0L)
-                            : (int) DOWNLOAD.invokeExact(
-                                    handles.queue(), handles.buffer(), 1, 0L, bytes, host, 0, 0L, 0L));
-        } catch (Throwable e) {
-            throw new IllegalStateException(e);
-        }
+    int copy(MemorySegment host, long bytes, boolean upload) throws Throwable {
+        return upload
+                ? (int) UPLOAD.invokeExact(handles.queue(), handles.buffer(), 1, 0L, bytes, host, 0, 0L, 0L)
+                : (int) DOWNLOAD.invokeExact(handles.queue(), handles.buffer(), 1, 0L, bytes, host, 0, 0L, 0L);
     }
 }

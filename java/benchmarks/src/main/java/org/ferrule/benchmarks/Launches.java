@@ -38,7 +38,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @OperationsPerInvocation(Launches.BATCH)
 public class Launches {
-    static final int BATCH = 4000;
+    static final int BATCH = 1000;
     private static final int ROUNDS = 61;
     private static final int LENGTH = 256;
 
