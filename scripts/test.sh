@@ -50,6 +50,7 @@ check "clippy" cargo clippy --quiet --locked --workspace --all-targets -- -D war
 rust_tests
 check "Java format" gradle checkFormat
 check "javac -Xlint, Error Prone and NullAway" gradle -Plint --continue testClasses
+check "Javadoc" gradle :ferrule:javadoc
 java_tests
 
 echo "$passed passed, $failed failed, $skipped skipped"

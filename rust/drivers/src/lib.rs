@@ -17,6 +17,7 @@ mod platform;
 mod pocl;
 #[cfg(target_os = "linux")]
 mod signal_guard;
+mod toolkit;
 
 pub mod cuda;
 pub mod nvrtc;

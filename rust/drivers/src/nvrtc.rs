@@ -1,12 +1,12 @@
 //! NVRTC, the compiler for CUDA source.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::{env, fs};
 
 pub use crate::generated::nvrtc::*;
 use crate::library::{Library, Search};
-use crate::{Result, cuda};
+use crate::{Result, cuda, toolkit};
 
 const MAJOR_VERSIONS: [i32; 2] = [13, 12];
 
@@ -43,15 +43,9 @@ pub fn file() -> Result<PathBuf> {
 }
 
 fn candidates(major: i32) -> Vec<PathBuf> {
-    let (file, folder) = if cfg!(windows) {
-        (format!("nvrtc64_{major}0_0.dll"), "bin")
-    } else {
-        (format!("libnvrtc.so.{major}"), "lib64")
-    };
-    let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from);
-    let usual = cfg!(unix).then(|| PathBuf::from("/usr/local/cuda"));
-    let in_toolkits = toolkits.chain(usual).map(|toolkit| toolkit.join(folder).join(&file));
-    [PathBuf::from(&file)].into_iter().chain(in_toolkits).collect()
+    let file = if cfg!(windows) { format!("nvrtc64_{major}0_0.dll") } else { format!("libnvrtc.so.{major}") };
+    let in_folders = toolkit::folders(major, "cuda_nvrtc").into_iter().map(|folder| folder.join(&file));
+    [PathBuf::from(&file)].into_iter().chain(in_folders).collect()
 }
 
 /// NVRTC opens its builtins by bare name, which finds a file off the library path only if it is loaded already.

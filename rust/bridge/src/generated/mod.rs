@@ -3,7 +3,7 @@ mod cuda;
 mod nvrtc;
 mod opencl;
 
-pub const MODEL_HASH: u64 = 0x62b6512db591b80f;
+pub const MODEL_HASH: u64 = 0x365ea709c6166bfd;
 
 pub const STATUSES: &[(&str, ferrule_drivers::Statuses)] = &[
     ("cuda", ferrule_drivers::cuda::STATUSES),

@@ -55,7 +55,10 @@ pub fn identity(capability: i32) -> Option<String> {
 /// The folders with CUDA's own headers: those of NVRTC's toolkit or pip packages, or else of the toolkit that is named.
 pub fn header_folders() -> Result<Vec<PathBuf>> {
     let file = ferrule_drivers::nvrtc::file()?;
-    let beside = file.ancestors().nth(2).into_iter().flat_map(|root| [root.to_owned(), root.join("../cuda_runtime")]);
+    // Conda links the library into its `lib`, from a folder that has the headers beside it.
+    let files = [file.clone(), file.canonicalize().unwrap_or(file)];
+    let roots = files.iter().filter_map(|file| file.ancestors().nth(2));
+    let beside = roots.flat_map(|root| [root.to_owned(), root.join("../cuda_runtime")]);
     let named = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from);
     let found = beside.chain(named).map(|root| root.join("include")).find(|it| it.join("cuda_fp16.h").is_file());
     Ok(found.into_iter().flat_map(|folder| [folder.join("cccl"), folder]).filter(|folder| folder.is_dir()).collect())

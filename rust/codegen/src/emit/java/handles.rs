@@ -39,7 +39,7 @@ public static {name} of({class} {object}) {{
         )
     };
     let of_array = |what: &str| {
-        let borrow = "Work through it is in the array's order only within {@link CommandQueue#borrow}.";
+        let borrow = "Work through it is in the array's order only within {@link org.ferrule.CommandQueue#borrow}.";
         of(&format!("{what} {borrow}"), "DeviceArray<?>", "array", "memoryOf")
     };
     match adapter {

@@ -13,7 +13,7 @@ import org.ferrule.internal.ObjectAccess;
  * @since CUDA 12.0 or earlier
  */
 public record CUdeviceptr(long address) {
-    /** Returns the address of an array's first element. Work through it is in the array's order only within {@link CommandQueue#borrow}. It lasts until the array is closed. Do not release it. */
+    /** Returns the address of an array's first element. Work through it is in the array's order only within {@link org.ferrule.CommandQueue#borrow}. It lasts until the array is closed. Do not release it. */
     public static CUdeviceptr of(DeviceArray<?> array) {
         return new CUdeviceptr(ObjectAccess.get().memoryOf("cuda", array));
     }

@@ -4,7 +4,7 @@ package org.ferrule.internal;
 /** Identifies the model that the generated classes come from. */
 final class Model {
     static final String VERSION = "0.1.0";
-    static final long HASH = 0x62b6512db591b80fL;
+    static final long HASH = 0x365ea709c6166bfdL;
 
     private Model() {}
 }

@@ -13,7 +13,7 @@ import org.ferrule.internal.ObjectAccess;
  * @since OpenCL 1.0
  */
 public record CLMem(long address) {
-    /** Returns an array's buffer, which for a slice is a sub-buffer. Work through it is in the array's order only within {@link CommandQueue#borrow}. It lasts until the array is closed. Do not release it. */
+    /** Returns an array's buffer, which for a slice is a sub-buffer. Work through it is in the array's order only within {@link org.ferrule.CommandQueue#borrow}. It lasts until the array is closed. Do not release it. */
     public static CLMem of(DeviceArray<?> array) {
         return new CLMem(ObjectAccess.get().memoryOf("opencl", array));
     }

@@ -1,6 +1,7 @@
 package org.ferrule.faults;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -41,6 +42,13 @@ final class Fake implements AfterEachCallback {
     /** Returns what a back end reports after a kernel has run out of bounds. */
     static int fault(DeviceInfo info) {
         return info.backend() == Backend.CUDA ? 700 : -36;
+    }
+
+    /** The compiler is the real one. */
+    static Path nvrtc13() {
+        String file = System.getenv().getOrDefault("FERRULE_NVRTC_LIBRARY", "");
+        assumeTrue(file.endsWith(".13"), "it needs NVRTC 13 in FERRULE_NVRTC_LIBRARY, off the library path");
+        return Path.of(file);
     }
 
     static Device open(String id) {

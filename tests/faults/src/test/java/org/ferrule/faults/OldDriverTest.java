@@ -4,7 +4,6 @@ import static org.ferrule.testing.Refusals.assertContains;
 import static org.ferrule.testing.Refusals.assertFails;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -70,7 +69,7 @@ class OldDriverTest {
 
     @Test
     void nvrtcWithoutItsBuiltinsSaysSo(@TempDir Path alone) throws Exception {
-        Path copy = Files.createSymbolicLink(alone.resolve("libnvrtc.so.13"), nvrtc13());
+        Path copy = Files.createSymbolicLink(alone.resolve("libnvrtc.so.13"), Fake.nvrtc13());
         String output = Jvm.running(Compile.class)
                 .variable("FERRULE_NVRTC_LIBRARY", copy.toString())
                 .variable("FERRULE_CACHE_SIZE", "0")
@@ -81,7 +80,7 @@ class OldDriverTest {
     @Test
     void nvrtcNewerThanTheDriverNamesBothVersions() throws Exception {
         String output = Jvm.running(Compile.class)
-                .variable("FERRULE_NVRTC_LIBRARY", nvrtc13().toString())
+                .variable("FERRULE_NVRTC_LIBRARY", Fake.nvrtc13().toString())
                 .variable("FAKE_CUDA_VERSION", "12000")
                 .output();
         assertContains(output, "NVRTC is of CUDA 13.", "serves only 12.0", "Install NVRTC 12");
@@ -116,11 +115,5 @@ class OldDriverTest {
         assertContains(jvm.output(), "[opencl:0, opencl:1]", stubs + "/libcuda.so");
         jvm.option("-Dferrule.cuda.library=" + Files.createSymbolicLink(real.resolve("my driver.bin"), Fake.FILE));
         assertContains(jvm.output(), "[cuda:0, cuda:1, ");
-    }
-
-    private static Path nvrtc13() {
-        String file = System.getenv().getOrDefault("FERRULE_NVRTC_LIBRARY", "");
-        assumeTrue(file.endsWith(".13"), "it needs NVRTC 13 in FERRULE_NVRTC_LIBRARY, off the library path");
-        return Path.of(file);
     }
 }

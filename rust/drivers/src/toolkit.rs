@@ -1,0 +1,48 @@
+//! Where the libraries of CUDA's toolkit are, when they are off the library path.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+/// The folders to try for a major version, in order: a toolkit that is named, an active environment of pip or conda,
+/// and the usual toolkits. `package` is the library's own folder among the wheels of CUDA 12, such as `cuda_nvrtc`.
+pub fn folders(major: i32, package: &str) -> Vec<PathBuf> {
+    let named = |variables: [&'static str; 2]| {
+        variables.into_iter().filter_map(env::var_os).filter(|value| !value.is_empty()).map(PathBuf::from)
+    };
+    let mut folders: Vec<_> = named(["CUDA_HOME", "CUDA_PATH"]).flat_map(|toolkit| in_toolkit(&toolkit)).collect();
+    for environment in named(["VIRTUAL_ENV", "CONDA_PREFIX"]) {
+        folders.extend(in_environment(&environment, major, package));
+    }
+    if cfg!(unix) {
+        let versioned = starting_with(Path::new("/usr/local"), &format!("cuda-{major}"));
+        let usual = [PathBuf::from("/usr/local/cuda")].into_iter().chain(versioned).chain([PathBuf::from("/opt/cuda")]);
+        folders.extend(usual.map(|toolkit| toolkit.join("lib64")));
+    }
+    folders
+}
+
+fn in_toolkit(toolkit: &Path) -> [PathBuf; 2] {
+    if cfg!(windows) { ["bin", "bin/x64"] } else { ["lib64", "lib"] }.map(|folder| toolkit.join(folder))
+}
+
+/// Conda's own packages, and then NVIDIA's wheels, which share one folder since CUDA 13.
+fn in_environment(prefix: &Path, major: i32, package: &str) -> Vec<PathBuf> {
+    let wheel = if major >= 13 { format!("cu{major}") } else { package.to_owned() };
+    let wheel = Path::new("site-packages/nvidia").join(wheel);
+    if cfg!(windows) {
+        let wheel = prefix.join("Lib").join(wheel);
+        return vec![prefix.join("Library/bin"), wheel.join("bin"), wheel.join("bin/x86_64")];
+    }
+    let wheels =
+        starting_with(&prefix.join("lib"), "python3").into_iter().map(|python| python.join(&wheel).join("lib"));
+    [prefix.join("lib")].into_iter().chain(wheels).collect()
+}
+
+/// The last by name first.
+fn starting_with(folder: &Path, start: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut found: Vec<_> =
+        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(start)).map(|it| it.path()).collect();
+    found.sort_by(|first, second| second.cmp(first));
+    found
+}
