@@ -1,5 +1,6 @@
 package org.ferrule;
 
+import java.lang.ref.Reference;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -56,13 +57,18 @@ public final class Graph implements AutoCloseable {
         if (Objects.requireNonNull(queue, "queue").device() != device) {
             throw new IllegalArgumentException(this + " belongs to another Device than the " + queue + ".");
         }
-        resource.with(this, graph -> {
+        long graph = resource.acquire(this);
+        try {
             arrays.forEach(DeviceArray::checkOpen);
             kernels.forEach(kernel -> kernel.resource.checkOpen(kernel));
-            return queue.with(stream -> hostCopies.isEmpty()
+            queue.with(stream -> hostCopies.isEmpty()
                     ? NativeGraph.replay(graph, stream)
                     : HostCopy.enqueue(queue, hostCopies, () -> NativeGraph.replay(graph, stream)));
-        });
+        } finally {
+            // Or the cleaner could close an array that nothing else holds, before the engine has looked it up.
+            Reference.reachabilityFence(this);
+            resource.release();
+        }
     }
 
     /** Lets go of the driver's graph. Replays that are pending still run. Closing twice does nothing. */

@@ -1,5 +1,6 @@
 package org.ferrule;
 
+import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.Objects;
 import org.ferrule.internal.Element;
@@ -47,6 +48,8 @@ public final class PreparedLaunch {
             stream = queue.acquireUnlessDefaultOf(kernel.device);
             NativeGraph.launch(handle, stream);
         } finally {
+            // Or the cleaner could close an array that nothing else holds, before the engine has looked it up.
+            Reference.reachabilityFence(this);
             if (stream != 0) {
                 queue.release();
             }
