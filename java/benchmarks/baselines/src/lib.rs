@@ -59,8 +59,8 @@ unsafe extern "system" fn open(
 }
 
 #[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_launch")]
-extern "system" fn launch(_: *mut JNIEnv, _: jclass, baseline: &Handle, count: i32, vary: bool) {
-    baseline.launch(count, vary).unwrap();
+extern "system" fn launch(_: *mut JNIEnv, _: jclass, baseline: &Handle, count: i32) {
+    baseline.launch(count, true).unwrap();
 }
 
 #[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_call")]
@@ -116,8 +116,11 @@ extern "system" fn free(_: *mut JNIEnv, _: jclass, baseline: Box<Handle>) {
 #[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_allocatedBytes")]
 extern "system" fn allocated_bytes(_: *mut JNIEnv, _: jclass) -> usize {
     #[cfg(target_env = "gnu")]
-    // SAFETY: it only reads the allocator's counts. Its successor needs glibc 2.33, and these serve up to 4 GiB.
-    return unsafe { libc::mallinfo().uordblks as u32 as usize + libc::mallinfo().hblkhd as u32 as usize };
+    {
+        // SAFETY: it only reads the allocator's counts. Its successor needs glibc 2.33, and these serve up to 4 GiB.
+        let counts = unsafe { libc::mallinfo() };
+        counts.uordblks as u32 as usize + counts.hblkhd as u32 as usize
+    }
     #[cfg(not(target_env = "gnu"))]
     0
 }

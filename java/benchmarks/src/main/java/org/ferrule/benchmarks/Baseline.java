@@ -43,9 +43,9 @@ final class Baseline implements AutoCloseable {
                 }""";
     }
 
-    /** Launches so many times in a native loop, and waits. With {@code vary}, one argument changes each time. */
-    void launch(int count, boolean vary) {
-        launch(handle, count, vary);
+    /** Launches so many times in a native loop, with the last argument new each time, and waits. */
+    void launch(int count) {
+        launch(handle, count);
     }
 
     /** Calls cuDeviceGetAttribute or clSetKernelArg so many times in a native loop. */
@@ -107,7 +107,7 @@ final class Baseline implements AutoCloseable {
 
     private static native long open(String id, String name, String source, long bytes);
 
-    private static native void launch(long handle, int count, boolean vary);
+    private static native void launch(long handle, int count);
 
     private static native void call(long handle, int count);
 

@@ -79,7 +79,7 @@ public class Launches {
     @Benchmark
     public void nativeLoop() {
         Subject it = Objects.requireNonNull(subject);
-        it.baseline.launch(BATCH, true);
+        it.baseline.launch(BATCH);
     }
 
     @Benchmark
