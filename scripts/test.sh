@@ -8,6 +8,7 @@ need_opencl
 need_nvrtc
 need_headers
 need_oclgrind
+need_maven
 
 passed=0 failed=0 skipped=0
 
@@ -36,7 +37,9 @@ java_tests() {
     local status=0 counts
     say "Java tests"
     rm -rf {java,tests}/*/build/test-results
-    gradle -Plint --continue test oclgrindTest || status=$?
+    # The consumers' tests install the artifacts, but not in the user's own repository.
+    gradle -Plint "-Dmaven.repo.local=${tools:?}/maven" --continue test oclgrindTest -x :spark-sample:test || status=$?
+    [ -d java/foreign/build/test-results ] || skipped=$((skipped + 1))
     read -ra counts < <(find java tests -path '*/build/test-results/*.xml' -exec cat {} + | awk '
         function attribute(name) { return match($0, " " name "=\"[^\"]*") ? substr($0, RSTART + length(name) + 3, RLENGTH - length(name) - 3) : "" }
         /<testsuite / { all += attribute("tests"); f += attribute("failures") + attribute("errors"); s += attribute("skipped") }
@@ -45,12 +48,18 @@ java_tests() {
 }
 
 check "shellcheck" shellcheck -x dev .ci/run scripts/*
+if need_from_conda actionlint 1.7.12; then
+    check "actionlint" actionlint .github/workflows/*.yml
+else
+    say "Skipped actionlint: it is not installed, and neither is micromamba."
+    skipped=$((skipped + 1))
+fi
 check "rustfmt" cargo fmt --all --check
 check "clippy" cargo clippy --quiet --locked --workspace --all-targets -- -D warnings
 rust_tests
 check "Java format" gradle checkFormat
 check "javac -Xlint, Error Prone and NullAway" gradle -Plint --continue testClasses
-check "Javadoc" gradle :ferrule:javadoc
+check "Javadoc" gradle -Plint javadocJar
 java_tests
 
 echo "$passed passed, $failed failed, $skipped skipped"

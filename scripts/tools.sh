@@ -155,6 +155,21 @@ need_device() {
     fi
 }
 
+need_maven() {
+    has mvn || install_system maven maven
+}
+
+# Takes a program and its version. It fails where there is neither the program nor micromamba.
+need_from_conda() {
+    local folder=$tools/$1-$2
+    if ! has "$1" && [ ! -d "$folder/bin" ] && has micromamba; then
+        say "Installing $1 from conda-forge in $folder."
+        micromamba create -q -y --no-deps -p "$folder" -c conda-forge "$1=$2" >/dev/null
+    fi
+    PATH=$PATH:$folder/bin
+    has "$1"
+}
+
 need_linters() {
     has shellcheck || install_system shellcheck ShellCheck
     if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then

@@ -2,6 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** OpenCL and CUDA for Java. Start at {@link org.ferrule.Device}. */
 @NullMarked
+@SuppressWarnings("module") // The other artifacts are built after this one.
 module org.ferrule {
     requires static org.jspecify;
 
@@ -11,4 +12,8 @@ module org.ferrule {
     exports org.ferrule.error;
     exports org.ferrule.memory;
     exports org.ferrule.opencl;
+    exports org.ferrule.internal to
+            org.ferrule.foreign;
+    exports org.ferrule.internal.layout to
+            org.ferrule.foreign;
 }

@@ -47,8 +47,9 @@ pub fn model_hash(hash: u64) -> (PathBuf, String) {
     let version = env!("CARGO_PKG_VERSION");
     let body = format!(
         "/** Identifies the model that the generated classes come from. */
-final class Model {{
-    static final String VERSION = \"{version}\";
+public final class Model {{
+    /** The compiler copies this into each artifact that uses it, which so knows the version that it was built with. */
+    public static final String VERSION = \"{version}\";
     static final long HASH = {hash:#018x}L;
 
     private Model() {{}}

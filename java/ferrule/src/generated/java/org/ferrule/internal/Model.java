@@ -2,8 +2,9 @@
 package org.ferrule.internal;
 
 /** Identifies the model that the generated classes come from. */
-final class Model {
-    static final String VERSION = "0.1.0";
+public final class Model {
+    /** The compiler copies this into each artifact that uses it, which so knows the version that it was built with. */
+    public static final String VERSION = "0.1.0";
     static final long HASH = 0x365ea709c6166bfdL;
 
     private Model() {}

@@ -27,6 +27,14 @@ public final class Library {
         }
     }
 
+    /** Throws unless another of Ferrule's artifacts, which uses this package, was built with this very version. */
+    public static void requireVersion(String artifact, String version) {
+        if (!version.equals(Model.VERSION)) {
+            throw new UnavailableException("%s %s needs ferrule of the same version, but %s is on the path."
+                    .formatted(artifact, version, Model.VERSION));
+        }
+    }
+
     /** Returns Ferrule's version, and for each vendor's library its file, or what was tried and what to install. */
     public static List<String> survey() {
         load();
@@ -44,6 +52,7 @@ public final class Library {
 
     private static @Nullable UnavailableException start() {
         try {
+            refuseRelocation();
             LibraryFile.load();
             if (modelHash() != Model.HASH || !version().equals(Model.VERSION)) {
                 return new UnavailableException("Ferrule's classes are of version %s (model %x), but its native library"
@@ -57,6 +66,15 @@ public final class Library {
         } catch (UnsatisfiedLinkError e) {
             return new UnavailableException(
                     "Ferrule's native library does not match its classes: " + e.getMessage(), e);
+        }
+    }
+
+    /** The name is put together here, since a tool that relocates classes rewrites their names in strings too. */
+    private static void refuseRelocation() {
+        String home = String.join(".", "org", "ferrule");
+        if (!Library.class.getPackageName().equals(home + ".internal")) {
+            throw new UnavailableException("Ferrule's classes were relocated, as " + Library.class.getName()
+                    + " shows, but its native library knows them by name. Exclude " + home + " from relocation.");
         }
     }
 

@@ -5,9 +5,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -17,6 +20,10 @@ import org.ferrule.error.UnavailableException;
 /** Gets the native library out of the jar and into the process. */
 final class LibraryFile {
     private static final String FOLDER_PROPERTY = "ferrule.tmpdir";
+    private static final String FOLDER_PREFIX = "ferrule-";
+    /** A younger copy may be one that another process is about to load. */
+    private static final Duration LOADED_WITHIN = Duration.ofMinutes(1);
+
     private static final List<String> PLATFORMS =
             List.of("linux-x86_64", "linux-aarch64", "macos-x86_64", "macos-aarch64", "windows-x86_64");
 
@@ -44,7 +51,7 @@ final class LibraryFile {
 
     /** {@code createTempDirectory} fails for any folder once {@code java.io.tmpdir} has a letter that the locale lacks. */
     private static Path privateFolderIn(Path parent) throws IOException {
-        Path folder = parent.resolve("ferrule-" + Long.toHexString(new SecureRandom().nextLong()));
+        Path folder = parent.resolve(FOLDER_PREFIX + Long.toHexString(new SecureRandom().nextLong()));
         return parent.getFileSystem().supportedFileAttributeViews().contains("posix")
                 ? Files.createDirectory(
                         folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")))
@@ -103,7 +110,23 @@ final class LibraryFile {
         } finally {
             // Windows cannot delete a library that is loaded.
             if ((copy.exists() && !copy.delete()) || !copy.getParentFile().delete()) {
-                Library.LOG.log(System.Logger.Level.DEBUG, "{0} is left behind.", copy);
+                Library.LOG.log(System.Logger.Level.DEBUG, "{0} is left for a later process to delete.", copy);
+                deleteLeftovers(copy, Instant.now().minus(LOADED_WITHIN));
+            }
+        }
+    }
+
+    /** Deletes the copies that earlier processes made beside this one's. The system refuses those that are in use. */
+    static void deleteLeftovers(File own, Instant before) {
+        File[] folders = own.getParentFile()
+                .getParentFile()
+                .listFiles((parent, name) -> name.matches(FOLDER_PREFIX + "[0-9a-f]{1,16}"));
+        for (File folder : folders == null ? new File[0] : folders) {
+            if (Files.isDirectory(folder.toPath(), LinkOption.NOFOLLOW_LINKS)
+                    && folder.lastModified() < before.toEpochMilli()
+                    && new File(folder, own.getName()).delete()
+                    && folder.delete()) {
+                Library.LOG.log(System.Logger.Level.DEBUG, "Deleted the leftover {0}.", folder);
             }
         }
     }

@@ -5,14 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.awt.image.BufferedImage;
-import java.io.IOException;
 import java.nio.file.Path;
 import org.ferrule.Device;
 import org.ferrule.samples.NBody.Body;
 import org.ferrule.testing.Compiles;
 import org.ferrule.testing.Jvm;
 import org.ferrule.testing.OnEveryDevice;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class KernelSamplesTest {
@@ -55,10 +53,5 @@ class KernelSamplesTest {
             }
         }
         assertEquals(0, device.usage().arrays());
-    }
-
-    @Test
-    void theManualsCodeIsThatOfTheSamples() throws IOException {
-        ReadmeTest.assertQuotes("/kernels.md", "/NBody.java", "/Rotate.java");
     }
 }

@@ -3,8 +3,8 @@ package org.ferrule.internal.layout;
 import java.lang.reflect.RecordComponent;
 
 /** A record's component, at its place in the struct. */
-record Field(RecordComponent component, int offset, int alignment, Layout layout) {
-    String name() {
+public record Field(RecordComponent component, int offset, int alignment, Layout layout) {
+    public String name() {
         return component.getName();
     }
 

@@ -59,9 +59,9 @@ public abstract sealed class Layout {
     }
 
     /** A field's array, whose length is fixed. */
-    static final class Sequence extends Layout {
-        final Layout element;
-        final int length;
+    public static final class Sequence extends Layout {
+        public final Layout element;
+        public final int length;
 
         Sequence(Layout element, int length) {
             super(element.type.arrayType(), Math.multiplyExact(element.size, length), element.alignment);
@@ -71,8 +71,8 @@ public abstract sealed class Layout {
     }
 
     /** A record, which is a struct or one of the languages' vector types. */
-    static final class Composite extends Layout {
-        final List<Field> fields;
+    public static final class Composite extends Layout {
+        public final List<Field> fields;
         /** The type of a vector's lanes, and null for a struct. */
         final @Nullable Element lane;
 
