@@ -130,16 +130,34 @@ need_headers() {
     has gcc || install_system gcc gcc
     export_headers FERRULE_CUDA_HEADERS cuda.h \
         nvidia-cuda-runtime==13.4.92 nvidia-cuda-runtime-cu12==12.9.79 nvidia-cuda-runtime-cu12==12.0.146
+    export_headers FERRULE_CRT_HEADERS host_runtime.h nvidia-cuda-crt==13.4.92
     export_headers FERRULE_NVRTC_HEADERS nvrtc.h nvidia-cuda-nvrtc==13.4.92 nvidia-cuda-nvrtc-cu12==12.0.140
 
     # A distribution's are often so old that provisional extensions have changed since.
-    local version=2025.06.13
-    local folder=$tools/headers/opencl-headers-$version
-    if [ -z "${FERRULE_OPENCL_HEADERS:-}" ] && [ ! -d "$folder/include" ] && has micromamba; then
-        say "Installing Khronos's headers from conda-forge in $folder."
-        micromamba create -q -y --no-deps -p "$folder" -c conda-forge "opencl-headers=$version" >/dev/null
-    fi
-    [ ! -d "$folder/include" ] || export FERRULE_OPENCL_HEADERS=${FERRULE_OPENCL_HEADERS:-$folder/include}
+    export_conda_headers FERRULE_OPENCL_HEADERS include opencl-headers=2025.06.13
+    # The wheels of these have a gigabyte of libraries beside the headers.
+    export_conda_headers FERRULE_MATHS_HEADERS targets/x86_64-linux/include \
+        "libcublas-dev=13.3.0.5 libcurand-dev=10.4.2.51 libcufft-dev=12.2.0.37" \
+        "libcublas-dev=12.0.1.189 libcurand-dev=10.3.2.106 libcufft-dev=11.0.2.54"
+}
+
+# Takes a variable, a folder within a conda environment, and lists of packages from the newest down. Unless it is set
+# already or there is no micromamba, it sets the variable to that folder for each list.
+export_conda_headers() {
+    local packages folder folders=
+    [ -z "${!1:-}" ] || return 0
+    for packages in "${@:3}"; do
+        folder=${packages%% *}
+        folder=$tools/headers/${folder/=/-}
+        if [ ! -d "$folder/$2" ] && has micromamba; then
+            say "Installing the headers of $packages from conda-forge in $folder."
+            # shellcheck disable=SC2086 # It is a list of names.
+            micromamba create -q -y --no-deps --platform linux-64 -p "$folder" -c conda-forge $packages >/dev/null
+        fi
+        [ -d "$folder/$2" ] || return 0
+        folders=$folders:$folder/$2
+    done
+    export "$1=${folders#:}"
 }
 
 need_oclgrind() {

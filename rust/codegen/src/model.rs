@@ -1,6 +1,6 @@
 //! A C library as the emitters see it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::description::Description;
 use crate::parse::Version;
@@ -16,6 +16,10 @@ pub struct Library {
     pub functions: BTreeMap<String, Signature>,
     /// By an item's name, and for a member by `record.member`.
     pub origins: BTreeMap<String, Origin>,
+    /// The functions that return a struct. In the model they write it to a last parameter.
+    pub returning_structs: BTreeSet<String>,
+    /// The structs of `description.before`, as they were.
+    pub earlier_records: BTreeMap<String, Record>,
 }
 
 /// What brought an item.
@@ -201,6 +205,11 @@ impl Type {
     pub fn is_named(&self, wanted: &str) -> bool {
         self.name() == Some(wanted)
     }
+}
+
+/// `cublasSdot_v2_64`, whose sizes have 64 bits, becomes `cublasSdot`.
+pub fn stem(name: &str) -> &str {
+    without_version(name.strip_suffix("_64").unwrap_or(name))
 }
 
 /// `cuMemAlloc_v2` becomes `cuMemAlloc`.

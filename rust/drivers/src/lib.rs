@@ -7,7 +7,7 @@ mod table;
 
 mod error;
 #[rustfmt::skip]
-#[allow(non_camel_case_types, non_snake_case, non_upper_case_globals, clippy::all)]
+#[allow(non_camel_case_types, non_snake_case, non_upper_case_globals, unused_imports, clippy::all)]
 mod generated;
 #[cfg(target_os = "linux")]
 mod imports;
@@ -19,12 +19,17 @@ mod pocl;
 mod signal_guard;
 mod toolkit;
 
+pub mod cublas;
 pub mod cuda;
+pub mod cudart;
+pub mod cufft;
+pub mod curand;
 pub mod nvrtc;
 pub mod opencl;
 pub mod settings;
 pub mod survey;
 
+use cudart::Moves;
 pub use error::{Error, Result, Status, Statuses};
 pub use platform::Extension;
 pub use table::Symbol;

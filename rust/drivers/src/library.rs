@@ -2,8 +2,9 @@
 
 use std::error::Error as _;
 use std::fmt::Write;
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
 use std::path::{Path, PathBuf};
+use std::ptr::NonNull;
 
 use crate::{Error, Result, Symbol, settings};
 
@@ -11,6 +12,8 @@ use crate::{Error, Result, Symbol, settings};
 pub struct Library {
     handle: ManuallyDrop<libloading::Library>,
     pub path: PathBuf,
+    /// The functions that this version has under another symbol, or under none if that is empty.
+    pub renamed: &'static [(&'static str, &'static str)],
 }
 
 pub struct Search<'a> {
@@ -47,21 +50,29 @@ impl Library {
     pub fn open(path: &Path) -> std::result::Result<Self, String> {
         // SAFETY: the file is a vendor's library or the user's own choice, so its initialisers are trusted.
         match unsafe { libloading::Library::new(path.as_os_str()) } {
-            Ok(handle) => Ok(Self { handle: ManuallyDrop::new(handle), path: path.to_owned() }),
+            Ok(handle) => Ok(Self { handle: ManuallyDrop::new(handle), path: path.to_owned(), renamed: &[] }),
             Err(error) => Err(error.source().map_or_else(|| error.to_string(), ToString::to_string)),
         }
     }
 
-    fn exports(&self, name: &str) -> bool {
-        // SAFETY: the address is not used.
-        unsafe { self.handle.get::<*const ()>(name) }.is_ok()
+    pub fn exports(&self, name: &str) -> bool {
+        self.address(name).is_some()
     }
 
     /// # Safety
     /// `F` must be the type of the function that `about` names.
     pub unsafe fn symbol<F: Copy>(&self, about: &'static (&'static str, &'static str)) -> Symbol<F> {
+        const { assert!(size_of::<F>() == size_of::<*const ()>()) };
         // SAFETY: the caller vouches for the type, and the pointer stays valid since nothing is unloaded.
-        Symbol { function: unsafe { self.handle.get::<F>(about.0) }.ok().map(|symbol| *symbol), about }
+        Symbol { function: self.address(about.0).map(|address| unsafe { mem::transmute_copy(&address) }), about }
+    }
+
+    /// Not generic and not inlined, since there are thousands of functions to bind.
+    #[inline(never)]
+    fn address(&self, function: &str) -> Option<NonNull<()>> {
+        let name = self.renamed.iter().find(|(name, _)| *name == function).map_or(function, |(_, symbol)| symbol);
+        // SAFETY: the address is only passed on.
+        NonNull::new(*unsafe { self.handle.get::<*mut ()>(name) }.ok()?)
     }
 }
 

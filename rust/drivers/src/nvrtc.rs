@@ -4,24 +4,21 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use crate::Result;
 pub use crate::generated::nvrtc::*;
-use crate::library::{Library, Search};
-use crate::{Result, cuda, toolkit};
+use crate::library::Library;
+use crate::toolkit::Component;
 
-const MAJOR_VERSIONS: [i32; 2] = [13, 12];
+const COMPONENT: Component = Component {
+    title: "NVRTC, which compiles CUDA source,",
+    name: "nvrtc",
+    versions: [("13", "130_0"), ("12", "120_0")],
+    package: "cuda-nvrtc",
+    landmark: "nvrtcCompileProgram",
+};
 
 static TABLE: LazyLock<Result<(Table, PathBuf)>> = LazyLock::new(|| {
-    // A driver cannot load what a later major version compiles.
-    let newest = cuda::version().map_or(MAJOR_VERSIONS[0], |(major, _)| major.clamp(12, MAJOR_VERSIONS[0]));
-    let wheel = if newest == 12 { "nvidia-cuda-nvrtc-cu12" } else { "nvidia-cuda-nvrtc" };
-    let search = Search {
-        title: "NVRTC, which compiles CUDA source,",
-        setting: "ferrule.nvrtc.library",
-        candidates: MAJOR_VERSIONS.into_iter().filter(|major| *major <= newest).flat_map(candidates).collect(),
-        landmark: "nvrtcCompileProgram",
-        advice: &format!("Install the CUDA {newest} toolkit or the pip package {wheel}"),
-    };
-    let library = search.run()?;
+    let library = COMPONENT.find()?;
     load_builtins_beside(&library.path);
     // SAFETY: the library exports NVRTC, whose symbols keep their types in every version.
     let table = unsafe { Table::bind(&library) };
@@ -40,12 +37,6 @@ pub fn load() -> Result<&'static Table> {
 /// The file that was loaded. Where the system does not tell, it may be a bare name.
 pub fn file() -> Result<PathBuf> {
     TABLE.as_ref().map(|(_, file)| file.clone()).map_err(Clone::clone)
-}
-
-fn candidates(major: i32) -> Vec<PathBuf> {
-    let file = if cfg!(windows) { format!("nvrtc64_{major}0_0.dll") } else { format!("libnvrtc.so.{major}") };
-    let in_folders = toolkit::folders(major, "cuda_nvrtc").into_iter().map(|folder| folder.join(&file));
-    [PathBuf::from(&file)].into_iter().chain(in_folders).collect()
 }
 
 /// NVRTC opens its builtins by bare name, which finds a file off the library path only if it is loaded already.

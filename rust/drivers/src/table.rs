@@ -87,3 +87,19 @@ macro_rules! assert_layout {
         };
     };
 }
+
+/// Declares `load` for a library of CUDA's toolkit that needs nothing but to be found. It takes a `Component`'s fields.
+macro_rules! toolkit_library {
+    ($($component:tt)*) => {
+        static TABLE: std::sync::LazyLock<crate::Result<Table>> = std::sync::LazyLock::new(|| {
+            let library = crate::toolkit::Component { $($component)* }.find()?;
+            // SAFETY: the library has the landmark, and its symbols keep their types in every version.
+            Ok(unsafe { Table::bind(&library) })
+        });
+
+        #[inline]
+        pub fn load() -> crate::Result<&'static Table> {
+            TABLE.as_ref().map_err(Clone::clone)
+        }
+    };
+}

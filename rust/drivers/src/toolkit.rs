@@ -1,11 +1,56 @@
-//! Where the libraries of CUDA's toolkit are, when they are off the library path.
+//! The search for the libraries of CUDA's toolkit, which are often off the library path.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use crate::library::{Library, Search};
+use crate::{Result, cuda};
+
+const MAJOR_VERSIONS: [i32; 2] = [13, 12];
+
+/// One library of the toolkit.
+pub struct Component {
+    /// What is looked for, to begin a sentence.
+    pub title: &'static str,
+    /// As in its file's name, and in its setting.
+    pub name: &'static str,
+    /// The version in its file's name under CUDA 13 and 12, as Linux has it and as Windows does.
+    pub versions: [(&'static str, &'static str); 2],
+    /// As in the name of its pip package, after `nvidia-`.
+    pub package: &'static str,
+    pub landmark: &'static str,
+}
+
+impl Component {
+    /// A driver cannot serve the libraries of a later major version.
+    pub fn find(&self) -> Result<Library> {
+        let newest = cuda::version().map_or(MAJOR_VERSIONS[0], |(major, _)| major.clamp(12, MAJOR_VERSIONS[0]));
+        let mut candidates = Vec::new();
+        for (major, versions) in MAJOR_VERSIONS.into_iter().zip(self.versions).filter(|(major, _)| *major <= newest) {
+            let (name, (unix, windows)) = (self.name, versions);
+            let file = if cfg!(windows) { format!("{name}64_{windows}.dll") } else { format!("lib{name}.so.{unix}") };
+            let in_folders = folders(major, &self.package.replace('-', "_")).into_iter().map(|it| it.join(&file));
+            for path in [PathBuf::from(&file)].into_iter().chain(in_folders) {
+                if !candidates.contains(&path) {
+                    candidates.push(path);
+                }
+            }
+        }
+        let wheel = format!("nvidia-{}{}", self.package, if newest == 12 { "-cu12" } else { "" });
+        Search {
+            title: self.title,
+            setting: &format!("ferrule.{}.library", self.name),
+            candidates,
+            landmark: self.landmark,
+            advice: &format!("Install the CUDA {newest} toolkit or the pip package {wheel}"),
+        }
+        .run()
+    }
+}
+
 /// The folders to try for a major version, in order: a toolkit that is named, an active environment of pip or conda,
 /// and the usual toolkits. `package` is the library's own folder among the wheels of CUDA 12, such as `cuda_nvrtc`.
-pub fn folders(major: i32, package: &str) -> Vec<PathBuf> {
+fn folders(major: i32, package: &str) -> Vec<PathBuf> {
     let named = |variables: [&'static str; 2]| {
         variables.into_iter().filter_map(env::var_os).filter(|value| !value.is_empty()).map(PathBuf::from)
     };

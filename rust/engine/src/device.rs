@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicUsize;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::backend::{Backend, Stream};
+use crate::discovery::Found;
 use crate::error::log_failure;
 use crate::idle::Activity;
 use crate::order::{Access, Order, QueueId, Work};
@@ -28,9 +29,22 @@ pub struct Device {
 impl Device {
     pub fn open(id: &str) -> Result<Arc<Self>> {
         let devices = id.split(':').next().and_then(survey).map(|survey| &survey.devices[..]).unwrap_or_default();
-        let found = devices.iter().find(|(info, _)| info.id == id);
-        let (info, open) = found.ok_or_else(|| Error::Argument(format!("There is no device {id}.")))?;
-        let backend = open(info)?;
+        let found = devices.iter().find(|found| found.info.id == id);
+        Self::start(found.ok_or_else(|| Error::Argument(format!("There is no device {id}.")))?, None)
+    }
+
+    /// Opens a device on a context that other code has made, for transfers with that code's memory. It is `None` for
+    /// a device that is not listed, such as a sub-device.
+    ///
+    /// # Safety
+    /// The context is of that device. On CUDA it lasts as long as the result.
+    pub unsafe fn around(backend: &str, device: usize, context: usize) -> Result<Option<Arc<Self>>> {
+        let found = survey(backend).and_then(|survey| survey.devices.iter().find(|found| found.handle == device));
+        found.map(|found| Self::start(found, Some(context))).transpose()
+    }
+
+    fn start(Found { info, open, .. }: &Found, context: Option<usize>) -> Result<Arc<Self>> {
+        let backend = open(info, context)?;
         let home = Arc::new(backend.new_stream(true)?);
         let device = Arc::new(Self {
             info: info.clone(),

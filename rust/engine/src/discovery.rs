@@ -31,18 +31,26 @@ pub enum DeviceKind {
     Cpu,
 }
 
-pub(crate) type Opener = Box<dyn Fn(&DeviceInfo) -> Result<Arc<dyn Backend>> + Send + Sync>;
+/// Takes a context of the caller's on the device, or makes or retains one.
+type Opener = Box<dyn Fn(&DeviceInfo, Option<usize>) -> Result<Arc<dyn Backend>> + Send + Sync>;
+
+pub(crate) struct Found {
+    pub info: DeviceInfo,
+    /// The `cl_device_id` or `CUdevice`.
+    pub handle: usize,
+    pub open: Opener,
+}
 
 #[derive(Default)]
 pub struct Survey {
-    pub(crate) devices: Vec<(DeviceInfo, Opener)>,
+    pub(crate) devices: Vec<Found>,
     /// Why there are not more devices, and what to install.
     pub misses: Vec<String>,
 }
 
 impl Survey {
     pub fn devices(&self) -> impl Iterator<Item = &DeviceInfo> {
-        self.devices.iter().map(|(info, _)| info)
+        self.devices.iter().map(|found| &found.info)
     }
 }
 

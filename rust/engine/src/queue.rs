@@ -51,10 +51,11 @@ impl Queue {
         self.device.submit(self.id, &[], |stream| self.device.backend.hold(stream, &event.marker.fence))
     }
 
-    /// Counts as a write to each region, so that work which reaches the stream by another way falls into the order.
-    pub fn touch(&self, regions: &[Region<'_>]) -> Result<()> {
+    /// Counts as a read of the first so many regions and a write to the others, so that work which reaches the stream
+    /// by another way falls into the order.
+    pub fn touch(&self, regions: &[Region<'_>], read: usize) -> Result<()> {
         regions.iter().try_for_each(|region| self.device.expect_own(region.device(), "The array"))?;
-        let accesses: Vec<Access> = regions.iter().map(|region| region.access(true)).collect();
+        let accesses: Vec<Access> = regions.iter().enumerate().map(|(index, it)| it.access(index >= read)).collect();
         self.device.submit(self.id, &accesses, |_| Ok(()))
     }
 }

@@ -23,6 +23,11 @@ natives! { NativeDevice:
         new(Device::open(&jni.read(&id)?)?)
     }
 
+    fn around(jni, backend: JString<'_>, device: usize, context: usize) -> New<Arc<Device>> {
+        // SAFETY: Java has asked the driver for both handles, and frees the result before the context is destroyed.
+        Ok(unsafe { Device::around(&jni.read(&backend)?, device, context) }?.map(Box::new))
+    }
+
     fn driverHandle(_, device: &Arc<Device>) -> usize {
         Ok(device.driver_handle())
     }

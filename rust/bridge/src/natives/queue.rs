@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use ferrule_engine::{Array, Device, Event, Queue, Result};
 use jni::objects::JLongArray;
-use jni::sys::jlong;
+use jni::sys::{jint, jlong};
 
 use super::{New, new};
 
@@ -32,12 +32,12 @@ natives! { NativeQueue:
         Ok(queue.wait_for(event)?)
     }
 
-    fn touch(jni, queue: &Queue, regions: JLongArray<'_>) {
+    fn touch(jni, queue: &Queue, regions: JLongArray<'_>, read: jint) {
         let words = jni.read_longs(&regions)?;
         // SAFETY: Java holds a use of each array.
         let array = |handle: jlong| unsafe { &*(handle as *const Array) };
         let regions = words.chunks_exact(3).map(|it| array(it[0]).region(it[1] as usize, it[2] as usize));
-        Ok(queue.touch(&regions.collect::<Result<Vec<_>>>()?)?)
+        Ok(queue.touch(&regions.collect::<Result<Vec<_>>>()?, read as usize)?)
     }
 
     fn free(_, queue: New<Queue>) {

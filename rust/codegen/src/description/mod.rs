@@ -44,6 +44,7 @@ pub struct Description {
     /// parameter `return`.
     pub parameters: Patterns<Rule>,
     /// The meaning of the remaining parameters by their shape, such as `const struct*`.
+    #[serde(default)]
     pub shapes: Patterns<Rule>,
     #[serde(default)]
     pub functions: Patterns<Hooks>,
@@ -53,6 +54,10 @@ pub struct Description {
     /// The bit fields in members of a type, with their widths, from the lowest bit up.
     #[serde(default)]
     pub bits: Patterns<IndexMap<String, u32>>,
+    /// Present if the library has renamed its symbols, so that a name has had more than one meaning.
+    pub before: Option<Before>,
+    /// Present if a class puts a handle's functions on a queue and its arrays.
+    pub attached: Option<Attached>,
     /// What a status code means, by its name.
     pub explanations: BTreeMap<String, String>,
 }
@@ -87,6 +92,33 @@ pub struct Platforms {
     pub mending: Pattern,
 }
 
+/// The model is of the library from `version` on. This is how an earlier one serves it.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Before {
+    pub version: String,
+    /// The symbol that each function had, or an empty one where none had its signature.
+    pub symbols: BTreeMap<String, String>,
+    /// The structs whose members have moved. The table gets the moves, and the loader makes them.
+    pub structs: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Attached {
+    pub class: String,
+    /// The first parameter of the functions that become methods, and what their names lose.
+    pub handle: String,
+    pub prefix: String,
+    pub omitted: Pattern,
+    /// The class's Javadoc, and the members that are not generated. They include the field `attachment`.
+    pub about: String,
+    pub members: String,
+    /// Java, by `FUNCTION PARAMETER`: the elements that a call reaches. With a parameter named `stride` and its own
+    /// name, or in an array of pointers, it is about one of the batch.
+    pub extents: Patterns<String>,
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Java {
@@ -98,6 +130,12 @@ pub struct Java {
     /// Class names that the prefix does not give.
     #[serde(default)]
     pub names: BTreeMap<String, String>,
+    /// The types that another package's class stands for, by its full name.
+    #[serde(default)]
+    pub borrowed: BTreeMap<String, String>,
+    /// The classes of other packages that the rules' Java names.
+    #[serde(default)]
+    pub imports: Vec<String>,
     /// The groups whose constants are bits, beside those whose type is one of these.
     #[serde(default)]
     pub flags: Pattern,
@@ -135,6 +173,7 @@ impl Description {
         let mut unused =
             [self.parameters.unused(), self.shapes.unused(), self.members.unused(), self.functions.unused()].concat();
         unused.extend([self.groups.unused(), self.links.unused(), self.bits.unused()].concat());
+        unused.extend(self.attached.iter().flat_map(|attached| attached.extents.unused()));
         ensure!(unused.is_empty(), "these entries match nothing: {unused:#?}");
         Ok(())
     }

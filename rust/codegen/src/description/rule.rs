@@ -21,6 +21,8 @@ pub struct Rule {
     pub omissible: bool,
     /// The number that a `void*` points to.
     pub holds: Option<String>,
+    /// Java: the `cudaDataType` behind a `void*` whose role is `Device` or `Scalar`.
+    pub typed: Option<String>,
     /// Whether the list ends in 0, which Ferrule adds.
     pub terminated: bool,
     /// What a `void*` takes beside a `HostBuffer`: `arrays`, `numbers`, or a handle's C type.
@@ -63,6 +65,10 @@ pub enum Role {
     Slot,
     /// Receives the status code.
     Status,
+    /// A pointer into the device's memory.
+    Device,
+    /// A number or a few, on the host or on the device. The package's class `Scalars` tells the library which.
+    Scalar,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -61,13 +61,19 @@ fn call(library: &Library, name: &str, signature: &Signature) -> String {
         }
         _ => format!("load()?.{name}.get()?"),
     };
-    let arguments = joined(&signature.parameters, |parameter| match library.resolve(&parameter.ty) {
+    let returns_struct = library.returning_structs.contains(name);
+    let passed = &signature.parameters[..signature.parameters.len() - usize::from(returns_struct)];
+    let arguments = joined(passed, |parameter| match library.resolve(&parameter.ty) {
         Type::Callback(_) => format!("std::mem::transmute({})", parameter.name),
         Type::Named(_) => format!("*({} as *const _)", parameter.name),
         _ => format!("{} as _", parameter.name),
     });
     let mends = library.description.platforms.as_ref().is_some_and(|platforms| platforms.mending.matches(name));
-    if mends { format!("{{ mend_drivers(); {function}({arguments}) }}") } else { format!("{function}({arguments})") }
+    match format!("{function}({arguments})") {
+        call if mends => format!("{{ mend_drivers(); {call} }}"),
+        call if returns_struct => format!("std::ptr::write(result as _, {call})"),
+        call => call,
+    }
 }
 
 /// The handle that tells which platform a call is for, or 0.

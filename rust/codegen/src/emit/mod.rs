@@ -50,6 +50,10 @@ pub fn one(library: &Library) -> Result<Files> {
     files.insert(Path::new(DRIVERS).join(format!("{module}.rs")), table::module(library)?);
     files.insert(Path::new(BRIDGE).join(format!("{module}.rs")), entry_points::module(library)?);
     files.insert(Path::new(PROBE).join(format!("resources/{module}.txt")), java::c_names(library)?);
+    if let Some(before) = &library.description.before {
+        let lines = before.symbols.iter().map(|(name, symbol)| format!("{name} {symbol}\n")).collect();
+        files.insert(Path::new(PROBE).join(format!("resources/{module}-before.txt")), lines);
+    }
     library.description.check_all_used()?;
     Ok(files)
 }

@@ -1,6 +1,6 @@
 //! A library's module in `ferrule-drivers`: types, constants, layout assertions and the function table.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::rust::{parameters, result, spell};
 use crate::model::{Constant, Library, Record, Signature, Type};
@@ -21,6 +21,7 @@ pub fn module(library: &Library) -> Result<String> {
     statuses(&mut text, library)?;
     functions(&mut text, library);
     extensions(&mut text, library);
+    before(&mut text, library)?;
     Ok(text)
 }
 
@@ -90,8 +91,10 @@ fn functions(text: &mut String, library: &Library) {
         put!(text, "    {section} {{");
         for (name, signature) in library.functions.iter().filter(|(name, _)| library.extension_of(name).is_none()) {
             if convention(library, signature) == section {
-                let passed = signature.parameters.len() - usize::from(section == "writing_status");
-                let (parameters, result) = (parameters(&signature.parameters[..passed]), result(&signature.result));
+                let written = signature.parameters.last().filter(|_| library.returning_structs.contains(name));
+                let made = written.and_then(|last| library.pointee(&last.ty)).map_or(&signature.result, |(to, _)| to);
+                let passed = signature.parameters.len() - usize::from(section == "writing_status" || written.is_some());
+                let (parameters, result) = (parameters(&signature.parameters[..passed]), result(made));
                 put!(text, "        fn {name}({parameters}) -> {result}, {:?};", library.since(name));
             }
         }
@@ -109,4 +112,24 @@ fn extensions(text: &mut String, library: &Library) {
         put!(text, "\npub static {name}: crate::Extension<unsafe extern \"system\" fn({parameters}) -> {result}> =");
         put!(text, "    crate::Extension::new(c{name:?}, {extension:?}, {revision:?});");
     }
+}
+
+fn before(text: &mut String, library: &Library) -> Result<()> {
+    let Some(before) = &library.description.before else { return Ok(()) };
+    put!(text, "\npub const EARLIER_SYMBOLS: &[(&str, &str)] = &[");
+    before.symbols.iter().for_each(|(name, symbol)| put!(text, "    ({name:?}, {symbol:?}),"));
+    put!(text, "];");
+    for name in &before.structs {
+        let earlier = library.earlier_records.get(name).with_context(|| format!("there was no {name}"))?;
+        let (now, then) = (library.record_layout(&library.records[name])?, library.record_layout(earlier)?);
+        put!(text, "\npub const EARLIER_{name}: crate::Moves = crate::Moves {{ size: {}, members: &[", then.size);
+        for (field, to) in library.records[name].fields.iter().zip(now.offsets) {
+            if let Some(index) = earlier.fields.iter().position(|it| it == field) {
+                let (from, size) = (then.offsets[index], library.layout(&field.ty)?.size);
+                put!(text, "    ({from}, {to}, {size}), // {}", field.name);
+            }
+        }
+        put!(text, "] }};");
+    }
+    Ok(())
 }

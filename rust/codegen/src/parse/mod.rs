@@ -1,6 +1,7 @@
 //! Reads the items of a `sys` module into the model.
 
 mod headings;
+mod reshape;
 mod types;
 mod values;
 mod versions;
@@ -41,16 +42,22 @@ pub fn library(description: Description, files: &[String], additions: &str) -> R
             constants: Vec::new(),
             functions: BTreeMap::new(),
             origins: BTreeMap::new(),
+            returning_structs: BTreeSet::new(),
+            earlier_records: BTreeMap::new(),
         },
         baseline,
         newest: newest.unwrap_or(Version::OPEN),
         stated,
         replaced,
+        changed: BTreeSet::new(),
     };
     for (span, item) in &items {
         reader.item(item, *span)?;
     }
-    Ok(reader.library)
+    let mut library = reader.library;
+    reshape::struct_results(&mut library);
+    reshape::renamed_symbols(&mut library, &reader.changed)?;
+    Ok(library)
 }
 
 struct Reader {
@@ -60,6 +67,8 @@ struct Reader {
     /// The origins that comments give.
     stated: BTreeMap<String, Origin>,
     replaced: BTreeSet<String>,
+    /// The symbols that have had more than one signature.
+    changed: BTreeSet<String>,
 }
 
 impl Reader {
@@ -121,7 +130,8 @@ impl Reader {
         let name = name.to_string();
         // Khronos has types named for each extension function, and for some nothing else.
         let function = name.strip_suffix("_t").or_else(|| name.strip_suffix("_fn"));
-        match (function.filter(|function| function.contains(char::is_uppercase)), target) {
+        match (function.filter(|function| function.starts_with("cl") && function.contains(char::is_uppercase)), target)
+        {
             (Some(function), Type::Callback(signature)) => self.function(function.to_owned(), *signature, span),
             (Some(_), Type::Named(_)) => {}
             (_, target) => {
@@ -167,13 +177,24 @@ impl Reader {
             fields.iter().for_each(|field| self.note_origin(&format!("{name}.{}", field.name), span));
         }
         let record = Record { union, fields, min_align: min_align(attributes), current: span.last >= self.newest };
-        self.library.records.insert(name, record);
+        if let Some(before) = &self.library.description.before
+            && before.structs.contains(&name)
+            && span.last < Version::parse(&before.version)?
+        {
+            self.library.earlier_records.insert(name, record);
+        } else {
+            self.library.records.insert(name, record);
+        }
         Ok(())
     }
 
     fn function(&mut self, name: String, signature: Signature, span: Span) {
         self.note_origin(&name, span);
-        self.library.functions.insert(name, signature);
+        let types = |it: &Signature| it.parameters.iter().map(|parameter| parameter.ty.clone()).collect::<Vec<_>>();
+        let newer = types(&signature);
+        if self.library.functions.insert(name.clone(), signature).is_some_and(|older| types(&older) != newer) {
+            self.changed.insert(name);
+        }
     }
 }
 
@@ -182,6 +203,7 @@ fn name_of(item: &Item) -> Option<String> {
         Item::Type(item) => Some(item.ident.to_string()),
         Item::Const(item) => Some(item.ident.to_string()),
         Item::Struct(item) => Some(item.ident.to_string()),
+        Item::Union(item) => Some(item.ident.to_string()),
         Item::Fn(item) => Some(item.sig.ident.to_string()),
         _ => None,
     }

@@ -21,8 +21,8 @@ pub struct Cuda {
 }
 
 impl Cuda {
-    pub fn open(gpu: Gpu) -> Result<Self> {
-        let context = Context::retain(gpu)?;
+    pub fn open(gpu: Gpu, foreign: Option<usize>) -> Result<Self> {
+        let context = foreign.map_or_else(|| Context::retain(gpu), |raw| Ok(Context::foreign(gpu, raw)))?;
         Ok(Self { pool: Pool::new(&context)?, context })
     }
 }

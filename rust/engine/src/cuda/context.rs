@@ -1,4 +1,4 @@
-//! A device's primary context, which libraries such as cuBLAS share.
+//! A device's primary context, which libraries such as cuBLAS share, or one that other code owns.
 
 use std::ptr;
 use std::sync::Arc;
@@ -13,6 +13,7 @@ use crate::error::log_failure;
 pub struct Context {
     pub gpu: Gpu,
     raw: usize,
+    is_retained: bool,
     /// Whether the driver has refused a call for want of this context being current.
     must_be_current: AtomicBool,
 }
@@ -22,7 +23,11 @@ impl Context {
         let mut raw = ptr::null_mut();
         // SAFETY: it writes only the handle.
         unsafe { gpu.cu.cuDevicePrimaryCtxRetain(&mut raw, gpu.device) }?;
-        Ok(Arc::new(Self { gpu, raw: raw as usize, must_be_current: AtomicBool::new(false) }))
+        Ok(Arc::new(Self { gpu, raw: raw as usize, is_retained: true, must_be_current: AtomicBool::new(false) }))
+    }
+
+    pub fn foreign(gpu: Gpu, raw: usize) -> Arc<Self> {
+        Arc::new(Self { gpu, raw, is_retained: false, must_be_current: AtomicBool::new(true) })
     }
 
     pub fn raw(&self) -> CUcontext {
@@ -82,7 +87,9 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        // SAFETY: it undoes `retain`, after everything that was made in the context has let go of it.
-        log_failure(unsafe { self.gpu.cu.cuDevicePrimaryCtxRelease_v2(self.gpu.device) });
+        if self.is_retained {
+            // SAFETY: it undoes `retain`, after everything that was made in the context has let go of it.
+            log_failure(unsafe { self.gpu.cu.cuDevicePrimaryCtxRelease_v2(self.gpu.device) });
+        }
     }
 }

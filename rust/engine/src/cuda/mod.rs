@@ -21,6 +21,7 @@ use ferrule_drivers::cuda::{self, *};
 
 use self::backend::Cuda;
 pub use self::binary::check_whole;
+use crate::discovery::Found;
 use crate::{DeviceInfo, DeviceKind, Error, Result, Survey};
 
 pub(crate) fn discover(survey: &mut Survey) -> Result<()> {
@@ -40,7 +41,11 @@ pub(crate) fn discover(survey: &mut Survey) -> Result<()> {
         // SAFETY: it writes only the handle.
         unsafe { cu.cuDeviceGet(&mut gpu.device, index) }?;
         let info = gpu.describe(format!("cuda:{index}"), format!("CUDA {major}.{minor}"))?;
-        survey.devices.push((info, Box::new(move |_| Ok(Arc::new(Cuda::open(gpu)?)))));
+        survey.devices.push(Found {
+            info,
+            handle: gpu.device as usize,
+            open: Box::new(move |_, context| Ok(Arc::new(Cuda::open(gpu, context)?))),
+        });
     }
     Ok(())
 }

@@ -30,8 +30,8 @@ pub struct OpenCl {
 }
 
 impl OpenCl {
-    pub fn open(target: Target, info: &DeviceInfo) -> Result<Self> {
-        let context = Arc::new(Context::new(target)?);
+    pub fn open(target: Target, info: &DeviceInfo, foreign: Option<usize>) -> Result<Self> {
+        let context = Arc::new(Context::new(target, foreign)?);
         let pinning = if info.shares_host_memory { None } else { Some(Arc::new(context.new_stream(false)?)) };
         Ok(Self {
             cl: target.cl,

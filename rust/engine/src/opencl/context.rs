@@ -21,11 +21,16 @@ pub enum MemKind {}
 pub type Mem = Handle<MemKind>;
 
 impl Context {
-    pub fn new(target: Target) -> Result<Self> {
+    /// Makes one, or retains one that other code has made.
+    pub fn new(target: Target, foreign: Option<usize>) -> Result<Self> {
         let cl = target.cl;
         let properties = [CL_CONTEXT_PLATFORM as cl_context_properties, target.platform as cl_context_properties, 0];
-        // SAFETY: the list ends in 0, and there is one device.
-        let raw = unsafe { cl.clCreateContext(properties.as_ptr(), 1, &target.device(), None, ptr::null_mut()) }?;
+        let raw = match foreign.map(|raw| raw as cl_context) {
+            // SAFETY: the caller of `Device::around` vouches for it.
+            Some(raw) => unsafe { cl.clRetainContext(raw) }.map(|()| raw)?,
+            // SAFETY: the list ends in 0, and there is one device.
+            None => unsafe { cl.clCreateContext(properties.as_ptr(), 1, &target.device(), None, ptr::null_mut()) }?,
+        };
         // SAFETY: the handle is released once.
         Ok(Self { cl, target, handle: Handle::new(raw, move |raw| unsafe { cl.clReleaseContext(raw) }) })
     }

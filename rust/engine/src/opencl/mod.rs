@@ -19,6 +19,7 @@ use ferrule_drivers::opencl::{self, *};
 
 use self::backend::OpenCl;
 use self::query::{Query, query};
+use crate::discovery::Found;
 use crate::{DeviceInfo, DeviceKind, Error, Result, Survey};
 
 const OLDEST: (u32, u32) = (1, 2);
@@ -54,7 +55,11 @@ fn discover_on(cl: &'static Table, platform: cl_platform_id, survey: &mut Survey
     for device in devices {
         let target = Target { cl, platform: platform as usize, device: device as usize, version };
         match target.describe(format!("opencl:{}", survey.devices.len())) {
-            Ok(info) => survey.devices.push((info, Box::new(move |info| Ok(Arc::new(OpenCl::open(target, info)?))))),
+            Ok(info) => survey.devices.push(Found {
+                info,
+                handle: target.device,
+                open: Box::new(move |info, context| Ok(Arc::new(OpenCl::open(target, info, context)?))),
+            }),
             Err(error) => survey.misses.push(error.to_string()),
         }
     }

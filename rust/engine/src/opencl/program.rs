@@ -141,7 +141,7 @@ mod tests {
             cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &mut device, ptr::null_mut()).unwrap();
         }
         let target = super::super::Target { cl, platform: platform as usize, device: device as usize, version: (1, 2) };
-        Built::of_source(&Arc::new(Context::new(target).unwrap()), "k.cl", text, &[]).unwrap().binary().unwrap()
+        Built::of_source(&Arc::new(Context::new(target, None).unwrap()), "k.cl", text, &[]).unwrap().binary().unwrap()
     }
 
     #[test]

@@ -8,7 +8,11 @@ module org.ferrule {
 
     exports org.ferrule;
     exports org.ferrule.cuda;
+    exports org.ferrule.cuda.cublas;
+    exports org.ferrule.cuda.cufft;
+    exports org.ferrule.cuda.curand;
     exports org.ferrule.cuda.nvrtc;
+    exports org.ferrule.cuda.runtime;
     exports org.ferrule.error;
     exports org.ferrule.memory;
     exports org.ferrule.opencl;

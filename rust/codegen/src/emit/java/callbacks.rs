@@ -17,7 +17,9 @@ pub fn classes(library: &Library) -> Result<Vec<Class>> {
         classes.push(callback(library, c_name, signature, &mut upcalls).with_context(|| c_name.to_owned())?);
     }
     let doc = "/** For each callback, the address of its C function, and what that calls in Java. */";
-    classes.push((UPCALLS.to_owned(), format!("{doc}\nfinal class {UPCALLS} {{\n{}}}\n", indented(&upcalls))));
+    if !classes.is_empty() {
+        classes.push((UPCALLS.to_owned(), format!("{doc}\nfinal class {UPCALLS} {{\n{}}}\n", indented(&upcalls))));
+    }
     Ok(classes)
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use indexmap::IndexMap;
 
 use super::docs::Tags;
-use super::types::{Scalar, class_name, primitive, typedef_of};
+use super::types::{Scalar, class_name, is_own, primitive, typedef_of};
 use super::{Class, indented};
 use crate::emit::joined;
 use crate::model::{Constant, Library};
@@ -14,7 +14,7 @@ use crate::model::{Constant, Library};
 pub fn classes(library: &Library) -> Result<Vec<Class>> {
     let mut groups: IndexMap<&str, Vec<&Constant>> = IndexMap::new();
     for constant in &library.constants {
-        if let Some(group) = group_of(library, constant) {
+        if let Some(group) = group_of(library, constant).filter(|group| is_own(library, group)) {
             groups.entry(group).or_default().push(constant);
         }
     }

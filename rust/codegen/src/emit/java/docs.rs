@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use crate::emit::joined;
-use crate::model::{Library, Signature, Type, without_version};
+use crate::model::{Library, Signature, Type, stem};
 
 /// The last lines of an item's Javadoc, which all the members that stand for it share.
 pub struct Tags(String);
@@ -11,7 +11,7 @@ pub struct Tags(String);
 impl Tags {
     /// `name` is what the vendor calls the item, and `key` what the model does.
     pub fn of(library: &Library, name: &str, key: &str) -> Result<Self> {
-        let page = library.extension_of(key).unwrap_or(without_version(name));
+        let page = library.extension_of(key).unwrap_or(stem(name));
         let link = library.description.links.get(page).with_context(|| format!("{page} has no link"))?;
         let (link, since) = (link.replace("{}", page), library.since(key));
         Ok(Self(format!(" * @see <a href=\"{link}\">{name}</a>\n * @since {since}")))

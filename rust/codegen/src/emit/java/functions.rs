@@ -9,14 +9,15 @@ use super::types::primitive;
 use super::{Class, checked, constants, indented};
 use crate::model::{Library, Signature};
 
-pub fn class(library: &Library) -> Result<Class> {
+/// The second, if there is one, is `description.attached`.
+pub fn classes(library: &Library) -> Result<Vec<Class>> {
     let (class, title) = (&library.description.java.class, &library.description.title);
     let mut members = format!("static {{\n    Library.load();\n}}\n{}", constants::loose(library)?);
     put!(members, "\nprivate {class}() {{}}");
-    let (mut overloads, mut problems) = (BTreeSet::new(), String::new());
+    let (mut overloads, mut attached, mut problems) = (BTreeSet::new(), String::new(), String::new());
     for (name, signature) in &library.functions {
         members += &raw(library, name, signature).with_context(|| name.clone())?;
-        match checked::methods(library, name, &mut overloads) {
+        match checked::methods(library, name, &mut overloads, &mut attached) {
             Ok(methods) => members += &methods,
             Err(problem) => problems += &format!("\n{name}: {problem:#}"),
         }
@@ -36,7 +37,15 @@ public final class {class} {{
 ",
         indented(&members)
     );
-    Ok((class.clone(), text))
+    let attached = library.description.attached.iter().map(|it| {
+        let about: String = it.about.lines().map(|line| format!("{}\n", format!(" * {line}").trim_end())).collect();
+        let (class, members) = (&it.class, indented(&(it.members.clone() + &attached)));
+        (
+            class.clone(),
+            format!("/**\n{about} */\npublic final class {class} implements AutoCloseable {{\n{members}}}\n"),
+        )
+    });
+    Ok([(class.clone(), text)].into_iter().chain(attached).collect())
 }
 
 fn raw(library: &Library, name: &str, signature: &Signature) -> Result<String> {

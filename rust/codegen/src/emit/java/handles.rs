@@ -3,14 +3,20 @@
 use anyhow::Result;
 
 use super::docs::Tags;
-use super::types::{class_name, primitive};
+use super::types::{class_name, is_own, primitive};
 use super::{Class, indented};
 use crate::description::Adapter;
 use crate::model::{Library, Type};
 
 pub fn records(library: &Library) -> Result<Vec<Class>> {
     let is_handle = |name: &&String| library.handle_of(&Type::Named((*name).clone())) == Some(name);
-    library.aliases.keys().filter(is_handle).map(|c_name| record(library, c_name)).collect()
+    library
+        .aliases
+        .keys()
+        .filter(is_handle)
+        .filter(|name| is_own(library, name))
+        .map(|c_name| record(library, c_name))
+        .collect()
 }
 
 fn record(library: &Library, c_name: &str) -> Result<Class> {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::docs::Tags;
 use super::types::{Scalar, class_name, struct_class};
-use crate::description::Rule;
+use crate::description::{Role, Rule};
 use crate::model::{Library, Record, Type};
 
 /// Names that Java, `Object`, `Struct` or `StructBuffer` have already.
@@ -90,6 +90,8 @@ impl<'a> Walk<'a, '_> {
             Kind::Struct(class)
         } else if let Some((c_name, _)) = library.callback_of(ty) {
             Kind::Callback(required()?, c_name, class_name(library, c_name))
+        } else if library.pointee(ty).is_some() && required()?.role == Some(Role::Device) {
+            Kind::Scalar(Scalar::device_pointer(), Vec::new())
         } else if let Some((to, _)) = library.pointee(ty) {
             let size = library.layout(to).map_or(1, |layout| layout.size);
             Kind::Pointer { rule: required()?, class: struct_class(library, to), size }

@@ -34,13 +34,15 @@ pub fn package(library: &Library) -> Result<Files> {
     for (c_name, record) in types::structs(library) {
         classes.push(structs::class(library, c_name, record).with_context(|| c_name.to_owned())?);
     }
-    classes.push(functions::class(library)?);
+    classes.extend(functions::classes(library)?);
+    let java = &library.description.java;
+    let imports: Vec<_> = java.borrowed.values().chain(&java.imports).map(String::as_str).collect();
 
     let mut seen = BTreeSet::new();
     for (name, _) in &classes {
         ensure!(seen.insert(name.to_lowercase()), "two classes would be {name}.java where file names have no case");
     }
-    Ok(classes.iter().map(|(name, body)| file(&library.description.java.package, name, body)).collect())
+    Ok(classes.iter().map(|(name, body)| file(&java.package, name, body, &imports)).collect())
 }
 
 pub fn model_hash(hash: u64) -> (PathBuf, String) {
@@ -56,7 +58,7 @@ public final class Model {{
 }}
 "
     );
-    file("org.ferrule.internal", "Model", &body)
+    file("org.ferrule.internal", "Model", &body, &[])
 }
 
 /// The classes that generated code names without their package.
@@ -88,11 +90,13 @@ const IMPORTS: [&str; 25] = [
     "org.jspecify.annotations.Nullable",
 ];
 
-fn file(package: &str, name: &str, body: &str) -> (PathBuf, String) {
+fn file(package: &str, name: &str, body: &str, more: &[&str]) -> (PathBuf, String) {
     let code = body.lines().filter(|line| !line.trim_start().starts_with(['/', '*']));
-    let words: BTreeSet<_> = code.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric())).collect();
+    let words: BTreeSet<_> = code.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_')).collect();
     let mut imports = String::new();
-    for import in IMPORTS.iter().filter(|import| import.rsplit('.').next().is_some_and(|name| words.contains(&name))) {
+    let is_used =
+        |import: &&&str| import.rsplit_once('.').is_some_and(|(home, it)| home != package && words.contains(it));
+    for import in IMPORTS.iter().chain(more).filter(is_used).collect::<BTreeSet<_>>() {
         put!(imports, "import {import};");
     }
     if !imports.is_empty() {

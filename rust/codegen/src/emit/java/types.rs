@@ -4,6 +4,8 @@ use anyhow::{Result, bail};
 
 use crate::model::{Library, Record, Type, without_version};
 
+pub const DEVICE_POINTER: &str = "CUdeviceptr";
+
 /// The Java primitive that holds a C number or pointer, or the address of a struct that is passed by value.
 pub fn primitive(library: &Library, ty: &Type) -> Result<&'static str> {
     Ok(match library.resolve(ty) {
@@ -34,7 +36,8 @@ pub fn class_name(library: &Library, c_name: &str) -> String {
         .prefix
         .as_ref()
         .and_then(|[from, to]| Some(to.clone() + &c_name.strip_prefix(from)?.split('_').map(word).collect::<String>()));
-    java.names.get(c_name).cloned().or(converted).unwrap_or_else(|| c_name.to_owned())
+    let borrowed = java.borrowed.get(c_name).and_then(|class| Some(class.rsplit_once('.')?.1.to_owned()));
+    java.names.get(c_name).cloned().or(borrowed).or(converted).unwrap_or_else(|| c_name.to_owned())
 }
 
 /// The name that a C programmer knows an enum or a struct by, unless it is nested in another or is superseded.
@@ -52,7 +55,13 @@ pub fn typedef_of<'a>(library: &'a Library, tag: &'a str) -> Option<&'a str> {
 /// The structs and unions that get a class, by their typedef.
 pub fn structs(library: &Library) -> impl Iterator<Item = (&str, &Record)> {
     let complete = library.records.iter().filter(|(_, record)| !record.is_opaque());
-    complete.filter_map(|(tag, record)| Some((typedef_of(library, tag)?, record)))
+    let named = complete.filter_map(|(tag, record)| Some((typedef_of(library, tag)?, record)));
+    named.filter(|(c_name, _)| is_own(library, c_name))
+}
+
+/// Whether a type gets a class in this library's package.
+pub fn is_own(library: &Library, c_name: &str) -> bool {
+    !library.description.java.borrowed.contains_key(c_name)
 }
 
 /// The class of the struct that a type stands for.
@@ -75,6 +84,10 @@ impl Scalar {
         let handle = library.handle_of(ty).map(|name| class_name(library, name));
         let nullable = handle.is_some() && matches!(library.resolve(ty), Type::Pointer { .. });
         Ok(Self { primitive: primitive(library, ty)?, size: library.layout(ty)?.size, handle, nullable })
+    }
+
+    pub fn device_pointer() -> Self {
+        Self { primitive: "long", size: 8, handle: Some(DEVICE_POINTER.to_owned()), nullable: false }
     }
 
     pub fn java(&self) -> String {
@@ -112,7 +125,7 @@ pub fn is_primitive(java: &str) -> bool {
 pub fn nullable(java: &str, optional: bool) -> String {
     match (java.split_once('['), java.split_once('.')) {
         _ if !optional || is_primitive(java) => java.to_owned(),
-        (Some((element, rest)), _) => format!("{element} @Nullable [{rest}"),
+        (Some((element, rest)), _) if !element.contains('<') => format!("{element} @Nullable [{rest}"),
         (_, Some((outer, inner))) => format!("{outer}.@Nullable {inner}"),
         _ => format!("@Nullable {java}"),
     }

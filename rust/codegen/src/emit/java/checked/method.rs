@@ -1,6 +1,7 @@
 //! One checked method, put together from the ways in which its parameters are passed.
 
 use anyhow::{Context, Result};
+use indexmap::IndexSet;
 
 use super::passing::Passing;
 use super::rules::{Parameter, rule_for};
@@ -10,7 +11,7 @@ use crate::emit::java::docs::{Tags, prototype};
 use crate::emit::java::indented;
 use crate::emit::java::types::{Scalar, is_primitive, nullable, primitive};
 use crate::emit::joined;
-use crate::model::{Field, Library, Type};
+use crate::model::{Field, Library, Type, stem};
 
 pub struct Method<'a> {
     library: &'a Library,
@@ -29,7 +30,7 @@ pub struct Method<'a> {
 pub struct Declared<'a> {
     pub parameter: &'a Parameter<'a>,
     pub java: &'a str,
-    optional: bool,
+    pub optional: bool,
 }
 
 impl<'a> Method<'a> {
@@ -43,11 +44,11 @@ impl<'a> Method<'a> {
         let mut method = Self {
             library,
             symbol,
-            name: java_name(library, symbol).to_owned() + &suffix,
+            name: java_name(library, symbol) + &suffix,
             tags: Tags::of(library, symbol, symbol)?,
             parameters: parameters.iter().zip(passings).collect(),
             lengths: String::new(),
-            hooks: library.description.functions.get_any(&[symbol, java_name(library, symbol)]),
+            hooks: library.description.functions.get_any(&[symbol, &java_name(library, symbol), stem(symbol)]),
             returns: None,
         };
         method.derive_lengths()?;
@@ -142,7 +143,7 @@ impl<'a> Method<'a> {
         Ok(format!("{doc}\npublic static {result} {}({declared}) {{\n{}}}\n", self.name, indented(&(checks + &body))))
     }
 
-    fn about(&self) -> String {
+    pub fn about(&self) -> String {
         let mut text = prototype(&self.library.functions[self.symbol], self.symbol) + ".";
         let mut notes = Vec::new();
         for (Parameter { name, rule, measures, counts, .. }, passing) in &self.parameters {
@@ -169,10 +170,11 @@ impl<'a> Method<'a> {
         if self.result_type() == "boolean" { "false" } else { "0" }
     }
 
+    /// What several parameters ask for alike is done once.
     fn pieces(&self, piece: impl Fn(&Passing) -> &Option<String>) -> String {
         let line =
             |(it, passing): &(&Parameter<'_>, Passing)| Some(piece(passing).as_ref()?.replace('$', it.name) + "\n");
-        self.parameters.iter().filter_map(line).collect()
+        self.parameters.iter().filter_map(line).collect::<IndexSet<_>>().into_iter().collect()
     }
 
     fn hook(&self, hook: impl Fn(&Hooks) -> &Option<String>) -> String {

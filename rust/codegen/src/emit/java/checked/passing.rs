@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 
+use super::device;
 use super::rules::Parameter;
 use crate::description::Role;
 use crate::emit::java::UPCALLS;
@@ -42,6 +43,8 @@ pub fn ways(library: &Library, parameter: &Parameter<'_>) -> Result<Vec<Passing>
         (Some(pass), ..) => custom(parameter, pass),
         (_, Some((to, _)), _) if parameter.counts => vec![count(&Scalar::of(library, to)?)],
         (_, _, Some(Role::Status)) => vec![local(None, "call.out(4)")],
+        (_, Some((to, _)), Some(Role::Device)) => device::pointer(library, parameter, to)?,
+        (_, Some((to, constant)), Some(Role::Scalar)) => device::scalar(library, parameter, to, constant)?,
         (_, _, Some(Role::Value)) | (_, None, _) => vec![value(library, parameter)?],
         (_, Some((to, _)), Some(role)) => pointer(library, parameter, to, role).context(parameter.name.to_owned())?,
         (_, _, None) => bail!("the rule for {} has no role", parameter.name),
@@ -55,7 +58,7 @@ pub fn ways(library: &Library, parameter: &Parameter<'_>) -> Result<Vec<Passing>
     Ok(ways)
 }
 
-fn local(java: Option<&str>, value: &str) -> Passing {
+pub fn local(java: Option<&str>, value: &str) -> Passing {
     Passing { java: java.map(str::to_owned), local: Some(value.to_owned()), ..Passing::default() }
 }
 
@@ -158,7 +161,7 @@ fn single(role: Role, java: &str, value: &str) -> Result<Passing> {
     })
 }
 
-fn array(element: &Scalar, length: &str, role: Role) -> Passing {
+pub fn array(element: &Scalar, length: &str, role: Role) -> Passing {
     let (size, java) = (element.size, format!("{}[]", element.java()));
     let (pass, back) = match &element.handle {
         None => (format!("call.array(\"$\", $, {length})"), "call.getArray($_, $);".to_owned()),

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, ensure};
 
 use crate::description::{Role, Rule};
-use crate::model::{Field, Library, Type, without_version};
+use crate::model::{Field, Library, Type, stem};
 
 /// The rule of a number or a handle that has none.
 static PLAIN: LazyLock<Rule> = LazyLock::new(|| Rule { role: Some(Role::Value), ..Rule::default() });
@@ -24,7 +24,7 @@ pub struct Parameter<'a> {
 
 /// Also says whether the rule was found by shape alone.
 pub fn rule_for<'a>(library: &'a Library, function: &str, field: &Field) -> Result<(&'a Rule, bool)> {
-    let names = [function, without_version(function)].map(|function| format!("{function} {}", field.c_name()));
+    let names = [function, stem(function)].map(|function| format!("{function} {}", field.c_name()));
     if let Some(rule) = library.description.parameters.get_any(&[&names[0], &names[1]]) {
         return Ok((rule, false));
     }

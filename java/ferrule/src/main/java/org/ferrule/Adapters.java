@@ -1,10 +1,12 @@
 package org.ferrule;
 
+import java.util.List;
 import java.util.Objects;
 import org.ferrule.internal.NativeArray;
 import org.ferrule.internal.NativeDevice;
 import org.ferrule.internal.NativeQueue;
 import org.ferrule.internal.ObjectAccess;
+import org.ferrule.internal.Resource;
 import org.ferrule.internal.layout.Layout;
 import org.ferrule.internal.layout.Layouts;
 
@@ -41,6 +43,16 @@ final class Adapters extends ObjectAccess {
         } finally {
             array.release();
         }
+    }
+
+    @Override
+    public CommandQueue.Borrow borrow(CommandQueue queue, List<DeviceArray<?>> arrays, int read) {
+        return new CommandQueue.Borrow(queue, arrays, read);
+    }
+
+    @Override
+    public Resource resourceOf(Device device) {
+        return device.resource;
     }
 
     @Override

@@ -75,7 +75,7 @@ public final class CommandQueue implements AutoCloseable {
      * Until then their memory stays, even if they are closed.
      */
     public Borrow borrow(DeviceArray<?>... arrays) {
-        return new Borrow(this, List.of(arrays));
+        return new Borrow(this, List.of(arrays), 0);
     }
 
     /**
@@ -132,10 +132,13 @@ public final class CommandQueue implements AutoCloseable {
         private final long handle;
         private final List<DeviceArray<?>> held = new ArrayList<>();
         private final long[] regions;
+        private final int read;
         private final AtomicBoolean closed = new AtomicBoolean();
 
-        private Borrow(CommandQueue queue, List<DeviceArray<?>> arrays) {
+        /** The first so many arrays are only read. */
+        Borrow(CommandQueue queue, List<DeviceArray<?>> arrays, int read) {
             this.queue = queue;
+            this.read = read;
             this.regions = new long[3 * arrays.size()];
             this.handle = queue.acquire();
             try {
@@ -146,7 +149,7 @@ public final class CommandQueue implements AutoCloseable {
                     regions[at + 2] = array.byteSize();
                     held.add(array);
                 }
-                NativeQueue.touch(handle, regions);
+                NativeQueue.touch(handle, regions, read);
             } catch (RuntimeException e) {
                 letGo();
                 throw e;
@@ -161,7 +164,7 @@ public final class CommandQueue implements AutoCloseable {
             }
             try {
                 if (!queue.device.resource.isClosed()) {
-                    NativeQueue.touch(handle, regions);
+                    NativeQueue.touch(handle, regions, read);
                 }
             } finally {
                 letGo();

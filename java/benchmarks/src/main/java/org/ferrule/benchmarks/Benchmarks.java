@@ -2,13 +2,14 @@ package org.ferrule.benchmarks;
 
 import java.util.Arrays;
 import java.util.List;
+import org.ferrule.Backend;
 import org.ferrule.Device;
 import org.ferrule.DeviceInfo;
 
 /** {@code bench [KIND...] [DEVICE...]}: measures everything on every device, unless it is told which. */
 public final class Benchmarks {
     private static final List<String> KINDS =
-            List.of("call", "launch", "copy", "huge", "program", "record", "start", "scale");
+            List.of("call", "launch", "copy", "huge", "program", "blas", "record", "start", "scale");
 
     private Benchmarks() {}
 
@@ -51,6 +52,9 @@ public final class Benchmarks {
             }
             if (kinds.contains("program")) {
                 Programs.measure(device, baseline, table);
+            }
+            if (kinds.contains("blas") && info.backend() == Backend.CUDA) {
+                Products.measure(device, baseline, table);
             }
             if (kinds.contains("record")) {
                 Records.measure(device, table);

@@ -7,6 +7,10 @@ import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Extents;
 import org.ferrule.internal.call.Lengths;
 import org.ferrule.internal.call.Scratch;
+import org.ferrule.internal.cuda.Attributes;
+import org.ferrule.internal.cuda.Images;
+import org.ferrule.internal.cuda.KernelParams;
+import org.ferrule.internal.cuda.Lifetimes;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -7778,7 +7782,7 @@ public final class CU {
         Objects.requireNonNull(f, "f");
         Objects.requireNonNull(kernelParams, "kernelParams");
         try (Call call = Call.begin("cuLaunchCooperativeKernel")) {
-            long kernelParams_ = KernelParams.pass(call, f, kernelParams);
+            long kernelParams_ = KernelParams.pass(call, f.address(), kernelParams);
             int status = ncuLaunchCooperativeKernel(f.address(), gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream == null ? 0 : hStream.address(), kernelParams_);
             Library.check("cuda", "cuLaunchCooperativeKernel", status);
             call.succeeded();
@@ -7922,7 +7926,7 @@ public final class CU {
         Objects.requireNonNull(f, "f");
         Objects.requireNonNull(kernelParams, "kernelParams");
         try (Call call = Call.begin("cuLaunchKernel")) {
-            long kernelParams_ = KernelParams.pass(call, f, kernelParams);
+            long kernelParams_ = KernelParams.pass(call, f.address(), kernelParams);
             int status = ncuLaunchKernel(f.address(), gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream == null ? 0 : hStream.address(), kernelParams_, 0);
             Library.check("cuda", "cuLaunchKernel", status);
             call.succeeded();
@@ -7949,7 +7953,7 @@ public final class CU {
         Objects.requireNonNull(kernelParams, "kernelParams");
         try (Call call = Call.begin("cuLaunchKernelEx")) {
             long config_ = call.struct(config, false);
-            long kernelParams_ = KernelParams.pass(call, f, kernelParams);
+            long kernelParams_ = KernelParams.pass(call, f.address(), kernelParams);
             int status = ncuLaunchKernelEx(config_, f.address(), kernelParams_, 0);
             Library.check("cuda", "cuLaunchKernelEx", status);
             call.succeeded();

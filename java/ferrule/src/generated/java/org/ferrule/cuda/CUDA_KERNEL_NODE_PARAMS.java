@@ -7,6 +7,7 @@ import org.ferrule.internal.HostAccess;
 import org.ferrule.internal.NativeHost;
 import org.ferrule.internal.call.Members;
 import org.ferrule.internal.call.Pointer;
+import org.ferrule.internal.cuda.KernelParams;
 import org.ferrule.memory.HostBuffer;
 import org.ferrule.memory.MemoryStack;
 import org.ferrule.memory.Struct;

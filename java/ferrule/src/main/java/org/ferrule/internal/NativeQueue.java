@@ -20,8 +20,8 @@ public final class NativeQueue {
 
     public static native void waitFor(long queue, long event);
 
-    /** Counts as a write to each region, given as an array's handle, an offset and a size. */
-    public static native void touch(long queue, long[] regions);
+    /** Counts as a read of the first so many regions, and a write to the rest. Each is an array, an offset and a size. */
+    public static native void touch(long queue, long[] regions, int read);
 
     public static native void free(long queue);
 

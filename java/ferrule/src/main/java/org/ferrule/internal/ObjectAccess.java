@@ -1,6 +1,7 @@
 package org.ferrule.internal;
 
 import java.lang.invoke.MethodHandles;
+import java.util.List;
 import java.util.Objects;
 import org.ferrule.CommandQueue;
 import org.ferrule.Device;
@@ -40,6 +41,11 @@ public abstract class ObjectAccess {
     public abstract long eventOf(String backend, DeviceEvent event);
 
     public abstract long memoryOf(String backend, DeviceArray<?> array);
+
+    /** Like {@link CommandQueue#borrow}, but the first so many arrays are only read. */
+    public abstract CommandQueue.Borrow borrow(CommandQueue queue, List<DeviceArray<?>> arrays, int read);
+
+    public abstract Resource resourceOf(Device device);
 
     public abstract CommandQueue queue(String backend, Device device, long stream);
 

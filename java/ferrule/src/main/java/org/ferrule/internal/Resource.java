@@ -42,6 +42,7 @@ public final class Resource {
         ARRAY("DeviceArray"),
         IMAGE("DeviceImage"),
         HOST_BUFFER("HostBuffer"),
+        LIBRARY_HANDLE("CublasHandle, CurandGenerator or CufftPlan"),
         PROGRAM(null),
         OTHER(null);
 

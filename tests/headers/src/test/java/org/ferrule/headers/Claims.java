@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.ferrule.cuda.runtime.CUDART;
 import org.ferrule.memory.Struct;
 import org.ferrule.testing.CApi;
 
@@ -40,6 +41,9 @@ final class Claims {
     /** By their symbols. */
     final Map<String, Method> functions = new TreeMap<>();
 
+    /** The symbol that each function had before CUDA 13, or an empty one. */
+    final Map<String, String> earlierSymbols = new TreeMap<>();
+
     /** {@code names} is the generator's list of C's names for each struct class and its members. */
     Claims(Class<?> library, String names) throws IOException, ReflectiveOperationException {
         for (Method method : library.getMethods()) {
@@ -48,6 +52,9 @@ final class Claims {
             }
         }
         Map<String, List<String>> members = read(names);
+        if (library == CUDART.class) {
+            read("cudart-before.txt").forEach((name, symbol) -> earlierSymbols.put(name, String.join("", symbol)));
+        }
         for (Class<?> type : CApi.classesOf(library)) {
             if (Struct.class.isAssignableFrom(type)) {
                 struct(type, members.get(type.getSimpleName()));
@@ -62,6 +69,10 @@ final class Claims {
         List<Class<?>> types = new ArrayList<>(List.of(method.getReturnType()));
         types.addAll(List.of(method.getParameterTypes()));
         String name = method.getName().substring(1);
+        // A struct that C returns is written to a last parameter.
+        if (cTypes.get(0).startsWith("struct") && !cTypes.get(0).contains("*")) {
+            types.set(0, types.remove(types.size() - 1));
+        }
         List<Claim> claims = new ArrayList<>();
         claims.add(new Claim(Kind.WIDTH, name, cTypes.size() - 1 + "", types.size() - 1, false));
         for (int i = 0; i < Math.min(types.size(), cTypes.size()); i++) {

@@ -22,7 +22,13 @@ final class Comparison {
     /** Java has the newest layouts, of which an older header's may be only the beginning. */
     Comparison(Claims java, Headers headers, boolean older) throws IOException {
         List<Claim> claims = new ArrayList<>(java.claims);
-        headers.functions().forEach((symbol, prototype) -> {
+        Map<String, Headers.Prototype> prototypes = headers.functions();
+        if (prototypes.containsKey("cudaGetDeviceProperties_v2")) {
+            // The loader binds the earlier symbols, and moves the members of this struct.
+            java.earlierSymbols.forEach((name, symbol) -> prototypes.compute(name, (key, old) -> prototypes.get(symbol)));
+            claims.removeIf(claim -> claim.subject().matches("cudaDeviceProp\\b.*"));
+        }
+        prototypes.forEach((symbol, prototype) -> {
             if (java.functions.containsKey(symbol)) {
                 claims.addAll(Claims.widths(java.functions.get(symbol), prototype.types()));
                 functions++;
@@ -59,7 +65,7 @@ final class Comparison {
     private static boolean mayHaveGrown(Claim claim) {
         return switch (claim.kind()) {
             case SIZE, ALIGNMENT, MEMBER_SIZE -> true;
-            case CONSTANT -> claim.subject().matches(".*_MAX|.*_NUM_OPTIONS|CUDA_VERSION|CU_CTX_FLAGS_MASK");
+            case CONSTANT -> claim.subject().matches(".*_MAX|.*_NUM_OPTIONS|CUDA_VERSION|CU_CTX_FLAGS_MASK|cuda.*(Max|Count)|CUDART_VERSION|cudaDeviceMask");
             case OFFSET, WIDTH -> false;
         };
     }

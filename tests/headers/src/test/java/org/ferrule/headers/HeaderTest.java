@@ -18,6 +18,9 @@ import org.ferrule.headers.Claims.Claim;
 import org.ferrule.opencl.CL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.ferrule.cuda.runtime.CUDART;
 
 /** Holds the Java classes against C programs that are built on the vendors' own headers. */
 class HeaderTest {
@@ -76,6 +79,32 @@ class HeaderTest {
     }
 
     @Test
+    void theRuntimeAgreesInEveryVersionAndLacksNothing() throws Exception {
+        Claims java = new Claims(CUDART.class, "cudart.txt");
+        List<Headers> headers = headers("CUDA", "#include <cuda_runtime_api.h>\n#include <cuda_gl_interop.h>");
+        // These are in cuda_profiler_api.h, which NVIDIA's runtime package does not have.
+        assertEquals(Set.of("cudaProfilerStart", "cudaProfilerStop"), compare("The runtime", java, headers));
+        for (String file : List.of("cuda_runtime_api.h", "driver_types.h", "texture_types.h", "cuda_gl_interop.h")) {
+            assertEquals(List.of(), lacking(java, headers.get(0), file).names);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "org.ferrule.cuda.cublas.CUBLAS, cublas, cublas_v2.h, cublas_api.h",
+        "org.ferrule.cuda.curand.CURAND, curand, curand.h, curand.h",
+        "org.ferrule.cuda.cufft.CUFFT, cufft, cufft.h, cufft.h"
+    })
+    void aMathsLibraryAgreesAndLacksNothing(Class<?> library, String name, String included, String file)
+            throws Exception {
+        Claims java = new Claims(library, name + ".txt");
+        List<Headers> headers = headers("MATHS", "#include <" + included + ">");
+        Set<String> unverified = compare(name, java, headers);
+        assertTrue(unverified.size() < 5, unverified::toString);
+        assertEquals(List.of(), lacking(java, headers.get(0), file).names);
+    }
+
+    @Test
     void oneChangedOffsetIsFound() throws Exception {
         Claims java = new Claims(CU.class, "cuda.txt");
         java.claims.replaceAll(it -> it.expression().equals("offsetof(CUDA_MEMCPY2D, dstPitch)")
@@ -91,14 +120,19 @@ class HeaderTest {
 
     /** Returns the versions, newest first. */
     private List<Headers> headers(String library, String preamble) throws IOException {
+        List<Path> others = List.of(folders("CUDA").get(0), folders("CRT").get(0).getParent());
+        List<Headers> headers = new ArrayList<>();
+        for (Path folder : folders(library)) {
+            headers.add(new Headers(folder, preamble, work, others));
+        }
+        return headers;
+    }
+
+    private static List<Path> folders(String library) {
         String variable = "FERRULE_" + library + "_HEADERS";
         String folders = System.getenv(variable);
         assumeTrue(folders != null, variable + " names no headers; ./dev test installs them");
-        List<Headers> headers = new ArrayList<>();
-        for (String folder : folders.split(File.pathSeparator, -1)) {
-            headers.add(new Headers(Path.of(folder), preamble, work));
-        }
-        return headers;
+        return Stream.of(folders.split(File.pathSeparator, -1)).map(Path::of).toList();
     }
 
     /** Fails on any mismatch, and returns what Java has and no version of the headers has. */

@@ -29,6 +29,8 @@ final class Headers {
     /** Stand-ins for the headers of other APIs, of which only the sizes of some types matter. */
     private static final Map<String, String> STUBS = Map.of(
             "GL/gl.h", "typedef unsigned GLuint, GLenum;",
+            "cuda_fp16.h", "",
+            "cuda_bf16.h", "",
             "d3d10.h",
                     "typedef unsigned UINT, DXGI_FORMAT; typedef void ID3D10Buffer, ID3D10Texture2D, ID3D10Texture3D;",
             "d3d11.h", "typedef void ID3D11Buffer, ID3D11Texture2D, ID3D11Texture3D;",
@@ -37,16 +39,22 @@ final class Headers {
     private final Path include;
     private final String preamble;
     private final Path work;
+    private final List<Path> others;
 
-    /** The preamble includes them. */
-    Headers(Path include, String preamble, Path work) throws IOException {
+    /** The preamble includes them. {@code others} has what they include in turn. */
+    Headers(Path include, String preamble, Path work, List<Path> others) throws IOException {
         this.include = include;
-        this.preamble = preamble;
         this.work = work;
+        this.others = others;
         for (Map.Entry<String, String> stub : STUBS.entrySet()) {
             Files.createDirectories(work.resolve(stub.getKey()).getParent());
             Files.writeString(work.resolve(stub.getKey()), "#pragma once\n" + stub.getValue());
         }
+        // The runtime has many structs without a typedef, and Java's claims name them as C++ would.
+        this.preamble = preamble
+                + all("(?m)^((?:struct|union)\\s+(?:cuda\\w+))\\s*\\{", succeed(gcc(preamble, "-E", "-P"))).stream()
+                        .map(type -> "\ntypedef " + type + type.replaceFirst("\\w+", "") + ";")
+                        .collect(Collectors.joining());
     }
 
     /** Compiles and runs a program that prints these expressions. Those that do not compile are left out. */
@@ -98,10 +106,12 @@ final class Headers {
     /** Returns the macros and enumerators of one file that are numbers. */
     Set<String> constants(String file) throws IOException {
         String text = textOf(file);
-        List<String> names = new ArrayList<>(all("(?m)^#define ([A-Z]\\w+) +\\S", text));
+        List<String> names = new ArrayList<>(all("(?m)^#define ((?:[A-Z]|cuda)\\w+) +(?!cuda\\w+_v\\d)\\S", text));
         all("(?s)\\benum\\b[^{;()]*\\{(.*?)}", text).forEach(body -> names.addAll(all("(?:^|,)\\s*(\\w+)", body)));
         // A string or a function would pass for an address.
         names.removeIf(name -> name.matches(".*_(EXTENSION_NAME|EXTENSION_VERSION)|CL_(VERSION|API|CALLBACK).*"));
+        // Those of the headers' own version.
+        names.removeIf(name -> name.matches("CU(BLAS|RAND|FFT)_VER.*"));
         return evaluate(names).keySet();
     }
 
@@ -118,6 +128,7 @@ final class Headers {
             }
             names.add(text.substring(at, text.indexOf(';', at)).strip());
         }
+        names.addAll(all("(?m)^(?:struct|union)\\s+(cuda\\w+)\\s*\\{", text));
         return names;
     }
 
@@ -161,7 +172,8 @@ final class Headers {
 
     private Output gcc(String source, String... options) throws IOException {
         Path file = Files.writeString(work.resolve("probe.c"), source);
-        List<String> command = new ArrayList<>(List.of("gcc", "-w", "-I" + include, "-I" + work, file.toString()));
+        List<String> command = new ArrayList<>(List.of("gcc", "-w", "-I" + work, "-I" + include, file.toString()));
+        others.forEach(folder -> command.add("-I" + folder));
         command.addAll(List.of(options));
         return run(command);
     }

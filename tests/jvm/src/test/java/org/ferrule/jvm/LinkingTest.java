@@ -84,10 +84,10 @@ class LinkingTest {
                 .mapToInt(it -> CApi.functionsOf(it).size())
                 .sum();
         Jvm jvm = Jvm.running(CallEverything.class);
-        for (String library : new String[] {"cuda", "nvrtc", "opencl"}) {
+        for (String library : new String[] {"cuda", "nvrtc", "opencl", "cudart", "cublas", "curand", "cufft"}) {
             jvm.option("-Dferrule." + library + ".library=/nowhere");
         }
-        assertTrue(functions > 750);
+        assertTrue(functions > 1650);
         assertEquals(Integer.toString(functions), jvm.output());
     }
 

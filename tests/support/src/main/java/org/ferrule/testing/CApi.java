@@ -17,14 +17,19 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.ferrule.cuda.CU;
+import org.ferrule.cuda.cublas.CUBLAS;
+import org.ferrule.cuda.cufft.CUFFT;
+import org.ferrule.cuda.curand.CURAND;
 import org.ferrule.cuda.nvrtc.NVRTC;
+import org.ferrule.cuda.runtime.CUDART;
 import org.ferrule.memory.HostBuffer;
 import org.ferrule.memory.Struct;
 import org.ferrule.opencl.CL;
 
 /** Finds the classes and members of the C API, for the tests that go over all of them. */
 public final class CApi {
-    public static final List<Class<?>> LIBRARIES = List.of(CL.class, CU.class, NVRTC.class);
+    public static final List<Class<?>> LIBRARIES =
+            List.of(CL.class, CU.class, NVRTC.class, CUDART.class, CUBLAS.class, CURAND.class, CUFFT.class);
 
     private static final Map<Class<?>, Integer> SIZES = Map.of(
             void.class, 0, byte.class, 1, short.class, 2, int.class, 4, long.class, 8, float.class, 4, double.class, 8);

@@ -32,6 +32,7 @@ public final class Call extends Arguments implements AutoCloseable {
     private final List<HostMemory> givenBack = new ArrayList<>();
     private final List<HostMemory> keptMemory = new ArrayList<>();
     private final List<Callback> keptCallbacks = new ArrayList<>();
+    private final List<Runnable> endings = new ArrayList<>();
     private @Nullable Callback callback;
     private @Nullable Hold ended;
     private @Nullable Object endedKey;
@@ -141,6 +142,18 @@ public final class Call extends Arguments implements AutoCloseable {
         }
     }
 
+    /** Sets the one callback that has no user data and belongs to no call. Returns whether there is one now. */
+    public static boolean soleCallback(@Nullable Upcall upcall) {
+        Callback.sole(upcall);
+        return upcall != null;
+    }
+
+    /** Has something undone when the call ends, whether it succeeds or not. */
+    public void atEnd(Runnable action) {
+        busy = true;
+        endings.add(action);
+    }
+
     /** Returns the user data by which the callback is found. */
     public long callbackId() {
         return callback == null ? 0 : callback.id();
@@ -228,7 +241,9 @@ public final class Call extends Arguments implements AutoCloseable {
                 ended.fileUnder(endedKey);
             }
             uses.forEach(HostAccess.Use::close);
+            endings.forEach(Runnable::run);
         } finally {
+            endings.clear();
             uses.clear();
             followed.clear();
             givenBack.clear();

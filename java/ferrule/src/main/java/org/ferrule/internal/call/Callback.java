@@ -16,6 +16,9 @@ final class Callback {
     /** What C gets in place of a result. It cancels a compilation, and fails a recapture. */
     private static final long FAILED = 1;
 
+    /** The id that the C function of cuBLAS's logger passes. */
+    private static final long SOLE = -1;
+
     private static final AtomicLong IDS = new AtomicLong();
     private static final Map<Long, Supplier<@Nullable Callback>> BY_ID = new ConcurrentHashMap<>();
 
@@ -54,6 +57,12 @@ final class Callback {
     /** It runs on the caller's thread during the call, and has no user data. */
     static Callback synchronous(Upcall upcall) {
         return new Callback(upcall, Lifetime.SYNCHRONOUS);
+    }
+
+    /** It lasts until it is replaced. */
+    static void sole(@Nullable Upcall upcall) {
+        Callback callback = upcall == null ? null : new Callback(upcall, Lifetime.HELD);
+        BY_ID.put(SOLE, () -> callback);
     }
 
     /** Called by the native library, on any thread. */

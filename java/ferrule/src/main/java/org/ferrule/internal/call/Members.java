@@ -32,13 +32,19 @@ public final class Members {
 
     /** Returns a view of so many bytes behind a pointer. An address that C has written is trusted. */
     public static @Nullable HostBuffer target(HostBuffer memory, long at, long bytes) {
+        HostBuffer known = noted(memory, at);
+        long address = memory.getLong(at);
+        return known != null ? known.slice(0, bytes) : address == 0 ? null : HostBuffer.at(address, bytes);
+    }
+
+    /** Returns the buffer that a pointer was set to, or null if it was set to an address. */
+    public static @Nullable HostBuffer noted(HostBuffer memory, long at) {
         for (Targets.Target target : Targets.in(memory.slice(at, at + Long.BYTES))) {
             if (target instanceof Targets.Memory known) {
-                return known.buffer().slice(0, bytes);
+                return known.buffer();
             }
         }
-        long address = memory.getLong(at);
-        return address == 0 ? null : HostBuffer.at(address, bytes);
+        return null;
     }
 
     /** Returns the text up to the first zero, or to the end. */

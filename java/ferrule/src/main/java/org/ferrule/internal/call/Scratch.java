@@ -77,6 +77,10 @@ public abstract class Scratch {
         return Float.intBitsToFloat(getInt(address));
     }
 
+    public final double getDouble(long address) {
+        return Double.longBitsToDouble(getLong(address));
+    }
+
     public final void putInt(long address, int value) {
         if (holds(address, Integer.BYTES)) {
             block.putInt(indexOf(address), value);

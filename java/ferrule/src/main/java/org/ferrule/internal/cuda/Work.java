@@ -1,0 +1,89 @@
+package org.ferrule.internal.cuda;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import org.ferrule.DeviceArray;
+import org.ferrule.cuda.CU;
+import org.ferrule.cuda.CUdeviceptr;
+import org.ferrule.internal.ObjectAccess;
+
+/** One call of an attached handle: its arrays are checked, then it starts, and closing puts later work after it. */
+public final class Work implements AutoCloseable {
+    private final Attachment attachment;
+    private final String method;
+    /** Those that are only read come first. */
+    private final List<DeviceArray<?>> arrays = new ArrayList<>();
+
+    private final Deque<Runnable> endings = new ArrayDeque<>();
+    private int read;
+
+    /** The caller has a use of the attachment, which this ends. */
+    Work(Attachment attachment, String method) {
+        this.attachment = attachment;
+        this.method = method;
+        endings.push(attachment.resource::release);
+    }
+
+    /** Returns the address of an array of some type, of which the call reaches so many elements. */
+    public CUdeviceptr array(String name, DeviceArray<?> array, Class<?> type, long needed, boolean written) {
+        if (Objects.requireNonNull(array, name).type() != type) {
+            throw refuse(
+                    name + " is a " + array + ", but the call needs a DeviceArray of " + type.getSimpleName() + ".");
+        } else if (array.length() < needed) {
+            throw refuse(name + " has " + array.length() + " elements, but the call reaches " + needed + ".");
+        }
+        arrays.add(written ? arrays.size() : read++, array);
+        return CUdeviceptr.of(array);
+    }
+
+    /** Returns the address of a table on the device that points to each of so many arrays. */
+    public CUdeviceptr table(
+            String name,
+            List<? extends DeviceArray<?>> batch,
+            Class<?> type,
+            long needed,
+            boolean written,
+            long count) {
+        if (Objects.requireNonNull(batch, name).size() < count) {
+            throw refuse(name + " has " + batch.size() + " arrays, but the batch has " + count + ".");
+        }
+        long[] addresses = new long[(int) Math.max(count, 0)];
+        int index = 0;
+        for (DeviceArray<?> array : batch.subList(0, addresses.length)) {
+            addresses[index] = array(name + "[" + index + "]", array, type, needed, written)
+                    .address();
+            index++;
+        }
+        DeviceArray<long[]> table = attachment.queue.device().upload(addresses);
+        endings.push(table::close);
+        return array(name, table, long[].class, 0, false);
+    }
+
+    /** Nothing may block between this and the close: a virtual thread would leave its context behind. */
+    public void start() {
+        attachment.lock.lock();
+        endings.push(attachment.lock::unlock);
+        endings.push(ObjectAccess.get().borrow(attachment.queue, arrays, read)::close);
+        CU.cuCtxPushCurrent(attachment.context);
+        endings.push(CU::cuCtxPopCurrent);
+    }
+
+    @Override
+    public void close() {
+        Runnable ending = endings.poll();
+        if (ending != null) {
+            try {
+                ending.run();
+            } finally {
+                close();
+            }
+        }
+    }
+
+    private IllegalArgumentException refuse(String problem) {
+        return new IllegalArgumentException(method + ": " + problem);
+    }
+}

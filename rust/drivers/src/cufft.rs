@@ -1,0 +1,11 @@
+//! cuFFT, NVIDIA's library for Fourier transforms.
+
+pub use crate::generated::cufft::*;
+
+toolkit_library! {
+    title: "cuFFT",
+    name: "cufft",
+    versions: [("12", "12"), ("11", "11")],
+    package: "cufft",
+    landmark: "cufftCreate",
+}
