@@ -138,7 +138,7 @@ need_headers() {
     # The wheels of these have a gigabyte of libraries beside the headers.
     export_conda_headers FERRULE_MATHS_HEADERS targets/x86_64-linux/include \
         "libcublas-dev=13.3.0.5 libcurand-dev=10.4.2.51 libcufft-dev=12.2.0.37" \
-        "libcublas-dev=12.0.1.189 libcurand-dev=10.3.2.106 libcufft-dev=11.0.2.54"
+        "libcublas-dev=12.1.3.1 libcurand-dev=10.3.2.106 libcufft-dev=11.0.2.54"
 }
 
 # Takes a variable, a folder within a conda environment, and lists of packages from the newest down. Unless it is set

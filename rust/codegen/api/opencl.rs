@@ -94,3 +94,13 @@ pub const CL_ICDL_OCL_VERSION: cl_icdl_info = 1;
 pub const CL_ICDL_VERSION: cl_icdl_info = 2;
 pub const CL_ICDL_NAME: cl_icdl_info = 3;
 pub const CL_ICDL_VENDOR: cl_icdl_info = 4;
+
+// Apple's OpenCL exports this itself.
+pub unsafe fn clGetGLContextInfoAPPLE(
+    context: cl_context,
+    gl_context: *mut c_void,
+    param_name: cl_uint,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
+) -> cl_int {}

@@ -1,10 +1,13 @@
 //! The generator: reads the C declarations that cudarc and opencl3 carry, with `api/*.toml`, into one model, and
-//! writes the Rust function tables, their JNI entry points and the Java C API from it.
+//! writes the Rust function tables, their JNI entry points the Java C API and the drop-ins from it.
 //!
 //! It depends on no other crate of Ferrule, so it still runs when its own output does not compile.
 
-mod description;
+#[macro_use]
 mod emit;
+
+mod description;
+mod dropin;
 mod layout;
 mod model;
 mod parse;
@@ -24,7 +27,7 @@ use crate::sources::Packages;
 pub type Files = BTreeMap<PathBuf, String>;
 
 /// The folders that hold the generator's output and nothing else.
-pub const FOLDERS: [&str; 4] = [emit::DRIVERS, emit::BRIDGE, emit::JAVA, emit::PROBE];
+pub const FOLDERS: [&str; 6] = [emit::DRIVERS, emit::BRIDGE, emit::JAVA, emit::PROBE, dropin::JOCL, dropin::JCUDA];
 
 const API: &str = "rust/codegen/api";
 
@@ -38,10 +41,17 @@ pub fn generate(root: &Path) -> Result<Files> {
     let packages = Packages::of(root)?;
     let mut libraries = Vec::new();
     let api = read_folder(root, Path::new(API))?;
-    for (path, text) in api.iter().filter(|(path, _)| path.extension().is_some_and(|it| it == "toml")) {
+    let descriptions = |folder: PathBuf| {
+        api.iter().filter(move |(path, _)| path.parent() == Some(&folder) && path.extension() == Some("toml".as_ref()))
+    };
+    for (path, text) in descriptions(API.into()) {
         libraries.push(read_library(text, &api, &packages).with_context(|| path.display().to_string())?);
     }
-    emit::all(&libraries)
+    let mut files = emit::all(&libraries)?;
+    for (path, text) in descriptions(Path::new(API).join("dropins")) {
+        files.extend(dropin::package(text, &libraries).with_context(|| path.display().to_string())?);
+    }
+    Ok(files)
 }
 
 /// What the generated files are.

@@ -2600,3 +2600,10 @@ unsafe extern "system" fn Java_org_ferrule_cuda_cublas_Upcalls_cublasLogCallback
 unsafe extern "system" fn on_cublasLogCallback(msg: *const c_char) -> () {
     upcall(-1 as _, &[msg as _]);
 }
+
+pub fn callback(name: &str) -> Option<usize> {
+    match name {
+        "cublasLogCallback" => Some(on_cublasLogCallback as *const () as _),
+        _ => None,
+    }
+}

@@ -2684,3 +2684,16 @@ unsafe extern "system" fn on_CUoccupancyB2DSize(blockSize: i32) -> usize {
 unsafe extern "system" fn on_CUstreamCallback(hStream: CUstream, status: CUresult, userData: *mut c_void) -> () {
     upcall(userData as _, &[hStream as _, status as _, userData as _]);
 }
+
+pub fn callback(name: &str) -> Option<usize> {
+    match name {
+        "CUasyncCallback" => Some(on_CUasyncCallback as *const () as _),
+        "CUcoredumpStatusCallback" => Some(on_CUcoredumpStatusCallback as *const () as _),
+        "CUgraphRecaptureCallback" => Some(on_CUgraphRecaptureCallback as *const () as _),
+        "CUhostFn" => Some(on_CUhostFn as *const () as _),
+        "CUlogsCallback" => Some(on_CUlogsCallback as *const () as _),
+        "CUoccupancyB2DSize" => Some(on_CUoccupancyB2DSize as *const () as _),
+        "CUstreamCallback" => Some(on_CUstreamCallback as *const () as _),
+        _ => None,
+    }
+}

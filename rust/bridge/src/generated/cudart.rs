@@ -1851,3 +1851,14 @@ unsafe extern "system" fn on_cudaLogsCallback_t(data: *mut c_void, logLevel: cud
 unsafe extern "system" fn on_cudaStreamCallback_t(stream: cudaStream_t, status: cudaError_t, userData: *mut c_void) -> () {
     upcall(userData as _, &[stream as _, status as _, userData as _]);
 }
+
+pub fn callback(name: &str) -> Option<usize> {
+    match name {
+        "cudaAsyncCallback" => Some(on_cudaAsyncCallback as *const () as _),
+        "cudaGraphRecaptureCallback_t" => Some(on_cudaGraphRecaptureCallback_t as *const () as _),
+        "cudaHostFn_t" => Some(on_cudaHostFn_t as *const () as _),
+        "cudaLogsCallback_t" => Some(on_cudaLogsCallback_t as *const () as _),
+        "cudaStreamCallback_t" => Some(on_cudaStreamCallback_t as *const () as _),
+        _ => None,
+    }
+}

@@ -181,3 +181,9 @@ unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_ncufftSetStream(env:
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_ncufftSetWorkArea(env: *mut JNIEnv, _: jclass, plan: jint, workArea: jlong) -> jint {
     unsafe { bare(env, || Ok(load()?.cufftSetWorkArea.get()?(plan as _, workArea as _) as _)) }
 }
+
+pub fn callback(name: &str) -> Option<usize> {
+    match name {
+        _ => None,
+    }
+}

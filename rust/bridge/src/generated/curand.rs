@@ -151,3 +151,9 @@ unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_ncurandSetQuasiRan
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_ncurandSetStream(env: *mut JNIEnv, _: jclass, generator: jlong, stream: jlong) -> jint {
     unsafe { bare(env, || Ok(load()?.curandSetStream.get()?(generator as _, stream as _) as _)) }
 }
+
+pub fn callback(name: &str) -> Option<usize> {
+    match name {
+        _ => None,
+    }
+}

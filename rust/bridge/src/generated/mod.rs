@@ -7,7 +7,7 @@ mod curand;
 mod nvrtc;
 mod opencl;
 
-pub const MODEL_HASH: u64 = 0xe071d6aec5490635;
+pub const MODEL_HASH: u64 = 0x4dee4d536e519bd7;
 
 pub const STATUSES: &[(&str, ferrule_drivers::Statuses)] = &[
     ("cublas", ferrule_drivers::cublas::STATUSES),
@@ -18,3 +18,14 @@ pub const STATUSES: &[(&str, ferrule_drivers::Statuses)] = &[
     ("nvrtc", ferrule_drivers::nvrtc::STATUSES),
     ("opencl", ferrule_drivers::opencl::STATUSES),
 ];
+
+pub fn callback(name: &str) -> Option<usize> {
+    None
+        .or(cublas::callback(name))
+        .or(cuda::callback(name))
+        .or(cudart::callback(name))
+        .or(cufft::callback(name))
+        .or(curand::callback(name))
+        .or(nvrtc::callback(name))
+        .or(opencl::callback(name))
+}

@@ -170,3 +170,10 @@ unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_Upcalls_nvrtcFlowCallback(
 unsafe extern "system" fn on_nvrtcFlowCallback(payload: *mut c_void, reserved: *mut c_void) -> i32 {
     upcall(payload as _, &[payload as _, reserved as _]) as _
 }
+
+pub fn callback(name: &str) -> Option<usize> {
+    match name {
+        "nvrtcFlowCallback" => Some(on_nvrtcFlowCallback as *const () as _),
+        _ => None,
+    }
+}

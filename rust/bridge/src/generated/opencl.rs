@@ -728,6 +728,11 @@ unsafe extern "system" fn Java_org_ferrule_opencl_CL_nclGetExtensionFunctionAddr
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "system" fn Java_org_ferrule_opencl_CL_nclGetGLContextInfoAPPLE(env: *mut JNIEnv, _: jclass, context: jlong, gl_context: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
+    unsafe { bare(env, || Ok(clGetGLContextInfoAPPLE.get(context as _)?(context as _, gl_context as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_nclGetGLContextInfoKHR(env: *mut JNIEnv, _: jclass, properties: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
     unsafe { bare(env, || Ok(clGetGLContextInfoKHR.get(0)?(properties as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
 }
@@ -1283,4 +1288,17 @@ unsafe extern "system" fn on_cl_program_callback(program: cl_program, user_data:
 
 unsafe extern "system" fn on_cl_svm_free_callback(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void) -> () {
     upcall(user_data as _, &[queue as _, num_svm_pointers as _, svm_pointers as _, user_data as _]);
+}
+
+pub fn callback(name: &str) -> Option<usize> {
+    match name {
+        "cl_context_callback" => Some(on_cl_context_callback as *const () as _),
+        "cl_context_destructor" => Some(on_cl_context_destructor as *const () as _),
+        "cl_event_callback" => Some(on_cl_event_callback as *const () as _),
+        "cl_mem_object_destructor" => Some(on_cl_mem_object_destructor as *const () as _),
+        "cl_native_kernel" => Some(on_cl_native_kernel as *const () as _),
+        "cl_program_callback" => Some(on_cl_program_callback as *const () as _),
+        "cl_svm_free_callback" => Some(on_cl_svm_free_callback as *const () as _),
+        _ => None,
+    }
 }

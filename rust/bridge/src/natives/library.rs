@@ -30,6 +30,10 @@ natives! { Library:
         })
     }
 
+    fn callback(jni, name: JString<'_>) -> usize {
+        Ok(generated::callback(&jni.read(&name)?).expect("the name is that of a callback type"))
+    }
+
     fn fail(jni, library: JString<'_>, function: JString<'_>, status: jint, detail: JString<'_>) {
         let library = jni.read(&library)?;
         let statuses = generated::STATUSES.iter().find(|(module, _)| *module == library).map_or(&[][..], |it| it.1);

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-pub use self::patterns::{Pattern, Patterns};
+pub use self::patterns::{Pattern, Patterns, Words};
 pub use self::rule::{Hooks, Role, Rule};
 
 #[derive(Debug, Deserialize)]

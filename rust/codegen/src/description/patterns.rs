@@ -24,6 +24,17 @@ struct Entry<T> {
     used: Cell<bool>,
 }
 
+/// Names with white space between them.
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "String")]
+pub struct Words(pub Vec<String>);
+
+impl From<String> for Words {
+    fn from(text: String) -> Self {
+        Self(text.split_whitespace().map(str::to_owned).collect())
+    }
+}
+
 impl Pattern {
     pub fn matches(&self, name: &str) -> bool {
         self.0.as_ref().is_some_and(|regex| regex.is_match(name))

@@ -11,7 +11,9 @@ pub fn root(modules: &[&String], hash: u64) -> String {
     put!(text, "\npub const MODEL_HASH: u64 = {hash:#018x};");
     put!(text, "\npub const STATUSES: &[(&str, ferrule_drivers::Statuses)] = &[");
     modules.iter().for_each(|module| put!(text, "    ({module:?}, ferrule_drivers::{module}::STATUSES),"));
-    text + "];\n"
+    put!(text, "];\n\npub fn callback(name: &str) -> Option<usize> {{\n    None");
+    modules.iter().for_each(|module| put!(text, "        .or({module}::callback(name))"));
+    text + "}\n"
 }
 
 pub fn module(library: &Library) -> Result<String> {
@@ -47,7 +49,9 @@ pub fn module(library: &Library) -> Result<String> {
     for (name, signature) in library.callbacks() {
         callback(&mut text, name, signature, &library.description.callbacks[name]);
     }
-    Ok(text)
+    put!(text, "\npub fn callback(name: &str) -> Option<usize> {{\n    match name {{");
+    library.callbacks().for_each(|(name, _)| put!(text, "        {name:?} => Some(on_{name} as *const () as _),"));
+    Ok(text + "        _ => None,\n    }\n}\n")
 }
 
 fn call(library: &Library, name: &str, signature: &Signature) -> String {

@@ -2045,6 +2045,9 @@ pub static clGetDeviceIDsFromDX9MediaAdapterKHR: crate::Extension<unsafe extern 
 pub static clGetDeviceImageInfoQCOM: crate::Extension<unsafe extern "system" fn(device: cl_device_id, image_width: usize, image_height: usize, image_format: *const cl_image_format, param_name: cl_image_pitch_info_qcom, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int> =
     crate::Extension::new(c"clGetDeviceImageInfoQCOM", "cl_qcom_ext_host_ptr", [0, 0, 0]);
 
+pub static clGetGLContextInfoAPPLE: crate::Extension<unsafe extern "system" fn(context: cl_context, gl_context: *mut c_void, param_name: cl_uint, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int> =
+    crate::Extension::new(c"clGetGLContextInfoAPPLE", "cl_khr_gl_sharing", [0, 0, 0]);
+
 pub static clGetGLContextInfoKHR: crate::Extension<unsafe extern "system" fn(properties: *const cl_context_properties, param_name: cl_gl_context_info, param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize) -> cl_int> =
     crate::Extension::new(c"clGetGLContextInfoKHR", "cl_khr_gl_sharing", [0, 0, 0]);
 

@@ -17,7 +17,19 @@ module org.ferrule {
     exports org.ferrule.memory;
     exports org.ferrule.opencl;
     exports org.ferrule.internal to
-            org.ferrule.foreign;
+            org.ferrule.foreign,
+            jcuda,
+            jocl;
+    exports org.ferrule.internal.call to
+            jcuda,
+            jocl;
+    exports org.ferrule.internal.cuda to
+            jcuda;
+    exports org.ferrule.internal.dropin to
+            jcuda,
+            jocl;
+    exports org.ferrule.internal.opencl to
+            jocl;
     exports org.ferrule.internal.layout to
             org.ferrule.foreign;
 }

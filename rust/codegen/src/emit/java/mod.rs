@@ -7,9 +7,9 @@ mod constants;
 mod docs;
 mod functions;
 mod handles;
-mod members;
+pub mod members;
 mod structs;
-mod types;
+pub mod types;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 pub use self::callbacks::UPCALLS;
-pub use self::checked::older_twin;
+pub use self::checked::{older_twin, rule_for};
 pub use self::structs::c_names;
 pub use self::types::primitive;
 use super::JAVA;
@@ -25,7 +25,7 @@ use crate::Files;
 use crate::model::Library;
 
 /// A class's name, and its text without package and imports.
-type Class = (String, String);
+pub type Class = (String, String);
 
 pub fn package(library: &Library) -> Result<Files> {
     let mut classes = handles::records(library)?;
@@ -36,13 +36,13 @@ pub fn package(library: &Library) -> Result<Files> {
     }
     classes.extend(functions::classes(library)?);
     let java = &library.description.java;
-    let imports: Vec<_> = java.borrowed.values().chain(&java.imports).map(String::as_str).collect();
+    let imports: Vec<_> = java.borrowed.values().chain(&java.imports).map(String::as_str).chain(IMPORTS).collect();
 
     let mut seen = BTreeSet::new();
     for (name, _) in &classes {
         ensure!(seen.insert(name.to_lowercase()), "two classes would be {name}.java where file names have no case");
     }
-    Ok(classes.iter().map(|(name, body)| file(&java.package, name, body, &imports)).collect())
+    Ok(classes.iter().map(|(name, body)| file(JAVA, &java.package, name, body, &imports)).collect())
 }
 
 pub fn model_hash(hash: u64) -> (PathBuf, String) {
@@ -58,7 +58,7 @@ public final class Model {{
 }}
 "
     );
-    file("org.ferrule.internal", "Model", &body, &[])
+    file(JAVA, "org.ferrule.internal", "Model", &body, &[])
 }
 
 /// The classes that generated code names without their package.
@@ -90,23 +90,24 @@ const IMPORTS: [&str; 25] = [
     "org.jspecify.annotations.Nullable",
 ];
 
-fn file(package: &str, name: &str, body: &str, more: &[&str]) -> (PathBuf, String) {
+/// Takes the classes that the text may name without their package.
+pub fn file(root: &str, package: &str, name: &str, body: &str, known: &[&str]) -> (PathBuf, String) {
     let code = body.lines().filter(|line| !line.trim_start().starts_with(['/', '*']));
     let words: BTreeSet<_> = code.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_')).collect();
     let mut imports = String::new();
     let is_used =
         |import: &&&str| import.rsplit_once('.').is_some_and(|(home, it)| home != package && words.contains(it));
-    for import in IMPORTS.iter().chain(more).filter(is_used).collect::<BTreeSet<_>>() {
+    for import in known.iter().filter(is_used).collect::<BTreeSet<_>>() {
         put!(imports, "import {import};");
     }
     if !imports.is_empty() {
         imports.push('\n');
     }
-    let path = Path::new(JAVA).join("java").join(package.replace('.', "/")).join(format!("{name}.java"));
+    let path = Path::new(root).join("java").join(package.replace('.', "/")).join(format!("{name}.java"));
     (path, format!("package {package};\n\n{imports}{body}"))
 }
 
 /// Moves the lines of a class's members, or of a block's statements, one level in.
-fn indented(text: &str) -> String {
+pub fn indented(text: &str) -> String {
     text.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") }).collect()
 }

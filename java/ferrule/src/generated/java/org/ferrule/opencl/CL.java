@@ -5,6 +5,8 @@ import java.util.Objects;
 import org.ferrule.internal.Library;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Lengths;
+import org.ferrule.internal.opencl.Lifetimes;
+import org.ferrule.internal.opencl.Regions;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -13444,6 +13446,96 @@ public final class CL {
             call.succeeded();
             return made;
         }
+    }
+
+    /**
+     * {@code cl_int clGetGLContextInfoAPPLE(cl_context context, void *gl_context, cl_uint param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}, unchecked.
+     *
+     * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clGetGLContextInfoAPPLE</a>
+     * @since cl_khr_gl_sharing
+     */
+    public static native int nclGetGLContextInfoAPPLE(long context, long gl_context, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+
+    /**
+     * {@code cl_int clGetGLContextInfoAPPLE(cl_context context, void *gl_context, cl_uint param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
+     *
+     * <p><code>param_value_size</code> is the length of {@code param_value}.
+     * Returns <code>param_value_size_ret</code> as the call leaves it.
+     *
+     * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clGetGLContextInfoAPPLE</a>
+     * @since cl_khr_gl_sharing
+     */
+    public static long clGetGLContextInfoAPPLE(CLContext context, long gl_context, int param_name, @Nullable HostBuffer param_value) {
+        Objects.requireNonNull(context, "context");
+        try (Call call = Call.begin("clGetGLContextInfoAPPLE")) {
+            long param_value_size = Lengths.inBytes(param_value);
+            long param_value_ = call.buffer("param_value", param_value, param_value_size, true, false);
+            long param_value_size_ret_ = call.out(8);
+            int status = nclGetGLContextInfoAPPLE(context.address(), gl_context, param_name, param_value_size, param_value_, param_value_size_ret_);
+            Library.check("opencl", "clGetGLContextInfoAPPLE", status);
+            call.succeeded();
+            return call.getLong(param_value_size_ret_);
+        }
+    }
+
+    /**
+     * Calls {@code clGetGLContextInfoAPPLE} for an answer of 4 bytes.
+     *
+     * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clGetGLContextInfoAPPLE</a>
+     * @since cl_khr_gl_sharing
+     */
+    public static int clGetGLContextInfoAPPLEInt(CLContext context, long gl_context, int param_name) {
+        return InfoQuery.asInt("clGetGLContextInfoAPPLE", param_value -> clGetGLContextInfoAPPLE(context, gl_context, param_name, param_value));
+    }
+
+    /**
+     * Calls {@code clGetGLContextInfoAPPLE} for an answer of 8 bytes, such as a size or a handle.
+     *
+     * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clGetGLContextInfoAPPLE</a>
+     * @since cl_khr_gl_sharing
+     */
+    public static long clGetGLContextInfoAPPLELong(CLContext context, long gl_context, int param_name) {
+        return InfoQuery.asLong("clGetGLContextInfoAPPLE", param_value -> clGetGLContextInfoAPPLE(context, gl_context, param_name, param_value));
+    }
+
+    /**
+     * Calls {@code clGetGLContextInfoAPPLE} for an answer of text.
+     *
+     * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clGetGLContextInfoAPPLE</a>
+     * @since cl_khr_gl_sharing
+     */
+    public static String clGetGLContextInfoAPPLEString(CLContext context, long gl_context, int param_name) {
+        return InfoQuery.asString("clGetGLContextInfoAPPLE", param_value -> clGetGLContextInfoAPPLE(context, gl_context, param_name, param_value));
+    }
+
+    /**
+     * Calls {@code clGetGLContextInfoAPPLE} for an answer of any number of 4 bytes.
+     *
+     * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clGetGLContextInfoAPPLE</a>
+     * @since cl_khr_gl_sharing
+     */
+    public static int[] clGetGLContextInfoAPPLEInts(CLContext context, long gl_context, int param_name) {
+        return InfoQuery.asInts("clGetGLContextInfoAPPLE", param_value -> clGetGLContextInfoAPPLE(context, gl_context, param_name, param_value));
+    }
+
+    /**
+     * Calls {@code clGetGLContextInfoAPPLE} for an answer of any number of 8 bytes.
+     *
+     * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clGetGLContextInfoAPPLE</a>
+     * @since cl_khr_gl_sharing
+     */
+    public static long[] clGetGLContextInfoAPPLELongs(CLContext context, long gl_context, int param_name) {
+        return InfoQuery.asLongs("clGetGLContextInfoAPPLE", param_value -> clGetGLContextInfoAPPLE(context, gl_context, param_name, param_value));
+    }
+
+    /**
+     * Calls {@code clGetGLContextInfoAPPLE} for an answer of any size.
+     *
+     * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clGetGLContextInfoAPPLE</a>
+     * @since cl_khr_gl_sharing
+     */
+    public static byte[] clGetGLContextInfoAPPLEBytes(CLContext context, long gl_context, int param_name) {
+        return InfoQuery.asBytes("clGetGLContextInfoAPPLE", param_value -> clGetGLContextInfoAPPLE(context, gl_context, param_name, param_value));
     }
 
     /**

@@ -105,6 +105,9 @@ public final class Library {
 
     private static native void initialize(String[] settings, boolean verbose, byte[] scratch);
 
+    /** Returns the address of the C function for a callback type, which calls {@code Callback.dispatch}. */
+    public static native long callback(String type);
+
     /** Throws for a status. The detail, such as a compiler's log, goes on lines of its own after the explanation. */
     public static native void fail(String library, String function, int status, String detail);
 }

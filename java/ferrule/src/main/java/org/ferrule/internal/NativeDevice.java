@@ -15,7 +15,7 @@ public final class NativeDevice {
     public static native long open(String id);
 
     /** Opens a device on a context that other code has made. Returns 0 for a device that is not listed. */
-    static native long around(String backend, long device, long context);
+    public static native long around(String backend, long device, long context);
 
     /** Returns the cl_device_id or CUdevice. */
     public static native long driverHandle(long device);

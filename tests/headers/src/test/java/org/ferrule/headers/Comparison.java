@@ -25,7 +25,8 @@ final class Comparison {
         Map<String, Headers.Prototype> prototypes = headers.functions();
         if (prototypes.containsKey("cudaGetDeviceProperties_v2")) {
             // The loader binds the earlier symbols, and moves the members of this struct.
-            java.earlierSymbols.forEach((name, symbol) -> prototypes.compute(name, (key, old) -> prototypes.get(symbol)));
+            java.earlierSymbols.forEach(
+                    (name, symbol) -> prototypes.compute(name, (key, old) -> prototypes.get(symbol)));
             claims.removeIf(claim -> claim.subject().matches("cudaDeviceProp\\b.*"));
         }
         prototypes.forEach((symbol, prototype) -> {
@@ -65,7 +66,10 @@ final class Comparison {
     private static boolean mayHaveGrown(Claim claim) {
         return switch (claim.kind()) {
             case SIZE, ALIGNMENT, MEMBER_SIZE -> true;
-            case CONSTANT -> claim.subject().matches(".*_MAX|.*_NUM_OPTIONS|CUDA_VERSION|CU_CTX_FLAGS_MASK|cuda.*(Max|Count)|CUDART_VERSION|cudaDeviceMask");
+            case CONSTANT ->
+                claim.subject()
+                        .matches(
+                                ".*_MAX|.*_NUM_OPTIONS|CUDA_VERSION|CU_CTX_FLAGS_MASK|cuda(DevAttr|FuncAttribute|.*Type)Max|cudaGraphNodeTypeCount|CUDART_VERSION|cudaDeviceMask");
             case OFFSET, WIDTH -> false;
         };
     }

@@ -14,13 +14,13 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.ferrule.cuda.CU;
 import org.ferrule.cuda.nvrtc.NVRTC;
+import org.ferrule.cuda.runtime.CUDART;
 import org.ferrule.headers.Claims.Claim;
 import org.ferrule.opencl.CL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.ferrule.cuda.runtime.CUDART;
 
 /** Holds the Java classes against C programs that are built on the vendors' own headers. */
 class HeaderTest {
@@ -81,7 +81,8 @@ class HeaderTest {
     @Test
     void theRuntimeAgreesInEveryVersionAndLacksNothing() throws Exception {
         Claims java = new Claims(CUDART.class, "cudart.txt");
-        List<Headers> headers = headers("CUDA", "#include <cuda_runtime_api.h>\n#include <cuda_gl_interop.h>");
+        List<Headers> headers = headers(
+                "CUDA", "#include <cuda_runtime_api.h>\n#include <library_types.h>\n#include <cuda_gl_interop.h>");
         // These are in cuda_profiler_api.h, which NVIDIA's runtime package does not have.
         assertEquals(Set.of("cudaProfilerStart", "cudaProfilerStop"), compare("The runtime", java, headers));
         for (String file : List.of("cuda_runtime_api.h", "driver_types.h", "texture_types.h", "cuda_gl_interop.h")) {
@@ -120,7 +121,8 @@ class HeaderTest {
 
     /** Returns the versions, newest first. */
     private List<Headers> headers(String library, String preamble) throws IOException {
-        List<Path> others = List.of(folders("CUDA").get(0), folders("CRT").get(0).getParent());
+        List<Path> others =
+                List.of(folders("CUDA").get(0), folders("CRT").get(0).getParent());
         List<Headers> headers = new ArrayList<>();
         for (Path folder : folders(library)) {
             headers.add(new Headers(folder, preamble, work, others));

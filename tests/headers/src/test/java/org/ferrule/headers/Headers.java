@@ -52,7 +52,8 @@ final class Headers {
         }
         // The runtime has many structs without a typedef, and Java's claims name them as C++ would.
         this.preamble = preamble
-                + all("(?m)^((?:struct|union)\\s+(?:cuda\\w+))\\s*\\{", succeed(gcc(preamble, "-E", "-P"))).stream()
+                + all("(?m)^(?:typedef )?((?:struct|union)\\s+cuda\\w+)\\s*\\{", succeed(gcc(preamble, "-E", "-P")))
+                        .stream()
                         .map(type -> "\ntypedef " + type + type.replaceFirst("\\w+", "") + ";")
                         .collect(Collectors.joining());
     }

@@ -6,13 +6,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.util.List;
 import org.ferrule.Device;
 import org.ferrule.Grid;
-import org.ferrule.testing.Kernels;
 import org.ferrule.cuda.cublas.CUBLAS;
 import org.ferrule.cuda.cufft.CUFFT;
 import org.ferrule.cuda.curand.CURAND;
 import org.ferrule.cuda.runtime.CUDART;
 import org.ferrule.error.UnavailableException;
 import org.ferrule.testing.Jvm;
+import org.ferrule.testing.Kernels;
 import org.junit.jupiter.api.Test;
 
 /** The libraries of CUDA's toolkit are loaded when they are first called, and not before. */
@@ -34,9 +34,7 @@ class ToolkitTest {
     static final class RunAKernel {
         public static void main(String[] args) {
             try (Device device = Device.best()) {
-                Kernels.common(device)
-                        .kernel("add")
-                        .launch(Grid.exactly(1), device.allocate(int[].class, 1), 1);
+                Kernels.common(device).kernel("add").launch(Grid.exactly(1), device.allocate(int[].class, 1), 1);
             }
         }
     }
@@ -44,7 +42,8 @@ class ToolkitTest {
     @Test
     void aMissingLibraryNamesItsFileAndItsPackage() throws Exception {
         Jvm jvm = Jvm.running(CallEach.class);
-        List.of("cudart", "cublas", "curand", "cufft").forEach(it -> jvm.option("-Dferrule." + it + ".library=/no/lib" + it));
+        List.of("cudart", "cublas", "curand", "cufft")
+                .forEach(it -> jvm.option("-Dferrule." + it + ".library=/no/lib" + it));
         assertContains(
                 jvm.output(),
                 "The CUDA runtime was not found. Tried:\n  /no/libcudart",
@@ -62,6 +61,10 @@ class ToolkitTest {
     void aProgramThatUsesNoneLoadsNoneOfTheirClasses() throws Exception {
         String log = Jvm.running(RunAKernel.class).option("-verbose:class").output();
         assertContains(log, "org.ferrule.Kernel ");
-        assertEquals(List.of(), log.lines().filter(line -> line.matches(".* org\\.ferrule\\.(internal\\.)?cuda\\..*")).toList());
+        assertEquals(
+                List.of(),
+                log.lines()
+                        .filter(line -> line.matches(".* org\\.ferrule\\.(internal\\.)?cuda\\..*"))
+                        .toList());
     }
 }

@@ -222,16 +222,12 @@ public final class CUDART {
     public static final int cudaDeviceBlockingSync = 4;
 
     /**
-     * {@code cudaDeviceLmemResizeToMax} changes between versions, so it is set where javac cannot inline it.
+     * {@code cudaDeviceLmemResizeToMax = 16}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceLmemResizeToMax</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static final int cudaDeviceLmemResizeToMax;
-
-    static {
-        cudaDeviceLmemResizeToMax = 16;
-    }
+    public static final int cudaDeviceLmemResizeToMax = 16;
 
     /**
      * {@code cudaDeviceMapHost = 8}.

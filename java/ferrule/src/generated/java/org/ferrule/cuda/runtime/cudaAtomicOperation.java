@@ -25,16 +25,12 @@ public final class cudaAtomicOperation {
     public static final int cudaAtomicOperationIntegerMin = 1;
 
     /**
-     * {@code cudaAtomicOperationIntegerMax} changes between versions, so it is set where javac cannot inline it.
+     * {@code cudaAtomicOperationIntegerMax = 2}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaAtomicOperationIntegerMax</a>
      * @since CUDA runtime 13.0
      */
-    public static final int cudaAtomicOperationIntegerMax;
-
-    static {
-        cudaAtomicOperationIntegerMax = 2;
-    }
+    public static final int cudaAtomicOperationIntegerMax = 2;
 
     /**
      * {@code cudaAtomicOperationIntegerIncrement = 3}.
@@ -109,16 +105,12 @@ public final class cudaAtomicOperation {
     public static final int cudaAtomicOperationFloatMin = 11;
 
     /**
-     * {@code cudaAtomicOperationFloatMax} changes between versions, so it is set where javac cannot inline it.
+     * {@code cudaAtomicOperationFloatMax = 12}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaAtomicOperationFloatMax</a>
      * @since CUDA runtime 13.0
      */
-    public static final int cudaAtomicOperationFloatMax;
-
-    static {
-        cudaAtomicOperationFloatMax = 12;
-    }
+    public static final int cudaAtomicOperationFloatMax = 12;
 
     private cudaAtomicOperation() {}
 

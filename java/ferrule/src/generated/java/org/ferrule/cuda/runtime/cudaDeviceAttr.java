@@ -145,16 +145,12 @@ public final class cudaDeviceAttr {
     public static final int cudaDevAttrGpuOverlap = 15;
 
     /**
-     * {@code cudaDevAttrMultiProcessorCount} changes between versions, so it is set where javac cannot inline it.
+     * {@code cudaDevAttrMultiProcessorCount = 16}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDevAttrMultiProcessorCount</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static final int cudaDevAttrMultiProcessorCount;
-
-    static {
-        cudaDevAttrMultiProcessorCount = 16;
-    }
+    public static final int cudaDevAttrMultiProcessorCount = 16;
 
     /**
      * {@code cudaDevAttrKernelExecTimeout = 17}.
@@ -341,16 +337,12 @@ public final class cudaDeviceAttr {
     public static final int cudaDevAttrMaxThreadsPerMultiProcessor = 39;
 
     /**
-     * {@code cudaDevAttrAsyncEngineCount} changes between versions, so it is set where javac cannot inline it.
+     * {@code cudaDevAttrAsyncEngineCount = 40}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDevAttrAsyncEngineCount</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static final int cudaDevAttrAsyncEngineCount;
-
-    static {
-        cudaDevAttrAsyncEngineCount = 40;
-    }
+    public static final int cudaDevAttrAsyncEngineCount = 40;
 
     /**
      * {@code cudaDevAttrUnifiedAddressing = 41}.
@@ -977,16 +969,12 @@ public final class cudaDeviceAttr {
     public static final int cudaDevAttrIpcEventSupport = 125;
 
     /**
-     * {@code cudaDevAttrMemSyncDomainCount} changes between versions, so it is set where javac cannot inline it.
+     * {@code cudaDevAttrMemSyncDomainCount = 126}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDevAttrMemSyncDomainCount</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static final int cudaDevAttrMemSyncDomainCount;
-
-    static {
-        cudaDevAttrMemSyncDomainCount = 126;
-    }
+    public static final int cudaDevAttrMemSyncDomainCount = 126;
 
     /**
      * {@code cudaDevAttrReserved127 = 127}.
@@ -1141,16 +1129,12 @@ public final class cudaDeviceAttr {
     public static final int cudaDevAttrAtomicReductionSupported = 148;
 
     /**
-     * {@code cudaDevAttrLocalityDomainCount} changes between versions, so it is set where javac cannot inline it.
+     * {@code cudaDevAttrLocalityDomainCount = 149}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDevAttrLocalityDomainCount</a>
      * @since CUDA runtime 13.4
      */
-    public static final int cudaDevAttrLocalityDomainCount;
-
-    static {
-        cudaDevAttrLocalityDomainCount = 149;
-    }
+    public static final int cudaDevAttrLocalityDomainCount = 149;
 
     /**
      * {@code cudaDevAttrOversizedSharedMemoryPerBlock = 150}.
@@ -1169,16 +1153,12 @@ public final class cudaDeviceAttr {
     public static final int cudaDevAttrCigStreamsSupported = 151;
 
     /**
-     * {@code cudaDevAttrLocalityDomainMultiprocessorCount} changes between versions, so it is set where javac cannot inline it.
+     * {@code cudaDevAttrLocalityDomainMultiprocessorCount = 157}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDevAttrLocalityDomainMultiprocessorCount</a>
      * @since CUDA runtime 13.4
      */
-    public static final int cudaDevAttrLocalityDomainMultiprocessorCount;
-
-    static {
-        cudaDevAttrLocalityDomainMultiprocessorCount = 157;
-    }
+    public static final int cudaDevAttrLocalityDomainMultiprocessorCount = 157;
 
     /**
      * {@code cudaDevAttrMax} changes between versions, so it is set where javac cannot inline it.

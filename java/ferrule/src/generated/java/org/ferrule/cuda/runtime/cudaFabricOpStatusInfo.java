@@ -17,16 +17,12 @@ public final class cudaFabricOpStatusInfo {
     public static final int cudaFabricOpStatusInfoSuccess = 0;
 
     /**
-     * {@code cudaFabricOpStatusInfoMax} changes between versions, so it is set where javac cannot inline it.
+     * {@code cudaFabricOpStatusInfoMax = 2147483647}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFabricOpStatusInfoMax</a>
      * @since CUDA runtime 13.3
      */
-    public static final int cudaFabricOpStatusInfoMax;
-
-    static {
-        cudaFabricOpStatusInfoMax = 2147483647;
-    }
+    public static final int cudaFabricOpStatusInfoMax = 2147483647;
 
     /**
      * {@code cudaFabricOpStatusInfoLast = 0}.

@@ -17,16 +17,12 @@ public final class cudaFabricOpStatusSource {
     public static final int cudaFabricOpStatusSourceMbarrierV1 = 0;
 
     /**
-     * {@code cudaFabricOpStatusSourceMax} changes between versions, so it is set where javac cannot inline it.
+     * {@code cudaFabricOpStatusSourceMax = 2147483647}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFabricOpStatusSourceMax</a>
      * @since CUDA runtime 13.3
      */
-    public static final int cudaFabricOpStatusSourceMax;
-
-    static {
-        cudaFabricOpStatusSourceMax = 2147483647;
-    }
+    public static final int cudaFabricOpStatusSourceMax = 2147483647;
 
     private cudaFabricOpStatusSource() {}
 

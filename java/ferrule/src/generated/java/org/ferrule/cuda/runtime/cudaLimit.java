@@ -41,16 +41,12 @@ public final class cudaLimit {
     public static final int cudaLimitDevRuntimeSyncDepth = 3;
 
     /**
-     * {@code cudaLimitDevRuntimePendingLaunchCount} changes between versions, so it is set where javac cannot inline it.
+     * {@code cudaLimitDevRuntimePendingLaunchCount = 4}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLimitDevRuntimePendingLaunchCount</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static final int cudaLimitDevRuntimePendingLaunchCount;
-
-    static {
-        cudaLimitDevRuntimePendingLaunchCount = 4;
-    }
+    public static final int cudaLimitDevRuntimePendingLaunchCount = 4;
 
     /**
      * {@code cudaLimitMaxL2FetchGranularity = 5}.

@@ -41,16 +41,12 @@ public final class cudaMemcpySrcAccessOrder {
     public static final int cudaMemcpySrcAccessOrderAny = 3;
 
     /**
-     * {@code cudaMemcpySrcAccessOrderMax} changes between versions, so it is set where javac cannot inline it.
+     * {@code cudaMemcpySrcAccessOrderMax = 2147483647}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpySrcAccessOrderMax</a>
      * @since CUDA runtime 12.8
      */
-    public static final int cudaMemcpySrcAccessOrderMax;
-
-    static {
-        cudaMemcpySrcAccessOrderMax = 2147483647;
-    }
+    public static final int cudaMemcpySrcAccessOrderMax = 2147483647;
 
     private cudaMemcpySrcAccessOrder() {}
 

@@ -31,7 +31,7 @@ public final class Call extends Arguments implements AutoCloseable {
     private final List<HostBuffer> followed = new ArrayList<>();
     private final List<HostMemory> givenBack = new ArrayList<>();
     private final List<HostMemory> keptMemory = new ArrayList<>();
-    private final List<Callback> keptCallbacks = new ArrayList<>();
+    private final List<Object> keptObjects = new ArrayList<>();
     private final List<Runnable> endings = new ArrayList<>();
     private @Nullable Callback callback;
     private @Nullable Hold ended;
@@ -137,7 +137,7 @@ public final class Call extends Arguments implements AutoCloseable {
             busy = true;
             callback = once ? Callback.once(upcall) : kept ? Callback.held(upcall) : Callback.synchronous(upcall);
             if (kept && !once) {
-                keptCallbacks.add(callback);
+                keptObjects.add(callback);
             }
         }
     }
@@ -159,16 +159,22 @@ public final class Call extends Arguments implements AutoCloseable {
         return callback == null ? 0 : callback.id();
     }
 
+    /** Counts an object among what the driver keeps, so that it stays reachable. */
+    public void keep(Object object) {
+        busy = true;
+        keptObjects.add(object);
+    }
+
     /** Returns whether the driver keeps anything that no hold has yet. */
     public boolean keeps() {
-        return busy && !(keptMemory.isEmpty() && keptCallbacks.isEmpty());
+        return busy && !(keptMemory.isEmpty() && keptObjects.isEmpty());
     }
 
     /** Returns a hold on what the driver keeps. */
     public Hold hold() {
-        Hold hold = new Hold(keptMemory, keptCallbacks);
+        Hold hold = new Hold(keptMemory, keptObjects);
         keptMemory.clear();
-        keptCallbacks.clear();
+        keptObjects.clear();
         return hold;
     }
 
@@ -214,7 +220,7 @@ public final class Call extends Arguments implements AutoCloseable {
         for (Targets.Target target : Targets.in(buffer)) {
             if (target instanceof Targets.Function function) {
                 if (kept) {
-                    keptCallbacks.add(function.callback());
+                    keptObjects.add(function.callback());
                 }
             } else if (target instanceof Targets.Memory memory) {
                 Pointer pointer = memory.pointer();
@@ -233,7 +239,7 @@ public final class Call extends Arguments implements AutoCloseable {
         try {
             if (succeeded) {
                 givenBack.forEach(HostMemory::revoke);
-                Hold.forGood(keptMemory, keptCallbacks);
+                Hold.forGood(keptMemory, keptObjects);
             }
             if (ended != null && succeeded) {
                 ended.end();
@@ -248,7 +254,7 @@ public final class Call extends Arguments implements AutoCloseable {
             followed.clear();
             givenBack.clear();
             keptMemory.clear();
-            keptCallbacks.clear();
+            keptObjects.clear();
             callback = null;
             ended = null;
             endedKey = null;

@@ -1,6 +1,8 @@
 package org.ferrule.internal.call;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -9,29 +11,34 @@ import java.util.concurrent.ForkJoinPool;
 import org.ferrule.internal.HostMemory;
 import org.jspecify.annotations.Nullable;
 
-/** Memory and callbacks that a driver may still use. They outlive any close and collection until this ends. */
+/** Memory, and objects such as callbacks, that a driver may still use. They outlive any close and collection until this ends. */
 public final class Hold {
     private static final Set<Hold> LIVE = ConcurrentHashMap.newKeySet();
     private static final Map<Object, Hold> FILED = new ConcurrentHashMap<>();
-    /** A set, so that passing the same thing again and again costs nothing more. */
-    private static final Set<Object> FOR_GOOD = ConcurrentHashMap.newKeySet();
+    /** Sets, so that passing the same thing again and again costs nothing more. */
+    private static final Set<HostMemory> FOR_GOOD = ConcurrentHashMap.newKeySet();
+    /** By identity, since NIO buffers are equal by their contents. */
+    private static final Set<Object> OBJECTS_FOR_GOOD =
+            Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
 
     private final List<HostMemory> memory;
-    private final List<Callback> callbacks;
+    private final List<Object> objects;
     /** What was filed under the same key before. */
     private final List<Hold> earlier = new ArrayList<>(0);
 
     /** The caller has a use of each memory. */
-    Hold(List<HostMemory> memory, List<Callback> callbacks) {
+    Hold(List<HostMemory> memory, List<Object> objects) {
         this.memory = List.copyOf(memory);
-        this.callbacks = List.copyOf(callbacks);
+        this.objects = List.copyOf(objects);
         this.memory.forEach(HostMemory::retain);
         LIVE.add(this);
     }
 
-    static void forGood(List<HostMemory> memory, List<Callback> callbacks) {
+    static void forGood(List<HostMemory> memory, List<Object> objects) {
         memory.stream().filter(FOR_GOOD::add).forEach(HostMemory::retain);
-        FOR_GOOD.addAll(callbacks);
+        if (!objects.isEmpty()) {
+            OBJECTS_FOR_GOOD.addAll(objects);
+        }
     }
 
     static @Nullable Hold takeOut(Object key) {
@@ -64,6 +71,6 @@ public final class Hold {
 
     @Override
     public String toString() {
-        return "Hold on " + memory.size() + " buffers and " + callbacks.size() + " callbacks";
+        return "Hold on " + memory.size() + " buffers and " + objects.size() + " other objects";
     }
 }

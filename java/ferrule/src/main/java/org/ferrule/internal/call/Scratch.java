@@ -65,6 +65,14 @@ public abstract class Scratch {
         return value(Double.doubleToRawLongBits(number));
     }
 
+    public final byte getByte(long address) {
+        return NativeHost.getByte(address);
+    }
+
+    public final short getShort(long address) {
+        return NativeHost.getShort(address);
+    }
+
     public final int getInt(long address) {
         return holds(address, Integer.BYTES) ? block.getInt(indexOf(address)) : NativeHost.getInt(address);
     }
@@ -79,6 +87,18 @@ public abstract class Scratch {
 
     public final double getDouble(long address) {
         return Double.longBitsToDouble(getLong(address));
+    }
+
+    public final void putByte(long address, byte value) {
+        NativeHost.putByte(address, value);
+    }
+
+    public final void putShort(long address, short value) {
+        NativeHost.putShort(address, value);
+    }
+
+    public final void putFloat(long address, float value) {
+        putInt(address, Float.floatToRawIntBits(value));
     }
 
     public final void putInt(long address, int value) {

@@ -137,7 +137,17 @@ public final class KernelParams {
         return value instanceof CUsurfObject surface ? surface.address() : ((CUgraphConditionalHandle) value).address();
     }
 
-    private static int @Nullable [] known(long function) {
+    /** Asks the driver for the sizes of a kernel's parameters. Returns null if it does not tell. */
+    public static int @Nullable [] learn(long function) {
+        int[] sizes = driverTells && function != 0 ? ask(function) : null;
+        if (sizes != null) {
+            KNOWN[slotOf(function)] = new Signature(function, sizes);
+        }
+        return sizes;
+    }
+
+    /** Returns what was last learnt of the function at this address. */
+    public static int @Nullable [] known(long function) {
         Signature signature = KNOWN[slotOf(function)];
         return signature != null && signature.function == function ? signature.sizes : null;
     }
@@ -147,12 +157,8 @@ public final class KernelParams {
     }
 
     private static void compare(long function, int[] given) {
-        int[] sizes = driverTells && function != 0 ? ask(function) : null;
-        if (sizes == null) {
-            return;
-        }
-        KNOWN[slotOf(function)] = new Signature(function, sizes);
-        if (!Arrays.equals(sizes, given)) {
+        int[] sizes = learn(function);
+        if (sizes != null && !Arrays.equals(sizes, given)) {
             throw new IllegalArgumentException(
                     "The kernel's parameters have " + Arrays.toString(sizes) + " bytes, but the arguments have "
                             + Arrays.toString(given) + ". In Java, 1.0 has 8 and 1.0f has 4.");

@@ -80,7 +80,7 @@ public final class Lifetimes {
     }
 
     /** A stream that cannot be asked is left for the call itself to report. */
-    private static @Nullable CUgraph captureOf(@Nullable CUstream stream) {
+    public static @Nullable CUgraph captureOf(@Nullable CUstream stream) {
         try (Call call = Call.begin("cuStreamGetCaptureInfo")) {
             long state = call.out(Integer.BYTES);
             long graph = call.out(Long.BYTES);

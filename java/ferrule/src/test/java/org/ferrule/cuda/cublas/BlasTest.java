@@ -126,7 +126,25 @@ class BlasTest {
         DeviceArray<short[]> right = device.upload(Half.of(floats(b)));
         for (int compute : new int[] {CUBLAS_COMPUTE_16F, CUBLAS_COMPUTE_32F}) {
             DeviceArray<short[]> out = device.upload(Half.of(floats(c)));
-            blas.gemmEx(OP_N, OP_N, M, N, K, 0.5, left, CUDA_R_16F, M, right, CUDA_R_16F, K, 2, out, CUDA_R_16F, M, compute, CUBLAS_GEMM_DEFAULT);
+            blas.gemmEx(
+                    OP_N,
+                    OP_N,
+                    M,
+                    N,
+                    K,
+                    0.5,
+                    left,
+                    CUDA_R_16F,
+                    M,
+                    right,
+                    CUDA_R_16F,
+                    K,
+                    2,
+                    out,
+                    CUDA_R_16F,
+                    M,
+                    compute,
+                    CUBLAS_GEMM_DEFAULT);
             assertArrayEquals(floats(product(0.5, a, b, 2, c, N)), Half.toFloats(out.download()), 0);
         }
         DeviceArray<short[]> x = device.upload(Half.of(new float[] {3, 4}));
@@ -165,11 +183,14 @@ class BlasTest {
         DeviceArray<float[]> x = device.allocate(float[].class, 1);
         DeviceArray<float[]> y = device.allocate(float[].class, 1);
         blas.saxpy(1, 1, x, 1, y, 1);
-        Kernels.slowCopy(Kernels.common(device), slow, device.upload(new float[] {7}).as(int[].class), x.as(int[].class));
-        CUcontext left = CompletableFuture.supplyAsync(() -> {
-                    blas.saxpy(1, 3, x, 1, y, 1);
-                    return CU.cuCtxGetCurrent();
-                }, work -> new Thread(work).start())
+        Kernels.slowCopy(
+                Kernels.common(device), slow, device.upload(new float[] {7}).as(int[].class), x.as(int[].class));
+        CUcontext left = CompletableFuture.supplyAsync(
+                        () -> {
+                            blas.saxpy(1, 3, x, 1, y, 1);
+                            return CU.cuCtxGetCurrent();
+                        },
+                        work -> new Thread(work).start())
                 .join();
         x.close();
         device.allocate(float[].class, 1).fill(-1f);
@@ -185,8 +206,13 @@ class BlasTest {
         assertRefused(() -> blas.sgemm(CUBLAS_OP_T, OP_N, 3, 1, 2, 1, x, 3, x, 2, 0, x, 3), "A has 6", "reaches 8");
         assertRefused(() -> blas.scalEx(1, 1, CUDA_R_32F, x, CUDA_R_16F, 1, CUDA_R_32F), "float[6]", "short[]");
         assertRefused(() -> blas.scalEx(1, new Double2(1, 1), CUDA_R_32F, x, CUDA_R_32F, 1, CUDA_R_32F), "cannot hold");
-        assertRefused(() -> blas.sgemmBatched(OP_N, OP_N, 1, 1, 1, 1, List.of(x), 1, List.of(x), 1, 0, List.of(x), 1, 2), "1 arrays");
-        assertFails(DriverException.class, () -> blas.sgemv(OP_N, 2, 2, 1, x, 1, x, 1, 0, x, 1), "CUBLAS_STATUS_INVALID_VALUE");
+        assertRefused(
+                () -> blas.sgemmBatched(OP_N, OP_N, 1, 1, 1, 1, List.of(x), 1, List.of(x), 1, 0, List.of(x), 1, 2),
+                "1 arrays");
+        assertFails(
+                DriverException.class,
+                () -> blas.sgemv(OP_N, 2, 2, 1, x, 1, x, 1, 0, x, 1),
+                "CUBLAS_STATUS_INVALID_VALUE");
         CublasHandle orphan;
         try (Device other = Device.open(device.info())) {
             assertRefused(() -> blas.sscal(1, 1, other.allocate(float[].class, 1), 1), "another Device");
@@ -233,9 +259,14 @@ class BlasTest {
     }
 
     /** The left matrix has M rows and K columns. */
-    private static double[] product(double alpha, double[] left, double[] right, double beta, double[] old, int columns) {
+    private static double[] product(
+            double alpha, double[] left, double[] right, double beta, double[] old, int columns) {
         return IntStream.range(0, M * columns)
-                .mapToDouble(at -> beta * old[at] + alpha * IntStream.range(0, K).mapToDouble(i -> left[i * M + at % M] * right[at / M * K + i]).sum())
+                .mapToDouble(at -> beta * old[at]
+                        + alpha
+                                * IntStream.range(0, K)
+                                        .mapToDouble(i -> left[i * M + at % M] * right[at / M * K + i])
+                                        .sum())
                 .toArray();
     }
 

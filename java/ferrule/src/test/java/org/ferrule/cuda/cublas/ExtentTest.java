@@ -37,7 +37,8 @@ import org.objectweb.asm.Opcodes;
  * Ferrule checks, a NaN is overwritten or shows in a result.
  */
 class ExtentTest {
-    private static final Pattern TOO_SHORT = Pattern.compile(": (\\w+)\\S* has \\d+ elements, but the call reaches (\\d+)");
+    private static final Pattern TOO_SHORT =
+            Pattern.compile(": (\\w+)\\S* has \\d+ elements, but the call reaches (\\d+)");
     private static final int GUARD = 256;
 
     private record Guarded(String name, DeviceArray<?> whole, DeviceArray<?> used) {}
@@ -64,12 +65,14 @@ class ExtentTest {
         assertTrue(called > 1000, "Only " + called);
     }
 
-    private void call(Device device, CublasHandle blas, Method method, List<String> names, int shape, List<String> problems)
+    private void call(
+            Device device, CublasHandle blas, Method method, List<String> names, int shape, List<String> problems)
             throws ReflectiveOperationException {
         Map<String, Integer> lengths = new HashMap<>();
         while (true) {
             Object[] arguments = IntStream.range(0, method.getParameterCount())
-                    .mapToObj(i -> argument(device, method, names.get(i), method.getGenericParameterTypes()[i], shape, lengths))
+                    .mapToObj(i -> argument(
+                            device, method, names.get(i), method.getGenericParameterTypes()[i], shape, lengths))
                     .toArray();
             try {
                 String result = String.valueOf(method.invoke(blas, arguments));
@@ -92,7 +95,8 @@ class ExtentTest {
     }
 
     /** A shape's low bit transposes and changes sides, and its high bit turns the order of the sizes round. */
-    private Object argument(Device device, Method method, String name, Type type, int shape, Map<String, Integer> lengths) {
+    private Object argument(
+            Device device, Method method, String name, Type type, int shape, Map<String, Integer> lengths) {
         if (type instanceof ParameterizedType generic) {
             Type inner = generic.getActualTypeArguments()[0];
             if (inner instanceof WildcardType each) {
@@ -117,9 +121,22 @@ class ExtentTest {
             default -> 2;
         };
         return Map.<Type, Object>of(
-                        int.class, number, long.class, (long) number, float.class, 0.5f, double.class, 0.5,
-                        Float2.class, new Float2(1, 2), Double2.class, new Double2(1, 2),
-                        float[].class, new float[] {-1, 1, 2, 3, 4}, double[].class, new double[] {-1, 1, 2, 3, 4})
+                        int.class,
+                        number,
+                        long.class,
+                        (long) number,
+                        float.class,
+                        0.5f,
+                        double.class,
+                        0.5,
+                        Float2.class,
+                        new Float2(1, 2),
+                        Double2.class,
+                        new Double2(1, 2),
+                        float[].class,
+                        new float[] {-1, 1, 2, 3, 4},
+                        double[].class,
+                        new double[] {-1, 1, 2, 3, 4})
                 .get(type);
     }
 
@@ -141,7 +158,8 @@ class ExtentTest {
     }
 
     private static boolean isIntact(Guarded array) {
-        ByteBuffer all = ByteBuffer.wrap(array.whole.as(byte[].class).download()).order(ByteOrder.nativeOrder());
+        ByteBuffer all =
+                ByteBuffer.wrap(array.whole.as(byte[].class).download()).order(ByteOrder.nativeOrder());
         boolean intact = true;
         while (all.position() < array.used.byteSize()) {
             intact &= !Double.isNaN(isWide(array.whole) ? all.getDouble() : all.getFloat()) || isInteger(array.whole);
@@ -169,7 +187,8 @@ class ExtentTest {
                 Map<Integer, String> own = slots.computeIfAbsent(method + type, key -> new TreeMap<>());
                 return new MethodVisitor(api) {
                     @Override
-                    public void visitLocalVariable(String name, String of, String full, Label from, Label to, int slot) {
+                    public void visitLocalVariable(
+                            String name, String of, String full, Label from, Label to, int slot) {
                         own.put(slot, name);
                     }
                 };
@@ -177,7 +196,8 @@ class ExtentTest {
         };
         new ClassReader(CublasHandle.class.getName()).accept(methods, 0);
         Map<String, List<String>> names = new HashMap<>();
-        slots.forEach((method, own) -> names.put(method, own.values().stream().skip(1).toList()));
+        slots.forEach(
+                (method, own) -> names.put(method, own.values().stream().skip(1).toList()));
         return names;
     }
 }

@@ -33,7 +33,8 @@ class FourierTest {
             assertArrayEquals(Arrays.stream(data).map(x -> x * count).toArray(), wide.download(), 1e-11);
 
             DeviceArray<Float2[]> spectrum = device.allocate(Float2[].class, count);
-            CufftPlan.on(device.queue(), CUFFT_C2C, sizes).forward(device.upload(floats(data)).as(Float2[].class), spectrum);
+            CufftPlan.on(device.queue(), CUFFT_C2C, sizes)
+                    .forward(device.upload(floats(data)).as(Float2[].class), spectrum);
             assertArrayEquals(floats(expected), spectrum.as(float[].class).download(), 1e-4f);
         }
     }
@@ -44,7 +45,9 @@ class FourierTest {
             int count = count(sizes);
             double[] data = new Random(count).doubles(count).toArray();
             double[] scaled = Arrays.stream(data).map(x -> x * count).toArray();
-            double[] pairs = IntStream.range(0, 2 * count).mapToDouble(i -> i % 2 == 0 ? data[i / 2] : 0).toArray();
+            double[] pairs = IntStream.range(0, 2 * count)
+                    .mapToDouble(i -> i % 2 == 0 ? data[i / 2] : 0)
+                    .toArray();
             double[] expected = transform(pairs, sizes, sizes[sizes.length - 1] / 2 + 1);
 
             DeviceArray<double[]> wide = device.upload(data);
@@ -69,7 +72,10 @@ class FourierTest {
         DeviceArray<float[]> data = device.upload(new float[] {1, 1, 1, 1, 1, -1, 1, -1});
         DeviceArray<Float2[]> spectrum = device.allocate(Float2[].class, 6);
         plan.forward(data, spectrum);
-        assertArrayEquals(new float[] {4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0}, spectrum.as(float[].class).download(), 0);
+        assertArrayEquals(
+                new float[] {4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0},
+                spectrum.as(float[].class).download(),
+                0);
         assertRefused(() -> plan.forward(data, spectrum.slice(0, 5)), "spectrum has 5 elements", "reaches 6");
         assertRefused(() -> plan.forward(spectrum, spectrum), "data is a", "float[]");
         assertRefused(() -> plan.forward(spectrum.as(float[].class), spectrum), "overlap");

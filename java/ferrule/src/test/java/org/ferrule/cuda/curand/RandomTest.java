@@ -23,7 +23,8 @@ class RandomTest {
 
     @OnEveryDevice(CUDA)
     void eachDistributionHasItsMoments(Device device) {
-        CurandGenerator random = CurandGenerator.on(device.newQueue(), CURAND_RNG_PSEUDO_PHILOX4_32_10).seed(1);
+        CurandGenerator random = CurandGenerator.on(device.newQueue(), CURAND_RNG_PSEUDO_PHILOX4_32_10)
+                .seed(1);
         DeviceArray<float[]> floats = device.allocate(float[].class, COUNT);
         DeviceArray<double[]> doubles = device.allocate(double[].class, COUNT);
         DeviceArray<int[]> ints = device.allocate(int[].class, COUNT);
@@ -90,6 +91,9 @@ class RandomTest {
     private static void assertMoments(double mean, double variance, DoubleStream stream) {
         double[] values = stream.toArray();
         assertEquals(mean, Arrays.stream(values).sum() / COUNT, 5 * Math.sqrt(variance / COUNT));
-        assertEquals(variance, Arrays.stream(values).map(x -> (x - mean) * (x - mean)).sum() / COUNT, variance / 100);
+        assertEquals(
+                variance,
+                Arrays.stream(values).map(x -> (x - mean) * (x - mean)).sum() / COUNT,
+                variance / 100);
     }
 }

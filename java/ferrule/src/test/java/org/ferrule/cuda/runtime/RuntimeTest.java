@@ -76,7 +76,8 @@ class RuntimeTest {
             assertEquals(CU.cuDeviceGetAttribute(pair[1], gpu), pair[0], stringFor(pair[1]));
         }
         assertEquals(index, cudaGetDevice());
-        assertEquals(about.major(), cudaGetDeviceProperties(cudaChooseDevice(about)).major());
+        assertEquals(
+                about.major(), cudaGetDeviceProperties(cudaChooseDevice(about)).major());
         assertEquals(CU.cuDeviceGetCount(), cudaGetDeviceCount());
         assertFails(DriverException.class, () -> cudaSetDevice(999), "cudaErrorInvalidDevice (101)");
         assertFails(DriverException.class, CUDART::cudaGetLastError, "cudaErrorInvalidDevice");
@@ -121,7 +122,11 @@ class RuntimeTest {
             in.putInt(28, 7);
             cudaMemcpy3DParms copy = cudaMemcpy3DParms.create().extent(box).kind(cudaMemcpyDefault);
             cudaMemcpy3D(copy.dstArray(array).srcPtr(it -> it.ptr(in).pitch(8).ysize(2)));
-            copy = cudaMemcpy3DParms.create().extent(box).kind(cudaMemcpyDefault).srcArray(array);
+            copy = cudaMemcpy3DParms
+                    .create()
+                    .extent(box)
+                    .kind(cudaMemcpyDefault)
+                    .srcArray(array);
             cudaMemcpy3D(copy.dstPtr(it -> it.ptr(out).pitch(8).ysize(2)));
             assertEquals(7, out.getInt(28));
             cudaMemcpy3DParms tooFar = copy.dstPtr(it -> it.ysize(3));

@@ -1,26 +1,32 @@
-package org.ferrule.opencl;
+package org.ferrule.internal.opencl;
 
 import java.lang.System.Logger.Level;
 import org.ferrule.error.FerruleException;
 import org.ferrule.internal.Library;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Hold;
+import org.ferrule.opencl.CL;
+import org.ferrule.opencl.CLCommandExecutionStatus;
+import org.ferrule.opencl.CLContext;
+import org.ferrule.opencl.CLEvent;
+import org.ferrule.opencl.CLMem;
+import org.ferrule.opencl.CLMemFlags;
 import org.jspecify.annotations.Nullable;
 
 /** Finds out when OpenCL is done with the memory and the callbacks that it keeps. */
-final class Lifetimes {
+public final class Lifetimes {
     private Lifetimes() {}
 
-    static boolean usesHostMemory(long flags) {
+    public static boolean usesHostMemory(long flags) {
         return (flags & CLMemFlags.CL_MEM_USE_HOST_PTR) != 0;
     }
 
     /** Returns where a command puts its event, if the caller wants one or something is held until it. */
-    static long event(Call call, CLEvent @Nullable [] wanted) {
+    public static long event(Call call, CLEvent @Nullable [] wanted) {
         return wanted != null || call.keeps() ? call.slot("event", wanted) : 0;
     }
 
-    static void enqueued(Call call, long address, CLEvent @Nullable [] wanted) {
+    public static void enqueued(Call call, long address, CLEvent @Nullable [] wanted) {
         if (address == 0) {
             return;
         }
@@ -37,14 +43,14 @@ final class Lifetimes {
         }
     }
 
-    static void withMemory(Call call, CLMem memory) {
+    public static void withMemory(Call call, CLMem memory) {
         if (call.keeps()) {
             Hold hold = call.hold();
             orForGood(() -> CL.clSetMemObjectDestructorCallback(memory, gone -> hold.endLater()));
         }
     }
 
-    static void withContext(Call call, CLContext context) {
+    public static void withContext(Call call, CLContext context) {
         if (call.keeps()) {
             Hold hold = call.hold();
             orForGood(() -> CL.clSetContextDestructorCallback(context, gone -> hold.endLater()));

@@ -1,23 +1,31 @@
-package org.ferrule.opencl;
+package org.ferrule.internal.opencl;
 
 import static org.ferrule.opencl.CLChannelOrder.*;
 import static org.ferrule.opencl.CLChannelType.*;
 import static org.ferrule.opencl.CLMemObjectType.*;
 
 import org.ferrule.internal.call.Extents;
+import org.ferrule.opencl.CL;
+import org.ferrule.opencl.CLChannelOrder;
+import org.ferrule.opencl.CLChannelType;
+import org.ferrule.opencl.CLImageDesc;
+import org.ferrule.opencl.CLImageFormat;
+import org.ferrule.opencl.CLImageInfo;
+import org.ferrule.opencl.CLMem;
+import org.ferrule.opencl.CLMemInfo;
 
 /** How many bytes of host memory a rectangle or an image takes. A pitch of 0 means no gaps. */
-final class Regions {
+public final class Regions {
     private Regions() {}
 
-    static long inBuffer(long[] origin, long[] region, long rowPitch, long slicePitch) {
+    public static long inBuffer(long[] origin, long[] region, long rowPitch, long slicePitch) {
         long row = rowPitch == 0 ? region[0] : rowPitch;
         long firstSlice = Extents.rows(origin[0], origin[1], region[0], region[1], row);
         return Extents.slices(
                 firstSlice, origin[2], region[2], slicePitch == 0 ? Extents.times(region[1], row) : slicePitch);
     }
 
-    static long inImage(CLMem image, long[] region, long rowPitch, long slicePitch) {
+    public static long inImage(CLMem image, long[] region, long rowPitch, long slicePitch) {
         long width = Extents.times(region[0], CL.clGetImageInfoLong(image, CLImageInfo.CL_IMAGE_ELEMENT_SIZE));
         // The rows of an array of 1D images are its slices. Drivers differ on which pitch counts, so both must fit.
         boolean isArray = CL.clGetMemObjectInfoInt(image, CLMemInfo.CL_MEM_TYPE) == CL_MEM_OBJECT_IMAGE1D_ARRAY;
@@ -25,7 +33,7 @@ final class Regions {
         return inBuffer(new long[3], new long[] {width, region[1], region[2]}, row, slicePitch);
     }
 
-    static long ofImage(CLImageFormat format, CLImageDesc image) {
+    public static long ofImage(CLImageFormat format, CLImageDesc image) {
         int type = image.image_type();
         boolean hasRows =
                 type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE3D;
@@ -39,7 +47,8 @@ final class Regions {
     }
 
     /** A driver may copy the gap after the last row as well. */
-    static long ofImage(CLImageFormat format, long width, long height, long depth, long rowPitch, long slicePitch) {
+    public static long ofImage(
+            CLImageFormat format, long width, long height, long depth, long rowPitch, long slicePitch) {
         long row = Math.max(Extents.checked(rowPitch), Extents.times(width, pixelSize(format)));
         return Extents.times(Math.max(Extents.checked(slicePitch), Extents.times(row, height)), depth);
     }

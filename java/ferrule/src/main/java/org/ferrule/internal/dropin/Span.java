@@ -1,0 +1,37 @@
+package org.ferrule.internal.dropin;
+
+import org.ferrule.internal.Element;
+import org.ferrule.internal.NativeHost;
+
+/**
+ * Some bytes of an array of primitives, which lie within it. They need not be whole elements, so a native copy has all
+ * the elements that they touch.
+ */
+public record Span(Object array, long offset, long bytes) {
+    public Element element() {
+        return Element.ofArray(array.getClass());
+    }
+
+    /** Returns how far into its native copy the first byte is. */
+    public long lead() {
+        return offset % element().size();
+    }
+
+    /** Returns the size of a native copy. */
+    public long covered() {
+        long size = element().size();
+        return bytes == 0 ? 0 : (lead() + bytes + size - 1) / size * size;
+    }
+
+    public void copyTo(long address) {
+        copy(address, true);
+    }
+
+    public void copyFrom(long address) {
+        copy(address, false);
+    }
+
+    private void copy(long address, boolean fromArray) {
+        NativeHost.copyArray(address, covered(), fromArray, array, element().code(), offset - lead());
+    }
+}

@@ -1,0 +1,5 @@
+/** JCuda's cuRAND: see {@link jcuda.jcurand.JCurand}. */
+@NullMarked
+package jcuda.jcurand;
+
+import org.jspecify.annotations.NullMarked;
