@@ -9,7 +9,12 @@ public class Sizeof {
     public static final int FLOAT = Float.BYTES;
     public static final int LONG = Long.BYTES;
     public static final int DOUBLE = Double.BYTES;
-    public static final int POINTER = Long.BYTES;
+    /** It is no constant of the compiler's, so a compiled program asks for it. */
+    public static final int POINTER = addressSize();
 
     private Sizeof() {}
+
+    private static int addressSize() {
+        return Long.BYTES;
+    }
 }

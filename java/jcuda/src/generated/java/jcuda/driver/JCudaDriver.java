@@ -157,6 +157,9 @@ public class JCudaDriver {
     public static final int CU_TRSF_SRGB = 16;
 
     /** As in C. */
+    public static final int CU_COMPUTE_ACCELERATED_TARGET_BASE = 65536;
+
+    /** As in C. */
     public static final int CU_MEMPEERREGISTER_DEVICEMAP = 2;
 
     /** As in C. */

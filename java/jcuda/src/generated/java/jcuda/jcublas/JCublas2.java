@@ -5827,10 +5827,17 @@ public class JCublas2 {
     }
 
     /** Calls {@code cublasSetVectorAsync_64}. */
-    public static int cublasSetVectorAsync_64(int n, int elemSize, Pointer hostPtr, int incx, Pointer devicePtr, int incy, @Nullable cudaStream_t stream) {
+    public static int cublasSetVectorAsync_64(long n, long elemSize, Pointer hostPtr, long incx, Pointer devicePtr, long incy, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cublasSetVectorAsync_64")) {
             Streams.enqueue(args, stream);
-            return args.status(CUBLAS.ncublasSetVectorAsync_64(n, elemSize, args.pointer("hostPtr", hostPtr, Copies.bytes(1, n, incx, elemSize), false), incx, args.address("devicePtr", devicePtr), incy, Streams.of(stream)));
+            return args.status(CUBLAS.ncublasSetVectorAsync_64(
+                    n,
+                    elemSize,
+                    args.pointer("hostPtr", hostPtr, Copies.bytes(1, n, incx, elemSize), false),
+                    incx,
+                    args.address("devicePtr", devicePtr),
+                    incy,
+                    stream == null ? 0 : args.handle("stream", stream)));
         } catch (UnavailableException e) {
             throw API.missing(e);
         }

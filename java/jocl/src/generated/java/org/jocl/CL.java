@@ -274,6 +274,9 @@ public class CL {
     public static final long CL_DEVICE_TYPE_GPU = 4L;
 
     /** As in C. */
+    public static final long CL_DEVICE_TYPE_ACCELERATOR = 8L;
+
+    /** As in C. */
     public static final long CL_DEVICE_TYPE_CUSTOM = 16L;
 
     /** As in C. */
@@ -2025,7 +2028,7 @@ public class CL {
 
     /** Returns the names of the flags in a value, each followed by a space. */
     public static String stringFor_cl_device_type(long value) {
-        return Names.ofFlags(value, new long[] {CL_DEVICE_TYPE_DEFAULT, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CUSTOM, CL_DEVICE_TYPE_ALL}, "CL_DEVICE_TYPE_DEFAULT", "CL_DEVICE_TYPE_CPU", "CL_DEVICE_TYPE_GPU", "CL_DEVICE_TYPE_CUSTOM", "CL_DEVICE_TYPE_ALL");
+        return Names.ofFlags(value, new long[] {CL_DEVICE_TYPE_DEFAULT, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_CUSTOM, CL_DEVICE_TYPE_ALL}, "CL_DEVICE_TYPE_DEFAULT", "CL_DEVICE_TYPE_CPU", "CL_DEVICE_TYPE_GPU", "CL_DEVICE_TYPE_ACCELERATOR", "CL_DEVICE_TYPE_CUSTOM", "CL_DEVICE_TYPE_ALL");
     }
 
     /** Returns the name of the constant with this value, or {@code INVALID cl_event_info: value}. */

@@ -63,18 +63,23 @@ public class Sizeof {
     public static final int cl_double4 = 32;
     public static final int cl_double8 = 64;
     public static final int cl_double16 = 128;
-    public static final int POINTER = Long.BYTES;
-    public static final int size_t = Long.BYTES;
-    public static final int cl_command_queue = Long.BYTES;
-    public static final int cl_context = Long.BYTES;
-    public static final int cl_device_id = Long.BYTES;
-    public static final int cl_event = Long.BYTES;
-    public static final int cl_kernel = Long.BYTES;
-    public static final int cl_mem = Long.BYTES;
-    public static final int cl_platform_id = Long.BYTES;
-    public static final int cl_program = Long.BYTES;
-    public static final int cl_sampler = Long.BYTES;
+    /** It is no constant of the compiler's, so a compiled program asks for it. */
+    public static final int POINTER = addressSize();
+    public static final int size_t = POINTER;
+    public static final int cl_command_queue = POINTER;
+    public static final int cl_context = POINTER;
+    public static final int cl_device_id = POINTER;
+    public static final int cl_event = POINTER;
+    public static final int cl_kernel = POINTER;
+    public static final int cl_mem = POINTER;
+    public static final int cl_platform_id = POINTER;
+    public static final int cl_program = POINTER;
+    public static final int cl_sampler = POINTER;
 
     /** Makes one, which is of no use. */
     public Sizeof() {}
+
+    private static int addressSize() {
+        return Long.BYTES;
+    }
 }

@@ -15,7 +15,7 @@ final class Baseline implements AutoCloseable {
     static final int GRAPH_LAUNCHES = 500;
 
     /** The driver's objects, which the peers work on too. {@code x} and {@code y} are the kernel's arrays. */
-    record Handles(long context, long queue, long kernel, long buffer, long x, long y, long pinned) {}
+    public record Handles(long context, long queue, long kernel, long buffer, long x, long y, long pinned) {}
 
     static {
         load();

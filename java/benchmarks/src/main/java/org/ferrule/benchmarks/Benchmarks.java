@@ -9,7 +9,7 @@ import org.ferrule.DeviceInfo;
 /** {@code bench [KIND...] [DEVICE...]}: measures everything on every device, unless it is told which. */
 public final class Benchmarks {
     private static final List<String> KINDS =
-            List.of("call", "launch", "copy", "huge", "program", "blas", "record", "start", "scale");
+            List.of("call", "launch", "copy", "huge", "program", "blas", "dropin", "record", "start", "scale");
 
     private Benchmarks() {}
 
@@ -55,6 +55,9 @@ public final class Benchmarks {
             }
             if (kinds.contains("blas") && info.backend() == Backend.CUDA) {
                 Products.measure(device, baseline, table);
+            }
+            if (kinds.contains("dropin")) {
+                DropIns.measure(device, baseline, table);
             }
             if (kinds.contains("record")) {
                 Records.measure(device, table);

@@ -1,5 +1,7 @@
 package org.ferrule.benchmarks;
 
+import static org.ferrule.benchmarks.OldProgram.at;
+
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.driver.CUcontext;

@@ -1,5 +1,7 @@
 package org.ferrule.benchmarks;
 
+import static org.ferrule.benchmarks.OldProgram.at;
+
 import org.jocl.CL;
 import org.jocl.NativePointerObject;
 import org.jocl.Pointer;

@@ -85,16 +85,4 @@ abstract class Peer {
             throw new IllegalStateException("A peer's call returned " + status + ".");
         }
     }
-
-    /** Points one of JCuda's or JOCL's objects at a handle, for which they have no public way. */
-    static <T> T at(long handle, T object, Class<? super T> owner) {
-        try {
-            var field = owner.getDeclaredField("nativePointer");
-            field.setAccessible(true);
-            field.setLong(object, handle);
-            return object;
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(owner.getName(), e);
-        }
-    }
 }

@@ -34,6 +34,12 @@ final class Table {
         row(device, work, as(format + " ns", nanos), as(format + " ns", limit), "", added, "", list(format, peers));
     }
 
+    /** The ratio is of times, so 1.00 is the limit and more is slower. */
+    void multiple(Device device, String work, double nanos, double limit, Map<String, Double> peers) {
+        String ratio = as("%.2f x", nanos / limit);
+        row(device, work, as("%.0f ns", nanos), as("%.0f ns", limit), "", ratio, "", list("%.0f", peers));
+    }
+
     /** The ratios are of bandwidths, so more is faster. */
     void rate(Device device, String work, double rate, double limit, double plain, Map<String, Double> peers) {
         String format = limit < 10 ? "%.2f" : "%.1f";

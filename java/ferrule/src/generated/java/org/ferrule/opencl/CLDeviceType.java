@@ -37,8 +37,8 @@ public final class CLDeviceType {
     /**
      * {@code CL_DEVICE_TYPE_ACCELERATOR = 8}.
      *
-     * @see <a href="https://registry.khronos.org/OpenCL/">CL_DEVICE_TYPE_ACCELERATOR</a>
-     * @since cl_intel_accelerator
+     * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_DEVICE_TYPE_ACCELERATOR">CL_DEVICE_TYPE_ACCELERATOR</a>
+     * @since OpenCL 1.0
      */
     public static final long CL_DEVICE_TYPE_ACCELERATOR = 8L;
 

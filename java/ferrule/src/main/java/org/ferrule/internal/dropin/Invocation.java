@@ -103,6 +103,7 @@ public abstract class Invocation implements AutoCloseable {
     }
 
     /** Keeps the memory of a direct buffer until C has returned. */
+    @SuppressWarnings("ReachabilityFenceUsage") // The step runs after the call, whatever its status.
     final void reach(Object buffer) {
         always(() -> Reference.reachabilityFence(buffer));
     }
