@@ -91,4 +91,4 @@ jobs:
               ;;
           esac
           echo "FERRULE_OPENCL_LIBRARY=$loader" >>"$GITHUB_ENV"
-      - run: ./gradlew -Pnatives=build/natives :ferrule:test :ferrule-foreign:test :samples:test
+      - run: ./gradlew -Pnatives=build/natives :ferrule:test :ferrule-foreign:test :ferrule-jocl:test :samples:test

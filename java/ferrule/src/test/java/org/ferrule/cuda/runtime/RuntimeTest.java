@@ -73,7 +73,7 @@ class RuntimeTest {
             {cudaDeviceGetAttribute(cudaDeviceAttr.cudaDevAttrClockRate, index), CU_DEVICE_ATTRIBUTE_CLOCK_RATE}
         };
         for (int[] pair : pairs) {
-            assertEquals(CU.cuDeviceGetAttribute(pair[1], gpu), pair[0], stringFor(pair[1]));
+            assertEquals(CU.cuDeviceGetAttribute(pair[1], gpu), pair[0], "attribute " + pair[1]);
         }
         assertEquals(index, cudaGetDevice());
         assertEquals(
