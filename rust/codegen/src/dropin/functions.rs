@@ -106,7 +106,7 @@ impl Method {
         );
         let declared = joined(parameters, |(java, name)| format!("{java} {name}"));
         format!(
-            "\n/** Calls {{@code {name}}}. */\npublic static {result} {name}({declared}) {{\n{}}}\n",
+            "\n/** Calls <code>{name}</code>. */\npublic static {result} {name}({declared}) {{\n{}}}\n",
             indented(&body)
         )
     }

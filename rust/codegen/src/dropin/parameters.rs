@@ -5,6 +5,7 @@ use anyhow::{Context, Result};
 use super::description::{DropIn, Passing};
 use super::structs;
 use crate::description::{Role, Rule};
+use crate::emit::bare;
 use crate::emit::java::rule_for;
 use crate::emit::java::types::{DEVICE_POINTER, is_primitive, nullable, primitive};
 use crate::model::{Field, Library, Type, stem};
@@ -29,7 +30,8 @@ pub fn passing(library: &Library, dropin: &DropIn, symbol: &str, field: &Field) 
     let siblings = &library.functions[symbol].parameters;
     let is_slot = |length: &str| siblings.iter().any(|it| it.name == length && library.pointee(&it.ty).is_some());
     let length = own.length.clone().or(rule.length.clone());
-    let length = length.map(|it| if is_slot(&it) { format!("args.first(\"{it}\", {it})") } else { it });
+    let length =
+        length.map(|it| if is_slot(&it) { format!("args.first(\"{it}\", {it})") } else { bare(&it).to_owned() });
 
     let (java, value) = Parameter { library, dropin, rule, length }.regular(&field.ty, own.java.as_deref())?;
     let java = own.java.clone().or(java).context("nothing says what type it has")?;

@@ -116,3 +116,9 @@ mod tests {
         assert!(problem("size: usize", r#""xDo sise" = { role = "value" }"#).contains("xDo sise"));
     }
 }
+
+/// Drops the parentheses by which a description says that a parameter's name is only an expression.
+pub fn bare(length: &str) -> &str {
+    let name = length.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    name.filter(|name| name.chars().all(char::is_alphanumeric)).unwrap_or(length)
+}

@@ -5,6 +5,7 @@ use anyhow::{Context, Result};
 use super::passing::{Passing, array, local};
 use super::rules::Parameter;
 use crate::description::Role;
+use crate::emit::bare;
 use crate::emit::java::types::{Scalar, struct_class};
 use crate::model::{Library, Type};
 
@@ -12,7 +13,7 @@ pub fn pointer(library: &Library, parameter: &Parameter<'_>, to: &Type) -> Resul
     let mut ways = vec![on_device(parameter)];
     if parameter.rule.also.iter().any(|also| also == "arrays") {
         let length = parameter.rule.length.as_ref().context("an array needs a length")?;
-        ways.push(array(&Scalar::of(library, to)?, length, Role::Out));
+        ways.push(array(&Scalar::of(library, to)?, bare(length), Role::Out));
     }
     Ok(ways)
 }

@@ -168,7 +168,7 @@ public class JCudaDriver {
     /** As in C. */
     public static final int CU_STREAM_CALLBACK_NONBLOCKING = 0;
 
-    /** Calls {@code cuArray3DCreate}. */
+    /** Calls <code>cuArray3DCreate</code>. */
     public static int cuArray3DCreate(CUarray pHandle, CUDA_ARRAY3D_DESCRIPTOR pAllocateArray) {
         try (Args args = new Args(API, "cuArray3DCreate")) {
             return args.status(CU.ncuArray3DCreate_v2(
@@ -179,7 +179,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuArray3DGetDescriptor}. */
+    /** Calls <code>cuArray3DGetDescriptor</code>. */
     public static int cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR pArrayDescriptor, CUarray hArray) {
         try (Args args = new Args(API, "cuArray3DGetDescriptor")) {
             return args.status(CU.ncuArray3DGetDescriptor_v2(
@@ -190,7 +190,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuArrayCreate}. */
+    /** Calls <code>cuArrayCreate</code>. */
     public static int cuArrayCreate(CUarray pHandle, CUDA_ARRAY_DESCRIPTOR pAllocateArray) {
         try (Args args = new Args(API, "cuArrayCreate")) {
             return args.status(CU.ncuArrayCreate_v2(
@@ -201,7 +201,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuArrayDestroy}. */
+    /** Calls <code>cuArrayDestroy</code>. */
     public static int cuArrayDestroy(CUarray hArray) {
         try (Args args = new Args(API, "cuArrayDestroy")) {
             return args.status(CU.ncuArrayDestroy(
@@ -211,7 +211,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuArrayGetDescriptor}. */
+    /** Calls <code>cuArrayGetDescriptor</code>. */
     public static int cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR pArrayDescriptor, CUarray hArray) {
         try (Args args = new Args(API, "cuArrayGetDescriptor")) {
             return args.status(CU.ncuArrayGetDescriptor_v2(
@@ -222,7 +222,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuArrayGetMemoryRequirements}. */
+    /** Calls <code>cuArrayGetMemoryRequirements</code>. */
     public static int cuArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS memoryRequirements, CUarray array, CUdevice device) {
         try (Args args = new Args(API, "cuArrayGetMemoryRequirements")) {
             return args.status(CU.ncuArrayGetMemoryRequirements(
@@ -234,7 +234,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuArrayGetPlane}. */
+    /** Calls <code>cuArrayGetPlane</code>. */
     public static int cuArrayGetPlane(CUarray pPlaneArray, CUarray hArray, int planeIdx) {
         try (Args args = new Args(API, "cuArrayGetPlane")) {
             return args.status(CU.ncuArrayGetPlane(
@@ -246,7 +246,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuArrayGetSparseProperties}. */
+    /** Calls <code>cuArrayGetSparseProperties</code>. */
     public static int cuArrayGetSparseProperties(CUDA_ARRAY_SPARSE_PROPERTIES sparseProperties, CUarray array) {
         try (Args args = new Args(API, "cuArrayGetSparseProperties")) {
             return args.status(CU.ncuArrayGetSparseProperties(
@@ -257,7 +257,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxAttach}. */
+    /** Calls <code>cuCtxAttach</code>. */
     public static int cuCtxAttach(CUcontext pctx, int flags) {
         try (Args args = new Args(API, "cuCtxAttach")) {
             return args.status(CU.ncuCtxAttach(
@@ -268,7 +268,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxCreate}. */
+    /** Calls <code>cuCtxCreate</code>. */
     public static int cuCtxCreate(CUcontext pctx, int flags, CUdevice dev) {
         try (Args args = new Args(API, "cuCtxCreate")) {
             return args.status(CU.ncuCtxCreate_v2(
@@ -280,7 +280,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxDestroy}. */
+    /** Calls <code>cuCtxDestroy</code>. */
     public static int cuCtxDestroy(CUcontext ctx) {
         try (Args args = new Args(API, "cuCtxDestroy")) {
             Transfers.forget("cuda", context -> context == Args.addressOf(ctx));
@@ -291,7 +291,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxDetach}. */
+    /** Calls <code>cuCtxDetach</code>. */
     public static int cuCtxDetach(CUcontext ctx) {
         try (Args args = new Args(API, "cuCtxDetach")) {
             Transfers.forget("cuda", context -> context == Args.addressOf(ctx));
@@ -302,7 +302,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxDisablePeerAccess}. */
+    /** Calls <code>cuCtxDisablePeerAccess</code>. */
     public static int cuCtxDisablePeerAccess(CUcontext peerContext) {
         try (Args args = new Args(API, "cuCtxDisablePeerAccess")) {
             return args.status(CU.ncuCtxDisablePeerAccess(
@@ -312,7 +312,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxEnablePeerAccess}. */
+    /** Calls <code>cuCtxEnablePeerAccess</code>. */
     public static int cuCtxEnablePeerAccess(CUcontext peerContext, int Flags) {
         try (Args args = new Args(API, "cuCtxEnablePeerAccess")) {
             return args.status(CU.ncuCtxEnablePeerAccess(
@@ -323,7 +323,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxGetApiVersion}. */
+    /** Calls <code>cuCtxGetApiVersion</code>. */
     public static int cuCtxGetApiVersion(@Nullable CUcontext ctx, int[] version) {
         try (Args args = new Args(API, "cuCtxGetApiVersion")) {
             return args.status(CU.ncuCtxGetApiVersion(
@@ -334,7 +334,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxGetCacheConfig}. */
+    /** Calls <code>cuCtxGetCacheConfig</code>. */
     public static int cuCtxGetCacheConfig(int[] pconfig) {
         try (Args args = new Args(API, "cuCtxGetCacheConfig")) {
             return args.status(CU.ncuCtxGetCacheConfig(
@@ -344,7 +344,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxGetCurrent}. */
+    /** Calls <code>cuCtxGetCurrent</code>. */
     public static int cuCtxGetCurrent(CUcontext pctx) {
         try (Args args = new Args(API, "cuCtxGetCurrent")) {
             return args.status(CU.ncuCtxGetCurrent(
@@ -354,7 +354,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxGetDevice}. */
+    /** Calls <code>cuCtxGetDevice</code>. */
     public static int cuCtxGetDevice(CUdevice device) {
         try (Args args = new Args(API, "cuCtxGetDevice")) {
             return args.status(CU.ncuCtxGetDevice(
@@ -364,7 +364,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxGetFlags}. */
+    /** Calls <code>cuCtxGetFlags</code>. */
     public static int cuCtxGetFlags(int[] flags) {
         try (Args args = new Args(API, "cuCtxGetFlags")) {
             return args.status(CU.ncuCtxGetFlags(
@@ -374,7 +374,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxGetId}. */
+    /** Calls <code>cuCtxGetId</code>. */
     public static int cuCtxGetId(@Nullable CUcontext ctx, long[] ctxId) {
         try (Args args = new Args(API, "cuCtxGetId")) {
             return args.status(CU.ncuCtxGetId(
@@ -385,7 +385,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxGetLimit}. */
+    /** Calls <code>cuCtxGetLimit</code>. */
     public static int cuCtxGetLimit(long[] pvalue, int limit) {
         try (Args args = new Args(API, "cuCtxGetLimit")) {
             return args.status(CU.ncuCtxGetLimit(
@@ -396,7 +396,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxGetSharedMemConfig}. */
+    /** Calls <code>cuCtxGetSharedMemConfig</code>. */
     public static int cuCtxGetSharedMemConfig(int[] pConfig) {
         try (Args args = new Args(API, "cuCtxGetSharedMemConfig")) {
             return args.status(CU.ncuCtxGetSharedMemConfig(
@@ -406,7 +406,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxGetStreamPriorityRange}. */
+    /** Calls <code>cuCtxGetStreamPriorityRange</code>. */
     public static int cuCtxGetStreamPriorityRange(int @Nullable [] leastPriority, int @Nullable [] greatestPriority) {
         try (Args args = new Args(API, "cuCtxGetStreamPriorityRange")) {
             return args.status(CU.ncuCtxGetStreamPriorityRange(
@@ -417,7 +417,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxPopCurrent}. */
+    /** Calls <code>cuCtxPopCurrent</code>. */
     public static int cuCtxPopCurrent(@Nullable CUcontext pctx) {
         try (Args args = new Args(API, "cuCtxPopCurrent")) {
             return args.status(CU.ncuCtxPopCurrent_v2(
@@ -427,7 +427,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxPushCurrent}. */
+    /** Calls <code>cuCtxPushCurrent</code>. */
     public static int cuCtxPushCurrent(CUcontext ctx) {
         try (Args args = new Args(API, "cuCtxPushCurrent")) {
             return args.status(CU.ncuCtxPushCurrent_v2(
@@ -437,7 +437,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxResetPersistingL2Cache}. */
+    /** Calls <code>cuCtxResetPersistingL2Cache</code>. */
     public static int cuCtxResetPersistingL2Cache() {
         try (Args args = new Args(API, "cuCtxResetPersistingL2Cache")) {
             return args.status(CU.ncuCtxResetPersistingL2Cache(
@@ -447,7 +447,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxSetCacheConfig}. */
+    /** Calls <code>cuCtxSetCacheConfig</code>. */
     public static int cuCtxSetCacheConfig(int config) {
         try (Args args = new Args(API, "cuCtxSetCacheConfig")) {
             return args.status(CU.ncuCtxSetCacheConfig(
@@ -457,7 +457,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxSetCurrent}. */
+    /** Calls <code>cuCtxSetCurrent</code>. */
     public static int cuCtxSetCurrent(@Nullable CUcontext ctx) {
         try (Args args = new Args(API, "cuCtxSetCurrent")) {
             return args.status(CU.ncuCtxSetCurrent(
@@ -467,7 +467,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxSetLimit}. */
+    /** Calls <code>cuCtxSetLimit</code>. */
     public static int cuCtxSetLimit(int limit, long value) {
         try (Args args = new Args(API, "cuCtxSetLimit")) {
             return args.status(CU.ncuCtxSetLimit(
@@ -478,7 +478,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxSetSharedMemConfig}. */
+    /** Calls <code>cuCtxSetSharedMemConfig</code>. */
     public static int cuCtxSetSharedMemConfig(int config) {
         try (Args args = new Args(API, "cuCtxSetSharedMemConfig")) {
             return args.status(CU.ncuCtxSetSharedMemConfig(
@@ -488,7 +488,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuCtxSynchronize}. */
+    /** Calls <code>cuCtxSynchronize</code>. */
     public static int cuCtxSynchronize() {
         try (Args args = new Args(API, "cuCtxSynchronize")) {
             return args.status(CU.ncuCtxSynchronize(
@@ -498,7 +498,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceCanAccessPeer}. */
+    /** Calls <code>cuDeviceCanAccessPeer</code>. */
     public static int cuDeviceCanAccessPeer(int[] canAccessPeer, CUdevice dev, CUdevice peerDev) {
         try (Args args = new Args(API, "cuDeviceCanAccessPeer")) {
             return args.status(CU.ncuDeviceCanAccessPeer(
@@ -510,7 +510,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceComputeCapability}. */
+    /** Calls <code>cuDeviceComputeCapability</code>. */
     public static int cuDeviceComputeCapability(int[] major, int[] minor, CUdevice dev) {
         try (Args args = new Args(API, "cuDeviceComputeCapability")) {
             return args.status(CU.ncuDeviceComputeCapability(
@@ -522,7 +522,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceGet}. */
+    /** Calls <code>cuDeviceGet</code>. */
     public static int cuDeviceGet(CUdevice device, int ordinal) {
         try (Args args = new Args(API, "cuDeviceGet")) {
             return args.status(CU.ncuDeviceGet(
@@ -533,7 +533,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceGetAttribute}. */
+    /** Calls <code>cuDeviceGetAttribute</code>. */
     public static int cuDeviceGetAttribute(int[] pi, int attrib, CUdevice dev) {
         try (Args args = new Args(API, "cuDeviceGetAttribute")) {
             return args.status(CU.ncuDeviceGetAttribute(
@@ -545,7 +545,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceGetByPCIBusId}. */
+    /** Calls <code>cuDeviceGetByPCIBusId</code>. */
     public static int cuDeviceGetByPCIBusId(CUdevice dev, String pciBusId) {
         try (Args args = new Args(API, "cuDeviceGetByPCIBusId")) {
             return args.status(CU.ncuDeviceGetByPCIBusId(
@@ -556,7 +556,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceGetCount}. */
+    /** Calls <code>cuDeviceGetCount</code>. */
     public static int cuDeviceGetCount(int[] count) {
         try (Args args = new Args(API, "cuDeviceGetCount")) {
             return args.status(CU.ncuDeviceGetCount(
@@ -566,7 +566,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceGetLuid}. */
+    /** Calls <code>cuDeviceGetLuid</code>. */
     public static int cuDeviceGetLuid(byte[] luid, int[] deviceNodeMask, CUdevice dev) {
         try (Args args = new Args(API, "cuDeviceGetLuid")) {
             return args.status(CU.ncuDeviceGetLuid(
@@ -578,7 +578,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceGetLuidNative}. */
+    /** Calls <code>cuDeviceGetLuidNative</code>. */
     public static int cuDeviceGetLuidNative(byte[] luid, int[] deviceNodeMask, CUdevice dev) {
         try (Args args = new Args(API, "cuDeviceGetLuidNative")) {
             return args.status(cuDeviceGetLuid(luid, deviceNodeMask, dev));
@@ -587,7 +587,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceGetName}. */
+    /** Calls <code>cuDeviceGetName</code>. */
     public static int cuDeviceGetName(byte[] name, int len, CUdevice dev) {
         try (Args args = new Args(API, "cuDeviceGetName")) {
             return args.status(CU.ncuDeviceGetName(
@@ -599,7 +599,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceGetP2PAttribute}. */
+    /** Calls <code>cuDeviceGetP2PAttribute</code>. */
     public static int cuDeviceGetP2PAttribute(int[] value, int attrib, CUdevice srcDevice, CUdevice dstDevice) {
         try (Args args = new Args(API, "cuDeviceGetP2PAttribute")) {
             return args.status(CU.ncuDeviceGetP2PAttribute(
@@ -612,7 +612,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceGetPCIBusId}. */
+    /** Calls <code>cuDeviceGetPCIBusId</code>. */
     public static int cuDeviceGetPCIBusId(String[] pciBusId, int len, CUdevice dev) {
         try (Args args = new Args(API, "cuDeviceGetPCIBusId")) {
             return args.status(CU.ncuDeviceGetPCIBusId(
@@ -624,7 +624,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceGetProperties}. */
+    /** Calls <code>cuDeviceGetProperties</code>. */
     public static int cuDeviceGetProperties(CUdevprop prop, CUdevice dev) {
         try (Args args = new Args(API, "cuDeviceGetProperties")) {
             return args.status(CU.ncuDeviceGetProperties(
@@ -635,7 +635,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceGetTexture1DLinearMaxWidth}. */
+    /** Calls <code>cuDeviceGetTexture1DLinearMaxWidth</code>. */
     public static int cuDeviceGetTexture1DLinearMaxWidth(long[] maxWidthInElements, int format, int numChannels, CUdevice dev) {
         try (Args args = new Args(API, "cuDeviceGetTexture1DLinearMaxWidth")) {
             return args.status(CU.ncuDeviceGetTexture1DLinearMaxWidth(
@@ -648,7 +648,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceGetUuid}. */
+    /** Calls <code>cuDeviceGetUuid</code>. */
     public static int cuDeviceGetUuid(CUuuid uuid, CUdevice dev) {
         try (Args args = new Args(API, "cuDeviceGetUuid")) {
             return args.status(CU.ncuDeviceGetUuid(
@@ -659,7 +659,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDevicePrimaryCtxGetState}. */
+    /** Calls <code>cuDevicePrimaryCtxGetState</code>. */
     public static int cuDevicePrimaryCtxGetState(CUdevice dev, int[] flags, int[] active) {
         try (Args args = new Args(API, "cuDevicePrimaryCtxGetState")) {
             return args.status(CU.ncuDevicePrimaryCtxGetState(
@@ -671,7 +671,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDevicePrimaryCtxRelease}. */
+    /** Calls <code>cuDevicePrimaryCtxRelease</code>. */
     public static int cuDevicePrimaryCtxRelease(CUdevice dev) {
         try (Args args = new Args(API, "cuDevicePrimaryCtxRelease")) {
             Streams.forgetContexts();
@@ -682,7 +682,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDevicePrimaryCtxReset}. */
+    /** Calls <code>cuDevicePrimaryCtxReset</code>. */
     public static int cuDevicePrimaryCtxReset(CUdevice dev) {
         try (Args args = new Args(API, "cuDevicePrimaryCtxReset")) {
             Streams.forgetContexts();
@@ -693,7 +693,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDevicePrimaryCtxRetain}. */
+    /** Calls <code>cuDevicePrimaryCtxRetain</code>. */
     public static int cuDevicePrimaryCtxRetain(CUcontext pctx, CUdevice dev) {
         try (Args args = new Args(API, "cuDevicePrimaryCtxRetain")) {
             return args.status(CU.ncuDevicePrimaryCtxRetain(
@@ -704,7 +704,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDevicePrimaryCtxSetFlags}. */
+    /** Calls <code>cuDevicePrimaryCtxSetFlags</code>. */
     public static int cuDevicePrimaryCtxSetFlags(CUdevice dev, int flags) {
         try (Args args = new Args(API, "cuDevicePrimaryCtxSetFlags")) {
             return args.status(CU.ncuDevicePrimaryCtxSetFlags_v2(
@@ -715,7 +715,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDeviceTotalMem}. */
+    /** Calls <code>cuDeviceTotalMem</code>. */
     public static int cuDeviceTotalMem(long[] bytes, CUdevice dev) {
         try (Args args = new Args(API, "cuDeviceTotalMem")) {
             return args.status(CU.ncuDeviceTotalMem_v2(
@@ -726,7 +726,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuDriverGetVersion}. */
+    /** Calls <code>cuDriverGetVersion</code>. */
     public static int cuDriverGetVersion(int[] driverVersion) {
         try (Args args = new Args(API, "cuDriverGetVersion")) {
             return args.status(CU.ncuDriverGetVersion(
@@ -736,7 +736,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuEventCreate}. */
+    /** Calls <code>cuEventCreate</code>. */
     public static int cuEventCreate(CUevent phEvent, int Flags) {
         try (Args args = new Args(API, "cuEventCreate")) {
             return args.status(CU.ncuEventCreate(
@@ -747,7 +747,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuEventDestroy}. */
+    /** Calls <code>cuEventDestroy</code>. */
     public static int cuEventDestroy(CUevent hEvent) {
         try (Args args = new Args(API, "cuEventDestroy")) {
             return args.status(CU.ncuEventDestroy_v2(
@@ -757,7 +757,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuEventElapsedTime}. */
+    /** Calls <code>cuEventElapsedTime</code>. */
     public static int cuEventElapsedTime(float[] pMilliseconds, CUevent hStart, CUevent hEnd) {
         try (Args args = new Args(API, "cuEventElapsedTime")) {
             return args.status(CU.ncuEventElapsedTime(
@@ -769,7 +769,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuEventQuery}. */
+    /** Calls <code>cuEventQuery</code>. */
     public static int cuEventQuery(CUevent hEvent) {
         try (Args args = new Args(API, "cuEventQuery")) {
             return args.status(CU.ncuEventQuery(
@@ -779,7 +779,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuEventRecord}. */
+    /** Calls <code>cuEventRecord</code>. */
     public static int cuEventRecord(CUevent hEvent, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuEventRecord")) {
             return args.status(CU.ncuEventRecord(
@@ -790,7 +790,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuEventRecordWithFlags}. */
+    /** Calls <code>cuEventRecordWithFlags</code>. */
     public static int cuEventRecordWithFlags(CUevent hEvent, @Nullable CUstream hStream, int flags) {
         try (Args args = new Args(API, "cuEventRecordWithFlags")) {
             return args.status(CU.ncuEventRecordWithFlags(
@@ -802,7 +802,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuEventSynchronize}. */
+    /** Calls <code>cuEventSynchronize</code>. */
     public static int cuEventSynchronize(CUevent hEvent) {
         try (Args args = new Args(API, "cuEventSynchronize")) {
             return args.status(CU.ncuEventSynchronize(
@@ -812,7 +812,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuFuncGetAttribute}. */
+    /** Calls <code>cuFuncGetAttribute</code>. */
     public static int cuFuncGetAttribute(int[] pi, int attrib, CUfunction hfunc) {
         try (Args args = new Args(API, "cuFuncGetAttribute")) {
             return args.status(CU.ncuFuncGetAttribute(
@@ -824,7 +824,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuFuncGetModule}. */
+    /** Calls <code>cuFuncGetModule</code>. */
     public static int cuFuncGetModule(CUmodule hmod, CUfunction hfunc) {
         try (Args args = new Args(API, "cuFuncGetModule")) {
             return args.status(CU.ncuFuncGetModule(
@@ -835,7 +835,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuFuncSetAttribute}. */
+    /** Calls <code>cuFuncSetAttribute</code>. */
     public static int cuFuncSetAttribute(CUfunction hfunc, int attrib, int value) {
         try (Args args = new Args(API, "cuFuncSetAttribute")) {
             return args.status(CU.ncuFuncSetAttribute(
@@ -847,7 +847,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuFuncSetBlockShape}. */
+    /** Calls <code>cuFuncSetBlockShape</code>. */
     public static int cuFuncSetBlockShape(CUfunction hfunc, int x, int y, int z) {
         try (Args args = new Args(API, "cuFuncSetBlockShape")) {
             return args.status(CU.ncuFuncSetBlockShape(
@@ -860,7 +860,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuFuncSetCacheConfig}. */
+    /** Calls <code>cuFuncSetCacheConfig</code>. */
     public static int cuFuncSetCacheConfig(CUfunction hfunc, int config) {
         try (Args args = new Args(API, "cuFuncSetCacheConfig")) {
             return args.status(CU.ncuFuncSetCacheConfig(
@@ -871,7 +871,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuFuncSetSharedMemConfig}. */
+    /** Calls <code>cuFuncSetSharedMemConfig</code>. */
     public static int cuFuncSetSharedMemConfig(CUfunction hfunc, int config) {
         try (Args args = new Args(API, "cuFuncSetSharedMemConfig")) {
             return args.status(CU.ncuFuncSetSharedMemConfig(
@@ -882,7 +882,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuFuncSetSharedSize}. */
+    /** Calls <code>cuFuncSetSharedSize</code>. */
     public static int cuFuncSetSharedSize(CUfunction hfunc, int bytes) {
         try (Args args = new Args(API, "cuFuncSetSharedSize")) {
             return args.status(CU.ncuFuncSetSharedSize(
@@ -893,7 +893,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGLCtxCreate}. */
+    /** Calls <code>cuGLCtxCreate</code>. */
     public static int cuGLCtxCreate(CUcontext pCtx, int Flags, CUdevice device) {
         try (Args args = new Args(API, "cuGLCtxCreate")) {
             return args.status(CU.ncuGLCtxCreate_v2(
@@ -905,7 +905,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGLGetDevices}. */
+    /** Calls <code>cuGLGetDevices</code>. */
     public static int cuGLGetDevices(int[] pCudaDeviceCount, CUdevice[] pCudaDevices, int cudaDeviceCount, int deviceList) {
         try (Args args = new Args(API, "cuGLGetDevices")) {
             return args.status(CU.ncuGLGetDevices_v2(
@@ -918,7 +918,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGLInit}. */
+    /** Calls <code>cuGLInit</code>. */
     public static int cuGLInit() {
         try (Args args = new Args(API, "cuGLInit")) {
             return args.status(CU.ncuGLInit(
@@ -928,7 +928,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGLMapBufferObject}. */
+    /** Calls <code>cuGLMapBufferObject</code>. */
     public static int cuGLMapBufferObject(CUdeviceptr dptr, long[] size, int buffer) {
         try (Args args = new Args(API, "cuGLMapBufferObject")) {
             return args.status(CU.ncuGLMapBufferObject_v2(
@@ -940,7 +940,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGLMapBufferObjectAsync}. */
+    /** Calls <code>cuGLMapBufferObjectAsync</code>. */
     public static int cuGLMapBufferObjectAsync(CUdeviceptr dptr, long[] size, int buffer, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuGLMapBufferObjectAsync")) {
             return args.status(CU.ncuGLMapBufferObjectAsync_v2(
@@ -953,7 +953,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGLRegisterBufferObject}. */
+    /** Calls <code>cuGLRegisterBufferObject</code>. */
     public static int cuGLRegisterBufferObject(int buffer) {
         try (Args args = new Args(API, "cuGLRegisterBufferObject")) {
             return args.status(CU.ncuGLRegisterBufferObject(
@@ -963,7 +963,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGLSetBufferObjectMapFlags}. */
+    /** Calls <code>cuGLSetBufferObjectMapFlags</code>. */
     public static int cuGLSetBufferObjectMapFlags(int buffer, int Flags) {
         try (Args args = new Args(API, "cuGLSetBufferObjectMapFlags")) {
             return args.status(CU.ncuGLSetBufferObjectMapFlags(
@@ -974,7 +974,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGLUnmapBufferObject}. */
+    /** Calls <code>cuGLUnmapBufferObject</code>. */
     public static int cuGLUnmapBufferObject(int buffer) {
         try (Args args = new Args(API, "cuGLUnmapBufferObject")) {
             return args.status(CU.ncuGLUnmapBufferObject(
@@ -984,7 +984,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGLUnmapBufferObjectAsync}. */
+    /** Calls <code>cuGLUnmapBufferObjectAsync</code>. */
     public static int cuGLUnmapBufferObjectAsync(int buffer, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuGLUnmapBufferObjectAsync")) {
             return args.status(CU.ncuGLUnmapBufferObjectAsync(
@@ -995,7 +995,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGLUnregisterBufferObject}. */
+    /** Calls <code>cuGLUnregisterBufferObject</code>. */
     public static int cuGLUnregisterBufferObject(int buffer) {
         try (Args args = new Args(API, "cuGLUnregisterBufferObject")) {
             return args.status(CU.ncuGLUnregisterBufferObject(
@@ -1005,7 +1005,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGetErrorName}. */
+    /** Calls <code>cuGetErrorName</code>. */
     public static int cuGetErrorName(int error, String[] pStr) {
         try (Args args = new Args(API, "cuGetErrorName")) {
             return args.status(CU.ncuGetErrorName(
@@ -1016,7 +1016,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGetErrorString}. */
+    /** Calls <code>cuGetErrorString</code>. */
     public static int cuGetErrorString(int error, String[] pStr) {
         try (Args args = new Args(API, "cuGetErrorString")) {
             return args.status(CU.ncuGetErrorString(
@@ -1027,7 +1027,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphAddChildGraphNode}. */
+    /** Calls <code>cuGraphAddChildGraphNode</code>. */
     public static int cuGraphAddChildGraphNode(CUgraphNode phGraphNode, CUgraph hGraph, CUgraphNode @Nullable [] dependencies, long numDependencies, CUgraph childGraph) {
         try (Args args = new Args(API, "cuGraphAddChildGraphNode")) {
             Graphs.share(args, childGraph, hGraph);
@@ -1042,7 +1042,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphAddDependencies}. */
+    /** Calls <code>cuGraphAddDependencies</code>. */
     public static int cuGraphAddDependencies(CUgraph hGraph, CUgraphNode[] from, CUgraphNode[] to, long numDependencies) {
         try (Args args = new Args(API, "cuGraphAddDependencies")) {
             return args.status(CU.ncuGraphAddDependencies(
@@ -1055,7 +1055,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphAddEmptyNode}. */
+    /** Calls <code>cuGraphAddEmptyNode</code>. */
     public static int cuGraphAddEmptyNode(CUgraphNode phGraphNode, CUgraph hGraph, CUgraphNode @Nullable [] dependencies, long numDependencies) {
         try (Args args = new Args(API, "cuGraphAddEmptyNode")) {
             return args.status(CU.ncuGraphAddEmptyNode(
@@ -1068,7 +1068,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphAddEventRecordNode}. */
+    /** Calls <code>cuGraphAddEventRecordNode</code>. */
     public static int cuGraphAddEventRecordNode(CUgraphNode phGraphNode, CUgraph hGraph, CUgraphNode @Nullable [] dependencies, long numDependencies, CUevent event) {
         try (Args args = new Args(API, "cuGraphAddEventRecordNode")) {
             return args.status(CU.ncuGraphAddEventRecordNode(
@@ -1082,7 +1082,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphAddEventWaitNode}. */
+    /** Calls <code>cuGraphAddEventWaitNode</code>. */
     public static int cuGraphAddEventWaitNode(CUgraphNode phGraphNode, CUgraph hGraph, CUgraphNode @Nullable [] dependencies, long numDependencies, CUevent event) {
         try (Args args = new Args(API, "cuGraphAddEventWaitNode")) {
             return args.status(CU.ncuGraphAddEventWaitNode(
@@ -1096,7 +1096,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphAddHostNode}. */
+    /** Calls <code>cuGraphAddHostNode</code>. */
     public static int cuGraphAddHostNode(CUgraphNode phGraphNode, CUgraph hGraph, CUgraphNode @Nullable [] dependencies, long numDependencies, CUDA_HOST_NODE_PARAMS nodeParams) {
         try (Args args = new Args(API, "cuGraphAddHostNode")) {
             Graphs.add(args, hGraph, phGraphNode);
@@ -1111,7 +1111,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphAddKernelNode}. */
+    /** Calls <code>cuGraphAddKernelNode</code>. */
     public static int cuGraphAddKernelNode(CUgraphNode phGraphNode, CUgraph hGraph, CUgraphNode @Nullable [] dependencies, long numDependencies, CUDA_KERNEL_NODE_PARAMS nodeParams) {
         try (Args args = new Args(API, "cuGraphAddKernelNode")) {
             return args.status(CU.ncuGraphAddKernelNode_v2(
@@ -1125,7 +1125,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphAddMemcpyNode}. */
+    /** Calls <code>cuGraphAddMemcpyNode</code>. */
     public static int cuGraphAddMemcpyNode(CUgraphNode phGraphNode, CUgraph hGraph, CUgraphNode @Nullable [] dependencies, long numDependencies, CUDA_MEMCPY3D copyParams, @Nullable CUcontext ctx) {
         try (Args args = new Args(API, "cuGraphAddMemcpyNode")) {
             Graphs.add(args, hGraph, phGraphNode);
@@ -1141,7 +1141,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphAddMemsetNode}. */
+    /** Calls <code>cuGraphAddMemsetNode</code>. */
     public static int cuGraphAddMemsetNode(CUgraphNode phGraphNode, CUgraph hGraph, CUgraphNode @Nullable [] dependencies, long numDependencies, CUDA_MEMSET_NODE_PARAMS memsetParams, @Nullable CUcontext ctx) {
         try (Args args = new Args(API, "cuGraphAddMemsetNode")) {
             return args.status(CU.ncuGraphAddMemsetNode(
@@ -1156,7 +1156,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphChildGraphNodeGetGraph}. */
+    /** Calls <code>cuGraphChildGraphNodeGetGraph</code>. */
     public static int cuGraphChildGraphNodeGetGraph(CUgraphNode hNode, CUgraph phGraph) {
         try (Args args = new Args(API, "cuGraphChildGraphNodeGetGraph")) {
             return args.status(CU.ncuGraphChildGraphNodeGetGraph(
@@ -1167,7 +1167,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphClone}. */
+    /** Calls <code>cuGraphClone</code>. */
     public static int cuGraphClone(CUgraph phGraphClone, CUgraph originalGraph) {
         try (Args args = new Args(API, "cuGraphClone")) {
             Graphs.share(args, originalGraph, phGraphClone);
@@ -1179,7 +1179,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphCreate}. */
+    /** Calls <code>cuGraphCreate</code>. */
     public static int cuGraphCreate(CUgraph phGraph, int flags) {
         try (Args args = new Args(API, "cuGraphCreate")) {
             return args.status(CU.ncuGraphCreate(
@@ -1190,7 +1190,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphDestroy}. */
+    /** Calls <code>cuGraphDestroy</code>. */
     public static int cuGraphDestroy(CUgraph hGraph) {
         try (Args args = new Args(API, "cuGraphDestroy")) {
             Graphs.forget(hGraph);
@@ -1201,7 +1201,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphDestroyNode}. */
+    /** Calls <code>cuGraphDestroyNode</code>. */
     public static int cuGraphDestroyNode(CUgraphNode hNode) {
         try (Args args = new Args(API, "cuGraphDestroyNode")) {
             return args.status(CU.ncuGraphDestroyNode(
@@ -1211,7 +1211,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphEventRecordNodeGetEvent}. */
+    /** Calls <code>cuGraphEventRecordNodeGetEvent</code>. */
     public static int cuGraphEventRecordNodeGetEvent(CUgraphNode hNode, CUevent event_out) {
         try (Args args = new Args(API, "cuGraphEventRecordNodeGetEvent")) {
             return args.status(CU.ncuGraphEventRecordNodeGetEvent(
@@ -1222,7 +1222,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphEventRecordNodeSetEvent}. */
+    /** Calls <code>cuGraphEventRecordNodeSetEvent</code>. */
     public static int cuGraphEventRecordNodeSetEvent(CUgraphNode hNode, CUevent event) {
         try (Args args = new Args(API, "cuGraphEventRecordNodeSetEvent")) {
             return args.status(CU.ncuGraphEventRecordNodeSetEvent(
@@ -1233,7 +1233,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphEventWaitNodeGetEvent}. */
+    /** Calls <code>cuGraphEventWaitNodeGetEvent</code>. */
     public static int cuGraphEventWaitNodeGetEvent(CUgraphNode hNode, CUevent event_out) {
         try (Args args = new Args(API, "cuGraphEventWaitNodeGetEvent")) {
             return args.status(CU.ncuGraphEventWaitNodeGetEvent(
@@ -1244,7 +1244,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphEventWaitNodeSetEvent}. */
+    /** Calls <code>cuGraphEventWaitNodeSetEvent</code>. */
     public static int cuGraphEventWaitNodeSetEvent(CUgraphNode hNode, CUevent event) {
         try (Args args = new Args(API, "cuGraphEventWaitNodeSetEvent")) {
             return args.status(CU.ncuGraphEventWaitNodeSetEvent(
@@ -1255,7 +1255,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphExecChildGraphNodeSetParams}. */
+    /** Calls <code>cuGraphExecChildGraphNodeSetParams</code>. */
     public static int cuGraphExecChildGraphNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUgraph childGraph) {
         try (Args args = new Args(API, "cuGraphExecChildGraphNodeSetParams")) {
             return args.status(CU.ncuGraphExecChildGraphNodeSetParams(
@@ -1267,7 +1267,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphExecDestroy}. */
+    /** Calls <code>cuGraphExecDestroy</code>. */
     public static int cuGraphExecDestroy(CUgraphExec hGraphExec) {
         try (Args args = new Args(API, "cuGraphExecDestroy")) {
             Graphs.forget(hGraphExec);
@@ -1278,7 +1278,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphExecEventRecordNodeSetEvent}. */
+    /** Calls <code>cuGraphExecEventRecordNodeSetEvent</code>. */
     public static int cuGraphExecEventRecordNodeSetEvent(CUgraphExec hGraphExec, CUgraphNode hNode, CUevent event) {
         try (Args args = new Args(API, "cuGraphExecEventRecordNodeSetEvent")) {
             return args.status(CU.ncuGraphExecEventRecordNodeSetEvent(
@@ -1290,7 +1290,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphExecEventWaitNodeSetEvent}. */
+    /** Calls <code>cuGraphExecEventWaitNodeSetEvent</code>. */
     public static int cuGraphExecEventWaitNodeSetEvent(CUgraphExec hGraphExec, CUgraphNode hNode, CUevent event) {
         try (Args args = new Args(API, "cuGraphExecEventWaitNodeSetEvent")) {
             return args.status(CU.ncuGraphExecEventWaitNodeSetEvent(
@@ -1302,7 +1302,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphExecExternalSemaphoresSignalNodeSetParams}. */
+    /** Calls <code>cuGraphExecExternalSemaphoresSignalNodeSetParams</code>. */
     public static int cuGraphExecExternalSemaphoresSignalNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS[] nodeParams) {
         try (Args args = new Args(API, "cuGraphExecExternalSemaphoresSignalNodeSetParams")) {
             return args.status(CU.ncuGraphExecExternalSemaphoresSignalNodeSetParams(
@@ -1314,7 +1314,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphExecExternalSemaphoresWaitNodeSetParams}. */
+    /** Calls <code>cuGraphExecExternalSemaphoresWaitNodeSetParams</code>. */
     public static int cuGraphExecExternalSemaphoresWaitNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUDA_EXT_SEM_WAIT_NODE_PARAMS[] nodeParams) {
         try (Args args = new Args(API, "cuGraphExecExternalSemaphoresWaitNodeSetParams")) {
             return args.status(CU.ncuGraphExecExternalSemaphoresWaitNodeSetParams(
@@ -1326,7 +1326,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphExecHostNodeSetParams}. */
+    /** Calls <code>cuGraphExecHostNodeSetParams</code>. */
     public static int cuGraphExecHostNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUDA_HOST_NODE_PARAMS nodeParams) {
         try (Args args = new Args(API, "cuGraphExecHostNodeSetParams")) {
             Graphs.add(args, hGraphExec, null);
@@ -1339,7 +1339,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphExecKernelNodeSetParams}. */
+    /** Calls <code>cuGraphExecKernelNodeSetParams</code>. */
     public static int cuGraphExecKernelNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS nodeParams) {
         try (Args args = new Args(API, "cuGraphExecKernelNodeSetParams")) {
             return args.status(CU.ncuGraphExecKernelNodeSetParams_v2(
@@ -1351,7 +1351,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphExecMemcpyNodeSetParams}. */
+    /** Calls <code>cuGraphExecMemcpyNodeSetParams</code>. */
     public static int cuGraphExecMemcpyNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUDA_MEMCPY3D copyParams, @Nullable CUcontext ctx) {
         try (Args args = new Args(API, "cuGraphExecMemcpyNodeSetParams")) {
             Graphs.add(args, hGraphExec, null);
@@ -1365,7 +1365,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphExecMemsetNodeSetParams}. */
+    /** Calls <code>cuGraphExecMemsetNodeSetParams</code>. */
     public static int cuGraphExecMemsetNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUDA_MEMSET_NODE_PARAMS memsetParams, @Nullable CUcontext ctx) {
         try (Args args = new Args(API, "cuGraphExecMemsetNodeSetParams")) {
             return args.status(CU.ncuGraphExecMemsetNodeSetParams(
@@ -1378,7 +1378,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphExecUpdate}. */
+    /** Calls <code>cuGraphExecUpdate</code>. */
     public static int cuGraphExecUpdate(CUgraphExec hGraphExec, CUgraph hGraph, CUgraphNode hErrorNode_out, int[] updateResult_out) {
         try (Args args = new Args(API, "cuGraphExecUpdate")) {
             Graphs.share(args, hGraph, hGraphExec);
@@ -1388,7 +1388,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphGetEdges}. */
+    /** Calls <code>cuGraphGetEdges</code>. */
     public static int cuGraphGetEdges(CUgraph hGraph, CUgraphNode @Nullable [] from, CUgraphNode @Nullable [] to, long[] numEdges) {
         try (Args args = new Args(API, "cuGraphGetEdges")) {
             return args.status(CU.ncuGraphGetEdges(
@@ -1401,7 +1401,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphGetNodes}. */
+    /** Calls <code>cuGraphGetNodes</code>. */
     public static int cuGraphGetNodes(CUgraph hGraph, CUgraphNode @Nullable [] nodes, long[] numNodes) {
         try (Args args = new Args(API, "cuGraphGetNodes")) {
             return args.status(CU.ncuGraphGetNodes(
@@ -1413,7 +1413,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphGetRootNodes}. */
+    /** Calls <code>cuGraphGetRootNodes</code>. */
     public static int cuGraphGetRootNodes(CUgraph hGraph, CUgraphNode @Nullable [] rootNodes, long[] numRootNodes) {
         try (Args args = new Args(API, "cuGraphGetRootNodes")) {
             return args.status(CU.ncuGraphGetRootNodes(
@@ -1425,7 +1425,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphHostNodeGetParams}. */
+    /** Calls <code>cuGraphHostNodeGetParams</code>. */
     public static int cuGraphHostNodeGetParams(CUgraphNode hNode, CUDA_HOST_NODE_PARAMS nodeParams) {
         try (Args args = new Args(API, "cuGraphHostNodeGetParams")) {
             return args.status(CU.ncuGraphHostNodeGetParams(
@@ -1436,7 +1436,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphHostNodeSetParams}. */
+    /** Calls <code>cuGraphHostNodeSetParams</code>. */
     public static int cuGraphHostNodeSetParams(CUgraphNode hNode, CUDA_HOST_NODE_PARAMS nodeParams) {
         try (Args args = new Args(API, "cuGraphHostNodeSetParams")) {
             Graphs.change(args, hNode);
@@ -1448,7 +1448,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphInstantiate}. */
+    /** Calls <code>cuGraphInstantiate</code>. */
     public static int cuGraphInstantiate(CUgraphExec phGraphExec, CUgraph hGraph, long flags) {
         try (Args args = new Args(API, "cuGraphInstantiate")) {
             Graphs.share(args, hGraph, phGraphExec);
@@ -1458,7 +1458,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphKernelNodeCopyAttributes}. */
+    /** Calls <code>cuGraphKernelNodeCopyAttributes</code>. */
     public static int cuGraphKernelNodeCopyAttributes(CUgraphNode dst, CUgraphNode src) {
         try (Args args = new Args(API, "cuGraphKernelNodeCopyAttributes")) {
             return args.status(CU.ncuGraphKernelNodeCopyAttributes(
@@ -1469,7 +1469,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphKernelNodeGetAttribute}. */
+    /** Calls <code>cuGraphKernelNodeGetAttribute</code>. */
     public static int cuGraphKernelNodeGetAttribute(CUgraphNode hNode, int attr, CUkernelNodeAttrValue value_out) {
         try (Args args = new Args(API, "cuGraphKernelNodeGetAttribute")) {
             return args.status(CU.ncuGraphKernelNodeGetAttribute(
@@ -1481,7 +1481,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphKernelNodeGetParams}. */
+    /** Calls <code>cuGraphKernelNodeGetParams</code>. */
     public static int cuGraphKernelNodeGetParams(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS nodeParams) {
         try (Args args = new Args(API, "cuGraphKernelNodeGetParams")) {
             return args.status(CU.ncuGraphKernelNodeGetParams_v2(
@@ -1492,7 +1492,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphKernelNodeSetAttribute}. */
+    /** Calls <code>cuGraphKernelNodeSetAttribute</code>. */
     public static int cuGraphKernelNodeSetAttribute(CUgraphNode hNode, int attr, CUkernelNodeAttrValue value) {
         try (Args args = new Args(API, "cuGraphKernelNodeSetAttribute")) {
             return args.status(CU.ncuGraphKernelNodeSetAttribute(
@@ -1504,7 +1504,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphKernelNodeSetParams}. */
+    /** Calls <code>cuGraphKernelNodeSetParams</code>. */
     public static int cuGraphKernelNodeSetParams(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS nodeParams) {
         try (Args args = new Args(API, "cuGraphKernelNodeSetParams")) {
             return args.status(CU.ncuGraphKernelNodeSetParams_v2(
@@ -1515,7 +1515,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphLaunch}. */
+    /** Calls <code>cuGraphLaunch</code>. */
     public static int cuGraphLaunch(CUgraphExec hGraphExec, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuGraphLaunch")) {
             return args.status(Graphs.launch(args.handle("hGraphExec", hGraphExec), Streams.of(hStream)));
@@ -1524,7 +1524,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphMemcpyNodeGetParams}. */
+    /** Calls <code>cuGraphMemcpyNodeGetParams</code>. */
     public static int cuGraphMemcpyNodeGetParams(CUgraphNode hNode, CUDA_MEMCPY3D nodeParams) {
         try (Args args = new Args(API, "cuGraphMemcpyNodeGetParams")) {
             return args.status(CU.ncuGraphMemcpyNodeGetParams(
@@ -1535,7 +1535,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphMemcpyNodeSetParams}. */
+    /** Calls <code>cuGraphMemcpyNodeSetParams</code>. */
     public static int cuGraphMemcpyNodeSetParams(CUgraphNode hNode, CUDA_MEMCPY3D nodeParams) {
         try (Args args = new Args(API, "cuGraphMemcpyNodeSetParams")) {
             Graphs.change(args, hNode);
@@ -1547,7 +1547,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphMemsetNodeGetParams}. */
+    /** Calls <code>cuGraphMemsetNodeGetParams</code>. */
     public static int cuGraphMemsetNodeGetParams(CUgraphNode hNode, CUDA_MEMSET_NODE_PARAMS nodeParams) {
         try (Args args = new Args(API, "cuGraphMemsetNodeGetParams")) {
             return args.status(CU.ncuGraphMemsetNodeGetParams(
@@ -1558,7 +1558,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphMemsetNodeSetParams}. */
+    /** Calls <code>cuGraphMemsetNodeSetParams</code>. */
     public static int cuGraphMemsetNodeSetParams(CUgraphNode hNode, CUDA_MEMSET_NODE_PARAMS nodeParams) {
         try (Args args = new Args(API, "cuGraphMemsetNodeSetParams")) {
             return args.status(CU.ncuGraphMemsetNodeSetParams(
@@ -1569,7 +1569,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphNodeFindInClone}. */
+    /** Calls <code>cuGraphNodeFindInClone</code>. */
     public static int cuGraphNodeFindInClone(CUgraphNode phNode, CUgraphNode hOriginalNode, CUgraph hClonedGraph) {
         try (Args args = new Args(API, "cuGraphNodeFindInClone")) {
             return args.status(CU.ncuGraphNodeFindInClone(
@@ -1581,7 +1581,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphNodeGetDependencies}. */
+    /** Calls <code>cuGraphNodeGetDependencies</code>. */
     public static int cuGraphNodeGetDependencies(CUgraphNode hNode, CUgraphNode @Nullable [] dependencies, long[] numDependencies) {
         try (Args args = new Args(API, "cuGraphNodeGetDependencies")) {
             return args.status(CU.ncuGraphNodeGetDependencies(
@@ -1593,7 +1593,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphNodeGetDependentNodes}. */
+    /** Calls <code>cuGraphNodeGetDependentNodes</code>. */
     public static int cuGraphNodeGetDependentNodes(CUgraphNode hNode, CUgraphNode @Nullable [] dependentNodes, long[] numDependentNodes) {
         try (Args args = new Args(API, "cuGraphNodeGetDependentNodes")) {
             return args.status(CU.ncuGraphNodeGetDependentNodes(
@@ -1605,7 +1605,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphNodeGetType}. */
+    /** Calls <code>cuGraphNodeGetType</code>. */
     public static int cuGraphNodeGetType(CUgraphNode hNode, int[] type) {
         try (Args args = new Args(API, "cuGraphNodeGetType")) {
             return args.status(CU.ncuGraphNodeGetType(
@@ -1616,7 +1616,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphRemoveDependencies}. */
+    /** Calls <code>cuGraphRemoveDependencies</code>. */
     public static int cuGraphRemoveDependencies(CUgraph hGraph, CUgraphNode[] from, CUgraphNode[] to, long numDependencies) {
         try (Args args = new Args(API, "cuGraphRemoveDependencies")) {
             return args.status(CU.ncuGraphRemoveDependencies(
@@ -1629,7 +1629,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphUpload}. */
+    /** Calls <code>cuGraphUpload</code>. */
     public static int cuGraphUpload(CUgraphExec hGraphExec, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuGraphUpload")) {
             return args.status(CU.ncuGraphUpload(
@@ -1640,7 +1640,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphicsGLRegisterBuffer}. */
+    /** Calls <code>cuGraphicsGLRegisterBuffer</code>. */
     public static int cuGraphicsGLRegisterBuffer(CUgraphicsResource pCudaResource, int buffer, int Flags) {
         try (Args args = new Args(API, "cuGraphicsGLRegisterBuffer")) {
             return args.status(CU.ncuGraphicsGLRegisterBuffer(
@@ -1652,7 +1652,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphicsGLRegisterImage}. */
+    /** Calls <code>cuGraphicsGLRegisterImage</code>. */
     public static int cuGraphicsGLRegisterImage(CUgraphicsResource pCudaResource, int image, int target, int Flags) {
         try (Args args = new Args(API, "cuGraphicsGLRegisterImage")) {
             return args.status(CU.ncuGraphicsGLRegisterImage(
@@ -1665,7 +1665,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphicsMapResources}. */
+    /** Calls <code>cuGraphicsMapResources</code>. */
     public static int cuGraphicsMapResources(int count, CUgraphicsResource[] resources, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuGraphicsMapResources")) {
             return args.status(CU.ncuGraphicsMapResources(
@@ -1677,7 +1677,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphicsResourceGetMappedMipmappedArray}. */
+    /** Calls <code>cuGraphicsResourceGetMappedMipmappedArray</code>. */
     public static int cuGraphicsResourceGetMappedMipmappedArray(CUmipmappedArray pMipmappedArray, CUgraphicsResource resource) {
         try (Args args = new Args(API, "cuGraphicsResourceGetMappedMipmappedArray")) {
             return args.status(CU.ncuGraphicsResourceGetMappedMipmappedArray(
@@ -1688,7 +1688,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphicsResourceGetMappedPointer}. */
+    /** Calls <code>cuGraphicsResourceGetMappedPointer</code>. */
     public static int cuGraphicsResourceGetMappedPointer(CUdeviceptr pDevPtr, long[] pSize, CUgraphicsResource resource) {
         try (Args args = new Args(API, "cuGraphicsResourceGetMappedPointer")) {
             return args.status(CU.ncuGraphicsResourceGetMappedPointer_v2(
@@ -1700,7 +1700,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphicsResourceSetMapFlags}. */
+    /** Calls <code>cuGraphicsResourceSetMapFlags</code>. */
     public static int cuGraphicsResourceSetMapFlags(CUgraphicsResource resource, int flags) {
         try (Args args = new Args(API, "cuGraphicsResourceSetMapFlags")) {
             return args.status(CU.ncuGraphicsResourceSetMapFlags_v2(
@@ -1711,7 +1711,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphicsSubResourceGetMappedArray}. */
+    /** Calls <code>cuGraphicsSubResourceGetMappedArray</code>. */
     public static int cuGraphicsSubResourceGetMappedArray(CUarray pArray, CUgraphicsResource resource, int arrayIndex, int mipLevel) {
         try (Args args = new Args(API, "cuGraphicsSubResourceGetMappedArray")) {
             return args.status(CU.ncuGraphicsSubResourceGetMappedArray(
@@ -1724,7 +1724,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphicsUnmapResources}. */
+    /** Calls <code>cuGraphicsUnmapResources</code>. */
     public static int cuGraphicsUnmapResources(int count, CUgraphicsResource[] resources, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuGraphicsUnmapResources")) {
             return args.status(CU.ncuGraphicsUnmapResources(
@@ -1736,7 +1736,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuGraphicsUnregisterResource}. */
+    /** Calls <code>cuGraphicsUnregisterResource</code>. */
     public static int cuGraphicsUnregisterResource(CUgraphicsResource resource) {
         try (Args args = new Args(API, "cuGraphicsUnregisterResource")) {
             return args.status(CU.ncuGraphicsUnregisterResource(
@@ -1746,7 +1746,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuInit}. */
+    /** Calls <code>cuInit</code>. */
     public static int cuInit(int Flags) {
         try (Args args = new Args(API, "cuInit")) {
             return args.status(CU.ncuInit(
@@ -1756,7 +1756,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuIpcCloseMemHandle}. */
+    /** Calls <code>cuIpcCloseMemHandle</code>. */
     public static int cuIpcCloseMemHandle(CUdeviceptr dptr) {
         try (Args args = new Args(API, "cuIpcCloseMemHandle")) {
             return args.status(CU.ncuIpcCloseMemHandle(
@@ -1766,7 +1766,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuIpcGetEventHandle}. */
+    /** Calls <code>cuIpcGetEventHandle</code>. */
     public static int cuIpcGetEventHandle(CUipcEventHandle pHandle, CUevent event) {
         try (Args args = new Args(API, "cuIpcGetEventHandle")) {
             return args.status(CU.ncuIpcGetEventHandle(
@@ -1777,7 +1777,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuIpcGetMemHandle}. */
+    /** Calls <code>cuIpcGetMemHandle</code>. */
     public static int cuIpcGetMemHandle(CUipcMemHandle pHandle, CUdeviceptr dptr) {
         try (Args args = new Args(API, "cuIpcGetMemHandle")) {
             return args.status(CU.ncuIpcGetMemHandle(
@@ -1788,7 +1788,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuIpcOpenEventHandle}. */
+    /** Calls <code>cuIpcOpenEventHandle</code>. */
     public static int cuIpcOpenEventHandle(CUevent phEvent, CUipcEventHandle handle) {
         try (Args args = new Args(API, "cuIpcOpenEventHandle")) {
             return args.status(CU.ncuIpcOpenEventHandle(
@@ -1799,7 +1799,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuIpcOpenMemHandle}. */
+    /** Calls <code>cuIpcOpenMemHandle</code>. */
     public static int cuIpcOpenMemHandle(CUdeviceptr pdptr, CUipcMemHandle handle, int Flags) {
         try (Args args = new Args(API, "cuIpcOpenMemHandle")) {
             return args.status(CU.ncuIpcOpenMemHandle_v2(
@@ -1811,7 +1811,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuLaunch}. */
+    /** Calls <code>cuLaunch</code>. */
     public static int cuLaunch(CUfunction f) {
         try (Args args = new Args(API, "cuLaunch")) {
             return args.status(CU.ncuLaunch(
@@ -1821,7 +1821,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuLaunchCooperativeKernel}. */
+    /** Calls <code>cuLaunchCooperativeKernel</code>. */
     public static int cuLaunchCooperativeKernel(CUfunction f, int gridDimX, int gridDimY, int gridDimZ, int blockDimX, int blockDimY, int blockDimZ, int sharedMemBytes, @Nullable CUstream hStream, @Nullable Pointer kernelParams) {
         try (Args args = new Args(API, "cuLaunchCooperativeKernel")) {
             return args.status(CU.ncuLaunchCooperativeKernel(
@@ -1840,7 +1840,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuLaunchCooperativeKernelMultiDevice}. */
+    /** Calls <code>cuLaunchCooperativeKernelMultiDevice</code>. */
     public static int cuLaunchCooperativeKernelMultiDevice(CUDA_LAUNCH_PARAMS[] launchParamsList, int numDevices, int flags) {
         try (Args args = new Args(API, "cuLaunchCooperativeKernelMultiDevice")) {
             return args.status(CU.ncuLaunchCooperativeKernelMultiDevice(
@@ -1852,7 +1852,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuLaunchGrid}. */
+    /** Calls <code>cuLaunchGrid</code>. */
     public static int cuLaunchGrid(CUfunction f, int grid_width, int grid_height) {
         try (Args args = new Args(API, "cuLaunchGrid")) {
             return args.status(CU.ncuLaunchGrid(
@@ -1864,7 +1864,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuLaunchGridAsync}. */
+    /** Calls <code>cuLaunchGridAsync</code>. */
     public static int cuLaunchGridAsync(CUfunction f, int grid_width, int grid_height, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuLaunchGridAsync")) {
             return args.status(CU.ncuLaunchGridAsync(
@@ -1877,7 +1877,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuLaunchHostFunc}. */
+    /** Calls <code>cuLaunchHostFunc</code>. */
     public static int cuLaunchHostFunc(@Nullable CUstream hStream, CUhostFn fn, @Nullable Object userData) {
         try (Args args = new Args(API, "cuLaunchHostFunc")) {
             return args.status(CU.ncuLaunchHostFunc(
@@ -1889,7 +1889,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuLaunchKernel}. */
+    /** Calls <code>cuLaunchKernel</code>. */
     public static int cuLaunchKernel(CUfunction f, int gridDimX, int gridDimY, int gridDimZ, int blockDimX, int blockDimY, int blockDimZ, int sharedMemBytes, @Nullable CUstream hStream, @Nullable Pointer kernelParams, @Nullable Pointer extra) {
         try (Args args = new Args(API, "cuLaunchKernel")) {
             return args.status(CU.ncuLaunchKernel(
@@ -1909,7 +1909,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuLinkAddData}. */
+    /** Calls <code>cuLinkAddData</code>. */
     public static int cuLinkAddData(CUlinkState state, int type, Pointer data, long size, @Nullable String name, @Nullable JITOptions options) {
         try (Args args = new Args(API, "cuLinkAddData")) {
             return args.status(Linking.cuLinkAddData(args, state, type, data, size, name, options));
@@ -1918,7 +1918,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuLinkAddFile}. */
+    /** Calls <code>cuLinkAddFile</code>. */
     public static int cuLinkAddFile(CUlinkState state, int type, String path, @Nullable JITOptions options) {
         try (Args args = new Args(API, "cuLinkAddFile")) {
             return args.status(Linking.cuLinkAddFile(args, state, type, path, options));
@@ -1927,7 +1927,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuLinkComplete}. */
+    /** Calls <code>cuLinkComplete</code>. */
     public static int cuLinkComplete(CUlinkState state, Pointer cubinOut, long[] sizeOut) {
         try (Args args = new Args(API, "cuLinkComplete")) {
             return args.status(Linking.cuLinkComplete(args, state, cubinOut, sizeOut));
@@ -1936,7 +1936,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuLinkCreate}. */
+    /** Calls <code>cuLinkCreate</code>. */
     public static int cuLinkCreate(@Nullable JITOptions options, CUlinkState stateOut) {
         try (Args args = new Args(API, "cuLinkCreate")) {
             return args.status(Linking.cuLinkCreate(args, options, stateOut));
@@ -1945,7 +1945,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuLinkDestroy}. */
+    /** Calls <code>cuLinkDestroy</code>. */
     public static int cuLinkDestroy(CUlinkState state) {
         try (Args args = new Args(API, "cuLinkDestroy")) {
             return args.status(Linking.cuLinkDestroy(args, state));
@@ -1954,7 +1954,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemAddressFree}. */
+    /** Calls <code>cuMemAddressFree</code>. */
     public static int cuMemAddressFree(CUdeviceptr ptr, long size) {
         try (Args args = new Args(API, "cuMemAddressFree")) {
             return args.status(CU.ncuMemAddressFree(
@@ -1965,7 +1965,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemAddressReserve}. */
+    /** Calls <code>cuMemAddressReserve</code>. */
     public static int cuMemAddressReserve(CUdeviceptr ptr, long size, long alignment, @Nullable CUdeviceptr addr, long flags) {
         try (Args args = new Args(API, "cuMemAddressReserve")) {
             return args.status(CU.ncuMemAddressReserve(
@@ -1979,7 +1979,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemAdvise}. */
+    /** Calls <code>cuMemAdvise</code>. */
     public static int cuMemAdvise(CUdeviceptr devPtr, long count, int advice, CUdevice device) {
         try (Args args = new Args(API, "cuMemAdvise")) {
             return args.status(CU.ncuMemAdvise(
@@ -1992,7 +1992,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemAlloc}. */
+    /** Calls <code>cuMemAlloc</code>. */
     public static int cuMemAlloc(CUdeviceptr dptr, long bytesize) {
         try (Args args = new Args(API, "cuMemAlloc")) {
             return args.status(CU.ncuMemAlloc_v2(
@@ -2003,7 +2003,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemAllocAsync}. */
+    /** Calls <code>cuMemAllocAsync</code>. */
     public static int cuMemAllocAsync(CUdeviceptr dptr, long bytesize, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemAllocAsync")) {
             return args.status(CU.ncuMemAllocAsync(
@@ -2015,7 +2015,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemAllocFromPoolAsync}. */
+    /** Calls <code>cuMemAllocFromPoolAsync</code>. */
     public static int cuMemAllocFromPoolAsync(CUdeviceptr dptr, long bytesize, CUmemoryPool pool, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemAllocFromPoolAsync")) {
             return args.status(CU.ncuMemAllocFromPoolAsync(
@@ -2028,7 +2028,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemAllocHost}. */
+    /** Calls <code>cuMemAllocHost</code>. */
     public static int cuMemAllocHost(Pointer pp, long bytesize) {
         try (Args args = new Args(API, "cuMemAllocHost")) {
             HostMemory.attach(args, pp, bytesize);
@@ -2040,7 +2040,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemAllocManaged}. */
+    /** Calls <code>cuMemAllocManaged</code>. */
     public static int cuMemAllocManaged(CUdeviceptr dptr, long bytesize, int flags) {
         try (Args args = new Args(API, "cuMemAllocManaged")) {
             HostMemory.attach(args, dptr, flags == CUmemAttach_flags.CU_MEM_ATTACH_HOST ? bytesize : -1);
@@ -2053,7 +2053,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemAllocPitch}. */
+    /** Calls <code>cuMemAllocPitch</code>. */
     public static int cuMemAllocPitch(CUdeviceptr dptr, long[] pPitch, long WidthInBytes, long Height, int ElementSizeBytes) {
         try (Args args = new Args(API, "cuMemAllocPitch")) {
             return args.status(CU.ncuMemAllocPitch_v2(
@@ -2067,7 +2067,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemCreate}. */
+    /** Calls <code>cuMemCreate</code>. */
     public static int cuMemCreate(CUmemGenericAllocationHandle handle, long size, CUmemAllocationProp prop, long flags) {
         try (Args args = new Args(API, "cuMemCreate")) {
             return args.status(CU.ncuMemCreate(
@@ -2080,7 +2080,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemExportToShareableHandle}. */
+    /** Calls <code>cuMemExportToShareableHandle</code>. */
     public static int cuMemExportToShareableHandle(Pointer shareableHandle, CUmemGenericAllocationHandle handle, int handleType, long flags) {
         try (Args args = new Args(API, "cuMemExportToShareableHandle")) {
             return args.status(CU.ncuMemExportToShareableHandle(
@@ -2093,7 +2093,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemFree}. */
+    /** Calls <code>cuMemFree</code>. */
     public static int cuMemFree(CUdeviceptr dptr) {
         try (Args args = new Args(API, "cuMemFree")) {
             HostMemory.detach(args, dptr);
@@ -2104,7 +2104,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemFreeAsync}. */
+    /** Calls <code>cuMemFreeAsync</code>. */
     public static int cuMemFreeAsync(CUdeviceptr dptr, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemFreeAsync")) {
             return args.status(CU.ncuMemFreeAsync(
@@ -2115,7 +2115,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemFreeHost}. */
+    /** Calls <code>cuMemFreeHost</code>. */
     public static int cuMemFreeHost(Pointer p) {
         try (Args args = new Args(API, "cuMemFreeHost")) {
             HostMemory.detach(args, p);
@@ -2126,7 +2126,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemGetAccess}. */
+    /** Calls <code>cuMemGetAccess</code>. */
     public static int cuMemGetAccess(long[] flags, CUmemLocation location, CUdeviceptr ptr) {
         try (Args args = new Args(API, "cuMemGetAccess")) {
             return args.status(CU.ncuMemGetAccess(
@@ -2138,7 +2138,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemGetAddressRange}. */
+    /** Calls <code>cuMemGetAddressRange</code>. */
     public static int cuMemGetAddressRange(@Nullable CUdeviceptr pbase, long @Nullable [] psize, @Nullable CUdeviceptr dptr) {
         try (Args args = new Args(API, "cuMemGetAddressRange")) {
             return args.status(CU.ncuMemGetAddressRange_v2(
@@ -2150,7 +2150,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemGetAllocationGranularity}. */
+    /** Calls <code>cuMemGetAllocationGranularity</code>. */
     public static int cuMemGetAllocationGranularity(long[] granularity, CUmemAllocationProp prop, int option) {
         try (Args args = new Args(API, "cuMemGetAllocationGranularity")) {
             return args.status(CU.ncuMemGetAllocationGranularity(
@@ -2162,7 +2162,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemGetAllocationPropertiesFromHandle}. */
+    /** Calls <code>cuMemGetAllocationPropertiesFromHandle</code>. */
     public static int cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp prop, CUmemGenericAllocationHandle handle) {
         try (Args args = new Args(API, "cuMemGetAllocationPropertiesFromHandle")) {
             return args.status(CU.ncuMemGetAllocationPropertiesFromHandle(
@@ -2173,7 +2173,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemGetInfo}. */
+    /** Calls <code>cuMemGetInfo</code>. */
     public static int cuMemGetInfo(long[] free, long[] total) {
         try (Args args = new Args(API, "cuMemGetInfo")) {
             return args.status(CU.ncuMemGetInfo_v2(
@@ -2184,7 +2184,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemHostAlloc}. */
+    /** Calls <code>cuMemHostAlloc</code>. */
     public static int cuMemHostAlloc(Pointer pp, long bytesize, int Flags) {
         try (Args args = new Args(API, "cuMemHostAlloc")) {
             HostMemory.attach(args, pp, bytesize);
@@ -2197,7 +2197,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemHostGetDevicePointer}. */
+    /** Calls <code>cuMemHostGetDevicePointer</code>. */
     public static int cuMemHostGetDevicePointer(CUdeviceptr pdptr, Pointer p, int Flags) {
         try (Args args = new Args(API, "cuMemHostGetDevicePointer")) {
             return args.status(CU.ncuMemHostGetDevicePointer_v2(
@@ -2209,7 +2209,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemHostGetFlags}. */
+    /** Calls <code>cuMemHostGetFlags</code>. */
     public static int cuMemHostGetFlags(int[] pFlags, Pointer p) {
         try (Args args = new Args(API, "cuMemHostGetFlags")) {
             return args.status(CU.ncuMemHostGetFlags(
@@ -2220,7 +2220,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemHostRegister}. */
+    /** Calls <code>cuMemHostRegister</code>. */
     public static int cuMemHostRegister(Pointer p, long bytesize, int Flags) {
         try (Args args = new Args(API, "cuMemHostRegister")) {
             HostMemory.register(args, "p", p, bytesize);
@@ -2233,7 +2233,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemHostUnregister}. */
+    /** Calls <code>cuMemHostUnregister</code>. */
     public static int cuMemHostUnregister(Pointer p) {
         try (Args args = new Args(API, "cuMemHostUnregister")) {
             HostMemory.unregister(args, "p", p);
@@ -2244,7 +2244,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemImportFromShareableHandle}. */
+    /** Calls <code>cuMemImportFromShareableHandle</code>. */
     public static int cuMemImportFromShareableHandle(CUmemGenericAllocationHandle handle, Pointer osHandle, int shHandleType) {
         try (Args args = new Args(API, "cuMemImportFromShareableHandle")) {
             return args.status(CU.ncuMemImportFromShareableHandle(
@@ -2256,7 +2256,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemMap}. */
+    /** Calls <code>cuMemMap</code>. */
     public static int cuMemMap(CUdeviceptr ptr, long size, long offset, CUmemGenericAllocationHandle handle, long flags) {
         try (Args args = new Args(API, "cuMemMap")) {
             return args.status(CU.ncuMemMap(
@@ -2270,7 +2270,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemMapArrayAsync}. */
+    /** Calls <code>cuMemMapArrayAsync</code>. */
     public static int cuMemMapArrayAsync(CUarrayMapInfo[] mapInfoList, int count, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemMapArrayAsync")) {
             return args.status(CU.ncuMemMapArrayAsync(
@@ -2282,7 +2282,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemPoolCreate}. */
+    /** Calls <code>cuMemPoolCreate</code>. */
     public static int cuMemPoolCreate(CUmemoryPool pool, CUmemPoolProps poolProps) {
         try (Args args = new Args(API, "cuMemPoolCreate")) {
             return args.status(CU.ncuMemPoolCreate(
@@ -2293,7 +2293,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemPoolDestroy}. */
+    /** Calls <code>cuMemPoolDestroy</code>. */
     public static int cuMemPoolDestroy(CUmemoryPool pool) {
         try (Args args = new Args(API, "cuMemPoolDestroy")) {
             return args.status(CU.ncuMemPoolDestroy(
@@ -2303,7 +2303,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemPoolTrimTo}. */
+    /** Calls <code>cuMemPoolTrimTo</code>. */
     public static int cuMemPoolTrimTo(CUmemoryPool pool, long minBytesToKeep) {
         try (Args args = new Args(API, "cuMemPoolTrimTo")) {
             return args.status(CU.ncuMemPoolTrimTo(
@@ -2314,7 +2314,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemPrefetchAsync}. */
+    /** Calls <code>cuMemPrefetchAsync</code>. */
     public static int cuMemPrefetchAsync(CUdeviceptr devPtr, long count, CUdevice dstDevice, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemPrefetchAsync")) {
             return args.status(CU.ncuMemPrefetchAsync(
@@ -2327,7 +2327,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemRangeGetAttribute}. */
+    /** Calls <code>cuMemRangeGetAttribute</code>. */
     public static int cuMemRangeGetAttribute(Pointer data, long dataSize, int attribute, CUdeviceptr devPtr, long count) {
         try (Args args = new Args(API, "cuMemRangeGetAttribute")) {
             return args.status(CU.ncuMemRangeGetAttribute(
@@ -2341,7 +2341,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemRangeGetAttributes}. */
+    /** Calls <code>cuMemRangeGetAttributes</code>. */
     public static int cuMemRangeGetAttributes(Pointer[] data, long[] dataSizes, int[] attributes, long numAttributes, CUdeviceptr devPtr, long count) {
         try (Args args = new Args(API, "cuMemRangeGetAttributes")) {
             return args.status(CU.ncuMemRangeGetAttributes(
@@ -2356,7 +2356,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemRelease}. */
+    /** Calls <code>cuMemRelease</code>. */
     public static int cuMemRelease(CUmemGenericAllocationHandle handle) {
         try (Args args = new Args(API, "cuMemRelease")) {
             return args.status(CU.ncuMemRelease(
@@ -2366,7 +2366,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemRetainAllocationHandle}. */
+    /** Calls <code>cuMemRetainAllocationHandle</code>. */
     public static int cuMemRetainAllocationHandle(CUmemGenericAllocationHandle handle, Pointer addr) {
         try (Args args = new Args(API, "cuMemRetainAllocationHandle")) {
             return args.status(CU.ncuMemRetainAllocationHandle(
@@ -2377,7 +2377,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemSetAccess}. */
+    /** Calls <code>cuMemSetAccess</code>. */
     public static int cuMemSetAccess(CUdeviceptr ptr, long size, CUmemAccessDesc[] desc, long count) {
         try (Args args = new Args(API, "cuMemSetAccess")) {
             return args.status(CU.ncuMemSetAccess(
@@ -2390,7 +2390,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemUnmap}. */
+    /** Calls <code>cuMemUnmap</code>. */
     public static int cuMemUnmap(CUdeviceptr ptr, long size) {
         try (Args args = new Args(API, "cuMemUnmap")) {
             return args.status(CU.ncuMemUnmap(
@@ -2401,7 +2401,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpy}. */
+    /** Calls <code>cuMemcpy</code>. */
     public static int cuMemcpy(CUdeviceptr dst, CUdeviceptr src, long ByteCount) {
         try (Args args = new Args(API, "cuMemcpy")) {
             return args.status(CU.ncuMemcpy(
@@ -2413,7 +2413,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpy2D}. */
+    /** Calls <code>cuMemcpy2D</code>. */
     public static int cuMemcpy2D(CUDA_MEMCPY2D pCopy) {
         try (Args args = new Args(API, "cuMemcpy2D")) {
             return args.status(CU.ncuMemcpy2D_v2(
@@ -2423,7 +2423,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpy2DAsync}. */
+    /** Calls <code>cuMemcpy2DAsync</code>. */
     public static int cuMemcpy2DAsync(CUDA_MEMCPY2D pCopy, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemcpy2DAsync")) {
             Streams.enqueue(args, hStream);
@@ -2435,7 +2435,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpy2DUnaligned}. */
+    /** Calls <code>cuMemcpy2DUnaligned</code>. */
     public static int cuMemcpy2DUnaligned(CUDA_MEMCPY2D pCopy) {
         try (Args args = new Args(API, "cuMemcpy2DUnaligned")) {
             return args.status(CU.ncuMemcpy2DUnaligned_v2(
@@ -2445,7 +2445,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpy3D}. */
+    /** Calls <code>cuMemcpy3D</code>. */
     public static int cuMemcpy3D(CUDA_MEMCPY3D pCopy) {
         try (Args args = new Args(API, "cuMemcpy3D")) {
             return args.status(CU.ncuMemcpy3D_v2(
@@ -2455,7 +2455,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpy3DAsync}. */
+    /** Calls <code>cuMemcpy3DAsync</code>. */
     public static int cuMemcpy3DAsync(CUDA_MEMCPY3D pCopy, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemcpy3DAsync")) {
             Streams.enqueue(args, hStream);
@@ -2467,7 +2467,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpy3DPeer}. */
+    /** Calls <code>cuMemcpy3DPeer</code>. */
     public static int cuMemcpy3DPeer(CUDA_MEMCPY3D_PEER pCopy) {
         try (Args args = new Args(API, "cuMemcpy3DPeer")) {
             return args.status(CU.ncuMemcpy3DPeer(
@@ -2477,7 +2477,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpy3DPeerAsync}. */
+    /** Calls <code>cuMemcpy3DPeerAsync</code>. */
     public static int cuMemcpy3DPeerAsync(CUDA_MEMCPY3D_PEER pCopy, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemcpy3DPeerAsync")) {
             Streams.enqueue(args, hStream);
@@ -2489,7 +2489,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyAsync}. */
+    /** Calls <code>cuMemcpyAsync</code>. */
     public static int cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, long ByteCount, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemcpyAsync")) {
             return args.status(CU.ncuMemcpyAsync(
@@ -2502,7 +2502,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyAtoA}. */
+    /** Calls <code>cuMemcpyAtoA</code>. */
     public static int cuMemcpyAtoA(CUarray dstArray, long dstOffset, CUarray srcArray, long srcOffset, long ByteCount) {
         try (Args args = new Args(API, "cuMemcpyAtoA")) {
             return args.status(CU.ncuMemcpyAtoA_v2(
@@ -2516,7 +2516,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyAtoD}. */
+    /** Calls <code>cuMemcpyAtoD</code>. */
     public static int cuMemcpyAtoD(CUdeviceptr dstDevice, CUarray srcArray, long srcOffset, long ByteCount) {
         try (Args args = new Args(API, "cuMemcpyAtoD")) {
             return args.status(CU.ncuMemcpyAtoD_v2(
@@ -2529,7 +2529,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyAtoH}. */
+    /** Calls <code>cuMemcpyAtoH</code>. */
     public static int cuMemcpyAtoH(Pointer dstHost, CUarray srcArray, long srcOffset, long ByteCount) {
         try (Args args = new Args(API, "cuMemcpyAtoH")) {
             return args.status(CU.ncuMemcpyAtoH_v2(
@@ -2542,7 +2542,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyAtoHAsync}. */
+    /** Calls <code>cuMemcpyAtoHAsync</code>. */
     public static int cuMemcpyAtoHAsync(Pointer dstHost, CUarray srcArray, long srcOffset, long ByteCount, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemcpyAtoHAsync")) {
             Streams.enqueue(args, hStream);
@@ -2557,7 +2557,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyDtoA}. */
+    /** Calls <code>cuMemcpyDtoA</code>. */
     public static int cuMemcpyDtoA(CUarray dstArray, long dstOffset, CUdeviceptr srcDevice, long ByteCount) {
         try (Args args = new Args(API, "cuMemcpyDtoA")) {
             return args.status(CU.ncuMemcpyDtoA_v2(
@@ -2570,7 +2570,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyDtoD}. */
+    /** Calls <code>cuMemcpyDtoD</code>. */
     public static int cuMemcpyDtoD(CUdeviceptr dstDevice, CUdeviceptr srcDevice, long ByteCount) {
         try (Args args = new Args(API, "cuMemcpyDtoD")) {
             return args.status(CU.ncuMemcpyDtoD_v2(
@@ -2582,7 +2582,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyDtoDAsync}. */
+    /** Calls <code>cuMemcpyDtoDAsync</code>. */
     public static int cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, long ByteCount, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemcpyDtoDAsync")) {
             return args.status(CU.ncuMemcpyDtoDAsync_v2(
@@ -2595,7 +2595,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyDtoH}. */
+    /** Calls <code>cuMemcpyDtoH</code>. */
     public static int cuMemcpyDtoH(Pointer dstHost, CUdeviceptr srcDevice, long ByteCount) {
         try (Args args = new Args(API, "cuMemcpyDtoH")) {
             return args.status(Copies.cuMemcpyDtoH(args, dstHost, srcDevice, ByteCount));
@@ -2604,7 +2604,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyDtoHAsync}. */
+    /** Calls <code>cuMemcpyDtoHAsync</code>. */
     public static int cuMemcpyDtoHAsync(Pointer dstHost, CUdeviceptr srcDevice, long ByteCount, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemcpyDtoHAsync")) {
             return args.status(Copies.cuMemcpyDtoHAsync(args, dstHost, srcDevice, ByteCount, hStream));
@@ -2613,7 +2613,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyHtoA}. */
+    /** Calls <code>cuMemcpyHtoA</code>. */
     public static int cuMemcpyHtoA(CUarray dstArray, long dstOffset, Pointer srcHost, long ByteCount) {
         try (Args args = new Args(API, "cuMemcpyHtoA")) {
             return args.status(CU.ncuMemcpyHtoA_v2(
@@ -2626,7 +2626,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyHtoAAsync}. */
+    /** Calls <code>cuMemcpyHtoAAsync</code>. */
     public static int cuMemcpyHtoAAsync(CUarray dstArray, long dstOffset, Pointer srcHost, long ByteCount, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemcpyHtoAAsync")) {
             Streams.enqueue(args, hStream);
@@ -2641,7 +2641,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyHtoD}. */
+    /** Calls <code>cuMemcpyHtoD</code>. */
     public static int cuMemcpyHtoD(CUdeviceptr dstDevice, Pointer srcHost, long ByteCount) {
         try (Args args = new Args(API, "cuMemcpyHtoD")) {
             return args.status(Copies.cuMemcpyHtoD(args, dstDevice, srcHost, ByteCount));
@@ -2650,7 +2650,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyHtoDAsync}. */
+    /** Calls <code>cuMemcpyHtoDAsync</code>. */
     public static int cuMemcpyHtoDAsync(CUdeviceptr dstDevice, Pointer srcHost, long ByteCount, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemcpyHtoDAsync")) {
             return args.status(Copies.cuMemcpyHtoDAsync(args, dstDevice, srcHost, ByteCount, hStream));
@@ -2659,7 +2659,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyPeer}. */
+    /** Calls <code>cuMemcpyPeer</code>. */
     public static int cuMemcpyPeer(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice, CUcontext srcContext, long ByteCount) {
         try (Args args = new Args(API, "cuMemcpyPeer")) {
             return args.status(CU.ncuMemcpyPeer(
@@ -2673,7 +2673,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemcpyPeerAsync}. */
+    /** Calls <code>cuMemcpyPeerAsync</code>. */
     public static int cuMemcpyPeerAsync(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice, CUcontext srcContext, long ByteCount, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemcpyPeerAsync")) {
             return args.status(CU.ncuMemcpyPeerAsync(
@@ -2688,7 +2688,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemsetD16}. */
+    /** Calls <code>cuMemsetD16</code>. */
     public static int cuMemsetD16(CUdeviceptr dstDevice, short us, long N) {
         try (Args args = new Args(API, "cuMemsetD16")) {
             return args.status(CU.ncuMemsetD16_v2(
@@ -2700,7 +2700,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemsetD16Async}. */
+    /** Calls <code>cuMemsetD16Async</code>. */
     public static int cuMemsetD16Async(CUdeviceptr dstDevice, short us, long N, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemsetD16Async")) {
             return args.status(CU.ncuMemsetD16Async(
@@ -2713,7 +2713,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemsetD2D16}. */
+    /** Calls <code>cuMemsetD2D16</code>. */
     public static int cuMemsetD2D16(CUdeviceptr dstDevice, long dstPitch, short us, long Width, long Height) {
         try (Args args = new Args(API, "cuMemsetD2D16")) {
             return args.status(CU.ncuMemsetD2D16_v2(
@@ -2727,7 +2727,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemsetD2D16Async}. */
+    /** Calls <code>cuMemsetD2D16Async</code>. */
     public static int cuMemsetD2D16Async(CUdeviceptr dstDevice, long dstPitch, short us, long Width, long Height, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemsetD2D16Async")) {
             return args.status(CU.ncuMemsetD2D16Async(
@@ -2742,7 +2742,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemsetD2D32}. */
+    /** Calls <code>cuMemsetD2D32</code>. */
     public static int cuMemsetD2D32(CUdeviceptr dstDevice, long dstPitch, int ui, long Width, long Height) {
         try (Args args = new Args(API, "cuMemsetD2D32")) {
             return args.status(CU.ncuMemsetD2D32_v2(
@@ -2756,7 +2756,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemsetD2D32Async}. */
+    /** Calls <code>cuMemsetD2D32Async</code>. */
     public static int cuMemsetD2D32Async(CUdeviceptr dstDevice, long dstPitch, int ui, long Width, long Height, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemsetD2D32Async")) {
             return args.status(CU.ncuMemsetD2D32Async(
@@ -2771,7 +2771,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemsetD2D8}. */
+    /** Calls <code>cuMemsetD2D8</code>. */
     public static int cuMemsetD2D8(CUdeviceptr dstDevice, long dstPitch, byte uc, long Width, long Height) {
         try (Args args = new Args(API, "cuMemsetD2D8")) {
             return args.status(CU.ncuMemsetD2D8_v2(
@@ -2785,7 +2785,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemsetD2D8Async}. */
+    /** Calls <code>cuMemsetD2D8Async</code>. */
     public static int cuMemsetD2D8Async(CUdeviceptr dstDevice, long dstPitch, byte uc, long Width, long Height, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemsetD2D8Async")) {
             return args.status(CU.ncuMemsetD2D8Async(
@@ -2800,7 +2800,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemsetD32}. */
+    /** Calls <code>cuMemsetD32</code>. */
     public static int cuMemsetD32(CUdeviceptr dstDevice, int ui, long N) {
         try (Args args = new Args(API, "cuMemsetD32")) {
             return args.status(CU.ncuMemsetD32_v2(
@@ -2812,7 +2812,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemsetD32Async}. */
+    /** Calls <code>cuMemsetD32Async</code>. */
     public static int cuMemsetD32Async(CUdeviceptr dstDevice, int ui, long N, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemsetD32Async")) {
             return args.status(CU.ncuMemsetD32Async(
@@ -2825,7 +2825,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemsetD8}. */
+    /** Calls <code>cuMemsetD8</code>. */
     public static int cuMemsetD8(CUdeviceptr dstDevice, byte uc, long N) {
         try (Args args = new Args(API, "cuMemsetD8")) {
             return args.status(CU.ncuMemsetD8_v2(
@@ -2837,7 +2837,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMemsetD8Async}. */
+    /** Calls <code>cuMemsetD8Async</code>. */
     public static int cuMemsetD8Async(CUdeviceptr dstDevice, byte uc, long N, @Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuMemsetD8Async")) {
             return args.status(CU.ncuMemsetD8Async(
@@ -2850,7 +2850,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMipmappedArrayCreate}. */
+    /** Calls <code>cuMipmappedArrayCreate</code>. */
     public static int cuMipmappedArrayCreate(CUmipmappedArray pHandle, CUDA_ARRAY3D_DESCRIPTOR pMipmappedArrayDesc, int numMipmapLevels) {
         try (Args args = new Args(API, "cuMipmappedArrayCreate")) {
             return args.status(CU.ncuMipmappedArrayCreate(
@@ -2862,7 +2862,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMipmappedArrayDestroy}. */
+    /** Calls <code>cuMipmappedArrayDestroy</code>. */
     public static int cuMipmappedArrayDestroy(CUmipmappedArray hMipmappedArray) {
         try (Args args = new Args(API, "cuMipmappedArrayDestroy")) {
             return args.status(CU.ncuMipmappedArrayDestroy(
@@ -2872,7 +2872,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMipmappedArrayGetLevel}. */
+    /** Calls <code>cuMipmappedArrayGetLevel</code>. */
     public static int cuMipmappedArrayGetLevel(CUarray pLevelArray, CUmipmappedArray hMipmappedArray, int level) {
         try (Args args = new Args(API, "cuMipmappedArrayGetLevel")) {
             return args.status(CU.ncuMipmappedArrayGetLevel(
@@ -2884,7 +2884,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMipmappedArrayGetMemoryRequirements}. */
+    /** Calls <code>cuMipmappedArrayGetMemoryRequirements</code>. */
     public static int cuMipmappedArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS memoryRequirements, CUmipmappedArray mipmap, CUdevice device) {
         try (Args args = new Args(API, "cuMipmappedArrayGetMemoryRequirements")) {
             return args.status(CU.ncuMipmappedArrayGetMemoryRequirements(
@@ -2896,7 +2896,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuMipmappedArrayGetSparseProperties}. */
+    /** Calls <code>cuMipmappedArrayGetSparseProperties</code>. */
     public static int cuMipmappedArrayGetSparseProperties(CUDA_ARRAY_SPARSE_PROPERTIES sparseProperties, CUmipmappedArray mipmap) {
         try (Args args = new Args(API, "cuMipmappedArrayGetSparseProperties")) {
             return args.status(CU.ncuMipmappedArrayGetSparseProperties(
@@ -2907,7 +2907,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuModuleGetFunction}. */
+    /** Calls <code>cuModuleGetFunction</code>. */
     public static int cuModuleGetFunction(CUfunction hfunc, CUmodule hmod, String name) {
         try (Args args = new Args(API, "cuModuleGetFunction")) {
             return args.status(CU.ncuModuleGetFunction(
@@ -2919,7 +2919,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuModuleGetGlobal}. */
+    /** Calls <code>cuModuleGetGlobal</code>. */
     public static int cuModuleGetGlobal(@Nullable CUdeviceptr dptr, long @Nullable [] bytes, CUmodule hmod, String name) {
         try (Args args = new Args(API, "cuModuleGetGlobal")) {
             return args.status(CU.ncuModuleGetGlobal_v2(
@@ -2932,7 +2932,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuModuleGetLoadingMode}. */
+    /** Calls <code>cuModuleGetLoadingMode</code>. */
     public static int cuModuleGetLoadingMode(int[] mode) {
         try (Args args = new Args(API, "cuModuleGetLoadingMode")) {
             return args.status(CU.ncuModuleGetLoadingMode(
@@ -2942,7 +2942,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuModuleGetSurfRef}. */
+    /** Calls <code>cuModuleGetSurfRef</code>. */
     public static int cuModuleGetSurfRef(CUsurfref pSurfRef, CUmodule hmod, String name) {
         try (Args args = new Args(API, "cuModuleGetSurfRef")) {
             return args.status(CU.ncuModuleGetSurfRef(
@@ -2954,7 +2954,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuModuleGetTexRef}. */
+    /** Calls <code>cuModuleGetTexRef</code>. */
     public static int cuModuleGetTexRef(CUtexref pTexRef, CUmodule hmod, String name) {
         try (Args args = new Args(API, "cuModuleGetTexRef")) {
             return args.status(CU.ncuModuleGetTexRef(
@@ -2966,7 +2966,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuModuleLoad}. */
+    /** Calls <code>cuModuleLoad</code>. */
     public static int cuModuleLoad(CUmodule module, String fname) {
         try (Args args = new Args(API, "cuModuleLoad")) {
             return args.status(CU.ncuModuleLoad(
@@ -2977,7 +2977,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuModuleLoadData}. */
+    /** Calls <code>cuModuleLoadData</code>. */
     public static int cuModuleLoadData(CUmodule module, byte[] image) {
         try (Args args = new Args(API, "cuModuleLoadData")) {
             return args.status(CU.ncuModuleLoadData(args.made("module", module, 8), Linking.image(args, image)));
@@ -2986,7 +2986,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuModuleLoadData}. */
+    /** Calls <code>cuModuleLoadData</code>. */
     public static int cuModuleLoadData(CUmodule module, String image) {
         try (Args args = new Args(API, "cuModuleLoadData")) {
             return args.status(CU.ncuModuleLoadData(args.made("module", module, 8), args.text("image", image)));
@@ -2995,7 +2995,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuModuleLoadDataEx}. */
+    /** Calls <code>cuModuleLoadDataEx</code>. */
     public static int cuModuleLoadDataEx(CUmodule module, Pointer image, int numOptions, int @Nullable [] options, @Nullable Pointer optionValues) {
         try (Args args = new Args(API, "cuModuleLoadDataEx")) {
             return args.status(Linking.load(args, module, Linking.image(args, image), numOptions, options, optionValues));
@@ -3004,7 +3004,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuModuleLoadDataEx}. */
+    /** Calls <code>cuModuleLoadDataEx</code>. */
     public static int cuModuleLoadDataEx(CUmodule module, String image, int numOptions, int @Nullable [] options, @Nullable Pointer optionValues) {
         try (Args args = new Args(API, "cuModuleLoadDataEx")) {
             return args.status(Linking.load(args, module, args.text("image", image), numOptions, options, optionValues));
@@ -3013,7 +3013,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuModuleLoadDataJIT}. */
+    /** Calls <code>cuModuleLoadDataJIT</code>. */
     public static int cuModuleLoadDataJIT(CUmodule module, Pointer image, @Nullable JITOptions options) {
         try (Args args = new Args(API, "cuModuleLoadDataJIT")) {
             return args.status(Linking.cuModuleLoadDataJIT(args, module, image, options));
@@ -3022,7 +3022,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuModuleLoadFatBinary}. */
+    /** Calls <code>cuModuleLoadFatBinary</code>. */
     public static int cuModuleLoadFatBinary(CUmodule module, byte[] fatCubin) {
         try (Args args = new Args(API, "cuModuleLoadFatBinary")) {
             return args.status(CU.ncuModuleLoadFatBinary(
@@ -3033,7 +3033,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuModuleUnload}. */
+    /** Calls <code>cuModuleUnload</code>. */
     public static int cuModuleUnload(CUmodule hmod) {
         try (Args args = new Args(API, "cuModuleUnload")) {
             return args.status(CU.ncuModuleUnload(
@@ -3043,7 +3043,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuOccupancyAvailableDynamicSMemPerBlock}. */
+    /** Calls <code>cuOccupancyAvailableDynamicSMemPerBlock</code>. */
     public static int cuOccupancyAvailableDynamicSMemPerBlock(long[] dynamicSmemSize, CUfunction func, int numBlocks, int blockSize) {
         try (Args args = new Args(API, "cuOccupancyAvailableDynamicSMemPerBlock")) {
             return args.status(CU.ncuOccupancyAvailableDynamicSMemPerBlock(
@@ -3056,7 +3056,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuOccupancyMaxActiveBlocksPerMultiprocessor}. */
+    /** Calls <code>cuOccupancyMaxActiveBlocksPerMultiprocessor</code>. */
     public static int cuOccupancyMaxActiveBlocksPerMultiprocessor(int[] numBlocks, CUfunction func, int blockSize, long dynamicSMemSize) {
         try (Args args = new Args(API, "cuOccupancyMaxActiveBlocksPerMultiprocessor")) {
             return args.status(CU.ncuOccupancyMaxActiveBlocksPerMultiprocessor(
@@ -3069,7 +3069,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags}. */
+    /** Calls <code>cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags</code>. */
     public static int cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int[] numBlocks, CUfunction func, int blockSize, long dynamicSMemSize, int flags) {
         try (Args args = new Args(API, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags")) {
             return args.status(CU.ncuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
@@ -3083,7 +3083,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuOccupancyMaxPotentialBlockSize}. */
+    /** Calls <code>cuOccupancyMaxPotentialBlockSize</code>. */
     public static int cuOccupancyMaxPotentialBlockSize(int[] minGridSize, int[] blockSize, CUfunction func, @Nullable CUoccupancyB2DSize blockSizeToDynamicSMemSize, long dynamicSMemSize, int blockSizeLimit) {
         try (Args args = new Args(API, "cuOccupancyMaxPotentialBlockSize")) {
             return args.status(CU.ncuOccupancyMaxPotentialBlockSize(
@@ -3098,7 +3098,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuOccupancyMaxPotentialBlockSizeWithFlags}. */
+    /** Calls <code>cuOccupancyMaxPotentialBlockSizeWithFlags</code>. */
     public static int cuOccupancyMaxPotentialBlockSizeWithFlags(int[] minGridSize, int[] blockSize, CUfunction func, @Nullable CUoccupancyB2DSize blockSizeToDynamicSMemSize, long dynamicSMemSize, int blockSizeLimit, int flags) {
         try (Args args = new Args(API, "cuOccupancyMaxPotentialBlockSizeWithFlags")) {
             return args.status(CU.ncuOccupancyMaxPotentialBlockSizeWithFlags(
@@ -3114,7 +3114,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuParamSetSize}. */
+    /** Calls <code>cuParamSetSize</code>. */
     public static int cuParamSetSize(CUfunction hfunc, int numbytes) {
         try (Args args = new Args(API, "cuParamSetSize")) {
             return args.status(CU.ncuParamSetSize(
@@ -3125,7 +3125,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuParamSetTexRef}. */
+    /** Calls <code>cuParamSetTexRef</code>. */
     public static int cuParamSetTexRef(CUfunction hfunc, int texunit, CUtexref hTexRef) {
         try (Args args = new Args(API, "cuParamSetTexRef")) {
             return args.status(CU.ncuParamSetTexRef(
@@ -3137,7 +3137,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuParamSetf}. */
+    /** Calls <code>cuParamSetf</code>. */
     public static int cuParamSetf(CUfunction hfunc, int offset, float value) {
         try (Args args = new Args(API, "cuParamSetf")) {
             return args.status(CU.ncuParamSetf(
@@ -3149,7 +3149,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuParamSeti}. */
+    /** Calls <code>cuParamSeti</code>. */
     public static int cuParamSeti(CUfunction hfunc, int offset, int value) {
         try (Args args = new Args(API, "cuParamSeti")) {
             return args.status(CU.ncuParamSeti(
@@ -3161,7 +3161,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuParamSetv}. */
+    /** Calls <code>cuParamSetv</code>. */
     public static int cuParamSetv(CUfunction hfunc, int offset, Pointer ptr, int numbytes) {
         try (Args args = new Args(API, "cuParamSetv")) {
             return args.status(CU.ncuParamSetv(
@@ -3174,7 +3174,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuPointerGetAttribute}. */
+    /** Calls <code>cuPointerGetAttribute</code>. */
     public static int cuPointerGetAttribute(Pointer data, int attribute, CUdeviceptr ptr) {
         try (Args args = new Args(API, "cuPointerGetAttribute")) {
             return args.status(CU.ncuPointerGetAttribute(
@@ -3186,7 +3186,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuPointerGetAttributes}. */
+    /** Calls <code>cuPointerGetAttributes</code>. */
     public static int cuPointerGetAttributes(int numAttributes, int[] attributes, Pointer data, CUdeviceptr ptr) {
         try (Args args = new Args(API, "cuPointerGetAttributes")) {
             return args.status(CU.ncuPointerGetAttributes(
@@ -3199,7 +3199,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuPointerSetAttribute}. */
+    /** Calls <code>cuPointerSetAttribute</code>. */
     public static int cuPointerSetAttribute(Pointer value, int attribute, CUdeviceptr ptr) {
         try (Args args = new Args(API, "cuPointerSetAttribute")) {
             return args.status(CU.ncuPointerSetAttribute(
@@ -3211,7 +3211,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuProfilerInitialize}. */
+    /** Calls <code>cuProfilerInitialize</code>. */
     public static int cuProfilerInitialize(String configFile, String outputFile, int outputMode) {
         try (Args args = new Args(API, "cuProfilerInitialize")) {
             return args.status(CU.ncuProfilerInitialize(
@@ -3223,7 +3223,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuProfilerStart}. */
+    /** Calls <code>cuProfilerStart</code>. */
     public static int cuProfilerStart() {
         try (Args args = new Args(API, "cuProfilerStart")) {
             return args.status(CU.ncuProfilerStart(
@@ -3233,7 +3233,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuProfilerStop}. */
+    /** Calls <code>cuProfilerStop</code>. */
     public static int cuProfilerStop() {
         try (Args args = new Args(API, "cuProfilerStop")) {
             return args.status(CU.ncuProfilerStop(
@@ -3243,7 +3243,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamAddCallback}. */
+    /** Calls <code>cuStreamAddCallback</code>. */
     public static int cuStreamAddCallback(@Nullable CUstream hStream, CUstreamCallback callback, @Nullable Object userData, int flags) {
         try (Args args = new Args(API, "cuStreamAddCallback")) {
             return args.status(CU.ncuStreamAddCallback(
@@ -3256,7 +3256,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamAttachMemAsync}. */
+    /** Calls <code>cuStreamAttachMemAsync</code>. */
     public static int cuStreamAttachMemAsync(@Nullable CUstream hStream, CUdeviceptr dptr, long length, int flags) {
         try (Args args = new Args(API, "cuStreamAttachMemAsync")) {
             return args.status(CU.ncuStreamAttachMemAsync(
@@ -3269,7 +3269,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamBatchMemOp}. */
+    /** Calls <code>cuStreamBatchMemOp</code>. */
     public static int cuStreamBatchMemOp(@Nullable CUstream stream, int count, CUstreamBatchMemOpParams[] paramArray, int flags) {
         try (Args args = new Args(API, "cuStreamBatchMemOp")) {
             return args.status(CU.ncuStreamBatchMemOp_v2(
@@ -3282,7 +3282,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamBeginCapture}. */
+    /** Calls <code>cuStreamBeginCapture</code>. */
     public static int cuStreamBeginCapture(@Nullable CUstream hStream, int mode) {
         try (Args args = new Args(API, "cuStreamBeginCapture")) {
             return args.status(CU.ncuStreamBeginCapture_v2(
@@ -3293,7 +3293,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamCopyAttributes}. */
+    /** Calls <code>cuStreamCopyAttributes</code>. */
     public static int cuStreamCopyAttributes(@Nullable CUstream dst, @Nullable CUstream src) {
         try (Args args = new Args(API, "cuStreamCopyAttributes")) {
             return args.status(CU.ncuStreamCopyAttributes(
@@ -3304,7 +3304,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamCreate}. */
+    /** Calls <code>cuStreamCreate</code>. */
     public static int cuStreamCreate(CUstream phStream, int Flags) {
         try (Args args = new Args(API, "cuStreamCreate")) {
             return args.status(CU.ncuStreamCreate(
@@ -3315,7 +3315,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamCreateWithPriority}. */
+    /** Calls <code>cuStreamCreateWithPriority</code>. */
     public static int cuStreamCreateWithPriority(CUstream phStream, int flags, int priority) {
         try (Args args = new Args(API, "cuStreamCreateWithPriority")) {
             return args.status(CU.ncuStreamCreateWithPriority(
@@ -3327,7 +3327,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamDestroy}. */
+    /** Calls <code>cuStreamDestroy</code>. */
     public static int cuStreamDestroy(@Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuStreamDestroy")) {
             return args.status(CU.ncuStreamDestroy_v2(
@@ -3337,7 +3337,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamEndCapture}. */
+    /** Calls <code>cuStreamEndCapture</code>. */
     public static int cuStreamEndCapture(@Nullable CUstream hStream, CUgraph phGraph) {
         try (Args args = new Args(API, "cuStreamEndCapture")) {
             return args.status(CU.ncuStreamEndCapture(
@@ -3348,7 +3348,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamGetAttribute}. */
+    /** Calls <code>cuStreamGetAttribute</code>. */
     public static int cuStreamGetAttribute(@Nullable CUstream hStream, int attr, CUstreamAttrValue value_out) {
         try (Args args = new Args(API, "cuStreamGetAttribute")) {
             return args.status(CU.ncuStreamGetAttribute(
@@ -3360,7 +3360,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamGetCaptureInfo}. */
+    /** Calls <code>cuStreamGetCaptureInfo</code>. */
     public static int cuStreamGetCaptureInfo(@Nullable CUstream hStream, int[] captureStatus, long[] id) {
         try (Args args = new Args(API, "cuStreamGetCaptureInfo")) {
             return args.status(CU.ncuStreamGetCaptureInfo_v2(Streams.of(hStream), args.numbers("captureStatus", captureStatus, 1, true), args.numbers("id", id, 1, true), 0, 0, 0));
@@ -3369,7 +3369,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamGetCtx}. */
+    /** Calls <code>cuStreamGetCtx</code>. */
     public static int cuStreamGetCtx(@Nullable CUstream hStream, CUcontext pctx) {
         try (Args args = new Args(API, "cuStreamGetCtx")) {
             return args.status(CU.ncuStreamGetCtx(
@@ -3380,7 +3380,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamGetFlags}. */
+    /** Calls <code>cuStreamGetFlags</code>. */
     public static int cuStreamGetFlags(@Nullable CUstream hStream, int[] flags) {
         try (Args args = new Args(API, "cuStreamGetFlags")) {
             return args.status(CU.ncuStreamGetFlags(
@@ -3391,7 +3391,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamGetId}. */
+    /** Calls <code>cuStreamGetId</code>. */
     public static int cuStreamGetId(@Nullable CUstream hStream, long[] streamId) {
         try (Args args = new Args(API, "cuStreamGetId")) {
             return args.status(CU.ncuStreamGetId(
@@ -3402,7 +3402,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamGetPriority}. */
+    /** Calls <code>cuStreamGetPriority</code>. */
     public static int cuStreamGetPriority(@Nullable CUstream hStream, int[] priority) {
         try (Args args = new Args(API, "cuStreamGetPriority")) {
             return args.status(CU.ncuStreamGetPriority(
@@ -3413,7 +3413,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamIsCapturing}. */
+    /** Calls <code>cuStreamIsCapturing</code>. */
     public static int cuStreamIsCapturing(@Nullable CUstream hStream, int[] captureStatus) {
         try (Args args = new Args(API, "cuStreamIsCapturing")) {
             return args.status(CU.ncuStreamIsCapturing(
@@ -3424,7 +3424,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamQuery}. */
+    /** Calls <code>cuStreamQuery</code>. */
     public static int cuStreamQuery(@Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuStreamQuery")) {
             return args.status(CU.ncuStreamQuery(
@@ -3434,7 +3434,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamSetAttribute}. */
+    /** Calls <code>cuStreamSetAttribute</code>. */
     public static int cuStreamSetAttribute(@Nullable CUstream hStream, int attr, CUstreamAttrValue value) {
         try (Args args = new Args(API, "cuStreamSetAttribute")) {
             return args.status(CU.ncuStreamSetAttribute(
@@ -3446,7 +3446,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamSynchronize}. */
+    /** Calls <code>cuStreamSynchronize</code>. */
     public static int cuStreamSynchronize(@Nullable CUstream hStream) {
         try (Args args = new Args(API, "cuStreamSynchronize")) {
             return args.status(CU.ncuStreamSynchronize(
@@ -3456,7 +3456,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamWaitEvent}. */
+    /** Calls <code>cuStreamWaitEvent</code>. */
     public static int cuStreamWaitEvent(@Nullable CUstream hStream, CUevent hEvent, int Flags) {
         try (Args args = new Args(API, "cuStreamWaitEvent")) {
             return args.status(CU.ncuStreamWaitEvent(
@@ -3468,7 +3468,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamWaitValue32}. */
+    /** Calls <code>cuStreamWaitValue32</code>. */
     public static int cuStreamWaitValue32(@Nullable CUstream stream, CUdeviceptr addr, int value, int flags) {
         try (Args args = new Args(API, "cuStreamWaitValue32")) {
             return args.status(CU.ncuStreamWaitValue32_v2(
@@ -3481,7 +3481,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamWaitValue64}. */
+    /** Calls <code>cuStreamWaitValue64</code>. */
     public static int cuStreamWaitValue64(@Nullable CUstream stream, CUdeviceptr addr, long value, int flags) {
         try (Args args = new Args(API, "cuStreamWaitValue64")) {
             return args.status(CU.ncuStreamWaitValue64_v2(
@@ -3494,7 +3494,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamWriteValue32}. */
+    /** Calls <code>cuStreamWriteValue32</code>. */
     public static int cuStreamWriteValue32(@Nullable CUstream stream, CUdeviceptr addr, int value, int flags) {
         try (Args args = new Args(API, "cuStreamWriteValue32")) {
             return args.status(CU.ncuStreamWriteValue32_v2(
@@ -3507,7 +3507,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuStreamWriteValue64}. */
+    /** Calls <code>cuStreamWriteValue64</code>. */
     public static int cuStreamWriteValue64(@Nullable CUstream stream, CUdeviceptr addr, long value, int flags) {
         try (Args args = new Args(API, "cuStreamWriteValue64")) {
             return args.status(CU.ncuStreamWriteValue64_v2(
@@ -3520,7 +3520,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuSurfObjectCreate}. */
+    /** Calls <code>cuSurfObjectCreate</code>. */
     public static int cuSurfObjectCreate(CUsurfObject pSurfObject, CUDA_RESOURCE_DESC pResDesc) {
         try (Args args = new Args(API, "cuSurfObjectCreate")) {
             return args.status(CU.ncuSurfObjectCreate(
@@ -3531,7 +3531,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuSurfObjectDestroy}. */
+    /** Calls <code>cuSurfObjectDestroy</code>. */
     public static int cuSurfObjectDestroy(CUsurfObject surfObject) {
         try (Args args = new Args(API, "cuSurfObjectDestroy")) {
             return args.status(CU.ncuSurfObjectDestroy(
@@ -3541,7 +3541,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuSurfObjectGetResourceDesc}. */
+    /** Calls <code>cuSurfObjectGetResourceDesc</code>. */
     public static int cuSurfObjectGetResourceDesc(CUDA_RESOURCE_DESC pResDesc, CUsurfObject surfObject) {
         try (Args args = new Args(API, "cuSurfObjectGetResourceDesc")) {
             return args.status(CU.ncuSurfObjectGetResourceDesc(
@@ -3552,7 +3552,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuSurfRefGetArray}. */
+    /** Calls <code>cuSurfRefGetArray</code>. */
     public static int cuSurfRefGetArray(CUarray phArray, CUsurfref hSurfRef) {
         try (Args args = new Args(API, "cuSurfRefGetArray")) {
             return args.status(CU.ncuSurfRefGetArray(
@@ -3563,7 +3563,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuSurfRefSetArray}. */
+    /** Calls <code>cuSurfRefSetArray</code>. */
     public static int cuSurfRefSetArray(CUsurfref hSurfRef, CUarray hArray, int Flags) {
         try (Args args = new Args(API, "cuSurfRefSetArray")) {
             return args.status(CU.ncuSurfRefSetArray(
@@ -3575,7 +3575,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexObjectCreate}. */
+    /** Calls <code>cuTexObjectCreate</code>. */
     public static int cuTexObjectCreate(CUtexObject pTexObject, CUDA_RESOURCE_DESC pResDesc, CUDA_TEXTURE_DESC pTexDesc, @Nullable CUDA_RESOURCE_VIEW_DESC pResViewDesc) {
         try (Args args = new Args(API, "cuTexObjectCreate")) {
             return args.status(CU.ncuTexObjectCreate(
@@ -3588,7 +3588,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexObjectDestroy}. */
+    /** Calls <code>cuTexObjectDestroy</code>. */
     public static int cuTexObjectDestroy(CUtexObject texObject) {
         try (Args args = new Args(API, "cuTexObjectDestroy")) {
             return args.status(CU.ncuTexObjectDestroy(
@@ -3598,7 +3598,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexObjectGetResourceDesc}. */
+    /** Calls <code>cuTexObjectGetResourceDesc</code>. */
     public static int cuTexObjectGetResourceDesc(CUDA_RESOURCE_DESC pResDesc, CUtexObject texObject) {
         try (Args args = new Args(API, "cuTexObjectGetResourceDesc")) {
             return args.status(CU.ncuTexObjectGetResourceDesc(
@@ -3609,7 +3609,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexObjectGetResourceViewDesc}. */
+    /** Calls <code>cuTexObjectGetResourceViewDesc</code>. */
     public static int cuTexObjectGetResourceViewDesc(CUDA_RESOURCE_VIEW_DESC pResViewDesc, CUtexObject texObject) {
         try (Args args = new Args(API, "cuTexObjectGetResourceViewDesc")) {
             return args.status(CU.ncuTexObjectGetResourceViewDesc(
@@ -3620,7 +3620,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexObjectGetTextureDesc}. */
+    /** Calls <code>cuTexObjectGetTextureDesc</code>. */
     public static int cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC pTexDesc, CUtexObject texObject) {
         try (Args args = new Args(API, "cuTexObjectGetTextureDesc")) {
             return args.status(CU.ncuTexObjectGetTextureDesc(
@@ -3631,7 +3631,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefCreate}. */
+    /** Calls <code>cuTexRefCreate</code>. */
     public static int cuTexRefCreate(CUtexref pTexRef) {
         try (Args args = new Args(API, "cuTexRefCreate")) {
             return args.status(CU.ncuTexRefCreate(
@@ -3641,7 +3641,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefDestroy}. */
+    /** Calls <code>cuTexRefDestroy</code>. */
     public static int cuTexRefDestroy(CUtexref hTexRef) {
         try (Args args = new Args(API, "cuTexRefDestroy")) {
             return args.status(CU.ncuTexRefDestroy(
@@ -3651,7 +3651,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefGetAddress}. */
+    /** Calls <code>cuTexRefGetAddress</code>. */
     public static int cuTexRefGetAddress(CUdeviceptr pdptr, CUtexref hTexRef) {
         try (Args args = new Args(API, "cuTexRefGetAddress")) {
             return args.status(CU.ncuTexRefGetAddress_v2(
@@ -3662,7 +3662,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefGetAddressMode}. */
+    /** Calls <code>cuTexRefGetAddressMode</code>. */
     public static int cuTexRefGetAddressMode(int[] pam, CUtexref hTexRef, int dim) {
         try (Args args = new Args(API, "cuTexRefGetAddressMode")) {
             return args.status(CU.ncuTexRefGetAddressMode(
@@ -3674,7 +3674,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefGetArray}. */
+    /** Calls <code>cuTexRefGetArray</code>. */
     public static int cuTexRefGetArray(CUarray phArray, CUtexref hTexRef) {
         try (Args args = new Args(API, "cuTexRefGetArray")) {
             return args.status(CU.ncuTexRefGetArray(
@@ -3685,7 +3685,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefGetBorderColor}. */
+    /** Calls <code>cuTexRefGetBorderColor</code>. */
     public static int cuTexRefGetBorderColor(float[] pBorderColor, CUtexref hTexRef) {
         try (Args args = new Args(API, "cuTexRefGetBorderColor")) {
             return args.status(CU.ncuTexRefGetBorderColor(
@@ -3696,7 +3696,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefGetFilterMode}. */
+    /** Calls <code>cuTexRefGetFilterMode</code>. */
     public static int cuTexRefGetFilterMode(int[] pfm, CUtexref hTexRef) {
         try (Args args = new Args(API, "cuTexRefGetFilterMode")) {
             return args.status(CU.ncuTexRefGetFilterMode(
@@ -3707,7 +3707,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefGetFlags}. */
+    /** Calls <code>cuTexRefGetFlags</code>. */
     public static int cuTexRefGetFlags(int[] pFlags, CUtexref hTexRef) {
         try (Args args = new Args(API, "cuTexRefGetFlags")) {
             return args.status(CU.ncuTexRefGetFlags(
@@ -3718,7 +3718,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefGetFormat}. */
+    /** Calls <code>cuTexRefGetFormat</code>. */
     public static int cuTexRefGetFormat(int[] pFormat, int[] pNumChannels, CUtexref hTexRef) {
         try (Args args = new Args(API, "cuTexRefGetFormat")) {
             return args.status(CU.ncuTexRefGetFormat(
@@ -3730,7 +3730,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefGetMaxAnisotropy}. */
+    /** Calls <code>cuTexRefGetMaxAnisotropy</code>. */
     public static int cuTexRefGetMaxAnisotropy(int[] pmaxAniso, CUtexref hTexRef) {
         try (Args args = new Args(API, "cuTexRefGetMaxAnisotropy")) {
             return args.status(CU.ncuTexRefGetMaxAnisotropy(
@@ -3741,7 +3741,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefGetMipmapFilterMode}. */
+    /** Calls <code>cuTexRefGetMipmapFilterMode</code>. */
     public static int cuTexRefGetMipmapFilterMode(int[] pfm, CUtexref hTexRef) {
         try (Args args = new Args(API, "cuTexRefGetMipmapFilterMode")) {
             return args.status(CU.ncuTexRefGetMipmapFilterMode(
@@ -3752,7 +3752,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefGetMipmapLevelBias}. */
+    /** Calls <code>cuTexRefGetMipmapLevelBias</code>. */
     public static int cuTexRefGetMipmapLevelBias(float[] pbias, CUtexref hTexRef) {
         try (Args args = new Args(API, "cuTexRefGetMipmapLevelBias")) {
             return args.status(CU.ncuTexRefGetMipmapLevelBias(
@@ -3763,7 +3763,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefGetMipmapLevelClamp}. */
+    /** Calls <code>cuTexRefGetMipmapLevelClamp</code>. */
     public static int cuTexRefGetMipmapLevelClamp(float[] pminMipmapLevelClamp, float[] pmaxMipmapLevelClamp, CUtexref hTexRef) {
         try (Args args = new Args(API, "cuTexRefGetMipmapLevelClamp")) {
             return args.status(CU.ncuTexRefGetMipmapLevelClamp(
@@ -3775,7 +3775,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefGetMipmappedArray}. */
+    /** Calls <code>cuTexRefGetMipmappedArray</code>. */
     public static int cuTexRefGetMipmappedArray(CUmipmappedArray phMipmappedArray, CUtexref hTexRef) {
         try (Args args = new Args(API, "cuTexRefGetMipmappedArray")) {
             return args.status(CU.ncuTexRefGetMipmappedArray(
@@ -3786,7 +3786,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefSetAddress}. */
+    /** Calls <code>cuTexRefSetAddress</code>. */
     public static int cuTexRefSetAddress(long @Nullable [] ByteOffset, CUtexref hTexRef, CUdeviceptr dptr, long bytes) {
         try (Args args = new Args(API, "cuTexRefSetAddress")) {
             return args.status(CU.ncuTexRefSetAddress_v2(
@@ -3799,7 +3799,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefSetAddress2D}. */
+    /** Calls <code>cuTexRefSetAddress2D</code>. */
     public static int cuTexRefSetAddress2D(CUtexref hTexRef, CUDA_ARRAY_DESCRIPTOR desc, CUdeviceptr dptr, long Pitch) {
         try (Args args = new Args(API, "cuTexRefSetAddress2D")) {
             return args.status(CU.ncuTexRefSetAddress2D_v3(
@@ -3812,7 +3812,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefSetAddressMode}. */
+    /** Calls <code>cuTexRefSetAddressMode</code>. */
     public static int cuTexRefSetAddressMode(CUtexref hTexRef, int dim, int am) {
         try (Args args = new Args(API, "cuTexRefSetAddressMode")) {
             return args.status(CU.ncuTexRefSetAddressMode(
@@ -3824,7 +3824,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefSetArray}. */
+    /** Calls <code>cuTexRefSetArray</code>. */
     public static int cuTexRefSetArray(CUtexref hTexRef, CUarray hArray, int Flags) {
         try (Args args = new Args(API, "cuTexRefSetArray")) {
             return args.status(CU.ncuTexRefSetArray(
@@ -3836,7 +3836,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefSetBorderColor}. */
+    /** Calls <code>cuTexRefSetBorderColor</code>. */
     public static int cuTexRefSetBorderColor(CUtexref hTexRef, float[] pBorderColor) {
         try (Args args = new Args(API, "cuTexRefSetBorderColor")) {
             return args.status(CU.ncuTexRefSetBorderColor(
@@ -3847,7 +3847,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefSetFilterMode}. */
+    /** Calls <code>cuTexRefSetFilterMode</code>. */
     public static int cuTexRefSetFilterMode(CUtexref hTexRef, int fm) {
         try (Args args = new Args(API, "cuTexRefSetFilterMode")) {
             return args.status(CU.ncuTexRefSetFilterMode(
@@ -3858,7 +3858,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefSetFlags}. */
+    /** Calls <code>cuTexRefSetFlags</code>. */
     public static int cuTexRefSetFlags(CUtexref hTexRef, int Flags) {
         try (Args args = new Args(API, "cuTexRefSetFlags")) {
             return args.status(CU.ncuTexRefSetFlags(
@@ -3869,7 +3869,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefSetFormat}. */
+    /** Calls <code>cuTexRefSetFormat</code>. */
     public static int cuTexRefSetFormat(CUtexref hTexRef, int fmt, int NumPackedComponents) {
         try (Args args = new Args(API, "cuTexRefSetFormat")) {
             return args.status(CU.ncuTexRefSetFormat(
@@ -3881,7 +3881,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefSetMaxAnisotropy}. */
+    /** Calls <code>cuTexRefSetMaxAnisotropy</code>. */
     public static int cuTexRefSetMaxAnisotropy(CUtexref hTexRef, int maxAniso) {
         try (Args args = new Args(API, "cuTexRefSetMaxAnisotropy")) {
             return args.status(CU.ncuTexRefSetMaxAnisotropy(
@@ -3892,7 +3892,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefSetMipmapFilterMode}. */
+    /** Calls <code>cuTexRefSetMipmapFilterMode</code>. */
     public static int cuTexRefSetMipmapFilterMode(CUtexref hTexRef, int fm) {
         try (Args args = new Args(API, "cuTexRefSetMipmapFilterMode")) {
             return args.status(CU.ncuTexRefSetMipmapFilterMode(
@@ -3903,7 +3903,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefSetMipmapLevelBias}. */
+    /** Calls <code>cuTexRefSetMipmapLevelBias</code>. */
     public static int cuTexRefSetMipmapLevelBias(CUtexref hTexRef, float bias) {
         try (Args args = new Args(API, "cuTexRefSetMipmapLevelBias")) {
             return args.status(CU.ncuTexRefSetMipmapLevelBias(
@@ -3914,7 +3914,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefSetMipmapLevelClamp}. */
+    /** Calls <code>cuTexRefSetMipmapLevelClamp</code>. */
     public static int cuTexRefSetMipmapLevelClamp(CUtexref hTexRef, float minMipmapLevelClamp, float maxMipmapLevelClamp) {
         try (Args args = new Args(API, "cuTexRefSetMipmapLevelClamp")) {
             return args.status(CU.ncuTexRefSetMipmapLevelClamp(
@@ -3926,7 +3926,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuTexRefSetMipmappedArray}. */
+    /** Calls <code>cuTexRefSetMipmappedArray</code>. */
     public static int cuTexRefSetMipmappedArray(CUtexref hTexRef, CUmipmappedArray hMipmappedArray, int Flags) {
         try (Args args = new Args(API, "cuTexRefSetMipmappedArray")) {
             return args.status(CU.ncuTexRefSetMipmappedArray(
@@ -3938,7 +3938,7 @@ public class JCudaDriver {
         }
     }
 
-    /** Calls {@code cuThreadExchangeStreamCaptureMode}. */
+    /** Calls <code>cuThreadExchangeStreamCaptureMode</code>. */
     public static int cuThreadExchangeStreamCaptureMode(int[] mode) {
         try (Args args = new Args(API, "cuThreadExchangeStreamCaptureMode")) {
             return args.status(CU.ncuThreadExchangeStreamCaptureMode(

@@ -32,7 +32,7 @@ public class JCublas2 {
 
     private JCublas2() {}
 
-    /** Calls {@code cublasAsumEx}. */
+    /** Calls <code>cublasAsumEx</code>. */
     public static int cublasAsumEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer result, int resultType, int executiontype) {
         try (Args args = new Args(API, "cublasAsumEx")) {
             return args.status(CUBLAS.ncublasAsumEx(
@@ -49,7 +49,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasAsumEx_64}. */
+    /** Calls <code>cublasAsumEx_64</code>. */
     public static int cublasAsumEx_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer result, int resultType, int executiontype) {
         try (Args args = new Args(API, "cublasAsumEx_64")) {
             return args.status(CUBLAS.ncublasAsumEx_64(
@@ -66,7 +66,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasAxpyEx}. */
+    /** Calls <code>cublasAxpyEx</code>. */
     public static int cublasAxpyEx(cublasHandle handle, int n, Pointer alpha, int alphaType, Pointer x, int xType, int incx, Pointer y, int yType, int incy, int executiontype) {
         try (Args args = new Args(API, "cublasAxpyEx")) {
             return args.status(CUBLAS.ncublasAxpyEx(
@@ -86,7 +86,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasAxpyEx_64}. */
+    /** Calls <code>cublasAxpyEx_64</code>. */
     public static int cublasAxpyEx_64(cublasHandle handle, long n, Pointer alpha, int alphaType, Pointer x, int xType, long incx, Pointer y, int yType, long incy, int executiontype) {
         try (Args args = new Args(API, "cublasAxpyEx_64")) {
             return args.status(CUBLAS.ncublasAxpyEx_64(
@@ -106,7 +106,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCaxpy}. */
+    /** Calls <code>cublasCaxpy</code>. */
     public static int cublasCaxpy(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasCaxpy")) {
             return args.status(CUBLAS.ncublasCaxpy_v2(
@@ -122,7 +122,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCaxpy_v2_64}. */
+    /** Calls <code>cublasCaxpy_v2_64</code>. */
     public static int cublasCaxpy_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasCaxpy_v2_64")) {
             return args.status(CUBLAS.ncublasCaxpy_v2_64(
@@ -138,7 +138,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCcopy}. */
+    /** Calls <code>cublasCcopy</code>. */
     public static int cublasCcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasCcopy")) {
             return args.status(CUBLAS.ncublasCcopy_v2(
@@ -153,7 +153,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCcopy_v2_64}. */
+    /** Calls <code>cublasCcopy_v2_64</code>. */
     public static int cublasCcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasCcopy_v2_64")) {
             return args.status(CUBLAS.ncublasCcopy_v2_64(
@@ -168,7 +168,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCdgmm}. */
+    /** Calls <code>cublasCdgmm</code>. */
     public static int cublasCdgmm(cublasHandle handle, int mode, int m, int n, Pointer A, int lda, Pointer x, int incx, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasCdgmm")) {
             return args.status(CUBLAS.ncublasCdgmm(
@@ -187,7 +187,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCdgmm_64}. */
+    /** Calls <code>cublasCdgmm_64</code>. */
     public static int cublasCdgmm_64(cublasHandle handle, int mode, long m, long n, Pointer A, long lda, Pointer x, long incx, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasCdgmm_64")) {
             return args.status(CUBLAS.ncublasCdgmm_64(
@@ -206,7 +206,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCdotc}. */
+    /** Calls <code>cublasCdotc</code>. */
     public static int cublasCdotc(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer result) {
         try (Args args = new Args(API, "cublasCdotc")) {
             return args.status(CUBLAS.ncublasCdotc_v2(
@@ -222,7 +222,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCdotc_v2_64}. */
+    /** Calls <code>cublasCdotc_v2_64</code>. */
     public static int cublasCdotc_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer result) {
         try (Args args = new Args(API, "cublasCdotc_v2_64")) {
             return args.status(CUBLAS.ncublasCdotc_v2_64(
@@ -238,7 +238,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCdotu}. */
+    /** Calls <code>cublasCdotu</code>. */
     public static int cublasCdotu(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer result) {
         try (Args args = new Args(API, "cublasCdotu")) {
             return args.status(CUBLAS.ncublasCdotu_v2(
@@ -254,7 +254,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCdotu_v2_64}. */
+    /** Calls <code>cublasCdotu_v2_64</code>. */
     public static int cublasCdotu_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer result) {
         try (Args args = new Args(API, "cublasCdotu_v2_64")) {
             return args.status(CUBLAS.ncublasCdotu_v2_64(
@@ -270,7 +270,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgbmv}. */
+    /** Calls <code>cublasCgbmv</code>. */
     public static int cublasCgbmv(cublasHandle handle, int trans, int m, int n, int kl, int ku, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasCgbmv")) {
             return args.status(CUBLAS.ncublasCgbmv_v2(
@@ -293,7 +293,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgbmv_v2_64}. */
+    /** Calls <code>cublasCgbmv_v2_64</code>. */
     public static int cublasCgbmv_v2_64(cublasHandle handle, int trans, long m, long n, long kl, long ku, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasCgbmv_v2_64")) {
             return args.status(CUBLAS.ncublasCgbmv_v2_64(
@@ -316,7 +316,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgeam}. */
+    /** Calls <code>cublasCgeam</code>. */
     public static int cublasCgeam(cublasHandle handle, int transa, int transb, int m, int n, Pointer alpha, @Nullable Pointer A, int lda, Pointer beta, @Nullable Pointer B, int ldb, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasCgeam")) {
             return args.status(CUBLAS.ncublasCgeam(
@@ -338,7 +338,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgeam_64}. */
+    /** Calls <code>cublasCgeam_64</code>. */
     public static int cublasCgeam_64(cublasHandle handle, int transa, int transb, long m, long n, Pointer alpha, @Nullable Pointer A, long lda, Pointer beta, @Nullable Pointer B, long ldb, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasCgeam_64")) {
             return args.status(CUBLAS.ncublasCgeam_64(
@@ -360,7 +360,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgelsBatched}. */
+    /** Calls <code>cublasCgelsBatched</code>. */
     public static int cublasCgelsBatched(cublasHandle handle, int trans, int m, int n, int nrhs, Pointer Aarray, int lda, Pointer Carray, int ldc, Pointer info, @Nullable Pointer devInfoArray, int batchSize) {
         try (Args args = new Args(API, "cublasCgelsBatched")) {
             return args.status(CUBLAS.ncublasCgelsBatched(
@@ -381,7 +381,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemm}. */
+    /** Calls <code>cublasCgemm</code>. */
     public static int cublasCgemm(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasCgemm")) {
             return args.status(CUBLAS.ncublasCgemm_v2(
@@ -404,7 +404,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemm3m}. */
+    /** Calls <code>cublasCgemm3m</code>. */
     public static int cublasCgemm3m(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasCgemm3m")) {
             return args.status(CUBLAS.ncublasCgemm3m(
@@ -427,7 +427,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemm3mBatched}. */
+    /** Calls <code>cublasCgemm3mBatched</code>. */
     public static int cublasCgemm3mBatched(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer Aarray, int lda, Pointer Barray, int ldb, Pointer beta, Pointer Carray, int ldc, int batchCount) {
         try (Args args = new Args(API, "cublasCgemm3mBatched")) {
             return args.status(CUBLAS.ncublasCgemm3mBatched(
@@ -451,7 +451,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemm3mBatched_64}. */
+    /** Calls <code>cublasCgemm3mBatched_64</code>. */
     public static int cublasCgemm3mBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer Aarray, long lda, Pointer Barray, long ldb, Pointer beta, Pointer Carray, long ldc, long batchCount) {
         try (Args args = new Args(API, "cublasCgemm3mBatched_64")) {
             return args.status(CUBLAS.ncublasCgemm3mBatched_64(
@@ -475,7 +475,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemm3mEx}. */
+    /** Calls <code>cublasCgemm3mEx</code>. */
     public static int cublasCgemm3mEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc) {
         try (Args args = new Args(API, "cublasCgemm3mEx")) {
             return args.status(CUBLAS.ncublasCgemm3mEx(
@@ -501,7 +501,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemm3mEx_64}. */
+    /** Calls <code>cublasCgemm3mEx_64</code>. */
     public static int cublasCgemm3mEx_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, int Atype, long lda, Pointer B, int Btype, long ldb, Pointer beta, Pointer C, int Ctype, long ldc) {
         try (Args args = new Args(API, "cublasCgemm3mEx_64")) {
             return args.status(CUBLAS.ncublasCgemm3mEx_64(
@@ -527,7 +527,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemm3mStridedBatched}. */
+    /** Calls <code>cublasCgemm3mStridedBatched</code>. */
     public static int cublasCgemm3mStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C, int ldc, long strideC, int batchCount) {
         try (Args args = new Args(API, "cublasCgemm3mStridedBatched")) {
             return args.status(CUBLAS.ncublasCgemm3mStridedBatched(
@@ -554,7 +554,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemm3mStridedBatched_64}. */
+    /** Calls <code>cublasCgemm3mStridedBatched_64</code>. */
     public static int cublasCgemm3mStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta, Pointer C, long ldc, long strideC, long batchCount) {
         try (Args args = new Args(API, "cublasCgemm3mStridedBatched_64")) {
             return args.status(CUBLAS.ncublasCgemm3mStridedBatched_64(
@@ -581,7 +581,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemm3m_64}. */
+    /** Calls <code>cublasCgemm3m_64</code>. */
     public static int cublasCgemm3m_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasCgemm3m_64")) {
             return args.status(CUBLAS.ncublasCgemm3m_64(
@@ -604,7 +604,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemmBatched}. */
+    /** Calls <code>cublasCgemmBatched</code>. */
     public static int cublasCgemmBatched(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer Aarray, int lda, Pointer Barray, int ldb, Pointer beta, Pointer Carray, int ldc, int batchCount) {
         try (Args args = new Args(API, "cublasCgemmBatched")) {
             return args.status(CUBLAS.ncublasCgemmBatched(
@@ -628,7 +628,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemmBatched_64}. */
+    /** Calls <code>cublasCgemmBatched_64</code>. */
     public static int cublasCgemmBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer Aarray, long lda, Pointer Barray, long ldb, Pointer beta, Pointer Carray, long ldc, long batchCount) {
         try (Args args = new Args(API, "cublasCgemmBatched_64")) {
             return args.status(CUBLAS.ncublasCgemmBatched_64(
@@ -652,7 +652,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemmEx}. */
+    /** Calls <code>cublasCgemmEx</code>. */
     public static int cublasCgemmEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc) {
         try (Args args = new Args(API, "cublasCgemmEx")) {
             return args.status(CUBLAS.ncublasCgemmEx(
@@ -678,7 +678,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemmEx_64}. */
+    /** Calls <code>cublasCgemmEx_64</code>. */
     public static int cublasCgemmEx_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, int Atype, long lda, Pointer B, int Btype, long ldb, Pointer beta, Pointer C, int Ctype, long ldc) {
         try (Args args = new Args(API, "cublasCgemmEx_64")) {
             return args.status(CUBLAS.ncublasCgemmEx_64(
@@ -704,7 +704,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemmStridedBatched}. */
+    /** Calls <code>cublasCgemmStridedBatched</code>. */
     public static int cublasCgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C, int ldc, long strideC, int batchCount) {
         try (Args args = new Args(API, "cublasCgemmStridedBatched")) {
             return args.status(CUBLAS.ncublasCgemmStridedBatched(
@@ -731,7 +731,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemmStridedBatched_64}. */
+    /** Calls <code>cublasCgemmStridedBatched_64</code>. */
     public static int cublasCgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta, Pointer C, long ldc, long strideC, long batchCount) {
         try (Args args = new Args(API, "cublasCgemmStridedBatched_64")) {
             return args.status(CUBLAS.ncublasCgemmStridedBatched_64(
@@ -758,7 +758,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemm_v2_64}. */
+    /** Calls <code>cublasCgemm_v2_64</code>. */
     public static int cublasCgemm_v2_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasCgemm_v2_64")) {
             return args.status(CUBLAS.ncublasCgemm_v2_64(
@@ -781,7 +781,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemv}. */
+    /** Calls <code>cublasCgemv</code>. */
     public static int cublasCgemv(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasCgemv")) {
             return args.status(CUBLAS.ncublasCgemv_v2(
@@ -802,7 +802,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemvBatched}. */
+    /** Calls <code>cublasCgemvBatched</code>. */
     public static int cublasCgemvBatched(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer Aarray, int lda, Pointer xarray, int incx, Pointer beta, Pointer yarray, int incy, int batchCount) {
         try (Args args = new Args(API, "cublasCgemvBatched")) {
             return args.status(CUBLAS.ncublasCgemvBatched(
@@ -824,7 +824,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemvBatched_64}. */
+    /** Calls <code>cublasCgemvBatched_64</code>. */
     public static int cublasCgemvBatched_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer Aarray, long lda, Pointer xarray, long incx, Pointer beta, Pointer yarray, long incy, long batchCount) {
         try (Args args = new Args(API, "cublasCgemvBatched_64")) {
             return args.status(CUBLAS.ncublasCgemvBatched_64(
@@ -846,7 +846,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemvStridedBatched}. */
+    /** Calls <code>cublasCgemvStridedBatched</code>. */
     public static int cublasCgemvStridedBatched(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda, long strideA, Pointer x, int incx, long stridex, Pointer beta, Pointer y, int incy, long stridey, int batchCount) {
         try (Args args = new Args(API, "cublasCgemvStridedBatched")) {
             return args.status(CUBLAS.ncublasCgemvStridedBatched(
@@ -871,7 +871,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemvStridedBatched_64}. */
+    /** Calls <code>cublasCgemvStridedBatched_64</code>. */
     public static int cublasCgemvStridedBatched_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A, long lda, long strideA, Pointer x, long incx, long stridex, Pointer beta, Pointer y, long incy, long stridey, long batchCount) {
         try (Args args = new Args(API, "cublasCgemvStridedBatched_64")) {
             return args.status(CUBLAS.ncublasCgemvStridedBatched_64(
@@ -896,7 +896,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgemv_v2_64}. */
+    /** Calls <code>cublasCgemv_v2_64</code>. */
     public static int cublasCgemv_v2_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasCgemv_v2_64")) {
             return args.status(CUBLAS.ncublasCgemv_v2_64(
@@ -917,7 +917,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgeqrfBatched}. */
+    /** Calls <code>cublasCgeqrfBatched</code>. */
     public static int cublasCgeqrfBatched(cublasHandle handle, int m, int n, Pointer Aarray, int lda, Pointer TauArray, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasCgeqrfBatched")) {
             return args.status(CUBLAS.ncublasCgeqrfBatched(
@@ -934,7 +934,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgerc}. */
+    /** Calls <code>cublasCgerc</code>. */
     public static int cublasCgerc(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasCgerc")) {
             return args.status(CUBLAS.ncublasCgerc_v2(
@@ -953,7 +953,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgerc_v2_64}. */
+    /** Calls <code>cublasCgerc_v2_64</code>. */
     public static int cublasCgerc_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasCgerc_v2_64")) {
             return args.status(CUBLAS.ncublasCgerc_v2_64(
@@ -972,7 +972,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgeru}. */
+    /** Calls <code>cublasCgeru</code>. */
     public static int cublasCgeru(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasCgeru")) {
             return args.status(CUBLAS.ncublasCgeru_v2(
@@ -991,7 +991,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgeru_v2_64}. */
+    /** Calls <code>cublasCgeru_v2_64</code>. */
     public static int cublasCgeru_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasCgeru_v2_64")) {
             return args.status(CUBLAS.ncublasCgeru_v2_64(
@@ -1010,7 +1010,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgetrfBatched}. */
+    /** Calls <code>cublasCgetrfBatched</code>. */
     public static int cublasCgetrfBatched(cublasHandle handle, int n, Pointer A, int lda, @Nullable Pointer P, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasCgetrfBatched")) {
             return args.status(CUBLAS.ncublasCgetrfBatched(
@@ -1026,7 +1026,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgetriBatched}. */
+    /** Calls <code>cublasCgetriBatched</code>. */
     public static int cublasCgetriBatched(cublasHandle handle, int n, Pointer A, int lda, @Nullable Pointer P, Pointer C, int ldc, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasCgetriBatched")) {
             return args.status(CUBLAS.ncublasCgetriBatched(
@@ -1044,7 +1044,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCgetrsBatched}. */
+    /** Calls <code>cublasCgetrsBatched</code>. */
     public static int cublasCgetrsBatched(cublasHandle handle, int trans, int n, int nrhs, Pointer Aarray, int lda, @Nullable Pointer devIpiv, Pointer Barray, int ldb, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasCgetrsBatched")) {
             return args.status(CUBLAS.ncublasCgetrsBatched(
@@ -1064,7 +1064,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasChbmv}. */
+    /** Calls <code>cublasChbmv</code>. */
     public static int cublasChbmv(cublasHandle handle, int uplo, int n, int k, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasChbmv")) {
             return args.status(CUBLAS.ncublasChbmv_v2(
@@ -1085,7 +1085,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasChbmv_v2_64}. */
+    /** Calls <code>cublasChbmv_v2_64</code>. */
     public static int cublasChbmv_v2_64(cublasHandle handle, int uplo, long n, long k, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasChbmv_v2_64")) {
             return args.status(CUBLAS.ncublasChbmv_v2_64(
@@ -1106,7 +1106,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasChemm}. */
+    /** Calls <code>cublasChemm</code>. */
     public static int cublasChemm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasChemm")) {
             return args.status(CUBLAS.ncublasChemm_v2(
@@ -1128,7 +1128,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasChemm_v2_64}. */
+    /** Calls <code>cublasChemm_v2_64</code>. */
     public static int cublasChemm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasChemm_v2_64")) {
             return args.status(CUBLAS.ncublasChemm_v2_64(
@@ -1150,7 +1150,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasChemv}. */
+    /** Calls <code>cublasChemv</code>. */
     public static int cublasChemv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasChemv")) {
             return args.status(CUBLAS.ncublasChemv_v2(
@@ -1170,7 +1170,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasChemv_v2_64}. */
+    /** Calls <code>cublasChemv_v2_64</code>. */
     public static int cublasChemv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasChemv_v2_64")) {
             return args.status(CUBLAS.ncublasChemv_v2_64(
@@ -1190,7 +1190,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCher}. */
+    /** Calls <code>cublasCher</code>. */
     public static int cublasCher(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasCher")) {
             return args.status(CUBLAS.ncublasCher_v2(
@@ -1207,7 +1207,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCher2}. */
+    /** Calls <code>cublasCher2</code>. */
     public static int cublasCher2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasCher2")) {
             return args.status(CUBLAS.ncublasCher2_v2(
@@ -1226,7 +1226,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCher2_v2_64}. */
+    /** Calls <code>cublasCher2_v2_64</code>. */
     public static int cublasCher2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasCher2_v2_64")) {
             return args.status(CUBLAS.ncublasCher2_v2_64(
@@ -1245,7 +1245,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCher2k}. */
+    /** Calls <code>cublasCher2k</code>. */
     public static int cublasCher2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasCher2k")) {
             return args.status(CUBLAS.ncublasCher2k_v2(
@@ -1267,7 +1267,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCher2k_v2_64}. */
+    /** Calls <code>cublasCher2k_v2_64</code>. */
     public static int cublasCher2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasCher2k_v2_64")) {
             return args.status(CUBLAS.ncublasCher2k_v2_64(
@@ -1289,7 +1289,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCher_v2_64}. */
+    /** Calls <code>cublasCher_v2_64</code>. */
     public static int cublasCher_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasCher_v2_64")) {
             return args.status(CUBLAS.ncublasCher_v2_64(
@@ -1306,7 +1306,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCherk}. */
+    /** Calls <code>cublasCherk</code>. */
     public static int cublasCherk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasCherk")) {
             return args.status(CUBLAS.ncublasCherk_v2(
@@ -1326,7 +1326,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCherk3mEx}. */
+    /** Calls <code>cublasCherk3mEx</code>. */
     public static int cublasCherk3mEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
         try (Args args = new Args(API, "cublasCherk3mEx")) {
             return args.status(CUBLAS.ncublasCherk3mEx(
@@ -1348,7 +1348,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCherk3mEx_64}. */
+    /** Calls <code>cublasCherk3mEx_64</code>. */
     public static int cublasCherk3mEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
         try (Args args = new Args(API, "cublasCherk3mEx_64")) {
             return args.status(CUBLAS.ncublasCherk3mEx_64(
@@ -1370,7 +1370,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCherkEx}. */
+    /** Calls <code>cublasCherkEx</code>. */
     public static int cublasCherkEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
         try (Args args = new Args(API, "cublasCherkEx")) {
             return args.status(CUBLAS.ncublasCherkEx(
@@ -1392,7 +1392,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCherkEx_64}. */
+    /** Calls <code>cublasCherkEx_64</code>. */
     public static int cublasCherkEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
         try (Args args = new Args(API, "cublasCherkEx_64")) {
             return args.status(CUBLAS.ncublasCherkEx_64(
@@ -1414,7 +1414,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCherk_v2_64}. */
+    /** Calls <code>cublasCherk_v2_64</code>. */
     public static int cublasCherk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasCherk_v2_64")) {
             return args.status(CUBLAS.ncublasCherk_v2_64(
@@ -1434,7 +1434,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCherkx}. */
+    /** Calls <code>cublasCherkx</code>. */
     public static int cublasCherkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasCherkx")) {
             return args.status(CUBLAS.ncublasCherkx(
@@ -1456,7 +1456,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCherkx_64}. */
+    /** Calls <code>cublasCherkx_64</code>. */
     public static int cublasCherkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasCherkx_64")) {
             return args.status(CUBLAS.ncublasCherkx_64(
@@ -1478,7 +1478,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasChpmv}. */
+    /** Calls <code>cublasChpmv</code>. */
     public static int cublasChpmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasChpmv")) {
             return args.status(CUBLAS.ncublasChpmv_v2(
@@ -1497,7 +1497,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasChpmv_v2_64}. */
+    /** Calls <code>cublasChpmv_v2_64</code>. */
     public static int cublasChpmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasChpmv_v2_64")) {
             return args.status(CUBLAS.ncublasChpmv_v2_64(
@@ -1516,7 +1516,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasChpr}. */
+    /** Calls <code>cublasChpr</code>. */
     public static int cublasChpr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
         try (Args args = new Args(API, "cublasChpr")) {
             return args.status(CUBLAS.ncublasChpr_v2(
@@ -1532,7 +1532,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasChpr2}. */
+    /** Calls <code>cublasChpr2</code>. */
     public static int cublasChpr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer AP) {
         try (Args args = new Args(API, "cublasChpr2")) {
             return args.status(CUBLAS.ncublasChpr2_v2(
@@ -1550,7 +1550,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasChpr2_v2_64}. */
+    /** Calls <code>cublasChpr2_v2_64</code>. */
     public static int cublasChpr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer AP) {
         try (Args args = new Args(API, "cublasChpr2_v2_64")) {
             return args.status(CUBLAS.ncublasChpr2_v2_64(
@@ -1568,7 +1568,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasChpr_v2_64}. */
+    /** Calls <code>cublasChpr_v2_64</code>. */
     public static int cublasChpr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer AP) {
         try (Args args = new Args(API, "cublasChpr_v2_64")) {
             return args.status(CUBLAS.ncublasChpr_v2_64(
@@ -1584,7 +1584,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCmatinvBatched}. */
+    /** Calls <code>cublasCmatinvBatched</code>. */
     public static int cublasCmatinvBatched(cublasHandle handle, int n, Pointer A, int lda, Pointer Ainv, int lda_inv, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasCmatinvBatched")) {
             return args.status(CUBLAS.ncublasCmatinvBatched(
@@ -1601,7 +1601,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCopyEx}. */
+    /** Calls <code>cublasCopyEx</code>. */
     public static int cublasCopyEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer y, int yType, int incy) {
         try (Args args = new Args(API, "cublasCopyEx")) {
             return args.status(CUBLAS.ncublasCopyEx(
@@ -1618,7 +1618,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCopyEx_64}. */
+    /** Calls <code>cublasCopyEx_64</code>. */
     public static int cublasCopyEx_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer y, int yType, long incy) {
         try (Args args = new Args(API, "cublasCopyEx_64")) {
             return args.status(CUBLAS.ncublasCopyEx_64(
@@ -1635,7 +1635,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCreate}. */
+    /** Calls <code>cublasCreate</code>. */
     public static int cublasCreate(cublasHandle handle) {
         try (Args args = new Args(API, "cublasCreate")) {
             return args.status(CUBLAS.ncublasCreate_v2(
@@ -1645,7 +1645,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCrot}. */
+    /** Calls <code>cublasCrot</code>. */
     public static int cublasCrot(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasCrot")) {
             return args.status(CUBLAS.ncublasCrot_v2(
@@ -1662,7 +1662,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCrot_v2_64}. */
+    /** Calls <code>cublasCrot_v2_64</code>. */
     public static int cublasCrot_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasCrot_v2_64")) {
             return args.status(CUBLAS.ncublasCrot_v2_64(
@@ -1679,7 +1679,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCrotg}. */
+    /** Calls <code>cublasCrotg</code>. */
     public static int cublasCrotg(cublasHandle handle, Pointer a, Pointer b, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasCrotg")) {
             return args.status(CUBLAS.ncublasCrotg_v2(
@@ -1693,7 +1693,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCscal}. */
+    /** Calls <code>cublasCscal</code>. */
     public static int cublasCscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasCscal")) {
             return args.status(CUBLAS.ncublasCscal_v2(
@@ -1707,7 +1707,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCscal_v2_64}. */
+    /** Calls <code>cublasCscal_v2_64</code>. */
     public static int cublasCscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasCscal_v2_64")) {
             return args.status(CUBLAS.ncublasCscal_v2_64(
@@ -1721,7 +1721,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsrot}. */
+    /** Calls <code>cublasCsrot</code>. */
     public static int cublasCsrot(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasCsrot")) {
             return args.status(CUBLAS.ncublasCsrot_v2(
@@ -1738,7 +1738,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsrot_v2_64}. */
+    /** Calls <code>cublasCsrot_v2_64</code>. */
     public static int cublasCsrot_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasCsrot_v2_64")) {
             return args.status(CUBLAS.ncublasCsrot_v2_64(
@@ -1755,7 +1755,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsscal}. */
+    /** Calls <code>cublasCsscal</code>. */
     public static int cublasCsscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasCsscal")) {
             return args.status(CUBLAS.ncublasCsscal_v2(
@@ -1769,7 +1769,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsscal_v2_64}. */
+    /** Calls <code>cublasCsscal_v2_64</code>. */
     public static int cublasCsscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasCsscal_v2_64")) {
             return args.status(CUBLAS.ncublasCsscal_v2_64(
@@ -1783,7 +1783,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCswap}. */
+    /** Calls <code>cublasCswap</code>. */
     public static int cublasCswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasCswap")) {
             return args.status(CUBLAS.ncublasCswap_v2(
@@ -1798,7 +1798,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCswap_v2_64}. */
+    /** Calls <code>cublasCswap_v2_64</code>. */
     public static int cublasCswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasCswap_v2_64")) {
             return args.status(CUBLAS.ncublasCswap_v2_64(
@@ -1813,7 +1813,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsymm}. */
+    /** Calls <code>cublasCsymm</code>. */
     public static int cublasCsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasCsymm")) {
             return args.status(CUBLAS.ncublasCsymm_v2(
@@ -1835,7 +1835,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsymm_v2_64}. */
+    /** Calls <code>cublasCsymm_v2_64</code>. */
     public static int cublasCsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasCsymm_v2_64")) {
             return args.status(CUBLAS.ncublasCsymm_v2_64(
@@ -1857,7 +1857,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsymv}. */
+    /** Calls <code>cublasCsymv</code>. */
     public static int cublasCsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasCsymv")) {
             return args.status(CUBLAS.ncublasCsymv_v2(
@@ -1877,7 +1877,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsymv_v2_64}. */
+    /** Calls <code>cublasCsymv_v2_64</code>. */
     public static int cublasCsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasCsymv_v2_64")) {
             return args.status(CUBLAS.ncublasCsymv_v2_64(
@@ -1897,7 +1897,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyr}. */
+    /** Calls <code>cublasCsyr</code>. */
     public static int cublasCsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasCsyr")) {
             return args.status(CUBLAS.ncublasCsyr_v2(
@@ -1914,7 +1914,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyr2}. */
+    /** Calls <code>cublasCsyr2</code>. */
     public static int cublasCsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasCsyr2")) {
             return args.status(CUBLAS.ncublasCsyr2_v2(
@@ -1933,7 +1933,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyr2_v2_64}. */
+    /** Calls <code>cublasCsyr2_v2_64</code>. */
     public static int cublasCsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasCsyr2_v2_64")) {
             return args.status(CUBLAS.ncublasCsyr2_v2_64(
@@ -1952,7 +1952,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyr2k}. */
+    /** Calls <code>cublasCsyr2k</code>. */
     public static int cublasCsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasCsyr2k")) {
             return args.status(CUBLAS.ncublasCsyr2k_v2(
@@ -1974,7 +1974,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyr2k_v2_64}. */
+    /** Calls <code>cublasCsyr2k_v2_64</code>. */
     public static int cublasCsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasCsyr2k_v2_64")) {
             return args.status(CUBLAS.ncublasCsyr2k_v2_64(
@@ -1996,7 +1996,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyr_v2_64}. */
+    /** Calls <code>cublasCsyr_v2_64</code>. */
     public static int cublasCsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasCsyr_v2_64")) {
             return args.status(CUBLAS.ncublasCsyr_v2_64(
@@ -2013,7 +2013,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyrk}. */
+    /** Calls <code>cublasCsyrk</code>. */
     public static int cublasCsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasCsyrk")) {
             return args.status(CUBLAS.ncublasCsyrk_v2(
@@ -2033,7 +2033,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyrk3mEx}. */
+    /** Calls <code>cublasCsyrk3mEx</code>. */
     public static int cublasCsyrk3mEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
         try (Args args = new Args(API, "cublasCsyrk3mEx")) {
             return args.status(CUBLAS.ncublasCsyrk3mEx(
@@ -2055,7 +2055,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyrk3mEx_64}. */
+    /** Calls <code>cublasCsyrk3mEx_64</code>. */
     public static int cublasCsyrk3mEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
         try (Args args = new Args(API, "cublasCsyrk3mEx_64")) {
             return args.status(CUBLAS.ncublasCsyrk3mEx_64(
@@ -2077,7 +2077,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyrkEx}. */
+    /** Calls <code>cublasCsyrkEx</code>. */
     public static int cublasCsyrkEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
         try (Args args = new Args(API, "cublasCsyrkEx")) {
             return args.status(CUBLAS.ncublasCsyrkEx(
@@ -2099,7 +2099,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyrkEx_64}. */
+    /** Calls <code>cublasCsyrkEx_64</code>. */
     public static int cublasCsyrkEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
         try (Args args = new Args(API, "cublasCsyrkEx_64")) {
             return args.status(CUBLAS.ncublasCsyrkEx_64(
@@ -2121,7 +2121,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyrk_v2_64}. */
+    /** Calls <code>cublasCsyrk_v2_64</code>. */
     public static int cublasCsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasCsyrk_v2_64")) {
             return args.status(CUBLAS.ncublasCsyrk_v2_64(
@@ -2141,7 +2141,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyrkx}. */
+    /** Calls <code>cublasCsyrkx</code>. */
     public static int cublasCsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasCsyrkx")) {
             return args.status(CUBLAS.ncublasCsyrkx(
@@ -2163,7 +2163,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCsyrkx_64}. */
+    /** Calls <code>cublasCsyrkx_64</code>. */
     public static int cublasCsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasCsyrkx_64")) {
             return args.status(CUBLAS.ncublasCsyrkx_64(
@@ -2185,7 +2185,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtbmv}. */
+    /** Calls <code>cublasCtbmv</code>. */
     public static int cublasCtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasCtbmv")) {
             return args.status(CUBLAS.ncublasCtbmv_v2(
@@ -2204,7 +2204,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtbmv_v2_64}. */
+    /** Calls <code>cublasCtbmv_v2_64</code>. */
     public static int cublasCtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasCtbmv_v2_64")) {
             return args.status(CUBLAS.ncublasCtbmv_v2_64(
@@ -2223,7 +2223,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtbsv}. */
+    /** Calls <code>cublasCtbsv</code>. */
     public static int cublasCtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasCtbsv")) {
             return args.status(CUBLAS.ncublasCtbsv_v2(
@@ -2242,7 +2242,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtbsv_v2_64}. */
+    /** Calls <code>cublasCtbsv_v2_64</code>. */
     public static int cublasCtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasCtbsv_v2_64")) {
             return args.status(CUBLAS.ncublasCtbsv_v2_64(
@@ -2261,7 +2261,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtpmv}. */
+    /** Calls <code>cublasCtpmv</code>. */
     public static int cublasCtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasCtpmv")) {
             return args.status(CUBLAS.ncublasCtpmv_v2(
@@ -2278,7 +2278,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtpmv_v2_64}. */
+    /** Calls <code>cublasCtpmv_v2_64</code>. */
     public static int cublasCtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasCtpmv_v2_64")) {
             return args.status(CUBLAS.ncublasCtpmv_v2_64(
@@ -2295,7 +2295,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtpsv}. */
+    /** Calls <code>cublasCtpsv</code>. */
     public static int cublasCtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasCtpsv")) {
             return args.status(CUBLAS.ncublasCtpsv_v2(
@@ -2312,7 +2312,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtpsv_v2_64}. */
+    /** Calls <code>cublasCtpsv_v2_64</code>. */
     public static int cublasCtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasCtpsv_v2_64")) {
             return args.status(CUBLAS.ncublasCtpsv_v2_64(
@@ -2329,7 +2329,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtpttr}. */
+    /** Calls <code>cublasCtpttr</code>. */
     public static int cublasCtpttr(cublasHandle handle, int uplo, int n, Pointer AP, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasCtpttr")) {
             return args.status(CUBLAS.ncublasCtpttr(
@@ -2344,7 +2344,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtrmm}. */
+    /** Calls <code>cublasCtrmm</code>. */
     public static int cublasCtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasCtrmm")) {
             return args.status(CUBLAS.ncublasCtrmm_v2(
@@ -2367,7 +2367,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtrmm_v2_64}. */
+    /** Calls <code>cublasCtrmm_v2_64</code>. */
     public static int cublasCtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasCtrmm_v2_64")) {
             return args.status(CUBLAS.ncublasCtrmm_v2_64(
@@ -2390,7 +2390,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtrmv}. */
+    /** Calls <code>cublasCtrmv</code>. */
     public static int cublasCtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasCtrmv")) {
             return args.status(CUBLAS.ncublasCtrmv_v2(
@@ -2408,7 +2408,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtrmv_v2_64}. */
+    /** Calls <code>cublasCtrmv_v2_64</code>. */
     public static int cublasCtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasCtrmv_v2_64")) {
             return args.status(CUBLAS.ncublasCtrmv_v2_64(
@@ -2426,7 +2426,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtrsm}. */
+    /** Calls <code>cublasCtrsm</code>. */
     public static int cublasCtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
         try (Args args = new Args(API, "cublasCtrsm")) {
             return args.status(CUBLAS.ncublasCtrsm_v2(
@@ -2447,7 +2447,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtrsmBatched}. */
+    /** Calls <code>cublasCtrsmBatched</code>. */
     public static int cublasCtrsmBatched(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, int batchCount) {
         try (Args args = new Args(API, "cublasCtrsmBatched")) {
             return args.status(CUBLAS.ncublasCtrsmBatched(
@@ -2469,7 +2469,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtrsmBatched_64}. */
+    /** Calls <code>cublasCtrsmBatched_64</code>. */
     public static int cublasCtrsmBatched_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, long batchCount) {
         try (Args args = new Args(API, "cublasCtrsmBatched_64")) {
             return args.status(CUBLAS.ncublasCtrsmBatched_64(
@@ -2491,7 +2491,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtrsm_v2_64}. */
+    /** Calls <code>cublasCtrsm_v2_64</code>. */
     public static int cublasCtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
         try (Args args = new Args(API, "cublasCtrsm_v2_64")) {
             return args.status(CUBLAS.ncublasCtrsm_v2_64(
@@ -2512,7 +2512,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtrsv}. */
+    /** Calls <code>cublasCtrsv</code>. */
     public static int cublasCtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasCtrsv")) {
             return args.status(CUBLAS.ncublasCtrsv_v2(
@@ -2530,7 +2530,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtrsv_v2_64}. */
+    /** Calls <code>cublasCtrsv_v2_64</code>. */
     public static int cublasCtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasCtrsv_v2_64")) {
             return args.status(CUBLAS.ncublasCtrsv_v2_64(
@@ -2548,7 +2548,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasCtrttp}. */
+    /** Calls <code>cublasCtrttp</code>. */
     public static int cublasCtrttp(cublasHandle handle, int uplo, int n, Pointer A, int lda, Pointer AP) {
         try (Args args = new Args(API, "cublasCtrttp")) {
             return args.status(CUBLAS.ncublasCtrttp(
@@ -2563,7 +2563,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDasum}. */
+    /** Calls <code>cublasDasum</code>. */
     public static int cublasDasum(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasDasum")) {
             return args.status(CUBLAS.ncublasDasum_v2(
@@ -2577,7 +2577,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDasum_v2_64}. */
+    /** Calls <code>cublasDasum_v2_64</code>. */
     public static int cublasDasum_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer result) {
         try (Args args = new Args(API, "cublasDasum_v2_64")) {
             return args.status(CUBLAS.ncublasDasum_v2_64(
@@ -2591,7 +2591,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDaxpy}. */
+    /** Calls <code>cublasDaxpy</code>. */
     public static int cublasDaxpy(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasDaxpy")) {
             return args.status(CUBLAS.ncublasDaxpy_v2(
@@ -2607,7 +2607,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDaxpy_v2_64}. */
+    /** Calls <code>cublasDaxpy_v2_64</code>. */
     public static int cublasDaxpy_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasDaxpy_v2_64")) {
             return args.status(CUBLAS.ncublasDaxpy_v2_64(
@@ -2623,7 +2623,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDcopy}. */
+    /** Calls <code>cublasDcopy</code>. */
     public static int cublasDcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasDcopy")) {
             return args.status(CUBLAS.ncublasDcopy_v2(
@@ -2638,7 +2638,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDcopy_v2_64}. */
+    /** Calls <code>cublasDcopy_v2_64</code>. */
     public static int cublasDcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasDcopy_v2_64")) {
             return args.status(CUBLAS.ncublasDcopy_v2_64(
@@ -2653,7 +2653,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDdgmm}. */
+    /** Calls <code>cublasDdgmm</code>. */
     public static int cublasDdgmm(cublasHandle handle, int mode, int m, int n, Pointer A, int lda, Pointer x, int incx, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasDdgmm")) {
             return args.status(CUBLAS.ncublasDdgmm(
@@ -2672,7 +2672,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDdgmm_64}. */
+    /** Calls <code>cublasDdgmm_64</code>. */
     public static int cublasDdgmm_64(cublasHandle handle, int mode, long m, long n, Pointer A, long lda, Pointer x, long incx, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasDdgmm_64")) {
             return args.status(CUBLAS.ncublasDdgmm_64(
@@ -2691,7 +2691,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDdot}. */
+    /** Calls <code>cublasDdot</code>. */
     public static int cublasDdot(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer result) {
         try (Args args = new Args(API, "cublasDdot")) {
             return args.status(CUBLAS.ncublasDdot_v2(
@@ -2707,7 +2707,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDdot_v2_64}. */
+    /** Calls <code>cublasDdot_v2_64</code>. */
     public static int cublasDdot_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer result) {
         try (Args args = new Args(API, "cublasDdot_v2_64")) {
             return args.status(CUBLAS.ncublasDdot_v2_64(
@@ -2723,7 +2723,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDestroy}. */
+    /** Calls <code>cublasDestroy</code>. */
     public static int cublasDestroy(cublasHandle handle) {
         try (Args args = new Args(API, "cublasDestroy")) {
             return args.status(CUBLAS.ncublasDestroy_v2(
@@ -2733,7 +2733,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgbmv}. */
+    /** Calls <code>cublasDgbmv</code>. */
     public static int cublasDgbmv(cublasHandle handle, int trans, int m, int n, int kl, int ku, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasDgbmv")) {
             return args.status(CUBLAS.ncublasDgbmv_v2(
@@ -2756,7 +2756,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgbmv_v2_64}. */
+    /** Calls <code>cublasDgbmv_v2_64</code>. */
     public static int cublasDgbmv_v2_64(cublasHandle handle, int trans, long m, long n, long kl, long ku, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasDgbmv_v2_64")) {
             return args.status(CUBLAS.ncublasDgbmv_v2_64(
@@ -2779,7 +2779,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgeam}. */
+    /** Calls <code>cublasDgeam</code>. */
     public static int cublasDgeam(cublasHandle handle, int transa, int transb, int m, int n, Pointer alpha, @Nullable Pointer A, int lda, Pointer beta, @Nullable Pointer B, int ldb, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasDgeam")) {
             return args.status(CUBLAS.ncublasDgeam(
@@ -2801,7 +2801,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgeam_64}. */
+    /** Calls <code>cublasDgeam_64</code>. */
     public static int cublasDgeam_64(cublasHandle handle, int transa, int transb, long m, long n, Pointer alpha, @Nullable Pointer A, long lda, Pointer beta, @Nullable Pointer B, long ldb, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasDgeam_64")) {
             return args.status(CUBLAS.ncublasDgeam_64(
@@ -2823,7 +2823,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgelsBatched}. */
+    /** Calls <code>cublasDgelsBatched</code>. */
     public static int cublasDgelsBatched(cublasHandle handle, int trans, int m, int n, int nrhs, Pointer Aarray, int lda, Pointer Carray, int ldc, Pointer info, @Nullable Pointer devInfoArray, int batchSize) {
         try (Args args = new Args(API, "cublasDgelsBatched")) {
             return args.status(CUBLAS.ncublasDgelsBatched(
@@ -2844,7 +2844,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgemm}. */
+    /** Calls <code>cublasDgemm</code>. */
     public static int cublasDgemm(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasDgemm")) {
             return args.status(CUBLAS.ncublasDgemm_v2(
@@ -2867,7 +2867,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgemmBatched}. */
+    /** Calls <code>cublasDgemmBatched</code>. */
     public static int cublasDgemmBatched(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer Aarray, int lda, Pointer Barray, int ldb, Pointer beta, Pointer Carray, int ldc, int batchCount) {
         try (Args args = new Args(API, "cublasDgemmBatched")) {
             return args.status(CUBLAS.ncublasDgemmBatched(
@@ -2891,7 +2891,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgemmBatched_64}. */
+    /** Calls <code>cublasDgemmBatched_64</code>. */
     public static int cublasDgemmBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer Aarray, long lda, Pointer Barray, long ldb, Pointer beta, Pointer Carray, long ldc, long batchCount) {
         try (Args args = new Args(API, "cublasDgemmBatched_64")) {
             return args.status(CUBLAS.ncublasDgemmBatched_64(
@@ -2915,7 +2915,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgemmStridedBatched}. */
+    /** Calls <code>cublasDgemmStridedBatched</code>. */
     public static int cublasDgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C, int ldc, long strideC, int batchCount) {
         try (Args args = new Args(API, "cublasDgemmStridedBatched")) {
             return args.status(CUBLAS.ncublasDgemmStridedBatched(
@@ -2942,7 +2942,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgemmStridedBatched_64}. */
+    /** Calls <code>cublasDgemmStridedBatched_64</code>. */
     public static int cublasDgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta, Pointer C, long ldc, long strideC, long batchCount) {
         try (Args args = new Args(API, "cublasDgemmStridedBatched_64")) {
             return args.status(CUBLAS.ncublasDgemmStridedBatched_64(
@@ -2969,7 +2969,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgemm_v2_64}. */
+    /** Calls <code>cublasDgemm_v2_64</code>. */
     public static int cublasDgemm_v2_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasDgemm_v2_64")) {
             return args.status(CUBLAS.ncublasDgemm_v2_64(
@@ -2992,7 +2992,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgemv}. */
+    /** Calls <code>cublasDgemv</code>. */
     public static int cublasDgemv(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasDgemv")) {
             return args.status(CUBLAS.ncublasDgemv_v2(
@@ -3013,7 +3013,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgemvBatched}. */
+    /** Calls <code>cublasDgemvBatched</code>. */
     public static int cublasDgemvBatched(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer Aarray, int lda, Pointer xarray, int incx, Pointer beta, Pointer yarray, int incy, int batchCount) {
         try (Args args = new Args(API, "cublasDgemvBatched")) {
             return args.status(CUBLAS.ncublasDgemvBatched(
@@ -3035,7 +3035,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgemvBatched_64}. */
+    /** Calls <code>cublasDgemvBatched_64</code>. */
     public static int cublasDgemvBatched_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer Aarray, long lda, Pointer xarray, long incx, Pointer beta, Pointer yarray, long incy, long batchCount) {
         try (Args args = new Args(API, "cublasDgemvBatched_64")) {
             return args.status(CUBLAS.ncublasDgemvBatched_64(
@@ -3057,7 +3057,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgemvStridedBatched}. */
+    /** Calls <code>cublasDgemvStridedBatched</code>. */
     public static int cublasDgemvStridedBatched(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda, long strideA, Pointer x, int incx, long stridex, Pointer beta, Pointer y, int incy, long stridey, int batchCount) {
         try (Args args = new Args(API, "cublasDgemvStridedBatched")) {
             return args.status(CUBLAS.ncublasDgemvStridedBatched(
@@ -3082,7 +3082,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgemvStridedBatched_64}. */
+    /** Calls <code>cublasDgemvStridedBatched_64</code>. */
     public static int cublasDgemvStridedBatched_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A, long lda, long strideA, Pointer x, long incx, long stridex, Pointer beta, Pointer y, long incy, long stridey, long batchCount) {
         try (Args args = new Args(API, "cublasDgemvStridedBatched_64")) {
             return args.status(CUBLAS.ncublasDgemvStridedBatched_64(
@@ -3107,7 +3107,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgemv_v2_64}. */
+    /** Calls <code>cublasDgemv_v2_64</code>. */
     public static int cublasDgemv_v2_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasDgemv_v2_64")) {
             return args.status(CUBLAS.ncublasDgemv_v2_64(
@@ -3128,7 +3128,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgeqrfBatched}. */
+    /** Calls <code>cublasDgeqrfBatched</code>. */
     public static int cublasDgeqrfBatched(cublasHandle handle, int m, int n, Pointer Aarray, int lda, Pointer TauArray, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasDgeqrfBatched")) {
             return args.status(CUBLAS.ncublasDgeqrfBatched(
@@ -3145,7 +3145,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDger}. */
+    /** Calls <code>cublasDger</code>. */
     public static int cublasDger(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasDger")) {
             return args.status(CUBLAS.ncublasDger_v2(
@@ -3164,7 +3164,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDger_v2_64}. */
+    /** Calls <code>cublasDger_v2_64</code>. */
     public static int cublasDger_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasDger_v2_64")) {
             return args.status(CUBLAS.ncublasDger_v2_64(
@@ -3183,7 +3183,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgetrfBatched}. */
+    /** Calls <code>cublasDgetrfBatched</code>. */
     public static int cublasDgetrfBatched(cublasHandle handle, int n, Pointer A, int lda, @Nullable Pointer P, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasDgetrfBatched")) {
             return args.status(CUBLAS.ncublasDgetrfBatched(
@@ -3199,7 +3199,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgetriBatched}. */
+    /** Calls <code>cublasDgetriBatched</code>. */
     public static int cublasDgetriBatched(cublasHandle handle, int n, Pointer A, int lda, @Nullable Pointer P, Pointer C, int ldc, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasDgetriBatched")) {
             return args.status(CUBLAS.ncublasDgetriBatched(
@@ -3217,7 +3217,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDgetrsBatched}. */
+    /** Calls <code>cublasDgetrsBatched</code>. */
     public static int cublasDgetrsBatched(cublasHandle handle, int trans, int n, int nrhs, Pointer Aarray, int lda, @Nullable Pointer devIpiv, Pointer Barray, int ldb, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasDgetrsBatched")) {
             return args.status(CUBLAS.ncublasDgetrsBatched(
@@ -3237,7 +3237,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDmatinvBatched}. */
+    /** Calls <code>cublasDmatinvBatched</code>. */
     public static int cublasDmatinvBatched(cublasHandle handle, int n, Pointer A, int lda, Pointer Ainv, int lda_inv, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasDmatinvBatched")) {
             return args.status(CUBLAS.ncublasDmatinvBatched(
@@ -3254,7 +3254,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDnrm2}. */
+    /** Calls <code>cublasDnrm2</code>. */
     public static int cublasDnrm2(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasDnrm2")) {
             return args.status(CUBLAS.ncublasDnrm2_v2(
@@ -3268,7 +3268,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDnrm2_v2_64}. */
+    /** Calls <code>cublasDnrm2_v2_64</code>. */
     public static int cublasDnrm2_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer result) {
         try (Args args = new Args(API, "cublasDnrm2_v2_64")) {
             return args.status(CUBLAS.ncublasDnrm2_v2_64(
@@ -3282,7 +3282,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDotEx}. */
+    /** Calls <code>cublasDotEx</code>. */
     public static int cublasDotEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer y, int yType, int incy, Pointer result, int resultType, int executionType) {
         try (Args args = new Args(API, "cublasDotEx")) {
             return args.status(CUBLAS.ncublasDotEx(
@@ -3302,7 +3302,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDotEx_64}. */
+    /** Calls <code>cublasDotEx_64</code>. */
     public static int cublasDotEx_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer y, int yType, long incy, Pointer result, int resultType, int executionType) {
         try (Args args = new Args(API, "cublasDotEx_64")) {
             return args.status(CUBLAS.ncublasDotEx_64(
@@ -3322,7 +3322,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDotcEx}. */
+    /** Calls <code>cublasDotcEx</code>. */
     public static int cublasDotcEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer y, int yType, int incy, Pointer result, int resultType, int executionType) {
         try (Args args = new Args(API, "cublasDotcEx")) {
             return args.status(CUBLAS.ncublasDotcEx(
@@ -3342,7 +3342,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDotcEx_64}. */
+    /** Calls <code>cublasDotcEx_64</code>. */
     public static int cublasDotcEx_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer y, int yType, long incy, Pointer result, int resultType, int executionType) {
         try (Args args = new Args(API, "cublasDotcEx_64")) {
             return args.status(CUBLAS.ncublasDotcEx_64(
@@ -3362,7 +3362,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDrot}. */
+    /** Calls <code>cublasDrot</code>. */
     public static int cublasDrot(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasDrot")) {
             return args.status(CUBLAS.ncublasDrot_v2(
@@ -3379,7 +3379,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDrot_v2_64}. */
+    /** Calls <code>cublasDrot_v2_64</code>. */
     public static int cublasDrot_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasDrot_v2_64")) {
             return args.status(CUBLAS.ncublasDrot_v2_64(
@@ -3396,7 +3396,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDrotg}. */
+    /** Calls <code>cublasDrotg</code>. */
     public static int cublasDrotg(cublasHandle handle, Pointer a, Pointer b, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasDrotg")) {
             return args.status(CUBLAS.ncublasDrotg_v2(
@@ -3410,7 +3410,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDrotm}. */
+    /** Calls <code>cublasDrotm</code>. */
     public static int cublasDrotm(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer param) {
         try (Args args = new Args(API, "cublasDrotm")) {
             return args.status(CUBLAS.ncublasDrotm_v2(
@@ -3426,7 +3426,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDrotm_v2_64}. */
+    /** Calls <code>cublasDrotm_v2_64</code>. */
     public static int cublasDrotm_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer param) {
         try (Args args = new Args(API, "cublasDrotm_v2_64")) {
             return args.status(CUBLAS.ncublasDrotm_v2_64(
@@ -3442,7 +3442,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDrotmg}. */
+    /** Calls <code>cublasDrotmg</code>. */
     public static int cublasDrotmg(cublasHandle handle, Pointer d1, Pointer d2, Pointer x1, Pointer y1, Pointer param) {
         try (Args args = new Args(API, "cublasDrotmg")) {
             return args.status(CUBLAS.ncublasDrotmg_v2(
@@ -3457,7 +3457,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsbmv}. */
+    /** Calls <code>cublasDsbmv</code>. */
     public static int cublasDsbmv(cublasHandle handle, int uplo, int n, int k, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasDsbmv")) {
             return args.status(CUBLAS.ncublasDsbmv_v2(
@@ -3478,7 +3478,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsbmv_v2_64}. */
+    /** Calls <code>cublasDsbmv_v2_64</code>. */
     public static int cublasDsbmv_v2_64(cublasHandle handle, int uplo, long n, long k, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasDsbmv_v2_64")) {
             return args.status(CUBLAS.ncublasDsbmv_v2_64(
@@ -3499,7 +3499,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDscal}. */
+    /** Calls <code>cublasDscal</code>. */
     public static int cublasDscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasDscal")) {
             return args.status(CUBLAS.ncublasDscal_v2(
@@ -3513,7 +3513,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDscal_v2_64}. */
+    /** Calls <code>cublasDscal_v2_64</code>. */
     public static int cublasDscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasDscal_v2_64")) {
             return args.status(CUBLAS.ncublasDscal_v2_64(
@@ -3527,7 +3527,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDspmv}. */
+    /** Calls <code>cublasDspmv</code>. */
     public static int cublasDspmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasDspmv")) {
             return args.status(CUBLAS.ncublasDspmv_v2(
@@ -3546,7 +3546,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDspmv_v2_64}. */
+    /** Calls <code>cublasDspmv_v2_64</code>. */
     public static int cublasDspmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasDspmv_v2_64")) {
             return args.status(CUBLAS.ncublasDspmv_v2_64(
@@ -3565,7 +3565,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDspr}. */
+    /** Calls <code>cublasDspr</code>. */
     public static int cublasDspr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
         try (Args args = new Args(API, "cublasDspr")) {
             return args.status(CUBLAS.ncublasDspr_v2(
@@ -3581,7 +3581,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDspr2}. */
+    /** Calls <code>cublasDspr2</code>. */
     public static int cublasDspr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer AP) {
         try (Args args = new Args(API, "cublasDspr2")) {
             return args.status(CUBLAS.ncublasDspr2_v2(
@@ -3599,7 +3599,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDspr2_v2_64}. */
+    /** Calls <code>cublasDspr2_v2_64</code>. */
     public static int cublasDspr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer AP) {
         try (Args args = new Args(API, "cublasDspr2_v2_64")) {
             return args.status(CUBLAS.ncublasDspr2_v2_64(
@@ -3617,7 +3617,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDspr_v2_64}. */
+    /** Calls <code>cublasDspr_v2_64</code>. */
     public static int cublasDspr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer AP) {
         try (Args args = new Args(API, "cublasDspr_v2_64")) {
             return args.status(CUBLAS.ncublasDspr_v2_64(
@@ -3633,7 +3633,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDswap}. */
+    /** Calls <code>cublasDswap</code>. */
     public static int cublasDswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasDswap")) {
             return args.status(CUBLAS.ncublasDswap_v2(
@@ -3648,7 +3648,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDswap_v2_64}. */
+    /** Calls <code>cublasDswap_v2_64</code>. */
     public static int cublasDswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasDswap_v2_64")) {
             return args.status(CUBLAS.ncublasDswap_v2_64(
@@ -3663,7 +3663,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsymm}. */
+    /** Calls <code>cublasDsymm</code>. */
     public static int cublasDsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasDsymm")) {
             return args.status(CUBLAS.ncublasDsymm_v2(
@@ -3685,7 +3685,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsymm_v2_64}. */
+    /** Calls <code>cublasDsymm_v2_64</code>. */
     public static int cublasDsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasDsymm_v2_64")) {
             return args.status(CUBLAS.ncublasDsymm_v2_64(
@@ -3707,7 +3707,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsymv}. */
+    /** Calls <code>cublasDsymv</code>. */
     public static int cublasDsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasDsymv")) {
             return args.status(CUBLAS.ncublasDsymv_v2(
@@ -3727,7 +3727,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsymv_v2_64}. */
+    /** Calls <code>cublasDsymv_v2_64</code>. */
     public static int cublasDsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasDsymv_v2_64")) {
             return args.status(CUBLAS.ncublasDsymv_v2_64(
@@ -3747,7 +3747,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsyr}. */
+    /** Calls <code>cublasDsyr</code>. */
     public static int cublasDsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasDsyr")) {
             return args.status(CUBLAS.ncublasDsyr_v2(
@@ -3764,7 +3764,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsyr2}. */
+    /** Calls <code>cublasDsyr2</code>. */
     public static int cublasDsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasDsyr2")) {
             return args.status(CUBLAS.ncublasDsyr2_v2(
@@ -3783,7 +3783,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsyr2_v2_64}. */
+    /** Calls <code>cublasDsyr2_v2_64</code>. */
     public static int cublasDsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasDsyr2_v2_64")) {
             return args.status(CUBLAS.ncublasDsyr2_v2_64(
@@ -3802,7 +3802,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsyr2k}. */
+    /** Calls <code>cublasDsyr2k</code>. */
     public static int cublasDsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasDsyr2k")) {
             return args.status(CUBLAS.ncublasDsyr2k_v2(
@@ -3824,7 +3824,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsyr2k_v2_64}. */
+    /** Calls <code>cublasDsyr2k_v2_64</code>. */
     public static int cublasDsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasDsyr2k_v2_64")) {
             return args.status(CUBLAS.ncublasDsyr2k_v2_64(
@@ -3846,7 +3846,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsyr_v2_64}. */
+    /** Calls <code>cublasDsyr_v2_64</code>. */
     public static int cublasDsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasDsyr_v2_64")) {
             return args.status(CUBLAS.ncublasDsyr_v2_64(
@@ -3863,7 +3863,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsyrk}. */
+    /** Calls <code>cublasDsyrk</code>. */
     public static int cublasDsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasDsyrk")) {
             return args.status(CUBLAS.ncublasDsyrk_v2(
@@ -3883,7 +3883,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsyrk_v2_64}. */
+    /** Calls <code>cublasDsyrk_v2_64</code>. */
     public static int cublasDsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasDsyrk_v2_64")) {
             return args.status(CUBLAS.ncublasDsyrk_v2_64(
@@ -3903,7 +3903,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsyrkx}. */
+    /** Calls <code>cublasDsyrkx</code>. */
     public static int cublasDsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasDsyrkx")) {
             return args.status(CUBLAS.ncublasDsyrkx(
@@ -3925,7 +3925,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDsyrkx_64}. */
+    /** Calls <code>cublasDsyrkx_64</code>. */
     public static int cublasDsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasDsyrkx_64")) {
             return args.status(CUBLAS.ncublasDsyrkx_64(
@@ -3947,7 +3947,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtbmv}. */
+    /** Calls <code>cublasDtbmv</code>. */
     public static int cublasDtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasDtbmv")) {
             return args.status(CUBLAS.ncublasDtbmv_v2(
@@ -3966,7 +3966,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtbmv_v2_64}. */
+    /** Calls <code>cublasDtbmv_v2_64</code>. */
     public static int cublasDtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasDtbmv_v2_64")) {
             return args.status(CUBLAS.ncublasDtbmv_v2_64(
@@ -3985,7 +3985,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtbsv}. */
+    /** Calls <code>cublasDtbsv</code>. */
     public static int cublasDtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasDtbsv")) {
             return args.status(CUBLAS.ncublasDtbsv_v2(
@@ -4004,7 +4004,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtbsv_v2_64}. */
+    /** Calls <code>cublasDtbsv_v2_64</code>. */
     public static int cublasDtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasDtbsv_v2_64")) {
             return args.status(CUBLAS.ncublasDtbsv_v2_64(
@@ -4023,7 +4023,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtpmv}. */
+    /** Calls <code>cublasDtpmv</code>. */
     public static int cublasDtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasDtpmv")) {
             return args.status(CUBLAS.ncublasDtpmv_v2(
@@ -4040,7 +4040,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtpmv_v2_64}. */
+    /** Calls <code>cublasDtpmv_v2_64</code>. */
     public static int cublasDtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasDtpmv_v2_64")) {
             return args.status(CUBLAS.ncublasDtpmv_v2_64(
@@ -4057,7 +4057,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtpsv}. */
+    /** Calls <code>cublasDtpsv</code>. */
     public static int cublasDtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasDtpsv")) {
             return args.status(CUBLAS.ncublasDtpsv_v2(
@@ -4074,7 +4074,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtpsv_v2_64}. */
+    /** Calls <code>cublasDtpsv_v2_64</code>. */
     public static int cublasDtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasDtpsv_v2_64")) {
             return args.status(CUBLAS.ncublasDtpsv_v2_64(
@@ -4091,7 +4091,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtpttr}. */
+    /** Calls <code>cublasDtpttr</code>. */
     public static int cublasDtpttr(cublasHandle handle, int uplo, int n, Pointer AP, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasDtpttr")) {
             return args.status(CUBLAS.ncublasDtpttr(
@@ -4106,7 +4106,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtrmm}. */
+    /** Calls <code>cublasDtrmm</code>. */
     public static int cublasDtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasDtrmm")) {
             return args.status(CUBLAS.ncublasDtrmm_v2(
@@ -4129,7 +4129,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtrmm_v2_64}. */
+    /** Calls <code>cublasDtrmm_v2_64</code>. */
     public static int cublasDtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasDtrmm_v2_64")) {
             return args.status(CUBLAS.ncublasDtrmm_v2_64(
@@ -4152,7 +4152,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtrmv}. */
+    /** Calls <code>cublasDtrmv</code>. */
     public static int cublasDtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasDtrmv")) {
             return args.status(CUBLAS.ncublasDtrmv_v2(
@@ -4170,7 +4170,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtrmv_v2_64}. */
+    /** Calls <code>cublasDtrmv_v2_64</code>. */
     public static int cublasDtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasDtrmv_v2_64")) {
             return args.status(CUBLAS.ncublasDtrmv_v2_64(
@@ -4188,7 +4188,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtrsm}. */
+    /** Calls <code>cublasDtrsm</code>. */
     public static int cublasDtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
         try (Args args = new Args(API, "cublasDtrsm")) {
             return args.status(CUBLAS.ncublasDtrsm_v2(
@@ -4209,7 +4209,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtrsmBatched}. */
+    /** Calls <code>cublasDtrsmBatched</code>. */
     public static int cublasDtrsmBatched(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, int batchCount) {
         try (Args args = new Args(API, "cublasDtrsmBatched")) {
             return args.status(CUBLAS.ncublasDtrsmBatched(
@@ -4231,7 +4231,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtrsmBatched_64}. */
+    /** Calls <code>cublasDtrsmBatched_64</code>. */
     public static int cublasDtrsmBatched_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, long batchCount) {
         try (Args args = new Args(API, "cublasDtrsmBatched_64")) {
             return args.status(CUBLAS.ncublasDtrsmBatched_64(
@@ -4253,7 +4253,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtrsm_v2_64}. */
+    /** Calls <code>cublasDtrsm_v2_64</code>. */
     public static int cublasDtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
         try (Args args = new Args(API, "cublasDtrsm_v2_64")) {
             return args.status(CUBLAS.ncublasDtrsm_v2_64(
@@ -4274,7 +4274,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtrsv}. */
+    /** Calls <code>cublasDtrsv</code>. */
     public static int cublasDtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasDtrsv")) {
             return args.status(CUBLAS.ncublasDtrsv_v2(
@@ -4292,7 +4292,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtrsv_v2_64}. */
+    /** Calls <code>cublasDtrsv_v2_64</code>. */
     public static int cublasDtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasDtrsv_v2_64")) {
             return args.status(CUBLAS.ncublasDtrsv_v2_64(
@@ -4310,7 +4310,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDtrttp}. */
+    /** Calls <code>cublasDtrttp</code>. */
     public static int cublasDtrttp(cublasHandle handle, int uplo, int n, Pointer A, int lda, Pointer AP) {
         try (Args args = new Args(API, "cublasDtrttp")) {
             return args.status(CUBLAS.ncublasDtrttp(
@@ -4325,7 +4325,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDzasum}. */
+    /** Calls <code>cublasDzasum</code>. */
     public static int cublasDzasum(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasDzasum")) {
             return args.status(CUBLAS.ncublasDzasum_v2(
@@ -4339,7 +4339,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDzasum_v2_64}. */
+    /** Calls <code>cublasDzasum_v2_64</code>. */
     public static int cublasDzasum_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer result) {
         try (Args args = new Args(API, "cublasDzasum_v2_64")) {
             return args.status(CUBLAS.ncublasDzasum_v2_64(
@@ -4353,7 +4353,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDznrm2}. */
+    /** Calls <code>cublasDznrm2</code>. */
     public static int cublasDznrm2(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasDznrm2")) {
             return args.status(CUBLAS.ncublasDznrm2_v2(
@@ -4367,7 +4367,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasDznrm2_v2_64}. */
+    /** Calls <code>cublasDznrm2_v2_64</code>. */
     public static int cublasDznrm2_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer result) {
         try (Args args = new Args(API, "cublasDznrm2_v2_64")) {
             return args.status(CUBLAS.ncublasDznrm2_v2_64(
@@ -4381,7 +4381,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGemmBatchedEx}. */
+    /** Calls <code>cublasGemmBatchedEx</code>. */
     public static int cublasGemmBatchedEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer Aarray, int Atype, int lda, Pointer Barray, int Btype, int ldb, Pointer beta, Pointer Carray, int Ctype, int ldc, int batchCount, int computeType, int algo) {
         try (Args args = new Args(API, "cublasGemmBatchedEx")) {
             return args.status(CUBLAS.ncublasGemmBatchedEx(
@@ -4410,7 +4410,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGemmBatchedEx_64}. */
+    /** Calls <code>cublasGemmBatchedEx_64</code>. */
     public static int cublasGemmBatchedEx_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer Aarray, int Atype, long lda, Pointer Barray, int Btype, long ldb, Pointer beta, Pointer Carray, int Ctype, long ldc, long batchCount, int computeType, int algo) {
         try (Args args = new Args(API, "cublasGemmBatchedEx_64")) {
             return args.status(CUBLAS.ncublasGemmBatchedEx_64(
@@ -4439,7 +4439,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGemmBatchedEx_64_new}. */
+    /** Calls <code>cublasGemmBatchedEx_64_new</code>. */
     public static int cublasGemmBatchedEx_64_new(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer Aarray, int Atype, long lda, Pointer Barray, int Btype, long ldb, Pointer beta, Pointer Carray, int Ctype, long ldc, long batchCount, int computeType, int algo) {
         try (Args args = new Args(API, "cublasGemmBatchedEx_64_new")) {
             return args.status(CUBLAS.ncublasGemmBatchedEx_64(
@@ -4468,7 +4468,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGemmBatchedEx_new}. */
+    /** Calls <code>cublasGemmBatchedEx_new</code>. */
     public static int cublasGemmBatchedEx_new(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer Aarray, int Atype, int lda, Pointer Barray, int Btype, int ldb, Pointer beta, Pointer Carray, int Ctype, int ldc, int batchCount, int computeType, int algo) {
         try (Args args = new Args(API, "cublasGemmBatchedEx_new")) {
             return args.status(CUBLAS.ncublasGemmBatchedEx(
@@ -4497,7 +4497,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGemmEx}. */
+    /** Calls <code>cublasGemmEx</code>. */
     public static int cublasGemmEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc, int computeType, int algo) {
         try (Args args = new Args(API, "cublasGemmEx")) {
             return args.status(CUBLAS.ncublasGemmEx(
@@ -4525,7 +4525,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGemmEx_64}. */
+    /** Calls <code>cublasGemmEx_64</code>. */
     public static int cublasGemmEx_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, int Atype, long lda, Pointer B, int Btype, long ldb, Pointer beta, Pointer C, int Ctype, long ldc, int computeType, int algo) {
         try (Args args = new Args(API, "cublasGemmEx_64")) {
             return args.status(CUBLAS.ncublasGemmEx_64(
@@ -4553,7 +4553,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGemmEx_64_new}. */
+    /** Calls <code>cublasGemmEx_64_new</code>. */
     public static int cublasGemmEx_64_new(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, int Atype, long lda, Pointer B, int Btype, long ldb, Pointer beta, Pointer C, int Ctype, long ldc, int computeType, int algo) {
         try (Args args = new Args(API, "cublasGemmEx_64_new")) {
             return args.status(CUBLAS.ncublasGemmEx_64(
@@ -4581,7 +4581,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGemmEx_new}. */
+    /** Calls <code>cublasGemmEx_new</code>. */
     public static int cublasGemmEx_new(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc, int computeType, int algo) {
         try (Args args = new Args(API, "cublasGemmEx_new")) {
             return args.status(CUBLAS.ncublasGemmEx(
@@ -4609,7 +4609,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGemmStridedBatchedEx}. */
+    /** Calls <code>cublasGemmStridedBatchedEx</code>. */
     public static int cublasGemmStridedBatchedEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int Atype, int lda, long strideA, Pointer B, int Btype, int ldb, long strideB, Pointer beta, Pointer C, int Ctype, int ldc, long strideC, int batchCount, int computeType, int algo) {
         try (Args args = new Args(API, "cublasGemmStridedBatchedEx")) {
             return args.status(CUBLAS.ncublasGemmStridedBatchedEx(
@@ -4641,7 +4641,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGemmStridedBatchedEx_64}. */
+    /** Calls <code>cublasGemmStridedBatchedEx_64</code>. */
     public static int cublasGemmStridedBatchedEx_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, int Atype, long lda, long strideA, Pointer B, int Btype, long ldb, long strideB, Pointer beta, Pointer C, int Ctype, long ldc, long strideC, long batchCount, int computeType, int algo) {
         try (Args args = new Args(API, "cublasGemmStridedBatchedEx_64")) {
             return args.status(CUBLAS.ncublasGemmStridedBatchedEx_64(
@@ -4673,7 +4673,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGemmStridedBatchedEx_64_new}. */
+    /** Calls <code>cublasGemmStridedBatchedEx_64_new</code>. */
     public static int cublasGemmStridedBatchedEx_64_new(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, int Atype, long lda, long strideA, Pointer B, int Btype, long ldb, long strideB, Pointer beta, Pointer C, int Ctype, long ldc, long strideC, long batchCount, int computeType, int algo) {
         try (Args args = new Args(API, "cublasGemmStridedBatchedEx_64_new")) {
             return args.status(CUBLAS.ncublasGemmStridedBatchedEx_64(
@@ -4705,7 +4705,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGemmStridedBatchedEx_new}. */
+    /** Calls <code>cublasGemmStridedBatchedEx_new</code>. */
     public static int cublasGemmStridedBatchedEx_new(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int Atype, int lda, long strideA, Pointer B, int Btype, int ldb, long strideB, Pointer beta, Pointer C, int Ctype, int ldc, long strideC, int batchCount, int computeType, int algo) {
         try (Args args = new Args(API, "cublasGemmStridedBatchedEx_new")) {
             return args.status(CUBLAS.ncublasGemmStridedBatchedEx(
@@ -4737,7 +4737,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetAtomicsMode}. */
+    /** Calls <code>cublasGetAtomicsMode</code>. */
     public static int cublasGetAtomicsMode(cublasHandle handle, int[] mode) {
         try (Args args = new Args(API, "cublasGetAtomicsMode")) {
             return args.status(CUBLAS.ncublasGetAtomicsMode(
@@ -4748,7 +4748,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetCudartVersion}. */
+    /** Calls <code>cublasGetCudartVersion</code>. */
     public static long cublasGetCudartVersion() {
         try {
             return CUBLAS.ncublasGetCudartVersion(
@@ -4758,7 +4758,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetLoggerCallback}. */
+    /** Calls <code>cublasGetLoggerCallback</code>. */
     public static int cublasGetLoggerCallback(cublasLogCallback[] userCallback) {
         try (Args args = new Args(API, "cublasGetLoggerCallback")) {
             return args.status(Logging.cublasGetLoggerCallback(args, userCallback));
@@ -4767,7 +4767,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetMathMode}. */
+    /** Calls <code>cublasGetMathMode</code>. */
     public static int cublasGetMathMode(cublasHandle handle, int[] mode) {
         try (Args args = new Args(API, "cublasGetMathMode")) {
             return args.status(CUBLAS.ncublasGetMathMode(
@@ -4778,7 +4778,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetMatrix}. */
+    /** Calls <code>cublasGetMatrix</code>. */
     public static int cublasGetMatrix(int rows, int cols, int elemSize, Pointer A, int lda, Pointer B, int ldb) {
         try (Args args = new Args(API, "cublasGetMatrix")) {
             return args.status(Copies.cublasGetMatrix(args, rows, cols, elemSize, A, lda, B, ldb));
@@ -4787,7 +4787,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetMatrixAsync}. */
+    /** Calls <code>cublasGetMatrixAsync</code>. */
     public static int cublasGetMatrixAsync(int rows, int cols, int elemSize, Pointer A, int lda, Pointer B, int ldb, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cublasGetMatrixAsync")) {
             Streams.enqueue(args, stream);
@@ -4805,7 +4805,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetMatrixAsync_64}. */
+    /** Calls <code>cublasGetMatrixAsync_64</code>. */
     public static int cublasGetMatrixAsync_64(long rows, long cols, long elemSize, Pointer A, long lda, Pointer B, long ldb, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cublasGetMatrixAsync_64")) {
             Streams.enqueue(args, stream);
@@ -4823,7 +4823,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetMatrix_64}. */
+    /** Calls <code>cublasGetMatrix_64</code>. */
     public static int cublasGetMatrix_64(long rows, long cols, long elemSize, Pointer A, long lda, Pointer B, long ldb) {
         try (Args args = new Args(API, "cublasGetMatrix_64")) {
             return args.status(CUBLAS.ncublasGetMatrix_64(
@@ -4839,7 +4839,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetPointerMode}. */
+    /** Calls <code>cublasGetPointerMode</code>. */
     public static int cublasGetPointerMode(cublasHandle handle, int[] mode) {
         try (Args args = new Args(API, "cublasGetPointerMode")) {
             return args.status(CUBLAS.ncublasGetPointerMode_v2(
@@ -4850,7 +4850,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetProperty}. */
+    /** Calls <code>cublasGetProperty</code>. */
     public static int cublasGetProperty(int type, int[] value) {
         try (Args args = new Args(API, "cublasGetProperty")) {
             return args.status(CUBLAS.ncublasGetProperty(
@@ -4861,7 +4861,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetSmCountTarget}. */
+    /** Calls <code>cublasGetSmCountTarget</code>. */
     public static int cublasGetSmCountTarget(cublasHandle handle, Pointer smCountTarget) {
         try (Args args = new Args(API, "cublasGetSmCountTarget")) {
             return args.status(CUBLAS.ncublasGetSmCountTarget(
@@ -4872,7 +4872,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetStatusName}. */
+    /** Calls <code>cublasGetStatusName</code>. */
     public static String cublasGetStatusName(int status) {
         try {
             return Frame.textAt(CUBLAS.ncublasGetStatusName(
@@ -4882,7 +4882,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetStatusString}. */
+    /** Calls <code>cublasGetStatusString</code>. */
     public static String cublasGetStatusString(int status) {
         try {
             return Frame.textAt(CUBLAS.ncublasGetStatusString(
@@ -4892,7 +4892,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetStream}. */
+    /** Calls <code>cublasGetStream</code>. */
     public static int cublasGetStream(cublasHandle handle, cudaStream_t streamId) {
         try (Args args = new Args(API, "cublasGetStream")) {
             return args.status(CUBLAS.ncublasGetStream_v2(
@@ -4903,7 +4903,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetVector}. */
+    /** Calls <code>cublasGetVector</code>. */
     public static int cublasGetVector(int n, int elemSize, Pointer x, int incx, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasGetVector")) {
             return args.status(Copies.cublasGetVector(args, n, elemSize, x, incx, y, incy));
@@ -4912,7 +4912,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetVectorAsync}. */
+    /** Calls <code>cublasGetVectorAsync</code>. */
     public static int cublasGetVectorAsync(int n, int elemSize, Pointer devicePtr, int incx, Pointer hostPtr, int incy, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cublasGetVectorAsync")) {
             Streams.enqueue(args, stream);
@@ -4929,7 +4929,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetVectorAsync_64}. */
+    /** Calls <code>cublasGetVectorAsync_64</code>. */
     public static int cublasGetVectorAsync_64(int n, int elemSize, Pointer devicePtr, int incx, Pointer hostPtr, int incy, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cublasGetVectorAsync_64")) {
             Streams.enqueue(args, stream);
@@ -4939,7 +4939,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetVector_64}. */
+    /** Calls <code>cublasGetVector_64</code>. */
     public static int cublasGetVector_64(long n, long elemSize, Pointer x, long incx, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasGetVector_64")) {
             return args.status(CUBLAS.ncublasGetVector_64(
@@ -4954,7 +4954,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasGetVersion}. */
+    /** Calls <code>cublasGetVersion</code>. */
     public static int cublasGetVersion(cublasHandle handle, int[] version) {
         try (Args args = new Args(API, "cublasGetVersion")) {
             return args.status(CUBLAS.ncublasGetVersion_v2(
@@ -4965,7 +4965,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIamaxEx}. */
+    /** Calls <code>cublasIamaxEx</code>. */
     public static int cublasIamaxEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasIamaxEx")) {
             return args.status(CUBLAS.ncublasIamaxEx(
@@ -4980,7 +4980,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIamaxEx_64}. */
+    /** Calls <code>cublasIamaxEx_64</code>. */
     public static int cublasIamaxEx_64(cublasHandle handle, long n, Pointer x, int xType, long incx, long[] result) {
         try (Args args = new Args(API, "cublasIamaxEx_64")) {
             return args.status(CUBLAS.ncublasIamaxEx_64(
@@ -4995,7 +4995,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIaminEx}. */
+    /** Calls <code>cublasIaminEx</code>. */
     public static int cublasIaminEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasIaminEx")) {
             return args.status(CUBLAS.ncublasIaminEx(
@@ -5010,7 +5010,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIaminEx_64}. */
+    /** Calls <code>cublasIaminEx_64</code>. */
     public static int cublasIaminEx_64(cublasHandle handle, long n, Pointer x, int xType, long incx, long[] result) {
         try (Args args = new Args(API, "cublasIaminEx_64")) {
             return args.status(CUBLAS.ncublasIaminEx_64(
@@ -5025,7 +5025,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIcamax}. */
+    /** Calls <code>cublasIcamax</code>. */
     public static int cublasIcamax(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasIcamax")) {
             return args.status(CUBLAS.ncublasIcamax_v2(
@@ -5039,7 +5039,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIcamax_v2_64}. */
+    /** Calls <code>cublasIcamax_v2_64</code>. */
     public static int cublasIcamax_v2_64(cublasHandle handle, long n, Pointer x, long incx, long[] result) {
         try (Args args = new Args(API, "cublasIcamax_v2_64")) {
             return args.status(CUBLAS.ncublasIcamax_v2_64(
@@ -5053,7 +5053,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIcamin}. */
+    /** Calls <code>cublasIcamin</code>. */
     public static int cublasIcamin(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasIcamin")) {
             return args.status(CUBLAS.ncublasIcamin_v2(
@@ -5067,7 +5067,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIcamin_v2_64}. */
+    /** Calls <code>cublasIcamin_v2_64</code>. */
     public static int cublasIcamin_v2_64(cublasHandle handle, long n, Pointer x, long incx, long[] result) {
         try (Args args = new Args(API, "cublasIcamin_v2_64")) {
             return args.status(CUBLAS.ncublasIcamin_v2_64(
@@ -5081,7 +5081,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIdamax}. */
+    /** Calls <code>cublasIdamax</code>. */
     public static int cublasIdamax(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasIdamax")) {
             return args.status(CUBLAS.ncublasIdamax_v2(
@@ -5095,7 +5095,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIdamax_v2_64}. */
+    /** Calls <code>cublasIdamax_v2_64</code>. */
     public static int cublasIdamax_v2_64(cublasHandle handle, long n, Pointer x, long incx, long[] result) {
         try (Args args = new Args(API, "cublasIdamax_v2_64")) {
             return args.status(CUBLAS.ncublasIdamax_v2_64(
@@ -5109,7 +5109,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIdamin}. */
+    /** Calls <code>cublasIdamin</code>. */
     public static int cublasIdamin(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasIdamin")) {
             return args.status(CUBLAS.ncublasIdamin_v2(
@@ -5123,7 +5123,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIdamin_v2_64}. */
+    /** Calls <code>cublasIdamin_v2_64</code>. */
     public static int cublasIdamin_v2_64(cublasHandle handle, long n, Pointer x, long incx, long[] result) {
         try (Args args = new Args(API, "cublasIdamin_v2_64")) {
             return args.status(CUBLAS.ncublasIdamin_v2_64(
@@ -5137,7 +5137,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIsamax}. */
+    /** Calls <code>cublasIsamax</code>. */
     public static int cublasIsamax(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasIsamax")) {
             return args.status(CUBLAS.ncublasIsamax_v2(
@@ -5151,7 +5151,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIsamax_v2_64}. */
+    /** Calls <code>cublasIsamax_v2_64</code>. */
     public static int cublasIsamax_v2_64(cublasHandle handle, long n, Pointer x, long incx, long[] result) {
         try (Args args = new Args(API, "cublasIsamax_v2_64")) {
             return args.status(CUBLAS.ncublasIsamax_v2_64(
@@ -5165,7 +5165,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIsamin}. */
+    /** Calls <code>cublasIsamin</code>. */
     public static int cublasIsamin(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasIsamin")) {
             return args.status(CUBLAS.ncublasIsamin_v2(
@@ -5179,7 +5179,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIsamin_v2_64}. */
+    /** Calls <code>cublasIsamin_v2_64</code>. */
     public static int cublasIsamin_v2_64(cublasHandle handle, long n, Pointer x, long incx, long[] result) {
         try (Args args = new Args(API, "cublasIsamin_v2_64")) {
             return args.status(CUBLAS.ncublasIsamin_v2_64(
@@ -5193,7 +5193,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIzamax}. */
+    /** Calls <code>cublasIzamax</code>. */
     public static int cublasIzamax(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasIzamax")) {
             return args.status(CUBLAS.ncublasIzamax_v2(
@@ -5207,7 +5207,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIzamax_v2_64}. */
+    /** Calls <code>cublasIzamax_v2_64</code>. */
     public static int cublasIzamax_v2_64(cublasHandle handle, long n, Pointer x, long incx, long[] result) {
         try (Args args = new Args(API, "cublasIzamax_v2_64")) {
             return args.status(CUBLAS.ncublasIzamax_v2_64(
@@ -5221,7 +5221,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIzamin}. */
+    /** Calls <code>cublasIzamin</code>. */
     public static int cublasIzamin(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasIzamin")) {
             return args.status(CUBLAS.ncublasIzamin_v2(
@@ -5235,7 +5235,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasIzamin_v2_64}. */
+    /** Calls <code>cublasIzamin_v2_64</code>. */
     public static int cublasIzamin_v2_64(cublasHandle handle, long n, Pointer x, long incx, long[] result) {
         try (Args args = new Args(API, "cublasIzamin_v2_64")) {
             return args.status(CUBLAS.ncublasIzamin_v2_64(
@@ -5249,7 +5249,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasLoggerConfigure}. */
+    /** Calls <code>cublasLoggerConfigure</code>. */
     public static int cublasLoggerConfigure(int logIsOn, int logToStdOut, int logToStdErr, @Nullable String logFileName) {
         try (Args args = new Args(API, "cublasLoggerConfigure")) {
             return args.status(CUBLAS.ncublasLoggerConfigure(
@@ -5262,7 +5262,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasMigrateComputeType_new}. */
+    /** Calls <code>cublasMigrateComputeType_new</code>. */
     public static int cublasMigrateComputeType_new(cublasHandle handle, int dataType, int[] computeType) {
         try (Args args = new Args(API, "cublasMigrateComputeType_new")) {
             return args.status(Scalars.cublasMigrateComputeType_new(args, handle, dataType, computeType));
@@ -5271,7 +5271,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasNrm2Ex}. */
+    /** Calls <code>cublasNrm2Ex</code>. */
     public static int cublasNrm2Ex(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer result, int resultType, int executionType) {
         try (Args args = new Args(API, "cublasNrm2Ex")) {
             return args.status(CUBLAS.ncublasNrm2Ex(
@@ -5288,7 +5288,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasNrm2Ex_64}. */
+    /** Calls <code>cublasNrm2Ex_64</code>. */
     public static int cublasNrm2Ex_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer result, int resultType, int executionType) {
         try (Args args = new Args(API, "cublasNrm2Ex_64")) {
             return args.status(CUBLAS.ncublasNrm2Ex_64(
@@ -5305,7 +5305,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasRotEx}. */
+    /** Calls <code>cublasRotEx</code>. */
     public static int cublasRotEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer y, int yType, int incy, Pointer c, Pointer s, int csType, int executiontype) {
         try (Args args = new Args(API, "cublasRotEx")) {
             return args.status(CUBLAS.ncublasRotEx(
@@ -5326,7 +5326,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasRotEx_64}. */
+    /** Calls <code>cublasRotEx_64</code>. */
     public static int cublasRotEx_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer y, int yType, long incy, Pointer c, Pointer s, int csType, int executiontype) {
         try (Args args = new Args(API, "cublasRotEx_64")) {
             return args.status(CUBLAS.ncublasRotEx_64(
@@ -5347,7 +5347,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasRotgEx}. */
+    /** Calls <code>cublasRotgEx</code>. */
     public static int cublasRotgEx(cublasHandle handle, Pointer a, Pointer b, int abType, Pointer c, Pointer s, int csType, int executiontype) {
         try (Args args = new Args(API, "cublasRotgEx")) {
             return args.status(CUBLAS.ncublasRotgEx(
@@ -5364,7 +5364,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasRotmEx}. */
+    /** Calls <code>cublasRotmEx</code>. */
     public static int cublasRotmEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer y, int yType, int incy, Pointer param, int paramType, int executiontype) {
         try (Args args = new Args(API, "cublasRotmEx")) {
             return args.status(CUBLAS.ncublasRotmEx(
@@ -5384,7 +5384,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasRotmEx_64}. */
+    /** Calls <code>cublasRotmEx_64</code>. */
     public static int cublasRotmEx_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer y, int yType, long incy, Pointer param, int paramType, int executiontype) {
         try (Args args = new Args(API, "cublasRotmEx_64")) {
             return args.status(CUBLAS.ncublasRotmEx_64(
@@ -5404,7 +5404,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasRotmgEx}. */
+    /** Calls <code>cublasRotmgEx</code>. */
     public static int cublasRotmgEx(cublasHandle handle, Pointer d1, int d1Type, Pointer d2, int d2Type, Pointer x1, int x1Type, Pointer y1, int y1Type, Pointer param, int paramType, int executiontype) {
         try (Args args = new Args(API, "cublasRotmgEx")) {
             return args.status(CUBLAS.ncublasRotmgEx(
@@ -5425,7 +5425,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSasum}. */
+    /** Calls <code>cublasSasum</code>. */
     public static int cublasSasum(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasSasum")) {
             return args.status(CUBLAS.ncublasSasum_v2(
@@ -5439,7 +5439,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSasum_v2_64}. */
+    /** Calls <code>cublasSasum_v2_64</code>. */
     public static int cublasSasum_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer result) {
         try (Args args = new Args(API, "cublasSasum_v2_64")) {
             return args.status(CUBLAS.ncublasSasum_v2_64(
@@ -5453,7 +5453,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSaxpy}. */
+    /** Calls <code>cublasSaxpy</code>. */
     public static int cublasSaxpy(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasSaxpy")) {
             return args.status(CUBLAS.ncublasSaxpy_v2(
@@ -5469,7 +5469,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSaxpy_v2_64}. */
+    /** Calls <code>cublasSaxpy_v2_64</code>. */
     public static int cublasSaxpy_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasSaxpy_v2_64")) {
             return args.status(CUBLAS.ncublasSaxpy_v2_64(
@@ -5485,7 +5485,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasScalEx}. */
+    /** Calls <code>cublasScalEx</code>. */
     public static int cublasScalEx(cublasHandle handle, int n, Pointer alpha, int alphaType, Pointer x, int xType, int incx, int executionType) {
         try (Args args = new Args(API, "cublasScalEx")) {
             return args.status(CUBLAS.ncublasScalEx(
@@ -5502,7 +5502,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasScalEx_64}. */
+    /** Calls <code>cublasScalEx_64</code>. */
     public static int cublasScalEx_64(cublasHandle handle, long n, Pointer alpha, int alphaType, Pointer x, int xType, long incx, int executionType) {
         try (Args args = new Args(API, "cublasScalEx_64")) {
             return args.status(CUBLAS.ncublasScalEx_64(
@@ -5519,7 +5519,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasScasum}. */
+    /** Calls <code>cublasScasum</code>. */
     public static int cublasScasum(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasScasum")) {
             return args.status(CUBLAS.ncublasScasum_v2(
@@ -5533,7 +5533,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasScasum_v2_64}. */
+    /** Calls <code>cublasScasum_v2_64</code>. */
     public static int cublasScasum_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer result) {
         try (Args args = new Args(API, "cublasScasum_v2_64")) {
             return args.status(CUBLAS.ncublasScasum_v2_64(
@@ -5547,7 +5547,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasScnrm2}. */
+    /** Calls <code>cublasScnrm2</code>. */
     public static int cublasScnrm2(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasScnrm2")) {
             return args.status(CUBLAS.ncublasScnrm2_v2(
@@ -5561,7 +5561,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasScnrm2_v2_64}. */
+    /** Calls <code>cublasScnrm2_v2_64</code>. */
     public static int cublasScnrm2_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer result) {
         try (Args args = new Args(API, "cublasScnrm2_v2_64")) {
             return args.status(CUBLAS.ncublasScnrm2_v2_64(
@@ -5575,7 +5575,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasScopy}. */
+    /** Calls <code>cublasScopy</code>. */
     public static int cublasScopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasScopy")) {
             return args.status(CUBLAS.ncublasScopy_v2(
@@ -5590,7 +5590,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasScopy_v2_64}. */
+    /** Calls <code>cublasScopy_v2_64</code>. */
     public static int cublasScopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasScopy_v2_64")) {
             return args.status(CUBLAS.ncublasScopy_v2_64(
@@ -5605,7 +5605,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSdgmm}. */
+    /** Calls <code>cublasSdgmm</code>. */
     public static int cublasSdgmm(cublasHandle handle, int mode, int m, int n, Pointer A, int lda, Pointer x, int incx, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasSdgmm")) {
             return args.status(CUBLAS.ncublasSdgmm(
@@ -5624,7 +5624,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSdgmm_64}. */
+    /** Calls <code>cublasSdgmm_64</code>. */
     public static int cublasSdgmm_64(cublasHandle handle, int mode, long m, long n, Pointer A, long lda, Pointer x, long incx, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasSdgmm_64")) {
             return args.status(CUBLAS.ncublasSdgmm_64(
@@ -5643,7 +5643,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSdot}. */
+    /** Calls <code>cublasSdot</code>. */
     public static int cublasSdot(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer result) {
         try (Args args = new Args(API, "cublasSdot")) {
             return args.status(CUBLAS.ncublasSdot_v2(
@@ -5659,7 +5659,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSdot_v2_64}. */
+    /** Calls <code>cublasSdot_v2_64</code>. */
     public static int cublasSdot_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer result) {
         try (Args args = new Args(API, "cublasSdot_v2_64")) {
             return args.status(CUBLAS.ncublasSdot_v2_64(
@@ -5675,7 +5675,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetAtomicsMode}. */
+    /** Calls <code>cublasSetAtomicsMode</code>. */
     public static int cublasSetAtomicsMode(cublasHandle handle, int mode) {
         try (Args args = new Args(API, "cublasSetAtomicsMode")) {
             return args.status(CUBLAS.ncublasSetAtomicsMode(
@@ -5686,7 +5686,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetLoggerCallback}. */
+    /** Calls <code>cublasSetLoggerCallback</code>. */
     public static int cublasSetLoggerCallback(@Nullable cublasLogCallback userCallback) {
         try (Args args = new Args(API, "cublasSetLoggerCallback")) {
             return args.status(Logging.cublasSetLoggerCallback(args, userCallback));
@@ -5695,7 +5695,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetMathMode}. */
+    /** Calls <code>cublasSetMathMode</code>. */
     public static int cublasSetMathMode(cublasHandle handle, int mode) {
         try (Args args = new Args(API, "cublasSetMathMode")) {
             return args.status(CUBLAS.ncublasSetMathMode(
@@ -5706,7 +5706,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetMatrix}. */
+    /** Calls <code>cublasSetMatrix</code>. */
     public static int cublasSetMatrix(int rows, int cols, int elemSize, Pointer A, int lda, Pointer B, int ldb) {
         try (Args args = new Args(API, "cublasSetMatrix")) {
             return args.status(Copies.cublasSetMatrix(args, rows, cols, elemSize, A, lda, B, ldb));
@@ -5715,7 +5715,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetMatrixAsync}. */
+    /** Calls <code>cublasSetMatrixAsync</code>. */
     public static int cublasSetMatrixAsync(int rows, int cols, int elemSize, Pointer A, int lda, Pointer B, int ldb, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cublasSetMatrixAsync")) {
             Streams.enqueue(args, stream);
@@ -5733,7 +5733,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetMatrixAsync_64}. */
+    /** Calls <code>cublasSetMatrixAsync_64</code>. */
     public static int cublasSetMatrixAsync_64(long rows, long cols, long elemSize, Pointer A, long lda, Pointer B, long ldb, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cublasSetMatrixAsync_64")) {
             Streams.enqueue(args, stream);
@@ -5751,7 +5751,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetMatrix_64}. */
+    /** Calls <code>cublasSetMatrix_64</code>. */
     public static int cublasSetMatrix_64(long rows, long cols, long elemSize, Pointer A, long lda, Pointer B, long ldb) {
         try (Args args = new Args(API, "cublasSetMatrix_64")) {
             return args.status(CUBLAS.ncublasSetMatrix_64(
@@ -5767,7 +5767,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetPointerMode}. */
+    /** Calls <code>cublasSetPointerMode</code>. */
     public static int cublasSetPointerMode(cublasHandle handle, int mode) {
         try (Args args = new Args(API, "cublasSetPointerMode")) {
             return args.status(CUBLAS.ncublasSetPointerMode_v2(
@@ -5778,7 +5778,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetSmCountTarget}. */
+    /** Calls <code>cublasSetSmCountTarget</code>. */
     public static int cublasSetSmCountTarget(cublasHandle handle, int smCountTarget) {
         try (Args args = new Args(API, "cublasSetSmCountTarget")) {
             return args.status(CUBLAS.ncublasSetSmCountTarget(
@@ -5789,7 +5789,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetStream}. */
+    /** Calls <code>cublasSetStream</code>. */
     public static int cublasSetStream(cublasHandle handle, @Nullable cudaStream_t streamId) {
         try (Args args = new Args(API, "cublasSetStream")) {
             return args.status(CUBLAS.ncublasSetStream_v2(
@@ -5800,7 +5800,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetVector}. */
+    /** Calls <code>cublasSetVector</code>. */
     public static int cublasSetVector(int n, int elemSize, Pointer x, int incx, Pointer devicePtr, int incy) {
         try (Args args = new Args(API, "cublasSetVector")) {
             return args.status(Copies.cublasSetVector(args, n, elemSize, x, incx, devicePtr, incy));
@@ -5809,7 +5809,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetVectorAsync}. */
+    /** Calls <code>cublasSetVectorAsync</code>. */
     public static int cublasSetVectorAsync(int n, int elemSize, Pointer hostPtr, int incx, Pointer devicePtr, int incy, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cublasSetVectorAsync")) {
             Streams.enqueue(args, stream);
@@ -5826,7 +5826,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetVectorAsync_64}. */
+    /** Calls <code>cublasSetVectorAsync_64</code>. */
     public static int cublasSetVectorAsync_64(long n, long elemSize, Pointer hostPtr, long incx, Pointer devicePtr, long incy, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cublasSetVectorAsync_64")) {
             Streams.enqueue(args, stream);
@@ -5843,7 +5843,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetVector_64}. */
+    /** Calls <code>cublasSetVector_64</code>. */
     public static int cublasSetVector_64(long n, long elemSize, Pointer x, long incx, Pointer devicePtr, long incy) {
         try (Args args = new Args(API, "cublasSetVector_64")) {
             return args.status(CUBLAS.ncublasSetVector_64(
@@ -5858,7 +5858,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSetWorkspace}. */
+    /** Calls <code>cublasSetWorkspace</code>. */
     public static int cublasSetWorkspace(cublasHandle handle, @Nullable Pointer workspace, long workspaceSizeInBytes) {
         try (Args args = new Args(API, "cublasSetWorkspace")) {
             return args.status(CUBLAS.ncublasSetWorkspace_v2(
@@ -5870,7 +5870,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgbmv}. */
+    /** Calls <code>cublasSgbmv</code>. */
     public static int cublasSgbmv(cublasHandle handle, int trans, int m, int n, int kl, int ku, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasSgbmv")) {
             return args.status(CUBLAS.ncublasSgbmv_v2(
@@ -5893,7 +5893,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgbmv_v2_64}. */
+    /** Calls <code>cublasSgbmv_v2_64</code>. */
     public static int cublasSgbmv_v2_64(cublasHandle handle, int trans, long m, long n, long kl, long ku, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasSgbmv_v2_64")) {
             return args.status(CUBLAS.ncublasSgbmv_v2_64(
@@ -5916,7 +5916,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgeam}. */
+    /** Calls <code>cublasSgeam</code>. */
     public static int cublasSgeam(cublasHandle handle, int transa, int transb, int m, int n, Pointer alpha, @Nullable Pointer A, int lda, Pointer beta, @Nullable Pointer B, int ldb, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasSgeam")) {
             return args.status(CUBLAS.ncublasSgeam(
@@ -5938,7 +5938,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgeam_64}. */
+    /** Calls <code>cublasSgeam_64</code>. */
     public static int cublasSgeam_64(cublasHandle handle, int transa, int transb, long m, long n, Pointer alpha, @Nullable Pointer A, long lda, Pointer beta, @Nullable Pointer B, long ldb, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasSgeam_64")) {
             return args.status(CUBLAS.ncublasSgeam_64(
@@ -5960,7 +5960,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgelsBatched}. */
+    /** Calls <code>cublasSgelsBatched</code>. */
     public static int cublasSgelsBatched(cublasHandle handle, int trans, int m, int n, int nrhs, Pointer Aarray, int lda, Pointer Carray, int ldc, Pointer info, @Nullable Pointer devInfoArray, int batchSize) {
         try (Args args = new Args(API, "cublasSgelsBatched")) {
             return args.status(CUBLAS.ncublasSgelsBatched(
@@ -5981,7 +5981,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemm}. */
+    /** Calls <code>cublasSgemm</code>. */
     public static int cublasSgemm(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasSgemm")) {
             return args.status(CUBLAS.ncublasSgemm_v2(
@@ -6004,7 +6004,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemmBatched}. */
+    /** Calls <code>cublasSgemmBatched</code>. */
     public static int cublasSgemmBatched(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer Aarray, int lda, Pointer Barray, int ldb, Pointer beta, Pointer Carray, int ldc, int batchCount) {
         try (Args args = new Args(API, "cublasSgemmBatched")) {
             return args.status(CUBLAS.ncublasSgemmBatched(
@@ -6028,7 +6028,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemmBatched_64}. */
+    /** Calls <code>cublasSgemmBatched_64</code>. */
     public static int cublasSgemmBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer Aarray, long lda, Pointer Barray, long ldb, Pointer beta, Pointer Carray, long ldc, long batchCount) {
         try (Args args = new Args(API, "cublasSgemmBatched_64")) {
             return args.status(CUBLAS.ncublasSgemmBatched_64(
@@ -6052,7 +6052,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemmEx}. */
+    /** Calls <code>cublasSgemmEx</code>. */
     public static int cublasSgemmEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc) {
         try (Args args = new Args(API, "cublasSgemmEx")) {
             return args.status(CUBLAS.ncublasSgemmEx(
@@ -6078,7 +6078,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemmEx_64}. */
+    /** Calls <code>cublasSgemmEx_64</code>. */
     public static int cublasSgemmEx_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, int Atype, long lda, Pointer B, int Btype, long ldb, Pointer beta, Pointer C, int Ctype, long ldc) {
         try (Args args = new Args(API, "cublasSgemmEx_64")) {
             return args.status(CUBLAS.ncublasSgemmEx_64(
@@ -6104,7 +6104,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemmStridedBatched}. */
+    /** Calls <code>cublasSgemmStridedBatched</code>. */
     public static int cublasSgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C, int ldc, long strideC, int batchCount) {
         try (Args args = new Args(API, "cublasSgemmStridedBatched")) {
             return args.status(CUBLAS.ncublasSgemmStridedBatched(
@@ -6131,7 +6131,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemmStridedBatched_64}. */
+    /** Calls <code>cublasSgemmStridedBatched_64</code>. */
     public static int cublasSgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta, Pointer C, long ldc, long strideC, long batchCount) {
         try (Args args = new Args(API, "cublasSgemmStridedBatched_64")) {
             return args.status(CUBLAS.ncublasSgemmStridedBatched_64(
@@ -6158,7 +6158,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemm_v2_64}. */
+    /** Calls <code>cublasSgemm_v2_64</code>. */
     public static int cublasSgemm_v2_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasSgemm_v2_64")) {
             return args.status(CUBLAS.ncublasSgemm_v2_64(
@@ -6181,7 +6181,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemv}. */
+    /** Calls <code>cublasSgemv</code>. */
     public static int cublasSgemv(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasSgemv")) {
             return args.status(CUBLAS.ncublasSgemv_v2(
@@ -6202,7 +6202,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemvBatched}. */
+    /** Calls <code>cublasSgemvBatched</code>. */
     public static int cublasSgemvBatched(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer Aarray, int lda, Pointer xarray, int incx, Pointer beta, Pointer yarray, int incy, int batchCount) {
         try (Args args = new Args(API, "cublasSgemvBatched")) {
             return args.status(CUBLAS.ncublasSgemvBatched(
@@ -6224,7 +6224,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemvBatched_64}. */
+    /** Calls <code>cublasSgemvBatched_64</code>. */
     public static int cublasSgemvBatched_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer Aarray, long lda, Pointer xarray, long incx, Pointer beta, Pointer yarray, long incy, long batchCount) {
         try (Args args = new Args(API, "cublasSgemvBatched_64")) {
             return args.status(CUBLAS.ncublasSgemvBatched_64(
@@ -6246,7 +6246,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemvStridedBatched}. */
+    /** Calls <code>cublasSgemvStridedBatched</code>. */
     public static int cublasSgemvStridedBatched(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda, long strideA, Pointer x, int incx, long stridex, Pointer beta, Pointer y, int incy, long stridey, int batchCount) {
         try (Args args = new Args(API, "cublasSgemvStridedBatched")) {
             return args.status(CUBLAS.ncublasSgemvStridedBatched(
@@ -6271,7 +6271,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemvStridedBatched_64}. */
+    /** Calls <code>cublasSgemvStridedBatched_64</code>. */
     public static int cublasSgemvStridedBatched_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A, long lda, long strideA, Pointer x, long incx, long stridex, Pointer beta, Pointer y, long incy, long stridey, long batchCount) {
         try (Args args = new Args(API, "cublasSgemvStridedBatched_64")) {
             return args.status(CUBLAS.ncublasSgemvStridedBatched_64(
@@ -6296,7 +6296,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgemv_v2_64}. */
+    /** Calls <code>cublasSgemv_v2_64</code>. */
     public static int cublasSgemv_v2_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasSgemv_v2_64")) {
             return args.status(CUBLAS.ncublasSgemv_v2_64(
@@ -6317,7 +6317,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgeqrfBatched}. */
+    /** Calls <code>cublasSgeqrfBatched</code>. */
     public static int cublasSgeqrfBatched(cublasHandle handle, int m, int n, Pointer Aarray, int lda, Pointer TauArray, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasSgeqrfBatched")) {
             return args.status(CUBLAS.ncublasSgeqrfBatched(
@@ -6334,7 +6334,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSger}. */
+    /** Calls <code>cublasSger</code>. */
     public static int cublasSger(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasSger")) {
             return args.status(CUBLAS.ncublasSger_v2(
@@ -6353,7 +6353,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSger_v2_64}. */
+    /** Calls <code>cublasSger_v2_64</code>. */
     public static int cublasSger_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasSger_v2_64")) {
             return args.status(CUBLAS.ncublasSger_v2_64(
@@ -6372,7 +6372,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgetrfBatched}. */
+    /** Calls <code>cublasSgetrfBatched</code>. */
     public static int cublasSgetrfBatched(cublasHandle handle, int n, Pointer A, int lda, @Nullable Pointer P, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasSgetrfBatched")) {
             return args.status(CUBLAS.ncublasSgetrfBatched(
@@ -6388,7 +6388,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgetriBatched}. */
+    /** Calls <code>cublasSgetriBatched</code>. */
     public static int cublasSgetriBatched(cublasHandle handle, int n, Pointer A, int lda, @Nullable Pointer P, Pointer C, int ldc, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasSgetriBatched")) {
             return args.status(CUBLAS.ncublasSgetriBatched(
@@ -6406,7 +6406,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSgetrsBatched}. */
+    /** Calls <code>cublasSgetrsBatched</code>. */
     public static int cublasSgetrsBatched(cublasHandle handle, int trans, int n, int nrhs, Pointer Aarray, int lda, @Nullable Pointer devIpiv, Pointer Barray, int ldb, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasSgetrsBatched")) {
             return args.status(CUBLAS.ncublasSgetrsBatched(
@@ -6426,7 +6426,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSmatinvBatched}. */
+    /** Calls <code>cublasSmatinvBatched</code>. */
     public static int cublasSmatinvBatched(cublasHandle handle, int n, Pointer A, int lda, Pointer Ainv, int lda_inv, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasSmatinvBatched")) {
             return args.status(CUBLAS.ncublasSmatinvBatched(
@@ -6443,7 +6443,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSnrm2}. */
+    /** Calls <code>cublasSnrm2</code>. */
     public static int cublasSnrm2(cublasHandle handle, int n, Pointer x, int incx, Pointer result) {
         try (Args args = new Args(API, "cublasSnrm2")) {
             return args.status(CUBLAS.ncublasSnrm2_v2(
@@ -6457,7 +6457,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSnrm2_v2_64}. */
+    /** Calls <code>cublasSnrm2_v2_64</code>. */
     public static int cublasSnrm2_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer result) {
         try (Args args = new Args(API, "cublasSnrm2_v2_64")) {
             return args.status(CUBLAS.ncublasSnrm2_v2_64(
@@ -6471,7 +6471,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSrot}. */
+    /** Calls <code>cublasSrot</code>. */
     public static int cublasSrot(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasSrot")) {
             return args.status(CUBLAS.ncublasSrot_v2(
@@ -6488,7 +6488,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSrot_v2_64}. */
+    /** Calls <code>cublasSrot_v2_64</code>. */
     public static int cublasSrot_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasSrot_v2_64")) {
             return args.status(CUBLAS.ncublasSrot_v2_64(
@@ -6505,7 +6505,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSrotg}. */
+    /** Calls <code>cublasSrotg</code>. */
     public static int cublasSrotg(cublasHandle handle, Pointer a, Pointer b, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasSrotg")) {
             return args.status(CUBLAS.ncublasSrotg_v2(
@@ -6519,7 +6519,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSrotm}. */
+    /** Calls <code>cublasSrotm</code>. */
     public static int cublasSrotm(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer param) {
         try (Args args = new Args(API, "cublasSrotm")) {
             return args.status(CUBLAS.ncublasSrotm_v2(
@@ -6535,7 +6535,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSrotm_v2_64}. */
+    /** Calls <code>cublasSrotm_v2_64</code>. */
     public static int cublasSrotm_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer param) {
         try (Args args = new Args(API, "cublasSrotm_v2_64")) {
             return args.status(CUBLAS.ncublasSrotm_v2_64(
@@ -6551,7 +6551,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSrotmg}. */
+    /** Calls <code>cublasSrotmg</code>. */
     public static int cublasSrotmg(cublasHandle handle, Pointer d1, Pointer d2, Pointer x1, Pointer y1, Pointer param) {
         try (Args args = new Args(API, "cublasSrotmg")) {
             return args.status(CUBLAS.ncublasSrotmg_v2(
@@ -6566,7 +6566,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsbmv}. */
+    /** Calls <code>cublasSsbmv</code>. */
     public static int cublasSsbmv(cublasHandle handle, int uplo, int n, int k, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasSsbmv")) {
             return args.status(CUBLAS.ncublasSsbmv_v2(
@@ -6587,7 +6587,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsbmv_v2_64}. */
+    /** Calls <code>cublasSsbmv_v2_64</code>. */
     public static int cublasSsbmv_v2_64(cublasHandle handle, int uplo, long n, long k, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasSsbmv_v2_64")) {
             return args.status(CUBLAS.ncublasSsbmv_v2_64(
@@ -6608,7 +6608,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSscal}. */
+    /** Calls <code>cublasSscal</code>. */
     public static int cublasSscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasSscal")) {
             return args.status(CUBLAS.ncublasSscal_v2(
@@ -6622,7 +6622,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSscal_v2_64}. */
+    /** Calls <code>cublasSscal_v2_64</code>. */
     public static int cublasSscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasSscal_v2_64")) {
             return args.status(CUBLAS.ncublasSscal_v2_64(
@@ -6636,7 +6636,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSspmv}. */
+    /** Calls <code>cublasSspmv</code>. */
     public static int cublasSspmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasSspmv")) {
             return args.status(CUBLAS.ncublasSspmv_v2(
@@ -6655,7 +6655,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSspmv_v2_64}. */
+    /** Calls <code>cublasSspmv_v2_64</code>. */
     public static int cublasSspmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasSspmv_v2_64")) {
             return args.status(CUBLAS.ncublasSspmv_v2_64(
@@ -6674,7 +6674,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSspr}. */
+    /** Calls <code>cublasSspr</code>. */
     public static int cublasSspr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
         try (Args args = new Args(API, "cublasSspr")) {
             return args.status(CUBLAS.ncublasSspr_v2(
@@ -6690,7 +6690,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSspr2}. */
+    /** Calls <code>cublasSspr2</code>. */
     public static int cublasSspr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer AP) {
         try (Args args = new Args(API, "cublasSspr2")) {
             return args.status(CUBLAS.ncublasSspr2_v2(
@@ -6708,7 +6708,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSspr2_v2_64}. */
+    /** Calls <code>cublasSspr2_v2_64</code>. */
     public static int cublasSspr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer AP) {
         try (Args args = new Args(API, "cublasSspr2_v2_64")) {
             return args.status(CUBLAS.ncublasSspr2_v2_64(
@@ -6726,7 +6726,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSspr_v2_64}. */
+    /** Calls <code>cublasSspr_v2_64</code>. */
     public static int cublasSspr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer AP) {
         try (Args args = new Args(API, "cublasSspr_v2_64")) {
             return args.status(CUBLAS.ncublasSspr_v2_64(
@@ -6742,7 +6742,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSswap}. */
+    /** Calls <code>cublasSswap</code>. */
     public static int cublasSswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasSswap")) {
             return args.status(CUBLAS.ncublasSswap_v2(
@@ -6757,7 +6757,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSswap_v2_64}. */
+    /** Calls <code>cublasSswap_v2_64</code>. */
     public static int cublasSswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasSswap_v2_64")) {
             return args.status(CUBLAS.ncublasSswap_v2_64(
@@ -6772,7 +6772,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsymm}. */
+    /** Calls <code>cublasSsymm</code>. */
     public static int cublasSsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasSsymm")) {
             return args.status(CUBLAS.ncublasSsymm_v2(
@@ -6794,7 +6794,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsymm_v2_64}. */
+    /** Calls <code>cublasSsymm_v2_64</code>. */
     public static int cublasSsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasSsymm_v2_64")) {
             return args.status(CUBLAS.ncublasSsymm_v2_64(
@@ -6816,7 +6816,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsymv}. */
+    /** Calls <code>cublasSsymv</code>. */
     public static int cublasSsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasSsymv")) {
             return args.status(CUBLAS.ncublasSsymv_v2(
@@ -6836,7 +6836,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsymv_v2_64}. */
+    /** Calls <code>cublasSsymv_v2_64</code>. */
     public static int cublasSsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasSsymv_v2_64")) {
             return args.status(CUBLAS.ncublasSsymv_v2_64(
@@ -6856,7 +6856,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsyr}. */
+    /** Calls <code>cublasSsyr</code>. */
     public static int cublasSsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasSsyr")) {
             return args.status(CUBLAS.ncublasSsyr_v2(
@@ -6873,7 +6873,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsyr2}. */
+    /** Calls <code>cublasSsyr2</code>. */
     public static int cublasSsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasSsyr2")) {
             return args.status(CUBLAS.ncublasSsyr2_v2(
@@ -6892,7 +6892,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsyr2_v2_64}. */
+    /** Calls <code>cublasSsyr2_v2_64</code>. */
     public static int cublasSsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasSsyr2_v2_64")) {
             return args.status(CUBLAS.ncublasSsyr2_v2_64(
@@ -6911,7 +6911,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsyr2k}. */
+    /** Calls <code>cublasSsyr2k</code>. */
     public static int cublasSsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasSsyr2k")) {
             return args.status(CUBLAS.ncublasSsyr2k_v2(
@@ -6933,7 +6933,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsyr2k_v2_64}. */
+    /** Calls <code>cublasSsyr2k_v2_64</code>. */
     public static int cublasSsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasSsyr2k_v2_64")) {
             return args.status(CUBLAS.ncublasSsyr2k_v2_64(
@@ -6955,7 +6955,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsyr_v2_64}. */
+    /** Calls <code>cublasSsyr_v2_64</code>. */
     public static int cublasSsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasSsyr_v2_64")) {
             return args.status(CUBLAS.ncublasSsyr_v2_64(
@@ -6972,7 +6972,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsyrk}. */
+    /** Calls <code>cublasSsyrk</code>. */
     public static int cublasSsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasSsyrk")) {
             return args.status(CUBLAS.ncublasSsyrk_v2(
@@ -6992,7 +6992,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsyrk_v2_64}. */
+    /** Calls <code>cublasSsyrk_v2_64</code>. */
     public static int cublasSsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasSsyrk_v2_64")) {
             return args.status(CUBLAS.ncublasSsyrk_v2_64(
@@ -7012,7 +7012,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsyrkx}. */
+    /** Calls <code>cublasSsyrkx</code>. */
     public static int cublasSsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasSsyrkx")) {
             return args.status(CUBLAS.ncublasSsyrkx(
@@ -7034,7 +7034,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSsyrkx_64}. */
+    /** Calls <code>cublasSsyrkx_64</code>. */
     public static int cublasSsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasSsyrkx_64")) {
             return args.status(CUBLAS.ncublasSsyrkx_64(
@@ -7056,7 +7056,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStbmv}. */
+    /** Calls <code>cublasStbmv</code>. */
     public static int cublasStbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasStbmv")) {
             return args.status(CUBLAS.ncublasStbmv_v2(
@@ -7075,7 +7075,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStbmv_v2_64}. */
+    /** Calls <code>cublasStbmv_v2_64</code>. */
     public static int cublasStbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasStbmv_v2_64")) {
             return args.status(CUBLAS.ncublasStbmv_v2_64(
@@ -7094,7 +7094,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStbsv}. */
+    /** Calls <code>cublasStbsv</code>. */
     public static int cublasStbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasStbsv")) {
             return args.status(CUBLAS.ncublasStbsv_v2(
@@ -7113,7 +7113,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStbsv_v2_64}. */
+    /** Calls <code>cublasStbsv_v2_64</code>. */
     public static int cublasStbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasStbsv_v2_64")) {
             return args.status(CUBLAS.ncublasStbsv_v2_64(
@@ -7132,7 +7132,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStpmv}. */
+    /** Calls <code>cublasStpmv</code>. */
     public static int cublasStpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasStpmv")) {
             return args.status(CUBLAS.ncublasStpmv_v2(
@@ -7149,7 +7149,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStpmv_v2_64}. */
+    /** Calls <code>cublasStpmv_v2_64</code>. */
     public static int cublasStpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasStpmv_v2_64")) {
             return args.status(CUBLAS.ncublasStpmv_v2_64(
@@ -7166,7 +7166,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStpsv}. */
+    /** Calls <code>cublasStpsv</code>. */
     public static int cublasStpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasStpsv")) {
             return args.status(CUBLAS.ncublasStpsv_v2(
@@ -7183,7 +7183,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStpsv_v2_64}. */
+    /** Calls <code>cublasStpsv_v2_64</code>. */
     public static int cublasStpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasStpsv_v2_64")) {
             return args.status(CUBLAS.ncublasStpsv_v2_64(
@@ -7200,7 +7200,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStpttr}. */
+    /** Calls <code>cublasStpttr</code>. */
     public static int cublasStpttr(cublasHandle handle, int uplo, int n, Pointer AP, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasStpttr")) {
             return args.status(CUBLAS.ncublasStpttr(
@@ -7215,7 +7215,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStrmm}. */
+    /** Calls <code>cublasStrmm</code>. */
     public static int cublasStrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasStrmm")) {
             return args.status(CUBLAS.ncublasStrmm_v2(
@@ -7238,7 +7238,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStrmm_v2_64}. */
+    /** Calls <code>cublasStrmm_v2_64</code>. */
     public static int cublasStrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasStrmm_v2_64")) {
             return args.status(CUBLAS.ncublasStrmm_v2_64(
@@ -7261,7 +7261,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStrmv}. */
+    /** Calls <code>cublasStrmv</code>. */
     public static int cublasStrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasStrmv")) {
             return args.status(CUBLAS.ncublasStrmv_v2(
@@ -7279,7 +7279,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStrmv_v2_64}. */
+    /** Calls <code>cublasStrmv_v2_64</code>. */
     public static int cublasStrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasStrmv_v2_64")) {
             return args.status(CUBLAS.ncublasStrmv_v2_64(
@@ -7297,7 +7297,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStrsm}. */
+    /** Calls <code>cublasStrsm</code>. */
     public static int cublasStrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
         try (Args args = new Args(API, "cublasStrsm")) {
             return args.status(CUBLAS.ncublasStrsm_v2(
@@ -7318,7 +7318,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStrsmBatched}. */
+    /** Calls <code>cublasStrsmBatched</code>. */
     public static int cublasStrsmBatched(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, int batchCount) {
         try (Args args = new Args(API, "cublasStrsmBatched")) {
             return args.status(CUBLAS.ncublasStrsmBatched(
@@ -7340,7 +7340,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStrsmBatched_64}. */
+    /** Calls <code>cublasStrsmBatched_64</code>. */
     public static int cublasStrsmBatched_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, long batchCount) {
         try (Args args = new Args(API, "cublasStrsmBatched_64")) {
             return args.status(CUBLAS.ncublasStrsmBatched_64(
@@ -7362,7 +7362,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStrsm_v2_64}. */
+    /** Calls <code>cublasStrsm_v2_64</code>. */
     public static int cublasStrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
         try (Args args = new Args(API, "cublasStrsm_v2_64")) {
             return args.status(CUBLAS.ncublasStrsm_v2_64(
@@ -7383,7 +7383,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStrsv}. */
+    /** Calls <code>cublasStrsv</code>. */
     public static int cublasStrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasStrsv")) {
             return args.status(CUBLAS.ncublasStrsv_v2(
@@ -7401,7 +7401,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStrsv_v2_64}. */
+    /** Calls <code>cublasStrsv_v2_64</code>. */
     public static int cublasStrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasStrsv_v2_64")) {
             return args.status(CUBLAS.ncublasStrsv_v2_64(
@@ -7419,7 +7419,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasStrttp}. */
+    /** Calls <code>cublasStrttp</code>. */
     public static int cublasStrttp(cublasHandle handle, int uplo, int n, Pointer A, int lda, Pointer AP) {
         try (Args args = new Args(API, "cublasStrttp")) {
             return args.status(CUBLAS.ncublasStrttp(
@@ -7434,7 +7434,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSwapEx}. */
+    /** Calls <code>cublasSwapEx</code>. */
     public static int cublasSwapEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer y, int yType, int incy) {
         try (Args args = new Args(API, "cublasSwapEx")) {
             return args.status(CUBLAS.ncublasSwapEx(
@@ -7451,7 +7451,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasSwapEx_64}. */
+    /** Calls <code>cublasSwapEx_64</code>. */
     public static int cublasSwapEx_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer y, int yType, long incy) {
         try (Args args = new Args(API, "cublasSwapEx_64")) {
             return args.status(CUBLAS.ncublasSwapEx_64(
@@ -7468,7 +7468,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZaxpy}. */
+    /** Calls <code>cublasZaxpy</code>. */
     public static int cublasZaxpy(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasZaxpy")) {
             return args.status(CUBLAS.ncublasZaxpy_v2(
@@ -7484,7 +7484,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZaxpy_v2_64}. */
+    /** Calls <code>cublasZaxpy_v2_64</code>. */
     public static int cublasZaxpy_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasZaxpy_v2_64")) {
             return args.status(CUBLAS.ncublasZaxpy_v2_64(
@@ -7500,7 +7500,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZcopy}. */
+    /** Calls <code>cublasZcopy</code>. */
     public static int cublasZcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasZcopy")) {
             return args.status(CUBLAS.ncublasZcopy_v2(
@@ -7515,7 +7515,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZcopy_v2_64}. */
+    /** Calls <code>cublasZcopy_v2_64</code>. */
     public static int cublasZcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasZcopy_v2_64")) {
             return args.status(CUBLAS.ncublasZcopy_v2_64(
@@ -7530,7 +7530,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZdgmm}. */
+    /** Calls <code>cublasZdgmm</code>. */
     public static int cublasZdgmm(cublasHandle handle, int mode, int m, int n, Pointer A, int lda, Pointer x, int incx, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasZdgmm")) {
             return args.status(CUBLAS.ncublasZdgmm(
@@ -7549,7 +7549,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZdgmm_64}. */
+    /** Calls <code>cublasZdgmm_64</code>. */
     public static int cublasZdgmm_64(cublasHandle handle, int mode, long m, long n, Pointer A, long lda, Pointer x, long incx, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasZdgmm_64")) {
             return args.status(CUBLAS.ncublasZdgmm_64(
@@ -7568,7 +7568,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZdotc}. */
+    /** Calls <code>cublasZdotc</code>. */
     public static int cublasZdotc(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer result) {
         try (Args args = new Args(API, "cublasZdotc")) {
             return args.status(CUBLAS.ncublasZdotc_v2(
@@ -7584,7 +7584,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZdotc_v2_64}. */
+    /** Calls <code>cublasZdotc_v2_64</code>. */
     public static int cublasZdotc_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer result) {
         try (Args args = new Args(API, "cublasZdotc_v2_64")) {
             return args.status(CUBLAS.ncublasZdotc_v2_64(
@@ -7600,7 +7600,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZdotu}. */
+    /** Calls <code>cublasZdotu</code>. */
     public static int cublasZdotu(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer result) {
         try (Args args = new Args(API, "cublasZdotu")) {
             return args.status(CUBLAS.ncublasZdotu_v2(
@@ -7616,7 +7616,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZdotu_v2_64}. */
+    /** Calls <code>cublasZdotu_v2_64</code>. */
     public static int cublasZdotu_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer result) {
         try (Args args = new Args(API, "cublasZdotu_v2_64")) {
             return args.status(CUBLAS.ncublasZdotu_v2_64(
@@ -7632,7 +7632,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZdrot}. */
+    /** Calls <code>cublasZdrot</code>. */
     public static int cublasZdrot(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasZdrot")) {
             return args.status(CUBLAS.ncublasZdrot_v2(
@@ -7649,7 +7649,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZdrot_v2_64}. */
+    /** Calls <code>cublasZdrot_v2_64</code>. */
     public static int cublasZdrot_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasZdrot_v2_64")) {
             return args.status(CUBLAS.ncublasZdrot_v2_64(
@@ -7666,7 +7666,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZdscal}. */
+    /** Calls <code>cublasZdscal</code>. */
     public static int cublasZdscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasZdscal")) {
             return args.status(CUBLAS.ncublasZdscal_v2(
@@ -7680,7 +7680,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZdscal_v2_64}. */
+    /** Calls <code>cublasZdscal_v2_64</code>. */
     public static int cublasZdscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasZdscal_v2_64")) {
             return args.status(CUBLAS.ncublasZdscal_v2_64(
@@ -7694,7 +7694,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgbmv}. */
+    /** Calls <code>cublasZgbmv</code>. */
     public static int cublasZgbmv(cublasHandle handle, int trans, int m, int n, int kl, int ku, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasZgbmv")) {
             return args.status(CUBLAS.ncublasZgbmv_v2(
@@ -7717,7 +7717,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgbmv_v2_64}. */
+    /** Calls <code>cublasZgbmv_v2_64</code>. */
     public static int cublasZgbmv_v2_64(cublasHandle handle, int trans, long m, long n, long kl, long ku, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasZgbmv_v2_64")) {
             return args.status(CUBLAS.ncublasZgbmv_v2_64(
@@ -7740,7 +7740,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgeam}. */
+    /** Calls <code>cublasZgeam</code>. */
     public static int cublasZgeam(cublasHandle handle, int transa, int transb, int m, int n, Pointer alpha, @Nullable Pointer A, int lda, Pointer beta, @Nullable Pointer B, int ldb, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasZgeam")) {
             return args.status(CUBLAS.ncublasZgeam(
@@ -7762,7 +7762,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgeam_64}. */
+    /** Calls <code>cublasZgeam_64</code>. */
     public static int cublasZgeam_64(cublasHandle handle, int transa, int transb, long m, long n, Pointer alpha, @Nullable Pointer A, long lda, Pointer beta, @Nullable Pointer B, long ldb, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasZgeam_64")) {
             return args.status(CUBLAS.ncublasZgeam_64(
@@ -7784,7 +7784,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgelsBatched}. */
+    /** Calls <code>cublasZgelsBatched</code>. */
     public static int cublasZgelsBatched(cublasHandle handle, int trans, int m, int n, int nrhs, Pointer Aarray, int lda, Pointer Carray, int ldc, Pointer info, @Nullable Pointer devInfoArray, int batchSize) {
         try (Args args = new Args(API, "cublasZgelsBatched")) {
             return args.status(CUBLAS.ncublasZgelsBatched(
@@ -7805,7 +7805,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemm}. */
+    /** Calls <code>cublasZgemm</code>. */
     public static int cublasZgemm(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasZgemm")) {
             return args.status(CUBLAS.ncublasZgemm_v2(
@@ -7828,7 +7828,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemm3m}. */
+    /** Calls <code>cublasZgemm3m</code>. */
     public static int cublasZgemm3m(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasZgemm3m")) {
             return args.status(CUBLAS.ncublasZgemm3m(
@@ -7851,7 +7851,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemm3m_64}. */
+    /** Calls <code>cublasZgemm3m_64</code>. */
     public static int cublasZgemm3m_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasZgemm3m_64")) {
             return args.status(CUBLAS.ncublasZgemm3m_64(
@@ -7874,7 +7874,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemmBatched}. */
+    /** Calls <code>cublasZgemmBatched</code>. */
     public static int cublasZgemmBatched(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer Aarray, int lda, Pointer Barray, int ldb, Pointer beta, Pointer Carray, int ldc, int batchCount) {
         try (Args args = new Args(API, "cublasZgemmBatched")) {
             return args.status(CUBLAS.ncublasZgemmBatched(
@@ -7898,7 +7898,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemmBatched_64}. */
+    /** Calls <code>cublasZgemmBatched_64</code>. */
     public static int cublasZgemmBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer Aarray, long lda, Pointer Barray, long ldb, Pointer beta, Pointer Carray, long ldc, long batchCount) {
         try (Args args = new Args(API, "cublasZgemmBatched_64")) {
             return args.status(CUBLAS.ncublasZgemmBatched_64(
@@ -7922,7 +7922,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemmStridedBatched}. */
+    /** Calls <code>cublasZgemmStridedBatched</code>. */
     public static int cublasZgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C, int ldc, long strideC, int batchCount) {
         try (Args args = new Args(API, "cublasZgemmStridedBatched")) {
             return args.status(CUBLAS.ncublasZgemmStridedBatched(
@@ -7949,7 +7949,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemmStridedBatched_64}. */
+    /** Calls <code>cublasZgemmStridedBatched_64</code>. */
     public static int cublasZgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta, Pointer C, long ldc, long strideC, long batchCount) {
         try (Args args = new Args(API, "cublasZgemmStridedBatched_64")) {
             return args.status(CUBLAS.ncublasZgemmStridedBatched_64(
@@ -7976,7 +7976,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemm_v2_64}. */
+    /** Calls <code>cublasZgemm_v2_64</code>. */
     public static int cublasZgemm_v2_64(cublasHandle handle, int transa, int transb, long m, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasZgemm_v2_64")) {
             return args.status(CUBLAS.ncublasZgemm_v2_64(
@@ -7999,7 +7999,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemv}. */
+    /** Calls <code>cublasZgemv</code>. */
     public static int cublasZgemv(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasZgemv")) {
             return args.status(CUBLAS.ncublasZgemv_v2(
@@ -8020,7 +8020,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemvBatched}. */
+    /** Calls <code>cublasZgemvBatched</code>. */
     public static int cublasZgemvBatched(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer Aarray, int lda, Pointer xarray, int incx, Pointer beta, Pointer yarray, int incy, int batchCount) {
         try (Args args = new Args(API, "cublasZgemvBatched")) {
             return args.status(CUBLAS.ncublasZgemvBatched(
@@ -8042,7 +8042,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemvBatched_64}. */
+    /** Calls <code>cublasZgemvBatched_64</code>. */
     public static int cublasZgemvBatched_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer Aarray, long lda, Pointer xarray, long incx, Pointer beta, Pointer yarray, long incy, long batchCount) {
         try (Args args = new Args(API, "cublasZgemvBatched_64")) {
             return args.status(CUBLAS.ncublasZgemvBatched_64(
@@ -8064,7 +8064,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemvStridedBatched}. */
+    /** Calls <code>cublasZgemvStridedBatched</code>. */
     public static int cublasZgemvStridedBatched(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda, long strideA, Pointer x, int incx, long stridex, Pointer beta, Pointer y, int incy, long stridey, int batchCount) {
         try (Args args = new Args(API, "cublasZgemvStridedBatched")) {
             return args.status(CUBLAS.ncublasZgemvStridedBatched(
@@ -8089,7 +8089,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemvStridedBatched_64}. */
+    /** Calls <code>cublasZgemvStridedBatched_64</code>. */
     public static int cublasZgemvStridedBatched_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A, long lda, long strideA, Pointer x, long incx, long stridex, Pointer beta, Pointer y, long incy, long stridey, long batchCount) {
         try (Args args = new Args(API, "cublasZgemvStridedBatched_64")) {
             return args.status(CUBLAS.ncublasZgemvStridedBatched_64(
@@ -8114,7 +8114,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgemv_v2_64}. */
+    /** Calls <code>cublasZgemv_v2_64</code>. */
     public static int cublasZgemv_v2_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasZgemv_v2_64")) {
             return args.status(CUBLAS.ncublasZgemv_v2_64(
@@ -8135,7 +8135,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgeqrfBatched}. */
+    /** Calls <code>cublasZgeqrfBatched</code>. */
     public static int cublasZgeqrfBatched(cublasHandle handle, int m, int n, Pointer Aarray, int lda, Pointer TauArray, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasZgeqrfBatched")) {
             return args.status(CUBLAS.ncublasZgeqrfBatched(
@@ -8152,7 +8152,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgerc}. */
+    /** Calls <code>cublasZgerc</code>. */
     public static int cublasZgerc(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasZgerc")) {
             return args.status(CUBLAS.ncublasZgerc_v2(
@@ -8171,7 +8171,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgerc_v2_64}. */
+    /** Calls <code>cublasZgerc_v2_64</code>. */
     public static int cublasZgerc_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasZgerc_v2_64")) {
             return args.status(CUBLAS.ncublasZgerc_v2_64(
@@ -8190,7 +8190,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgeru}. */
+    /** Calls <code>cublasZgeru</code>. */
     public static int cublasZgeru(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasZgeru")) {
             return args.status(CUBLAS.ncublasZgeru_v2(
@@ -8209,7 +8209,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgeru_v2_64}. */
+    /** Calls <code>cublasZgeru_v2_64</code>. */
     public static int cublasZgeru_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasZgeru_v2_64")) {
             return args.status(CUBLAS.ncublasZgeru_v2_64(
@@ -8228,7 +8228,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgetrfBatched}. */
+    /** Calls <code>cublasZgetrfBatched</code>. */
     public static int cublasZgetrfBatched(cublasHandle handle, int n, Pointer A, int lda, @Nullable Pointer P, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasZgetrfBatched")) {
             return args.status(CUBLAS.ncublasZgetrfBatched(
@@ -8244,7 +8244,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgetriBatched}. */
+    /** Calls <code>cublasZgetriBatched</code>. */
     public static int cublasZgetriBatched(cublasHandle handle, int n, Pointer A, int lda, @Nullable Pointer P, Pointer C, int ldc, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasZgetriBatched")) {
             return args.status(CUBLAS.ncublasZgetriBatched(
@@ -8262,7 +8262,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZgetrsBatched}. */
+    /** Calls <code>cublasZgetrsBatched</code>. */
     public static int cublasZgetrsBatched(cublasHandle handle, int trans, int n, int nrhs, Pointer Aarray, int lda, @Nullable Pointer devIpiv, Pointer Barray, int ldb, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasZgetrsBatched")) {
             return args.status(CUBLAS.ncublasZgetrsBatched(
@@ -8282,7 +8282,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZhbmv}. */
+    /** Calls <code>cublasZhbmv</code>. */
     public static int cublasZhbmv(cublasHandle handle, int uplo, int n, int k, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasZhbmv")) {
             return args.status(CUBLAS.ncublasZhbmv_v2(
@@ -8303,7 +8303,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZhbmv_v2_64}. */
+    /** Calls <code>cublasZhbmv_v2_64</code>. */
     public static int cublasZhbmv_v2_64(cublasHandle handle, int uplo, long n, long k, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasZhbmv_v2_64")) {
             return args.status(CUBLAS.ncublasZhbmv_v2_64(
@@ -8324,7 +8324,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZhemm}. */
+    /** Calls <code>cublasZhemm</code>. */
     public static int cublasZhemm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasZhemm")) {
             return args.status(CUBLAS.ncublasZhemm_v2(
@@ -8346,7 +8346,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZhemm_v2_64}. */
+    /** Calls <code>cublasZhemm_v2_64</code>. */
     public static int cublasZhemm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasZhemm_v2_64")) {
             return args.status(CUBLAS.ncublasZhemm_v2_64(
@@ -8368,7 +8368,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZhemv}. */
+    /** Calls <code>cublasZhemv</code>. */
     public static int cublasZhemv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasZhemv")) {
             return args.status(CUBLAS.ncublasZhemv_v2(
@@ -8388,7 +8388,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZhemv_v2_64}. */
+    /** Calls <code>cublasZhemv_v2_64</code>. */
     public static int cublasZhemv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasZhemv_v2_64")) {
             return args.status(CUBLAS.ncublasZhemv_v2_64(
@@ -8408,7 +8408,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZher}. */
+    /** Calls <code>cublasZher</code>. */
     public static int cublasZher(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasZher")) {
             return args.status(CUBLAS.ncublasZher_v2(
@@ -8425,7 +8425,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZher2}. */
+    /** Calls <code>cublasZher2</code>. */
     public static int cublasZher2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasZher2")) {
             return args.status(CUBLAS.ncublasZher2_v2(
@@ -8444,7 +8444,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZher2_v2_64}. */
+    /** Calls <code>cublasZher2_v2_64</code>. */
     public static int cublasZher2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasZher2_v2_64")) {
             return args.status(CUBLAS.ncublasZher2_v2_64(
@@ -8463,7 +8463,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZher2k}. */
+    /** Calls <code>cublasZher2k</code>. */
     public static int cublasZher2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasZher2k")) {
             return args.status(CUBLAS.ncublasZher2k_v2(
@@ -8485,7 +8485,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZher2k_v2_64}. */
+    /** Calls <code>cublasZher2k_v2_64</code>. */
     public static int cublasZher2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasZher2k_v2_64")) {
             return args.status(CUBLAS.ncublasZher2k_v2_64(
@@ -8507,7 +8507,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZher_v2_64}. */
+    /** Calls <code>cublasZher_v2_64</code>. */
     public static int cublasZher_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasZher_v2_64")) {
             return args.status(CUBLAS.ncublasZher_v2_64(
@@ -8524,7 +8524,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZherk}. */
+    /** Calls <code>cublasZherk</code>. */
     public static int cublasZherk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasZherk")) {
             return args.status(CUBLAS.ncublasZherk_v2(
@@ -8544,7 +8544,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZherk_v2_64}. */
+    /** Calls <code>cublasZherk_v2_64</code>. */
     public static int cublasZherk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasZherk_v2_64")) {
             return args.status(CUBLAS.ncublasZherk_v2_64(
@@ -8564,7 +8564,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZherkx}. */
+    /** Calls <code>cublasZherkx</code>. */
     public static int cublasZherkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasZherkx")) {
             return args.status(CUBLAS.ncublasZherkx(
@@ -8586,7 +8586,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZherkx_64}. */
+    /** Calls <code>cublasZherkx_64</code>. */
     public static int cublasZherkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasZherkx_64")) {
             return args.status(CUBLAS.ncublasZherkx_64(
@@ -8608,7 +8608,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZhpmv}. */
+    /** Calls <code>cublasZhpmv</code>. */
     public static int cublasZhpmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasZhpmv")) {
             return args.status(CUBLAS.ncublasZhpmv_v2(
@@ -8627,7 +8627,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZhpmv_v2_64}. */
+    /** Calls <code>cublasZhpmv_v2_64</code>. */
     public static int cublasZhpmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasZhpmv_v2_64")) {
             return args.status(CUBLAS.ncublasZhpmv_v2_64(
@@ -8646,7 +8646,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZhpr}. */
+    /** Calls <code>cublasZhpr</code>. */
     public static int cublasZhpr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
         try (Args args = new Args(API, "cublasZhpr")) {
             return args.status(CUBLAS.ncublasZhpr_v2(
@@ -8662,7 +8662,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZhpr2}. */
+    /** Calls <code>cublasZhpr2</code>. */
     public static int cublasZhpr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer AP) {
         try (Args args = new Args(API, "cublasZhpr2")) {
             return args.status(CUBLAS.ncublasZhpr2_v2(
@@ -8680,7 +8680,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZhpr2_v2_64}. */
+    /** Calls <code>cublasZhpr2_v2_64</code>. */
     public static int cublasZhpr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer AP) {
         try (Args args = new Args(API, "cublasZhpr2_v2_64")) {
             return args.status(CUBLAS.ncublasZhpr2_v2_64(
@@ -8698,7 +8698,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZhpr_v2_64}. */
+    /** Calls <code>cublasZhpr_v2_64</code>. */
     public static int cublasZhpr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer AP) {
         try (Args args = new Args(API, "cublasZhpr_v2_64")) {
             return args.status(CUBLAS.ncublasZhpr_v2_64(
@@ -8714,7 +8714,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZmatinvBatched}. */
+    /** Calls <code>cublasZmatinvBatched</code>. */
     public static int cublasZmatinvBatched(cublasHandle handle, int n, Pointer A, int lda, Pointer Ainv, int lda_inv, Pointer info, int batchSize) {
         try (Args args = new Args(API, "cublasZmatinvBatched")) {
             return args.status(CUBLAS.ncublasZmatinvBatched(
@@ -8731,7 +8731,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZrot}. */
+    /** Calls <code>cublasZrot</code>. */
     public static int cublasZrot(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasZrot")) {
             return args.status(CUBLAS.ncublasZrot_v2(
@@ -8748,7 +8748,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZrot_v2_64}. */
+    /** Calls <code>cublasZrot_v2_64</code>. */
     public static int cublasZrot_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasZrot_v2_64")) {
             return args.status(CUBLAS.ncublasZrot_v2_64(
@@ -8765,7 +8765,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZrotg}. */
+    /** Calls <code>cublasZrotg</code>. */
     public static int cublasZrotg(cublasHandle handle, Pointer a, Pointer b, Pointer c, Pointer s) {
         try (Args args = new Args(API, "cublasZrotg")) {
             return args.status(CUBLAS.ncublasZrotg_v2(
@@ -8779,7 +8779,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZscal}. */
+    /** Calls <code>cublasZscal</code>. */
     public static int cublasZscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasZscal")) {
             return args.status(CUBLAS.ncublasZscal_v2(
@@ -8793,7 +8793,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZscal_v2_64}. */
+    /** Calls <code>cublasZscal_v2_64</code>. */
     public static int cublasZscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasZscal_v2_64")) {
             return args.status(CUBLAS.ncublasZscal_v2_64(
@@ -8807,7 +8807,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZswap}. */
+    /** Calls <code>cublasZswap</code>. */
     public static int cublasZswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasZswap")) {
             return args.status(CUBLAS.ncublasZswap_v2(
@@ -8822,7 +8822,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZswap_v2_64}. */
+    /** Calls <code>cublasZswap_v2_64</code>. */
     public static int cublasZswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasZswap_v2_64")) {
             return args.status(CUBLAS.ncublasZswap_v2_64(
@@ -8837,7 +8837,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsymm}. */
+    /** Calls <code>cublasZsymm</code>. */
     public static int cublasZsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasZsymm")) {
             return args.status(CUBLAS.ncublasZsymm_v2(
@@ -8859,7 +8859,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsymm_v2_64}. */
+    /** Calls <code>cublasZsymm_v2_64</code>. */
     public static int cublasZsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasZsymm_v2_64")) {
             return args.status(CUBLAS.ncublasZsymm_v2_64(
@@ -8881,7 +8881,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsymv}. */
+    /** Calls <code>cublasZsymv</code>. */
     public static int cublasZsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
         try (Args args = new Args(API, "cublasZsymv")) {
             return args.status(CUBLAS.ncublasZsymv_v2(
@@ -8901,7 +8901,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsymv_v2_64}. */
+    /** Calls <code>cublasZsymv_v2_64</code>. */
     public static int cublasZsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         try (Args args = new Args(API, "cublasZsymv_v2_64")) {
             return args.status(CUBLAS.ncublasZsymv_v2_64(
@@ -8921,7 +8921,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsyr}. */
+    /** Calls <code>cublasZsyr</code>. */
     public static int cublasZsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasZsyr")) {
             return args.status(CUBLAS.ncublasZsyr_v2(
@@ -8938,7 +8938,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsyr2}. */
+    /** Calls <code>cublasZsyr2</code>. */
     public static int cublasZsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasZsyr2")) {
             return args.status(CUBLAS.ncublasZsyr2_v2(
@@ -8957,7 +8957,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsyr2_v2_64}. */
+    /** Calls <code>cublasZsyr2_v2_64</code>. */
     public static int cublasZsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer y, long incy, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasZsyr2_v2_64")) {
             return args.status(CUBLAS.ncublasZsyr2_v2_64(
@@ -8976,7 +8976,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsyr2k}. */
+    /** Calls <code>cublasZsyr2k</code>. */
     public static int cublasZsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasZsyr2k")) {
             return args.status(CUBLAS.ncublasZsyr2k_v2(
@@ -8998,7 +8998,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsyr2k_v2_64}. */
+    /** Calls <code>cublasZsyr2k_v2_64</code>. */
     public static int cublasZsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasZsyr2k_v2_64")) {
             return args.status(CUBLAS.ncublasZsyr2k_v2_64(
@@ -9020,7 +9020,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsyr_v2_64}. */
+    /** Calls <code>cublasZsyr_v2_64</code>. */
     public static int cublasZsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx, Pointer A, long lda) {
         try (Args args = new Args(API, "cublasZsyr_v2_64")) {
             return args.status(CUBLAS.ncublasZsyr_v2_64(
@@ -9037,7 +9037,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsyrk}. */
+    /** Calls <code>cublasZsyrk</code>. */
     public static int cublasZsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasZsyrk")) {
             return args.status(CUBLAS.ncublasZsyrk_v2(
@@ -9057,7 +9057,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsyrk_v2_64}. */
+    /** Calls <code>cublasZsyrk_v2_64</code>. */
     public static int cublasZsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasZsyrk_v2_64")) {
             return args.status(CUBLAS.ncublasZsyrk_v2_64(
@@ -9077,7 +9077,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsyrkx}. */
+    /** Calls <code>cublasZsyrkx</code>. */
     public static int cublasZsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasZsyrkx")) {
             return args.status(CUBLAS.ncublasZsyrkx(
@@ -9099,7 +9099,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZsyrkx_64}. */
+    /** Calls <code>cublasZsyrkx_64</code>. */
     public static int cublasZsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasZsyrkx_64")) {
             return args.status(CUBLAS.ncublasZsyrkx_64(
@@ -9121,7 +9121,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtbmv}. */
+    /** Calls <code>cublasZtbmv</code>. */
     public static int cublasZtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasZtbmv")) {
             return args.status(CUBLAS.ncublasZtbmv_v2(
@@ -9140,7 +9140,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtbmv_v2_64}. */
+    /** Calls <code>cublasZtbmv_v2_64</code>. */
     public static int cublasZtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasZtbmv_v2_64")) {
             return args.status(CUBLAS.ncublasZtbmv_v2_64(
@@ -9159,7 +9159,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtbsv}. */
+    /** Calls <code>cublasZtbsv</code>. */
     public static int cublasZtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasZtbsv")) {
             return args.status(CUBLAS.ncublasZtbsv_v2(
@@ -9178,7 +9178,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtbsv_v2_64}. */
+    /** Calls <code>cublasZtbsv_v2_64</code>. */
     public static int cublasZtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasZtbsv_v2_64")) {
             return args.status(CUBLAS.ncublasZtbsv_v2_64(
@@ -9197,7 +9197,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtpmv}. */
+    /** Calls <code>cublasZtpmv</code>. */
     public static int cublasZtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasZtpmv")) {
             return args.status(CUBLAS.ncublasZtpmv_v2(
@@ -9214,7 +9214,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtpmv_v2_64}. */
+    /** Calls <code>cublasZtpmv_v2_64</code>. */
     public static int cublasZtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasZtpmv_v2_64")) {
             return args.status(CUBLAS.ncublasZtpmv_v2_64(
@@ -9231,7 +9231,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtpsv}. */
+    /** Calls <code>cublasZtpsv</code>. */
     public static int cublasZtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasZtpsv")) {
             return args.status(CUBLAS.ncublasZtpsv_v2(
@@ -9248,7 +9248,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtpsv_v2_64}. */
+    /** Calls <code>cublasZtpsv_v2_64</code>. */
     public static int cublasZtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasZtpsv_v2_64")) {
             return args.status(CUBLAS.ncublasZtpsv_v2_64(
@@ -9265,7 +9265,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtpttr}. */
+    /** Calls <code>cublasZtpttr</code>. */
     public static int cublasZtpttr(cublasHandle handle, int uplo, int n, Pointer AP, Pointer A, int lda) {
         try (Args args = new Args(API, "cublasZtpttr")) {
             return args.status(CUBLAS.ncublasZtpttr(
@@ -9280,7 +9280,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtrmm}. */
+    /** Calls <code>cublasZtrmm</code>. */
     public static int cublasZtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
         try (Args args = new Args(API, "cublasZtrmm")) {
             return args.status(CUBLAS.ncublasZtrmm_v2(
@@ -9303,7 +9303,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtrmm_v2_64}. */
+    /** Calls <code>cublasZtrmm_v2_64</code>. */
     public static int cublasZtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
         try (Args args = new Args(API, "cublasZtrmm_v2_64")) {
             return args.status(CUBLAS.ncublasZtrmm_v2_64(
@@ -9326,7 +9326,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtrmv}. */
+    /** Calls <code>cublasZtrmv</code>. */
     public static int cublasZtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasZtrmv")) {
             return args.status(CUBLAS.ncublasZtrmv_v2(
@@ -9344,7 +9344,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtrmv_v2_64}. */
+    /** Calls <code>cublasZtrmv_v2_64</code>. */
     public static int cublasZtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasZtrmv_v2_64")) {
             return args.status(CUBLAS.ncublasZtrmv_v2_64(
@@ -9362,7 +9362,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtrsm}. */
+    /** Calls <code>cublasZtrsm</code>. */
     public static int cublasZtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
         try (Args args = new Args(API, "cublasZtrsm")) {
             return args.status(CUBLAS.ncublasZtrsm_v2(
@@ -9383,7 +9383,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtrsmBatched}. */
+    /** Calls <code>cublasZtrsmBatched</code>. */
     public static int cublasZtrsmBatched(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n, Pointer alpha, Pointer A, int lda, Pointer B, int ldb, int batchCount) {
         try (Args args = new Args(API, "cublasZtrsmBatched")) {
             return args.status(CUBLAS.ncublasZtrsmBatched(
@@ -9405,7 +9405,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtrsmBatched_64}. */
+    /** Calls <code>cublasZtrsmBatched_64</code>. */
     public static int cublasZtrsmBatched_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, long batchCount) {
         try (Args args = new Args(API, "cublasZtrsmBatched_64")) {
             return args.status(CUBLAS.ncublasZtrsmBatched_64(
@@ -9427,7 +9427,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtrsm_v2_64}. */
+    /** Calls <code>cublasZtrsm_v2_64</code>. */
     public static int cublasZtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
         try (Args args = new Args(API, "cublasZtrsm_v2_64")) {
             return args.status(CUBLAS.ncublasZtrsm_v2_64(
@@ -9448,7 +9448,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtrsv}. */
+    /** Calls <code>cublasZtrsv</code>. */
     public static int cublasZtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda, Pointer x, int incx) {
         try (Args args = new Args(API, "cublasZtrsv")) {
             return args.status(CUBLAS.ncublasZtrsv_v2(
@@ -9466,7 +9466,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtrsv_v2_64}. */
+    /** Calls <code>cublasZtrsv_v2_64</code>. */
     public static int cublasZtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda, Pointer x, long incx) {
         try (Args args = new Args(API, "cublasZtrsv_v2_64")) {
             return args.status(CUBLAS.ncublasZtrsv_v2_64(
@@ -9484,7 +9484,7 @@ public class JCublas2 {
         }
     }
 
-    /** Calls {@code cublasZtrttp}. */
+    /** Calls <code>cublasZtrttp</code>. */
     public static int cublasZtrttp(cublasHandle handle, int uplo, int n, Pointer A, int lda, Pointer AP) {
         try (Args args = new Args(API, "cublasZtrttp")) {
             return args.status(CUBLAS.ncublasZtrttp(

@@ -30,7 +30,7 @@ public class JCurand {
 
     private JCurand() {}
 
-    /** Calls {@code curandCreateGenerator}. */
+    /** Calls <code>curandCreateGenerator</code>. */
     public static int curandCreateGenerator(curandGenerator generator, int rng_type) {
         try (Args args = new Args(API, "curandCreateGenerator")) {
             return args.status(CURAND.ncurandCreateGenerator(
@@ -41,7 +41,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandCreateGeneratorHost}. */
+    /** Calls <code>curandCreateGeneratorHost</code>. */
     public static int curandCreateGeneratorHost(curandGenerator generator, int rng_type) {
         try (Args args = new Args(API, "curandCreateGeneratorHost")) {
             args.finish(() -> Generators.ON_HOST.add(Args.addressOf(generator)));
@@ -53,7 +53,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandCreatePoissonDistribution}. */
+    /** Calls <code>curandCreatePoissonDistribution</code>. */
     public static int curandCreatePoissonDistribution(double lambda, curandDiscreteDistribution discrete_distribution) {
         try (Args args = new Args(API, "curandCreatePoissonDistribution")) {
             return args.status(CURAND.ncurandCreatePoissonDistribution(
@@ -64,7 +64,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandDestroyDistribution}. */
+    /** Calls <code>curandDestroyDistribution</code>. */
     public static int curandDestroyDistribution(curandDiscreteDistribution discrete_distribution) {
         try (Args args = new Args(API, "curandDestroyDistribution")) {
             return args.status(CURAND.ncurandDestroyDistribution(
@@ -74,7 +74,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandDestroyGenerator}. */
+    /** Calls <code>curandDestroyGenerator</code>. */
     public static int curandDestroyGenerator(curandGenerator generator) {
         try (Args args = new Args(API, "curandDestroyGenerator")) {
             Generators.ON_HOST.remove(Args.addressOf(generator));
@@ -85,26 +85,26 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandGenerate}. */
+    /** Calls <code>curandGenerate</code>. */
     public static int curandGenerate(curandGenerator generator, Pointer outputPtr, long num) {
         try (Args args = new Args(API, "curandGenerate")) {
             Generators.check(args, generator, outputPtr);
             return args.status(CURAND.ncurandGenerate(
                     args.handle("generator", generator),
-                    args.pointer("outputPtr", outputPtr, Extents.times((num), 4), true),
+                    args.pointer("outputPtr", outputPtr, Extents.times(num, 4), true),
                     num));
         } catch (UnavailableException e) {
             throw API.missing(e);
         }
     }
 
-    /** Calls {@code curandGenerateLogNormal}. */
+    /** Calls <code>curandGenerateLogNormal</code>. */
     public static int curandGenerateLogNormal(curandGenerator generator, Pointer outputPtr, long n, float mean, float stddev) {
         try (Args args = new Args(API, "curandGenerateLogNormal")) {
             Generators.check(args, generator, outputPtr);
             return args.status(CURAND.ncurandGenerateLogNormal(
                     args.handle("generator", generator),
-                    args.pointer("outputPtr", outputPtr, Extents.times((n), 4), true),
+                    args.pointer("outputPtr", outputPtr, Extents.times(n, 4), true),
                     n,
                     mean,
                     stddev));
@@ -113,13 +113,13 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandGenerateLogNormalDouble}. */
+    /** Calls <code>curandGenerateLogNormalDouble</code>. */
     public static int curandGenerateLogNormalDouble(curandGenerator generator, Pointer outputPtr, long n, double mean, double stddev) {
         try (Args args = new Args(API, "curandGenerateLogNormalDouble")) {
             Generators.check(args, generator, outputPtr);
             return args.status(CURAND.ncurandGenerateLogNormalDouble(
                     args.handle("generator", generator),
-                    args.pointer("outputPtr", outputPtr, Extents.times((n), 8), true),
+                    args.pointer("outputPtr", outputPtr, Extents.times(n, 8), true),
                     n,
                     mean,
                     stddev));
@@ -128,26 +128,26 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandGenerateLongLong}. */
+    /** Calls <code>curandGenerateLongLong</code>. */
     public static int curandGenerateLongLong(curandGenerator generator, Pointer outputPtr, long num) {
         try (Args args = new Args(API, "curandGenerateLongLong")) {
             Generators.check(args, generator, outputPtr);
             return args.status(CURAND.ncurandGenerateLongLong(
                     args.handle("generator", generator),
-                    args.pointer("outputPtr", outputPtr, Extents.times((num), 8), true),
+                    args.pointer("outputPtr", outputPtr, Extents.times(num, 8), true),
                     num));
         } catch (UnavailableException e) {
             throw API.missing(e);
         }
     }
 
-    /** Calls {@code curandGenerateNormal}. */
+    /** Calls <code>curandGenerateNormal</code>. */
     public static int curandGenerateNormal(curandGenerator generator, Pointer outputPtr, long n, float mean, float stddev) {
         try (Args args = new Args(API, "curandGenerateNormal")) {
             Generators.check(args, generator, outputPtr);
             return args.status(CURAND.ncurandGenerateNormal(
                     args.handle("generator", generator),
-                    args.pointer("outputPtr", outputPtr, Extents.times((n), 4), true),
+                    args.pointer("outputPtr", outputPtr, Extents.times(n, 4), true),
                     n,
                     mean,
                     stddev));
@@ -156,13 +156,13 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandGenerateNormalDouble}. */
+    /** Calls <code>curandGenerateNormalDouble</code>. */
     public static int curandGenerateNormalDouble(curandGenerator generator, Pointer outputPtr, long n, double mean, double stddev) {
         try (Args args = new Args(API, "curandGenerateNormalDouble")) {
             Generators.check(args, generator, outputPtr);
             return args.status(CURAND.ncurandGenerateNormalDouble(
                     args.handle("generator", generator),
-                    args.pointer("outputPtr", outputPtr, Extents.times((n), 8), true),
+                    args.pointer("outputPtr", outputPtr, Extents.times(n, 8), true),
                     n,
                     mean,
                     stddev));
@@ -171,13 +171,13 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandGeneratePoisson}. */
+    /** Calls <code>curandGeneratePoisson</code>. */
     public static int curandGeneratePoisson(curandGenerator generator, Pointer outputPtr, long n, double lambda) {
         try (Args args = new Args(API, "curandGeneratePoisson")) {
             Generators.check(args, generator, outputPtr);
             return args.status(CURAND.ncurandGeneratePoisson(
                     args.handle("generator", generator),
-                    args.pointer("outputPtr", outputPtr, Extents.times((n), 4), true),
+                    args.pointer("outputPtr", outputPtr, Extents.times(n, 4), true),
                     n,
                     lambda));
         } catch (UnavailableException e) {
@@ -185,7 +185,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandGenerateSeeds}. */
+    /** Calls <code>curandGenerateSeeds</code>. */
     public static int curandGenerateSeeds(curandGenerator generator) {
         try (Args args = new Args(API, "curandGenerateSeeds")) {
             return args.status(CURAND.ncurandGenerateSeeds(
@@ -195,33 +195,33 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandGenerateUniform}. */
+    /** Calls <code>curandGenerateUniform</code>. */
     public static int curandGenerateUniform(curandGenerator generator, Pointer outputPtr, long num) {
         try (Args args = new Args(API, "curandGenerateUniform")) {
             Generators.check(args, generator, outputPtr);
             return args.status(CURAND.ncurandGenerateUniform(
                     args.handle("generator", generator),
-                    args.pointer("outputPtr", outputPtr, Extents.times((num), 4), true),
+                    args.pointer("outputPtr", outputPtr, Extents.times(num, 4), true),
                     num));
         } catch (UnavailableException e) {
             throw API.missing(e);
         }
     }
 
-    /** Calls {@code curandGenerateUniformDouble}. */
+    /** Calls <code>curandGenerateUniformDouble</code>. */
     public static int curandGenerateUniformDouble(curandGenerator generator, Pointer outputPtr, long num) {
         try (Args args = new Args(API, "curandGenerateUniformDouble")) {
             Generators.check(args, generator, outputPtr);
             return args.status(CURAND.ncurandGenerateUniformDouble(
                     args.handle("generator", generator),
-                    args.pointer("outputPtr", outputPtr, Extents.times((num), 8), true),
+                    args.pointer("outputPtr", outputPtr, Extents.times(num, 8), true),
                     num));
         } catch (UnavailableException e) {
             throw API.missing(e);
         }
     }
 
-    /** Calls {@code curandGetDirectionVectors32}. */
+    /** Calls <code>curandGetDirectionVectors32</code>. */
     public static int curandGetDirectionVectors32(int[][][] vectors, int set) {
         try (Args args = new Args(API, "curandGetDirectionVectors32")) {
             args.require("vectors", vectors);
@@ -231,7 +231,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandGetDirectionVectors64}. */
+    /** Calls <code>curandGetDirectionVectors64</code>. */
     public static int curandGetDirectionVectors64(long[][][] vectors, int set) {
         try (Args args = new Args(API, "curandGetDirectionVectors64")) {
             args.require("vectors", vectors);
@@ -241,7 +241,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandGetProperty}. */
+    /** Calls <code>curandGetProperty</code>. */
     public static int curandGetProperty(int type, int[] value) {
         try (Args args = new Args(API, "curandGetProperty")) {
             return args.status(CURAND.ncurandGetProperty(
@@ -252,7 +252,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandGetScrambleConstants32}. */
+    /** Calls <code>curandGetScrambleConstants32</code>. */
     public static int curandGetScrambleConstants32(int[][] constants) {
         try (Args args = new Args(API, "curandGetScrambleConstants32")) {
             args.require("constants", constants);
@@ -262,7 +262,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandGetScrambleConstants64}. */
+    /** Calls <code>curandGetScrambleConstants64</code>. */
     public static int curandGetScrambleConstants64(long[][] constants) {
         try (Args args = new Args(API, "curandGetScrambleConstants64")) {
             args.require("constants", constants);
@@ -272,7 +272,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandGetVersion}. */
+    /** Calls <code>curandGetVersion</code>. */
     public static int curandGetVersion(int[] version) {
         try (Args args = new Args(API, "curandGetVersion")) {
             return args.status(CURAND.ncurandGetVersion(
@@ -282,7 +282,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandSetGeneratorOffset}. */
+    /** Calls <code>curandSetGeneratorOffset</code>. */
     public static int curandSetGeneratorOffset(curandGenerator generator, long offset) {
         try (Args args = new Args(API, "curandSetGeneratorOffset")) {
             return args.status(CURAND.ncurandSetGeneratorOffset(
@@ -293,7 +293,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandSetGeneratorOrdering}. */
+    /** Calls <code>curandSetGeneratorOrdering</code>. */
     public static int curandSetGeneratorOrdering(curandGenerator generator, int order) {
         try (Args args = new Args(API, "curandSetGeneratorOrdering")) {
             return args.status(CURAND.ncurandSetGeneratorOrdering(
@@ -304,7 +304,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandSetPseudoRandomGeneratorSeed}. */
+    /** Calls <code>curandSetPseudoRandomGeneratorSeed</code>. */
     public static int curandSetPseudoRandomGeneratorSeed(curandGenerator generator, long seed) {
         try (Args args = new Args(API, "curandSetPseudoRandomGeneratorSeed")) {
             return args.status(CURAND.ncurandSetPseudoRandomGeneratorSeed(
@@ -315,7 +315,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandSetQuasiRandomGeneratorDimensions}. */
+    /** Calls <code>curandSetQuasiRandomGeneratorDimensions</code>. */
     public static int curandSetQuasiRandomGeneratorDimensions(curandGenerator generator, int num_dimensions) {
         try (Args args = new Args(API, "curandSetQuasiRandomGeneratorDimensions")) {
             return args.status(CURAND.ncurandSetQuasiRandomGeneratorDimensions(
@@ -326,7 +326,7 @@ public class JCurand {
         }
     }
 
-    /** Calls {@code curandSetStream}. */
+    /** Calls <code>curandSetStream</code>. */
     public static int curandSetStream(curandGenerator generator, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "curandSetStream")) {
             return args.status(CURAND.ncurandSetStream(

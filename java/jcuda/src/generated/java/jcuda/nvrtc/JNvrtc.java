@@ -23,7 +23,7 @@ public class JNvrtc {
 
     private JNvrtc() {}
 
-    /** Calls {@code nvrtcAddNameExpression}. */
+    /** Calls <code>nvrtcAddNameExpression</code>. */
     public static int nvrtcAddNameExpression(nvrtcProgram prog, String name_expression) {
         try (Args args = new Args(API, "nvrtcAddNameExpression")) {
             return args.status(NVRTC.nnvrtcAddNameExpression(
@@ -34,7 +34,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcCompileProgram}. */
+    /** Calls <code>nvrtcCompileProgram</code>. */
     public static int nvrtcCompileProgram(nvrtcProgram prog, int numOptions, String @Nullable [] options) {
         try (Args args = new Args(API, "nvrtcCompileProgram")) {
             return args.status(NVRTC.nnvrtcCompileProgram(
@@ -46,7 +46,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcCreateProgram}. */
+    /** Calls <code>nvrtcCreateProgram</code>. */
     public static int nvrtcCreateProgram(nvrtcProgram prog, String src, @Nullable String name, int numHeaders, String @Nullable [] headers, String @Nullable [] includeNames) {
         try (Args args = new Args(API, "nvrtcCreateProgram")) {
             return args.status(NVRTC.nnvrtcCreateProgram(
@@ -61,7 +61,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcDestroyProgram}. */
+    /** Calls <code>nvrtcDestroyProgram</code>. */
     public static int nvrtcDestroyProgram(nvrtcProgram prog) {
         try (Args args = new Args(API, "nvrtcDestroyProgram")) {
             return args.status(NVRTC.nnvrtcDestroyProgram(
@@ -71,7 +71,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetCUBIN}. */
+    /** Calls <code>nvrtcGetCUBIN</code>. */
     public static int nvrtcGetCUBIN(nvrtcProgram prog, byte[] cubin) {
         try (Args args = new Args(API, "nvrtcGetCUBIN")) {
             return args.status(NVRTC.nnvrtcGetCUBIN(
@@ -82,7 +82,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetCUBINSize}. */
+    /** Calls <code>nvrtcGetCUBINSize</code>. */
     public static int nvrtcGetCUBINSize(nvrtcProgram prog, long[] cubinSizeRet) {
         try (Args args = new Args(API, "nvrtcGetCUBINSize")) {
             return args.status(NVRTC.nnvrtcGetCUBINSize(
@@ -93,7 +93,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetErrorString}. */
+    /** Calls <code>nvrtcGetErrorString</code>. */
     public static String nvrtcGetErrorString(int result) {
         try {
             return Frame.textAt(NVRTC.nnvrtcGetErrorString(
@@ -103,7 +103,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetLTOIR}. */
+    /** Calls <code>nvrtcGetLTOIR</code>. */
     public static int nvrtcGetLTOIR(nvrtcProgram prog, byte[] LTOIR) {
         try (Args args = new Args(API, "nvrtcGetLTOIR")) {
             return args.status(NVRTC.nnvrtcGetLTOIR(
@@ -114,7 +114,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetLTOIRSize}. */
+    /** Calls <code>nvrtcGetLTOIRSize</code>. */
     public static int nvrtcGetLTOIRSize(nvrtcProgram prog, long[] LTOIRSizeRet) {
         try (Args args = new Args(API, "nvrtcGetLTOIRSize")) {
             return args.status(NVRTC.nnvrtcGetLTOIRSize(
@@ -125,7 +125,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetLoweredName}. */
+    /** Calls <code>nvrtcGetLoweredName</code>. */
     public static int nvrtcGetLoweredName(nvrtcProgram prog, String name_expression, String[] lowered_name) {
         try (Args args = new Args(API, "nvrtcGetLoweredName")) {
             return args.status(NVRTC.nnvrtcGetLoweredName(
@@ -137,7 +137,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetNVVM}. */
+    /** Calls <code>nvrtcGetNVVM</code>. */
     public static int nvrtcGetNVVM(nvrtcProgram prog, byte[] nvvm) {
         try (Args args = new Args(API, "nvrtcGetNVVM")) {
             return args.status(NVRTC.nnvrtcGetNVVM(
@@ -148,7 +148,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetNVVMSize}. */
+    /** Calls <code>nvrtcGetNVVMSize</code>. */
     public static int nvrtcGetNVVMSize(nvrtcProgram prog, long[] nvvmSizeRet) {
         try (Args args = new Args(API, "nvrtcGetNVVMSize")) {
             return args.status(NVRTC.nnvrtcGetNVVMSize(
@@ -159,7 +159,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetNumSupportedArchs}. */
+    /** Calls <code>nvrtcGetNumSupportedArchs</code>. */
     public static int nvrtcGetNumSupportedArchs(int[] numArchs) {
         try (Args args = new Args(API, "nvrtcGetNumSupportedArchs")) {
             return args.status(NVRTC.nnvrtcGetNumSupportedArchs(
@@ -169,7 +169,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetOptiXIR}. */
+    /** Calls <code>nvrtcGetOptiXIR</code>. */
     public static int nvrtcGetOptiXIR(nvrtcProgram prog, byte[] optixir) {
         try (Args args = new Args(API, "nvrtcGetOptiXIR")) {
             return args.status(NVRTC.nnvrtcGetOptiXIR(
@@ -180,7 +180,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetOptiXIRSize}. */
+    /** Calls <code>nvrtcGetOptiXIRSize</code>. */
     public static int nvrtcGetOptiXIRSize(nvrtcProgram prog, long[] optixirSizeRet) {
         try (Args args = new Args(API, "nvrtcGetOptiXIRSize")) {
             return args.status(NVRTC.nnvrtcGetOptiXIRSize(
@@ -191,7 +191,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetPTX}. */
+    /** Calls <code>nvrtcGetPTX</code>. */
     public static int nvrtcGetPTX(nvrtcProgram prog, String[] ptx) {
         try (Args args = new Args(API, "nvrtcGetPTX")) {
             return args.status(NVRTC.nnvrtcGetPTX(
@@ -202,7 +202,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetPTXSize}. */
+    /** Calls <code>nvrtcGetPTXSize</code>. */
     public static int nvrtcGetPTXSize(nvrtcProgram prog, long[] ptxSizeRet) {
         try (Args args = new Args(API, "nvrtcGetPTXSize")) {
             return args.status(NVRTC.nnvrtcGetPTXSize(
@@ -213,7 +213,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetProgramLog}. */
+    /** Calls <code>nvrtcGetProgramLog</code>. */
     public static int nvrtcGetProgramLog(nvrtcProgram prog, String[] log) {
         try (Args args = new Args(API, "nvrtcGetProgramLog")) {
             return args.status(NVRTC.nnvrtcGetProgramLog(
@@ -224,7 +224,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetProgramLogSize}. */
+    /** Calls <code>nvrtcGetProgramLogSize</code>. */
     public static int nvrtcGetProgramLogSize(nvrtcProgram prog, long[] logSizeRet) {
         try (Args args = new Args(API, "nvrtcGetProgramLogSize")) {
             return args.status(NVRTC.nnvrtcGetProgramLogSize(
@@ -235,7 +235,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcGetSupportedArchs}. */
+    /** Calls <code>nvrtcGetSupportedArchs</code>. */
     public static int nvrtcGetSupportedArchs(int[] supportedArchs) {
         try (Args args = new Args(API, "nvrtcGetSupportedArchs")) {
             return args.status(NVRTC.nnvrtcGetSupportedArchs(
@@ -245,7 +245,7 @@ public class JNvrtc {
         }
     }
 
-    /** Calls {@code nvrtcVersion}. */
+    /** Calls <code>nvrtcVersion</code>. */
     public static int nvrtcVersion(int[] major, int[] minor) {
         try (Args args = new Args(API, "nvrtcVersion")) {
             return args.status(NVRTC.nnvrtcVersion(

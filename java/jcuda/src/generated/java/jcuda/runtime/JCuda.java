@@ -236,7 +236,7 @@ public class JCuda {
     /** As in C. */
     public static final int cudaStreamCallbackNonblocking = 0;
 
-    /** Calls {@code cudaArrayGetInfo}. */
+    /** Calls <code>cudaArrayGetInfo</code>. */
     public static int cudaArrayGetInfo(@Nullable cudaChannelFormatDesc desc, @Nullable cudaExtent extent, int @Nullable [] flags, cudaArray array) {
         try (Args args = new Args(API, "cudaArrayGetInfo")) {
             return args.status(CUDART.ncudaArrayGetInfo(
@@ -249,7 +249,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaArrayGetMemoryRequirements}. */
+    /** Calls <code>cudaArrayGetMemoryRequirements</code>. */
     public static int cudaArrayGetMemoryRequirements(cudaArrayMemoryRequirements memoryRequirements, cudaArray array, int device) {
         try (Args args = new Args(API, "cudaArrayGetMemoryRequirements")) {
             return args.status(CUDART.ncudaArrayGetMemoryRequirements(
@@ -261,7 +261,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaArrayGetPlane}. */
+    /** Calls <code>cudaArrayGetPlane</code>. */
     public static int cudaArrayGetPlane(cudaArray pPlaneArray, cudaArray hArray, int planeIdx) {
         try (Args args = new Args(API, "cudaArrayGetPlane")) {
             return args.status(CUDART.ncudaArrayGetPlane(
@@ -273,7 +273,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaArrayGetSparseProperties}. */
+    /** Calls <code>cudaArrayGetSparseProperties</code>. */
     public static int cudaArrayGetSparseProperties(cudaArraySparseProperties sparseProperties, cudaArray array) {
         try (Args args = new Args(API, "cudaArrayGetSparseProperties")) {
             return args.status(CUDART.ncudaArrayGetSparseProperties(
@@ -284,7 +284,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaChooseDevice}. */
+    /** Calls <code>cudaChooseDevice</code>. */
     public static int cudaChooseDevice(int[] device, cudaDeviceProp prop) {
         try (Args args = new Args(API, "cudaChooseDevice")) {
             return args.status(CUDART.ncudaChooseDevice(
@@ -295,7 +295,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaConfigureCall}. */
+    /** Calls <code>cudaConfigureCall</code>. */
     public static int cudaConfigureCall(dim3 gridDim, dim3 blockDim, long sharedMem, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaConfigureCall")) {
             return args.status(args.removed("CUDA 10.1", "cuLaunchKernel"));
@@ -304,7 +304,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaCreateChannelDesc}. */
+    /** Calls <code>cudaCreateChannelDesc</code>. */
     public static cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, int f) {
         try (Args args = new Args(API, "cudaCreateChannelDesc")) {
             return Legacy.cudaCreateChannelDesc(args, x, y, z, w, f);
@@ -313,7 +313,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaCreateSurfaceObject}. */
+    /** Calls <code>cudaCreateSurfaceObject</code>. */
     public static int cudaCreateSurfaceObject(cudaSurfaceObject pSurfObject, cudaResourceDesc pResDesc) {
         try (Args args = new Args(API, "cudaCreateSurfaceObject")) {
             return args.status(CUDART.ncudaCreateSurfaceObject(
@@ -324,7 +324,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaCtxResetPersistingL2Cache}. */
+    /** Calls <code>cudaCtxResetPersistingL2Cache</code>. */
     public static int cudaCtxResetPersistingL2Cache() {
         try (Args args = new Args(API, "cudaCtxResetPersistingL2Cache")) {
             return args.status(CUDART.ncudaCtxResetPersistingL2Cache(
@@ -334,7 +334,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDestroySurfaceObject}. */
+    /** Calls <code>cudaDestroySurfaceObject</code>. */
     public static int cudaDestroySurfaceObject(cudaSurfaceObject surfObject) {
         try (Args args = new Args(API, "cudaDestroySurfaceObject")) {
             return args.status(CUDART.ncudaDestroySurfaceObject(
@@ -344,7 +344,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDestroyTextureObject}. */
+    /** Calls <code>cudaDestroyTextureObject</code>. */
     public static int cudaDestroyTextureObject(cudaTextureObject texObject) {
         try (Args args = new Args(API, "cudaDestroyTextureObject")) {
             return args.status(CUDART.ncudaDestroyTextureObject(
@@ -354,7 +354,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceCanAccessPeer}. */
+    /** Calls <code>cudaDeviceCanAccessPeer</code>. */
     public static int cudaDeviceCanAccessPeer(int[] canAccessPeer, int device, int peerDevice) {
         try (Args args = new Args(API, "cudaDeviceCanAccessPeer")) {
             return args.status(CUDART.ncudaDeviceCanAccessPeer(
@@ -366,7 +366,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceDisablePeerAccess}. */
+    /** Calls <code>cudaDeviceDisablePeerAccess</code>. */
     public static int cudaDeviceDisablePeerAccess(int peerDevice) {
         try (Args args = new Args(API, "cudaDeviceDisablePeerAccess")) {
             return args.status(CUDART.ncudaDeviceDisablePeerAccess(
@@ -376,7 +376,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceEnablePeerAccess}. */
+    /** Calls <code>cudaDeviceEnablePeerAccess</code>. */
     public static int cudaDeviceEnablePeerAccess(int peerDevice, int flags) {
         try (Args args = new Args(API, "cudaDeviceEnablePeerAccess")) {
             return args.status(CUDART.ncudaDeviceEnablePeerAccess(
@@ -387,7 +387,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceGetAttribute}. */
+    /** Calls <code>cudaDeviceGetAttribute</code>. */
     public static int cudaDeviceGetAttribute(int[] value, int attr, int device) {
         try (Args args = new Args(API, "cudaDeviceGetAttribute")) {
             return args.status(CUDART.ncudaDeviceGetAttribute(
@@ -399,7 +399,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceGetByPCIBusId}. */
+    /** Calls <code>cudaDeviceGetByPCIBusId</code>. */
     public static int cudaDeviceGetByPCIBusId(int[] device, String pciBusId) {
         try (Args args = new Args(API, "cudaDeviceGetByPCIBusId")) {
             return args.status(CUDART.ncudaDeviceGetByPCIBusId(
@@ -410,7 +410,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceGetCacheConfig}. */
+    /** Calls <code>cudaDeviceGetCacheConfig</code>. */
     public static int cudaDeviceGetCacheConfig(int[] pCacheConfig) {
         try (Args args = new Args(API, "cudaDeviceGetCacheConfig")) {
             return args.status(CUDART.ncudaDeviceGetCacheConfig(
@@ -420,7 +420,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceGetLimit}. */
+    /** Calls <code>cudaDeviceGetLimit</code>. */
     public static int cudaDeviceGetLimit(long[] pValue, int limit) {
         try (Args args = new Args(API, "cudaDeviceGetLimit")) {
             return args.status(CUDART.ncudaDeviceGetLimit(
@@ -431,7 +431,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceGetP2PAttribute}. */
+    /** Calls <code>cudaDeviceGetP2PAttribute</code>. */
     public static int cudaDeviceGetP2PAttribute(int[] value, int attr, int srcDevice, int dstDevice) {
         try (Args args = new Args(API, "cudaDeviceGetP2PAttribute")) {
             return args.status(CUDART.ncudaDeviceGetP2PAttribute(
@@ -444,7 +444,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceGetPCIBusId}. */
+    /** Calls <code>cudaDeviceGetPCIBusId</code>. */
     public static int cudaDeviceGetPCIBusId(String[] pciBusId, int len, int device) {
         try (Args args = new Args(API, "cudaDeviceGetPCIBusId")) {
             return args.status(CUDART.ncudaDeviceGetPCIBusId(
@@ -456,7 +456,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceGetSharedMemConfig}. */
+    /** Calls <code>cudaDeviceGetSharedMemConfig</code>. */
     public static int cudaDeviceGetSharedMemConfig(int[] pConfig) {
         try (Args args = new Args(API, "cudaDeviceGetSharedMemConfig")) {
             return args.status(CUDART.ncudaDeviceGetSharedMemConfig(
@@ -466,7 +466,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceGetStreamPriorityRange}. */
+    /** Calls <code>cudaDeviceGetStreamPriorityRange</code>. */
     public static int cudaDeviceGetStreamPriorityRange(int @Nullable [] leastPriority, int @Nullable [] greatestPriority) {
         try (Args args = new Args(API, "cudaDeviceGetStreamPriorityRange")) {
             return args.status(CUDART.ncudaDeviceGetStreamPriorityRange(
@@ -477,7 +477,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceGetTexture1DLinearMaxWidth}. */
+    /** Calls <code>cudaDeviceGetTexture1DLinearMaxWidth</code>. */
     public static int cudaDeviceGetTexture1DLinearMaxWidth(long[] maxWidthInElements, cudaChannelFormatDesc fmtDesc, int device) {
         try (Args args = new Args(API, "cudaDeviceGetTexture1DLinearMaxWidth")) {
             return args.status(CUDART.ncudaDeviceGetTexture1DLinearMaxWidth(
@@ -489,7 +489,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceReset}. */
+    /** Calls <code>cudaDeviceReset</code>. */
     public static int cudaDeviceReset() {
         try (Args args = new Args(API, "cudaDeviceReset")) {
             Streams.forgetContexts();
@@ -500,7 +500,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceSetCacheConfig}. */
+    /** Calls <code>cudaDeviceSetCacheConfig</code>. */
     public static int cudaDeviceSetCacheConfig(int cacheConfig) {
         try (Args args = new Args(API, "cudaDeviceSetCacheConfig")) {
             return args.status(CUDART.ncudaDeviceSetCacheConfig(
@@ -510,7 +510,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceSetLimit}. */
+    /** Calls <code>cudaDeviceSetLimit</code>. */
     public static int cudaDeviceSetLimit(int limit, long value) {
         try (Args args = new Args(API, "cudaDeviceSetLimit")) {
             return args.status(CUDART.ncudaDeviceSetLimit(
@@ -521,7 +521,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceSetSharedMemConfig}. */
+    /** Calls <code>cudaDeviceSetSharedMemConfig</code>. */
     public static int cudaDeviceSetSharedMemConfig(int config) {
         try (Args args = new Args(API, "cudaDeviceSetSharedMemConfig")) {
             return args.status(CUDART.ncudaDeviceSetSharedMemConfig(
@@ -531,7 +531,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDeviceSynchronize}. */
+    /** Calls <code>cudaDeviceSynchronize</code>. */
     public static int cudaDeviceSynchronize() {
         try (Args args = new Args(API, "cudaDeviceSynchronize")) {
             return args.status(CUDART.ncudaDeviceSynchronize(
@@ -541,7 +541,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaDriverGetVersion}. */
+    /** Calls <code>cudaDriverGetVersion</code>. */
     public static int cudaDriverGetVersion(int[] driverVersion) {
         try (Args args = new Args(API, "cudaDriverGetVersion")) {
             return args.status(CUDART.ncudaDriverGetVersion(
@@ -551,7 +551,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaEventCreate}. */
+    /** Calls <code>cudaEventCreate</code>. */
     public static int cudaEventCreate(cudaEvent_t event) {
         try (Args args = new Args(API, "cudaEventCreate")) {
             return args.status(CUDART.ncudaEventCreate(
@@ -561,7 +561,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaEventCreateWithFlags}. */
+    /** Calls <code>cudaEventCreateWithFlags</code>. */
     public static int cudaEventCreateWithFlags(cudaEvent_t event, int flags) {
         try (Args args = new Args(API, "cudaEventCreateWithFlags")) {
             return args.status(CUDART.ncudaEventCreateWithFlags(
@@ -572,7 +572,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaEventDestroy}. */
+    /** Calls <code>cudaEventDestroy</code>. */
     public static int cudaEventDestroy(cudaEvent_t event) {
         try (Args args = new Args(API, "cudaEventDestroy")) {
             return args.status(CUDART.ncudaEventDestroy(
@@ -582,7 +582,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaEventElapsedTime}. */
+    /** Calls <code>cudaEventElapsedTime</code>. */
     public static int cudaEventElapsedTime(float[] ms, cudaEvent_t start, cudaEvent_t end) {
         try (Args args = new Args(API, "cudaEventElapsedTime")) {
             return args.status(CUDART.ncudaEventElapsedTime(
@@ -594,7 +594,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaEventQuery}. */
+    /** Calls <code>cudaEventQuery</code>. */
     public static int cudaEventQuery(cudaEvent_t event) {
         try (Args args = new Args(API, "cudaEventQuery")) {
             return args.status(CUDART.ncudaEventQuery(
@@ -604,7 +604,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaEventRecord}. */
+    /** Calls <code>cudaEventRecord</code>. */
     public static int cudaEventRecord(cudaEvent_t event, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaEventRecord")) {
             return args.status(CUDART.ncudaEventRecord(
@@ -615,7 +615,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaEventRecordWithFlags}. */
+    /** Calls <code>cudaEventRecordWithFlags</code>. */
     public static int cudaEventRecordWithFlags(cudaEvent_t event, @Nullable cudaStream_t stream, int flags) {
         try (Args args = new Args(API, "cudaEventRecordWithFlags")) {
             return args.status(CUDART.ncudaEventRecordWithFlags(
@@ -627,7 +627,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaEventSynchronize}. */
+    /** Calls <code>cudaEventSynchronize</code>. */
     public static int cudaEventSynchronize(cudaEvent_t event) {
         try (Args args = new Args(API, "cudaEventSynchronize")) {
             return args.status(CUDART.ncudaEventSynchronize(
@@ -637,7 +637,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaFree}. */
+    /** Calls <code>cudaFree</code>. */
     public static int cudaFree(Pointer devPtr) {
         try (Args args = new Args(API, "cudaFree")) {
             HostMemory.detach(args, devPtr);
@@ -648,7 +648,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaFreeArray}. */
+    /** Calls <code>cudaFreeArray</code>. */
     public static int cudaFreeArray(cudaArray array) {
         try (Args args = new Args(API, "cudaFreeArray")) {
             return args.status(CUDART.ncudaFreeArray(
@@ -658,7 +658,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaFreeHost}. */
+    /** Calls <code>cudaFreeHost</code>. */
     public static int cudaFreeHost(Pointer ptr) {
         try (Args args = new Args(API, "cudaFreeHost")) {
             HostMemory.detach(args, ptr);
@@ -669,7 +669,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaFreeMipmappedArray}. */
+    /** Calls <code>cudaFreeMipmappedArray</code>. */
     public static int cudaFreeMipmappedArray(cudaMipmappedArray mipmappedArray) {
         try (Args args = new Args(API, "cudaFreeMipmappedArray")) {
             return args.status(CUDART.ncudaFreeMipmappedArray(
@@ -679,7 +679,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaFuncGetAttributes}. */
+    /** Calls <code>cudaFuncGetAttributes</code>. */
     public static int cudaFuncGetAttributes(cudaFuncAttributes attr, String func) {
         try (Args args = new Args(API, "cudaFuncGetAttributes")) {
             return args.status(CUDART.ncudaFuncGetAttributes(
@@ -690,7 +690,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGLGetDevices}. */
+    /** Calls <code>cudaGLGetDevices</code>. */
     public static int cudaGLGetDevices(int[] pCudaDeviceCount, int[] pCudaDevices, int cudaDeviceCount, int deviceList) {
         try (Args args = new Args(API, "cudaGLGetDevices")) {
             return args.status(CUDART.ncudaGLGetDevices(
@@ -703,7 +703,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGLMapBufferObject}. */
+    /** Calls <code>cudaGLMapBufferObject</code>. */
     public static int cudaGLMapBufferObject(Pointer devPtr, int bufObj) {
         try (Args args = new Args(API, "cudaGLMapBufferObject")) {
             return args.status(CUDART.ncudaGLMapBufferObject(
@@ -714,7 +714,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGLMapBufferObjectAsync}. */
+    /** Calls <code>cudaGLMapBufferObjectAsync</code>. */
     public static int cudaGLMapBufferObjectAsync(Pointer devPtr, int bufObj, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaGLMapBufferObjectAsync")) {
             return args.status(CUDART.ncudaGLMapBufferObjectAsync(
@@ -726,7 +726,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGLRegisterBufferObject}. */
+    /** Calls <code>cudaGLRegisterBufferObject</code>. */
     public static int cudaGLRegisterBufferObject(int bufObj) {
         try (Args args = new Args(API, "cudaGLRegisterBufferObject")) {
             return args.status(CUDART.ncudaGLRegisterBufferObject(
@@ -736,7 +736,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGLSetBufferObjectMapFlags}. */
+    /** Calls <code>cudaGLSetBufferObjectMapFlags</code>. */
     public static int cudaGLSetBufferObjectMapFlags(int bufObj, int flags) {
         try (Args args = new Args(API, "cudaGLSetBufferObjectMapFlags")) {
             return args.status(CUDART.ncudaGLSetBufferObjectMapFlags(
@@ -747,7 +747,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGLSetGLDevice}. */
+    /** Calls <code>cudaGLSetGLDevice</code>. */
     public static int cudaGLSetGLDevice(int device) {
         try (Args args = new Args(API, "cudaGLSetGLDevice")) {
             return args.status(CUDART.ncudaGLSetGLDevice(
@@ -757,7 +757,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGLUnmapBufferObject}. */
+    /** Calls <code>cudaGLUnmapBufferObject</code>. */
     public static int cudaGLUnmapBufferObject(int bufObj) {
         try (Args args = new Args(API, "cudaGLUnmapBufferObject")) {
             return args.status(CUDART.ncudaGLUnmapBufferObject(
@@ -767,7 +767,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGLUnmapBufferObjectAsync}. */
+    /** Calls <code>cudaGLUnmapBufferObjectAsync</code>. */
     public static int cudaGLUnmapBufferObjectAsync(int bufObj, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaGLUnmapBufferObjectAsync")) {
             return args.status(CUDART.ncudaGLUnmapBufferObjectAsync(
@@ -778,7 +778,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGLUnregisterBufferObject}. */
+    /** Calls <code>cudaGLUnregisterBufferObject</code>. */
     public static int cudaGLUnregisterBufferObject(int bufObj) {
         try (Args args = new Args(API, "cudaGLUnregisterBufferObject")) {
             return args.status(CUDART.ncudaGLUnregisterBufferObject(
@@ -788,7 +788,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetChannelDesc}. */
+    /** Calls <code>cudaGetChannelDesc</code>. */
     public static int cudaGetChannelDesc(cudaChannelFormatDesc desc, cudaArray array) {
         try (Args args = new Args(API, "cudaGetChannelDesc")) {
             return args.status(CUDART.ncudaGetChannelDesc(
@@ -799,7 +799,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetDevice}. */
+    /** Calls <code>cudaGetDevice</code>. */
     public static int cudaGetDevice(int[] device) {
         try (Args args = new Args(API, "cudaGetDevice")) {
             return args.status(CUDART.ncudaGetDevice(
@@ -809,7 +809,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetDeviceCount}. */
+    /** Calls <code>cudaGetDeviceCount</code>. */
     public static int cudaGetDeviceCount(int[] count) {
         try (Args args = new Args(API, "cudaGetDeviceCount")) {
             return args.status(CUDART.ncudaGetDeviceCount(
@@ -819,7 +819,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetDeviceFlags}. */
+    /** Calls <code>cudaGetDeviceFlags</code>. */
     public static int cudaGetDeviceFlags(int[] flags) {
         try (Args args = new Args(API, "cudaGetDeviceFlags")) {
             return args.status(CUDART.ncudaGetDeviceFlags(
@@ -829,7 +829,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetDeviceProperties}. */
+    /** Calls <code>cudaGetDeviceProperties</code>. */
     public static int cudaGetDeviceProperties(cudaDeviceProp prop, int device) {
         try (Args args = new Args(API, "cudaGetDeviceProperties")) {
             args.finish(() -> Legacy.complete(prop, device));
@@ -841,7 +841,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetErrorName}. */
+    /** Calls <code>cudaGetErrorName</code>. */
     public static String cudaGetErrorName(int error) {
         try {
             return Frame.textAt(CUDART.ncudaGetErrorName(
@@ -851,7 +851,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetErrorString}. */
+    /** Calls <code>cudaGetErrorString</code>. */
     public static String cudaGetErrorString(int error) {
         try {
             return Frame.textAt(CUDART.ncudaGetErrorString(
@@ -861,7 +861,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetLastError}. */
+    /** Calls <code>cudaGetLastError</code>. */
     public static int cudaGetLastError() {
         try (Args args = new Args(API, "cudaGetLastError")) {
             return args.status(CUDART.ncudaGetLastError(
@@ -871,7 +871,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetMipmappedArrayLevel}. */
+    /** Calls <code>cudaGetMipmappedArrayLevel</code>. */
     public static int cudaGetMipmappedArrayLevel(cudaArray levelArray, cudaMipmappedArray mipmappedArray, int level) {
         try (Args args = new Args(API, "cudaGetMipmappedArrayLevel")) {
             return args.status(CUDART.ncudaGetMipmappedArrayLevel(
@@ -883,7 +883,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetSurfaceObjectResourceDesc}. */
+    /** Calls <code>cudaGetSurfaceObjectResourceDesc</code>. */
     public static int cudaGetSurfaceObjectResourceDesc(cudaResourceDesc pResDesc, cudaSurfaceObject surfObject) {
         try (Args args = new Args(API, "cudaGetSurfaceObjectResourceDesc")) {
             return args.status(CUDART.ncudaGetSurfaceObjectResourceDesc(
@@ -894,7 +894,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetSymbolAddress}. */
+    /** Calls <code>cudaGetSymbolAddress</code>. */
     public static int cudaGetSymbolAddress(Pointer devPtr, String symbol) {
         try (Args args = new Args(API, "cudaGetSymbolAddress")) {
             return args.status(CUDART.ncudaGetSymbolAddress(
@@ -905,7 +905,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetSymbolSize}. */
+    /** Calls <code>cudaGetSymbolSize</code>. */
     public static int cudaGetSymbolSize(long[] size, String symbol) {
         try (Args args = new Args(API, "cudaGetSymbolSize")) {
             return args.status(CUDART.ncudaGetSymbolSize(
@@ -916,7 +916,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetTextureObjectResourceDesc}. */
+    /** Calls <code>cudaGetTextureObjectResourceDesc</code>. */
     public static int cudaGetTextureObjectResourceDesc(cudaResourceDesc pResDesc, cudaTextureObject texObject) {
         try (Args args = new Args(API, "cudaGetTextureObjectResourceDesc")) {
             return args.status(CUDART.ncudaGetTextureObjectResourceDesc(
@@ -927,7 +927,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGetTextureObjectResourceViewDesc}. */
+    /** Calls <code>cudaGetTextureObjectResourceViewDesc</code>. */
     public static int cudaGetTextureObjectResourceViewDesc(cudaResourceViewDesc pResViewDesc, cudaTextureObject texObject) {
         try (Args args = new Args(API, "cudaGetTextureObjectResourceViewDesc")) {
             return args.status(CUDART.ncudaGetTextureObjectResourceViewDesc(
@@ -938,7 +938,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGraphicsGLRegisterBuffer}. */
+    /** Calls <code>cudaGraphicsGLRegisterBuffer</code>. */
     public static int cudaGraphicsGLRegisterBuffer(cudaGraphicsResource resource, int buffer, int flags) {
         try (Args args = new Args(API, "cudaGraphicsGLRegisterBuffer")) {
             return args.status(CUDART.ncudaGraphicsGLRegisterBuffer(
@@ -950,7 +950,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGraphicsGLRegisterImage}. */
+    /** Calls <code>cudaGraphicsGLRegisterImage</code>. */
     public static int cudaGraphicsGLRegisterImage(cudaGraphicsResource resource, int image, int target, int flags) {
         try (Args args = new Args(API, "cudaGraphicsGLRegisterImage")) {
             return args.status(CUDART.ncudaGraphicsGLRegisterImage(
@@ -963,7 +963,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGraphicsMapResources}. */
+    /** Calls <code>cudaGraphicsMapResources</code>. */
     public static int cudaGraphicsMapResources(int count, cudaGraphicsResource[] resources, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaGraphicsMapResources")) {
             return args.status(CUDART.ncudaGraphicsMapResources(
@@ -975,7 +975,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGraphicsResourceGetMappedMipmappedArray}. */
+    /** Calls <code>cudaGraphicsResourceGetMappedMipmappedArray</code>. */
     public static int cudaGraphicsResourceGetMappedMipmappedArray(cudaMipmappedArray mipmappedArray, cudaGraphicsResource resource) {
         try (Args args = new Args(API, "cudaGraphicsResourceGetMappedMipmappedArray")) {
             return args.status(CUDART.ncudaGraphicsResourceGetMappedMipmappedArray(
@@ -986,7 +986,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGraphicsResourceGetMappedPointer}. */
+    /** Calls <code>cudaGraphicsResourceGetMappedPointer</code>. */
     public static int cudaGraphicsResourceGetMappedPointer(Pointer devPtr, long[] size, cudaGraphicsResource resource) {
         try (Args args = new Args(API, "cudaGraphicsResourceGetMappedPointer")) {
             return args.status(CUDART.ncudaGraphicsResourceGetMappedPointer(
@@ -998,7 +998,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGraphicsResourceSetMapFlags}. */
+    /** Calls <code>cudaGraphicsResourceSetMapFlags</code>. */
     public static int cudaGraphicsResourceSetMapFlags(cudaGraphicsResource resource, int flags) {
         try (Args args = new Args(API, "cudaGraphicsResourceSetMapFlags")) {
             return args.status(CUDART.ncudaGraphicsResourceSetMapFlags(
@@ -1009,7 +1009,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGraphicsSubResourceGetMappedArray}. */
+    /** Calls <code>cudaGraphicsSubResourceGetMappedArray</code>. */
     public static int cudaGraphicsSubResourceGetMappedArray(cudaArray array, cudaGraphicsResource resource, int arrayIndex, int mipLevel) {
         try (Args args = new Args(API, "cudaGraphicsSubResourceGetMappedArray")) {
             return args.status(CUDART.ncudaGraphicsSubResourceGetMappedArray(
@@ -1022,7 +1022,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGraphicsUnmapResources}. */
+    /** Calls <code>cudaGraphicsUnmapResources</code>. */
     public static int cudaGraphicsUnmapResources(int count, cudaGraphicsResource[] resources, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaGraphicsUnmapResources")) {
             return args.status(CUDART.ncudaGraphicsUnmapResources(
@@ -1034,7 +1034,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaGraphicsUnregisterResource}. */
+    /** Calls <code>cudaGraphicsUnregisterResource</code>. */
     public static int cudaGraphicsUnregisterResource(cudaGraphicsResource resource) {
         try (Args args = new Args(API, "cudaGraphicsUnregisterResource")) {
             return args.status(CUDART.ncudaGraphicsUnregisterResource(
@@ -1044,7 +1044,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaHostAlloc}. */
+    /** Calls <code>cudaHostAlloc</code>. */
     public static int cudaHostAlloc(Pointer pHost, long size, int flags) {
         try (Args args = new Args(API, "cudaHostAlloc")) {
             HostMemory.attach(args, pHost, size);
@@ -1057,7 +1057,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaHostGetDevicePointer}. */
+    /** Calls <code>cudaHostGetDevicePointer</code>. */
     public static int cudaHostGetDevicePointer(Pointer pDevice, Pointer pHost, int flags) {
         try (Args args = new Args(API, "cudaHostGetDevicePointer")) {
             return args.status(CUDART.ncudaHostGetDevicePointer(
@@ -1069,7 +1069,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaHostRegister}. */
+    /** Calls <code>cudaHostRegister</code>. */
     public static int cudaHostRegister(Pointer ptr, long size, int flags) {
         try (Args args = new Args(API, "cudaHostRegister")) {
             HostMemory.register(args, "ptr", ptr, size);
@@ -1082,7 +1082,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaHostUnregister}. */
+    /** Calls <code>cudaHostUnregister</code>. */
     public static int cudaHostUnregister(Pointer ptr) {
         try (Args args = new Args(API, "cudaHostUnregister")) {
             HostMemory.unregister(args, "ptr", ptr);
@@ -1093,7 +1093,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaInitDevice}. */
+    /** Calls <code>cudaInitDevice</code>. */
     public static int cudaInitDevice(int device, int deviceFlags, int flags) {
         try (Args args = new Args(API, "cudaInitDevice")) {
             return args.status(CUDART.ncudaInitDevice(
@@ -1105,7 +1105,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaIpcCloseMemHandle}. */
+    /** Calls <code>cudaIpcCloseMemHandle</code>. */
     public static int cudaIpcCloseMemHandle(Pointer devPtr) {
         try (Args args = new Args(API, "cudaIpcCloseMemHandle")) {
             return args.status(CUDART.ncudaIpcCloseMemHandle(
@@ -1115,7 +1115,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaIpcGetEventHandle}. */
+    /** Calls <code>cudaIpcGetEventHandle</code>. */
     public static int cudaIpcGetEventHandle(cudaIpcEventHandle handle, cudaEvent_t event) {
         try (Args args = new Args(API, "cudaIpcGetEventHandle")) {
             return args.status(CUDART.ncudaIpcGetEventHandle(
@@ -1126,7 +1126,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaIpcGetMemHandle}. */
+    /** Calls <code>cudaIpcGetMemHandle</code>. */
     public static int cudaIpcGetMemHandle(cudaIpcMemHandle handle, Pointer devPtr) {
         try (Args args = new Args(API, "cudaIpcGetMemHandle")) {
             return args.status(CUDART.ncudaIpcGetMemHandle(
@@ -1137,7 +1137,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaIpcOpenEventHandle}. */
+    /** Calls <code>cudaIpcOpenEventHandle</code>. */
     public static int cudaIpcOpenEventHandle(cudaEvent_t event, cudaIpcEventHandle handle) {
         try (Args args = new Args(API, "cudaIpcOpenEventHandle")) {
             return args.status(CUDART.ncudaIpcOpenEventHandle(
@@ -1148,7 +1148,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaIpcOpenMemHandle}. */
+    /** Calls <code>cudaIpcOpenMemHandle</code>. */
     public static int cudaIpcOpenMemHandle(Pointer devPtr, cudaIpcMemHandle handle, int flags) {
         try (Args args = new Args(API, "cudaIpcOpenMemHandle")) {
             return args.status(CUDART.ncudaIpcOpenMemHandle(
@@ -1160,7 +1160,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaLaunch}. */
+    /** Calls <code>cudaLaunch</code>. */
     public static int cudaLaunch(String symbol) {
         try (Args args = new Args(API, "cudaLaunch")) {
             return args.status(args.removed("CUDA 10.1", "cuLaunchKernel"));
@@ -1169,7 +1169,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaLaunchHostFunc}. */
+    /** Calls <code>cudaLaunchHostFunc</code>. */
     public static int cudaLaunchHostFunc(@Nullable cudaStream_t stream, cudaHostFn fn, @Nullable Object userData) {
         try (Args args = new Args(API, "cudaLaunchHostFunc")) {
             return args.status(CUDART.ncudaLaunchHostFunc(
@@ -1181,7 +1181,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMalloc}. */
+    /** Calls <code>cudaMalloc</code>. */
     public static int cudaMalloc(Pointer devPtr, long size) {
         try (Args args = new Args(API, "cudaMalloc")) {
             return args.status(CUDART.ncudaMalloc(
@@ -1192,7 +1192,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMalloc3D}. */
+    /** Calls <code>cudaMalloc3D</code>. */
     public static int cudaMalloc3D(cudaPitchedPtr pitchedDevPtr, cudaExtent extent) {
         try (Args args = new Args(API, "cudaMalloc3D")) {
             return args.status(CUDART.ncudaMalloc3D(
@@ -1203,7 +1203,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMalloc3DArray}. */
+    /** Calls <code>cudaMalloc3DArray</code>. */
     public static int cudaMalloc3DArray(cudaArray array, cudaChannelFormatDesc desc, cudaExtent extent, int flags) {
         try (Args args = new Args(API, "cudaMalloc3DArray")) {
             return args.status(CUDART.ncudaMalloc3DArray(
@@ -1216,7 +1216,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMalloc3DArray}. */
+    /** Calls <code>cudaMalloc3DArray</code>. */
     public static int cudaMalloc3DArray(cudaArray array, cudaChannelFormatDesc desc, cudaExtent extent) {
         try (Args args = new Args(API, "cudaMalloc3DArray")) {
             return args.status(cudaMalloc3DArray(array, desc, extent, 0));
@@ -1225,7 +1225,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMallocArray}. */
+    /** Calls <code>cudaMallocArray</code>. */
     public static int cudaMallocArray(cudaArray array, cudaChannelFormatDesc desc, long width, long height, int flags) {
         try (Args args = new Args(API, "cudaMallocArray")) {
             return args.status(CUDART.ncudaMallocArray(
@@ -1239,7 +1239,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMallocArray}. */
+    /** Calls <code>cudaMallocArray</code>. */
     public static int cudaMallocArray(cudaArray array, cudaChannelFormatDesc desc, long width, long height) {
         try (Args args = new Args(API, "cudaMallocArray")) {
             return args.status(cudaMallocArray(array, desc, width, height, 0));
@@ -1248,7 +1248,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMallocHost}. */
+    /** Calls <code>cudaMallocHost</code>. */
     public static int cudaMallocHost(Pointer ptr, long size) {
         try (Args args = new Args(API, "cudaMallocHost")) {
             HostMemory.attach(args, ptr, size);
@@ -1260,7 +1260,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMallocManaged}. */
+    /** Calls <code>cudaMallocManaged</code>. */
     public static int cudaMallocManaged(Pointer devPtr, long size, int flags) {
         try (Args args = new Args(API, "cudaMallocManaged")) {
             HostMemory.attach(args, devPtr, flags == cudaMemAttachHost ? size : -1);
@@ -1273,7 +1273,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMallocMipmappedArray}. */
+    /** Calls <code>cudaMallocMipmappedArray</code>. */
     public static int cudaMallocMipmappedArray(cudaMipmappedArray mipmappedArray, cudaChannelFormatDesc desc, cudaExtent extent, int numLevels, int flags) {
         try (Args args = new Args(API, "cudaMallocMipmappedArray")) {
             return args.status(CUDART.ncudaMallocMipmappedArray(
@@ -1287,7 +1287,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMallocPitch}. */
+    /** Calls <code>cudaMallocPitch</code>. */
     public static int cudaMallocPitch(Pointer devPtr, long[] pitch, long width, long height) {
         try (Args args = new Args(API, "cudaMallocPitch")) {
             return args.status(CUDART.ncudaMallocPitch(
@@ -1300,7 +1300,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemAdvise}. */
+    /** Calls <code>cudaMemAdvise</code>. */
     public static int cudaMemAdvise(Pointer devPtr, long count, int advice, int device) {
         try (Args args = new Args(API, "cudaMemAdvise")) {
             return args.status(CUDART.ncudaMemAdvise(args.address("devPtr", devPtr), count, advice, Legacy.location(args, device)));
@@ -1309,7 +1309,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemGetInfo}. */
+    /** Calls <code>cudaMemGetInfo</code>. */
     public static int cudaMemGetInfo(long[] free, long[] total) {
         try (Args args = new Args(API, "cudaMemGetInfo")) {
             return args.status(CUDART.ncudaMemGetInfo(
@@ -1320,7 +1320,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemPrefetchAsync}. */
+    /** Calls <code>cudaMemPrefetchAsync</code>. */
     public static int cudaMemPrefetchAsync(Pointer devPtr, long count, int dstDevice, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemPrefetchAsync")) {
             return args.status(CUDART.ncudaMemPrefetchAsync(args.address("devPtr", devPtr), count, Legacy.location(args, dstDevice), 0, Streams.of(stream)));
@@ -1329,7 +1329,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemRangeGetAttribute}. */
+    /** Calls <code>cudaMemRangeGetAttribute</code>. */
     public static int cudaMemRangeGetAttribute(Pointer data, long dataSize, int attribute, Pointer devPtr, long count) {
         try (Args args = new Args(API, "cudaMemRangeGetAttribute")) {
             return args.status(CUDART.ncudaMemRangeGetAttribute(
@@ -1343,7 +1343,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemRangeGetAttributes}. */
+    /** Calls <code>cudaMemRangeGetAttributes</code>. */
     public static int cudaMemRangeGetAttributes(Pointer[] data, long[] dataSizes, int[] attributes, long numAttributes, Pointer devPtr, long count) {
         try (Args args = new Args(API, "cudaMemRangeGetAttributes")) {
             return args.status(CUDART.ncudaMemRangeGetAttributes(
@@ -1358,7 +1358,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpy}. */
+    /** Calls <code>cudaMemcpy</code>. */
     public static int cudaMemcpy(Pointer dst, Pointer src, long count, int kind) {
         try (Args args = new Args(API, "cudaMemcpy")) {
             return args.status(Copies.cudaMemcpy(args, dst, src, count, kind));
@@ -1367,7 +1367,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpy2D}. */
+    /** Calls <code>cudaMemcpy2D</code>. */
     public static int cudaMemcpy2D(Pointer dst, long dpitch, Pointer src, long spitch, long width, long height, int kind) {
         try (Args args = new Args(API, "cudaMemcpy2D")) {
             return args.status(CUDART.ncudaMemcpy2D(
@@ -1383,7 +1383,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpy2DArrayToArray}. */
+    /** Calls <code>cudaMemcpy2DArrayToArray</code>. */
     public static int cudaMemcpy2DArrayToArray(cudaArray dst, long wOffsetDst, long hOffsetDst, cudaArray src, long wOffsetSrc, long hOffsetSrc, long width, long height, int kind) {
         try (Args args = new Args(API, "cudaMemcpy2DArrayToArray")) {
             return args.status(CUDART.ncudaMemcpy2DArrayToArray(
@@ -1401,7 +1401,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpy2DAsync}. */
+    /** Calls <code>cudaMemcpy2DAsync</code>. */
     public static int cudaMemcpy2DAsync(Pointer dst, long dpitch, Pointer src, long spitch, long width, long height, int kind, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemcpy2DAsync")) {
             Streams.enqueue(args, stream);
@@ -1419,7 +1419,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpy2DFromArray}. */
+    /** Calls <code>cudaMemcpy2DFromArray</code>. */
     public static int cudaMemcpy2DFromArray(Pointer dst, long dpitch, cudaArray src, long wOffset, long hOffset, long width, long height, int kind) {
         try (Args args = new Args(API, "cudaMemcpy2DFromArray")) {
             return args.status(CUDART.ncudaMemcpy2DFromArray(
@@ -1436,7 +1436,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpy2DFromArrayAsync}. */
+    /** Calls <code>cudaMemcpy2DFromArrayAsync</code>. */
     public static int cudaMemcpy2DFromArrayAsync(Pointer dst, long dpitch, cudaArray src, long wOffset, long hOffset, long width, long height, int kind, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemcpy2DFromArrayAsync")) {
             Streams.enqueue(args, stream);
@@ -1455,7 +1455,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpy2DToArray}. */
+    /** Calls <code>cudaMemcpy2DToArray</code>. */
     public static int cudaMemcpy2DToArray(cudaArray dst, long wOffset, long hOffset, Pointer src, long spitch, long width, long height, int kind) {
         try (Args args = new Args(API, "cudaMemcpy2DToArray")) {
             return args.status(CUDART.ncudaMemcpy2DToArray(
@@ -1472,7 +1472,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpy2DToArrayAsync}. */
+    /** Calls <code>cudaMemcpy2DToArrayAsync</code>. */
     public static int cudaMemcpy2DToArrayAsync(cudaArray dst, long wOffset, long hOffset, Pointer src, long spitch, long width, long height, int kind, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemcpy2DToArrayAsync")) {
             Streams.enqueue(args, stream);
@@ -1491,7 +1491,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpy3D}. */
+    /** Calls <code>cudaMemcpy3D</code>. */
     public static int cudaMemcpy3D(cudaMemcpy3DParms p) {
         try (Args args = new Args(API, "cudaMemcpy3D")) {
             Copies.check(args, p);
@@ -1502,7 +1502,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpy3DAsync}. */
+    /** Calls <code>cudaMemcpy3DAsync</code>. */
     public static int cudaMemcpy3DAsync(cudaMemcpy3DParms p, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemcpy3DAsync")) {
             Copies.check(args, p);
@@ -1515,7 +1515,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpy3DPeer}. */
+    /** Calls <code>cudaMemcpy3DPeer</code>. */
     public static int cudaMemcpy3DPeer(cudaMemcpy3DPeerParms p) {
         try (Args args = new Args(API, "cudaMemcpy3DPeer")) {
             return args.status(CUDART.ncudaMemcpy3DPeer(
@@ -1525,7 +1525,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpy3DPeerAsync}. */
+    /** Calls <code>cudaMemcpy3DPeerAsync</code>. */
     public static int cudaMemcpy3DPeerAsync(cudaMemcpy3DPeerParms p, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemcpy3DPeerAsync")) {
             Streams.enqueue(args, stream);
@@ -1537,7 +1537,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpyArrayToArray}. */
+    /** Calls <code>cudaMemcpyArrayToArray</code>. */
     public static int cudaMemcpyArrayToArray(cudaArray dst, long wOffsetDst, long hOffsetDst, cudaArray src, long wOffsetSrc, long hOffsetSrc, long count, int kind) {
         try (Args args = new Args(API, "cudaMemcpyArrayToArray")) {
             return args.status(CUDART.ncudaMemcpyArrayToArray(
@@ -1554,7 +1554,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpyAsync}. */
+    /** Calls <code>cudaMemcpyAsync</code>. */
     public static int cudaMemcpyAsync(Pointer dst, Pointer src, long count, int kind, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemcpyAsync")) {
             return args.status(Copies.cudaMemcpyAsync(args, dst, src, count, kind, stream));
@@ -1563,7 +1563,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpyFromArray}. */
+    /** Calls <code>cudaMemcpyFromArray</code>. */
     public static int cudaMemcpyFromArray(Pointer dst, cudaArray src, long wOffset, long hOffset, long count, int kind) {
         try (Args args = new Args(API, "cudaMemcpyFromArray")) {
             return args.status(CUDART.ncudaMemcpyFromArray(
@@ -1578,7 +1578,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpyFromArrayAsync}. */
+    /** Calls <code>cudaMemcpyFromArrayAsync</code>. */
     public static int cudaMemcpyFromArrayAsync(Pointer dst, cudaArray src, long wOffset, long hOffset, long count, int kind, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemcpyFromArrayAsync")) {
             Streams.enqueue(args, stream);
@@ -1595,7 +1595,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpyFromSymbol}. */
+    /** Calls <code>cudaMemcpyFromSymbol</code>. */
     public static int cudaMemcpyFromSymbol(Pointer dst, String symbol, long count, long offset, int kind) {
         try (Args args = new Args(API, "cudaMemcpyFromSymbol")) {
             return args.status(CUDART.ncudaMemcpyFromSymbol(
@@ -1609,7 +1609,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpyFromSymbolAsync}. */
+    /** Calls <code>cudaMemcpyFromSymbolAsync</code>. */
     public static int cudaMemcpyFromSymbolAsync(Pointer dst, String symbol, long count, long offset, int kind, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemcpyFromSymbolAsync")) {
             Streams.enqueue(args, stream);
@@ -1625,7 +1625,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpyPeer}. */
+    /** Calls <code>cudaMemcpyPeer</code>. */
     public static int cudaMemcpyPeer(Pointer dst, int dstDevice, Pointer src, int srcDevice, long count) {
         try (Args args = new Args(API, "cudaMemcpyPeer")) {
             return args.status(CUDART.ncudaMemcpyPeer(
@@ -1639,7 +1639,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpyPeerAsync}. */
+    /** Calls <code>cudaMemcpyPeerAsync</code>. */
     public static int cudaMemcpyPeerAsync(Pointer dst, int dstDevice, Pointer src, int srcDevice, long count, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemcpyPeerAsync")) {
             return args.status(CUDART.ncudaMemcpyPeerAsync(
@@ -1654,7 +1654,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpyToArray}. */
+    /** Calls <code>cudaMemcpyToArray</code>. */
     public static int cudaMemcpyToArray(cudaArray dst, long wOffset, long hOffset, Pointer src, long count, int kind) {
         try (Args args = new Args(API, "cudaMemcpyToArray")) {
             return args.status(CUDART.ncudaMemcpyToArray(
@@ -1669,7 +1669,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpyToArrayAsync}. */
+    /** Calls <code>cudaMemcpyToArrayAsync</code>. */
     public static int cudaMemcpyToArrayAsync(cudaArray dst, long wOffset, long hOffset, Pointer src, long count, int kind, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemcpyToArrayAsync")) {
             Streams.enqueue(args, stream);
@@ -1686,7 +1686,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpyToSymbol}. */
+    /** Calls <code>cudaMemcpyToSymbol</code>. */
     public static int cudaMemcpyToSymbol(String symbol, Pointer src, long count, long offset, int kind) {
         try (Args args = new Args(API, "cudaMemcpyToSymbol")) {
             return args.status(CUDART.ncudaMemcpyToSymbol(
@@ -1700,7 +1700,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemcpyToSymbolAsync}. */
+    /** Calls <code>cudaMemcpyToSymbolAsync</code>. */
     public static int cudaMemcpyToSymbolAsync(String symbol, Pointer src, long count, long offset, int kind, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemcpyToSymbolAsync")) {
             Streams.enqueue(args, stream);
@@ -1716,7 +1716,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemset}. */
+    /** Calls <code>cudaMemset</code>. */
     public static int cudaMemset(Pointer devPtr, int value, long count) {
         try (Args args = new Args(API, "cudaMemset")) {
             return args.status(CUDART.ncudaMemset(
@@ -1728,7 +1728,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemset2D}. */
+    /** Calls <code>cudaMemset2D</code>. */
     public static int cudaMemset2D(Pointer devPtr, long pitch, int value, long width, long height) {
         try (Args args = new Args(API, "cudaMemset2D")) {
             return args.status(CUDART.ncudaMemset2D(
@@ -1742,7 +1742,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemset2DAsync}. */
+    /** Calls <code>cudaMemset2DAsync</code>. */
     public static int cudaMemset2DAsync(Pointer devPtr, long pitch, int value, long width, long height, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemset2DAsync")) {
             return args.status(CUDART.ncudaMemset2DAsync(
@@ -1757,7 +1757,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemset3D}. */
+    /** Calls <code>cudaMemset3D</code>. */
     public static int cudaMemset3D(cudaPitchedPtr pitchedDevPtr, int value, cudaExtent extent) {
         try (Args args = new Args(API, "cudaMemset3D")) {
             return args.status(CUDART.ncudaMemset3D(
@@ -1769,7 +1769,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemset3DAsync}. */
+    /** Calls <code>cudaMemset3DAsync</code>. */
     public static int cudaMemset3DAsync(cudaPitchedPtr pitchedDevPtr, int value, cudaExtent extent, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemset3DAsync")) {
             return args.status(CUDART.ncudaMemset3DAsync(
@@ -1782,7 +1782,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMemsetAsync}. */
+    /** Calls <code>cudaMemsetAsync</code>. */
     public static int cudaMemsetAsync(Pointer devPtr, int value, long count, @Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaMemsetAsync")) {
             return args.status(CUDART.ncudaMemsetAsync(
@@ -1795,7 +1795,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMipmappedArrayGetMemoryRequirements}. */
+    /** Calls <code>cudaMipmappedArrayGetMemoryRequirements</code>. */
     public static int cudaMipmappedArrayGetMemoryRequirements(cudaArrayMemoryRequirements memoryRequirements, cudaMipmappedArray mipmap, int device) {
         try (Args args = new Args(API, "cudaMipmappedArrayGetMemoryRequirements")) {
             return args.status(CUDART.ncudaMipmappedArrayGetMemoryRequirements(
@@ -1807,7 +1807,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaMipmappedArrayGetSparseProperties}. */
+    /** Calls <code>cudaMipmappedArrayGetSparseProperties</code>. */
     public static int cudaMipmappedArrayGetSparseProperties(cudaArraySparseProperties sparseProperties, cudaMipmappedArray mipmap) {
         try (Args args = new Args(API, "cudaMipmappedArrayGetSparseProperties")) {
             return args.status(CUDART.ncudaMipmappedArrayGetSparseProperties(
@@ -1818,7 +1818,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaPeekAtLastError}. */
+    /** Calls <code>cudaPeekAtLastError</code>. */
     public static int cudaPeekAtLastError() {
         try (Args args = new Args(API, "cudaPeekAtLastError")) {
             return args.status(CUDART.ncudaPeekAtLastError(
@@ -1828,7 +1828,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaPointerGetAttributes}. */
+    /** Calls <code>cudaPointerGetAttributes</code>. */
     public static int cudaPointerGetAttributes(cudaPointerAttributes attributes, Pointer ptr) {
         try (Args args = new Args(API, "cudaPointerGetAttributes")) {
             args.finish(() -> Legacy.complete(attributes));
@@ -1840,7 +1840,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaProfilerStart}. */
+    /** Calls <code>cudaProfilerStart</code>. */
     public static int cudaProfilerStart() {
         try (Args args = new Args(API, "cudaProfilerStart")) {
             return args.status(CUDART.ncudaProfilerStart(
@@ -1850,7 +1850,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaProfilerStop}. */
+    /** Calls <code>cudaProfilerStop</code>. */
     public static int cudaProfilerStop() {
         try (Args args = new Args(API, "cudaProfilerStop")) {
             return args.status(CUDART.ncudaProfilerStop(
@@ -1860,7 +1860,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaRuntimeGetVersion}. */
+    /** Calls <code>cudaRuntimeGetVersion</code>. */
     public static int cudaRuntimeGetVersion(int[] runtimeVersion) {
         try (Args args = new Args(API, "cudaRuntimeGetVersion")) {
             return args.status(CUDART.ncudaRuntimeGetVersion(
@@ -1870,7 +1870,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaSetDevice}. */
+    /** Calls <code>cudaSetDevice</code>. */
     public static int cudaSetDevice(int device) {
         try (Args args = new Args(API, "cudaSetDevice")) {
             return args.status(CUDART.ncudaSetDevice(
@@ -1880,7 +1880,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaSetDeviceFlags}. */
+    /** Calls <code>cudaSetDeviceFlags</code>. */
     public static int cudaSetDeviceFlags(int flags) {
         try (Args args = new Args(API, "cudaSetDeviceFlags")) {
             return args.status(CUDART.ncudaSetDeviceFlags(
@@ -1890,7 +1890,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaSetValidDevices}. */
+    /** Calls <code>cudaSetValidDevices</code>. */
     public static int cudaSetValidDevices(int[] device_arr, int len) {
         try (Args args = new Args(API, "cudaSetValidDevices")) {
             return args.status(CUDART.ncudaSetValidDevices(
@@ -1901,7 +1901,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaSetupArgument}. */
+    /** Calls <code>cudaSetupArgument</code>. */
     public static int cudaSetupArgument(Pointer arg, long size, long offset) {
         try (Args args = new Args(API, "cudaSetupArgument")) {
             return args.status(args.removed("CUDA 10.1", "cuLaunchKernel"));
@@ -1910,7 +1910,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamAddCallback}. */
+    /** Calls <code>cudaStreamAddCallback</code>. */
     public static int cudaStreamAddCallback(@Nullable cudaStream_t stream, cudaStreamCallback callback, @Nullable Object userData, int flags) {
         try (Args args = new Args(API, "cudaStreamAddCallback")) {
             return args.status(CUDART.ncudaStreamAddCallback(
@@ -1923,7 +1923,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamAttachMemAsync}. */
+    /** Calls <code>cudaStreamAttachMemAsync</code>. */
     public static int cudaStreamAttachMemAsync(@Nullable cudaStream_t stream, Pointer devPtr, long length, int flags) {
         try (Args args = new Args(API, "cudaStreamAttachMemAsync")) {
             return args.status(CUDART.ncudaStreamAttachMemAsync(
@@ -1936,7 +1936,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamCopyAttributes}. */
+    /** Calls <code>cudaStreamCopyAttributes</code>. */
     public static int cudaStreamCopyAttributes(cudaStream_t dst, cudaStream_t src) {
         try (Args args = new Args(API, "cudaStreamCopyAttributes")) {
             return args.status(CUDART.ncudaStreamCopyAttributes(
@@ -1947,7 +1947,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamCreate}. */
+    /** Calls <code>cudaStreamCreate</code>. */
     public static int cudaStreamCreate(cudaStream_t pStream) {
         try (Args args = new Args(API, "cudaStreamCreate")) {
             return args.status(CUDART.ncudaStreamCreate(
@@ -1957,7 +1957,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamCreateWithFlags}. */
+    /** Calls <code>cudaStreamCreateWithFlags</code>. */
     public static int cudaStreamCreateWithFlags(cudaStream_t pStream, int flags) {
         try (Args args = new Args(API, "cudaStreamCreateWithFlags")) {
             return args.status(CUDART.ncudaStreamCreateWithFlags(
@@ -1968,7 +1968,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamCreateWithPriority}. */
+    /** Calls <code>cudaStreamCreateWithPriority</code>. */
     public static int cudaStreamCreateWithPriority(cudaStream_t pStream, int flags, int priority) {
         try (Args args = new Args(API, "cudaStreamCreateWithPriority")) {
             return args.status(CUDART.ncudaStreamCreateWithPriority(
@@ -1980,7 +1980,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamDestroy}. */
+    /** Calls <code>cudaStreamDestroy</code>. */
     public static int cudaStreamDestroy(@Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaStreamDestroy")) {
             return args.status(CUDART.ncudaStreamDestroy(
@@ -1990,7 +1990,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamGetAttribute}. */
+    /** Calls <code>cudaStreamGetAttribute</code>. */
     public static int cudaStreamGetAttribute(@Nullable cudaStream_t hStream, int attr, cudaStreamAttrValue value_out) {
         try (Args args = new Args(API, "cudaStreamGetAttribute")) {
             return args.status(CUDART.ncudaStreamGetAttribute(
@@ -2002,7 +2002,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamGetFlags}. */
+    /** Calls <code>cudaStreamGetFlags</code>. */
     public static int cudaStreamGetFlags(@Nullable cudaStream_t hStream, int[] flags) {
         try (Args args = new Args(API, "cudaStreamGetFlags")) {
             return args.status(CUDART.ncudaStreamGetFlags(
@@ -2013,7 +2013,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamGetId}. */
+    /** Calls <code>cudaStreamGetId</code>. */
     public static int cudaStreamGetId(@Nullable cudaStream_t hStream, long[] streamId) {
         try (Args args = new Args(API, "cudaStreamGetId")) {
             return args.status(CUDART.ncudaStreamGetId(
@@ -2024,7 +2024,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamGetPriority}. */
+    /** Calls <code>cudaStreamGetPriority</code>. */
     public static int cudaStreamGetPriority(@Nullable cudaStream_t hStream, int[] priority) {
         try (Args args = new Args(API, "cudaStreamGetPriority")) {
             return args.status(CUDART.ncudaStreamGetPriority(
@@ -2035,7 +2035,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamQuery}. */
+    /** Calls <code>cudaStreamQuery</code>. */
     public static int cudaStreamQuery(@Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaStreamQuery")) {
             return args.status(CUDART.ncudaStreamQuery(
@@ -2045,7 +2045,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamSetAttribute}. */
+    /** Calls <code>cudaStreamSetAttribute</code>. */
     public static int cudaStreamSetAttribute(@Nullable cudaStream_t hStream, int attr, cudaStreamAttrValue value) {
         try (Args args = new Args(API, "cudaStreamSetAttribute")) {
             return args.status(CUDART.ncudaStreamSetAttribute(
@@ -2057,7 +2057,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamSynchronize}. */
+    /** Calls <code>cudaStreamSynchronize</code>. */
     public static int cudaStreamSynchronize(@Nullable cudaStream_t stream) {
         try (Args args = new Args(API, "cudaStreamSynchronize")) {
             return args.status(CUDART.ncudaStreamSynchronize(
@@ -2067,7 +2067,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaStreamWaitEvent}. */
+    /** Calls <code>cudaStreamWaitEvent</code>. */
     public static int cudaStreamWaitEvent(@Nullable cudaStream_t stream, cudaEvent_t event, int flags) {
         try (Args args = new Args(API, "cudaStreamWaitEvent")) {
             return args.status(CUDART.ncudaStreamWaitEvent(
@@ -2079,7 +2079,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaThreadExit}. */
+    /** Calls <code>cudaThreadExit</code>. */
     public static int cudaThreadExit() {
         try (Args args = new Args(API, "cudaThreadExit")) {
             return args.status(cudaDeviceReset());
@@ -2088,7 +2088,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaThreadGetCacheConfig}. */
+    /** Calls <code>cudaThreadGetCacheConfig</code>. */
     public static int cudaThreadGetCacheConfig(int[] pCacheConfig) {
         try (Args args = new Args(API, "cudaThreadGetCacheConfig")) {
             return args.status(cudaDeviceGetCacheConfig(pCacheConfig));
@@ -2097,7 +2097,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaThreadGetLimit}. */
+    /** Calls <code>cudaThreadGetLimit</code>. */
     public static int cudaThreadGetLimit(long[] pValue, int limit) {
         try (Args args = new Args(API, "cudaThreadGetLimit")) {
             return args.status(cudaDeviceGetLimit(pValue, limit));
@@ -2106,7 +2106,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaThreadSetCacheConfig}. */
+    /** Calls <code>cudaThreadSetCacheConfig</code>. */
     public static int cudaThreadSetCacheConfig(int cacheConfig) {
         try (Args args = new Args(API, "cudaThreadSetCacheConfig")) {
             return args.status(cudaDeviceSetCacheConfig(cacheConfig));
@@ -2115,7 +2115,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaThreadSetLimit}. */
+    /** Calls <code>cudaThreadSetLimit</code>. */
     public static int cudaThreadSetLimit(int limit, long value) {
         try (Args args = new Args(API, "cudaThreadSetLimit")) {
             return args.status(cudaDeviceSetLimit(limit, value));
@@ -2124,7 +2124,7 @@ public class JCuda {
         }
     }
 
-    /** Calls {@code cudaThreadSynchronize}. */
+    /** Calls <code>cudaThreadSynchronize</code>. */
     public static int cudaThreadSynchronize() {
         try (Args args = new Args(API, "cudaThreadSynchronize")) {
             return args.status(cudaDeviceSynchronize());

@@ -1621,13 +1621,13 @@ public class CL {
     public static final int CL_FLT_DIG = 6;
 
     /** As in C. */
-    public static final float CL_FLT_EPSILON = 1.1920928955078125e-07f;
+    public static final float CL_FLT_EPSILON = 0x1p-23f;
 
     /** As in C. */
     public static final int CL_FLT_MANT_DIG = 24;
 
     /** As in C. */
-    public static final float CL_FLT_MAX = 3.4028234663852886e+38f;
+    public static final float CL_FLT_MAX = 0x1.fffffep127f;
 
     /** As in C. */
     public static final int CL_FLT_MAX_10_EXP = 38;
@@ -1636,7 +1636,7 @@ public class CL {
     public static final int CL_FLT_MAX_EXP = 128;
 
     /** As in C. */
-    public static final float CL_FLT_MIN = 1.1754943508222875e-38f;
+    public static final float CL_FLT_MIN = 0x1p-126f;
 
     /** As in C. */
     public static final int CL_FLT_MIN_10_EXP = -37;
@@ -2427,7 +2427,7 @@ public class CL {
         return Names.ofFlags(value, new long[] {CL_KERNEL_ARG_TYPE_NONE, CL_KERNEL_ARG_TYPE_CONST, CL_KERNEL_ARG_TYPE_RESTRICT, CL_KERNEL_ARG_TYPE_VOLATILE, CL_KERNEL_ARG_TYPE_PIPE}, "CL_KERNEL_ARG_TYPE_NONE", "CL_KERNEL_ARG_TYPE_CONST", "CL_KERNEL_ARG_TYPE_RESTRICT", "CL_KERNEL_ARG_TYPE_VOLATILE", "CL_KERNEL_ARG_TYPE_PIPE");
     }
 
-    /** Calls {@code clBuildProgram}. */
+    /** Calls <code>clBuildProgram</code>. */
     public static int clBuildProgram(@Nullable cl_program program, int num_devices, cl_device_id @Nullable [] device_list, @Nullable String options, @Nullable BuildProgramFunction pfn_notify, @Nullable Object user_data) {
         try (Args args = new Args(API, "clBuildProgram")) {
             args.explain(() -> Programs.logs(program));
@@ -2443,7 +2443,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCompileProgram}. */
+    /** Calls <code>clCompileProgram</code>. */
     public static int clCompileProgram(@Nullable cl_program program, int num_devices, cl_device_id @Nullable [] device_list, @Nullable String options, int num_input_headers, cl_program @Nullable [] input_headers, String @Nullable [] header_include_names, @Nullable BuildProgramFunction pfn_notify, @Nullable Object user_data) {
         try (Args args = new Args(API, "clCompileProgram")) {
             args.explain(() -> Programs.logs(program));
@@ -2462,7 +2462,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateBuffer}. */
+    /** Calls <code>clCreateBuffer</code>. */
     public static @Nullable cl_mem clCreateBuffer(@Nullable cl_context context, long flags, long size, @Nullable Pointer host_ptr, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateBuffer")) {
             return args.created(new cl_mem(), org.ferrule.opencl.CL.nclCreateBuffer(
@@ -2476,7 +2476,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateCommandQueue}. */
+    /** Calls <code>clCreateCommandQueue</code>. */
     public static @Nullable cl_command_queue clCreateCommandQueue(@Nullable cl_context context, @Nullable cl_device_id device, long properties, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateCommandQueue")) {
             return args.created(new cl_command_queue(), org.ferrule.opencl.CL.nclCreateCommandQueue(
@@ -2489,7 +2489,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateCommandQueueWithProperties}. */
+    /** Calls <code>clCreateCommandQueueWithProperties</code>. */
     public static @Nullable cl_command_queue clCreateCommandQueueWithProperties(@Nullable cl_context context, @Nullable cl_device_id device, @Nullable cl_queue_properties properties, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateCommandQueueWithProperties")) {
             return args.created(new cl_command_queue(), org.ferrule.opencl.CL.nclCreateCommandQueueWithProperties(
@@ -2502,7 +2502,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateContext}. */
+    /** Calls <code>clCreateContext</code>. */
     public static @Nullable cl_context clCreateContext(@Nullable cl_context_properties properties, int num_devices, cl_device_id @Nullable [] devices, @Nullable CreateContextFunction pfn_notify, @Nullable Object user_data, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateContext")) {
             return args.created(new cl_context(), org.ferrule.opencl.CL.nclCreateContext(
@@ -2517,7 +2517,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateContextFromType}. */
+    /** Calls <code>clCreateContextFromType</code>. */
     public static @Nullable cl_context clCreateContextFromType(@Nullable cl_context_properties properties, long device_type, @Nullable CreateContextFunction pfn_notify, @Nullable Object user_data, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateContextFromType")) {
             return args.created(new cl_context(), org.ferrule.opencl.CL.nclCreateContextFromType(
@@ -2531,7 +2531,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateFromGLBuffer}. */
+    /** Calls <code>clCreateFromGLBuffer</code>. */
     public static @Nullable cl_mem clCreateFromGLBuffer(@Nullable cl_context context, long flags, int bufobj, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateFromGLBuffer")) {
             return args.created(new cl_mem(), org.ferrule.opencl.CL.nclCreateFromGLBuffer(
@@ -2544,7 +2544,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateFromGLRenderbuffer}. */
+    /** Calls <code>clCreateFromGLRenderbuffer</code>. */
     public static @Nullable cl_mem clCreateFromGLRenderbuffer(@Nullable cl_context context, long flags, int renderbuffer, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateFromGLRenderbuffer")) {
             return args.created(new cl_mem(), org.ferrule.opencl.CL.nclCreateFromGLRenderbuffer(
@@ -2557,7 +2557,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateFromGLTexture}. */
+    /** Calls <code>clCreateFromGLTexture</code>. */
     public static @Nullable cl_mem clCreateFromGLTexture(@Nullable cl_context context, long flags, int target, int miplevel, int texture, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateFromGLTexture")) {
             return args.created(new cl_mem(), org.ferrule.opencl.CL.nclCreateFromGLTexture(
@@ -2572,7 +2572,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateFromGLTexture2D}. */
+    /** Calls <code>clCreateFromGLTexture2D</code>. */
     public static @Nullable cl_mem clCreateFromGLTexture2D(@Nullable cl_context context, long flags, int texture_target, int miplevel, int texture, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateFromGLTexture2D")) {
             return args.created(new cl_mem(), org.ferrule.opencl.CL.nclCreateFromGLTexture2D(
@@ -2587,7 +2587,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateFromGLTexture3D}. */
+    /** Calls <code>clCreateFromGLTexture3D</code>. */
     public static @Nullable cl_mem clCreateFromGLTexture3D(@Nullable cl_context context, long flags, int texture_target, int miplevel, int texture, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateFromGLTexture3D")) {
             return args.created(new cl_mem(), org.ferrule.opencl.CL.nclCreateFromGLTexture3D(
@@ -2602,7 +2602,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateImage}. */
+    /** Calls <code>clCreateImage</code>. */
     public static @Nullable cl_mem clCreateImage(@Nullable cl_context context, long flags, @Nullable cl_image_format image_format, @Nullable cl_image_desc image_desc, @Nullable Pointer host_ptr, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateImage")) {
             return args.created(new cl_mem(), org.ferrule.opencl.CL.nclCreateImage(
@@ -2617,7 +2617,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateImage2D}. */
+    /** Calls <code>clCreateImage2D</code>. */
     public static @Nullable cl_mem clCreateImage2D(cl_context context, long flags, cl_image_format[] image_format, long image_width, long image_height, long image_row_pitch, @Nullable Pointer host_ptr, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateImage2D")) {
             return Memory.clCreateImage2D(args, context, flags, image_format, image_width, image_height, image_row_pitch, host_ptr, errcode_ret);
@@ -2626,7 +2626,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateImage3D}. */
+    /** Calls <code>clCreateImage3D</code>. */
     public static @Nullable cl_mem clCreateImage3D(cl_context context, long flags, cl_image_format[] image_format, long image_width, long image_height, long image_depth, long image_row_pitch, long image_slice_pitch, @Nullable Pointer host_ptr, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateImage3D")) {
             return Memory.clCreateImage3D(args, context, flags, image_format, image_width, image_height, image_depth, image_row_pitch, image_slice_pitch, host_ptr, errcode_ret);
@@ -2635,7 +2635,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateKernel}. */
+    /** Calls <code>clCreateKernel</code>. */
     public static @Nullable cl_kernel clCreateKernel(@Nullable cl_program program, @Nullable String kernel_name, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateKernel")) {
             return args.created(new cl_kernel(), org.ferrule.opencl.CL.nclCreateKernel(
@@ -2647,7 +2647,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateKernelsInProgram}. */
+    /** Calls <code>clCreateKernelsInProgram</code>. */
     public static int clCreateKernelsInProgram(@Nullable cl_program program, int num_kernels, cl_kernel @Nullable [] kernels, int @Nullable [] num_kernels_ret) {
         try (Args args = new Args(API, "clCreateKernelsInProgram")) {
             return args.status(org.ferrule.opencl.CL.nclCreateKernelsInProgram(
@@ -2660,7 +2660,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreatePipe}. */
+    /** Calls <code>clCreatePipe</code>. */
     public static @Nullable cl_mem clCreatePipe(@Nullable cl_context context, long flags, int pipe_packet_size, int pipe_max_packets, @Nullable cl_pipe_properties properties, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreatePipe")) {
             return args.created(new cl_mem(), org.ferrule.opencl.CL.nclCreatePipe(
@@ -2675,7 +2675,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateProgramWithBinary}. */
+    /** Calls <code>clCreateProgramWithBinary</code>. */
     public static @Nullable cl_program clCreateProgramWithBinary(@Nullable cl_context context, int num_devices, cl_device_id @Nullable [] device_list, long @Nullable [] lengths, byte[][] binaries, int @Nullable [] binary_status, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateProgramWithBinary")) {
             return args.created(new cl_program(), org.ferrule.opencl.CL.nclCreateProgramWithBinary(
@@ -2691,7 +2691,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateProgramWithBuiltInKernels}. */
+    /** Calls <code>clCreateProgramWithBuiltInKernels</code>. */
     public static @Nullable cl_program clCreateProgramWithBuiltInKernels(@Nullable cl_context context, int num_devices, cl_device_id @Nullable [] device_list, @Nullable String kernel_names, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateProgramWithBuiltInKernels")) {
             return args.created(new cl_program(), org.ferrule.opencl.CL.nclCreateProgramWithBuiltInKernels(
@@ -2705,7 +2705,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateProgramWithSource}. */
+    /** Calls <code>clCreateProgramWithSource</code>. */
     public static @Nullable cl_program clCreateProgramWithSource(@Nullable cl_context context, int count, String[] strings, long @Nullable [] lengths, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateProgramWithSource")) {
             return args.created(new cl_program(), org.ferrule.opencl.CL.nclCreateProgramWithSource(
@@ -2719,7 +2719,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateSampler}. */
+    /** Calls <code>clCreateSampler</code>. */
     public static @Nullable cl_sampler clCreateSampler(@Nullable cl_context context, boolean normalize_coords, int addressing_mode, int filter_mode, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateSampler")) {
             return args.created(new cl_sampler(), org.ferrule.opencl.CL.nclCreateSampler(
@@ -2733,7 +2733,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateSamplerWithProperties}. */
+    /** Calls <code>clCreateSamplerWithProperties</code>. */
     public static @Nullable cl_sampler clCreateSamplerWithProperties(@Nullable cl_context context, @Nullable cl_sampler_properties sampler_properties, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateSamplerWithProperties")) {
             return args.created(new cl_sampler(), org.ferrule.opencl.CL.nclCreateSamplerWithProperties(
@@ -2745,7 +2745,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateSubBuffer}. */
+    /** Calls <code>clCreateSubBuffer</code>. */
     public static @Nullable cl_mem clCreateSubBuffer(@Nullable cl_mem buffer, long flags, int buffer_create_type, @Nullable Pointer buffer_create_info, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateSubBuffer")) {
             return args.created(new cl_mem(), org.ferrule.opencl.CL.nclCreateSubBuffer(
@@ -2759,7 +2759,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateSubBuffer}. */
+    /** Calls <code>clCreateSubBuffer</code>. */
     public static @Nullable cl_mem clCreateSubBuffer(cl_mem buffer, long flags, int buffer_create_type, cl_buffer_region region, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateSubBuffer")) {
             return clCreateSubBuffer(buffer, flags, buffer_create_type, Pointer.to(new long[] {args.require("region", region).origin, region.size}), errcode_ret);
@@ -2768,7 +2768,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateSubDevices}. */
+    /** Calls <code>clCreateSubDevices</code>. */
     public static int clCreateSubDevices(@Nullable cl_device_id in_device, @Nullable cl_device_partition_property properties, int num_devices, cl_device_id @Nullable [] out_devices, int @Nullable [] num_devices_ret) {
         try (Args args = new Args(API, "clCreateSubDevices")) {
             return args.status(org.ferrule.opencl.CL.nclCreateSubDevices(
@@ -2782,7 +2782,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clCreateUserEvent}. */
+    /** Calls <code>clCreateUserEvent</code>. */
     public static @Nullable cl_event clCreateUserEvent(@Nullable cl_context context, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clCreateUserEvent")) {
             return args.created(new cl_event(), org.ferrule.opencl.CL.nclCreateUserEvent(
@@ -2793,7 +2793,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueAcquireGLObjects}. */
+    /** Calls <code>clEnqueueAcquireGLObjects</code>. */
     public static int clEnqueueAcquireGLObjects(@Nullable cl_command_queue command_queue, int num_objects, cl_mem @Nullable [] mem_objects, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueAcquireGLObjects")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueAcquireGLObjects(
@@ -2808,7 +2808,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueBarrier}. */
+    /** Calls <code>clEnqueueBarrier</code>. */
     public static int clEnqueueBarrier(@Nullable cl_command_queue command_queue) {
         try (Args args = new Args(API, "clEnqueueBarrier")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueBarrier(
@@ -2818,7 +2818,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueBarrierWithWaitList}. */
+    /** Calls <code>clEnqueueBarrierWithWaitList</code>. */
     public static int clEnqueueBarrierWithWaitList(@Nullable cl_command_queue command_queue, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueBarrierWithWaitList")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueBarrierWithWaitList(
@@ -2831,7 +2831,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueCopyBuffer}. */
+    /** Calls <code>clEnqueueCopyBuffer</code>. */
     public static int clEnqueueCopyBuffer(@Nullable cl_command_queue command_queue, @Nullable cl_mem src_buffer, @Nullable cl_mem dst_buffer, long src_offset, long dst_offset, long cb, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueCopyBuffer")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueCopyBuffer(
@@ -2849,7 +2849,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueCopyBufferRect}. */
+    /** Calls <code>clEnqueueCopyBufferRect</code>. */
     public static int clEnqueueCopyBufferRect(@Nullable cl_command_queue command_queue, @Nullable cl_mem src_buffer, @Nullable cl_mem dst_buffer, long @Nullable [] src_origin, long @Nullable [] dst_origin, long[] region, long src_row_pitch, long src_slice_pitch, long dst_row_pitch, long dst_slice_pitch, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueCopyBufferRect")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueCopyBufferRect(
@@ -2871,7 +2871,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueCopyBufferToImage}. */
+    /** Calls <code>clEnqueueCopyBufferToImage</code>. */
     public static int clEnqueueCopyBufferToImage(@Nullable cl_command_queue command_queue, @Nullable cl_mem src_buffer, @Nullable cl_mem dst_image, long src_offset, long @Nullable [] dst_origin, long[] region, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueCopyBufferToImage")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueCopyBufferToImage(
@@ -2889,7 +2889,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueCopyImage}. */
+    /** Calls <code>clEnqueueCopyImage</code>. */
     public static int clEnqueueCopyImage(@Nullable cl_command_queue command_queue, @Nullable cl_mem src_image, @Nullable cl_mem dst_image, long @Nullable [] src_origin, long @Nullable [] dst_origin, long[] region, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueCopyImage")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueCopyImage(
@@ -2907,7 +2907,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueCopyImageToBuffer}. */
+    /** Calls <code>clEnqueueCopyImageToBuffer</code>. */
     public static int clEnqueueCopyImageToBuffer(@Nullable cl_command_queue command_queue, @Nullable cl_mem src_image, @Nullable cl_mem dst_buffer, long @Nullable [] src_origin, long[] region, long dst_offset, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueCopyImageToBuffer")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueCopyImageToBuffer(
@@ -2925,7 +2925,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueFillBuffer}. */
+    /** Calls <code>clEnqueueFillBuffer</code>. */
     public static int clEnqueueFillBuffer(@Nullable cl_command_queue command_queue, @Nullable cl_mem buffer, @Nullable Pointer pattern, long pattern_size, long offset, long size, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueFillBuffer")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueFillBuffer(
@@ -2943,7 +2943,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueFillImage}. */
+    /** Calls <code>clEnqueueFillImage</code>. */
     public static int clEnqueueFillImage(@Nullable cl_command_queue command_queue, @Nullable cl_mem image, Pointer fill_color, long @Nullable [] origin, long[] region, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueFillImage")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueFillImage(
@@ -2960,7 +2960,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueMapBuffer}. */
+    /** Calls <code>clEnqueueMapBuffer</code>. */
     public static @Nullable ByteBuffer clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, boolean blocking_map, long map_flags, long offset, long size, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clEnqueueMapBuffer")) {
             return Memory.clEnqueueMapBuffer(args, command_queue, buffer, blocking_map, map_flags, offset, size, num_events_in_wait_list, event_wait_list, event, errcode_ret);
@@ -2969,7 +2969,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueMapImage}. */
+    /** Calls <code>clEnqueueMapImage</code>. */
     public static @Nullable ByteBuffer clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, boolean blocking_map, long map_flags, long[] origin, long[] region, long[] image_row_pitch, long @Nullable [] image_slice_pitch, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clEnqueueMapImage")) {
             return Memory.clEnqueueMapImage(args, command_queue, image, blocking_map, map_flags, origin, region, image_row_pitch, image_slice_pitch, num_events_in_wait_list, event_wait_list, event, errcode_ret);
@@ -2978,7 +2978,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueMarker}. */
+    /** Calls <code>clEnqueueMarker</code>. */
     public static int clEnqueueMarker(@Nullable cl_command_queue command_queue, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueMarker")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueMarker(
@@ -2989,7 +2989,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueMarkerWithWaitList}. */
+    /** Calls <code>clEnqueueMarkerWithWaitList</code>. */
     public static int clEnqueueMarkerWithWaitList(@Nullable cl_command_queue command_queue, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueMarkerWithWaitList")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueMarkerWithWaitList(
@@ -3002,7 +3002,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueMigrateMemObjects}. */
+    /** Calls <code>clEnqueueMigrateMemObjects</code>. */
     public static int clEnqueueMigrateMemObjects(@Nullable cl_command_queue command_queue, int num_mem_objects, cl_mem @Nullable [] mem_objects, long flags, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueMigrateMemObjects")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueMigrateMemObjects(
@@ -3018,7 +3018,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueNDRangeKernel}. */
+    /** Calls <code>clEnqueueNDRangeKernel</code>. */
     public static int clEnqueueNDRangeKernel(@Nullable cl_command_queue command_queue, @Nullable cl_kernel kernel, int work_dim, long @Nullable [] global_work_offset, long @Nullable [] global_work_size, long @Nullable [] local_work_size, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueNDRangeKernel")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueNDRangeKernel(
@@ -3036,7 +3036,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueNativeKernel}. */
+    /** Calls <code>clEnqueueNativeKernel</code>. */
     public static int clEnqueueNativeKernel(cl_command_queue command_queue, EnqueueNativeKernelFunction user_func, @Nullable Object user_args, long cb_args, int num_mem_objects, cl_mem @Nullable [] mem_list, Pointer @Nullable [] args_mem_loc, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueNativeKernel")) {
             return args.status(Kernels.clEnqueueNativeKernel(args, command_queue, user_func, user_args, cb_args, num_mem_objects, mem_list, args_mem_loc, num_events_in_wait_list, event_wait_list, event));
@@ -3045,7 +3045,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueReadBuffer}. */
+    /** Calls <code>clEnqueueReadBuffer</code>. */
     public static int clEnqueueReadBuffer(@Nullable cl_command_queue command_queue, @Nullable cl_mem buffer, boolean blocking_read, long offset, long cb, @Nullable Pointer ptr, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueReadBuffer")) {
             return args.status(Copies.clEnqueueReadBuffer(args, command_queue, buffer, blocking_read, offset, cb, ptr, num_events_in_wait_list, event_wait_list, event));
@@ -3054,7 +3054,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueReadBufferRect}. */
+    /** Calls <code>clEnqueueReadBufferRect</code>. */
     public static int clEnqueueReadBufferRect(@Nullable cl_command_queue command_queue, @Nullable cl_mem buffer, boolean blocking_read, long @Nullable [] buffer_origin, long[] host_origin, long[] region, long buffer_row_pitch, long buffer_slc_pitch, long host_row_pitch, long host_slc_pitch, @Nullable Pointer ptr, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueReadBufferRect")) {
             args.unless(blocking_read);
@@ -3078,7 +3078,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueReadImage}. */
+    /** Calls <code>clEnqueueReadImage</code>. */
     public static int clEnqueueReadImage(@Nullable cl_command_queue command_queue, @Nullable cl_mem image, boolean blocking_read, long @Nullable [] origin, long[] region, long row_pitch, long slice_pitch, @Nullable Pointer ptr, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueReadImage")) {
             args.unless(blocking_read);
@@ -3099,7 +3099,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueReleaseGLObjects}. */
+    /** Calls <code>clEnqueueReleaseGLObjects</code>. */
     public static int clEnqueueReleaseGLObjects(@Nullable cl_command_queue command_queue, int num_objects, cl_mem @Nullable [] mem_objects, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueReleaseGLObjects")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueReleaseGLObjects(
@@ -3114,7 +3114,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueSVMFree}. */
+    /** Calls <code>clEnqueueSVMFree</code>. */
     public static int clEnqueueSVMFree(@Nullable cl_command_queue command_queue, int num_svm_pointers, Pointer @Nullable [] svm_pointers, @Nullable SVMFreeFunction pfn_free_func, @Nullable Object user_data, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueSVMFree")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueSVMFree(
@@ -3131,7 +3131,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueSVMMap}. */
+    /** Calls <code>clEnqueueSVMMap</code>. */
     public static int clEnqueueSVMMap(@Nullable cl_command_queue command_queue, boolean blocking_map, long flags, Pointer svm_ptr, long size, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueSVMMap")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueSVMMap(
@@ -3148,7 +3148,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueSVMMemFill}. */
+    /** Calls <code>clEnqueueSVMMemFill</code>. */
     public static int clEnqueueSVMMemFill(@Nullable cl_command_queue command_queue, Pointer svm_ptr, @Nullable Pointer pattern, long pattern_size, long size, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueSVMMemFill")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueSVMMemFill(
@@ -3165,7 +3165,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueSVMMemcpy}. */
+    /** Calls <code>clEnqueueSVMMemcpy</code>. */
     public static int clEnqueueSVMMemcpy(@Nullable cl_command_queue command_queue, boolean blocking_copy, @Nullable Pointer dst_ptr, @Nullable Pointer src_ptr, long size, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueSVMMemcpy")) {
             args.unless(blocking_copy);
@@ -3183,7 +3183,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueSVMUnmap}. */
+    /** Calls <code>clEnqueueSVMUnmap</code>. */
     public static int clEnqueueSVMUnmap(@Nullable cl_command_queue command_queue, @Nullable Pointer svm_ptr, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueSVMUnmap")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueSVMUnmap(
@@ -3197,7 +3197,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueTask}. */
+    /** Calls <code>clEnqueueTask</code>. */
     public static int clEnqueueTask(@Nullable cl_command_queue command_queue, @Nullable cl_kernel kernel, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueTask")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueTask(
@@ -3211,7 +3211,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueUnmapMemObject}. */
+    /** Calls <code>clEnqueueUnmapMemObject</code>. */
     public static int clEnqueueUnmapMemObject(@Nullable cl_command_queue command_queue, @Nullable cl_mem memobj, ByteBuffer mapped_ptr, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueUnmapMemObject")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueUnmapMemObject(
@@ -3226,7 +3226,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueWaitForEvents}. */
+    /** Calls <code>clEnqueueWaitForEvents</code>. */
     public static int clEnqueueWaitForEvents(@Nullable cl_command_queue command_queue, int num_events, cl_event @Nullable [] event_list) {
         try (Args args = new Args(API, "clEnqueueWaitForEvents")) {
             return args.status(org.ferrule.opencl.CL.nclEnqueueWaitForEvents(
@@ -3238,7 +3238,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueWriteBuffer}. */
+    /** Calls <code>clEnqueueWriteBuffer</code>. */
     public static int clEnqueueWriteBuffer(@Nullable cl_command_queue command_queue, @Nullable cl_mem buffer, boolean blocking_write, long offset, long cb, @Nullable Pointer ptr, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueWriteBuffer")) {
             return args.status(Copies.clEnqueueWriteBuffer(args, command_queue, buffer, blocking_write, offset, cb, ptr, num_events_in_wait_list, event_wait_list, event));
@@ -3247,7 +3247,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueWriteBufferRect}. */
+    /** Calls <code>clEnqueueWriteBufferRect</code>. */
     public static int clEnqueueWriteBufferRect(@Nullable cl_command_queue command_queue, @Nullable cl_mem buffer, boolean blocking_write, long @Nullable [] buffer_origin, long[] host_origin, long[] region, long buffer_row_pitch, long buffer_slc_pitch, long host_row_pitch, long host_slc_pitch, @Nullable Pointer ptr, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueWriteBufferRect")) {
             args.unless(blocking_write);
@@ -3271,7 +3271,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clEnqueueWriteImage}. */
+    /** Calls <code>clEnqueueWriteImage</code>. */
     public static int clEnqueueWriteImage(@Nullable cl_command_queue command_queue, @Nullable cl_mem image, boolean blocking_write, long @Nullable [] origin, long[] region, long input_row_pitch, long input_slice_pitch, @Nullable Pointer ptr, int num_events_in_wait_list, cl_event @Nullable [] event_wait_list, @Nullable cl_event event) {
         try (Args args = new Args(API, "clEnqueueWriteImage")) {
             args.unless(blocking_write);
@@ -3292,7 +3292,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clFinish}. */
+    /** Calls <code>clFinish</code>. */
     public static int clFinish(@Nullable cl_command_queue command_queue) {
         try (Args args = new Args(API, "clFinish")) {
             return args.status(org.ferrule.opencl.CL.nclFinish(
@@ -3302,7 +3302,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clFlush}. */
+    /** Calls <code>clFlush</code>. */
     public static int clFlush(@Nullable cl_command_queue command_queue) {
         try (Args args = new Args(API, "clFlush")) {
             return args.status(org.ferrule.opencl.CL.nclFlush(
@@ -3312,7 +3312,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetCommandQueueInfo}. */
+    /** Calls <code>clGetCommandQueueInfo</code>. */
     public static int clGetCommandQueueInfo(@Nullable cl_command_queue command_queue, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetCommandQueueInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetCommandQueueInfo(
@@ -3326,7 +3326,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetContextInfo}. */
+    /** Calls <code>clGetContextInfo</code>. */
     public static int clGetContextInfo(@Nullable cl_context context, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetContextInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetContextInfo(
@@ -3340,7 +3340,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetDeviceIDs}. */
+    /** Calls <code>clGetDeviceIDs</code>. */
     public static int clGetDeviceIDs(@Nullable cl_platform_id platform, long device_type, int num_entries, cl_device_id @Nullable [] devices, int @Nullable [] num_devices) {
         try (Args args = new Args(API, "clGetDeviceIDs")) {
             return args.status(org.ferrule.opencl.CL.nclGetDeviceIDs(
@@ -3354,7 +3354,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetDeviceInfo}. */
+    /** Calls <code>clGetDeviceInfo</code>. */
     public static int clGetDeviceInfo(@Nullable cl_device_id device, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetDeviceInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetDeviceInfo(
@@ -3368,7 +3368,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetEventInfo}. */
+    /** Calls <code>clGetEventInfo</code>. */
     public static int clGetEventInfo(@Nullable cl_event event, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetEventInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetEventInfo(
@@ -3382,7 +3382,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetEventProfilingInfo}. */
+    /** Calls <code>clGetEventProfilingInfo</code>. */
     public static int clGetEventProfilingInfo(@Nullable cl_event event, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetEventProfilingInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetEventProfilingInfo(
@@ -3396,7 +3396,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetGLContextInfoAPPLE}. */
+    /** Calls <code>clGetGLContextInfoAPPLE</code>. */
     public static int clGetGLContextInfoAPPLE(@Nullable cl_context context, long gl_context, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetGLContextInfoAPPLE")) {
             return args.status(org.ferrule.opencl.CL.nclGetGLContextInfoAPPLE(
@@ -3411,7 +3411,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetGLObjectInfo}. */
+    /** Calls <code>clGetGLObjectInfo</code>. */
     public static int clGetGLObjectInfo(@Nullable cl_mem memobj, int @Nullable [] gl_object_type, int @Nullable [] gl_object_name) {
         try (Args args = new Args(API, "clGetGLObjectInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetGLObjectInfo(
@@ -3423,7 +3423,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetGLTextureInfo}. */
+    /** Calls <code>clGetGLTextureInfo</code>. */
     public static int clGetGLTextureInfo(@Nullable cl_mem memobj, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetGLTextureInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetGLTextureInfo(
@@ -3437,7 +3437,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetImageInfo}. */
+    /** Calls <code>clGetImageInfo</code>. */
     public static int clGetImageInfo(@Nullable cl_mem image, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetImageInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetImageInfo(
@@ -3451,7 +3451,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetKernelArgInfo}. */
+    /** Calls <code>clGetKernelArgInfo</code>. */
     public static int clGetKernelArgInfo(@Nullable cl_kernel kernel, int arg_index, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetKernelArgInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetKernelArgInfo(
@@ -3466,7 +3466,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetKernelInfo}. */
+    /** Calls <code>clGetKernelInfo</code>. */
     public static int clGetKernelInfo(@Nullable cl_kernel kernel, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetKernelInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetKernelInfo(
@@ -3480,7 +3480,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetKernelWorkGroupInfo}. */
+    /** Calls <code>clGetKernelWorkGroupInfo</code>. */
     public static int clGetKernelWorkGroupInfo(@Nullable cl_kernel kernel, @Nullable cl_device_id device, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetKernelWorkGroupInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetKernelWorkGroupInfo(
@@ -3495,7 +3495,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetMemObjectInfo}. */
+    /** Calls <code>clGetMemObjectInfo</code>. */
     public static int clGetMemObjectInfo(@Nullable cl_mem memobj, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetMemObjectInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetMemObjectInfo(
@@ -3509,7 +3509,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetPipeInfo}. */
+    /** Calls <code>clGetPipeInfo</code>. */
     public static int clGetPipeInfo(@Nullable cl_mem pipe, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetPipeInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetPipeInfo(
@@ -3523,7 +3523,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetPlatformIDs}. */
+    /** Calls <code>clGetPlatformIDs</code>. */
     public static int clGetPlatformIDs(int num_entries, cl_platform_id @Nullable [] platforms, int @Nullable [] num_platforms) {
         try (Args args = new Args(API, "clGetPlatformIDs")) {
             return args.status(org.ferrule.opencl.CL.nclGetPlatformIDs(
@@ -3535,7 +3535,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetPlatformInfo}. */
+    /** Calls <code>clGetPlatformInfo</code>. */
     public static int clGetPlatformInfo(@Nullable cl_platform_id platform, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetPlatformInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetPlatformInfo(
@@ -3549,7 +3549,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetProgramBuildInfo}. */
+    /** Calls <code>clGetProgramBuildInfo</code>. */
     public static int clGetProgramBuildInfo(@Nullable cl_program program, @Nullable cl_device_id device, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetProgramBuildInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetProgramBuildInfo(
@@ -3564,7 +3564,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetProgramInfo}. */
+    /** Calls <code>clGetProgramInfo</code>. */
     public static int clGetProgramInfo(@Nullable cl_program program, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetProgramInfo")) {
             Programs.checkBinaries(args, program, param_name, param_value);
@@ -3579,7 +3579,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetSamplerInfo}. */
+    /** Calls <code>clGetSamplerInfo</code>. */
     public static int clGetSamplerInfo(@Nullable cl_sampler sampler, int param_name, long param_value_size, @Nullable Pointer param_value, long @Nullable [] param_value_size_ret) {
         try (Args args = new Args(API, "clGetSamplerInfo")) {
             return args.status(org.ferrule.opencl.CL.nclGetSamplerInfo(
@@ -3593,7 +3593,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clGetSupportedImageFormats}. */
+    /** Calls <code>clGetSupportedImageFormats</code>. */
     public static int clGetSupportedImageFormats(@Nullable cl_context context, long flags, int image_type, int num_entries, cl_image_format @Nullable [] image_formats, int @Nullable [] num_image_formats) {
         try (Args args = new Args(API, "clGetSupportedImageFormats")) {
             return args.status(org.ferrule.opencl.CL.nclGetSupportedImageFormats(
@@ -3608,7 +3608,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clLinkProgram}. */
+    /** Calls <code>clLinkProgram</code>. */
     public static @Nullable cl_program clLinkProgram(@Nullable cl_context context, int num_devices, cl_device_id @Nullable [] device_list, @Nullable String options, int num_input_programs, cl_program @Nullable [] input_programs, @Nullable BuildProgramFunction pfn_notify, @Nullable Object user_data, int @Nullable [] errcode_ret) {
         try (Args args = new Args(API, "clLinkProgram")) {
             return args.created(new cl_program(), org.ferrule.opencl.CL.nclLinkProgram(
@@ -3626,7 +3626,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clReleaseCommandQueue}. */
+    /** Calls <code>clReleaseCommandQueue</code>. */
     public static int clReleaseCommandQueue(@Nullable cl_command_queue command_queue) {
         try (Args args = new Args(API, "clReleaseCommandQueue")) {
             return args.status(org.ferrule.opencl.CL.nclReleaseCommandQueue(
@@ -3636,7 +3636,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clReleaseContext}. */
+    /** Calls <code>clReleaseContext</code>. */
     public static int clReleaseContext(@Nullable cl_context context) {
         try (Args args = new Args(API, "clReleaseContext")) {
             Transfers.forget("opencl", address -> address == Args.addressOf(context));
@@ -3647,7 +3647,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clReleaseDevice}. */
+    /** Calls <code>clReleaseDevice</code>. */
     public static int clReleaseDevice(@Nullable cl_device_id device) {
         try (Args args = new Args(API, "clReleaseDevice")) {
             return args.status(org.ferrule.opencl.CL.nclReleaseDevice(
@@ -3657,7 +3657,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clReleaseEvent}. */
+    /** Calls <code>clReleaseEvent</code>. */
     public static int clReleaseEvent(@Nullable cl_event event) {
         try (Args args = new Args(API, "clReleaseEvent")) {
             return args.status(org.ferrule.opencl.CL.nclReleaseEvent(
@@ -3667,7 +3667,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clReleaseKernel}. */
+    /** Calls <code>clReleaseKernel</code>. */
     public static int clReleaseKernel(@Nullable cl_kernel kernel) {
         try (Args args = new Args(API, "clReleaseKernel")) {
             return args.status(org.ferrule.opencl.CL.nclReleaseKernel(
@@ -3677,7 +3677,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clReleaseMemObject}. */
+    /** Calls <code>clReleaseMemObject</code>. */
     public static int clReleaseMemObject(@Nullable cl_mem memobj) {
         try (Args args = new Args(API, "clReleaseMemObject")) {
             return args.status(org.ferrule.opencl.CL.nclReleaseMemObject(
@@ -3687,7 +3687,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clReleaseProgram}. */
+    /** Calls <code>clReleaseProgram</code>. */
     public static int clReleaseProgram(@Nullable cl_program program) {
         try (Args args = new Args(API, "clReleaseProgram")) {
             return args.status(org.ferrule.opencl.CL.nclReleaseProgram(
@@ -3697,7 +3697,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clReleaseSampler}. */
+    /** Calls <code>clReleaseSampler</code>. */
     public static int clReleaseSampler(@Nullable cl_sampler sampler) {
         try (Args args = new Args(API, "clReleaseSampler")) {
             return args.status(org.ferrule.opencl.CL.nclReleaseSampler(
@@ -3707,7 +3707,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clRetainCommandQueue}. */
+    /** Calls <code>clRetainCommandQueue</code>. */
     public static int clRetainCommandQueue(@Nullable cl_command_queue command_queue) {
         try (Args args = new Args(API, "clRetainCommandQueue")) {
             return args.status(org.ferrule.opencl.CL.nclRetainCommandQueue(
@@ -3717,7 +3717,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clRetainContext}. */
+    /** Calls <code>clRetainContext</code>. */
     public static int clRetainContext(@Nullable cl_context context) {
         try (Args args = new Args(API, "clRetainContext")) {
             return args.status(org.ferrule.opencl.CL.nclRetainContext(
@@ -3727,7 +3727,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clRetainDevice}. */
+    /** Calls <code>clRetainDevice</code>. */
     public static int clRetainDevice(@Nullable cl_device_id device) {
         try (Args args = new Args(API, "clRetainDevice")) {
             return args.status(org.ferrule.opencl.CL.nclRetainDevice(
@@ -3737,7 +3737,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clRetainEvent}. */
+    /** Calls <code>clRetainEvent</code>. */
     public static int clRetainEvent(@Nullable cl_event event) {
         try (Args args = new Args(API, "clRetainEvent")) {
             return args.status(org.ferrule.opencl.CL.nclRetainEvent(
@@ -3747,7 +3747,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clRetainKernel}. */
+    /** Calls <code>clRetainKernel</code>. */
     public static int clRetainKernel(@Nullable cl_kernel kernel) {
         try (Args args = new Args(API, "clRetainKernel")) {
             return args.status(org.ferrule.opencl.CL.nclRetainKernel(
@@ -3757,7 +3757,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clRetainMemObject}. */
+    /** Calls <code>clRetainMemObject</code>. */
     public static int clRetainMemObject(@Nullable cl_mem memobj) {
         try (Args args = new Args(API, "clRetainMemObject")) {
             return args.status(org.ferrule.opencl.CL.nclRetainMemObject(
@@ -3767,7 +3767,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clRetainProgram}. */
+    /** Calls <code>clRetainProgram</code>. */
     public static int clRetainProgram(@Nullable cl_program program) {
         try (Args args = new Args(API, "clRetainProgram")) {
             return args.status(org.ferrule.opencl.CL.nclRetainProgram(
@@ -3777,7 +3777,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clRetainSampler}. */
+    /** Calls <code>clRetainSampler</code>. */
     public static int clRetainSampler(@Nullable cl_sampler sampler) {
         try (Args args = new Args(API, "clRetainSampler")) {
             return args.status(org.ferrule.opencl.CL.nclRetainSampler(
@@ -3787,7 +3787,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clSVMAlloc}. */
+    /** Calls <code>clSVMAlloc</code>. */
     public static @Nullable Pointer clSVMAlloc(cl_context context, long flags, long size, int alignment) {
         try (Args args = new Args(API, "clSVMAlloc")) {
             return Memory.clSVMAlloc(args, context, flags, size, alignment);
@@ -3796,7 +3796,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clSVMFree}. */
+    /** Calls <code>clSVMFree</code>. */
     public static void clSVMFree(@Nullable cl_context context, @Nullable Pointer svm_pointer) {
         try (Args args = new Args(API, "clSVMFree")) {
             Memory.detach(svm_pointer);
@@ -3808,7 +3808,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clSetCommandQueueProperty}. */
+    /** Calls <code>clSetCommandQueueProperty</code>. */
     public static int clSetCommandQueueProperty(@Nullable cl_command_queue command_queue, long properties, boolean enable, long @Nullable [] old_properties) {
         try (Args args = new Args(API, "clSetCommandQueueProperty")) {
             return args.status(org.ferrule.opencl.CL.nclSetCommandQueueProperty(
@@ -3821,7 +3821,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clSetEventCallback}. */
+    /** Calls <code>clSetEventCallback</code>. */
     public static int clSetEventCallback(@Nullable cl_event event, int command_exec_callback_type, @Nullable EventCallbackFunction pfn_notify, @Nullable Object user_data) {
         try (Args args = new Args(API, "clSetEventCallback")) {
             return args.status(org.ferrule.opencl.CL.nclSetEventCallback(
@@ -3834,7 +3834,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clSetKernelArg}. */
+    /** Calls <code>clSetKernelArg</code>. */
     public static int clSetKernelArg(@Nullable cl_kernel kernel, int arg_index, long arg_size, @Nullable Pointer arg_value) {
         try (Args args = new Args(API, "clSetKernelArg")) {
             return args.status(Kernels.clSetKernelArg(args, kernel, arg_index, arg_size, arg_value));
@@ -3843,7 +3843,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clSetKernelArgSVMPointer}. */
+    /** Calls <code>clSetKernelArgSVMPointer</code>. */
     public static int clSetKernelArgSVMPointer(@Nullable cl_kernel kernel, int arg_index, @Nullable Pointer arg_value) {
         try (Args args = new Args(API, "clSetKernelArgSVMPointer")) {
             return args.status(org.ferrule.opencl.CL.nclSetKernelArgSVMPointer(
@@ -3855,7 +3855,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clSetKernelExecInfo}. */
+    /** Calls <code>clSetKernelExecInfo</code>. */
     public static int clSetKernelExecInfo(@Nullable cl_kernel kernel, int param_name, long param_value_size, @Nullable Pointer param_value) {
         try (Args args = new Args(API, "clSetKernelExecInfo")) {
             return args.status(org.ferrule.opencl.CL.nclSetKernelExecInfo(
@@ -3868,7 +3868,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clSetMemObjectDestructorCallback}. */
+    /** Calls <code>clSetMemObjectDestructorCallback</code>. */
     public static int clSetMemObjectDestructorCallback(@Nullable cl_mem memobj, @Nullable MemObjectDestructorCallbackFunction pfn_notify, @Nullable Object user_data) {
         try (Args args = new Args(API, "clSetMemObjectDestructorCallback")) {
             return args.status(org.ferrule.opencl.CL.nclSetMemObjectDestructorCallback(
@@ -3880,7 +3880,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clSetPrintfCallback}. */
+    /** Calls <code>clSetPrintfCallback</code>. */
     public static int clSetPrintfCallback(cl_context context, PrintfCallbackFunction pfn_notify, @Nullable Object user_data) {
         try (Args args = new Args(API, "clSetPrintfCallback")) {
             return args.status(args.removed("the final OpenCL 1.2", "the output of printf itself"));
@@ -3889,7 +3889,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clSetUserEventStatus}. */
+    /** Calls <code>clSetUserEventStatus</code>. */
     public static int clSetUserEventStatus(@Nullable cl_event event, int execution_status) {
         try (Args args = new Args(API, "clSetUserEventStatus")) {
             return args.status(org.ferrule.opencl.CL.nclSetUserEventStatus(
@@ -3900,7 +3900,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clUnloadCompiler}. */
+    /** Calls <code>clUnloadCompiler</code>. */
     public static int clUnloadCompiler() {
         try (Args args = new Args(API, "clUnloadCompiler")) {
             return args.status(org.ferrule.opencl.CL.nclUnloadCompiler(
@@ -3910,7 +3910,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clUnloadPlatformCompiler}. */
+    /** Calls <code>clUnloadPlatformCompiler</code>. */
     public static int clUnloadPlatformCompiler(@Nullable cl_platform_id platform) {
         try (Args args = new Args(API, "clUnloadPlatformCompiler")) {
             return args.status(org.ferrule.opencl.CL.nclUnloadPlatformCompiler(
@@ -3920,7 +3920,7 @@ public class CL {
         }
     }
 
-    /** Calls {@code clWaitForEvents}. */
+    /** Calls <code>clWaitForEvents</code>. */
     public static int clWaitForEvents(int num_events, cl_event @Nullable [] event_list) {
         try (Args args = new Args(API, "clWaitForEvents")) {
             return args.status(org.ferrule.opencl.CL.nclWaitForEvents(

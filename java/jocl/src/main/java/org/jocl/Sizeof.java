@@ -65,6 +65,7 @@ public class Sizeof {
     public static final int cl_double16 = 128;
     /** It is no constant of the compiler's, so a compiled program asks for it. */
     public static final int POINTER = addressSize();
+
     public static final int size_t = POINTER;
     public static final int cl_command_queue = POINTER;
     public static final int cl_context = POINTER;

@@ -177,7 +177,7 @@ public final class CURAND {
         Objects.requireNonNull(outputPtr, "outputPtr");
         try (Call call = Call.begin("curandGenerate")) {
             Generators.check(generator, outputPtr);
-            long outputPtr_ = call.array("outputPtr", outputPtr, (num));
+            long outputPtr_ = call.array("outputPtr", outputPtr, num);
             int status = ncurandGenerate(generator.address(), outputPtr_, num);
             Library.check("curand", "curandGenerate", status);
             call.succeeded();
@@ -218,7 +218,7 @@ public final class CURAND {
         Objects.requireNonNull(outputPtr, "outputPtr");
         try (Call call = Call.begin("curandGenerateBinomial")) {
             Generators.check(generator, outputPtr);
-            long outputPtr_ = call.array("outputPtr", outputPtr, (num));
+            long outputPtr_ = call.array("outputPtr", outputPtr, num);
             int status = ncurandGenerateBinomial(generator.address(), outputPtr_, num, n, p);
             Library.check("curand", "curandGenerateBinomial", status);
             call.succeeded();
@@ -259,7 +259,7 @@ public final class CURAND {
         Objects.requireNonNull(outputPtr, "outputPtr");
         try (Call call = Call.begin("curandGenerateBinomialMethod")) {
             Generators.check(generator, outputPtr);
-            long outputPtr_ = call.array("outputPtr", outputPtr, (num));
+            long outputPtr_ = call.array("outputPtr", outputPtr, num);
             int status = ncurandGenerateBinomialMethod(generator.address(), outputPtr_, num, n, p, method);
             Library.check("curand", "curandGenerateBinomialMethod", status);
             call.succeeded();
@@ -300,7 +300,7 @@ public final class CURAND {
         Objects.requireNonNull(outputPtr, "outputPtr");
         try (Call call = Call.begin("curandGenerateLogNormal")) {
             Generators.check(generator, outputPtr);
-            long outputPtr_ = call.array("outputPtr", outputPtr, (n));
+            long outputPtr_ = call.array("outputPtr", outputPtr, n);
             int status = ncurandGenerateLogNormal(generator.address(), outputPtr_, n, mean, stddev);
             Library.check("curand", "curandGenerateLogNormal", status);
             call.succeeded();
@@ -341,7 +341,7 @@ public final class CURAND {
         Objects.requireNonNull(outputPtr, "outputPtr");
         try (Call call = Call.begin("curandGenerateLogNormalDouble")) {
             Generators.check(generator, outputPtr);
-            long outputPtr_ = call.array("outputPtr", outputPtr, (n));
+            long outputPtr_ = call.array("outputPtr", outputPtr, n);
             int status = ncurandGenerateLogNormalDouble(generator.address(), outputPtr_, n, mean, stddev);
             Library.check("curand", "curandGenerateLogNormalDouble", status);
             call.succeeded();
@@ -382,7 +382,7 @@ public final class CURAND {
         Objects.requireNonNull(outputPtr, "outputPtr");
         try (Call call = Call.begin("curandGenerateLongLong")) {
             Generators.check(generator, outputPtr);
-            long outputPtr_ = call.array("outputPtr", outputPtr, (num));
+            long outputPtr_ = call.array("outputPtr", outputPtr, num);
             int status = ncurandGenerateLongLong(generator.address(), outputPtr_, num);
             Library.check("curand", "curandGenerateLongLong", status);
             call.succeeded();
@@ -423,7 +423,7 @@ public final class CURAND {
         Objects.requireNonNull(outputPtr, "outputPtr");
         try (Call call = Call.begin("curandGenerateNormal")) {
             Generators.check(generator, outputPtr);
-            long outputPtr_ = call.array("outputPtr", outputPtr, (n));
+            long outputPtr_ = call.array("outputPtr", outputPtr, n);
             int status = ncurandGenerateNormal(generator.address(), outputPtr_, n, mean, stddev);
             Library.check("curand", "curandGenerateNormal", status);
             call.succeeded();
@@ -464,7 +464,7 @@ public final class CURAND {
         Objects.requireNonNull(outputPtr, "outputPtr");
         try (Call call = Call.begin("curandGenerateNormalDouble")) {
             Generators.check(generator, outputPtr);
-            long outputPtr_ = call.array("outputPtr", outputPtr, (n));
+            long outputPtr_ = call.array("outputPtr", outputPtr, n);
             int status = ncurandGenerateNormalDouble(generator.address(), outputPtr_, n, mean, stddev);
             Library.check("curand", "curandGenerateNormalDouble", status);
             call.succeeded();
@@ -505,7 +505,7 @@ public final class CURAND {
         Objects.requireNonNull(outputPtr, "outputPtr");
         try (Call call = Call.begin("curandGeneratePoisson")) {
             Generators.check(generator, outputPtr);
-            long outputPtr_ = call.array("outputPtr", outputPtr, (n));
+            long outputPtr_ = call.array("outputPtr", outputPtr, n);
             int status = ncurandGeneratePoisson(generator.address(), outputPtr_, n, lambda);
             Library.check("curand", "curandGeneratePoisson", status);
             call.succeeded();
@@ -546,7 +546,7 @@ public final class CURAND {
         Objects.requireNonNull(outputPtr, "outputPtr");
         try (Call call = Call.begin("curandGeneratePoissonMethod")) {
             Generators.check(generator, outputPtr);
-            long outputPtr_ = call.array("outputPtr", outputPtr, (n));
+            long outputPtr_ = call.array("outputPtr", outputPtr, n);
             int status = ncurandGeneratePoissonMethod(generator.address(), outputPtr_, n, lambda, method);
             Library.check("curand", "curandGeneratePoissonMethod", status);
             call.succeeded();
@@ -607,7 +607,7 @@ public final class CURAND {
         Objects.requireNonNull(outputPtr, "outputPtr");
         try (Call call = Call.begin("curandGenerateUniform")) {
             Generators.check(generator, outputPtr);
-            long outputPtr_ = call.array("outputPtr", outputPtr, (num));
+            long outputPtr_ = call.array("outputPtr", outputPtr, num);
             int status = ncurandGenerateUniform(generator.address(), outputPtr_, num);
             Library.check("curand", "curandGenerateUniform", status);
             call.succeeded();
@@ -648,7 +648,7 @@ public final class CURAND {
         Objects.requireNonNull(outputPtr, "outputPtr");
         try (Call call = Call.begin("curandGenerateUniformDouble")) {
             Generators.check(generator, outputPtr);
-            long outputPtr_ = call.array("outputPtr", outputPtr, (num));
+            long outputPtr_ = call.array("outputPtr", outputPtr, num);
             int status = ncurandGenerateUniformDouble(generator.address(), outputPtr_, num);
             Library.check("curand", "curandGenerateUniformDouble", status);
             call.succeeded();

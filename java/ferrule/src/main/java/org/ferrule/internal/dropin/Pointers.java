@@ -234,6 +234,13 @@ public abstract class Pointers extends Invocation {
     private long inner(String name, Object pointer, boolean written) {
         if (!isOnHeap(pointer)) {
             return address(name, pointer);
+        } else if (!written && target(pointer) instanceof Object[] values) {
+            // These are a kernel's arguments, which it would follow after the call's copy is gone.
+            for (Object value : values) {
+                if (value != null && isOnHeap(value)) {
+                    throw call.refuse(name + " gives the device a pointer into the Java heap. Copy that memory first.");
+                }
+            }
         }
         return written ? pointer(name, pointer, Math.max(available(pointer), 0), true) : whole(name, pointer);
     }

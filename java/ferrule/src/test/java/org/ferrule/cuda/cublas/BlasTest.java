@@ -232,7 +232,7 @@ class BlasTest {
     void theCFormCopiesMatricesAndLogs(Device device) {
         DeviceArray<float[]> memory = device.allocate(float[].class, 4);
         device.queue().finish();
-        StringBuffer log = new StringBuffer();
+        StringBuilder log = new StringBuilder();
         CU.cuCtxPushCurrent(CUcontext.of(device));
         cublasHandle_t handle = cublasCreate();
         try {

@@ -137,8 +137,8 @@ class JCudaLibraryTest {
             CUdeviceptr a = cuda.upload(new int[8]);
             CUdeviceptr c = cuda.upload(new int[8]);
             cublasSetVector(8, Sizeof.FLOAT, Pointer.to(new float[] {1, 2, 3, 4, 0, 1, 1, 0}), 1, a, 1);
-            Pointer as = cuda.upload(Pointer.to(a, a.withByteOffset(16)), 2 * Sizeof.POINTER);
-            Pointer cs = cuda.upload(Pointer.to(c, c.withByteOffset(16)), 2 * Sizeof.POINTER);
+            Pointer as = cuda.upload(Pointer.to(a, a.withByteOffset(16)), 2L * Sizeof.POINTER);
+            Pointer cs = cuda.upload(Pointer.to(c, c.withByteOffset(16)), 2L * Sizeof.POINTER);
             Pointer two = Pointer.to(new float[] {2});
             Pointer zero = Pointer.to(new float[] {0});
             cublasSgemmBatched(handle, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, 2, two, as, 2, as, 2, zero, cs, 2, 2);

@@ -77,10 +77,10 @@ class JCudaPointerTest {
         try (Setup cuda = new Setup(device)) {
             CUdeviceptr inner = cuda.upload(1, 2).withByteOffset(4);
             CUdeviceptr other = cuda.upload(3);
-            CUdeviceptr table = cuda.upload(Pointer.to(inner, other), 2 * Sizeof.POINTER);
+            CUdeviceptr table = cuda.upload(Pointer.to(inner, other), 2L * Sizeof.POINTER);
             CUdeviceptr[] slots = {inner, new CUdeviceptr()};
             String before = inner.toString();
-            cuMemcpyDtoH(Pointer.to(slots), table, 2 * Sizeof.POINTER);
+            cuMemcpyDtoH(Pointer.to(slots), table, 2L * Sizeof.POINTER);
             assertEquals(before, slots[0].toString());
             assertEquals(other, slots[1]);
         }

@@ -1,5 +1,6 @@
 package org.ferrule.dropin.jcuda;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static jcuda.driver.CUresult.CUDA_SUCCESS;
 import static jcuda.driver.JCudaDriver.cuCtxSetCurrent;
 import static jcuda.driver.JCudaDriver.cuDeviceGetName;
@@ -11,6 +12,7 @@ import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
 import static jcuda.jcublas.JCublas2.cublasGetVector;
 import static jcuda.runtime.JCuda.cudaMemcpy;
 import static jcuda.runtime.JCuda.cudaMemcpy2D;
+import static jcuda.runtime.JCuda.cudaMemcpy3D;
 import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyDeviceToHost;
 import static org.ferrule.Backend.CUDA;
 import static org.ferrule.testing.Eventually.assertCollected;
@@ -28,6 +30,8 @@ import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUhostFn;
 import jcuda.driver.CUstream;
+import jcuda.runtime.cudaExtent;
+import jcuda.runtime.cudaMemcpy3DParms;
 import org.ferrule.Device;
 import org.ferrule.testing.OnEveryDevice;
 
@@ -43,7 +47,17 @@ class JCudaSafetyTest {
             assertRefused(() -> cudaMemcpy(two, memory, 12, cudaMemcpyDeviceToHost), "has 8 bytes");
             assertRefused(() -> cudaMemcpy2D(two, 8, memory, 4, 4, 2, cudaMemcpyDeviceToHost), "needs 12");
             assertRefused(() -> cublasGetVector(2, 4, memory, 1, two, 2), "needs 12");
-            assertRefused(() -> cuDeviceGetName(new byte[4], 100, cuda.device), "name");
+            cudaMemcpy3DParms box = new cudaMemcpy3DParms();
+            box.extent = new cudaExtent(4, 1, 3);
+            box.kind = cudaMemcpyDeviceToHost;
+            box.srcPtr.ptr = memory;
+            box.dstPtr.ptr = two;
+            box.srcPtr.pitch = box.dstPtr.pitch = 4;
+            box.srcPtr.ysize = box.dstPtr.ysize = 1;
+            assertRefused(() -> cudaMemcpy3D(box), "needs 12");
+            byte[] name = new byte[4];
+            cuDeviceGetName(name, 100, cuda.device);
+            assertEquals(device.info().name().substring(0, 3), new String(name, 0, 3, UTF_8));
         }
     }
 
