@@ -7,7 +7,7 @@ mod curand;
 mod nvrtc;
 mod opencl;
 
-pub const MODEL_HASH: u64 = 0xfe5a5de9babf1c5b;
+pub const MODEL_HASH: u64 = 0x1c2d8d29490b6fd3;
 
 pub const STATUSES: &[(&str, ferrule_drivers::Statuses)] = &[
     ("cublas", ferrule_drivers::cublas::STATUSES),

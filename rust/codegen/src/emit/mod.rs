@@ -62,6 +62,12 @@ pub fn joined<T>(items: impl IntoIterator<Item = T>, spell: impl FnMut(T) -> Str
     items.into_iter().map(spell).collect::<Vec<_>>().join(", ")
 }
 
+/// Drops the parentheses by which a description says that a parameter's name is only an expression.
+pub fn bare(length: &str) -> &str {
+    let name = length.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    name.filter(|name| name.chars().all(char::is_alphanumeric)).unwrap_or(length)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -115,10 +121,4 @@ mod tests {
     fn a_rule_that_matches_nothing_stops_the_generator() {
         assert!(problem("size: usize", r#""xDo sise" = { role = "value" }"#).contains("xDo sise"));
     }
-}
-
-/// Drops the parentheses by which a description says that a parameter's name is only an expression.
-pub fn bare(length: &str) -> &str {
-    let name = length.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    name.filter(|name| name.chars().all(char::is_alphanumeric)).unwrap_or(length)
 }

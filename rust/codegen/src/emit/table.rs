@@ -55,6 +55,10 @@ fn assert_layout(text: &mut String, library: &Library, name: &str, record: &Reco
     }
     let offsets =
         super::joined(record.fields.iter().zip(&layout.offsets), |(field, at)| format!("{}: {at}", field.name));
+    // Windows has a shorter `long`. The structs that have one use it only as padding at their end, which is then shorter.
+    if record.fields.iter().any(|field| spell(&field.ty).split(['[', ';']).any(|ty| ty == "c_long")) {
+        put!(text, "#[cfg(not(windows))]");
+    }
     put!(text, "assert_layout!([{types}], {}, {}, {{ {offsets} }});", layout.size, layout.align);
     Ok(())
 }

@@ -2145,6 +2145,7 @@ pub struct cudaPointerAttributes {
     pub __bindgen_anon_1: cudaPointerAttributes__bindgen_ty_1,
     pub reserved: [c_long; 7],
 }
+#[cfg(not(windows))]
 assert_layout!([cudaPointerAttributes, cudarc::runtime::sys::cudaPointerAttributes], 88, 8, { type_: 0, device: 4, devicePointer: 8, hostPointer: 16, __bindgen_anon_1: 24, reserved: 32 });
 
 #[repr(C)]
@@ -2153,6 +2154,7 @@ pub union cudaPointerAttributes__bindgen_ty_1 {
     pub localityDomainOrdinal: i32,
     pub unused: c_long,
 }
+#[cfg(not(windows))]
 assert_layout!([cudaPointerAttributes__bindgen_ty_1, cudarc::runtime::sys::cudaPointerAttributes__bindgen_ty_1], 8, 8, { localityDomainOrdinal: 0, unused: 0 });
 
 #[repr(C)]

@@ -99,10 +99,14 @@ class HeaderTest {
     void aMathsLibraryAgreesAndLacksNothing(Class<?> library, String name, String included, String file)
             throws Exception {
         Claims java = new Claims(library, name + ".txt");
-        List<Headers> headers = headers("MATHS", "#include <" + included + ">");
+        // cuda_runtime.h, which curand.h would include, adds only what is for C++.
+        String runtime = "#include <cuda_runtime_api.h>\n#include <library_types.h>\n#define __CUDA_RUNTIME_H__\n";
+        List<Headers> headers = headers("MATHS", runtime + "#include <" + included + ">");
         Set<String> unverified = compare(name, java, headers);
         assertTrue(unverified.size() < 5, unverified::toString);
-        assertEquals(List.of(), lacking(java, headers.get(0), file).names);
+        // No function takes or returns these two.
+        List<String> unused = name.equals("cufft") ? List.of("MAX_CUFFT_ERROR", "MAX_SHIM_RANK") : List.of();
+        assertEquals(unused, lacking(java, headers.get(0), file).names);
     }
 
     @Test
@@ -164,10 +168,10 @@ class HeaderTest {
         List<String> names = Stream.of(
                         functions.stream().filter(name -> !java.functions.containsKey(name)),
                         constants.stream().filter(name -> !java.constants.contains(name)),
-                        // C defines a struct under a name with a version, and most often uses it under one without.
+                        // C defines a struct under a name with a version or a _t, where Java may have the one without.
                         structs.stream()
                                 .filter(name -> !java.structs.contains(name)
-                                        && !java.structs.contains(name.replaceFirst("_v\\d$", ""))))
+                                        && !java.structs.contains(name.replaceFirst("_(v\\d|t)$", ""))))
                 .flatMap(kind -> kind)
                 .toList();
         System.out.printf(
