@@ -36,6 +36,7 @@ import static jcuda.driver.JCudaDriver.cuModuleLoadData;
 import static jcuda.driver.JCudaDriver.cuModuleLoadDataEx;
 import static jcuda.driver.JCudaDriver.cuStreamAddCallback;
 import static jcuda.driver.JCudaDriver.cuStreamBeginCapture;
+import static jcuda.driver.JCudaDriver.cuStreamCreate;
 import static jcuda.driver.JCudaDriver.cuStreamEndCapture;
 import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
 import static jcuda.driver.JCudaDriver.cuTexObjectCreate;
@@ -165,6 +166,24 @@ class JCudaDriverTest {
                 assertEquals(List.of(stream, CUDA_SUCCESS, array), called.join());
                 assertArrayEquals(IntStream.rangeClosed(1, count).toArray(), array);
             }
+        }
+    }
+
+    @OnEveryDevice(CUDA)
+    void aBlockingCopyWaitsForEveryBlockingStream(Device device) {
+        try (Setup cuda = new Setup(device)) {
+            CUmodule module = cuda.module("""
+                    extern "C" __global__ void late(int* values, int step) {
+                        for (long long start = clock64(); clock64() - start < 200000000;) {}
+                        *values += step;
+                    }""");
+            int[] array = new int[1 << 20];
+            CUdeviceptr values = cuda.upload(array);
+            CUstream blocking = new CUstream();
+            cuStreamCreate(blocking, 0);
+            cuda.add(cuda.function(module, "late"), values, 7, 1, blocking);
+            cuMemcpyDtoH(Pointer.to(array), values, 4L * array.length);
+            assertEquals(7, array[0]);
         }
     }
 
