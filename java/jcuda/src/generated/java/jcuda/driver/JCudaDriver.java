@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public class JCudaDriver {
     private static final Api API = Args.api("cuda", CUresult::stringFor, CU::cuDriverGetVersion);
 
-    /** Has each function throw {@link CudaException} in place of returning a failure. */
+    /** Has each function throw {@link jcuda.CudaException} in place of returning a failure. */
     public static void setExceptionsEnabled(boolean enabled) {
         API.setThrowing(enabled);
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public class JCublas2 {
     private static final Api API = Args.api("cublas", cublasStatus::stringFor, CUBLAS::ncublasGetCudartVersion);
 
-    /** Has each function throw {@link CudaException} in place of returning a failure. */
+    /** Has each function throw {@link jcuda.CudaException} in place of returning a failure. */
     public static void setExceptionsEnabled(boolean enabled) {
         API.setThrowing(enabled);
     }

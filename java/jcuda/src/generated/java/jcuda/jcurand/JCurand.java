@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public class JCurand {
     private static final Api API = Args.api("curand", curandStatus::stringFor, CURAND::curandGetVersion);
 
-    /** Has each function throw {@link CudaException} in place of returning a failure. */
+    /** Has each function throw {@link jcuda.CudaException} in place of returning a failure. */
     public static void setExceptionsEnabled(boolean enabled) {
         API.setThrowing(enabled);
     }

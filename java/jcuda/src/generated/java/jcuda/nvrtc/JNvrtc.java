@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public class JNvrtc {
     private static final Api API = Args.api("nvrtc", nvrtcResult::stringFor, () -> NVRTC.nnvrtcGetErrorString(0));
 
-    /** Has each function throw {@link CudaException} in place of returning a failure. */
+    /** Has each function throw {@link jcuda.CudaException} in place of returning a failure. */
     public static void setExceptionsEnabled(boolean enabled) {
         API.setThrowing(enabled);
     }
