@@ -68,15 +68,10 @@ class ConsumerTest {
         String patch = "example.library=library/target/library-1.jar";
         Path closed = folder.resolve("closed");
         Command.output(built, tool("java.home", "javac"), "-p", JARS, "--patch-module", patch, "-d", closed, source);
-        Command refused = Command.run(
-                built,
-                tool("java.home", "java"),
-                "-p",
-                closed + File.pathSeparator + JARS,
-                "--patch-module",
-                patch,
-                "-m",
-                MODULE);
+        Path jar = Files.copy(built.resolve("library/target/library-1.jar"), folder.resolve("closed.jar"));
+        Command.output(closed, tool("java.home", "jar"), "--update", "--file", jar, "module-info.class");
+        String path = jar + File.pathSeparator + JARS;
+        Command refused = Command.run(built, tool("java.home", "java"), "-p", path, "-m", MODULE);
         assertContains(refused.printed(), "module example.library: opens example.library to org.ferrule;");
     }
 
