@@ -1,7 +1,7 @@
 //! Passes the `log` crate's records to `System.Logger`.
 
 use jni::objects::JClass;
-use jni::refs::Global;
+use jni::refs::Weak;
 use jni::{Env, jni_sig, jni_str};
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
@@ -9,12 +9,13 @@ use crate::entry::own_class;
 use crate::exceptions::Result;
 use crate::threads;
 
-/// Holds `org.ferrule.internal.Library`, which a thread that we attach could not find by name.
-struct Logger(Global<JClass<'static>>);
+/// Holds `org.ferrule.internal.Library`, which a thread that we attach could not find by name. A strong reference would
+/// keep the class loader for good.
+struct Logger(Weak<JClass<'static>>);
 
 pub fn install(env: &mut Env<'_>, verbose: bool) -> Result<()> {
     let class = own_class(env, c"org/ferrule/internal/Library")?;
-    if log::set_logger(Box::leak(Box::new(Logger(env.new_global_ref(class)?)))).is_ok() {
+    if log::set_logger(Box::leak(Box::new(Logger(env.new_weak_ref(class)?)))).is_ok() {
         log::set_max_level(if verbose { LevelFilter::Debug } else { LevelFilter::Warn });
     }
     Ok(())
@@ -29,9 +30,10 @@ impl Log for Logger {
     fn log(&self, record: &Record<'_>) {
         let Some(jni) = self.enabled(record.metadata()).then(|| threads::current().ok()).flatten() else { return };
         let pass = |env: &mut Env<'_>| {
+            let Some(class) = self.0.upgrade_local(env)? else { return Ok(()) };
             let (warning, message) = (record.level() <= Level::Warn, env.new_string(record.args().to_string())?);
             let (name, signature) = (jni_str!("log"), jni_sig!("(ZLjava/lang/String;)V"));
-            let logged = env.call_static_method(&self.0, name, signature, &[warning.into(), (&message).into()]);
+            let logged = env.call_static_method(&class, name, signature, &[warning.into(), (&message).into()]);
             // A logger that throws must not fail the call that happened to log.
             if logged.is_err() {
                 env.exception_clear();

@@ -34,3 +34,21 @@ pub fn version() -> Result<(i32, i32)> {
     unsafe { load()?.cuDriverGetVersion(&mut version) }?;
     Ok((version / 1000, version % 1000 / 10))
 }
+
+/// The compute capability of each GPU, such as 90. This initialises the driver.
+pub(crate) fn capabilities() -> Result<Vec<i32>> {
+    let (cu, mut count) = (load()?, 0);
+    // SAFETY: the calls write only the numbers that they are given.
+    unsafe {
+        cu.cuInit(0)?;
+        cu.cuDeviceGetCount(&mut count)?;
+        let capability = |index| {
+            let (mut device, mut major, mut minor) = (0, 0, 0);
+            cu.cuDeviceGet(&mut device, index)?;
+            cu.cuDeviceGetAttribute(&mut major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device)?;
+            cu.cuDeviceGetAttribute(&mut minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device)?;
+            Ok(major * 10 + minor)
+        };
+        (0..count).map(capability).collect()
+    }
+}

@@ -5,12 +5,14 @@
 #[macro_use]
 mod table;
 
+#[cfg(target_os = "linux")]
+mod elf;
 mod error;
 #[rustfmt::skip]
 #[allow(non_camel_case_types, non_snake_case, non_upper_case_globals, unused_imports, clippy::all)]
 mod generated;
 #[cfg(target_os = "linux")]
-mod imports;
+mod icd;
 mod library;
 mod platform;
 #[cfg(target_os = "linux")]
@@ -28,6 +30,7 @@ pub mod nvrtc;
 pub mod opencl;
 pub mod settings;
 pub mod survey;
+pub mod unloading;
 
 use cudart::Moves;
 pub use error::{Error, Result, Status, Statuses};

@@ -47,9 +47,9 @@ impl Search<'_> {
 }
 
 impl Library {
+    /// Loads a file, under the signal guard. The error is the system's own text.
     pub fn open(path: &Path) -> std::result::Result<Self, String> {
-        // SAFETY: the file is a vendor's library or the user's own choice, so its initialisers are trusted.
-        match unsafe { libloading::Library::new(path.as_os_str()) } {
+        match load(path) {
             Ok(handle) => Ok(Self { handle: ManuallyDrop::new(handle), path: path.to_owned(), renamed: &[] }),
             Err(error) => Err(error.source().map_or_else(|| error.to_string(), ToString::to_string)),
         }
@@ -74,6 +74,75 @@ impl Library {
         // SAFETY: the address is only passed on.
         NonNull::new(*unsafe { self.handle.get::<*mut ()>(name) }.ok()?)
     }
+}
+
+#[cfg(target_os = "linux")]
+fn load(path: &Path) -> std::result::Result<libloading::Library, libloading::Error> {
+    load_with(path, libc::RTLD_LAZY)
+}
+
+/// Loads a library for good, and binds all of its symbols at once. Nothing happens if that fails.
+#[cfg(target_os = "linux")]
+pub fn load_bound(path: &Path) {
+    std::mem::forget(load_with(path, libc::RTLD_NOW).ok());
+}
+
+#[cfg(target_os = "linux")]
+fn load_with(path: &Path, binding: i32) -> std::result::Result<libloading::Library, libloading::Error> {
+    use libloading::os::unix::Library;
+
+    crate::signal_guard::prepare();
+    // SAFETY: the file is a vendor's library or the user's own choice, so its initialisers are trusted.
+    unsafe {
+        let handle = Library::open(Some(path.as_os_str()), binding | libc::RTLD_LOCAL)?.into_raw();
+        crate::signal_guard::cover(handle);
+        Ok(Library::from_raw(handle).into())
+    }
+}
+
+/// By default Windows does not look beside a library for those that it needs, as cuBLAS needs cuBLASLt.
+#[cfg(windows)]
+fn load(path: &Path) -> std::result::Result<libloading::Library, libloading::Error> {
+    use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
+
+    // The flag needs an absolute path with backslashes. A bare name is left to the system's search.
+    let absolute = std::path::absolute(path).ok().filter(|_| path.components().count() > 1);
+    let (path, flags) = absolute.map_or((path.to_owned(), 0), |path| (path, LOAD_WITH_ALTERED_SEARCH_PATH));
+    // SAFETY: the file is a vendor's library or the user's own choice, so its initialisers are trusted.
+    Ok(unsafe { Library::load_with_flags(path.as_os_str(), flags) }?.into())
+}
+
+#[cfg(not(any(target_os = "linux", windows)))]
+fn load(path: &Path) -> std::result::Result<libloading::Library, libloading::Error> {
+    // SAFETY: the file is a vendor's library or the user's own choice, so its initialisers are trusted.
+    unsafe { libloading::Library::new(path.as_os_str()) }
+}
+
+/// The file of the library that a function lies in.
+#[cfg(target_os = "linux")]
+pub fn file_of(function: usize) -> Option<PathBuf> {
+    crate::elf::Object::containing(function).map(|object| object.path().to_owned())
+}
+
+#[cfg(windows)]
+pub fn file_of(function: usize) -> Option<PathBuf> {
+    use std::os::windows::ffi::OsStringExt;
+
+    use windows_sys::Win32::System::LibraryLoader::*;
+
+    let (mut module, mut name) = (std::ptr::null_mut(), vec![0; 1 << 15]);
+    let flags = GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
+    // SAFETY: with the first flag, the name is any address in the library. `name` has the stated length.
+    let length = unsafe {
+        (GetModuleHandleExW(flags, function as *const u16, &mut module) != 0)
+            .then(|| GetModuleFileNameW(module, name.as_mut_ptr(), name.len() as u32))?
+    };
+    (length > 0).then(|| std::ffi::OsString::from_wide(&name[..length as usize]).into())
+}
+
+#[cfg(not(any(target_os = "linux", windows)))]
+pub fn file_of(_function: usize) -> Option<PathBuf> {
+    None
 }
 
 #[cfg(all(test, target_os = "linux"))]

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use crate::Result;
 pub use crate::generated::nvrtc::*;
-use crate::library::Library;
+use crate::library::{self, Library};
 use crate::toolkit::Component;
 
 const COMPONENT: Component = Component {
@@ -22,11 +22,8 @@ static TABLE: LazyLock<Result<(Table, PathBuf)>> = LazyLock::new(|| {
     load_builtins_beside(&library.path);
     // SAFETY: the library exports NVRTC, whose symbols keep their types in every version.
     let table = unsafe { Table::bind(&library) };
-    #[cfg(target_os = "linux")]
-    if let Some(path) = crate::imports::path_at(table.nvrtcCompileProgram.get()? as usize) {
-        return Ok((table, path));
-    }
-    Ok((table, library.path))
+    let file = library::file_of(table.nvrtcCompileProgram.get()? as usize).unwrap_or(library.path);
+    Ok((table, file))
 });
 
 #[inline]

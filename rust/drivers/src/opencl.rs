@@ -28,18 +28,13 @@ static TABLE: LazyLock<Result<Table>> = LazyLock::new(|| {
         landmark: "clGetPlatformIDs",
         advice: ADVICE,
     };
-    // SAFETY: the library exports OpenCL, whose symbols keep their types in every version.
-    let table = unsafe { Table::bind(&search.run()?) };
+    // Another loader than the system's may look for its drivers elsewhere.
     #[cfg(target_os = "linux")]
-    {
-        // The first call loads the platforms' libraries. It is made here so that no layer can reach OpenCL without the
-        // guard. Who asks for platforms gets the error.
-        crate::signal_guard::watch(table.clGetPlatformIDs.get()? as usize);
-        // SAFETY: it writes only the count.
-        let _ = unsafe { table.clGetPlatformIDs(0, std::ptr::null_mut(), &mut 0) };
-        crate::signal_guard::install();
+    if search.candidates.len() == 1 && crate::settings::get(search.setting).is_none() {
+        crate::icd::bind_drivers();
     }
-    Ok(table)
+    // SAFETY: the library exports OpenCL, whose symbols keep their types in every version.
+    Ok(unsafe { Table::bind(&search.run()?) })
 });
 
 #[inline]
@@ -51,6 +46,14 @@ pub fn load() -> Result<&'static Table> {
 pub fn mend_drivers() {
     #[cfg(target_os = "linux")]
     crate::pocl::keep_kernels_loaded();
+}
+
+/// A sentence for each driver that is registered with the loader but cannot be loaded. Call it after listing platforms.
+pub fn unloadable_drivers() -> Vec<String> {
+    #[cfg(target_os = "linux")]
+    return crate::icd::unloadable_drivers();
+    #[cfg(not(target_os = "linux"))]
+    Vec::new()
 }
 
 /// `oclgrind java ...` preloads its own OpenCL. A driver behind the loader would call into that, and crash.

@@ -5,20 +5,18 @@
 //! whichever it ran. With launches on two queues or in two contexts, a count falls below zero and an assertion ends the
 //! process. So the ends are not booked at all. The price is that a kernel which has run stays loaded.
 
-use std::sync::Mutex;
+use std::os::unix::ffi::OsStrExt;
 
-use crate::imports;
+use crate::elf::Object;
 
 /// Does nothing where PoCL's devices have not been listed yet, since that is what loads their libraries.
 pub fn keep_kernels_loaded() {
     extern "C" fn ignore() {}
-    // One thread would make a page read-only again while another is about to write to it.
-    static TURN: Mutex<()> = Mutex::new(());
-    let _turn = TURN.lock();
 
-    let is_pocl = |file: &str| file.starts_with("libpocl");
-    for (file, outcome) in imports::redirect(is_pocl, c"pocl_release_dlhandle_cache", ignore as *const () as usize) {
-        if let Err(error) = outcome {
+    let is_pocl = |object: &Object| object.path().file_name().is_some_and(|it| it.as_bytes().starts_with(b"libpocl"));
+    for object in Object::all().into_iter().filter(is_pocl) {
+        if let Err(error) = object.redirect(c"pocl_release_dlhandle_cache", ignore as *const () as usize) {
+            let file = object.path().display();
             log::warn!("{file} may abort when launches of one kernel overlap, since it could not be mended: {error}");
         }
     }

@@ -24,12 +24,6 @@ fn loader() -> Result<String> {
     Ok(format!("The OpenCL loader{}", place(opencl::load()?.clGetPlatformIDs.get()? as usize)))
 }
 
-#[cfg(target_os = "linux")]
 fn place(function: usize) -> String {
-    crate::imports::path_at(function).map_or_else(String::new, |file| format!(": {}", file.display()))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn place(_function: usize) -> String {
-    String::new()
+    crate::library::file_of(function).map_or_else(String::new, |file| format!(": {}", file.display()))
 }

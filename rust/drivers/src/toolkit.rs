@@ -6,7 +6,8 @@ use std::{env, fs};
 use crate::library::{Library, Search};
 use crate::{Result, cuda};
 
-const MAJOR_VERSIONS: [i32; 2] = [13, 12];
+/// CUDA 13 dropped the GPUs before Turing, whose compute capability this is.
+const OLDEST_GPU_OF_13: i32 = 75;
 
 /// One library of the toolkit.
 pub struct Component {
@@ -22,11 +23,10 @@ pub struct Component {
 }
 
 impl Component {
-    /// A driver cannot serve the libraries of a later major version.
     pub fn find(&self) -> Result<Library> {
-        let newest = cuda::version().map_or(MAJOR_VERSIONS[0], |(major, _)| major.clamp(12, MAJOR_VERSIONS[0]));
-        let mut candidates = Vec::new();
-        for (major, versions) in MAJOR_VERSIONS.into_iter().zip(self.versions).filter(|(major, _)| *major <= newest) {
+        let (usable, mut candidates) = (usable_versions(), Vec::new());
+        for &major in &usable {
+            let versions = self.versions[usize::from(major == 12)];
             let (name, (unix, windows)) = (self.name, versions);
             let file = if cfg!(windows) { format!("{name}64_{windows}.dll") } else { format!("lib{name}.so.{unix}") };
             let in_folders = folders(major, &self.package.replace('-', "_")).into_iter().map(|it| it.join(&file));
@@ -36,15 +36,27 @@ impl Component {
                 }
             }
         }
-        let wheel = format!("nvidia-{}{}", self.package, if newest == 12 { "-cu12" } else { "" });
+        let best = usable[0];
+        let wheel = format!("nvidia-{}{}", self.package, if best == 12 { "-cu12" } else { "" });
         Search {
             title: self.title,
             setting: &format!("ferrule.{}.library", self.name),
             candidates,
             landmark: self.landmark,
-            advice: &format!("Install the CUDA {newest} toolkit or the pip package {wheel}"),
+            advice: &format!("Install the CUDA {best} toolkit or the pip package {wheel}"),
         }
         .run()
+    }
+}
+
+/// The major versions of CUDA whose libraries can serve this machine, the best first.
+fn usable_versions() -> Vec<i32> {
+    match cuda::version() {
+        // A driver cannot serve the libraries of a later major version.
+        Ok((major, _)) if major < 13 => vec![12],
+        // A newer GPU beside the old one can still use 13.
+        Ok(_) if cuda::capabilities().unwrap_or_default().iter().any(|it| *it < OLDEST_GPU_OF_13) => vec![12, 13],
+        _ => vec![13, 12],
     }
 }
 

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use crate::backend::{Backend, Buffer, Span, Stream};
 use crate::error::{Bytes, log_failure};
-use crate::order::{Access, ArrayId, DEFAULT_QUEUE, Held, Order, QueueId, Work};
+use crate::order::{Access, ArrayId, DEFAULT_QUEUE, Held, Order, QueueId};
 use crate::{Device, Direction, Error, Event, HostBytes, Queue, Result, idle, transfer};
 
 pub struct Array {
@@ -18,12 +18,13 @@ pub struct Array {
     pub key: u64,
     bytes: usize,
     buffer: Buffer,
+    /// The handles that the C API has been given for parts of it, by offset and size. They are dropped before `memory`, which
+    /// releases them in the order that the driver needs.
+    exposed: Mutex<HashMap<(usize, usize), (usize, Held)>>,
     /// Dropped when the array, and all work on it, has let go.
     memory: Held,
     /// The pool frees in the default queue's order. Any other memory must outlast that queue's work too.
     is_pooled: bool,
-    /// The handles that the C API has been given for parts of it, by offset and size.
-    exposed: Mutex<HashMap<(usize, usize), (usize, Held)>>,
 }
 
 /// Goes back to the pool when it is dropped.
@@ -75,7 +76,7 @@ impl Array {
     }
 
     fn new(device: &Arc<Device>, order: &mut Order, buffer: Buffer, bytes: usize, memory: Held) -> Self {
-        let (id, key) = order.add_array(Span { buffer, offset: 0, bytes });
+        let (id, key) = order.add_array(Span::new(buffer, 0, bytes));
         Self { device: Arc::clone(device), id, key, bytes, buffer, memory, is_pooled: true, exposed: Mutex::default() }
     }
 
@@ -135,7 +136,7 @@ impl<'a> Region<'a> {
 
     #[inline]
     pub(crate) fn span(&self) -> Span {
-        Span { buffer: self.array.buffer, offset: self.offset, bytes: self.bytes }
+        Span::new(self.array.buffer, self.offset, self.bytes)
     }
 
     pub(crate) fn key(&self) -> u64 {
@@ -155,7 +156,7 @@ impl<'a> Region<'a> {
 
     #[inline]
     pub(crate) fn access(&self, write: bool) -> Access {
-        Access { array: self.array.id, start: self.offset, end: self.offset + self.bytes, write }
+        Access::to(self.array.id, &self.span(), write)
     }
 
     /// Repeats an element of 1, 2, 4 or 8 bytes, to which the region is aligned.
@@ -171,12 +172,12 @@ impl<'a> Region<'a> {
     pub fn copy_to(&self, queue: &Queue, target: &Region<'_>) -> Result<()> {
         queue.device.expect_own(self.device(), "The source")?;
         queue.device.expect_own(target.device(), "The target")?;
-        self.check_copy(target)?;
-        let accesses = [self.access(false), target.access(true)];
-        self.submit(queue.id, &accesses, |backend, stream| backend.copy(stream, self.span(), target.span()))
+        let (from, to, accesses) = self.plan_copy(target)?;
+        self.submit(queue.id, &accesses, |backend, stream| backend.copy(stream, from, to))
     }
 
-    pub(crate) fn check_copy(&self, target: &Region<'_>) -> Result<()> {
+    /// The source, the target and the accesses of a copy, unless the two regions overlap.
+    pub(crate) fn plan_copy(&self, target: &Region<'_>) -> Result<(Span, Span, [Access; 2])> {
         assert_eq!(self.bytes, target.bytes);
         if std::ptr::eq(self.array, target.array) && self.offset.abs_diff(target.offset) < self.bytes {
             let (from, to, bytes) = (self.offset, target.offset, self.bytes);
@@ -184,7 +185,8 @@ impl<'a> Region<'a> {
                 "The {bytes} bytes at {from} and at {to} of one array overlap. Copy them through a second array."
             )));
         }
-        Ok(())
+        let (from, to) = Span::for_copy(self.span(), target.span());
+        Ok((from, to, [Access::to(self.array.id, &from, false), Access::to(target.array.id, &to, true)]))
     }
 
     /// Enqueues a copy from or to host memory.
@@ -195,14 +197,13 @@ impl<'a> Region<'a> {
         let device = self.device();
         queue.device.expect_own(device, "The array")?;
         let access = [self.access(direction == Direction::Upload)];
-        // One lock for both steps: were the device shut between them, the copy would run with no event to end it.
         let mut order = device.admit(&access)?;
-        if self.bytes > 0 {
-            // SAFETY: by the contract above.
-            let copy = |stream: &Stream| unsafe { device.backend.start_copy(stream, direction, self.span(), host) };
-            order.submit(queue.id, Work::Other, &access, copy)?;
-        }
-        let marker = order.mark(queue.id, true).inspect_err(|_| order.drain())?;
+        // SAFETY: by the contract above.
+        let copy = |stream: &_| unsafe { device.backend.start_marked_copy(stream, direction, self.span(), host, true) };
+        let marker =
+            if self.bytes > 0 { order.submit_marked(queue.id, &access, copy) } else { order.mark(queue.id, true) };
+        // The copy may have started, with no event to end it.
+        let marker = marker.inspect_err(|_| order.drain())?;
         Ok(Event::new(device, marker))
     }
 

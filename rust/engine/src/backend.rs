@@ -18,6 +18,8 @@ pub trait Backend: Compiler + Interop + Send + Sync {
     fn new_stream(&self, timed: bool) -> Result<Stream>;
     /// Blocks until the stream is empty.
     fn finish(&self, stream: &Stream) -> Result<()>;
+    /// Makes sure that the stream's work so far starts without any further call. A failure shows at the next wait.
+    fn flush(&self, _stream: &Stream) {}
 
     /// A fence after the stream's work so far, which is on its way to the device when this returns.
     fn mark(&self, stream: &Stream, timed: bool) -> Result<Fence>;
@@ -60,10 +62,20 @@ pub trait Backend: Compiler + Interop + Send + Sync {
         direction: Direction,
         span: Span,
         host: *mut u8,
+        timed: bool,
     ) -> Result<Fence> {
         // SAFETY: by the contract above.
         unsafe { self.start_copy(stream, direction, span, host) }?;
-        self.mark(stream, false)
+        self.mark(stream, timed)
+    }
+    /// `start_copy` on an idle stream, and a wait for the copy.
+    ///
+    /// # Safety
+    /// `host` has the span's size.
+    unsafe fn copy_now(&self, stream: &Stream, direction: Direction, span: Span, host: *mut u8) -> Result<()> {
+        // SAFETY: by the contract above, and the copy ends within this call.
+        unsafe { self.start_copy(stream, direction, span, host) }?;
+        self.finish(stream)
     }
     /// How to reach buffers without a copy, if the device shares the host's memory.
     fn mapper(&self) -> Option<&dyn Mapper> {
@@ -90,6 +102,10 @@ pub trait Compiler {
     fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>>;
     /// What the compiler says about members of a type, or `None` if one is not there. The empty path is the type.
     fn members(&self, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>>;
+    /// Whether a kernel gets the right values from a struct that is passed by value and has misaligned fields.
+    fn reads_packed_arguments(&self) -> Result<bool> {
+        Ok(true)
+    }
 }
 
 /// A line of work that the driver enqueues as one.
@@ -211,6 +227,23 @@ pub struct Buffer {
     pub bytes: usize,
     /// Tells this buffer from a freed one that had the same handle.
     pub serial: u64,
+    pub division: Division,
+}
+
+impl Buffer {
+    /// Memory that is reached by its address, as all of CUDA's is.
+    pub fn at(address: usize, bytes: usize) -> Self {
+        Self { raw: address, bytes, serial: 0, division: Division::Anywhere }
+    }
+}
+
+/// Where a buffer can be divided into parts that different queues work on at the same time.
+#[derive(Clone, Copy)]
+pub enum Division {
+    Anywhere,
+    /// A part starts at a multiple of this many bytes.
+    Aligned(u32),
+    Nowhere,
 }
 
 /// A range that lies within a buffer, which whoever made it keeps from being freed.
@@ -219,19 +252,43 @@ pub struct Span {
     pub buffer: Buffer,
     pub offset: usize,
     pub bytes: usize,
+    /// The start and end of the part of the buffer that work on this span occupies. It includes the span.
+    pub extent: (usize, usize),
 }
 
 impl Span {
+    #[inline]
+    pub fn new(buffer: Buffer, offset: usize, bytes: usize) -> Self {
+        assert!(offset + bytes <= buffer.bytes);
+        let extent = match buffer.division {
+            Division::Aligned(step) if bytes > 0 => (offset - offset % step as usize, offset + bytes),
+            Division::Nowhere if bytes > 0 => (0, buffer.bytes),
+            _ => (offset, offset + bytes),
+        };
+        Self { buffer, offset, bytes, extent }
+    }
+
+    /// Gives the source and the target of a copy one extent, if theirs overlap.
+    pub fn for_copy(mut from: Self, mut to: Self) -> (Self, Self) {
+        let ((from_start, from_end), (to_start, to_end)) = (from.extent, to.extent);
+        if from.buffer.raw == to.buffer.raw && from_start.max(to_start) < from_end.min(to_end) {
+            from.extent = (from_start.min(to_start), from_end.max(to_end));
+            to.extent = from.extent;
+        }
+        (from, to)
+    }
+
     /// Whether the buffer's own handle serves for it. A part cannot be empty, and any pointer does for no elements.
     #[inline]
     pub fn is_whole(self) -> bool {
         self.bytes == self.buffer.bytes || self.bytes == 0
     }
 
+    /// A piece of the same work, which keeps the extent.
     #[inline]
     pub fn part(self, offset: usize, bytes: usize) -> Self {
         assert!(offset + bytes <= self.bytes);
-        Self { buffer: self.buffer, offset: self.offset + offset, bytes }
+        Self { offset: self.offset + offset, bytes, ..self }
     }
 }
 

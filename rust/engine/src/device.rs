@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
+use ferrule_drivers::unloading::Obstacle;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::backend::{Backend, Stream};
 use crate::discovery::Found;
 use crate::error::log_failure;
-use crate::idle::Activity;
+use crate::idle::{self, Activity};
 use crate::order::{Access, Order, QueueId, Work};
 use crate::transfer::Ring;
 use crate::{DeviceInfo, Error, Event, HostMemory, Result, Sampler, fault, survey};
@@ -24,6 +25,7 @@ pub struct Device {
     pub(crate) order: Mutex<Order>,
     pub(crate) claim_ended: Condvar,
     pub(crate) activity: Activity,
+    _open: Obstacle,
 }
 
 impl Device {
@@ -55,6 +57,7 @@ impl Device {
             activity: Activity::default(),
             backend,
             home,
+            _open: Obstacle::default(),
         });
         fault::watch(&device);
         Ok(device)
@@ -157,5 +160,6 @@ impl Drop for Device {
         self.order.get_mut().drain();
         // Again, for the frees that draining has enqueued.
         log_failure(self.backend.finish(&self.home));
+        idle::note_freed();
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use crate::backend::{Backend, DriverGraph, Launch, Node, Span, Stream};
+use crate::order::Access;
 use crate::uses::Uses;
 use crate::{Device, Direction, Event, Prepared, Queue, Region, Result};
 
@@ -52,26 +53,26 @@ impl Recording {
 
     /// Takes what `Region::fill` does.
     pub fn fill(&mut self, region: &Region<'_>, element: &[u8]) -> Result<()> {
-        self.add(&[(region, true)], Step::Fill(region.span(), element.to_vec()))
+        self.add(&[region], &[region.access(true)], Step::Fill(region.span(), element.to_vec()))
     }
 
     pub fn copy(&mut self, from: &Region<'_>, to: &Region<'_>) -> Result<()> {
-        from.check_copy(to)?;
-        self.add(&[(from, false), (to, true)], Step::Copy { from: from.span(), to: to.span() })
+        let (source, target, accesses) = from.plan_copy(to)?;
+        self.add(&[from, to], &accesses, Step::Copy { from: source, to: target })
     }
 
     /// # Safety
     /// `host` has the region's size, and the device can reach it. It stays valid until each replay's event is complete.
     pub unsafe fn transfer(&mut self, direction: Direction, region: &Region<'_>, host: *mut u8) -> Result<()> {
-        self.add(&[(region, direction == Direction::Upload)], Step::Transfer(direction, region.span(), host as usize))
+        let access = region.access(direction == Direction::Upload);
+        self.add(&[region], &[access], Step::Transfer(direction, region.span(), host as usize))
     }
 
-    /// Takes each region with whether it is written.
-    fn add(&mut self, regions: &[(&Region<'_>, bool)], step: Step) -> Result<()> {
-        regions.iter().try_for_each(|(region, _)| self.device.expect_own(region.device(), "The array"))?;
-        self.uses.keys.extend(regions.iter().map(|(region, _)| region.key()));
-        self.uses.accesses.extend(regions.iter().map(|(region, write)| region.access(*write)));
-        self.steps.extend((regions[0].0.span().bytes > 0).then_some(step));
+    fn add(&mut self, regions: &[&Region<'_>], accesses: &[Access], step: Step) -> Result<()> {
+        regions.iter().try_for_each(|region| self.device.expect_own(region.device(), "The array"))?;
+        self.uses.keys.extend(regions.iter().map(|region| region.key()));
+        self.uses.accesses.extend(accesses);
+        self.steps.extend((regions[0].span().bytes > 0).then_some(step));
         Ok(())
     }
 

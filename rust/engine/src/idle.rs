@@ -2,15 +2,15 @@
 //!
 //! One thread looks after all devices. It exists only while one of them has something to give back.
 
+use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Weak};
 use std::time::Duration;
-use std::{mem, thread};
 
 use ferrule_drivers::settings;
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 
-use crate::Device;
+use crate::{Device, background};
 
 /// Pinning a whole ring again takes tens of milliseconds, which is under a percent of this.
 const USUAL_MILLIS: u64 = 10_000;
@@ -22,6 +22,7 @@ static PATIENCE: LazyLock<Duration> = LazyLock::new(|| {
 
 /// `None` while there is no thread.
 static WATCHED: Mutex<Option<Vec<Weak<Device>>>> = Mutex::new(None);
+static DEVICE_FREED: Condvar = Condvar::new();
 
 #[derive(Default)]
 pub struct Activity {
@@ -42,11 +43,17 @@ pub fn note_use(device: &Arc<Device>) {
     }
 }
 
+/// Lets the thread end at once if this was the last device that it watched.
+pub fn note_freed() {
+    let _watched = WATCHED.lock();
+    DEVICE_FREED.notify_one();
+}
+
 #[cold]
 fn watch(device: Weak<Device>) {
     let mut watched = WATCHED.lock();
     if watched.is_none()
-        && let Err(error) = thread::Builder::new().name("ferrule-idle".to_owned()).spawn(run)
+        && let Err(error) = background::spawn("ferrule-idle".to_owned(), run)
     {
         drop(watched);
         return log::debug!("An idle device keeps its memory, since no thread starts: {error}");
@@ -56,8 +63,11 @@ fn watch(device: Weak<Device>) {
 
 fn run() {
     loop {
-        thread::sleep(*PATIENCE);
-        let mut devices = mem::take(WATCHED.lock().get_or_insert_default());
+        let mut watched = WATCHED.lock();
+        let any_is_open = |all: &mut Option<Vec<Weak<Device>>>| all.iter().flatten().any(|it| it.strong_count() > 0);
+        DEVICE_FREED.wait_while_for(&mut watched, any_is_open, *PATIENCE);
+        let mut devices = mem::take(watched.get_or_insert_default());
+        drop(watched);
         devices.retain(|device| device.upgrade().is_some_and(|device| stays_watched(&device)));
         let mut watched = WATCHED.lock();
         devices.append(watched.get_or_insert_default());

@@ -73,6 +73,18 @@ impl ImageShape {
         self.sides.map(|side| side.max(1))
     }
 
+    /// The call of `ImageFormat` that makes this format with some number of channels.
+    pub(crate) fn format_name(&self, channels: usize) -> String {
+        let integers = ["Bytes", "Shorts", "Ints"][self.channel_size / 2];
+        match self.reading {
+            Reading::Float if self.channel_size == 2 => format!("halves({channels})"),
+            Reading::Float => format!("floats({channels})"),
+            Reading::Normalized => format!("normalized{integers}({channels})"),
+            Reading::Unsigned => format!("unsigned{integers}({channels})"),
+            Reading::Signed => format!("{}({channels})", integers.to_lowercase()),
+        }
+    }
+
     pub(crate) fn row_bytes(&self) -> usize {
         self.sides[0] * self.channels * self.channel_size
     }
@@ -82,7 +94,7 @@ impl Image {
     /// Its pixels are whatever the memory held.
     pub fn new(device: &Arc<Device>, shape: ImageShape) -> Result<Self> {
         let driver: Arc<dyn DriverImage> = device.backend.new_image(shape)?.into();
-        let token = Array::of_held(device, Buffer { raw: 0, bytes: 1, serial: 0 }, Arc::new(Arc::clone(&driver)))?;
+        let token = Array::of_held(device, Buffer::at(0, 1), Arc::new(Arc::clone(&driver)))?;
         Ok(Self { token, driver, device: Arc::clone(device) })
     }
 

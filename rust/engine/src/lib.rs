@@ -5,6 +5,7 @@
 
 mod array;
 mod backend;
+mod background;
 mod cache;
 mod cuda;
 mod device;
@@ -30,6 +31,7 @@ pub mod tripwire;
 mod uses;
 
 pub use array::{Array, Region};
+pub use background::await_threads;
 pub use cuda::check_whole;
 pub use device::Device;
 pub use discovery::{DeviceInfo, DeviceKind, Survey, survey};

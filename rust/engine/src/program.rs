@@ -77,7 +77,7 @@ impl Program {
     /// A variable's bytes. From now on, each launch of this program's kernels counts as work on them.
     pub fn variable(&self, name: &str) -> Result<Array> {
         let variable = self.module.variable(name)?;
-        let buffer = Buffer { raw: variable.address, bytes: variable.bytes, serial: 0 };
+        let buffer = Buffer::at(variable.address, variable.bytes);
         let array = Array::of_held(&self.device, buffer, self.held())?;
         self.device.order.lock().add_implied(self.id(), array.region(0, buffer.bytes)?.access(!variable.is_constant));
         Ok(array)
@@ -106,6 +106,10 @@ impl Program {
     /// Returns `None` for a binary, whose compiler cannot be asked.
     pub(crate) fn oracle(&self, ty: String) -> Option<impl Oracle> {
         Some(TypeOracle { program: self, unit: self.unit.as_ref()?, ty })
+    }
+
+    pub(crate) fn takes_packed_values(&self) -> Result<bool> {
+        with_deep_stack(|| self.device.backend.reads_packed_arguments())
     }
 
     fn held(&self) -> Held {

@@ -7,7 +7,7 @@ mod curand;
 mod nvrtc;
 mod opencl;
 
-pub const MODEL_HASH: u64 = 0x1c2d8d29490b6fd3;
+pub const MODEL_HASH: u64 = 0xc712d26c201a225e;
 
 pub const STATUSES: &[(&str, ferrule_drivers::Statuses)] = &[
     ("cublas", ferrule_drivers::cublas::STATUSES),

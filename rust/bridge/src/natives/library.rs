@@ -1,4 +1,4 @@
-use ferrule_drivers::{Error, settings};
+use ferrule_drivers::{Error, settings, unloading};
 use jni::objects::JString;
 use jni::sys::{jbyteArray, jint, jlong, jobjectArray, jstring};
 
@@ -28,6 +28,11 @@ natives! { Library:
             upcall::install(env)?;
             logger::install(env, verbose)
         })
+    }
+
+    fn keepLoaded(_) {
+        std::mem::forget(unloading::Obstacle::default());
+        Ok(())
     }
 
     fn callback(jni, name: JString<'_>) -> usize {

@@ -19,8 +19,8 @@ natives! { NativeQueue:
         Ok(queue.driver_handle())
     }
 
-    fn mark(_, queue: &Queue) -> New<Event> {
-        new(queue.mark(true)?)
+    fn mark(_, queue: &Queue, timed: bool) -> New<Event> {
+        new(queue.mark(timed)?)
     }
 
     fn finishBriefly(_, queue: &Queue) -> New<Event> {
@@ -51,6 +51,11 @@ natives! { NativeQueue:
 
     fn waitBriefly(_, event: &Event) -> bool {
         Ok(event.wait_briefly()?)
+    }
+
+    fn sleep(_, nanos: u64) {
+        std::thread::sleep(std::time::Duration::from_nanos(nanos));
+        Ok(())
     }
 
     fn streamOf(_, event: &Event) -> jlong {

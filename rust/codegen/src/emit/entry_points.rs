@@ -38,7 +38,7 @@ pub fn module(library: &Library) -> Result<String> {
             Type::Void => ("()".to_owned(), ""),
             ty => (format!("j{}", primitive(library, ty)?), " as _"),
         };
-        entry(&java.class, &format!("n{name}"), &parameters, &result, &(call(library, name, signature) + cast));
+        entry(&java.class, &format!("c_{name}"), &parameters, &result, &(call(library, name, signature) + cast));
         if older_twin(library, name).is_some() {
             entry(&java.class, &format!("has_{name}"), "", "jboolean", &format!("load()?.{name}.exists()"));
         }

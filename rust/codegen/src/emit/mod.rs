@@ -104,7 +104,7 @@ mod tests {
         let rule = r#""xDo values" = { role = "in", length = "count" }"#;
         let class = class("sum: *mut f32, values: *const f32, count: usize", rule).unwrap();
         assert!(class.contains("public static float xDo(float[] values) {"), "{class}");
-        assert!(class.contains("public static native int nxDo(long sum, long values, long count);"), "{class}");
+        assert!(class.contains("public static int nxDo(long sum, long values, long count) {"), "{class}");
     }
 
     #[test]

@@ -7,7 +7,7 @@ use ferrule_drivers::cuda::*;
 use super::context::Context;
 use super::graph::CudaGraph;
 use super::image::CudaImage;
-use super::memory::{Pool, Registered};
+use super::memory::{self, Pool};
 use super::module::CudaModule;
 use super::{Gpu, compiler};
 use crate::backend::{Backend, Buffer, Compiler, DriverGraph, DriverImage, Fence, Module, Span, Stream};
@@ -110,7 +110,7 @@ impl Backend for Cuda {
     }
 
     fn pin(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
-        Ok(Box::new(Registered::new(&self.context, bytes)?))
+        memory::pin(&self.context, bytes)
     }
 
     fn fill(&self, stream: &Stream, span: Span, pattern: &[u8]) -> Result<()> {

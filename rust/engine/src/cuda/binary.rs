@@ -2,7 +2,7 @@
 
 use crate::{Error, Result};
 
-const ELF: &[u8] = b"\x7fELF";
+pub const ELF: &[u8] = b"\x7fELF";
 const FATBIN: &[u8] = &[0x50, 0xed, 0x55, 0xba];
 /// `SHT_NOBITS`, and from here on the processor's own types: such sections may have a size but no bytes.
 const NO_BITS: usize = 8;
@@ -32,7 +32,8 @@ pub fn check_whole(binary: &[u8]) -> Result<bool> {
     }
 }
 
-fn number(binary: &[u8], at: usize, size: usize) -> Option<usize> {
+/// A little-endian number of `size` bytes.
+pub fn number(binary: &[u8], at: usize, size: usize) -> Option<usize> {
     Some(binary.get(at..)?.get(..size)?.iter().rev().fold(0, |value, byte| value << 8 | usize::from(*byte)))
 }
 

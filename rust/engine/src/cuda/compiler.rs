@@ -56,8 +56,9 @@ pub fn identity(capability: i32) -> Option<String> {
 pub fn header_folders() -> Result<Vec<PathBuf>> {
     let file = ferrule_drivers::nvrtc::file()?;
     // Conda links the library into its `lib`, from a folder that has the headers beside it.
-    let files = [file.clone(), file.canonicalize().unwrap_or(file)];
-    let roots = files.iter().filter_map(|file| file.ancestors().nth(2));
+    let files = [file.clone(), dunce::canonicalize(&file).unwrap_or(file)];
+    // The library lies in `lib` or `bin`, or on Windows since CUDA 13 in a folder beneath that, such as `bin/x86_64`.
+    let roots = files.iter().flat_map(|file| file.ancestors().skip(2).take(if cfg!(windows) { 2 } else { 1 }));
     let beside = roots.flat_map(|root| [root.to_owned(), root.join("../cuda_runtime")]);
     let named = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from);
     let found = beside.chain(named).map(|root| root.join("include")).find(|it| it.join("cuda_fp16.h").is_file());

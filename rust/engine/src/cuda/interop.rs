@@ -37,7 +37,7 @@ impl Interop for Cuda {
         if bytes > left {
             return Err(Error::Argument(format!("The array needs {bytes} bytes, but only {left} follow {raw:#x}.")));
         }
-        Ok((Buffer { raw, bytes, serial: 0 }, Arc::new(())))
+        Ok((Buffer::at(raw, bytes), Arc::new(())))
     }
 
     fn adopt_stream(&self, raw: usize) -> Result<Stream> {

@@ -62,7 +62,7 @@ impl Pool {
         });
         match outcome {
             Err(error) if error.code() == Some(CUDA_ERROR_OUT_OF_MEMORY as i32) => Ok(None),
-            outcome => Ok(outcome.map(|()| Some(Buffer { raw: raw as usize, bytes, serial: raw }))?),
+            outcome => Ok(outcome.map(|()| Some(Buffer::at(raw as usize, bytes)))?),
         }
     }
 
@@ -85,23 +85,55 @@ impl Pool {
     }
 }
 
-/// Pages of our own that the driver has pinned. Unlike the driver's own, they can be unpinned and still stay mapped.
-pub struct Registered {
+/// Pins pages of Ferrule's own where the driver can. Under confidential computing and on some Jetsons it cannot, and has
+/// to allocate the memory itself.
+pub fn pin(context: &Arc<Context>, bytes: usize) -> Result<Box<dyn HostMemory>> {
+    let pages = Pages::new(bytes)?;
+    // SAFETY: the pages stay mapped until after they are unregistered.
+    let register =
+        |cu: &Table| unsafe { cu.cuMemHostRegister_v2(pages.address().cast(), bytes, CU_MEMHOSTREGISTER_PORTABLE) };
+    let pinned: ferrule_drivers::Result<Box<dyn HostMemory>> = match context.run(register) {
+        Ok(()) => Ok(Box::new(Registered { pages, context: Mutex::new(Some(Arc::clone(context))) })),
+        Err(error) if is_unsupported(&error) => DriverMemory::new(context, bytes).map(|it| Box::new(it) as _),
+        Err(error) => Err(error),
+    };
+    Ok(pinned.map_err(|error| error.because(format!("Asked to pin {}.", Bytes(bytes))))?)
+}
+
+fn is_unsupported(error: &ferrule_drivers::Error) -> bool {
+    let code = error.code().map(|code| code as CUresult);
+    matches!(code, None | Some(CUDA_ERROR_NOT_SUPPORTED | CUDA_ERROR_NOT_PERMITTED | CUDA_ERROR_OPERATING_SYSTEM))
+}
+
+/// Pinned memory that the driver has allocated. Freeing it unmaps it, so it is freed only when it is dropped.
+struct DriverMemory(Handle<Self>);
+
+impl DriverMemory {
+    fn new(context: &Arc<Context>, bytes: usize) -> ferrule_drivers::Result<Self> {
+        // SAFETY: it writes only the address.
+        let raw = context.create(|cu, raw| unsafe { cu.cuMemHostAlloc(raw, bytes, CU_MEMHOSTALLOC_PORTABLE) })?;
+        // SAFETY: that many bytes have just been allocated.
+        unsafe { raw.cast::<u8>().write_bytes(0, bytes) };
+        let context = Arc::clone(context);
+        // SAFETY: the memory is freed once, when no copy is using it.
+        Ok(Self(Handle::new(raw, move |raw| context.clean_up(|cu| unsafe { cu.cuMemFreeHost(raw) }))))
+    }
+}
+
+impl HostMemory for DriverMemory {
+    fn address(&self) -> *mut u8 {
+        self.0.raw()
+    }
+}
+
+/// Pages of Ferrule's own that the driver has pinned. They can be unpinned and still stay mapped.
+struct Registered {
     pages: Pages,
     /// `None` once the pages are unpinned.
     context: Mutex<Option<Arc<Context>>>,
 }
 
 impl Registered {
-    pub fn new(context: &Arc<Context>, bytes: usize) -> Result<Self> {
-        let pages = Pages::new(bytes)?;
-        // SAFETY: the pages stay mapped until after they are unregistered.
-        let pin =
-            |cu: &Table| unsafe { cu.cuMemHostRegister_v2(pages.address().cast(), bytes, CU_MEMHOSTREGISTER_PORTABLE) };
-        context.run(pin).map_err(|error| error.because(format!("Asked to pin {}.", Bytes(bytes))))?;
-        Ok(Self { pages, context: Mutex::new(Some(Arc::clone(context))) })
-    }
-
     fn unpin(&self) {
         if let Some(context) = self.context.lock().take() {
             // SAFETY: the pages were registered, and no copy is using them.

@@ -4,6 +4,7 @@ mod backend;
 mod binary;
 mod compiler;
 mod context;
+mod cubin;
 mod graph;
 mod image;
 mod interop;

@@ -11,7 +11,7 @@ use super::compiler::Compiled;
 use super::context::Context;
 use super::nvrtc::c_string;
 use super::signature::{self, Entry};
-use super::{binary, probe, ptx, text};
+use super::{binary, cubin, probe, ptx, text};
 use crate::backend::{Function, Handle, Module, Stream, Value, Variable};
 use crate::launch::{Geometry, Limits};
 use crate::{Attributes, Error, Parameter, Result};
@@ -33,7 +33,16 @@ impl CudaModule {
         let module = load(context, image)?;
         let entries = match ptx {
             Some(ptx) => ptx::entries(ptx),
-            None => context.run(|cu| entries_of_module(cu, &module))?,
+            None if context.gpu.cu.cuModuleEnumerateFunctions.exists() => {
+                context.run(|cu| entries_of_module(cu, &module))?
+            }
+            None => cubin::entries(image).ok_or_else(|| {
+                Error::unavailable(
+                    "The kernels of this binary cannot be listed: a driver before CUDA 12.4 does not tell them, and its \
+                     contents are compressed. Build it with nvcc --no-compress, or install driver 550 or newer."
+                        .to_owned(),
+                )
+            })?,
         };
         let compiled = Compiled { entries, globals: ptx.map(ptx::globals).unwrap_or_default(), ..Compiled::default() };
         Ok(Self { context: Arc::clone(context), module, compiled })

@@ -172,7 +172,7 @@ impl Binder {
         if span.offset != 0 && span.bytes != 0 && !span.offset.is_multiple_of(self.slice_alignment) {
             return Err(Problem::Misplaced(index));
         }
-        Ok((Value::Array(span), Access { array, start: span.offset, end: span.offset + span.bytes, write }))
+        Ok((Value::Array(span), Access::to(array, &span, write)))
     }
 
     #[inline(never)]

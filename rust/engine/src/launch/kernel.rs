@@ -81,7 +81,15 @@ impl Kernel {
                 Some(compare(argument, &given, parameter, index))
             }
         };
-        problem.map_or(Ok(()), |problem| Err(Error::Argument(self.refusal(&problem))))
+        problem.map_or(Ok(()), |problem| Err(Error::Argument(self.refusal(&problem))))?;
+        if matches!(passing, Passing::Value) && layout.has_misaligned_fields() && !self.program.takes_packed_values()? {
+            return Err(Error::Argument(self.refusal(&format!(
+                "{} is packed, and the driver of {} misreads a packed struct that is passed by value. Pass it in a \
+                 DeviceArray, or do not pack it.",
+                layout.name, self.device.info.id
+            ))));
+        }
+        Ok(())
     }
 
     /// Refuses arguments of types that no launch would take.
@@ -133,7 +141,7 @@ impl Kernel {
         let Some(geometry) = &memo.geometry else { return Ok(()) };
         let launch = |stream: &_| self.function.launch(stream, geometry, &memo.call.values);
         if let Some(stream) = memo.last.filter(|(last, _)| *last == queue).and_then(|last| order.prolong(last)) {
-            return launch(stream);
+            return launch(stream).map(|()| self.device.backend.flush(stream));
         }
         memo.last = Some((queue, order.submit(queue, Work::Launch, &memo.call.accesses, launch)?));
         order.launches.note(&self.name);

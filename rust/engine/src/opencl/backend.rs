@@ -1,11 +1,13 @@
 //! Queues, events and copies.
 
+use std::collections::hash_map::Entry;
 use std::ptr::{null, null_mut};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ferrule_drivers::opencl::*;
 use parking_lot::Mutex;
 
+use super::allocations::Place;
 use super::context::Context;
 use super::image::{ClImage, Samplers};
 use super::memory::{Mapped, Pool};
@@ -15,13 +17,19 @@ use super::{Target, probe};
 use crate::backend::{Backend, Buffer, Compiler, DriverImage, Fence, Mapper, Module, Span, Stream};
 use crate::record::Fact;
 use crate::source::{Dialect, Unit};
-use crate::{DeviceInfo, DeviceKind, Direction, Error, HostMemory, ImageShape, Result, Sampler, allocate_host};
+use crate::{DeviceInfo, Direction, Error, HostMemory, ImageShape, Result, Sampler, allocate_host};
+
+/// NVIDIA's driver 580 counts the patterns of a fill in 32 bits, from the start of the memory object. Beyond that it hangs
+/// or faults, so a fill that reaches past this many patterns is made in pieces, each on a slice of its own.
+const MOST_PATTERNS: usize = 1 << 30;
 
 pub struct OpenCl {
     cl: &'static Table,
     pub(super) context: Arc<Context>,
-    pub(super) pool: Pool,
+    pool: Pool,
     samplers: Samplers,
+    slice_alignment: usize,
+    reads_packed_arguments: OnceLock<bool>,
     /// Maps pinned memory, and never waits for a kernel. `None` where the device shares the host's memory.
     pinning: Option<Arc<Stream>>,
     /// A buffer is mapped by one thread at a time, under the lock that its serial picks. PoCL 3.1 tells mappings apart
@@ -35,18 +43,14 @@ impl OpenCl {
         let pinning = if info.shares_host_memory { None } else { Some(Arc::new(context.new_stream(false)?)) };
         Ok(Self {
             cl: target.cl,
-            context,
-            pool: Pool::new(info, info.kind == DeviceKind::Cpu && target.works_in_host_memory()),
+            pool: Pool::new(&context, info),
             samplers: Samplers::default(),
+            slice_alignment: info.slice_alignment,
+            reads_packed_arguments: OnceLock::new(),
             pinning,
+            context,
             mapping: Default::default(),
         })
-    }
-
-    fn own_event(&self, raw: cl_event) -> Fence {
-        let cl = self.cl;
-        // SAFETY: the handle is released once. The driver keeps it for waits that are pending.
-        Fence::new(raw, move |raw| unsafe { cl.clReleaseEvent(raw) })
     }
 
     /// # Safety
@@ -58,9 +62,9 @@ impl OpenCl {
         span: Span,
         host: *mut u8,
         event: *mut cl_event,
-    ) -> Result<()> {
-        let (cl, stream, mem, host) = (self.cl, stream.raw(), mem(span), host.cast());
-        let Span { offset, bytes, .. } = span;
+    ) -> ferrule_drivers::Result<()> {
+        let (cl, stream, host, place) = (self.cl, stream.raw(), host.cast(), self.context.place_of(span)?);
+        let (mem, offset, bytes) = (place.mem, place.offset, span.bytes);
         // SAFETY: by the contract above.
         unsafe {
             match direction {
@@ -76,10 +80,33 @@ impl OpenCl {
         }
         Ok(())
     }
-}
 
-pub fn mem(span: Span) -> cl_mem {
-    span.buffer.raw as cl_mem
+    fn enqueue_fill(&self, stream: &Stream, place: &Place, bytes: usize, pattern: &[u8]) -> Result<()> {
+        let (cl, stream, width, pattern) = (self.cl, stream.raw(), pattern.len(), pattern.as_ptr().cast());
+        // SAFETY: the driver copies the pattern before it returns.
+        let fill = |event| unsafe {
+            cl.clEnqueueFillBuffer(stream, place.mem, pattern, width, place.offset, bytes, 0, null(), event)
+        };
+        Ok(if self.context.shortcuts.fills_without_event {
+            fill(null_mut())
+        } else {
+            self.context.with_event(fill).map(drop)
+        }?)
+    }
+
+    /// The event of the smallest real command: a fill of a buffer that only this stream uses.
+    fn stamp(&self, stream: &Stream) -> ferrule_drivers::Result<Fence> {
+        static PATTERN: u32 = 0;
+        let (cl, stream, size) = (self.cl, stream.raw(), size_of_val(&PATTERN));
+        let mem = match self.context.stamps.lock().entry(stream as usize) {
+            Entry::Occupied(known) => known.get().raw(),
+            Entry::Vacant(slot) => slot.insert(self.context.new_mem(CL_MEM_READ_WRITE, size)?).raw(),
+        };
+        // SAFETY: the buffer has the pattern's size, and lasts as long as the stream.
+        self.context.with_event(|event| unsafe {
+            cl.clEnqueueFillBuffer(stream, mem, (&raw const PATTERN).cast(), size, 0, size, 0, null(), event)
+        })
+    }
 }
 
 impl Backend for OpenCl {
@@ -88,18 +115,29 @@ impl Backend for OpenCl {
     }
 
     fn finish(&self, stream: &Stream) -> Result<()> {
-        // SAFETY: the handle is live.
-        Ok(unsafe { self.cl.clFinish(stream.raw()) }?)
+        // SAFETY: the handle is live. With no event to wait for, this is the only way left.
+        let fence = self.mark(stream, false).inspect_err(|_| drop(unsafe { self.cl.clFinish(stream.raw()) }))?;
+        self.wait(&fence)
     }
 
-    fn mark(&self, stream: &Stream, _timed: bool) -> Result<Fence> {
-        let (cl, mut raw) = (self.cl, null_mut());
-        // SAFETY: it writes only the handle.
-        unsafe { cl.clEnqueueMarkerWithWaitList(stream.raw(), 0, null(), &mut raw) }?;
-        let fence = self.own_event(raw);
+    fn flush(&self, stream: &Stream) {
+        if !self.context.shortcuts.starts_work_itself {
+            // SAFETY: the handle is live.
+            let _ = unsafe { self.cl.clFlush(stream.raw()) };
+        }
+    }
+
+    fn mark(&self, stream: &Stream, timed: bool) -> Result<Fence> {
+        let fence = if timed && !self.context.shortcuts.times_markers {
+            self.stamp(stream)
+        } else {
+            // SAFETY: it writes only the handle.
+            self.context
+                .with_event(|event| unsafe { self.cl.clEnqueueMarkerWithWaitList(stream.raw(), 0, null(), event) })
+        }?;
         // Without this, a poll or another queue could wait for work that was never sent.
         // SAFETY: the handle is live.
-        unsafe { cl.clFlush(stream.raw()) }?;
+        unsafe { self.cl.clFlush(stream.raw()) }?;
         Ok(fence)
     }
 
@@ -120,8 +158,7 @@ impl Backend for OpenCl {
     }
 
     fn wait(&self, fence: &Fence) -> Result<()> {
-        // SAFETY: the list has one live event.
-        Ok(unsafe { self.cl.clWaitForEvents(1, &fence.raw()) }?)
+        Ok(self.context.wait(fence)?)
     }
 
     fn nanos_between(&self, start: &Fence, end: &Fence) -> Result<i64> {
@@ -129,11 +166,19 @@ impl Backend for OpenCl {
             let (cl, event) = (self.cl, fence.raw());
             query!(cl.clGetEventProfilingInfo(event)).number(CL_PROFILING_COMMAND_END)
         };
-        Ok(time(end)?.wrapping_sub(time(start)?) as i64)
+        match (time(start)?, time(end)?) {
+            // No clock is this young. Mesa 22.3 accepts the question, and answers with a small constant.
+            (start, end) if start.min(end) < 1000 => Err(Error::unavailable(
+                "This OpenCL driver keeps no times for its events. Measure with System.nanoTime() around await()."
+                    .to_owned(),
+            )),
+            (start, end) => Ok(end.wrapping_sub(start) as i64),
+        }
     }
 
-    fn allocate(&self, _: &Stream, bytes: usize) -> Result<Option<Buffer>> {
-        self.pool.allocate(&self.context, bytes)
+    fn allocate(&self, stream: &Stream, bytes: usize) -> Result<Option<Buffer>> {
+        // NVIDIA's driver 580 loses what is written through the sub-buffers of a buffer that no command has used itself.
+        self.pool.allocate(bytes, |mem| self.enqueue_fill(stream, &Place { mem, offset: 0, slice: None }, 1, &[0]))
     }
 
     fn free(&self, _: &Stream, buffer: &Buffer) -> Result<()> {
@@ -158,24 +203,30 @@ impl Backend for OpenCl {
     }
 
     fn fill(&self, stream: &Stream, span: Span, pattern: &[u8]) -> Result<()> {
-        let (bytes, width, none) = (pattern.as_ptr().cast(), pattern.len(), null_mut());
-        // SAFETY: the driver copies the pattern before it returns.
-        Ok(unsafe {
-            self.cl.clEnqueueFillBuffer(stream.raw(), mem(span), bytes, width, span.offset, span.bytes, 0, none, none)
-        }?)
+        let (longest, end) = (MOST_PATTERNS * pattern.len(), span.offset + span.bytes);
+        if end - span.extent.0 <= longest {
+            return self.enqueue_fill(stream, &self.context.place_of(span)?, span.bytes, pattern);
+        }
+        for start in (span.offset - span.offset % self.slice_alignment..end).step_by(longest) {
+            let (from, to) = (start.max(span.offset), end.min(start + longest));
+            let place = self.context.place_within(span.part(from - span.offset, to - from), start, to)?;
+            self.enqueue_fill(stream, &place, to - from, pattern)?;
+        }
+        Ok(())
     }
 
     fn copy(&self, stream: &Stream, from: Span, to: Span) -> Result<()> {
-        let (stream, none) = (stream.raw(), null_mut());
+        let (stream, bytes, none) = (stream.raw(), to.bytes, null_mut());
+        let (from, to) = (self.context.place_of(from)?, self.context.place_of(to)?);
         // SAFETY: both spans have this size.
         Ok(unsafe {
-            self.cl.clEnqueueCopyBuffer(stream, mem(from), mem(to), from.offset, to.offset, to.bytes, 0, none, none)
+            self.cl.clEnqueueCopyBuffer(stream, from.mem, to.mem, from.offset, to.offset, bytes, 0, none, none)
         }?)
     }
 
     unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span, host: *mut u8) -> Result<()> {
         // SAFETY: by this function's contract.
-        unsafe { self.enqueue_copy(stream, direction, span, host, null_mut()) }
+        Ok(unsafe { self.enqueue_copy(stream, direction, span, host, null_mut()) }?)
     }
 
     unsafe fn start_marked_copy(
@@ -184,11 +235,15 @@ impl Backend for OpenCl {
         direction: Direction,
         span: Span,
         host: *mut u8,
+        _timed: bool,
     ) -> Result<Fence> {
-        let mut event = null_mut();
         // SAFETY: by this function's contract.
-        unsafe { self.enqueue_copy(stream, direction, span, host, &mut event) }?;
-        Ok(self.own_event(event))
+        Ok(self.context.with_event(|event| unsafe { self.enqueue_copy(stream, direction, span, host, event) })?)
+    }
+
+    unsafe fn copy_now(&self, stream: &Stream, direction: Direction, span: Span, host: *mut u8) -> Result<()> {
+        // SAFETY: by this function's contract, and the copy ends within this call.
+        self.wait(&unsafe { self.start_marked_copy(stream, direction, span, host, false) }?)
     }
 
     fn mapper(&self) -> Option<&dyn Mapper> {
@@ -234,11 +289,19 @@ impl Compiler for OpenCl {
     fn members(&self, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
         probe::members(&self.context, unit, ty, paths)
     }
+
+    fn reads_packed_arguments(&self) -> Result<bool> {
+        if let Some(known) = self.reads_packed_arguments.get() {
+            return Ok(*known);
+        }
+        let answer = probe::reads_packed_arguments(&self.context)?;
+        Ok(*self.reads_packed_arguments.get_or_init(|| answer))
+    }
 }
 
 impl Mapper for OpenCl {
     fn address_of(&self, span: Span) -> Option<*mut u8> {
-        Some((self.pool.host_address(&span.buffer)? + span.offset) as *mut u8)
+        Some(self.context.allocations.host_address(&span.buffer)?.wrapping_add(span.offset))
     }
 
     fn with_mapped(
@@ -250,10 +313,11 @@ impl Mapper for OpenCl {
     ) -> Result<()> {
         let flags = if direction == Direction::Upload { CL_MAP_WRITE_INVALIDATE_REGION } else { CL_MAP_READ };
         let _alone = self.mapping[span.buffer.serial as usize % self.mapping.len()].lock();
-        let address = self.context.map(stream, mem(span), flags, span.offset, span.bytes)?;
+        let place = self.context.place_of(span)?;
+        let address = self.context.map(stream, place.mem, flags, place.offset, span.bytes)?;
         let outcome = work(address);
         // SAFETY: it undoes the map above, and `work` has ended.
-        unsafe { self.context.unmap(stream, mem(span), address) }?;
+        unsafe { self.context.unmap(stream, place.mem, address) }?;
         outcome
     }
 }

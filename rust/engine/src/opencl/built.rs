@@ -14,6 +14,7 @@ use crate::source::{MISSING_HEADER, quote, relocate};
 use crate::{Error, Result};
 
 const SPIRV: &[u8] = &[0x03, 0x02, 0x23, 0x07];
+const FOREIGN_BINARY: &str = "It is neither SPIR-V nor a binary of this OpenCL driver.";
 
 /// A program that has built.
 pub struct Built {
@@ -36,10 +37,13 @@ impl Built {
     pub fn of_binary(context: &Arc<Context>, binary: &[u8]) -> Result<Self> {
         let (cl, target) = (context.cl, context.target);
         let raw = if !binary.starts_with(SPIRV) {
+            if target.platform_name() == "rusticl" && !is_mesas(binary) {
+                return Err(Error::Argument(FOREIGN_BINARY.to_owned()));
+            }
             let (device, none) = (target.device(), ptr::null_mut());
             // SAFETY: there is one binary, of the stated length, which the driver copies.
             unsafe { cl.clCreateProgramWithBinary(context.raw(), 1, &device, &binary.len(), &binary.as_ptr(), none) }
-                .map_err(|error| error.because("It is neither SPIR-V nor a binary of this OpenCL driver."))?
+                .map_err(|error| error.because(FOREIGN_BINARY))?
         } else if target.version >= (2, 1)
             && target.about().text(CL_DEVICE_IL_VERSION).is_ok_and(|it| it.contains("SPIR-V"))
         {
@@ -76,9 +80,10 @@ impl Built {
             log = format!("{log}\n{MISSING_HEADER}");
         }
         Err(match error.code() {
-            Some(CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BINARY) => Error::Compile { subject: subject.to_owned(), log },
-            Some(CL_INVALID_BUILD_OPTIONS) => {
-                Error::Compile { subject: format!("{subject} with {}", options.join(" ")), log }
+            // Not every driver says so when an option is the cause.
+            Some(CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BINARY | CL_INVALID_BUILD_OPTIONS) => {
+                let with = if options.is_empty() { "" } else { " with " };
+                Error::Compile { subject: format!("{subject}{with}{}", options.join(" ")), log }
             }
             _ => error.because(log).into(),
         })
@@ -95,8 +100,20 @@ impl Built {
 
     pub fn symbols(&self) -> Result<Vec<String>> {
         let (cl, raw) = (self.context.cl, self.handle.raw());
-        let symbols = query!(cl.clGetProgramInfo(raw)).text(CL_PROGRAM_KERNEL_NAMES)?;
-        Ok(symbols.split(';').filter(|symbol| !symbol.is_empty()).map(str::to_owned).collect())
+        let about = query!(cl.clGetProgramInfo(raw));
+        match about.number(CL_PROGRAM_NUM_KERNELS) {
+            // NVIDIA's driver 580 crashes when it is asked for the names of no kernels.
+            Ok(0) => Ok(Vec::new()),
+            // The build has succeeded, but for Intel's runtime a program without kernels is no executable.
+            Err(error) if error.code() == Some(CL_INVALID_PROGRAM_EXECUTABLE) => Ok(Vec::new()),
+            Err(error) => Err(error.into()),
+            Ok(_) => Ok(about
+                .text(CL_PROGRAM_KERNEL_NAMES)?
+                .split(';')
+                .filter(|it| !it.is_empty())
+                .map(str::to_owned)
+                .collect()),
+        }
     }
 
     /// The driver's own, which `of_binary` takes.
@@ -109,4 +126,13 @@ impl Built {
         about(CL_PROGRAM_BINARIES, size_of_val(&list), (&raw mut list).cast(), ptr::null_mut())?;
         Ok(binary)
     }
+}
+
+/// Mesa 22.3 aborts the process unless a binary is three words and SPIR-V. The words are the version 1, the size of the
+/// SPIR-V and a type. Newer versions start a binary with their name, and check the rest themselves.
+fn is_mesas(binary: &[u8]) -> bool {
+    let is_old_form = |(header, code): (&[u8], &[u8])| {
+        header[..8] == [1, code.len() as u32].map(u32::to_le_bytes).concat() && code.starts_with(SPIRV)
+    };
+    binary.starts_with(b"rusticl\0") || binary.split_at_checked(12).is_some_and(is_old_form)
 }

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use ferrule_drivers::opencl::*;
 use parking_lot::Mutex;
 
-use super::backend::mem;
 use super::context::{Context, Mem};
 use super::query::Query;
 use crate::backend::{DriverImage, Handle, Span, Stream};
@@ -49,20 +48,41 @@ impl ClImage {
             ImageAccess::WriteOnly => CL_MEM_WRITE_ONLY,
             ImageAccess::ReadWrite => CL_MEM_READ_WRITE,
         };
+        check_format(context, shape, flags, kind)?;
         // SAFETY: zeros are the defaults of its members.
         let mut description: cl_image_desc = unsafe { std::mem::zeroed() };
         description.image_type = kind;
         [description.image_width, description.image_height, description.image_depth] = shape.sides;
         // SAFETY: no host memory is passed.
-        let image = unsafe { context.cl.clCreateImage(context.raw(), flags, &format(shape), &description, null_mut()) };
-        let image = image.map_err(|error| match error.code() {
-            Some(CL_IMAGE_FORMAT_NOT_SUPPORTED | CL_INVALID_IMAGE_FORMAT_DESCRIPTOR) => {
-                error.because("This device lacks the format. Every device has those with 4 channels.")
-            }
-            _ => error,
-        })?;
+        let image =
+            unsafe { context.cl.clCreateImage(context.raw(), flags, &format(shape), &description, null_mut()) }?;
         Ok(Self { context: Arc::clone(context), image: context.own(image), region: shape.extent() })
     }
+}
+
+/// Drivers disagree on the status for a format that they lack, and some accept it and fail later. So they are asked first.
+fn check_format(context: &Context, shape: ImageShape, flags: cl_mem_flags, kind: cl_mem_object_type) -> Result<()> {
+    let (cl, mut count) = (context.cl, 0);
+    // SAFETY: the first call writes only the count, and the second at most that many formats.
+    let supported = unsafe {
+        cl.clGetSupportedImageFormats(context.raw(), flags, kind, 0, null_mut(), &mut count)?;
+        let mut formats = vec![format(shape); count as usize];
+        if count > 0 {
+            cl.clGetSupportedImageFormats(context.raw(), flags, kind, count, formats.as_mut_ptr(), null_mut())?;
+        }
+        formats
+    };
+    let key = |format: &cl_image_format| (format.image_channel_order, format.image_channel_data_type);
+    let has = |channels: &usize| {
+        supported.iter().any(|it| key(it) == key(&format(ImageShape { channels: *channels, ..shape })))
+    };
+    if has(&shape.channels) {
+        return Ok(());
+    }
+    let others: Vec<_> = [1, 2, 4].into_iter().filter(has).map(|channels| shape.format_name(channels)).collect();
+    let advice = if others.is_empty() { String::new() } else { format!(" It has {}.", others.join(" and ")) };
+    let (name, dimensions) = (shape.format_name(shape.channels), if shape.sides[2] == 0 { 2 } else { 3 });
+    Err(Error::Argument(format!("This device has no {dimensions}D images of the format {name}.{advice}")))
 }
 
 fn format(shape: ImageShape) -> cl_image_format {
@@ -87,17 +107,18 @@ impl DriverImage for ClImage {
     }
 
     fn copy(&self, stream: &Stream, direction: Direction, span: Span) -> Result<()> {
-        let (cl, stream, image, buffer, none) =
-            (self.context.cl, stream.raw(), self.image.raw(), mem(span), null_mut());
+        let (cl, stream, image, none) = (self.context.cl, stream.raw(), self.image.raw(), null_mut());
+        let place = self.context.place_of(span)?;
+        let (buffer, offset) = (place.mem, place.offset);
         let (origin, region) = (ORIGIN.as_ptr(), self.region.as_ptr());
         // SAFETY: origin and region have three sides, and the span has the image's size.
         Ok(unsafe {
             match direction {
                 Direction::Upload => {
-                    cl.clEnqueueCopyBufferToImage(stream, buffer, image, span.offset, origin, region, 0, none, none)
+                    cl.clEnqueueCopyBufferToImage(stream, buffer, image, offset, origin, region, 0, none, none)
                 }
                 Direction::Download => {
-                    cl.clEnqueueCopyImageToBuffer(stream, image, buffer, origin, region, span.offset, 0, none, none)
+                    cl.clEnqueueCopyImageToBuffer(stream, image, buffer, origin, region, offset, 0, none, none)
                 }
             }
         }?)

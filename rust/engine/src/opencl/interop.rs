@@ -4,11 +4,25 @@ use std::sync::Arc;
 
 use ferrule_drivers::opencl::*;
 
-use super::backend::{OpenCl, mem};
+use super::allocations::Backing;
+use super::backend::OpenCl;
+use super::context::Context;
 use super::query::{Query, query};
-use crate::backend::{Buffer, Interop, Span, Stream};
+use crate::backend::{Buffer, Division, Interop, Span, Stream};
 use crate::order::Held;
 use crate::{Error, Result};
+
+/// Lets go of a buffer of the C API when it is dropped.
+struct Adopted {
+    context: Arc<Context>,
+    buffer: Buffer,
+}
+
+impl Drop for Adopted {
+    fn drop(&mut self) {
+        self.context.allocations.remove(&self.buffer);
+    }
+}
 
 impl Interop for OpenCl {
     fn driver_device(&self) -> usize {
@@ -20,11 +34,8 @@ impl Interop for OpenCl {
     }
 
     fn expose(&self, span: Span) -> Result<(usize, Option<Held>)> {
-        if span.is_whole() {
-            return Ok((mem(span) as usize, None));
-        }
-        let part = self.context.sub_buffer(span)?;
-        Ok((part.raw::<()>() as usize, Some(Arc::new(part))))
+        let place = self.context.exact_place_of(span)?;
+        Ok((place.mem as usize, place.slice.map(|slice| slice as Held)))
     }
 
     fn adopt_buffer(&self, raw: usize, bytes: usize) -> Result<(Buffer, Held)> {
@@ -38,10 +49,16 @@ impl Interop for OpenCl {
         if bytes > size {
             return Err(Error::Argument(format!("The array needs {bytes} bytes, but the buffer has {size}.")));
         }
+        let backing = match about.number(CL_MEM_ASSOCIATED_MEMOBJECT)? {
+            0 => Backing::Buffer { raw, start: 0 },
+            parent => Backing::Buffer { raw: parent, start: about.number(CL_MEM_OFFSET)? },
+        };
         // SAFETY: the handle is live, or the questions above would have failed.
         unsafe { cl.clRetainMemObject(handle) }?;
-        // Kernels get the whole buffer, so an array in its first bytes needs no sub-buffer.
-        Ok((Buffer { raw, bytes, serial: self.pool.next_serial() }, Arc::new(self.context.own(handle))))
+        // Its owner goes on using the buffer itself, so it gets sub-buffers only where a kernel needs one. An array in its
+        // first bytes needs none.
+        let buffer = self.context.allocations.add(self.context.own(handle), backing, bytes, Division::Nowhere);
+        Ok((buffer, Arc::new(Adopted { context: Arc::clone(&self.context), buffer })))
     }
 
     fn adopt_stream(&self, raw: usize) -> Result<Stream> {
@@ -51,11 +68,9 @@ impl Interop for OpenCl {
         if about.number(CL_QUEUE_PROPERTIES)? as cl_bitfield & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0 {
             return Err(Error::Argument("The queue runs its work out of order.".to_owned()));
         }
-        // SAFETY: the handle is live, and this reference to it is released once.
-        unsafe {
-            cl.clRetainCommandQueue(handle)?;
-            Ok(Stream::new(handle, move |handle| cl.clReleaseCommandQueue(handle)))
-        }
+        // SAFETY: the handle is live.
+        unsafe { cl.clRetainCommandQueue(handle) }?;
+        Ok(self.context.own_stream(handle))
     }
 }
 

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use ferrule_drivers::opencl::*;
 
-use super::backend::mem;
-use super::context::{Context, Mem};
+use super::allocations::Place;
+use super::context::Context;
 use super::query::{Query, query};
 use crate::backend::{Function, Handle, Stream, Value};
 use crate::launch::{Geometry, Limits};
@@ -64,25 +64,25 @@ impl Kernel {
         Ok(Self { context: Arc::clone(context), handle, parameters, attributes, limits, set })
     }
 
-    /// Returns the sub-buffer, if it took one, which must live until the launch is enqueued.
+    /// For a slice it returns the place, which must live until the launch is enqueued.
     #[inline(never)]
-    fn set(&self, index: usize, value: Value) -> Result<Option<Mem>> {
+    fn set(&self, index: usize, value: Value) -> Result<Option<Place>> {
         let set = |size, value: *const u64| {
             // SAFETY: the value has at least `size` bytes, and is of the kind that the parameter takes.
             unsafe { self.context.cl.clSetKernelArg(self.handle.raw(), index as cl_uint, size, value.cast()) }
         };
-        let mut part = None;
+        let mut place = None;
         match value {
             Value::Scalar { bits, size } => set(size, &bits.to_le()),
             Value::Bytes { address, size } => set(size, address as *const u64),
             Value::Handle(handle) => set(size_of::<cl_mem>(), &handle),
             Value::Local(bytes) => set(bytes.max(1), null()),
-            Value::Array(span) if span.is_whole() => set(size_of::<cl_mem>(), &(mem(span) as u64)),
+            Value::Array(span) if span.is_whole() => set(size_of::<cl_mem>(), &(span.buffer.raw as u64)),
             Value::Array(span) => {
-                set(size_of::<cl_mem>(), &(part.insert(self.context.sub_buffer(span)?).raw::<()>() as u64))
+                set(size_of::<cl_mem>(), &(place.insert(self.context.exact_place_of(span)?).mem as u64))
             }
         }?;
-        Ok(part)
+        Ok(place)
     }
 }
 
@@ -104,7 +104,7 @@ impl Function for Kernel {
     }
 
     fn launch(&self, stream: &Stream, geometry: &Geometry, values: &[Value]) -> Result<()> {
-        let mut sub_buffers = Vec::new();
+        let mut slices = Vec::new();
         for (index, (value, last)) in values.iter().zip(&self.set).enumerate() {
             let (kind, wanted) = match value {
                 Value::Scalar { bits, size } => (*size, *bits),
@@ -114,7 +114,7 @@ impl Function for Kernel {
             };
             if kind == STALE || kind != last.kind.load(Relaxed) || wanted != last.value.load(Relaxed) {
                 last.kind.store(STALE, Relaxed);
-                sub_buffers.extend(self.set(index, *value)?);
+                slices.extend(self.set(index, *value)?);
                 last.value.store(wanted, Relaxed);
                 last.kind.store(kind, Relaxed);
             }

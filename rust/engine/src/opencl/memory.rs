@@ -1,46 +1,47 @@
 //! A pool of buffers, and pinned host memory.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use ferrule_drivers::opencl::*;
 use parking_lot::Mutex;
 
+use super::allocations::Backing;
 use super::context::{Context, Mem};
-use crate::backend::{Buffer, Stream};
+use crate::backend::{Buffer, Division, Stream};
 use crate::error::{Bytes, log_failure};
 use crate::{DeviceInfo, Error, HostMemory, Result, allocate_host};
 
-/// The pool keeps up to this share of the device's memory, in so many buffers.
+/// The pool keeps up to one part in this many of the device's memory, and at most this many buffers.
 const KEPT_SHARE: usize = 8;
 const KEPT_BUFFERS: usize = 256;
 
 /// Buffers are freed and reused in the order of one stream, so reuse needs no wait. Only a buffer of the very size is
 /// reused: a larger one would hide a kernel's overrun from Oclgrind.
 pub struct Pool {
+    context: Arc<Context>,
     capacity: usize,
-    /// Whether the buffers lie in memory of our own.
-    is_in_host_memory: bool,
+    division: Division,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
-    /// Every buffer, idle or not, by its serial, with its address on the host if it has one.
-    owned: HashMap<u64, (Mem, Option<usize>)>,
+    /// Of all buffers, idle or not.
     owned_bytes: usize,
     /// Oldest first.
     idle: VecDeque<Buffer>,
     idle_bytes: usize,
-    serial: u64,
 }
 
 impl Pool {
-    pub fn new(info: &DeviceInfo, is_in_host_memory: bool) -> Self {
-        Self { capacity: info.memory, is_in_host_memory, state: Mutex::default() }
+    pub fn new(context: &Arc<Context>, info: &DeviceInfo) -> Self {
+        let division = Division::Aligned(info.slice_alignment as u32);
+        Self { context: Arc::clone(context), capacity: info.memory, division, state: Mutex::default() }
     }
 
-    pub fn allocate(&self, context: &Context, bytes: usize) -> Result<Option<Buffer>> {
+    /// `first_use` enqueues a command on a buffer that is new.
+    pub fn allocate(&self, bytes: usize, first_use: impl Fn(cl_mem) -> Result<()>) -> Result<Option<Buffer>> {
         let mut state = self.state.lock();
         if let Some(index) = state.idle.iter().rposition(|buffer| buffer.bytes == bytes) {
             state.idle_bytes -= bytes;
@@ -48,48 +49,36 @@ impl Pool {
         }
         // Drivers allocate on first use, so it is this count that finds a full device in time.
         while state.owned_bytes + bytes > self.capacity {
-            if !state.release_oldest() {
+            if !self.release_oldest(&mut state) {
                 return Ok(None);
             }
         }
-        let (mem, address) = loop {
-            match self.create(context, bytes) {
+        let (mem, backing) = loop {
+            match self.create(bytes, &first_use) {
                 Ok(created) => break created,
                 Err(error) if !is_out_of_memory(&error) => return Err(error),
-                Err(_) if !state.release_oldest() => return Ok(None),
+                Err(_) if !self.release_oldest(&mut state) => return Ok(None),
                 Err(_) => {}
             }
         };
-        state.serial += 1;
         state.owned_bytes += bytes;
-        let buffer = Buffer { raw: mem.raw::<()>() as usize, bytes, serial: state.serial };
-        state.owned.insert(buffer.serial, (mem, address));
-        Ok(Some(buffer))
+        Ok(Some(self.context.allocations.add(mem, backing, bytes, self.division)))
     }
 
-    fn create(&self, context: &Context, bytes: usize) -> Result<(Mem, Option<usize>)> {
-        if !self.is_in_host_memory {
-            return Ok((context.new_mem(CL_MEM_READ_WRITE, bytes)?, None));
+    fn create(&self, bytes: usize, first_use: impl Fn(cl_mem) -> Result<()>) -> Result<(Mem, Backing)> {
+        if self.context.shortcuts.works_in_host_memory {
+            let memory = allocate_host(bytes)?.into();
+            return Ok((self.context.new_mem_in(&memory, 0, bytes)?, Backing::Host(memory)));
         }
-        let memory = allocate_host(bytes)?;
-        let address = memory.address() as usize;
-        Ok((context.new_mem_in(memory, bytes)?, Some(address)))
-    }
-
-    pub fn host_address(&self, buffer: &Buffer) -> Option<usize> {
-        self.state.lock().owned.get(&buffer.serial)?.1
-    }
-
-    /// For a buffer that the pool does not own.
-    pub fn next_serial(&self) -> u64 {
-        let mut state = self.state.lock();
-        state.serial += 1;
-        state.serial
+        let mem = self.context.new_mem(CL_MEM_READ_WRITE, bytes)?;
+        first_use(mem.raw())?;
+        let raw = mem.raw::<()>() as usize;
+        Ok((mem, Backing::Buffer { raw, start: 0 }))
     }
 
     pub fn trim(&self) {
         let mut state = self.state.lock();
-        while state.release_oldest() {}
+        while self.release_oldest(&mut state) {}
     }
 
     pub fn free(&self, buffer: &Buffer) {
@@ -102,18 +91,23 @@ impl Pool {
             state.idle.push_back(*buffer)
         }
         while state.idle_bytes > kept || state.idle.len() > KEPT_BUFFERS {
-            state.release_oldest();
+            self.release_oldest(&mut state);
         }
+    }
+
+    fn release_oldest(&self, state: &mut State) -> bool {
+        let Some(buffer) = state.idle.pop_front() else { return false };
+        state.idle_bytes -= buffer.bytes;
+        state.owned_bytes -= buffer.bytes;
+        self.context.allocations.remove(&buffer);
+        true
     }
 }
 
-impl State {
-    fn release_oldest(&mut self) -> bool {
-        let Some(buffer) = self.idle.pop_front() else { return false };
-        self.idle_bytes -= buffer.bytes;
-        self.owned_bytes -= buffer.bytes;
-        self.owned.remove(&buffer.serial);
-        true
+impl Drop for Pool {
+    /// Pinned memory can keep the context for much longer.
+    fn drop(&mut self) {
+        self.trim();
     }
 }
 
@@ -135,7 +129,7 @@ impl Mapped {
         let explain = |error: ferrule_drivers::Error| error.because(format!("Asked to pin {}.", Bytes(bytes)));
         let mem = context.new_mem(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes).map_err(explain)?;
         let address = context.map(stream, mem.raw(), CL_MAP_READ | CL_MAP_WRITE, 0, bytes).map_err(explain)?;
-        // SAFETY: so many bytes have just been mapped.
+        // SAFETY: that many bytes have just been mapped.
         unsafe { address.write_bytes(0, bytes) };
         Ok(Self { context: Arc::clone(context), stream: Arc::clone(stream), mem, address: address as usize })
     }

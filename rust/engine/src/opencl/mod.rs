@@ -1,5 +1,6 @@
 //! The OpenCL back end, for platforms and devices of version 1.2 and later.
 
+mod allocations;
 mod backend;
 mod built;
 mod context;
@@ -10,6 +11,7 @@ mod memory;
 mod probe;
 mod program;
 mod query;
+mod shortcuts;
 mod signature;
 
 use std::ptr;
@@ -36,22 +38,29 @@ pub(crate) fn discover(survey: &mut Survey) -> Result<()> {
         }
     }
     opencl::mend_drivers();
+    let unloadable = opencl::unloadable_drivers();
     if survey.devices.is_empty() {
-        survey
-            .misses
-            .push(format!("The OpenCL loader is installed, but it has no usable device.\n{}.", opencl::ADVICE));
+        // Whoever has a driver that does not load needs no advice to install one.
+        let advice = if unloadable.is_empty() { format!("\n{}.", opencl::ADVICE) } else { String::new() };
+        survey.misses.push(format!("The OpenCL loader is installed, but it has no usable device.{advice}"));
     }
+    survey.misses.extend(unloadable);
     Ok(())
 }
 
 fn discover_on(cl: &'static Table, platform: cl_platform_id, survey: &mut Survey) -> Result<()> {
     let about = query!(cl.clGetPlatformInfo(platform));
     // The loader exports every function, and jumps to null for one that an old platform lacks.
-    let version = checked_version(&about.text(CL_PLATFORM_NAME)?, &about.text(CL_PLATFORM_VERSION)?)?;
+    let name = about.text(CL_PLATFORM_NAME)?;
+    let version = checked_version(&name, &about.text(CL_PLATFORM_VERSION)?)?;
     // SAFETY: `list` passes a count and memory for that many handles.
     let devices = list(CL_DEVICE_NOT_FOUND, |count, to, found| unsafe {
         cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, to, found)
     })?;
+    if devices.is_empty() {
+        let advice = if name == "rusticl" { " Name Mesa's driver in RUSTICL_ENABLE, such as llvmpipe." } else { "" };
+        survey.misses.push(format!("The OpenCL platform {name} has no device.{advice}"));
+    }
     for device in devices {
         let target = Target { cl, platform: platform as usize, device: device as usize, version };
         match target.describe(format!("opencl:{}", survey.devices.len())) {
@@ -112,15 +121,9 @@ impl Target {
         query!(cl.clGetDeviceInfo(device))
     }
 
-    /// Whether a buffer that is given the host's memory is that memory, with no copy to keep in step. OpenCL has no
-    /// such question, but it is so on those of PoCL's devices that share memory without being told.
-    fn works_in_host_memory(self) -> bool {
+    fn platform_name(self) -> String {
         let (cl, platform) = (self.cl, self.platform as cl_platform_id);
-        let is_fine = |sharing| sharing as cl_bitfield & CL_DEVICE_SVM_FINE_GRAIN_BUFFER != 0;
-        query!(cl.clGetPlatformInfo(platform))
-            .text(CL_PLATFORM_NAME)
-            .is_ok_and(|it| it == "Portable Computing Language")
-            && self.about().number(CL_DEVICE_SVM_CAPABILITIES).is_ok_and(is_fine)
+        query!(cl.clGetPlatformInfo(platform)).text(CL_PLATFORM_NAME).unwrap_or_default()
     }
 
     fn describe(self, id: String) -> Result<DeviceInfo> {
@@ -158,7 +161,8 @@ impl Target {
             shares_host_memory: about
                 .number(CL_DEVICE_HOST_UNIFIED_MEMORY)
                 .map_or(kind == DeviceKind::Cpu, |it| it != 0),
-            has_double: about.number(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE)? != 0,
+            // Apple's GPUs have no doubles, but report a preferred vector width for them. Some drivers refuse the question.
+            has_double: about.number(CL_DEVICE_DOUBLE_FP_CONFIG).is_ok_and(|abilities| abilities != 0),
         })
     }
 }

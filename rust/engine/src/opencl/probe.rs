@@ -48,6 +48,18 @@ pub fn members(context: &Arc<Context>, unit: &Unit, ty: &str, paths: &[String]) 
     Ok(answers.map(|answers| answers.chunks(4).map(fact).collect()))
 }
 
+/// Mesa lays a packed struct out correctly, but reads the fields of one that is passed by value from aligned addresses.
+pub fn reads_packed_arguments(context: &Arc<Context>) -> Result<bool> {
+    let text = format!(
+        "struct __attribute__((packed)) Packed {{ char a; int b; short c; }};
+         kernel void {PROBE}(global long* answers, struct Packed value) {{ answers[0] = value.b; answers[1] = value.c; }}"
+    );
+    match run(&Built::of_source(context, PROBE, &text, &[])?, 2, &[1, 2, 3, 4, 5, 6, 7]) {
+        Err(Error::Driver(error)) if error.code() == Some(CL_INVALID_ARG_SIZE) => Ok(false),
+        answers => Ok(answers? == [0x0504_0302, 0x0706]),
+    }
+}
+
 /// The built-in types, each with the preprocessor's condition for the device having it.
 fn candidates() -> Vec<(String, &'static str)> {
     let mut candidates = vec![("void".to_owned(), "1"), ("bool".to_owned(), "1")];
@@ -97,11 +109,12 @@ fn ask(context: &Arc<Context>, unit: &Unit, questions: &[String]) -> Result<Opti
             log::debug!("A question about {} does not compile:\n{log}", unit.name);
             Ok(None)
         }
-        probe => run(&probe?, questions.len()).map(Some),
+        probe => run(&probe?, questions.len(), &[]).map(Some),
     }
 }
 
-fn run(probe: &Built, count: usize) -> Result<Vec<i64>> {
+/// Launches a probe, and returns the `count` answers that it writes. `value` is its second argument, unless it is empty.
+fn run(probe: &Built, count: usize, value: &[u8]) -> Result<Vec<i64>> {
     let (context, cl) = (&probe.context, probe.context.cl);
     let mut answers = vec![0i64; count];
     let (bytes, to) = (size_of_val(&answers[..]), answers.as_mut_ptr().cast());
@@ -111,6 +124,9 @@ fn run(probe: &Built, count: usize) -> Result<Vec<i64>> {
     // SAFETY: the kernel's one work item writes `count` longs, and the read blocks.
     unsafe {
         cl.clSetKernelArg(kernel.raw(), 0, size_of::<cl_mem>(), (&raw const raw).cast())?;
+        if !value.is_empty() {
+            cl.clSetKernelArg(kernel.raw(), 1, value.len(), value.as_ptr().cast())?;
+        }
         cl.clEnqueueNDRangeKernel(stream.raw(), kernel.raw(), 1, null(), &1, &1, 0, null(), null_mut())?;
         cl.clEnqueueReadBuffer(stream.raw(), raw, CL_TRUE, 0, bytes, to, 0, null(), null_mut())?;
     }

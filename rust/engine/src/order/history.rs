@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{ArrayId, QueueId, Ticket};
+use crate::backend::Span;
 
 /// Beyond this many entries, ranges are merged. That can only add waits, and keeps each launch's cost bounded.
 const MOST_ENTRIES: usize = 64;
@@ -17,6 +18,11 @@ pub struct Access {
 }
 
 impl Access {
+    #[inline]
+    pub fn to(array: ArrayId, span: &Span, write: bool) -> Self {
+        Self { array, start: span.extent.0, end: span.extent.1, write }
+    }
+
     /// Both are of one array.
     #[inline]
     pub(super) fn conflicts(&self, other: &Self) -> bool {

@@ -18,7 +18,7 @@ use self::history::History;
 pub use self::timeline::Marker;
 use self::timeline::Timeline;
 use crate::Result;
-use crate::backend::{Backend, Span, Stream};
+use crate::backend::{Backend, Fence, Span, Stream};
 use crate::error::log_failure;
 use crate::fault::Launches;
 use crate::launch::Memo;
@@ -112,7 +112,7 @@ impl Order {
     #[inline]
     pub fn find(&self, key: u64, offset: usize, bytes: usize) -> Option<(ArrayId, Span)> {
         let array = key as u32 as ArrayId;
-        Some((array, self.arrays.get(array).filter(|entry| entry.key == key)?.whole.part(offset, bytes)))
+        Some((array, Span::new(self.arrays.get(array).filter(|entry| entry.key == key)?.whole.buffer, offset, bytes)))
     }
 
     /// While it stays the same, so do the answers of `find` and `implied`.
@@ -182,8 +182,22 @@ impl Order {
             self.follow_other_queues(queue, accesses)?;
         }
         enqueue(&self.queues[queue].stream)?;
+        self.backend.flush(&self.queues[queue].stream);
         self.issue(queue, work, footprint, accesses);
         Ok(self.clock)
+    }
+
+    /// Like `submit`, for work that comes with a fence of its own.
+    pub fn submit_marked(
+        &mut self,
+        queue: QueueId,
+        accesses: &[Access],
+        enqueue: impl FnOnce(&Stream) -> Result<Fence>,
+    ) -> Result<Marker> {
+        let mut fence = None;
+        self.queues[queue].poll_if_crowded(&*self.backend)?;
+        self.submit(queue, Work::Other, accesses, |stream| enqueue(stream).map(|it| fence = Some(it)))?;
+        Ok(self.queues[queue].add_marker(fence.expect("the work was enqueued")))
     }
 
     #[inline(never)]

@@ -89,14 +89,20 @@ impl Timeline {
 
     #[inline(never)]
     pub fn mark(&mut self, backend: &dyn Backend, timed: bool) -> Result<Marker> {
-        if self.markers.len() > UNPOLLED_MARKERS {
-            self.poll(backend, self.issued)?;
-        }
-        let fence = Arc::new(backend.mark(&self.stream, timed)?);
-        let marker = Marker { fence, ticket: self.issued, stream: self.serial, queue: self.id };
+        self.poll_if_crowded(backend)?;
+        Ok(self.add_marker(backend.mark(&self.stream, timed)?))
+    }
+
+    pub fn poll_if_crowded(&mut self, backend: &dyn Backend) -> Result<()> {
+        if self.markers.len() > UNPOLLED_MARKERS { self.poll(backend, self.issued) } else { Ok(()) }
+    }
+
+    /// The fence follows all work so far.
+    pub fn add_marker(&mut self, fence: Fence) -> Marker {
+        let marker = Marker { fence: Arc::new(fence), ticket: self.issued, stream: self.serial, queue: self.id };
         self.markers.push_back(marker.clone());
         self.unmarked = None;
-        Ok(marker)
+        marker
     }
 
     /// The first marker after a ticket, or `None` if that work is done.

@@ -51,6 +51,17 @@ impl Layout {
         self.members[0].leaf.is_none()
     }
 
+    /// Whether packing can put a number at an address that is no multiple of its size.
+    pub(crate) fn has_misaligned_fields(&self) -> bool {
+        let widest = |whole: &Member| {
+            let within = self.members.iter().filter(|it| it.path == whole.path || whole.holds(it));
+            within.filter_map(|it| Some(it.leaf?.0.size())).max().unwrap_or(1)
+        };
+        // Only the first element of an array is listed, so its size stands for the places of the others.
+        self.align < widest(&self.members[0])
+            || self.members.iter().any(|it| !(it.offset | it.size).is_multiple_of(widest(it)))
+    }
+
     /// Whether it is this built-in type.
     pub(crate) fn is(&self, ty: Type) -> bool {
         self.members[0].fits(ty)

@@ -16,11 +16,12 @@ pub fn relocate(log: &str, prefix: &str, text: &str) -> String {
     log.lines().map(|line| relocated(line).unwrap_or_else(|| line.to_owned())).collect::<Vec<_>>().join("\n")
 }
 
-/// Adds the source line to each message that names one and does not show it, as PoCL's do not.
+/// Adds the source line to each message that names one and does not show it, as PoCL's and Mesa's do not.
 pub fn quote(log: &str, text: &str) -> String {
     let lines: Vec<_> = if log.is_empty() { Vec::new() } else { text.lines().collect() };
     let marks: Vec<_> = lines.iter().zip(1..).filter_map(|(line, at)| mark(line, at)).collect();
     let named = |message: &str| {
+        let message = format!(" {message}");
         marks.iter().enumerate().find_map(|(index, mark)| {
             let number: usize = message.split_once(&format!(" {}:", mark.file))?.1.split(':').next()?.parse().ok()?;
             let at = mark.at.checked_add(number.checked_sub(mark.next)?)?;

@@ -110,7 +110,8 @@ impl Includes for InFolders<'_> {
             return Ok(Some(file));
         }
         for folder in beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path)) {
-            if let Ok(path) = folder.join(name).canonicalize()
+            // On Windows the standard library's result starts with \\?\, which Java 17 refuses.
+            if let Ok(path) = dunce::canonicalize(folder.join(name))
                 && let Some(file) = self.includes.find("", &path.to_string_lossy())?
             {
                 self.found.push(file.name.clone());

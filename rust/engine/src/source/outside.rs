@@ -19,7 +19,8 @@ impl Unit {
 
         let mut files = BTreeMap::new();
         while let Some((from, name)) = wanted.pop() {
-            for path in folders.iter().chain([&from]).filter_map(|folder| folder.join(&name).canonicalize().ok()) {
+            for path in folders.iter().chain([&from]).filter_map(|folder| dunce::canonicalize(folder.join(&name)).ok())
+            {
                 if path.is_file() && !files.contains_key(&path) {
                     let bytes = fs::read(&path).ok()?;
                     note_includes(&String::from_utf8_lossy(&bytes), path.parent()?, &mut wanted)?;

@@ -76,7 +76,8 @@ impl Pipeline<'_> {
             if let Some(end) = self.next_run(sent, ready, in_flight.len()) {
                 let (part, address) = (self.span.part(sent, end - sent), self.lease.address(sent));
                 // SAFETY: a run lies within one block, and the lease is kept until its stream is empty.
-                let fence = unsafe { backend.start_marked_copy(self.lease.stream(), self.direction, part, address) }?;
+                let fence =
+                    unsafe { backend.start_marked_copy(self.lease.stream(), self.direction, part, address, false) }?;
                 in_flight.push_back((fence, end));
                 sent = end;
             } else if let Some((fence, end)) = in_flight.front()
@@ -90,7 +91,7 @@ impl Pipeline<'_> {
             }
             patience = Patience::default();
         }
-        if in_flight.is_empty() { Ok(()) } else { backend.finish(self.lease.stream()) }
+        in_flight.iter().try_for_each(|(fence, _)| backend.wait(fence))
     }
 
     /// Where the device's next copy should end, if one should start now.

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::Direction;
 use super::plan::SMALL;
 use super::trial::Trials;
+use super::workers::Employer;
 use crate::backend::{Backend, Span, Stream};
 use crate::error::log_failure;
 use crate::{HostMemory, Result};
@@ -25,6 +26,7 @@ pub struct Ring {
     pub(super) trials: Trials,
     state: Mutex<State>,
     freed: Condvar,
+    _workers: Employer,
 }
 
 struct State {
@@ -46,7 +48,13 @@ pub(super) struct Lease<'a> {
 impl Ring {
     pub fn new(backend: Arc<dyn Backend>) -> Self {
         let state = State { idle: VecDeque::new(), unmade: CAPACITY / BLOCK, streams: Vec::new() };
-        Self { backend, trials: Trials::default(), state: Mutex::new(state), freed: Condvar::new() }
+        Self {
+            backend,
+            trials: Trials::default(),
+            state: Mutex::new(state),
+            freed: Condvar::new(),
+            _workers: Employer::new(),
+        }
     }
 
     /// Takes as many blocks as can be had for so many bytes. It waits if other transfers have them all.
@@ -113,9 +121,8 @@ impl Lease<'_> {
     /// # Safety
     /// `host` is valid for the span's size.
     pub unsafe fn copy(&self, direction: Direction, span: Span, host: *mut u8) -> Result<()> {
-        // SAFETY: by the contract above, and the copy ends within this call.
-        unsafe { self.ring.backend.start_copy(self.stream(), direction, span, host) }?;
-        self.ring.backend.finish(self.stream())
+        // SAFETY: by the contract above.
+        unsafe { self.ring.backend.copy_now(self.stream(), direction, span, host) }
     }
 
     /// Waits for whatever a failed transfer has left in flight.

@@ -1,4 +1,5 @@
-//! The threads that help with large transfers. All devices share them, and they sleep when there are none.
+//! The threads that help with large transfers. All devices share them. They sleep between transfers, and end once no
+//! device is open.
 //!
 //! A pool's scope would wait for every helper to wake, and for those that other transfers hold. Here a caller that has
 //! finished takes back its invitations, and waits only for the helpers that have come.
@@ -7,15 +8,19 @@ use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 use std::{mem, thread};
 
 use ferrule_drivers::settings;
 use parking_lot::{Condvar, Mutex};
 
-use crate::Result;
+use crate::{Result, background};
 
 /// It takes this many to keep PCIe 5 fed on a server whose memory is busy.
 const ENOUGH_THREADS: usize = 15;
+
+/// With no device open, a thread waits this long for another copy between a Java array and a `HostBuffer`.
+const LINGER: Duration = Duration::from_millis(50);
 
 static MOST_THREADS: LazyLock<usize> = LazyLock::new(|| {
     let number = |name| settings::get(name)?.parse().ok().filter(|count| *count > 0);
@@ -23,12 +28,33 @@ static MOST_THREADS: LazyLock<usize> = LazyLock::new(|| {
     number("ferrule.transfer.threads").unwrap_or(processors.unwrap_or(1).min(ENOUGH_THREADS))
 });
 
-static BOARD: Mutex<Board> = Mutex::new(Board { invitations: VecDeque::new(), threads: 0 });
+static BOARD: Mutex<Board> = Mutex::new(Board { invitations: VecDeque::new(), threads: 0, employers: 0 });
 static INVITED: Condvar = Condvar::new();
 
 struct Board {
     invitations: VecDeque<Arc<Job>>,
     threads: usize,
+    employers: usize,
+}
+
+/// The threads stay for as long as one of these exists. Each open device has one.
+pub struct Employer(());
+
+impl Employer {
+    pub fn new() -> Self {
+        BOARD.lock().employers += 1;
+        Self(())
+    }
+}
+
+impl Drop for Employer {
+    fn drop(&mut self) {
+        let mut board = BOARD.lock();
+        board.employers -= 1;
+        if board.employers == 0 {
+            INVITED.notify_all();
+        }
+    }
 }
 
 type Help<'a> = &'a (dyn Fn() -> Result<()> + Sync);
@@ -67,9 +93,7 @@ fn invite(job: &Arc<Job>, helpers: usize) {
     let mut board = BOARD.lock();
     board.invitations.extend((0..helpers).map(|_| Arc::clone(job)));
     // Without another thread, a transfer is only slower.
-    while board.threads < helpers
-        && thread::Builder::new().name(format!("ferrule-copy-{}", board.threads)).spawn(serve).is_ok()
-    {
+    while board.threads < helpers && background::spawn(format!("ferrule-copy-{}", board.threads), serve).is_ok() {
         board.threads += 1;
     }
     drop(board);
@@ -79,7 +103,14 @@ fn invite(job: &Arc<Job>, helpers: usize) {
 fn serve() {
     loop {
         let mut board = BOARD.lock();
-        INVITED.wait_while(&mut board, |board| board.invitations.is_empty());
+        while board.invitations.is_empty() {
+            if board.employers > 0 {
+                INVITED.wait(&mut board);
+            } else if INVITED.wait_for(&mut board, LINGER).timed_out() && board.invitations.is_empty() {
+                board.threads -= 1;
+                return;
+            }
+        }
         let job = board.invitations.pop_front().expect("there is an invitation");
         job.inside.fetch_add(1, Ordering::Relaxed);
         let others = board.invitations.len().min(2);

@@ -1,4 +1,7 @@
 //! A driver of CUDA 12.0, or of `FAKE_CUDA_VERSION`. Only the first GPU has pools, and a launch needs a current context.
+//!
+//! `FAKE_CUDA_CAPABILITY` is the GPUs' major compute capability. With `FAKE_CONFIDENTIAL` the driver pins only memory that
+//! it has allocated itself.
 
 use std::cell::RefCell;
 use std::env;
@@ -34,7 +37,9 @@ macro_rules! functions {
 
 fn attribute(attribute: CUdevice_attribute, device: usize) -> i32 {
     match attribute {
-        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => 9,
+        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => {
+            env::var("FAKE_CUDA_CAPABILITY").map_or(9, |it| it.parse().unwrap())
+        }
         CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR | CU_DEVICE_ATTRIBUTE_INTEGRATED => 0,
         CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED => (device == 0).into(),
         CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X => i32::MAX,
@@ -97,7 +102,16 @@ functions! { DoesNothing, true:
     fn cuMemPoolTrimTo(mut machine, pool: usize, _: usize) { machine.value("pool", pool); }
     fn cuMemAllocFromPoolAsync(machine, to: *mut usize, bytes: usize, _: usize, _: usize) { *to = allocate(machine, bytes) }
     fn cuMemAlloc_v2(machine, to: *mut usize, bytes: usize) { *to = allocate(machine, bytes) }
-    fn cuMemHostRegister_v2(mut machine, address: usize, bytes: usize, _: u32) { machine.pin(address, bytes) }
+    fn cuMemHostRegister_v2(mut machine, address: usize, bytes: usize, _: u32) {
+        if env::var("FAKE_CONFIDENTIAL").is_ok() {
+            return CUDA_ERROR_NOT_SUPPORTED as i32;
+        }
+        machine.pin(address, bytes)
+    }
+    fn cuMemHostAlloc(mut machine, to: *mut usize, bytes: usize, _: u32) {
+        *to = machine.allocate(bytes);
+        machine.pin(*to, bytes)
+    }
     fn cuMemsetD32Async(mut machine, to: usize, word: u32, count: usize, _: usize) {
         machine.fill(to, 4 * count, word.to_ne_bytes().into())
     }
@@ -123,6 +137,12 @@ functions! { DoesNothing, true:
         machine.value("stream", stream);
         let [values, amount] = *arguments;
         machine.add(*values.cast(), (groups * width) as usize, *amount.cast());
+    }
+
+    fn cuStreamGetCaptureInfo_v2(_, _: usize, status: *mut u32) { *status = CU_STREAM_CAPTURE_STATUS_NONE }
+    fn cuLaunchHostFunc(_, _: usize, function: extern "system" fn(usize), data: usize) {
+        // At once, and on a thread that ends afterwards.
+        std::thread::spawn(move || function(data));
     }
 
     fn cuGraphCreate(mut machine, to: *mut usize, _: u32) { *to = machine.create("graph", 0, 0) }
@@ -163,6 +183,10 @@ functions! { OnlySaysSo, false:
     fn cuMemFreeAsync(mut machine, address: usize, _: usize) { free(&mut machine, address) }
     fn cuMemFree_v2(mut machine, address: usize) { free(&mut machine, address) }
     fn cuMemHostUnregister(mut machine, address: usize) { machine.unpin(address) }
+    fn cuMemFreeHost(mut machine, address: usize) {
+        machine.unpin(address);
+        machine.free(address)
+    }
 }
 
 #[unsafe(no_mangle)]

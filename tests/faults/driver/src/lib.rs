@@ -8,6 +8,9 @@
 mod cuda;
 mod machine;
 mod opencl;
+mod sharing;
+#[cfg(target_os = "linux")]
+mod signals;
 
 use machine::{RESUMED, machine};
 

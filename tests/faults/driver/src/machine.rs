@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard};
 
+use crate::sharing::Sharing;
+
 static MACHINE: LazyLock<Mutex<Machine>> = LazyLock::new(Mutex::default);
 pub static RESUMED: Condvar = Condvar::new();
 
@@ -27,6 +29,7 @@ pub struct Machine {
     pending: VecDeque<Work>,
     done: usize,
     complaints: Vec<String>,
+    pub sharing: Sharing,
 }
 
 /// How a call that is made to fail differs from one that is not.
@@ -45,7 +48,7 @@ pub fn machine() -> Locked {
 pub fn call(name: &'static str, failing: Failing, body: impl FnOnce(Locked) -> i32) -> i32 {
     let mut machine = machine();
     machine.calls += 1;
-    if !machine.failing.contains(&machine.calls) {
+    if !machine.is_failing() {
         return body(machine);
     }
     machine.failed.get_or_insert(name);
@@ -68,6 +71,11 @@ impl Machine {
         let first = self.calls + nth;
         (self.failing, self.status) = (first..first.saturating_add(count), status);
         self.failed = self.failed.filter(|_| count == 0);
+    }
+
+    /// Whether the call that is under way is made to fail.
+    pub fn is_failing(&self) -> bool {
+        self.failing.contains(&self.calls)
     }
 
     /// What was done wrong, and what is still alive. It is empty if nothing is.
@@ -105,6 +113,16 @@ impl Machine {
 
     pub fn complain(&mut self, complaint: String) {
         self.complaints.push(complaint);
+    }
+
+    /// The address of an OpenCL memory object that the next command uses.
+    pub fn reach(&mut self, queue: usize, mem: usize, writes: bool) -> usize {
+        self.value("queue", queue);
+        let (place, done) = (self.end() + 1, self.done);
+        if !self.sharing.allows(queue, mem, writes, place, done) {
+            self.complain("two queues use overlapping memory objects at once".to_owned());
+        }
+        *self.value("buffer", mem)
     }
 
     pub fn allocate(&mut self, bytes: usize) -> usize {

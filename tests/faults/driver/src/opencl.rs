@@ -10,6 +10,7 @@ use ferrule_drivers::opencl::*;
 
 use crate::machine::Failing::{DoesNothing, OnlySaysSo};
 use crate::machine::{Locked, call, finish};
+use crate::sharing::Object;
 
 /// Where the functions of OpenCL 1.2 begin in the table.
 const FIRST_OF_1_2: usize = 93;
@@ -28,7 +29,7 @@ static TABLE: LazyLock<[usize; 256]> = LazyLock::new(|| {
 /// The platform and its two devices.
 static FIXED: LazyLock<[usize; 3]> = LazyLock::new(|| [TABLE.as_ptr() as usize; 3]);
 
-/// By kernel, the buffer's address and the amount.
+/// By kernel, the buffer and the amount.
 static ARGUMENTS: Mutex<BTreeMap<usize, [usize; 2]>> = Mutex::new(BTreeMap::new());
 
 /// Declares functions, and `$list`, which pairs each with its place in the table.
@@ -73,6 +74,12 @@ fn create(machine: &mut Locked, kind: &'static str, value: usize) -> usize {
     machine.create(kind, TABLE.as_ptr() as usize, value)
 }
 
+fn create_buffer(machine: &mut Locked, object: Object) -> usize {
+    let handle = create(machine, "buffer", object.addresses.start);
+    machine.sharing.objects.insert(handle, object);
+    handle
+}
+
 unsafe fn put<T>(to: *mut T, value: T) {
     if !to.is_null() {
         unsafe { *to = value };
@@ -104,6 +111,8 @@ fn about_device(is_second: bool, name: u32) -> Vec<u8> {
         CL_DEVICE_HOST_UNIFIED_MEMORY => numbers(&[is_second.into()]),
         CL_DEVICE_ENDIAN_LITTLE => numbers(&[(!is_second || env::var("FAKE_BIG_ENDIAN").is_err()).into()]),
         CL_DEVICE_GLOBAL_MEM_SIZE | CL_DEVICE_MAX_MEM_ALLOC_SIZE => numbers(&[1 << 30]),
+        // As on Apple's GPUs, the preferred vector width says otherwise.
+        CL_DEVICE_DOUBLE_FP_CONFIG => numbers(&[0]),
         CL_DEVICE_MAX_WORK_ITEM_SIZES => numbers(&[256; 3]),
         _ => numbers(&[256]),
     }
@@ -128,7 +137,7 @@ unsafe fn mark(machine: &mut Locked, event: *mut usize) {
 }
 
 fn transfer(machine: &mut Locked, upload: bool, queue: usize, mem: usize, offset: usize, bytes: usize, host: usize) {
-    let (device, address) = (*machine.value("queue", queue), *machine.value("buffer", mem));
+    let (device, address) = (*machine.value("queue", queue), machine.reach(queue, mem, upload));
     machine.transfer(upload, host, address + offset, bytes, device == fixed(1));
 }
 
@@ -140,7 +149,15 @@ functions! { others, DoesNothing:
     3 fn clGetDeviceInfo(_, device: usize, name: u32, room: usize, to: *mut u8, size: *mut usize) {
         answer(about_device(device == fixed(2), name), room, to, size)
     }
-    30 fn clBuildProgram(mut machine, program: usize) { machine.value("program", program); }
+    20 fn clGetMemObjectInfo(mut machine, mem: usize, _: u32, room: usize, to: *mut u8, size: *mut usize) {
+        machine.value("buffer", mem);
+        answer(numbers(&[1]), room, to, size)
+    }
+    30 fn clBuildProgram(mut machine, program: usize) {
+        machine.value("program", program);
+        #[cfg(target_os = "linux")]
+        crate::signals::on_build();
+    }
     32 fn clGetProgramInfo(_, _: usize, name: u32, room: usize, to: *mut u8, size: *mut usize) {
         match name {
             CL_PROGRAM_BINARIES => **to.cast::<*mut u8>() = 1,
@@ -151,8 +168,8 @@ functions! { others, DoesNothing:
     33 fn clGetProgramBuildInfo(_, _: usize, _: usize, _: u32, room: usize, to: *mut u8, size: *mut usize) {
         answer(text(""), room, to, size)
     }
-    38 fn clSetKernelArg(mut machine, kernel: usize, index: u32, _: usize, value: *const u8) {
-        let value = if index == 0 { *machine.value("buffer", *value.cast()) } else { *value.cast::<u32>() as usize };
+    38 fn clSetKernelArg(_, kernel: usize, index: u32, _: usize, value: *const u8) {
+        let value = if index == 0 { *value.cast() } else { *value.cast::<u32>() as usize };
         ARGUMENTS.lock().unwrap().entry(kernel).or_default()[index as usize] = value;
     }
     39 fn clGetKernelInfo(_, _: usize, name: u32, room: usize, to: *mut u8, size: *mut usize) {
@@ -180,28 +197,38 @@ functions! { others, DoesNothing:
         transfer(&mut machine, true, queue, mem, offset, bytes, host);
         mark(&mut machine, event);
     }
-    50 fn clEnqueueCopyBuffer(mut machine, _: usize, from: usize, to: usize, at: usize, to_at: usize, bytes: usize) {
-        let (from, to) = (*machine.value("buffer", from), *machine.value("buffer", to));
+    50 fn clEnqueueCopyBuffer(mut machine, queue: usize, from: usize, to: usize, at: usize, to_at: usize, bytes: usize) {
+        let (from, to) = (machine.reach(queue, from, false), machine.reach(queue, to, true));
         machine.copy(from + at, to + to_at, bytes);
     }
     59 fn clEnqueueNDRangeKernel(mut machine, queue: usize, kernel: usize, _: u32, _: usize, items: *const usize) {
-        machine.value("queue", queue);
         machine.value("kernel", kernel);
         let [values, amount] = ARGUMENTS.lock().unwrap()[&kernel];
+        let values = machine.reach(queue, values, true);
         machine.add(values, *items, amount as i32);
     }
     101 fn clGetKernelArgInfo(_, _: usize, index: u32, name: u32, room: usize, to: *mut u8, size: *mut usize) {
         answer(about_parameter(index as usize, name), room, to, size)
     }
-    102 fn clEnqueueFillBuffer(mut machine, _: usize, mem: usize, pattern: *const u8, width: usize, at: usize, bytes: usize) {
-        let address = *machine.value("buffer", mem);
-        machine.fill(address + at, bytes, slice::from_raw_parts(pattern, width).into());
+    102 fn clEnqueueFillBuffer(
+        mut machine, queue: usize, mem: usize, pattern: *const u8, width: usize, at: usize, bytes: usize, _: u32, _: usize,
+        event: *mut usize
+    ) {
+        // As Apple's driver does, it writes other bytes unless it is asked for an event.
+        let pattern = if event.is_null() { vec![0xee] } else { slice::from_raw_parts(pattern, width).into() };
+        let address = machine.reach(queue, mem, true);
+        machine.fill(address + at, bytes, pattern);
+        mark(&mut machine, event);
     }
     105 fn clEnqueueMarkerWithWaitList(mut machine, queue: usize, _: u32, _: usize, event: *mut usize) {
         machine.value("queue", queue);
         mark(&mut machine, event);
     }
-    106 fn clEnqueueBarrierWithWaitList(mut machine, _: usize, _: u32, event: *const usize) { machine.value("event", *event); }
+    106 fn clEnqueueBarrierWithWaitList(mut machine, queue: usize, _: u32, event: *const usize) {
+        let place = *machine.value("event", *event);
+        let awaited = machine.sharing.awaited.entry(queue).or_default();
+        *awaited = place.max(*awaited);
+    }
 }
 
 makers! { creating:
@@ -209,7 +236,7 @@ makers! { creating:
     9 fn clCreateCommandQueue(mut machine, _: usize, device: usize, _: u64) { create(&mut machine, "queue", device) }
     14 fn clCreateBuffer(mut machine, _: usize, _: u64, bytes: usize, _: usize) {
         let address = machine.allocate(bytes);
-        create(&mut machine, "buffer", address)
+        create_buffer(&mut machine, Object { parent: None, addresses: address..address + bytes })
     }
     26 fn clCreateProgramWithSource(mut machine, _: usize, _: u32, _: usize, _: usize) { create(&mut machine, "program", 0) }
     27 fn clCreateProgramWithBinary(mut machine, _: usize, _: u32, _: usize, _: usize, _: usize, _: usize) {
@@ -223,6 +250,10 @@ makers! { creating:
         machine.pin(address, bytes);
         address
     }
+    82 fn clCreateSubBuffer(mut machine, parent: usize, _: u64, _: u32, region: &cl_buffer_region) {
+        let start = *machine.value("buffer", parent) + region.origin;
+        create_buffer(&mut machine, Object { parent: Some(parent), addresses: start..start + region.size })
+    }
 }
 
 functions! { releasing, OnlySaysSo:
@@ -230,14 +261,22 @@ functions! { releasing, OnlySaysSo:
     11 fn clReleaseCommandQueue(mut machine, queue: usize) { machine.release("queue", queue); }
     18 fn clReleaseMemObject(mut machine, mem: usize) {
         let address = machine.release("buffer", mem);
-        machine.free(address);
+        if machine.sharing.objects.remove(&mem).is_some_and(|it| it.parent.is_none()) {
+            machine.free(address);
+        }
     }
     29 fn clReleaseProgram(mut machine, program: usize) { machine.release("program", program); }
     37 fn clReleaseKernel(mut machine, kernel: usize) { machine.release("kernel", kernel); }
     41 fn clWaitForEvents(machine, _: u32, event: *const usize) { finish(machine).value("event", *event); }
     44 fn clReleaseEvent(mut machine, event: usize) { machine.release("event", event); }
     47 fn clFinish(machine, queue: usize) { finish(machine).value("queue", queue); }
-    58 fn clEnqueueUnmapMemObject(mut machine, _: usize, _: usize, address: usize) { machine.unpin(address) }
+    58 fn clEnqueueUnmapMemObject(mut machine, _: usize, _: usize, address: usize, _: u32, _: usize, event: *mut usize) {
+        machine.unpin(address);
+        // A call that fails gives no event.
+        if !machine.is_failing() {
+            mark(&mut machine, event);
+        }
+    }
 }
 
 /// It never fails, since the loader asks it too, once for the whole process.
@@ -252,6 +291,8 @@ unsafe extern "system" fn platform_info(_: usize, name: u32, room: usize, to: *m
 }
 
 unsafe extern "system" fn platforms(_: u32, to: *mut usize, count: *mut u32) -> i32 {
+    #[cfg(target_os = "linux")]
+    crate::signals::on_start();
     unsafe {
         put(to, fixed(0));
         put(count, 1);

@@ -12,8 +12,7 @@ use crate::model::{Library, Signature};
 /// The second, if there is one, is `description.attached`.
 pub fn classes(library: &Library) -> Result<Vec<Class>> {
     let (class, title) = (&library.description.java.class, &library.description.title);
-    let mut members = format!("static {{\n    Library.load();\n}}\n{}", constants::loose(library)?);
-    put!(members, "\nprivate {class}() {{}}");
+    let mut members = format!("private {class}() {{}}\n{}", constants::loose(library)?);
     let (mut overloads, mut attached, mut problems) = (BTreeSet::new(), String::new(), String::new());
     for (name, signature) in &library.functions {
         members += &raw(library, name, signature).with_context(|| name.clone())?;
@@ -50,13 +49,21 @@ public final class {class} {{
 
 fn raw(library: &Library, name: &str, signature: &Signature) -> Result<String> {
     let mut about = format!("{}, unchecked.", prototype(signature, name));
-    let mut declared = Vec::new();
+    let (mut declared, mut passed) = (Vec::new(), Vec::new());
     for field in &signature.parameters {
         declared.push(format!("{} {}", primitive(library, &field.ty)?, field.c_name()));
+        passed.push(field.c_name());
         if library.record_of(&field.ty).is_some() {
             about += &format!(" Pass the address of {{@code {}}}.", field.c_name());
         }
     }
     let (doc, result) = (Tags::of(library, name, name)?.doc(&about), primitive(library, &signature.result)?);
-    Ok(format!("{doc}\npublic static native {result} n{name}({});\n", declared.join(", ")))
+    let (declared, passed, give) =
+        (declared.join(", "), passed.join(", "), if result == "void" { "" } else { "return " });
+    // Loading in a static initialiser would turn a failure into an Error, and leave the class unusable. Once the JIT has
+    // compiled the method, the check is gone.
+    Ok(format!(
+        "{doc}\npublic static {result} n{name}({declared}) {{\n    Library.load();\n    {give}c_{name}({passed});\n}}\n\n\
+         private static native {result} c_{name}({declared});\n"
+    ))
 }

@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * that takes the compiler, so it is asked for here, once. The caller holds a use of the kernel.
  */
 final class Arguments {
-    private record Check(int parameter, Passing passing, Layout layout) {}
+    private record Check(Passing passing, Layout layout) {}
 
     private final Device device;
     private final boolean onCuda;
     private final long kernel;
     private final String name;
-    private final Set<Check> passed = ConcurrentHashMap.newKeySet();
+    private final Set<List<Object>> passed = ConcurrentHashMap.newKeySet();
     /** By parameter. A check's fields are final, so threads may race on it. */
     private final @Nullable Check[] latest;
 
@@ -138,12 +138,12 @@ final class Arguments {
         }
         Check last = latest[parameter];
         if (last == null || last.layout != layout || last.passing != passing) {
-            Check check = new Check(parameter, passing, layout);
-            if (!passed.contains(check)) {
+            List<Object> key = List.of(parameter, passing, layout);
+            if (!passed.contains(key)) {
                 Description.checkParameter(kernel, parameter, launch.count(), passing, layout);
-                passed.add(check);
+                passed.add(key);
             }
-            latest[parameter] = check;
+            latest[parameter] = new Check(passing, layout);
         }
     }
 

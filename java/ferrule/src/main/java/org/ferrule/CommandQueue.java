@@ -52,16 +52,21 @@ public final class CommandQueue implements AutoCloseable {
 
     /** Like {@link #finish()}, but returns false if the time runs out first. The work goes on. */
     public boolean finish(Duration timeout) {
-        try (DeviceEvent end = mark()) {
+        try (DeviceEvent end = mark(false)) {
             return end.await(timeout);
         }
     }
 
     /** Returns an event that completes when all work so far is done. */
     public DeviceEvent mark() {
+        return mark(true);
+    }
+
+    private DeviceEvent mark(boolean timed) {
         return resource.with(
                 this,
-                queue -> new DeviceEvent(device, new Completion(NativeQueue.mark(queue), device.resource), false));
+                queue -> new DeviceEvent(
+                        device, new Completion(NativeQueue.mark(queue, timed), device.resource), false));
     }
 
     /** Holds this queue's later work back until an event of the same device completes. The caller does not wait. */

@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.ferrule.error.DriverException;
 import org.ferrule.error.FerruleException;
+import org.ferrule.error.UnavailableException;
 import org.ferrule.internal.Completion;
 import org.ferrule.internal.HostAccess;
 import org.ferrule.internal.HostMemory;
@@ -58,7 +59,11 @@ public final class Device implements AutoCloseable {
         this.queue = with(device -> new CommandQueue(this, NativeQueue.create(device, true), true));
     }
 
-    /** Returns the devices of this machine, CUDA's first. It is empty where there is none, and never throws. */
+    /**
+     * Returns the devices of this machine, CUDA's first. The list is empty where there is no device or no driver.
+     *
+     * @throws UnavailableException only if the JVM was told to deny native access
+     */
     public static List<DeviceInfo> list() {
         return Discovery.all();
     }
@@ -67,7 +72,7 @@ public final class Device implements AutoCloseable {
      * Opens a CUDA device, or else an OpenCL GPU, or else any OpenCL device. If the system property
      * {@code ferrule.device} or the variable {@code FERRULE_DEVICE} is set, it opens the device with that id.
      *
-     * @throws org.ferrule.error.UnavailableException if there is none, saying what was tried and what to install
+     * @throws UnavailableException if there is none, saying what was tried and what to install
      */
     public static Device best() {
         return Discovery.openBest();
@@ -92,10 +97,15 @@ public final class Device implements AutoCloseable {
      * Compiles kernels for this device, or takes them from the cache on disk.
      *
      * @throws org.ferrule.error.CompileException if the compiler refuses them
+     * @throws UnavailableException if CUDA's compiler, NVRTC, is not installed
      */
     public Program compile(Source source) {
         Objects.requireNonNull(source, "source");
-        return with(device -> source.compile(this, device));
+        try {
+            return with(device -> source.compile(this, device));
+        } catch (UnavailableException e) {
+            throw info.backend() == Backend.CUDA ? Discovery.withOpenClAlternative(e, info) : e;
+        }
     }
 
     /**

@@ -66,7 +66,11 @@ public final class DeviceEvent implements AutoCloseable {
         return future;
     }
 
-    /** Waits for both events, and returns the time between them on the device's own clock. */
+    /**
+     * Waits for both events, and returns the time between them on the device's own clock.
+     *
+     * @throws org.ferrule.error.UnavailableException if the driver keeps no times
+     */
     public Duration timeSince(DeviceEvent earlier) {
         Objects.requireNonNull(earlier, "earlier").await();
         await();

@@ -95,12 +95,12 @@ public final class DeviceInfo {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof DeviceInfo info && facts.equals(info.facts);
+        return other instanceof DeviceInfo info && id().equals(info.id());
     }
 
     @Override
     public int hashCode() {
-        return facts.hashCode();
+        return id().hashCode();
     }
 
     /** Returns the id and the name. */

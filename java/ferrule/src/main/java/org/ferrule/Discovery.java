@@ -28,6 +28,10 @@ final class Discovery {
                     .flatMap(backend -> of(backend).stream())
                     .toList();
         } catch (UnavailableException e) {
+            // An empty list would hide that a flag is missing, on a machine that may well have devices.
+            if (e.getCause() instanceof IllegalCallerException) {
+                throw e;
+            }
             return List.of();
         }
     }
@@ -51,6 +55,18 @@ final class Discovery {
         }
         throw new UnavailableException(
                 "No CUDA or OpenCL device was found." + String.join("", refusals) + missesText());
+    }
+
+    /** Adds the OpenCL device that could be used instead to a complaint about CUDA's compiler. The same GPU comes first. */
+    static UnavailableException withOpenClAlternative(UnavailableException missing, DeviceInfo gpu) {
+        return of(Backend.OPENCL).stream()
+                .min(Comparator.comparing((DeviceInfo info) -> !info.name().equals(gpu.name()))
+                        .thenComparing(BEST_FIRST))
+                .map(info -> new UnavailableException(
+                        "%s\n%s has a compiler of its own, for OpenCL C. Choose it with -D%s=%s."
+                                .formatted(missing.getMessage(), info, PROPERTY, info.id()),
+                        missing.getCause()))
+                .orElse(missing);
     }
 
     private static DeviceInfo named(String id) {

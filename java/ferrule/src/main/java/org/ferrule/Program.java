@@ -15,8 +15,6 @@ import org.ferrule.internal.layout.Layouts;
 
 /** Kernels that were compiled together. It is one module on the device, so its global variables exist once. */
 public final class Program implements AutoCloseable {
-    private record Typed(String variable, Layout layout) {}
-
     final Resource resource;
     private final Device device;
     private final String name;
@@ -24,7 +22,7 @@ public final class Program implements AutoCloseable {
     private final List<String> kernelNames;
     private final Map<String, Kernel> kernels = new ConcurrentHashMap<>();
     private final Map<String, DeviceArray<byte[]>> variables = new ConcurrentHashMap<>();
-    private final Set<Typed> checked = ConcurrentHashMap.newKeySet();
+    private final Set<List<Object>> checked = ConcurrentHashMap.newKeySet();
 
     Program(Device device, String name, long handle) {
         this.device = device;
@@ -76,7 +74,7 @@ public final class Program implements AutoCloseable {
         Objects.requireNonNull(name, "name");
         Layout layout = Layouts.ofArray(type, device.info().backend());
         return resource.with(this, program -> {
-            Typed typed = new Typed(name, layout);
+            List<Object> typed = List.of(name, layout);
             if (type != byte[].class && !checked.contains(typed)) {
                 Description.checkVariable(program, name, layout);
             }

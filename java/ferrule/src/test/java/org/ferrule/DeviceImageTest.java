@@ -1,11 +1,17 @@
 package org.ferrule;
 
 import static org.ferrule.testing.Refusals.assertClosed;
+import static org.ferrule.testing.Refusals.assertContains;
 import static org.ferrule.testing.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.lang.reflect.Array;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.ferrule.testing.OnEveryDevice;
 
@@ -68,6 +74,42 @@ class DeviceImageTest {
         program(device).kernel("look3").launch(device.newQueue(), ONE, volume.sampled(Sampler.nearest()), out);
         assertArrayEquals(new int[] {(6 + 1) * 4 + 3}, out.download());
         assertArrayEquals(channels, volume.download(new int[48]));
+    }
+
+    @OnEveryDevice
+    void everyFormatKeepsItsPixelsOrIsRefusedByName(Device device) {
+        for (int channels : new int[] {1, 2, 4}) {
+            Map<String, ImageFormat<?>> formats = Map.of(
+                    "floats", ImageFormat.floats(channels),
+                    "halves", ImageFormat.halves(channels),
+                    "normalizedBytes", ImageFormat.normalizedBytes(channels),
+                    "normalizedShorts", ImageFormat.normalizedShorts(channels),
+                    "bytes", ImageFormat.bytes(channels),
+                    "unsignedBytes", ImageFormat.unsignedBytes(channels),
+                    "shorts", ImageFormat.shorts(channels),
+                    "unsignedShorts", ImageFormat.unsignedShorts(channels),
+                    "ints", ImageFormat.ints(channels),
+                    "unsignedInts", ImageFormat.unsignedInts(channels));
+            formats.forEach((name, format) -> {
+                try {
+                    assertKeepsPixels(device.allocateImage(format, 3, 2));
+                } catch (IllegalArgumentException e) {
+                    assertContains(e.getMessage(), "no 2D images of the format " + name + "(" + channels + ")");
+                    // OpenCL requires each of these with four channels.
+                    assertNotEquals(4, channels, e::getMessage);
+                }
+            });
+        }
+    }
+
+    private static <A> void assertKeepsPixels(DeviceImage<A> image) {
+        A pixels = image.download();
+        for (int i = 0; i < image.length(); i++) {
+            assertEquals(0, Array.getDouble(pixels, i));
+            Array.setByte(pixels, i, (byte) (i + 1));
+        }
+        image.upload(pixels);
+        assertTrue(Objects.deepEquals(pixels, image.download()), image::toString);
     }
 
     @OnEveryDevice

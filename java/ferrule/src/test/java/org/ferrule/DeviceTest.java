@@ -75,9 +75,9 @@ class DeviceTest {
     @Test
     void anArrayOfAnotherDeviceIsRefusedNamingBoth() {
         List<DeviceInfo> all = Device.list();
-        assumeTrue(all.size() > 1, "this machine has only one device");
+        // With one device in the machine, it is opened twice.
         try (Device first = Device.open(all.get(0));
-                Device second = Device.open(all.get(1))) {
+                Device second = Device.open(all.get(all.size() - 1))) {
             Kernel add = Kernels.common(first).kernel("add");
             DeviceArray<int[]> foreign = second.upload(new int[1]);
             assertRefused(

@@ -6,9 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -20,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.ferrule.memory.HostBuffer;
+import org.ferrule.testing.Jvm;
 import org.ferrule.testing.Kernels;
 import org.ferrule.testing.OnEveryDevice;
 import org.ferrule.testing.Threads;
@@ -145,19 +146,28 @@ class LifetimeTest {
 
     @OnEveryDevice
     void virtualThreadsLaunchAndWait(Device device) throws Exception {
-        assumeTrue(Runtime.version().feature() >= 21, "virtual threads came with JDK 21");
-        Kernel add = Kernels.common(device).kernel("add");
-        DeviceArray<int[]> sum = device.allocate(int[].class, 1);
-        ExecutorService threads = (ExecutorService)
-                Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-        Callable<int[]> task = () -> {
-            add.launch(ONE, sum, 1);
-            return sum.download();
-        };
-        for (Future<int[]> seen : threads.invokeAll(Collections.nCopies(200, task))) {
-            assertTrue(seen.get()[0] > 0);
+        Jvm jvm = Jvm.running(VirtualThreads.class).on(device).withJdk(21);
+        assertEquals("[200]", jvm.output());
+    }
+
+    static final class VirtualThreads {
+        public static void main(String[] args) throws Exception {
+            try (Device device = Device.best()) {
+                Kernel add = Kernels.common(device).kernel("add");
+                DeviceArray<int[]> sum = device.allocate(int[].class, 1);
+                ExecutorService threads = (ExecutorService) Executors.class
+                        .getMethod("newVirtualThreadPerTaskExecutor")
+                        .invoke(null);
+                Callable<int[]> task = () -> {
+                    add.launch(ONE, sum, 1);
+                    return sum.download();
+                };
+                for (Future<int[]> seen : threads.invokeAll(Collections.nCopies(200, task))) {
+                    assertTrue(seen.get()[0] > 0);
+                }
+                System.out.println(Arrays.toString(sum.download()));
+            }
         }
-        assertArrayEquals(new int[] {200}, sum.download());
     }
 
     /** Two threads repeat a use until it is refused, while two others close. */

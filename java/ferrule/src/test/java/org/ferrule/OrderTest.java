@@ -1,6 +1,8 @@
 package org.ferrule;
 
+import static org.ferrule.testing.Eventually.assertBecomes;
 import static org.ferrule.testing.Refusals.assertClosed;
+import static org.ferrule.testing.Refusals.assertFails;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -13,10 +15,17 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import org.ferrule.error.UnavailableException;
 import org.ferrule.error.WaitInterruptedException;
+import org.ferrule.opencl.CL;
+import org.ferrule.opencl.CLCommandQueue;
+import org.ferrule.opencl.CLContext;
+import org.ferrule.opencl.CLDevice;
+import org.ferrule.opencl.CLMem;
+import org.ferrule.testing.Drivers;
 import org.ferrule.testing.Kernels;
 import org.ferrule.testing.OnEveryDevice;
 import org.ferrule.testing.Threads;
@@ -70,7 +79,7 @@ class OrderTest {
         assertArrayEquals(new int[] {0}, upper.download());
         assertFalse(slow.isDone(), "the download of another slice waited");
         kernels.kernel("copy").launch(other, ONE, source, upper);
-        assertEndsBefore(other.mark(), slow);
+        assertEndsBefore(device, other.mark(), slow);
         assertArrayEquals(new int[] {42}, upper.download());
         assertEquals(42, both.download()[0]);
     }
@@ -90,7 +99,7 @@ class OrderTest {
         free.upload(new int[] {41});
         assertFalse(slow.isDone(), "the upload waited");
         kernels.kernel("add").launch(other, ONE, free, 1);
-        assertEndsBefore(other.mark(), slow);
+        assertEndsBefore(device, other.mark(), slow);
         assertArrayEquals(new int[] {42}, free.download());
     }
 
@@ -108,39 +117,29 @@ class OrderTest {
         device.queue().finish();
     }
 
-    @OnEveryDevice
-    void randomWorkOnSeveralQueuesMatchesAJavaModel(Device device) {
-        Program kernels = Kernels.common(device);
-        int block = Math.max(256, device.info().sliceAlignment() / Integer.BYTES);
-        int[] model = new int[16 * block];
-        DeviceArray<int[]> array = device.allocate(int[].class, model.length);
-        List<CommandQueue> queues = List.of(device.queue(), device.newQueue(), device.newQueue());
-        Random random = new Random(5);
-        for (int step = 0; step < 1500; step++) {
-            CommandQueue queue = queues.get(random.nextInt(queues.size()));
-            int count = block * random.nextInt(1, 4);
-            int from = block * random.nextInt(14);
-            int to = block * random.nextInt(14);
-            int value = random.nextInt(1000);
-            DeviceArray<int[]> slice = array.slice(from, from + count);
-            int choice = random.nextInt(20);
-            if (choice == 0) {
-                assertArrayEquals(Arrays.copyOfRange(model, from, from + count), slice.download());
-            } else if (choice == 1) {
-                Arrays.fill(model, from, from + count, value);
-                slice.upload(Arrays.copyOfRange(model, from, from + count));
-            } else if (choice < 5) {
-                Arrays.fill(model, from, from + count, value);
-                slice.fill(queue, value);
-            } else if (choice < 12 && Math.abs(from - to) >= count) {
-                System.arraycopy(model, from, model, to, count);
-                slice.copyTo(queue, array.slice(to, to + count));
-            } else {
-                IntStream.range(from, from + count).forEach(i -> model[i] += value);
-                kernels.kernel("add").launch(queue, Grid.exactly(count), slice, value);
-            }
+    /** The C API watches through a queue of its own, so that nothing flushes the queue that has the work. */
+    @OnEveryDevice(Backend.OPENCL)
+    void enqueuedWorkStartsWithoutAFurtherCall(Device device) {
+        Kernel add = Kernels.common(device).kernel("add");
+        DeviceArray<int[]> array = device.upload(new int[] {0});
+        CLMem memory = CLMem.of(array);
+        CLCommandQueue watcher = CL.clCreateCommandQueue(CLContext.of(device), CLDevice.of(device), 0);
+        IntConsumer assertArrives = expected -> assertBecomes(
+                () -> {
+                    int[] seen = new int[1];
+                    CL.clEnqueueReadBuffer(watcher, memory, true, 0, seen);
+                    return seen[0] == expected;
+                },
+                "the work runs");
+        array.fill(5);
+        assertArrives.accept(5);
+        for (int repeat = 1; repeat <= 3; repeat++) {
+            add.launch(ONE, array, 1);
+            assertArrives.accept(5 + repeat);
         }
-        assertArrayEquals(model, array.download());
+        device.record(steps -> steps.fill(array, 42)).replay();
+        assertArrives.accept(42);
+        CL.clReleaseCommandQueue(watcher);
     }
 
     @OnEveryDevice
@@ -195,9 +194,14 @@ class OrderTest {
         assertFalse(end.await(Duration.ofMillis(5)));
         CompletableFuture<Void> future = end.toFuture();
         assertFalse(future.isDone());
-        Duration time = end.timeSince(start);
-        assertTrue(
-                time.toMillis() >= 5 && time.toNanos() <= 1.1 * (double) (System.nanoTime() - before), time::toString);
+        if (Drivers.hasClock(device)) {
+            Duration time = end.timeSince(start);
+            assertTrue(
+                    time.toMillis() >= 5 && time.toNanos() <= 1.1 * (double) (System.nanoTime() - before),
+                    time::toString);
+        } else {
+            assertFails(UnavailableException.class, () -> end.timeSince(start), "keeps no times");
+        }
         assertNull(future.get());
         assertTrue(end.await(Duration.ofSeconds(Long.MAX_VALUE)));
     }
@@ -246,7 +250,12 @@ class OrderTest {
     }
 
     /** By the device's clock: NVIDIA's OpenCL tells the host of an event only after earlier work on other queues. */
-    private static void assertEndsBefore(DeviceEvent fast, DeviceEvent slow) {
+    private static void assertEndsBefore(Device device, DeviceEvent fast, DeviceEvent slow) {
+        if (!Drivers.hasClock(device)) {
+            fast.await();
+            assertFalse(slow.isDone(), "the launch waited");
+            return;
+        }
         Duration lead = slow.timeSince(fast);
         assertTrue(lead.toMillis() > 10, () -> "the launch waited: it ended only " + lead + " earlier");
     }

@@ -2,7 +2,6 @@ package org.ferrule;
 
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
@@ -34,10 +33,10 @@ class RandomRecordTest {
 
     @OnEveryDevice
     void theCompilerAgreesAndAKernelChangesEveryField(Device device) throws Exception {
-        assumeTrue(device.info().supportsDouble(), "the device has no double");
         for (int seed = 0; seed < SEEDS; seed++) {
             Random random = new Random(seed);
-            Class<? extends Record> type = new RandomRecords(random).holding(HELD);
+            Class<? extends Record> type =
+                    new RandomRecords(random, device.info().supportsDouble()).holding(HELD);
             Record[] records = (Record[]) Array.newInstance(type, LENGTH);
             for (int i = 0; i < LENGTH; i++) {
                 records[i] = (Record) value(type, new int[0], random);
@@ -65,7 +64,7 @@ class RandomRecordTest {
         }
         for (int seed = 0; seed < 10 * SEEDS; seed++) {
             Random random = new Random(seed);
-            Class<? extends Record> type = new RandomRecords(random).holding(HELD);
+            Class<? extends Record> type = new RandomRecords(random, true).holding(HELD);
             String declarations = Declarations.of(List.of(type), Backend.CUDA);
             StringBuilder text = new StringBuilder(declarations);
             Layout layout = Layouts.ofRecord(type, Backend.CUDA);

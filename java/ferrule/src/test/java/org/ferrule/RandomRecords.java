@@ -49,11 +49,13 @@ final class RandomRecords extends ClassLoader {
             Double4.class);
 
     private final Random random;
+    private final boolean withDouble;
     private int made;
 
-    RandomRecords(Random random) {
+    RandomRecords(Random random, boolean withDouble) {
         super(RandomRecords.class.getClassLoader());
         this.random = random;
+        this.withDouble = withDouble;
     }
 
     /** Returns a record that holds so many others, each of which may nest two levels further. */
@@ -65,7 +67,10 @@ final class RandomRecords extends ClassLoader {
         List<Class<?>> types = new ArrayList<>();
         for (int i = 1 + random.nextInt(4); i > 0; i--) {
             int choice = random.nextInt(depth > 0 ? 5 : 4);
-            List<Class<?>> from = choice < 3 ? PRIMITIVES : VECTORS;
+            List<Class<?>> from = (choice < 3 ? PRIMITIVES : VECTORS)
+                    .stream()
+                            .filter(it -> withDouble || !it.getSimpleName().matches("(?i)double.?"))
+                            .toList();
             types.add(choice == 4 ? record(depth - 1) : from.get(random.nextInt(from.size())));
         }
         return define(types, true);

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import org.ferrule.testing.Drivers;
 import org.ferrule.testing.Kernels;
 import org.ferrule.testing.OnEveryDevice;
 import org.junit.jupiter.api.Test;
@@ -104,6 +105,21 @@ class RecordTest {
         assertEquals(7, run(program.kernel("tight"), device.allocate(Tight[].class, 2))[1].count());
         assertEquals(7, run(program.kernel("distant"), device.allocate(Far[].class, 2))[1].count());
         assertEquals(7, run(program.kernel("wide"), device.allocate(Wide[].class, 2))[1].count());
+    }
+
+    @OnEveryDevice
+    void aPackedRecordByValueIsRightOrRefusedWithTheReason(Device device) {
+        Kernel sum = device.compile(Kernels.source("KERNEL sum(GLOBAL int* out, Tight t) { *out = t.tag + t.count; }")
+                        .declare(Tight.class))
+                .kernel("sum");
+        DeviceArray<int[]> out = device.allocate(int[].class, 1);
+        Tight value = new Tight((byte) 3, 70_000);
+        if (Drivers.isMesa(device)) {
+            assertRefused(() -> sum.launch(ONE, out, value), "Tight is packed", "Pass it in a DeviceArray");
+        } else {
+            sum.launch(ONE, out, value);
+            assertArrayEquals(new int[] {70_003}, out.download());
+        }
     }
 
     @OnEveryDevice

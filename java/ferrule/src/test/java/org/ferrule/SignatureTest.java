@@ -5,10 +5,13 @@ import static org.ferrule.testing.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.ferrule.opencl.CLDeviceInfo;
+import org.ferrule.testing.Drivers;
 import org.ferrule.testing.OnEveryDevice;
 
 class SignatureTest {
@@ -66,8 +69,10 @@ class SignatureTest {
         DeviceArray<int[]> out = device.allocate(int[].class, 1);
         first.launch(ONE, device.upload(new int[] {9}), out);
         assertArrayEquals(new int[] {9}, out.download());
-        DeviceArray<int[]> large = device.allocateUninitialized(int[].class, 32 << 20);
-        assertRefused(() -> first.launch(ONE, large, out), "argument 1 has 134217728 bytes", "constant memory");
+        long tooMany = Drivers.ask(device, CLDeviceInfo.CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) + Integer.BYTES;
+        assumeTrue(tooMany < device.info().maxAllocation(), "every array fits into this device's constant memory");
+        DeviceArray<int[]> large = device.allocateUninitialized(int[].class, tooMany / Integer.BYTES);
+        assertRefused(() -> first.launch(ONE, large, out), "argument 1 has " + tooMany + " bytes", "constant memory");
     }
 
     @OnEveryDevice(Backend.CUDA)

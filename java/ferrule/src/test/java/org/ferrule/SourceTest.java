@@ -6,6 +6,7 @@ import static org.ferrule.testing.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.ferrule.error.CompileException;
+import org.ferrule.testing.Drivers;
 import org.ferrule.testing.Kernels;
 import org.ferrule.testing.OnEveryDevice;
 import org.junit.jupiter.api.Test;
@@ -168,12 +170,21 @@ class SourceTest {
     }
 
     @OnEveryDevice
+    void aSourceWithoutKernelsIsAProgramWithoutKernels(Device device) {
+        Program program = device.compile(Source.of("typedef int number;"));
+        assertEquals(List.of(), program.kernelNames());
+        assertRefused(() -> program.kernel("blur"), "It has none");
+    }
+
+    @OnEveryDevice
     void aProgramListsItsKernelsAndKeepsItsLog(Device device) {
         Program program =
                 Kernels.compile(device, "#warning take care\nKERNEL sharpen(float amount) {}\nKERNEL blur() {}");
         assertEquals(List.of("blur", "sharpen"), program.kernelNames());
         assertSame(program.kernel("blur"), program.kernel("blur"));
-        assertContains(program.log(), "take care");
+        // Mesa 22.3 keeps the log only of a build that fails.
+        assertTrue(program.log().contains("take care")
+                || (Drivers.isMesa(device) && program.log().isEmpty()));
         assertRefused(() -> program.kernel("blurr"), "No kernel \"blurr\" in source.", "It has: blur, sharpen.");
         assertRefused(() -> program.kernel("sharpen").launch(Grid.exactly(1), 1), "the int 1", "a float");
         program.kernel("blur").launch(Grid.exactly(1));

@@ -74,8 +74,8 @@ class TransferTest {
     void offsetsBeyondTwoGibibytesDoNotWrap(Device device) {
         int length = 600_000_000;
         assumeTrue(Runtime.getRuntime().maxMemory() > 3L << 30, "it needs a heap of more than 3 GiB");
-        // Some CPU devices allow no more than 2 GiB in one array, so there only the Java side is that long.
-        int count = (int) Math.min(length, device.info().maxAllocation() / Float.BYTES);
+        // Some CPU devices allow less than 2 GiB in one array, so there only the Java side is that long.
+        int count = (int) Math.min(length, (device.info().maxAllocation() - 1) / Float.BYTES);
         float[] data = new float[length];
         int[] marks = {length - count, length - count / 2, length - 1};
         Arrays.stream(marks).forEach(mark -> data[mark] = (float) mark);
@@ -86,6 +86,30 @@ class TransferTest {
         Arrays.fill(data, -1);
         array.download(0, data, length - count, count);
         Arrays.stream(marks).forEach(mark -> assertEquals((float) mark, data[mark]));
+    }
+
+    /** NVIDIA's OpenCL driver counts a fill's patterns in 32 bits, so a fill of more than 1 GiB is made in pieces. */
+    @OnEveryDevice
+    void fillsAndCopiesReachTheEndOfAVeryLargeArray(Device device) {
+        boolean isRoomy =
+                device.info().kind() == DeviceInfo.Kind.GPU && device.info().maxAllocation() >= 8L << 30;
+        long length = isRoomy ? 8L << 30 : Math.min(device.info().maxAllocation(), (1L << 30) + 4096);
+        long middle = length / 8 * 5;
+        try (DeviceArray<byte[]> array = device.allocate(byte[].class, length)) {
+            assertArrayEquals(new byte[2], array.slice(length - 2, length).download());
+            array.slice(1, length - 1).fill(7);
+            array.slice(length - 3, length - 2).fill(9);
+            assertArrayEquals(new byte[] {0, 7}, array.slice(0, 2).download());
+            for (long border = 1L << 30; border < length; border += 1L << 30) {
+                assertArrayEquals(
+                        new byte[] {7, 7}, array.slice(border - 1, border + 1).download());
+            }
+            assertArrayEquals(
+                    new byte[] {7, 9, 7, 0}, array.slice(length - 4, length).download());
+            array.slice(length - 3, length).copyTo(array.slice(middle + 1, middle + 4));
+            assertArrayEquals(
+                    new byte[] {7, 9, 7, 0, 7}, array.slice(middle, middle + 5).download());
+        }
     }
 
     @OnEveryDevice

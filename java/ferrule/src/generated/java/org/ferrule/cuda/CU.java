@@ -23,9 +23,7 @@ import org.jspecify.annotations.Nullable;
  * library or the function is missing.
  */
 public final class CU {
-    static {
-        Library.load();
-    }
+    private CU() {}
 
     /**
      * {@code CUDA_ARRAY3D_DEFERRED_MAPPING = 128}.
@@ -479,15 +477,18 @@ public final class CU {
      */
     public static final long CU_LAUNCH_PARAM_BUFFER_SIZE = 2L;
 
-    private CU() {}
-
     /**
      * {@code CUresult cuArray3DCreate_v2(CUarray *pHandle, const CUDA_ARRAY3D_DESCRIPTOR *pAllocateArray)}, unchecked.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuArray3DCreate_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuArray3DCreate_v2(long pHandle, long pAllocateArray);
+    public static int ncuArray3DCreate_v2(long pHandle, long pAllocateArray) {
+        Library.load();
+        return c_cuArray3DCreate_v2(pHandle, pAllocateArray);
+    }
+
+    private static native int c_cuArray3DCreate_v2(long pHandle, long pAllocateArray);
 
     /**
      * {@code CUresult cuArray3DCreate_v2(CUarray *pHandle, const CUDA_ARRAY3D_DESCRIPTOR *pAllocateArray)}.
@@ -515,7 +516,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuArray3DGetDescriptor_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuArray3DGetDescriptor_v2(long pArrayDescriptor, long hArray);
+    public static int ncuArray3DGetDescriptor_v2(long pArrayDescriptor, long hArray) {
+        Library.load();
+        return c_cuArray3DGetDescriptor_v2(pArrayDescriptor, hArray);
+    }
+
+    private static native int c_cuArray3DGetDescriptor_v2(long pArrayDescriptor, long hArray);
 
     /**
      * {@code CUresult cuArray3DGetDescriptor_v2(CUDA_ARRAY3D_DESCRIPTOR *pArrayDescriptor, CUarray hArray)}.
@@ -543,7 +549,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuArrayCreate_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuArrayCreate_v2(long pHandle, long pAllocateArray);
+    public static int ncuArrayCreate_v2(long pHandle, long pAllocateArray) {
+        Library.load();
+        return c_cuArrayCreate_v2(pHandle, pAllocateArray);
+    }
+
+    private static native int c_cuArrayCreate_v2(long pHandle, long pAllocateArray);
 
     /**
      * {@code CUresult cuArrayCreate_v2(CUarray *pHandle, const CUDA_ARRAY_DESCRIPTOR *pAllocateArray)}.
@@ -571,7 +582,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuArrayDestroy</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuArrayDestroy(long hArray);
+    public static int ncuArrayDestroy(long hArray) {
+        Library.load();
+        return c_cuArrayDestroy(hArray);
+    }
+
+    private static native int c_cuArrayDestroy(long hArray);
 
     /**
      * {@code CUresult cuArrayDestroy(CUarray hArray)}.
@@ -591,7 +607,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuArrayGetDescriptor_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuArrayGetDescriptor_v2(long pArrayDescriptor, long hArray);
+    public static int ncuArrayGetDescriptor_v2(long pArrayDescriptor, long hArray) {
+        Library.load();
+        return c_cuArrayGetDescriptor_v2(pArrayDescriptor, hArray);
+    }
+
+    private static native int c_cuArrayGetDescriptor_v2(long pArrayDescriptor, long hArray);
 
     /**
      * {@code CUresult cuArrayGetDescriptor_v2(CUDA_ARRAY_DESCRIPTOR *pArrayDescriptor, CUarray hArray)}.
@@ -619,7 +640,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuArrayGetMemoryRequirements</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuArrayGetMemoryRequirements(long memoryRequirements, long array, int device);
+    public static int ncuArrayGetMemoryRequirements(long memoryRequirements, long array, int device) {
+        Library.load();
+        return c_cuArrayGetMemoryRequirements(memoryRequirements, array, device);
+    }
+
+    private static native int c_cuArrayGetMemoryRequirements(long memoryRequirements, long array, int device);
 
     /**
      * {@code CUresult cuArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS *memoryRequirements, CUarray array, CUdevice device)}.
@@ -648,7 +674,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuArrayGetPlane</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuArrayGetPlane(long pPlaneArray, long hArray, int planeIdx);
+    public static int ncuArrayGetPlane(long pPlaneArray, long hArray, int planeIdx) {
+        Library.load();
+        return c_cuArrayGetPlane(pPlaneArray, hArray, planeIdx);
+    }
+
+    private static native int c_cuArrayGetPlane(long pPlaneArray, long hArray, int planeIdx);
 
     /**
      * {@code CUresult cuArrayGetPlane(CUarray *pPlaneArray, CUarray hArray, unsigned int planeIdx)}.
@@ -675,7 +706,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuArrayGetSparseProperties</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuArrayGetSparseProperties(long sparseProperties, long array);
+    public static int ncuArrayGetSparseProperties(long sparseProperties, long array) {
+        Library.load();
+        return c_cuArrayGetSparseProperties(sparseProperties, array);
+    }
+
+    private static native int c_cuArrayGetSparseProperties(long sparseProperties, long array);
 
     /**
      * {@code CUresult cuArrayGetSparseProperties(CUDA_ARRAY_SPARSE_PROPERTIES *sparseProperties, CUarray array)}.
@@ -703,7 +739,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html">cuCheckpointOperationComplete</a>
      * @since CUDA 13.4
      */
-    public static native int ncuCheckpointOperationComplete(long handle);
+    public static int ncuCheckpointOperationComplete(long handle) {
+        Library.load();
+        return c_cuCheckpointOperationComplete(handle);
+    }
+
+    private static native int c_cuCheckpointOperationComplete(long handle);
 
     /**
      * {@code CUresult cuCheckpointOperationComplete(CUcheckpointOperationHandle handle)}.
@@ -723,7 +764,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html">cuCheckpointProcessCheckpoint</a>
      * @since CUDA 12.8
      */
-    public static native int ncuCheckpointProcessCheckpoint(int pid, long args);
+    public static int ncuCheckpointProcessCheckpoint(int pid, long args) {
+        Library.load();
+        return c_cuCheckpointProcessCheckpoint(pid, args);
+    }
+
+    private static native int c_cuCheckpointProcessCheckpoint(int pid, long args);
 
     /**
      * {@code CUresult cuCheckpointProcessCheckpoint(int pid, CUcheckpointCheckpointArgs *args)}.
@@ -746,7 +792,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html">cuCheckpointProcessGetRestoreThreadId</a>
      * @since CUDA 12.8
      */
-    public static native int ncuCheckpointProcessGetRestoreThreadId(int pid, long tid);
+    public static int ncuCheckpointProcessGetRestoreThreadId(int pid, long tid) {
+        Library.load();
+        return c_cuCheckpointProcessGetRestoreThreadId(pid, tid);
+    }
+
+    private static native int c_cuCheckpointProcessGetRestoreThreadId(int pid, long tid);
 
     /**
      * {@code CUresult cuCheckpointProcessGetRestoreThreadId(int pid, int *tid)}.
@@ -772,7 +823,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html">cuCheckpointProcessGetState</a>
      * @since CUDA 12.8
      */
-    public static native int ncuCheckpointProcessGetState(int pid, long state);
+    public static int ncuCheckpointProcessGetState(int pid, long state) {
+        Library.load();
+        return c_cuCheckpointProcessGetState(pid, state);
+    }
+
+    private static native int c_cuCheckpointProcessGetState(int pid, long state);
 
     /**
      * {@code CUresult cuCheckpointProcessGetState(int pid, CUprocessState *state)}.
@@ -798,7 +854,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html">cuCheckpointProcessLock</a>
      * @since CUDA 12.8
      */
-    public static native int ncuCheckpointProcessLock(int pid, long args);
+    public static int ncuCheckpointProcessLock(int pid, long args) {
+        Library.load();
+        return c_cuCheckpointProcessLock(pid, args);
+    }
+
+    private static native int c_cuCheckpointProcessLock(int pid, long args);
 
     /**
      * {@code CUresult cuCheckpointProcessLock(int pid, CUcheckpointLockArgs *args)}.
@@ -821,7 +882,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html">cuCheckpointProcessRestore</a>
      * @since CUDA 12.8
      */
-    public static native int ncuCheckpointProcessRestore(int pid, long args);
+    public static int ncuCheckpointProcessRestore(int pid, long args) {
+        Library.load();
+        return c_cuCheckpointProcessRestore(pid, args);
+    }
+
+    private static native int c_cuCheckpointProcessRestore(int pid, long args);
 
     /**
      * {@code CUresult cuCheckpointProcessRestore(int pid, CUcheckpointRestoreArgs *args)}.
@@ -844,7 +910,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html">cuCheckpointProcessUnlock</a>
      * @since CUDA 12.8
      */
-    public static native int ncuCheckpointProcessUnlock(int pid, long args);
+    public static int ncuCheckpointProcessUnlock(int pid, long args) {
+        Library.load();
+        return c_cuCheckpointProcessUnlock(pid, args);
+    }
+
+    private static native int c_cuCheckpointProcessUnlock(int pid, long args);
 
     /**
      * {@code CUresult cuCheckpointProcessUnlock(int pid, CUcheckpointUnlockArgs *args)}.
@@ -867,7 +938,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html">cuCoredumpDeregisterCompleteCallback</a>
      * @since CUDA 13.2
      */
-    public static native int ncuCoredumpDeregisterCompleteCallback(long callback);
+    public static int ncuCoredumpDeregisterCompleteCallback(long callback) {
+        Library.load();
+        return c_cuCoredumpDeregisterCompleteCallback(callback);
+    }
+
+    private static native int c_cuCoredumpDeregisterCompleteCallback(long callback);
 
     /**
      * {@code CUresult cuCoredumpDeregisterCompleteCallback(CUcoredumpCallbackHandle callback)}.
@@ -891,7 +967,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html">cuCoredumpDeregisterStartCallback</a>
      * @since CUDA 13.2
      */
-    public static native int ncuCoredumpDeregisterStartCallback(long callback);
+    public static int ncuCoredumpDeregisterStartCallback(long callback) {
+        Library.load();
+        return c_cuCoredumpDeregisterStartCallback(callback);
+    }
+
+    private static native int c_cuCoredumpDeregisterStartCallback(long callback);
 
     /**
      * {@code CUresult cuCoredumpDeregisterStartCallback(CUcoredumpCallbackHandle callback)}.
@@ -915,7 +996,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html">cuCoredumpGetAttribute</a>
      * @since CUDA 12.1
      */
-    public static native int ncuCoredumpGetAttribute(int attrib, long value, long size);
+    public static int ncuCoredumpGetAttribute(int attrib, long value, long size) {
+        Library.load();
+        return c_cuCoredumpGetAttribute(attrib, value, size);
+    }
+
+    private static native int c_cuCoredumpGetAttribute(int attrib, long value, long size);
 
     /**
      * {@code CUresult cuCoredumpGetAttribute(CUcoredumpSettings attrib, void *value, size_t *size)}.
@@ -1083,7 +1169,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html">cuCoredumpGetAttributeGlobal</a>
      * @since CUDA 12.1
      */
-    public static native int ncuCoredumpGetAttributeGlobal(int attrib, long value, long size);
+    public static int ncuCoredumpGetAttributeGlobal(int attrib, long value, long size) {
+        Library.load();
+        return c_cuCoredumpGetAttributeGlobal(attrib, value, size);
+    }
+
+    private static native int c_cuCoredumpGetAttributeGlobal(int attrib, long value, long size);
 
     /**
      * {@code CUresult cuCoredumpGetAttributeGlobal(CUcoredumpSettings attrib, void *value, size_t *size)}.
@@ -1251,7 +1342,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html">cuCoredumpRegisterCompleteCallback</a>
      * @since CUDA 13.2
      */
-    public static native int ncuCoredumpRegisterCompleteCallback(long callback, long userData, long callbackOut);
+    public static int ncuCoredumpRegisterCompleteCallback(long callback, long userData, long callbackOut) {
+        Library.load();
+        return c_cuCoredumpRegisterCompleteCallback(callback, userData, callbackOut);
+    }
+
+    private static native int c_cuCoredumpRegisterCompleteCallback(long callback, long userData, long callbackOut);
 
     /**
      * {@code CUresult cuCoredumpRegisterCompleteCallback(CUcoredumpStatusCallback callback, void *userData, CUcoredumpCallbackHandle *callbackOut)}.
@@ -1282,7 +1378,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html">cuCoredumpRegisterStartCallback</a>
      * @since CUDA 13.2
      */
-    public static native int ncuCoredumpRegisterStartCallback(long callback, long userData, long callbackOut);
+    public static int ncuCoredumpRegisterStartCallback(long callback, long userData, long callbackOut) {
+        Library.load();
+        return c_cuCoredumpRegisterStartCallback(callback, userData, callbackOut);
+    }
+
+    private static native int c_cuCoredumpRegisterStartCallback(long callback, long userData, long callbackOut);
 
     /**
      * {@code CUresult cuCoredumpRegisterStartCallback(CUcoredumpStatusCallback callback, void *userData, CUcoredumpCallbackHandle *callbackOut)}.
@@ -1313,7 +1414,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html">cuCoredumpSetAttribute</a>
      * @since CUDA 12.1
      */
-    public static native int ncuCoredumpSetAttribute(int attrib, long value, long size);
+    public static int ncuCoredumpSetAttribute(int attrib, long value, long size) {
+        Library.load();
+        return c_cuCoredumpSetAttribute(attrib, value, size);
+    }
+
+    private static native int c_cuCoredumpSetAttribute(int attrib, long value, long size);
 
     /**
      * {@code CUresult cuCoredumpSetAttribute(CUcoredumpSettings attrib, void *value, size_t *size)}.
@@ -1475,7 +1581,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html">cuCoredumpSetAttributeGlobal</a>
      * @since CUDA 12.1
      */
-    public static native int ncuCoredumpSetAttributeGlobal(int attrib, long value, long size);
+    public static int ncuCoredumpSetAttributeGlobal(int attrib, long value, long size) {
+        Library.load();
+        return c_cuCoredumpSetAttributeGlobal(attrib, value, size);
+    }
+
+    private static native int c_cuCoredumpSetAttributeGlobal(int attrib, long value, long size);
 
     /**
      * {@code CUresult cuCoredumpSetAttributeGlobal(CUcoredumpSettings attrib, void *value, size_t *size)}.
@@ -1637,7 +1748,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html">cuCtxAttach</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxAttach(long pctx, int flags);
+    public static int ncuCtxAttach(long pctx, int flags) {
+        Library.load();
+        return c_cuCtxAttach(pctx, flags);
+    }
+
+    private static native int c_cuCtxAttach(long pctx, int flags);
 
     /**
      * {@code CUresult cuCtxAttach(CUcontext *pctx, unsigned int flags)}.
@@ -1663,7 +1779,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxCreate_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxCreate_v2(long pctx, int flags, int dev);
+    public static int ncuCtxCreate_v2(long pctx, int flags, int dev) {
+        Library.load();
+        return c_cuCtxCreate_v2(pctx, flags, dev);
+    }
+
+    private static native int c_cuCtxCreate_v2(long pctx, int flags, int dev);
 
     /**
      * {@code CUresult cuCtxCreate_v2(CUcontext *pctx, unsigned int flags, CUdevice dev)}.
@@ -1690,7 +1811,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxCreate_v3</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxCreate_v3(long pctx, long paramsArray, int numParams, int flags, int dev);
+    public static int ncuCtxCreate_v3(long pctx, long paramsArray, int numParams, int flags, int dev) {
+        Library.load();
+        return c_cuCtxCreate_v3(pctx, paramsArray, numParams, flags, dev);
+    }
+
+    private static native int c_cuCtxCreate_v3(long pctx, long paramsArray, int numParams, int flags, int dev);
 
     /**
      * {@code CUresult cuCtxCreate_v3(CUcontext *pctx, CUexecAffinityParam *paramsArray, int numParams, unsigned int flags, CUdevice dev)}.
@@ -1720,7 +1846,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxCreate_v4</a>
      * @since CUDA 12.5
      */
-    public static native int ncuCtxCreate_v4(long pctx, long ctxCreateParams, int flags, int dev);
+    public static int ncuCtxCreate_v4(long pctx, long ctxCreateParams, int flags, int dev) {
+        Library.load();
+        return c_cuCtxCreate_v4(pctx, ctxCreateParams, flags, dev);
+    }
+
+    private static native int c_cuCtxCreate_v4(long pctx, long ctxCreateParams, int flags, int dev);
 
     /**
      * {@code CUresult cuCtxCreate_v4(CUcontext *pctx, CUctxCreateParams *ctxCreateParams, unsigned int flags, CUdevice dev)}.
@@ -1748,7 +1879,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxDestroy_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxDestroy_v2(long ctx);
+    public static int ncuCtxDestroy_v2(long ctx) {
+        Library.load();
+        return c_cuCtxDestroy_v2(ctx);
+    }
+
+    private static native int c_cuCtxDestroy_v2(long ctx);
 
     /**
      * {@code CUresult cuCtxDestroy_v2(CUcontext ctx)}.
@@ -1768,7 +1904,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html">cuCtxDetach</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxDetach(long ctx);
+    public static int ncuCtxDetach(long ctx) {
+        Library.load();
+        return c_cuCtxDetach(ctx);
+    }
+
+    private static native int c_cuCtxDetach(long ctx);
 
     /**
      * {@code CUresult cuCtxDetach(CUcontext ctx)}.
@@ -1788,7 +1929,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html">cuCtxDisablePeerAccess</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxDisablePeerAccess(long peerContext);
+    public static int ncuCtxDisablePeerAccess(long peerContext) {
+        Library.load();
+        return c_cuCtxDisablePeerAccess(peerContext);
+    }
+
+    private static native int c_cuCtxDisablePeerAccess(long peerContext);
 
     /**
      * {@code CUresult cuCtxDisablePeerAccess(CUcontext peerContext)}.
@@ -1808,7 +1954,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html">cuCtxEnablePeerAccess</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxEnablePeerAccess(long peerContext, int Flags);
+    public static int ncuCtxEnablePeerAccess(long peerContext, int Flags) {
+        Library.load();
+        return c_cuCtxEnablePeerAccess(peerContext, Flags);
+    }
+
+    private static native int c_cuCtxEnablePeerAccess(long peerContext, int Flags);
 
     /**
      * {@code CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned int Flags)}.
@@ -1828,7 +1979,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuCtxFromGreenCtx</a>
      * @since CUDA 12.4
      */
-    public static native int ncuCtxFromGreenCtx(long pContext, long hCtx);
+    public static int ncuCtxFromGreenCtx(long pContext, long hCtx) {
+        Library.load();
+        return c_cuCtxFromGreenCtx(pContext, hCtx);
+    }
+
+    private static native int c_cuCtxFromGreenCtx(long pContext, long hCtx);
 
     /**
      * {@code CUresult cuCtxFromGreenCtx(CUcontext *pContext, CUgreenCtx hCtx)}.
@@ -1855,7 +2011,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxGetApiVersion</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxGetApiVersion(long ctx, long version);
+    public static int ncuCtxGetApiVersion(long ctx, long version) {
+        Library.load();
+        return c_cuCtxGetApiVersion(ctx, version);
+    }
+
+    private static native int c_cuCtxGetApiVersion(long ctx, long version);
 
     /**
      * {@code CUresult cuCtxGetApiVersion(CUcontext ctx, unsigned int *version)}.
@@ -1881,7 +2042,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxGetCacheConfig</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxGetCacheConfig(long pconfig);
+    public static int ncuCtxGetCacheConfig(long pconfig) {
+        Library.load();
+        return c_cuCtxGetCacheConfig(pconfig);
+    }
+
+    private static native int c_cuCtxGetCacheConfig(long pconfig);
 
     /**
      * {@code CUresult cuCtxGetCacheConfig(CUfunc_cache *pconfig)}.
@@ -1907,7 +2073,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxGetCurrent</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxGetCurrent(long pctx);
+    public static int ncuCtxGetCurrent(long pctx) {
+        Library.load();
+        return c_cuCtxGetCurrent(pctx);
+    }
+
+    private static native int c_cuCtxGetCurrent(long pctx);
 
     /**
      * {@code CUresult cuCtxGetCurrent(CUcontext *pctx)}.
@@ -1933,7 +2104,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuCtxGetDevResource</a>
      * @since CUDA 12.4
      */
-    public static native int ncuCtxGetDevResource(long hCtx, long resource, int type);
+    public static int ncuCtxGetDevResource(long hCtx, long resource, int type) {
+        Library.load();
+        return c_cuCtxGetDevResource(hCtx, resource, type);
+    }
+
+    private static native int c_cuCtxGetDevResource(long hCtx, long resource, int type);
 
     /**
      * {@code CUresult cuCtxGetDevResource(CUcontext hCtx, CUdevResource *resource, CUdevResourceType type)}.
@@ -1961,7 +2137,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxGetDevice</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxGetDevice(long device);
+    public static int ncuCtxGetDevice(long device) {
+        Library.load();
+        return c_cuCtxGetDevice(device);
+    }
+
+    private static native int c_cuCtxGetDevice(long device);
 
     /**
      * {@code CUresult cuCtxGetDevice(CUdevice *device)}.
@@ -1987,7 +2168,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxGetDevice_v2</a>
      * @since CUDA 13.0
      */
-    public static native int ncuCtxGetDevice_v2(long device, long ctx);
+    public static int ncuCtxGetDevice_v2(long device, long ctx) {
+        Library.load();
+        return c_cuCtxGetDevice_v2(device, ctx);
+    }
+
+    private static native int c_cuCtxGetDevice_v2(long device, long ctx);
 
     /**
      * {@code CUresult cuCtxGetDevice_v2(CUdevice *device, CUcontext ctx)}.
@@ -2013,7 +2199,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxGetExecAffinity</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxGetExecAffinity(long pExecAffinity, int type);
+    public static int ncuCtxGetExecAffinity(long pExecAffinity, int type) {
+        Library.load();
+        return c_cuCtxGetExecAffinity(pExecAffinity, type);
+    }
+
+    private static native int c_cuCtxGetExecAffinity(long pExecAffinity, int type);
 
     /**
      * {@code CUresult cuCtxGetExecAffinity(CUexecAffinityParam *pExecAffinity, CUexecAffinityType type)}.
@@ -2040,7 +2231,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxGetFlags</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxGetFlags(long flags);
+    public static int ncuCtxGetFlags(long flags) {
+        Library.load();
+        return c_cuCtxGetFlags(flags);
+    }
+
+    private static native int c_cuCtxGetFlags(long flags);
 
     /**
      * {@code CUresult cuCtxGetFlags(unsigned int *flags)}.
@@ -2066,7 +2262,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxGetId</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxGetId(long ctx, long ctxId);
+    public static int ncuCtxGetId(long ctx, long ctxId) {
+        Library.load();
+        return c_cuCtxGetId(ctx, ctxId);
+    }
+
+    private static native int c_cuCtxGetId(long ctx, long ctxId);
 
     /**
      * {@code CUresult cuCtxGetId(CUcontext ctx, unsigned long long *ctxId)}.
@@ -2092,7 +2293,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxGetLimit</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxGetLimit(long pvalue, int limit);
+    public static int ncuCtxGetLimit(long pvalue, int limit) {
+        Library.load();
+        return c_cuCtxGetLimit(pvalue, limit);
+    }
+
+    private static native int c_cuCtxGetLimit(long pvalue, int limit);
 
     /**
      * {@code CUresult cuCtxGetLimit(size_t *pvalue, CUlimit limit)}.
@@ -2118,7 +2324,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html">cuCtxGetSharedMemConfig</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxGetSharedMemConfig(long pConfig);
+    public static int ncuCtxGetSharedMemConfig(long pConfig) {
+        Library.load();
+        return c_cuCtxGetSharedMemConfig(pConfig);
+    }
+
+    private static native int c_cuCtxGetSharedMemConfig(long pConfig);
 
     /**
      * {@code CUresult cuCtxGetSharedMemConfig(CUsharedconfig *pConfig)}.
@@ -2144,7 +2355,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxGetStreamPriorityRange</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxGetStreamPriorityRange(long leastPriority, long greatestPriority);
+    public static int ncuCtxGetStreamPriorityRange(long leastPriority, long greatestPriority) {
+        Library.load();
+        return c_cuCtxGetStreamPriorityRange(leastPriority, greatestPriority);
+    }
+
+    private static native int c_cuCtxGetStreamPriorityRange(long leastPriority, long greatestPriority);
 
     /**
      * {@code CUresult cuCtxGetStreamPriorityRange(int *leastPriority, int *greatestPriority)}.
@@ -2174,7 +2390,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxPopCurrent_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxPopCurrent_v2(long pctx);
+    public static int ncuCtxPopCurrent_v2(long pctx) {
+        Library.load();
+        return c_cuCtxPopCurrent_v2(pctx);
+    }
+
+    private static native int c_cuCtxPopCurrent_v2(long pctx);
 
     /**
      * {@code CUresult cuCtxPopCurrent_v2(CUcontext *pctx)}.
@@ -2200,7 +2421,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxPushCurrent_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxPushCurrent_v2(long ctx);
+    public static int ncuCtxPushCurrent_v2(long ctx) {
+        Library.load();
+        return c_cuCtxPushCurrent_v2(ctx);
+    }
+
+    private static native int c_cuCtxPushCurrent_v2(long ctx);
 
     /**
      * {@code CUresult cuCtxPushCurrent_v2(CUcontext ctx)}.
@@ -2220,7 +2446,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxRecordEvent</a>
      * @since CUDA 12.5
      */
-    public static native int ncuCtxRecordEvent(long hCtx, long hEvent);
+    public static int ncuCtxRecordEvent(long hCtx, long hEvent) {
+        Library.load();
+        return c_cuCtxRecordEvent(hCtx, hEvent);
+    }
+
+    private static native int c_cuCtxRecordEvent(long hCtx, long hEvent);
 
     /**
      * {@code CUresult cuCtxRecordEvent(CUcontext hCtx, CUevent hEvent)}.
@@ -2241,7 +2472,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxResetPersistingL2Cache</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxResetPersistingL2Cache();
+    public static int ncuCtxResetPersistingL2Cache() {
+        Library.load();
+        return c_cuCtxResetPersistingL2Cache();
+    }
+
+    private static native int c_cuCtxResetPersistingL2Cache();
 
     /**
      * {@code CUresult cuCtxResetPersistingL2Cache(void)}.
@@ -2260,7 +2496,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxSetCacheConfig</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxSetCacheConfig(int config);
+    public static int ncuCtxSetCacheConfig(int config) {
+        Library.load();
+        return c_cuCtxSetCacheConfig(config);
+    }
+
+    private static native int c_cuCtxSetCacheConfig(int config);
 
     /**
      * {@code CUresult cuCtxSetCacheConfig(CUfunc_cache config)}.
@@ -2279,7 +2520,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxSetCurrent</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxSetCurrent(long ctx);
+    public static int ncuCtxSetCurrent(long ctx) {
+        Library.load();
+        return c_cuCtxSetCurrent(ctx);
+    }
+
+    private static native int c_cuCtxSetCurrent(long ctx);
 
     /**
      * {@code CUresult cuCtxSetCurrent(CUcontext ctx)}.
@@ -2298,7 +2544,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxSetFlags</a>
      * @since CUDA 12.1
      */
-    public static native int ncuCtxSetFlags(int flags);
+    public static int ncuCtxSetFlags(int flags) {
+        Library.load();
+        return c_cuCtxSetFlags(flags);
+    }
+
+    private static native int c_cuCtxSetFlags(int flags);
 
     /**
      * {@code CUresult cuCtxSetFlags(unsigned int flags)}.
@@ -2317,7 +2568,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxSetLimit</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxSetLimit(int limit, long value);
+    public static int ncuCtxSetLimit(int limit, long value) {
+        Library.load();
+        return c_cuCtxSetLimit(limit, value);
+    }
+
+    private static native int c_cuCtxSetLimit(int limit, long value);
 
     /**
      * {@code CUresult cuCtxSetLimit(CUlimit limit, size_t value)}.
@@ -2336,7 +2592,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html">cuCtxSetSharedMemConfig</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxSetSharedMemConfig(int config);
+    public static int ncuCtxSetSharedMemConfig(int config) {
+        Library.load();
+        return c_cuCtxSetSharedMemConfig(config);
+    }
+
+    private static native int c_cuCtxSetSharedMemConfig(int config);
 
     /**
      * {@code CUresult cuCtxSetSharedMemConfig(CUsharedconfig config)}.
@@ -2355,7 +2616,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxSynchronize</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuCtxSynchronize();
+    public static int ncuCtxSynchronize() {
+        Library.load();
+        return c_cuCtxSynchronize();
+    }
+
+    private static native int c_cuCtxSynchronize();
 
     /**
      * {@code CUresult cuCtxSynchronize(void)}.
@@ -2374,7 +2640,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxSynchronize_v2</a>
      * @since CUDA 13.0
      */
-    public static native int ncuCtxSynchronize_v2(long ctx);
+    public static int ncuCtxSynchronize_v2(long ctx) {
+        Library.load();
+        return c_cuCtxSynchronize_v2(ctx);
+    }
+
+    private static native int c_cuCtxSynchronize_v2(long ctx);
 
     /**
      * {@code CUresult cuCtxSynchronize_v2(CUcontext ctx)}.
@@ -2393,7 +2664,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html">cuCtxWaitEvent</a>
      * @since CUDA 12.5
      */
-    public static native int ncuCtxWaitEvent(long hCtx, long hEvent);
+    public static int ncuCtxWaitEvent(long hCtx, long hEvent) {
+        Library.load();
+        return c_cuCtxWaitEvent(hCtx, hEvent);
+    }
+
+    private static native int c_cuCtxWaitEvent(long hCtx, long hEvent);
 
     /**
      * {@code CUresult cuCtxWaitEvent(CUcontext hCtx, CUevent hEvent)}.
@@ -2414,7 +2690,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html">cuDestroyExternalMemory</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDestroyExternalMemory(long extMem);
+    public static int ncuDestroyExternalMemory(long extMem) {
+        Library.load();
+        return c_cuDestroyExternalMemory(extMem);
+    }
+
+    private static native int c_cuDestroyExternalMemory(long extMem);
 
     /**
      * {@code CUresult cuDestroyExternalMemory(CUexternalMemory extMem)}.
@@ -2434,7 +2715,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html">cuDestroyExternalSemaphore</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDestroyExternalSemaphore(long extSem);
+    public static int ncuDestroyExternalSemaphore(long extSem) {
+        Library.load();
+        return c_cuDestroyExternalSemaphore(extSem);
+    }
+
+    private static native int c_cuDestroyExternalSemaphore(long extSem);
 
     /**
      * {@code CUresult cuDestroyExternalSemaphore(CUexternalSemaphore extSem)}.
@@ -2454,7 +2740,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuDevResourceGenerateDesc</a>
      * @since CUDA 12.4
      */
-    public static native int ncuDevResourceGenerateDesc(long phDesc, long resources, int nbResources);
+    public static int ncuDevResourceGenerateDesc(long phDesc, long resources, int nbResources) {
+        Library.load();
+        return c_cuDevResourceGenerateDesc(phDesc, resources, nbResources);
+    }
+
+    private static native int c_cuDevResourceGenerateDesc(long phDesc, long resources, int nbResources);
 
     /**
      * {@code CUresult cuDevResourceGenerateDesc(CUdevResourceDesc *phDesc, CUdevResource *resources, unsigned int nbResources)}.
@@ -2484,7 +2775,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuDevSmResourceSplit</a>
      * @since CUDA 13.1
      */
-    public static native int ncuDevSmResourceSplit(long result, int nbGroups, long input, long remainder, int flags, long groupParams);
+    public static int ncuDevSmResourceSplit(long result, int nbGroups, long input, long remainder, int flags, long groupParams) {
+        Library.load();
+        return c_cuDevSmResourceSplit(result, nbGroups, input, remainder, flags, groupParams);
+    }
+
+    private static native int c_cuDevSmResourceSplit(long result, int nbGroups, long input, long remainder, int flags, long groupParams);
 
     /**
      * {@code CUresult cuDevSmResourceSplit(CUdevResource *result, unsigned int nbGroups, const CUdevResource *input, CUdevResource *remainder, unsigned int flags, CU_DEV_SM_RESOURCE_GROUP_PARAMS *groupParams)}.
@@ -2516,7 +2812,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuDevSmResourceSplitByCount</a>
      * @since CUDA 12.4
      */
-    public static native int ncuDevSmResourceSplitByCount(long result, long nbGroups, long input, long remainder, int flags, int minCount);
+    public static int ncuDevSmResourceSplitByCount(long result, long nbGroups, long input, long remainder, int flags, int minCount) {
+        Library.load();
+        return c_cuDevSmResourceSplitByCount(result, nbGroups, input, remainder, flags, minCount);
+    }
+
+    private static native int c_cuDevSmResourceSplitByCount(long result, long nbGroups, long input, long remainder, int flags, int minCount);
 
     /**
      * {@code CUresult cuDevSmResourceSplitByCount(CUdevResource *result, unsigned int *nbGroups, const CUdevResource *input, CUdevResource *remainder, unsigned int flags, unsigned int minCount)}.
@@ -2548,7 +2849,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html">cuDeviceCanAccessPeer</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceCanAccessPeer(long canAccessPeer, int dev, int peerDev);
+    public static int ncuDeviceCanAccessPeer(long canAccessPeer, int dev, int peerDev) {
+        Library.load();
+        return c_cuDeviceCanAccessPeer(canAccessPeer, dev, peerDev);
+    }
+
+    private static native int c_cuDeviceCanAccessPeer(long canAccessPeer, int dev, int peerDev);
 
     /**
      * {@code CUresult cuDeviceCanAccessPeer(int *canAccessPeer, CUdevice dev, CUdevice peerDev)}.
@@ -2576,7 +2882,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE__DEPRECATED.html">cuDeviceComputeCapability</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceComputeCapability(long major, long minor, int dev);
+    public static int ncuDeviceComputeCapability(long major, long minor, int dev) {
+        Library.load();
+        return c_cuDeviceComputeCapability(major, minor, dev);
+    }
+
+    private static native int c_cuDeviceComputeCapability(long major, long minor, int dev);
 
     /**
      * {@code CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice dev)}.
@@ -2607,7 +2918,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGet</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGet(long device, int ordinal);
+    public static int ncuDeviceGet(long device, int ordinal) {
+        Library.load();
+        return c_cuDeviceGet(device, ordinal);
+    }
+
+    private static native int c_cuDeviceGet(long device, int ordinal);
 
     /**
      * {@code CUresult cuDeviceGet(CUdevice *device, int ordinal)}.
@@ -2633,7 +2949,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetAttribute(long pi, int attrib, int dev);
+    public static int ncuDeviceGetAttribute(long pi, int attrib, int dev) {
+        Library.load();
+        return c_cuDeviceGetAttribute(pi, attrib, dev);
+    }
+
+    private static native int c_cuDeviceGetAttribute(long pi, int attrib, int dev);
 
     /**
      * {@code CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)}.
@@ -2660,7 +2981,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuDeviceGetByPCIBusId</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetByPCIBusId(long dev, long pciBusId);
+    public static int ncuDeviceGetByPCIBusId(long dev, long pciBusId) {
+        Library.load();
+        return c_cuDeviceGetByPCIBusId(dev, pciBusId);
+    }
+
+    private static native int c_cuDeviceGetByPCIBusId(long dev, long pciBusId);
 
     /**
      * {@code CUresult cuDeviceGetByPCIBusId(CUdevice *dev, const char *pciBusId)}.
@@ -2688,7 +3014,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html">cuDeviceGetCliqueCount</a>
      * @since CUDA 13.4
      */
-    public static native int ncuDeviceGetCliqueCount(long count, int dev);
+    public static int ncuDeviceGetCliqueCount(long count, int dev) {
+        Library.load();
+        return c_cuDeviceGetCliqueCount(count, dev);
+    }
+
+    private static native int c_cuDeviceGetCliqueCount(long count, int dev);
 
     /**
      * {@code CUresult cuDeviceGetCliqueCount(size_t *count, CUdevice dev)}.
@@ -2715,7 +3046,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html">cuDeviceGetCliqueInfo</a>
      * @since CUDA 13.4
      */
-    public static native int ncuDeviceGetCliqueInfo(long cliqueInfo, long count, int dev);
+    public static int ncuDeviceGetCliqueInfo(long cliqueInfo, long count, int dev) {
+        Library.load();
+        return c_cuDeviceGetCliqueInfo(cliqueInfo, count, dev);
+    }
+
+    private static native int c_cuDeviceGetCliqueInfo(long cliqueInfo, long count, int dev);
 
     /**
      * {@code CUresult cuDeviceGetCliqueInfo(CUcliqueInfo *cliqueInfo, size_t *count, CUdevice dev)}.
@@ -2746,7 +3082,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGetCount</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetCount(long count);
+    public static int ncuDeviceGetCount(long count) {
+        Library.load();
+        return c_cuDeviceGetCount(count);
+    }
+
+    private static native int c_cuDeviceGetCount(long count);
 
     /**
      * {@code CUresult cuDeviceGetCount(int *count)}.
@@ -2772,7 +3113,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGetDefaultMemPool</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetDefaultMemPool(long pool_out, int dev);
+    public static int ncuDeviceGetDefaultMemPool(long pool_out, int dev) {
+        Library.load();
+        return c_cuDeviceGetDefaultMemPool(pool_out, dev);
+    }
+
+    private static native int c_cuDeviceGetDefaultMemPool(long pool_out, int dev);
 
     /**
      * {@code CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool_out, CUdevice dev)}.
@@ -2799,7 +3145,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuDeviceGetDevResource</a>
      * @since CUDA 12.4
      */
-    public static native int ncuDeviceGetDevResource(int device, long resource, int type);
+    public static int ncuDeviceGetDevResource(int device, long resource, int type) {
+        Library.load();
+        return c_cuDeviceGetDevResource(device, resource, type);
+    }
+
+    private static native int c_cuDeviceGetDevResource(int device, long resource, int type);
 
     /**
      * {@code CUresult cuDeviceGetDevResource(CUdevice device, CUdevResource *resource, CUdevResourceType type)}.
@@ -2827,7 +3178,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGetExecAffinitySupport</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetExecAffinitySupport(long pi, int type, int dev);
+    public static int ncuDeviceGetExecAffinitySupport(long pi, int type, int dev) {
+        Library.load();
+        return c_cuDeviceGetExecAffinitySupport(pi, type, dev);
+    }
+
+    private static native int c_cuDeviceGetExecAffinitySupport(long pi, int type, int dev);
 
     /**
      * {@code CUresult cuDeviceGetExecAffinitySupport(int *pi, CUexecAffinityType type, CUdevice dev)}.
@@ -2854,7 +3210,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html">cuDeviceGetFabricClusterUuid</a>
      * @since CUDA 13.4
      */
-    public static native int ncuDeviceGetFabricClusterUuid(long uuid, int dev);
+    public static int ncuDeviceGetFabricClusterUuid(long uuid, int dev) {
+        Library.load();
+        return c_cuDeviceGetFabricClusterUuid(uuid, dev);
+    }
+
+    private static native int c_cuDeviceGetFabricClusterUuid(long uuid, int dev);
 
     /**
      * {@code CUresult cuDeviceGetFabricClusterUuid(CUuuid *uuid, CUdevice dev)}.
@@ -2882,7 +3243,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuDeviceGetGraphMemAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetGraphMemAttribute(int device, int attr, long value);
+    public static int ncuDeviceGetGraphMemAttribute(int device, int attr, long value) {
+        Library.load();
+        return c_cuDeviceGetGraphMemAttribute(device, attr, value);
+    }
+
+    private static native int c_cuDeviceGetGraphMemAttribute(int device, int attr, long value);
 
     /**
      * {@code CUresult cuDeviceGetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attr, void *value)}.
@@ -2909,7 +3275,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGetHostAtomicCapabilities</a>
      * @since CUDA 13.0
      */
-    public static native int ncuDeviceGetHostAtomicCapabilities(long capabilities, long operations, int count, int dev);
+    public static int ncuDeviceGetHostAtomicCapabilities(long capabilities, long operations, int count, int dev) {
+        Library.load();
+        return c_cuDeviceGetHostAtomicCapabilities(capabilities, operations, count, dev);
+    }
+
+    private static native int c_cuDeviceGetHostAtomicCapabilities(long capabilities, long operations, int count, int dev);
 
     /**
      * {@code CUresult cuDeviceGetHostAtomicCapabilities(unsigned int *capabilities, const CUatomicOperation *operations, unsigned int count, CUdevice dev)}.
@@ -2941,7 +3312,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGetLuid</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetLuid(long luid, long deviceNodeMask, int dev);
+    public static int ncuDeviceGetLuid(long luid, long deviceNodeMask, int dev) {
+        Library.load();
+        return c_cuDeviceGetLuid(luid, deviceNodeMask, dev);
+    }
+
+    private static native int c_cuDeviceGetLuid(long luid, long deviceNodeMask, int dev);
 
     /**
      * {@code CUresult cuDeviceGetLuid(char *luid, unsigned int *deviceNodeMask, CUdevice dev)}.
@@ -2972,7 +3348,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGetMemPool</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetMemPool(long pool, int dev);
+    public static int ncuDeviceGetMemPool(long pool, int dev) {
+        Library.load();
+        return c_cuDeviceGetMemPool(pool, dev);
+    }
+
+    private static native int c_cuDeviceGetMemPool(long pool, int dev);
 
     /**
      * {@code CUresult cuDeviceGetMemPool(CUmemoryPool *pool, CUdevice dev)}.
@@ -2999,7 +3380,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGetName</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetName(long name, int len, int dev);
+    public static int ncuDeviceGetName(long name, int len, int dev) {
+        Library.load();
+        return c_cuDeviceGetName(name, len, dev);
+    }
+
+    private static native int c_cuDeviceGetName(long name, int len, int dev);
 
     /**
      * {@code CUresult cuDeviceGetName(char *name, int len, CUdevice dev)}.
@@ -3026,7 +3412,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGetNvSciSyncAttributes</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetNvSciSyncAttributes(long nvSciSyncAttrList, int dev, int flags);
+    public static int ncuDeviceGetNvSciSyncAttributes(long nvSciSyncAttrList, int dev, int flags) {
+        Library.load();
+        return c_cuDeviceGetNvSciSyncAttributes(nvSciSyncAttrList, dev, flags);
+    }
+
+    private static native int c_cuDeviceGetNvSciSyncAttributes(long nvSciSyncAttrList, int dev, int flags);
 
     /**
      * {@code CUresult cuDeviceGetNvSciSyncAttributes(void *nvSciSyncAttrList, CUdevice dev, int flags)}.
@@ -3046,7 +3437,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html">cuDeviceGetP2PAtomicCapabilities</a>
      * @since CUDA 13.0
      */
-    public static native int ncuDeviceGetP2PAtomicCapabilities(long capabilities, long operations, int count, int srcDevice, int dstDevice);
+    public static int ncuDeviceGetP2PAtomicCapabilities(long capabilities, long operations, int count, int srcDevice, int dstDevice) {
+        Library.load();
+        return c_cuDeviceGetP2PAtomicCapabilities(capabilities, operations, count, srcDevice, dstDevice);
+    }
+
+    private static native int c_cuDeviceGetP2PAtomicCapabilities(long capabilities, long operations, int count, int srcDevice, int dstDevice);
 
     /**
      * {@code CUresult cuDeviceGetP2PAtomicCapabilities(unsigned int *capabilities, const CUatomicOperation *operations, unsigned int count, CUdevice srcDevice, CUdevice dstDevice)}.
@@ -3079,7 +3475,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html">cuDeviceGetP2PAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetP2PAttribute(long value, int attrib, int srcDevice, int dstDevice);
+    public static int ncuDeviceGetP2PAttribute(long value, int attrib, int srcDevice, int dstDevice) {
+        Library.load();
+        return c_cuDeviceGetP2PAttribute(value, attrib, srcDevice, dstDevice);
+    }
+
+    private static native int c_cuDeviceGetP2PAttribute(long value, int attrib, int srcDevice, int dstDevice);
 
     /**
      * {@code CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attrib, CUdevice srcDevice, CUdevice dstDevice)}.
@@ -3107,7 +3508,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuDeviceGetPCIBusId</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetPCIBusId(long pciBusId, int len, int dev);
+    public static int ncuDeviceGetPCIBusId(long pciBusId, int len, int dev) {
+        Library.load();
+        return c_cuDeviceGetPCIBusId(pciBusId, len, dev);
+    }
+
+    private static native int c_cuDeviceGetPCIBusId(long pciBusId, int len, int dev);
 
     /**
      * {@code CUresult cuDeviceGetPCIBusId(char *pciBusId, int len, CUdevice dev)}.
@@ -3134,7 +3540,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE__DEPRECATED.html">cuDeviceGetProperties</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetProperties(long prop, int dev);
+    public static int ncuDeviceGetProperties(long prop, int dev) {
+        Library.load();
+        return c_cuDeviceGetProperties(prop, dev);
+    }
+
+    private static native int c_cuDeviceGetProperties(long prop, int dev);
 
     /**
      * {@code CUresult cuDeviceGetProperties(CUdevprop *prop, CUdevice dev)}.
@@ -3162,7 +3573,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGetTexture1DLinearMaxWidth</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetTexture1DLinearMaxWidth(long maxWidthInElements, int format, int numChannels, int dev);
+    public static int ncuDeviceGetTexture1DLinearMaxWidth(long maxWidthInElements, int format, int numChannels, int dev) {
+        Library.load();
+        return c_cuDeviceGetTexture1DLinearMaxWidth(maxWidthInElements, format, numChannels, dev);
+    }
+
+    private static native int c_cuDeviceGetTexture1DLinearMaxWidth(long maxWidthInElements, int format, int numChannels, int dev);
 
     /**
      * {@code CUresult cuDeviceGetTexture1DLinearMaxWidth(size_t *maxWidthInElements, CUarray_format format, unsigned int numChannels, CUdevice dev)}.
@@ -3189,7 +3605,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGetUuid</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetUuid(long uuid, int dev);
+    public static int ncuDeviceGetUuid(long uuid, int dev) {
+        Library.load();
+        return c_cuDeviceGetUuid(uuid, dev);
+    }
+
+    private static native int c_cuDeviceGetUuid(long uuid, int dev);
 
     /**
      * {@code CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice dev)}.
@@ -3217,7 +3638,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGetUuid_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGetUuid_v2(long uuid, int dev);
+    public static int ncuDeviceGetUuid_v2(long uuid, int dev) {
+        Library.load();
+        return c_cuDeviceGetUuid_v2(uuid, dev);
+    }
+
+    private static native int c_cuDeviceGetUuid_v2(long uuid, int dev);
 
     private static native boolean has_cuDeviceGetUuid_v2();
 
@@ -3227,7 +3653,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuDeviceGraphMemTrim</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceGraphMemTrim(int device);
+    public static int ncuDeviceGraphMemTrim(int device) {
+        Library.load();
+        return c_cuDeviceGraphMemTrim(device);
+    }
+
+    private static native int c_cuDeviceGraphMemTrim(int device);
 
     /**
      * {@code CUresult cuDeviceGraphMemTrim(CUdevice device)}.
@@ -3247,7 +3678,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html">cuDevicePrimaryCtxGetState</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDevicePrimaryCtxGetState(int dev, long flags, long active);
+    public static int ncuDevicePrimaryCtxGetState(int dev, long flags, long active) {
+        Library.load();
+        return c_cuDevicePrimaryCtxGetState(dev, flags, active);
+    }
+
+    private static native int c_cuDevicePrimaryCtxGetState(int dev, long flags, long active);
 
     /**
      * {@code CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned int *flags, int *active)}.
@@ -3278,7 +3714,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html">cuDevicePrimaryCtxRelease_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDevicePrimaryCtxRelease_v2(int dev);
+    public static int ncuDevicePrimaryCtxRelease_v2(int dev) {
+        Library.load();
+        return c_cuDevicePrimaryCtxRelease_v2(dev);
+    }
+
+    private static native int c_cuDevicePrimaryCtxRelease_v2(int dev);
 
     /**
      * {@code CUresult cuDevicePrimaryCtxRelease_v2(CUdevice dev)}.
@@ -3298,7 +3739,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html">cuDevicePrimaryCtxReset_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDevicePrimaryCtxReset_v2(int dev);
+    public static int ncuDevicePrimaryCtxReset_v2(int dev) {
+        Library.load();
+        return c_cuDevicePrimaryCtxReset_v2(dev);
+    }
+
+    private static native int c_cuDevicePrimaryCtxReset_v2(int dev);
 
     /**
      * {@code CUresult cuDevicePrimaryCtxReset_v2(CUdevice dev)}.
@@ -3318,7 +3764,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html">cuDevicePrimaryCtxRetain</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDevicePrimaryCtxRetain(long pctx, int dev);
+    public static int ncuDevicePrimaryCtxRetain(long pctx, int dev) {
+        Library.load();
+        return c_cuDevicePrimaryCtxRetain(pctx, dev);
+    }
+
+    private static native int c_cuDevicePrimaryCtxRetain(long pctx, int dev);
 
     /**
      * {@code CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)}.
@@ -3345,7 +3796,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html">cuDevicePrimaryCtxSetFlags_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDevicePrimaryCtxSetFlags_v2(int dev, int flags);
+    public static int ncuDevicePrimaryCtxSetFlags_v2(int dev, int flags) {
+        Library.load();
+        return c_cuDevicePrimaryCtxSetFlags_v2(dev, flags);
+    }
+
+    private static native int c_cuDevicePrimaryCtxSetFlags_v2(int dev, int flags);
 
     /**
      * {@code CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice dev, unsigned int flags)}.
@@ -3365,7 +3821,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuDeviceRegisterAsyncNotification</a>
      * @since CUDA 12.4
      */
-    public static native int ncuDeviceRegisterAsyncNotification(int device, long callbackFunc, long userData, long callback);
+    public static int ncuDeviceRegisterAsyncNotification(int device, long callbackFunc, long userData, long callback) {
+        Library.load();
+        return c_cuDeviceRegisterAsyncNotification(device, callbackFunc, userData, callback);
+    }
+
+    private static native int c_cuDeviceRegisterAsyncNotification(int device, long callbackFunc, long userData, long callback);
 
     /**
      * {@code CUresult cuDeviceRegisterAsyncNotification(CUdevice device, CUasyncCallback callbackFunc, void *userData, CUasyncCallbackHandle *callback)}.
@@ -3397,7 +3858,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuDeviceSetGraphMemAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceSetGraphMemAttribute(int device, int attr, long value);
+    public static int ncuDeviceSetGraphMemAttribute(int device, int attr, long value) {
+        Library.load();
+        return c_cuDeviceSetGraphMemAttribute(device, attr, value);
+    }
+
+    private static native int c_cuDeviceSetGraphMemAttribute(int device, int attr, long value);
 
     /**
      * {@code CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attr, void *value)}.
@@ -3421,7 +3887,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceSetMemPool</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceSetMemPool(int dev, long pool);
+    public static int ncuDeviceSetMemPool(int dev, long pool) {
+        Library.load();
+        return c_cuDeviceSetMemPool(dev, pool);
+    }
+
+    private static native int c_cuDeviceSetMemPool(int dev, long pool);
 
     /**
      * {@code CUresult cuDeviceSetMemPool(CUdevice dev, CUmemoryPool pool)}.
@@ -3442,7 +3913,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceTotalMem_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDeviceTotalMem_v2(long bytes, int dev);
+    public static int ncuDeviceTotalMem_v2(long bytes, int dev) {
+        Library.load();
+        return c_cuDeviceTotalMem_v2(bytes, dev);
+    }
+
+    private static native int c_cuDeviceTotalMem_v2(long bytes, int dev);
 
     /**
      * {@code CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice dev)}.
@@ -3469,7 +3945,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuDeviceUnregisterAsyncNotification</a>
      * @since CUDA 12.4
      */
-    public static native int ncuDeviceUnregisterAsyncNotification(int device, long callback);
+    public static int ncuDeviceUnregisterAsyncNotification(int device, long callback) {
+        Library.load();
+        return c_cuDeviceUnregisterAsyncNotification(device, callback);
+    }
+
+    private static native int c_cuDeviceUnregisterAsyncNotification(int device, long callback);
 
     /**
      * {@code CUresult cuDeviceUnregisterAsyncNotification(CUdevice device, CUasyncCallbackHandle callback)}.
@@ -3494,7 +3975,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VERSION.html">cuDriverGetVersion</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuDriverGetVersion(long driverVersion);
+    public static int ncuDriverGetVersion(long driverVersion) {
+        Library.load();
+        return c_cuDriverGetVersion(driverVersion);
+    }
+
+    private static native int c_cuDriverGetVersion(long driverVersion);
 
     /**
      * {@code CUresult cuDriverGetVersion(int *driverVersion)}.
@@ -3520,7 +4006,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html">cuEventCreate</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuEventCreate(long phEvent, int Flags);
+    public static int ncuEventCreate(long phEvent, int Flags) {
+        Library.load();
+        return c_cuEventCreate(phEvent, Flags);
+    }
+
+    private static native int c_cuEventCreate(long phEvent, int Flags);
 
     /**
      * {@code CUresult cuEventCreate(CUevent *phEvent, unsigned int Flags)}.
@@ -3546,7 +4037,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html">cuEventDestroy_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuEventDestroy_v2(long hEvent);
+    public static int ncuEventDestroy_v2(long hEvent) {
+        Library.load();
+        return c_cuEventDestroy_v2(hEvent);
+    }
+
+    private static native int c_cuEventDestroy_v2(long hEvent);
 
     /**
      * {@code CUresult cuEventDestroy_v2(CUevent hEvent)}.
@@ -3566,7 +4062,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html">cuEventElapsedTime</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuEventElapsedTime(long pMilliseconds, long hStart, long hEnd);
+    public static int ncuEventElapsedTime(long pMilliseconds, long hStart, long hEnd) {
+        Library.load();
+        return c_cuEventElapsedTime(pMilliseconds, hStart, hEnd);
+    }
+
+    private static native int c_cuEventElapsedTime(long pMilliseconds, long hStart, long hEnd);
 
     /**
      * {@code CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd)}.
@@ -3594,7 +4095,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html">cuEventElapsedTime_v2</a>
      * @since CUDA 12.8
      */
-    public static native int ncuEventElapsedTime_v2(long pMilliseconds, long hStart, long hEnd);
+    public static int ncuEventElapsedTime_v2(long pMilliseconds, long hStart, long hEnd) {
+        Library.load();
+        return c_cuEventElapsedTime_v2(pMilliseconds, hStart, hEnd);
+    }
+
+    private static native int c_cuEventElapsedTime_v2(long pMilliseconds, long hStart, long hEnd);
 
     private static native boolean has_cuEventElapsedTime_v2();
 
@@ -3604,7 +4110,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html">cuEventQuery</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuEventQuery(long hEvent);
+    public static int ncuEventQuery(long hEvent) {
+        Library.load();
+        return c_cuEventQuery(hEvent);
+    }
+
+    private static native int c_cuEventQuery(long hEvent);
 
     /**
      * {@code CUresult cuEventQuery(CUevent hEvent)}.
@@ -3630,7 +4141,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html">cuEventRecord</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuEventRecord(long hEvent, long hStream);
+    public static int ncuEventRecord(long hEvent, long hStream) {
+        Library.load();
+        return c_cuEventRecord(hEvent, hStream);
+    }
+
+    private static native int c_cuEventRecord(long hEvent, long hStream);
 
     /**
      * {@code CUresult cuEventRecord(CUevent hEvent, CUstream hStream)}.
@@ -3650,7 +4166,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html">cuEventRecordWithFlags</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuEventRecordWithFlags(long hEvent, long hStream, int flags);
+    public static int ncuEventRecordWithFlags(long hEvent, long hStream, int flags) {
+        Library.load();
+        return c_cuEventRecordWithFlags(hEvent, hStream, flags);
+    }
+
+    private static native int c_cuEventRecordWithFlags(long hEvent, long hStream, int flags);
 
     /**
      * {@code CUresult cuEventRecordWithFlags(CUevent hEvent, CUstream hStream, unsigned int flags)}.
@@ -3670,7 +4191,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html">cuEventSynchronize</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuEventSynchronize(long hEvent);
+    public static int ncuEventSynchronize(long hEvent) {
+        Library.load();
+        return c_cuEventSynchronize(hEvent);
+    }
+
+    private static native int c_cuEventSynchronize(long hEvent);
 
     /**
      * {@code CUresult cuEventSynchronize(CUevent hEvent)}.
@@ -3690,7 +4216,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html">cuExternalMemoryGetMappedBuffer</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuExternalMemoryGetMappedBuffer(long devPtr, long extMem, long bufferDesc);
+    public static int ncuExternalMemoryGetMappedBuffer(long devPtr, long extMem, long bufferDesc) {
+        Library.load();
+        return c_cuExternalMemoryGetMappedBuffer(devPtr, extMem, bufferDesc);
+    }
+
+    private static native int c_cuExternalMemoryGetMappedBuffer(long devPtr, long extMem, long bufferDesc);
 
     /**
      * {@code CUresult cuExternalMemoryGetMappedBuffer(CUdeviceptr *devPtr, CUexternalMemory extMem, const CUDA_EXTERNAL_MEMORY_BUFFER_DESC *bufferDesc)}.
@@ -3719,7 +4250,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html">cuExternalMemoryGetMappedMipmappedArray</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuExternalMemoryGetMappedMipmappedArray(long mipmap, long extMem, long mipmapDesc);
+    public static int ncuExternalMemoryGetMappedMipmappedArray(long mipmap, long extMem, long mipmapDesc) {
+        Library.load();
+        return c_cuExternalMemoryGetMappedMipmappedArray(mipmap, extMem, mipmapDesc);
+    }
+
+    private static native int c_cuExternalMemoryGetMappedMipmappedArray(long mipmap, long extMem, long mipmapDesc);
 
     /**
      * {@code CUresult cuExternalMemoryGetMappedMipmappedArray(CUmipmappedArray *mipmap, CUexternalMemory extMem, const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC *mipmapDesc)}.
@@ -3748,7 +4284,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuFlushGPUDirectRDMAWrites</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuFlushGPUDirectRDMAWrites(int target, int scope);
+    public static int ncuFlushGPUDirectRDMAWrites(int target, int scope) {
+        Library.load();
+        return c_cuFlushGPUDirectRDMAWrites(target, scope);
+    }
+
+    private static native int c_cuFlushGPUDirectRDMAWrites(int target, int scope);
 
     /**
      * {@code CUresult cuFlushGPUDirectRDMAWrites(CUflushGPUDirectRDMAWritesTarget target, CUflushGPUDirectRDMAWritesScope scope)}.
@@ -3767,7 +4308,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuFuncGetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuFuncGetAttribute(long pi, int attrib, long hfunc);
+    public static int ncuFuncGetAttribute(long pi, int attrib, long hfunc) {
+        Library.load();
+        return c_cuFuncGetAttribute(pi, attrib, hfunc);
+    }
+
+    private static native int c_cuFuncGetAttribute(long pi, int attrib, long hfunc);
 
     /**
      * {@code CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc)}.
@@ -3794,7 +4340,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuFuncGetModule</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuFuncGetModule(long hmod, long hfunc);
+    public static int ncuFuncGetModule(long hmod, long hfunc) {
+        Library.load();
+        return c_cuFuncGetModule(hmod, hfunc);
+    }
+
+    private static native int c_cuFuncGetModule(long hmod, long hfunc);
 
     /**
      * {@code CUresult cuFuncGetModule(CUmodule *hmod, CUfunction hfunc)}.
@@ -3821,7 +4372,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuFuncGetName</a>
      * @since CUDA 12.3
      */
-    public static native int ncuFuncGetName(long name, long hfunc);
+    public static int ncuFuncGetName(long name, long hfunc) {
+        Library.load();
+        return c_cuFuncGetName(name, hfunc);
+    }
+
+    private static native int c_cuFuncGetName(long name, long hfunc);
 
     /**
      * {@code CUresult cuFuncGetName(const char **name, CUfunction hfunc)}.
@@ -3848,7 +4404,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuFuncGetParamCount</a>
      * @since CUDA 13.2
      */
-    public static native int ncuFuncGetParamCount(long func, long paramCount);
+    public static int ncuFuncGetParamCount(long func, long paramCount) {
+        Library.load();
+        return c_cuFuncGetParamCount(func, paramCount);
+    }
+
+    private static native int c_cuFuncGetParamCount(long func, long paramCount);
 
     /**
      * {@code CUresult cuFuncGetParamCount(CUfunction func, size_t *paramCount)}.
@@ -3875,7 +4436,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuFuncGetParamInfo</a>
      * @since CUDA 12.4
      */
-    public static native int ncuFuncGetParamInfo(long func, long paramIndex, long paramOffset, long paramSize);
+    public static int ncuFuncGetParamInfo(long func, long paramIndex, long paramOffset, long paramSize) {
+        Library.load();
+        return c_cuFuncGetParamInfo(func, paramIndex, paramOffset, paramSize);
+    }
+
+    private static native int c_cuFuncGetParamInfo(long func, long paramIndex, long paramOffset, long paramSize);
 
     /**
      * {@code CUresult cuFuncGetParamInfo(CUfunction func, size_t paramIndex, size_t *paramOffset, size_t *paramSize)}.
@@ -3906,7 +4472,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuFuncIsLoaded</a>
      * @since CUDA 12.4
      */
-    public static native int ncuFuncIsLoaded(long state, long function);
+    public static int ncuFuncIsLoaded(long state, long function) {
+        Library.load();
+        return c_cuFuncIsLoaded(state, function);
+    }
+
+    private static native int c_cuFuncIsLoaded(long state, long function);
 
     /**
      * {@code CUresult cuFuncIsLoaded(CUfunctionLoadingState *state, CUfunction function)}.
@@ -3933,7 +4504,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuFuncLoad</a>
      * @since CUDA 12.4
      */
-    public static native int ncuFuncLoad(long function);
+    public static int ncuFuncLoad(long function) {
+        Library.load();
+        return c_cuFuncLoad(function);
+    }
+
+    private static native int c_cuFuncLoad(long function);
 
     /**
      * {@code CUresult cuFuncLoad(CUfunction function)}.
@@ -3953,7 +4529,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuFuncSetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuFuncSetAttribute(long hfunc, int attrib, int value);
+    public static int ncuFuncSetAttribute(long hfunc, int attrib, int value) {
+        Library.load();
+        return c_cuFuncSetAttribute(hfunc, attrib, value);
+    }
+
+    private static native int c_cuFuncSetAttribute(long hfunc, int attrib, int value);
 
     /**
      * {@code CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int value)}.
@@ -3973,7 +4554,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html">cuFuncSetBlockShape</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuFuncSetBlockShape(long hfunc, int x, int y, int z);
+    public static int ncuFuncSetBlockShape(long hfunc, int x, int y, int z) {
+        Library.load();
+        return c_cuFuncSetBlockShape(hfunc, x, y, z);
+    }
+
+    private static native int c_cuFuncSetBlockShape(long hfunc, int x, int y, int z);
 
     /**
      * {@code CUresult cuFuncSetBlockShape(CUfunction hfunc, int x, int y, int z)}.
@@ -3993,7 +4579,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuFuncSetCacheConfig</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuFuncSetCacheConfig(long hfunc, int config);
+    public static int ncuFuncSetCacheConfig(long hfunc, int config) {
+        Library.load();
+        return c_cuFuncSetCacheConfig(hfunc, config);
+    }
+
+    private static native int c_cuFuncSetCacheConfig(long hfunc, int config);
 
     /**
      * {@code CUresult cuFuncSetCacheConfig(CUfunction hfunc, CUfunc_cache config)}.
@@ -4013,7 +4604,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html">cuFuncSetSharedMemConfig</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuFuncSetSharedMemConfig(long hfunc, int config);
+    public static int ncuFuncSetSharedMemConfig(long hfunc, int config) {
+        Library.load();
+        return c_cuFuncSetSharedMemConfig(hfunc, config);
+    }
+
+    private static native int c_cuFuncSetSharedMemConfig(long hfunc, int config);
 
     /**
      * {@code CUresult cuFuncSetSharedMemConfig(CUfunction hfunc, CUsharedconfig config)}.
@@ -4033,7 +4629,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html">cuFuncSetSharedSize</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuFuncSetSharedSize(long hfunc, int bytes);
+    public static int ncuFuncSetSharedSize(long hfunc, int bytes) {
+        Library.load();
+        return c_cuFuncSetSharedSize(hfunc, bytes);
+    }
+
+    private static native int c_cuFuncSetSharedSize(long hfunc, int bytes);
 
     /**
      * {@code CUresult cuFuncSetSharedSize(CUfunction hfunc, unsigned int bytes)}.
@@ -4053,7 +4654,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html">cuGLCtxCreate_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGLCtxCreate_v2(long pCtx, int Flags, int device);
+    public static int ncuGLCtxCreate_v2(long pCtx, int Flags, int device) {
+        Library.load();
+        return c_cuGLCtxCreate_v2(pCtx, Flags, device);
+    }
+
+    private static native int c_cuGLCtxCreate_v2(long pCtx, int Flags, int device);
 
     /**
      * {@code CUresult cuGLCtxCreate_v2(CUcontext *pCtx, unsigned int Flags, CUdevice device)}.
@@ -4080,7 +4686,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL.html">cuGLGetDevices_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGLGetDevices_v2(long pCudaDeviceCount, long pCudaDevices, int cudaDeviceCount, int deviceList);
+    public static int ncuGLGetDevices_v2(long pCudaDeviceCount, long pCudaDevices, int cudaDeviceCount, int deviceList) {
+        Library.load();
+        return c_cuGLGetDevices_v2(pCudaDeviceCount, pCudaDevices, cudaDeviceCount, deviceList);
+    }
+
+    private static native int c_cuGLGetDevices_v2(long pCudaDeviceCount, long pCudaDevices, int cudaDeviceCount, int deviceList);
 
     /**
      * {@code CUresult cuGLGetDevices_v2(unsigned int *pCudaDeviceCount, CUdevice *pCudaDevices, unsigned int cudaDeviceCount, CUGLDeviceList deviceList)}.
@@ -4111,7 +4722,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html">cuGLInit</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGLInit();
+    public static int ncuGLInit() {
+        Library.load();
+        return c_cuGLInit();
+    }
+
+    private static native int c_cuGLInit();
 
     /**
      * {@code CUresult cuGLInit(void)}.
@@ -4130,7 +4746,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html">cuGLMapBufferObjectAsync_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGLMapBufferObjectAsync_v2(long dptr, long size, int buffer, long hStream);
+    public static int ncuGLMapBufferObjectAsync_v2(long dptr, long size, int buffer, long hStream) {
+        Library.load();
+        return c_cuGLMapBufferObjectAsync_v2(dptr, size, buffer, hStream);
+    }
+
+    private static native int c_cuGLMapBufferObjectAsync_v2(long dptr, long size, int buffer, long hStream);
 
     /**
      * {@code CUresult cuGLMapBufferObjectAsync_v2(CUdeviceptr *dptr, size_t *size, GLuint buffer, CUstream hStream)}.
@@ -4160,7 +4781,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html">cuGLMapBufferObject_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGLMapBufferObject_v2(long dptr, long size, int buffer);
+    public static int ncuGLMapBufferObject_v2(long dptr, long size, int buffer) {
+        Library.load();
+        return c_cuGLMapBufferObject_v2(dptr, size, buffer);
+    }
+
+    private static native int c_cuGLMapBufferObject_v2(long dptr, long size, int buffer);
 
     /**
      * {@code CUresult cuGLMapBufferObject_v2(CUdeviceptr *dptr, size_t *size, GLuint buffer)}.
@@ -4190,7 +4816,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html">cuGLRegisterBufferObject</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGLRegisterBufferObject(int buffer);
+    public static int ncuGLRegisterBufferObject(int buffer) {
+        Library.load();
+        return c_cuGLRegisterBufferObject(buffer);
+    }
+
+    private static native int c_cuGLRegisterBufferObject(int buffer);
 
     /**
      * {@code CUresult cuGLRegisterBufferObject(GLuint buffer)}.
@@ -4209,7 +4840,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html">cuGLSetBufferObjectMapFlags</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGLSetBufferObjectMapFlags(int buffer, int Flags);
+    public static int ncuGLSetBufferObjectMapFlags(int buffer, int Flags) {
+        Library.load();
+        return c_cuGLSetBufferObjectMapFlags(buffer, Flags);
+    }
+
+    private static native int c_cuGLSetBufferObjectMapFlags(int buffer, int Flags);
 
     /**
      * {@code CUresult cuGLSetBufferObjectMapFlags(GLuint buffer, unsigned int Flags)}.
@@ -4228,7 +4864,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html">cuGLUnmapBufferObject</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGLUnmapBufferObject(int buffer);
+    public static int ncuGLUnmapBufferObject(int buffer) {
+        Library.load();
+        return c_cuGLUnmapBufferObject(buffer);
+    }
+
+    private static native int c_cuGLUnmapBufferObject(int buffer);
 
     /**
      * {@code CUresult cuGLUnmapBufferObject(GLuint buffer)}.
@@ -4247,7 +4888,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html">cuGLUnmapBufferObjectAsync</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGLUnmapBufferObjectAsync(int buffer, long hStream);
+    public static int ncuGLUnmapBufferObjectAsync(int buffer, long hStream) {
+        Library.load();
+        return c_cuGLUnmapBufferObjectAsync(buffer, hStream);
+    }
+
+    private static native int c_cuGLUnmapBufferObjectAsync(int buffer, long hStream);
 
     /**
      * {@code CUresult cuGLUnmapBufferObjectAsync(GLuint buffer, CUstream hStream)}.
@@ -4266,7 +4912,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html">cuGLUnregisterBufferObject</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGLUnregisterBufferObject(int buffer);
+    public static int ncuGLUnregisterBufferObject(int buffer) {
+        Library.load();
+        return c_cuGLUnregisterBufferObject(buffer);
+    }
+
+    private static native int c_cuGLUnregisterBufferObject(int buffer);
 
     /**
      * {@code CUresult cuGLUnregisterBufferObject(GLuint buffer)}.
@@ -4285,7 +4936,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__ERROR.html">cuGetErrorName</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGetErrorName(int error, long pStr);
+    public static int ncuGetErrorName(int error, long pStr) {
+        Library.load();
+        return c_cuGetErrorName(error, pStr);
+    }
+
+    private static native int c_cuGetErrorName(int error, long pStr);
 
     /**
      * {@code CUresult cuGetErrorName(CUresult error, const char **pStr)}.
@@ -4311,7 +4967,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__ERROR.html">cuGetErrorString</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGetErrorString(int error, long pStr);
+    public static int ncuGetErrorString(int error, long pStr) {
+        Library.load();
+        return c_cuGetErrorString(error, pStr);
+    }
+
+    private static native int c_cuGetErrorString(int error, long pStr);
 
     /**
      * {@code CUresult cuGetErrorString(CUresult error, const char **pStr)}.
@@ -4337,7 +4998,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html">cuGetExportTable</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGetExportTable(long ppExportTable, long pExportTableId);
+    public static int ncuGetExportTable(long ppExportTable, long pExportTableId) {
+        Library.load();
+        return c_cuGetExportTable(ppExportTable, pExportTableId);
+    }
+
+    private static native int c_cuGetExportTable(long ppExportTable, long pExportTableId);
 
     /**
      * {@code CUresult cuGetExportTable(const void **ppExportTable, const CUuuid *pExportTableId)}.
@@ -4365,7 +5031,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DRIVER__ENTRY__POINT.html">cuGetProcAddress_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGetProcAddress_v2(long symbol, long pfn, int cudaVersion, long flags, long symbolStatus);
+    public static int ncuGetProcAddress_v2(long symbol, long pfn, int cudaVersion, long flags, long symbolStatus) {
+        Library.load();
+        return c_cuGetProcAddress_v2(symbol, pfn, cudaVersion, flags, symbolStatus);
+    }
+
+    private static native int c_cuGetProcAddress_v2(long symbol, long pfn, int cudaVersion, long flags, long symbolStatus);
 
     /**
      * {@code CUresult cuGetProcAddress_v2(const char *symbol, void **pfn, int cudaVersion, cuuint64_t flags, CUdriverProcAddressQueryResult *symbolStatus)}.
@@ -4397,7 +5068,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddBatchMemOpNode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddBatchMemOpNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
+    public static int ncuGraphAddBatchMemOpNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams) {
+        Library.load();
+        return c_cuGraphAddBatchMemOpNode(phGraphNode, hGraph, dependencies, numDependencies, nodeParams);
+    }
+
+    private static native int c_cuGraphAddBatchMemOpNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
 
     /**
      * {@code CUresult cuGraphAddBatchMemOpNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams)}.
@@ -4429,7 +5105,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddChildGraphNode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddChildGraphNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long childGraph);
+    public static int ncuGraphAddChildGraphNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long childGraph) {
+        Library.load();
+        return c_cuGraphAddChildGraphNode(phGraphNode, hGraph, dependencies, numDependencies, childGraph);
+    }
+
+    private static native int c_cuGraphAddChildGraphNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long childGraph);
 
     /**
      * {@code CUresult cuGraphAddChildGraphNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUgraph childGraph)}.
@@ -4460,7 +5141,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddDependencies</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddDependencies(long hGraph, long from, long to, long numDependencies);
+    public static int ncuGraphAddDependencies(long hGraph, long from, long to, long numDependencies) {
+        Library.load();
+        return c_cuGraphAddDependencies(hGraph, from, to, numDependencies);
+    }
+
+    private static native int c_cuGraphAddDependencies(long hGraph, long from, long to, long numDependencies);
 
     /**
      * {@code CUresult cuGraphAddDependencies(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode *to, size_t numDependencies)}.
@@ -4491,7 +5177,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddDependencies_v2</a>
      * @since CUDA 12.3
      */
-    public static native int ncuGraphAddDependencies_v2(long hGraph, long from, long to, long edgeData, long numDependencies);
+    public static int ncuGraphAddDependencies_v2(long hGraph, long from, long to, long edgeData, long numDependencies) {
+        Library.load();
+        return c_cuGraphAddDependencies_v2(hGraph, from, to, edgeData, numDependencies);
+    }
+
+    private static native int c_cuGraphAddDependencies_v2(long hGraph, long from, long to, long edgeData, long numDependencies);
 
     /**
      * {@code CUresult cuGraphAddDependencies_v2(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode *to, const CUgraphEdgeData *edgeData, size_t numDependencies)}.
@@ -4524,7 +5215,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddEmptyNode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddEmptyNode(long phGraphNode, long hGraph, long dependencies, long numDependencies);
+    public static int ncuGraphAddEmptyNode(long phGraphNode, long hGraph, long dependencies, long numDependencies) {
+        Library.load();
+        return c_cuGraphAddEmptyNode(phGraphNode, hGraph, dependencies, numDependencies);
+    }
+
+    private static native int c_cuGraphAddEmptyNode(long phGraphNode, long hGraph, long dependencies, long numDependencies);
 
     /**
      * {@code CUresult cuGraphAddEmptyNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies)}.
@@ -4554,7 +5250,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddEventRecordNode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddEventRecordNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long event);
+    public static int ncuGraphAddEventRecordNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long event) {
+        Library.load();
+        return c_cuGraphAddEventRecordNode(phGraphNode, hGraph, dependencies, numDependencies, event);
+    }
+
+    private static native int c_cuGraphAddEventRecordNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long event);
 
     /**
      * {@code CUresult cuGraphAddEventRecordNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUevent event)}.
@@ -4585,7 +5286,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddEventWaitNode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddEventWaitNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long event);
+    public static int ncuGraphAddEventWaitNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long event) {
+        Library.load();
+        return c_cuGraphAddEventWaitNode(phGraphNode, hGraph, dependencies, numDependencies, event);
+    }
+
+    private static native int c_cuGraphAddEventWaitNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long event);
 
     /**
      * {@code CUresult cuGraphAddEventWaitNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUevent event)}.
@@ -4616,7 +5322,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddExternalSemaphoresSignalNode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddExternalSemaphoresSignalNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
+    public static int ncuGraphAddExternalSemaphoresSignalNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams) {
+        Library.load();
+        return c_cuGraphAddExternalSemaphoresSignalNode(phGraphNode, hGraph, dependencies, numDependencies, nodeParams);
+    }
+
+    private static native int c_cuGraphAddExternalSemaphoresSignalNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
 
     /**
      * {@code CUresult cuGraphAddExternalSemaphoresSignalNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)}.
@@ -4648,7 +5359,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddExternalSemaphoresWaitNode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddExternalSemaphoresWaitNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
+    public static int ncuGraphAddExternalSemaphoresWaitNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams) {
+        Library.load();
+        return c_cuGraphAddExternalSemaphoresWaitNode(phGraphNode, hGraph, dependencies, numDependencies, nodeParams);
+    }
+
+    private static native int c_cuGraphAddExternalSemaphoresWaitNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
 
     /**
      * {@code CUresult cuGraphAddExternalSemaphoresWaitNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)}.
@@ -4680,7 +5396,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddHostNode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddHostNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
+    public static int ncuGraphAddHostNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams) {
+        Library.load();
+        return c_cuGraphAddHostNode(phGraphNode, hGraph, dependencies, numDependencies, nodeParams);
+    }
+
+    private static native int c_cuGraphAddHostNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
 
     /**
      * {@code CUresult cuGraphAddHostNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_HOST_NODE_PARAMS *nodeParams)}.
@@ -4713,7 +5434,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddKernelNode_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddKernelNode_v2(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
+    public static int ncuGraphAddKernelNode_v2(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams) {
+        Library.load();
+        return c_cuGraphAddKernelNode_v2(phGraphNode, hGraph, dependencies, numDependencies, nodeParams);
+    }
+
+    private static native int c_cuGraphAddKernelNode_v2(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
 
     /**
      * {@code CUresult cuGraphAddKernelNode_v2(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_KERNEL_NODE_PARAMS *nodeParams)}.
@@ -4745,7 +5471,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddMemAllocNode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddMemAllocNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
+    public static int ncuGraphAddMemAllocNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams) {
+        Library.load();
+        return c_cuGraphAddMemAllocNode(phGraphNode, hGraph, dependencies, numDependencies, nodeParams);
+    }
+
+    private static native int c_cuGraphAddMemAllocNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
 
     /**
      * {@code CUresult cuGraphAddMemAllocNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUDA_MEM_ALLOC_NODE_PARAMS *nodeParams)}.
@@ -4777,7 +5508,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddMemFreeNode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddMemFreeNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long dptr);
+    public static int ncuGraphAddMemFreeNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long dptr) {
+        Library.load();
+        return c_cuGraphAddMemFreeNode(phGraphNode, hGraph, dependencies, numDependencies, dptr);
+    }
+
+    private static native int c_cuGraphAddMemFreeNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long dptr);
 
     /**
      * {@code CUresult cuGraphAddMemFreeNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUdeviceptr dptr)}.
@@ -4808,7 +5544,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddMemcpyNode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddMemcpyNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long copyParams, long ctx);
+    public static int ncuGraphAddMemcpyNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long copyParams, long ctx) {
+        Library.load();
+        return c_cuGraphAddMemcpyNode(phGraphNode, hGraph, dependencies, numDependencies, copyParams, ctx);
+    }
+
+    private static native int c_cuGraphAddMemcpyNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long copyParams, long ctx);
 
     /**
      * {@code CUresult cuGraphAddMemcpyNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_MEMCPY3D *copyParams, CUcontext ctx)}.
@@ -4841,7 +5582,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddMemsetNode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphAddMemsetNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long memsetParams, long ctx);
+    public static int ncuGraphAddMemsetNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long memsetParams, long ctx) {
+        Library.load();
+        return c_cuGraphAddMemsetNode(phGraphNode, hGraph, dependencies, numDependencies, memsetParams, ctx);
+    }
+
+    private static native int c_cuGraphAddMemsetNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long memsetParams, long ctx);
 
     /**
      * {@code CUresult cuGraphAddMemsetNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, const CUDA_MEMSET_NODE_PARAMS *memsetParams, CUcontext ctx)}.
@@ -4873,7 +5619,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddNode</a>
      * @since CUDA 12.2
      */
-    public static native int ncuGraphAddNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
+    public static int ncuGraphAddNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams) {
+        Library.load();
+        return c_cuGraphAddNode(phGraphNode, hGraph, dependencies, numDependencies, nodeParams);
+    }
+
+    private static native int c_cuGraphAddNode(long phGraphNode, long hGraph, long dependencies, long numDependencies, long nodeParams);
 
     /**
      * {@code CUresult cuGraphAddNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, size_t numDependencies, CUgraphNodeParams *nodeParams)}.
@@ -4906,7 +5657,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddNode_v2</a>
      * @since CUDA 12.3
      */
-    public static native int ncuGraphAddNode_v2(long phGraphNode, long hGraph, long dependencies, long dependencyData, long numDependencies, long nodeParams);
+    public static int ncuGraphAddNode_v2(long phGraphNode, long hGraph, long dependencies, long dependencyData, long numDependencies, long nodeParams) {
+        Library.load();
+        return c_cuGraphAddNode_v2(phGraphNode, hGraph, dependencies, dependencyData, numDependencies, nodeParams);
+    }
+
+    private static native int c_cuGraphAddNode_v2(long phGraphNode, long hGraph, long dependencies, long dependencyData, long numDependencies, long nodeParams);
 
     /**
      * {@code CUresult cuGraphAddNode_v2(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies, CUgraphNodeParams *nodeParams)}.
@@ -4941,7 +5697,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphAddNode_v3</a>
      * @since CUDA 13.4
      */
-    public static native int ncuGraphAddNode_v3(long phGraphNode, long hGraph, long dependencies, long dependencyData, long numDependencies, long nodeParams);
+    public static int ncuGraphAddNode_v3(long phGraphNode, long hGraph, long dependencies, long dependencyData, long numDependencies, long nodeParams) {
+        Library.load();
+        return c_cuGraphAddNode_v3(phGraphNode, hGraph, dependencies, dependencyData, numDependencies, nodeParams);
+    }
+
+    private static native int c_cuGraphAddNode_v3(long phGraphNode, long hGraph, long dependencies, long dependencyData, long numDependencies, long nodeParams);
 
     /**
      * {@code CUresult cuGraphAddNode_v3(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies, CUgraphNodeParams *nodeParams)}.
@@ -4976,7 +5737,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphBatchMemOpNodeGetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphBatchMemOpNodeGetParams(long hNode, long nodeParams_out);
+    public static int ncuGraphBatchMemOpNodeGetParams(long hNode, long nodeParams_out) {
+        Library.load();
+        return c_cuGraphBatchMemOpNodeGetParams(hNode, nodeParams_out);
+    }
+
+    private static native int c_cuGraphBatchMemOpNodeGetParams(long hNode, long nodeParams_out);
 
     /**
      * {@code CUresult cuGraphBatchMemOpNodeGetParams(CUgraphNode hNode, CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams_out)}.
@@ -5004,7 +5770,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphBatchMemOpNodeSetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphBatchMemOpNodeSetParams(long hNode, long nodeParams);
+    public static int ncuGraphBatchMemOpNodeSetParams(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphBatchMemOpNodeSetParams(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphBatchMemOpNodeSetParams(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphBatchMemOpNodeSetParams(CUgraphNode hNode, const CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams)}.
@@ -5029,7 +5800,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphChildGraphNodeGetGraph</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphChildGraphNodeGetGraph(long hNode, long phGraph);
+    public static int ncuGraphChildGraphNodeGetGraph(long hNode, long phGraph) {
+        Library.load();
+        return c_cuGraphChildGraphNodeGetGraph(hNode, phGraph);
+    }
+
+    private static native int c_cuGraphChildGraphNodeGetGraph(long hNode, long phGraph);
 
     /**
      * {@code CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode hNode, CUgraph *phGraph)}.
@@ -5056,7 +5832,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphClone</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphClone(long phGraphClone, long originalGraph);
+    public static int ncuGraphClone(long phGraphClone, long originalGraph) {
+        Library.load();
+        return c_cuGraphClone(phGraphClone, originalGraph);
+    }
+
+    private static native int c_cuGraphClone(long phGraphClone, long originalGraph);
 
     /**
      * {@code CUresult cuGraphClone(CUgraph *phGraphClone, CUgraph originalGraph)}.
@@ -5083,7 +5864,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphConditionalHandleCreate</a>
      * @since CUDA 12.3
      */
-    public static native int ncuGraphConditionalHandleCreate(long pHandle_out, long hGraph, long ctx, int defaultLaunchValue, int flags);
+    public static int ncuGraphConditionalHandleCreate(long pHandle_out, long hGraph, long ctx, int defaultLaunchValue, int flags) {
+        Library.load();
+        return c_cuGraphConditionalHandleCreate(pHandle_out, hGraph, ctx, defaultLaunchValue, flags);
+    }
+
+    private static native int c_cuGraphConditionalHandleCreate(long pHandle_out, long hGraph, long ctx, int defaultLaunchValue, int flags);
 
     /**
      * {@code CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle *pHandle_out, CUgraph hGraph, CUcontext ctx, unsigned int defaultLaunchValue, unsigned int flags)}.
@@ -5111,7 +5897,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphCreate</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphCreate(long phGraph, int flags);
+    public static int ncuGraphCreate(long phGraph, int flags) {
+        Library.load();
+        return c_cuGraphCreate(phGraph, flags);
+    }
+
+    private static native int c_cuGraphCreate(long phGraph, int flags);
 
     /**
      * {@code CUresult cuGraphCreate(CUgraph *phGraph, unsigned int flags)}.
@@ -5137,7 +5928,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphDebugDotPrint</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphDebugDotPrint(long hGraph, long path, int flags);
+    public static int ncuGraphDebugDotPrint(long hGraph, long path, int flags) {
+        Library.load();
+        return c_cuGraphDebugDotPrint(hGraph, path, flags);
+    }
+
+    private static native int c_cuGraphDebugDotPrint(long hGraph, long path, int flags);
 
     /**
      * {@code CUresult cuGraphDebugDotPrint(CUgraph hGraph, const char *path, unsigned int flags)}.
@@ -5162,7 +5958,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphDestroy</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphDestroy(long hGraph);
+    public static int ncuGraphDestroy(long hGraph) {
+        Library.load();
+        return c_cuGraphDestroy(hGraph);
+    }
+
+    private static native int c_cuGraphDestroy(long hGraph);
 
     /**
      * {@code CUresult cuGraphDestroy(CUgraph hGraph)}.
@@ -5182,7 +5983,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphDestroyNode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphDestroyNode(long hNode);
+    public static int ncuGraphDestroyNode(long hNode) {
+        Library.load();
+        return c_cuGraphDestroyNode(hNode);
+    }
+
+    private static native int c_cuGraphDestroyNode(long hNode);
 
     /**
      * {@code CUresult cuGraphDestroyNode(CUgraphNode hNode)}.
@@ -5202,7 +6008,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphEventRecordNodeGetEvent</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphEventRecordNodeGetEvent(long hNode, long event_out);
+    public static int ncuGraphEventRecordNodeGetEvent(long hNode, long event_out) {
+        Library.load();
+        return c_cuGraphEventRecordNodeGetEvent(hNode, event_out);
+    }
+
+    private static native int c_cuGraphEventRecordNodeGetEvent(long hNode, long event_out);
 
     /**
      * {@code CUresult cuGraphEventRecordNodeGetEvent(CUgraphNode hNode, CUevent *event_out)}.
@@ -5229,7 +6040,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphEventRecordNodeSetEvent</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphEventRecordNodeSetEvent(long hNode, long event);
+    public static int ncuGraphEventRecordNodeSetEvent(long hNode, long event) {
+        Library.load();
+        return c_cuGraphEventRecordNodeSetEvent(hNode, event);
+    }
+
+    private static native int c_cuGraphEventRecordNodeSetEvent(long hNode, long event);
 
     /**
      * {@code CUresult cuGraphEventRecordNodeSetEvent(CUgraphNode hNode, CUevent event)}.
@@ -5250,7 +6066,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphEventWaitNodeGetEvent</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphEventWaitNodeGetEvent(long hNode, long event_out);
+    public static int ncuGraphEventWaitNodeGetEvent(long hNode, long event_out) {
+        Library.load();
+        return c_cuGraphEventWaitNodeGetEvent(hNode, event_out);
+    }
+
+    private static native int c_cuGraphEventWaitNodeGetEvent(long hNode, long event_out);
 
     /**
      * {@code CUresult cuGraphEventWaitNodeGetEvent(CUgraphNode hNode, CUevent *event_out)}.
@@ -5277,7 +6098,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphEventWaitNodeSetEvent</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphEventWaitNodeSetEvent(long hNode, long event);
+    public static int ncuGraphEventWaitNodeSetEvent(long hNode, long event) {
+        Library.load();
+        return c_cuGraphEventWaitNodeSetEvent(hNode, event);
+    }
+
+    private static native int c_cuGraphEventWaitNodeSetEvent(long hNode, long event);
 
     /**
      * {@code CUresult cuGraphEventWaitNodeSetEvent(CUgraphNode hNode, CUevent event)}.
@@ -5298,7 +6124,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecBatchMemOpNodeSetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExecBatchMemOpNodeSetParams(long hGraphExec, long hNode, long nodeParams);
+    public static int ncuGraphExecBatchMemOpNodeSetParams(long hGraphExec, long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphExecBatchMemOpNodeSetParams(hGraphExec, hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphExecBatchMemOpNodeSetParams(long hGraphExec, long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphExecBatchMemOpNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams)}.
@@ -5324,7 +6155,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecChildGraphNodeSetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExecChildGraphNodeSetParams(long hGraphExec, long hNode, long childGraph);
+    public static int ncuGraphExecChildGraphNodeSetParams(long hGraphExec, long hNode, long childGraph) {
+        Library.load();
+        return c_cuGraphExecChildGraphNodeSetParams(hGraphExec, hNode, childGraph);
+    }
+
+    private static native int c_cuGraphExecChildGraphNodeSetParams(long hGraphExec, long hNode, long childGraph);
 
     /**
      * {@code CUresult cuGraphExecChildGraphNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUgraph childGraph)}.
@@ -5346,7 +6182,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecDestroy</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExecDestroy(long hGraphExec);
+    public static int ncuGraphExecDestroy(long hGraphExec) {
+        Library.load();
+        return c_cuGraphExecDestroy(hGraphExec);
+    }
+
+    private static native int c_cuGraphExecDestroy(long hGraphExec);
 
     /**
      * {@code CUresult cuGraphExecDestroy(CUgraphExec hGraphExec)}.
@@ -5366,7 +6207,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecEventRecordNodeSetEvent</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExecEventRecordNodeSetEvent(long hGraphExec, long hNode, long event);
+    public static int ncuGraphExecEventRecordNodeSetEvent(long hGraphExec, long hNode, long event) {
+        Library.load();
+        return c_cuGraphExecEventRecordNodeSetEvent(hGraphExec, hNode, event);
+    }
+
+    private static native int c_cuGraphExecEventRecordNodeSetEvent(long hGraphExec, long hNode, long event);
 
     /**
      * {@code CUresult cuGraphExecEventRecordNodeSetEvent(CUgraphExec hGraphExec, CUgraphNode hNode, CUevent event)}.
@@ -5388,7 +6234,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecEventWaitNodeSetEvent</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExecEventWaitNodeSetEvent(long hGraphExec, long hNode, long event);
+    public static int ncuGraphExecEventWaitNodeSetEvent(long hGraphExec, long hNode, long event) {
+        Library.load();
+        return c_cuGraphExecEventWaitNodeSetEvent(hGraphExec, hNode, event);
+    }
+
+    private static native int c_cuGraphExecEventWaitNodeSetEvent(long hGraphExec, long hNode, long event);
 
     /**
      * {@code CUresult cuGraphExecEventWaitNodeSetEvent(CUgraphExec hGraphExec, CUgraphNode hNode, CUevent event)}.
@@ -5410,7 +6261,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecExternalSemaphoresSignalNodeSetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExecExternalSemaphoresSignalNodeSetParams(long hGraphExec, long hNode, long nodeParams);
+    public static int ncuGraphExecExternalSemaphoresSignalNodeSetParams(long hGraphExec, long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec, hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphExecExternalSemaphoresSignalNodeSetParams(long hGraphExec, long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphExecExternalSemaphoresSignalNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)}.
@@ -5436,7 +6292,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecExternalSemaphoresWaitNodeSetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExecExternalSemaphoresWaitNodeSetParams(long hGraphExec, long hNode, long nodeParams);
+    public static int ncuGraphExecExternalSemaphoresWaitNodeSetParams(long hGraphExec, long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec, hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphExecExternalSemaphoresWaitNodeSetParams(long hGraphExec, long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphExecExternalSemaphoresWaitNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)}.
@@ -5462,7 +6323,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecGetFlags</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExecGetFlags(long hGraphExec, long flags);
+    public static int ncuGraphExecGetFlags(long hGraphExec, long flags) {
+        Library.load();
+        return c_cuGraphExecGetFlags(hGraphExec, flags);
+    }
+
+    private static native int c_cuGraphExecGetFlags(long hGraphExec, long flags);
 
     /**
      * {@code CUresult cuGraphExecGetFlags(CUgraphExec hGraphExec, cuuint64_t *flags)}.
@@ -5489,7 +6355,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecGetId</a>
      * @since CUDA 13.1
      */
-    public static native int ncuGraphExecGetId(long hGraphExec, long graphId);
+    public static int ncuGraphExecGetId(long hGraphExec, long graphId) {
+        Library.load();
+        return c_cuGraphExecGetId(hGraphExec, graphId);
+    }
+
+    private static native int c_cuGraphExecGetId(long hGraphExec, long graphId);
 
     /**
      * {@code CUresult cuGraphExecGetId(CUgraphExec hGraphExec, unsigned int *graphId)}.
@@ -5516,7 +6387,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecHostNodeSetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExecHostNodeSetParams(long hGraphExec, long hNode, long nodeParams);
+    public static int ncuGraphExecHostNodeSetParams(long hGraphExec, long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphExecHostNodeSetParams(hGraphExec, hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphExecHostNodeSetParams(long hGraphExec, long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphExecHostNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_HOST_NODE_PARAMS *nodeParams)}.
@@ -5542,7 +6418,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecKernelNodeSetParams_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExecKernelNodeSetParams_v2(long hGraphExec, long hNode, long nodeParams);
+    public static int ncuGraphExecKernelNodeSetParams_v2(long hGraphExec, long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphExecKernelNodeSetParams_v2(hGraphExec, hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphExecKernelNodeSetParams_v2(long hGraphExec, long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_KERNEL_NODE_PARAMS *nodeParams)}.
@@ -5568,7 +6449,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecMemcpyNodeSetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExecMemcpyNodeSetParams(long hGraphExec, long hNode, long copyParams, long ctx);
+    public static int ncuGraphExecMemcpyNodeSetParams(long hGraphExec, long hNode, long copyParams, long ctx) {
+        Library.load();
+        return c_cuGraphExecMemcpyNodeSetParams(hGraphExec, hNode, copyParams, ctx);
+    }
+
+    private static native int c_cuGraphExecMemcpyNodeSetParams(long hGraphExec, long hNode, long copyParams, long ctx);
 
     /**
      * {@code CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_MEMCPY3D *copyParams, CUcontext ctx)}.
@@ -5594,7 +6480,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecMemsetNodeSetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExecMemsetNodeSetParams(long hGraphExec, long hNode, long memsetParams, long ctx);
+    public static int ncuGraphExecMemsetNodeSetParams(long hGraphExec, long hNode, long memsetParams, long ctx) {
+        Library.load();
+        return c_cuGraphExecMemsetNodeSetParams(hGraphExec, hNode, memsetParams, ctx);
+    }
+
+    private static native int c_cuGraphExecMemsetNodeSetParams(long hGraphExec, long hNode, long memsetParams, long ctx);
 
     /**
      * {@code CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const CUDA_MEMSET_NODE_PARAMS *memsetParams, CUcontext ctx)}.
@@ -5620,7 +6511,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecNodeSetParams</a>
      * @since CUDA 12.2
      */
-    public static native int ncuGraphExecNodeSetParams(long hGraphExec, long hNode, long nodeParams);
+    public static int ncuGraphExecNodeSetParams(long hGraphExec, long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphExecNodeSetParams(hGraphExec, hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphExecNodeSetParams(long hGraphExec, long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphExecNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUgraphNodeParams *nodeParams)}.
@@ -5646,7 +6542,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExecUpdate_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExecUpdate_v2(long hGraphExec, long hGraph, long resultInfo);
+    public static int ncuGraphExecUpdate_v2(long hGraphExec, long hGraph, long resultInfo) {
+        Library.load();
+        return c_cuGraphExecUpdate_v2(hGraphExec, hGraph, resultInfo);
+    }
+
+    private static native int c_cuGraphExecUpdate_v2(long hGraphExec, long hGraph, long resultInfo);
 
     /**
      * {@code CUresult cuGraphExecUpdate_v2(CUgraphExec hGraphExec, CUgraph hGraph, CUgraphExecUpdateResultInfo *resultInfo)}.
@@ -5672,7 +6573,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExternalSemaphoresSignalNodeGetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExternalSemaphoresSignalNodeGetParams(long hNode, long params_out);
+    public static int ncuGraphExternalSemaphoresSignalNodeGetParams(long hNode, long params_out) {
+        Library.load();
+        return c_cuGraphExternalSemaphoresSignalNodeGetParams(hNode, params_out);
+    }
+
+    private static native int c_cuGraphExternalSemaphoresSignalNodeGetParams(long hNode, long params_out);
 
     /**
      * {@code CUresult cuGraphExternalSemaphoresSignalNodeGetParams(CUgraphNode hNode, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *params_out)}.
@@ -5700,7 +6606,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExternalSemaphoresSignalNodeSetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExternalSemaphoresSignalNodeSetParams(long hNode, long nodeParams);
+    public static int ncuGraphExternalSemaphoresSignalNodeSetParams(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphExternalSemaphoresSignalNodeSetParams(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphExternalSemaphoresSignalNodeSetParams(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphExternalSemaphoresSignalNodeSetParams(CUgraphNode hNode, const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)}.
@@ -5725,7 +6636,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExternalSemaphoresWaitNodeGetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExternalSemaphoresWaitNodeGetParams(long hNode, long params_out);
+    public static int ncuGraphExternalSemaphoresWaitNodeGetParams(long hNode, long params_out) {
+        Library.load();
+        return c_cuGraphExternalSemaphoresWaitNodeGetParams(hNode, params_out);
+    }
+
+    private static native int c_cuGraphExternalSemaphoresWaitNodeGetParams(long hNode, long params_out);
 
     /**
      * {@code CUresult cuGraphExternalSemaphoresWaitNodeGetParams(CUgraphNode hNode, CUDA_EXT_SEM_WAIT_NODE_PARAMS *params_out)}.
@@ -5753,7 +6669,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphExternalSemaphoresWaitNodeSetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphExternalSemaphoresWaitNodeSetParams(long hNode, long nodeParams);
+    public static int ncuGraphExternalSemaphoresWaitNodeSetParams(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphExternalSemaphoresWaitNodeSetParams(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphExternalSemaphoresWaitNodeSetParams(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphExternalSemaphoresWaitNodeSetParams(CUgraphNode hNode, const CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)}.
@@ -5778,7 +6699,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphGetEdges</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphGetEdges(long hGraph, long from, long to, long numEdges);
+    public static int ncuGraphGetEdges(long hGraph, long from, long to, long numEdges) {
+        Library.load();
+        return c_cuGraphGetEdges(hGraph, from, to, numEdges);
+    }
+
+    private static native int c_cuGraphGetEdges(long hGraph, long from, long to, long numEdges);
 
     /**
      * {@code CUresult cuGraphGetEdges(CUgraph hGraph, CUgraphNode *from, CUgraphNode *to, size_t *numEdges)}.
@@ -5812,7 +6738,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphGetEdges_v2</a>
      * @since CUDA 12.3
      */
-    public static native int ncuGraphGetEdges_v2(long hGraph, long from, long to, long edgeData, long numEdges);
+    public static int ncuGraphGetEdges_v2(long hGraph, long from, long to, long edgeData, long numEdges) {
+        Library.load();
+        return c_cuGraphGetEdges_v2(hGraph, from, to, edgeData, numEdges);
+    }
+
+    private static native int c_cuGraphGetEdges_v2(long hGraph, long from, long to, long edgeData, long numEdges);
 
     /**
      * {@code CUresult cuGraphGetEdges_v2(CUgraph hGraph, CUgraphNode *from, CUgraphNode *to, CUgraphEdgeData *edgeData, size_t *numEdges)}.
@@ -5848,7 +6779,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphGetId</a>
      * @since CUDA 13.1
      */
-    public static native int ncuGraphGetId(long hGraph, long graphId);
+    public static int ncuGraphGetId(long hGraph, long graphId) {
+        Library.load();
+        return c_cuGraphGetId(hGraph, graphId);
+    }
+
+    private static native int c_cuGraphGetId(long hGraph, long graphId);
 
     /**
      * {@code CUresult cuGraphGetId(CUgraph hGraph, unsigned int *graphId)}.
@@ -5875,7 +6811,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphGetNodes</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphGetNodes(long hGraph, long nodes, long numNodes);
+    public static int ncuGraphGetNodes(long hGraph, long nodes, long numNodes) {
+        Library.load();
+        return c_cuGraphGetNodes(hGraph, nodes, numNodes);
+    }
+
+    private static native int c_cuGraphGetNodes(long hGraph, long nodes, long numNodes);
 
     /**
      * {@code CUresult cuGraphGetNodes(CUgraph hGraph, CUgraphNode *nodes, size_t *numNodes)}.
@@ -5921,7 +6862,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphGetRootNodes</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphGetRootNodes(long hGraph, long rootNodes, long numRootNodes);
+    public static int ncuGraphGetRootNodes(long hGraph, long rootNodes, long numRootNodes) {
+        Library.load();
+        return c_cuGraphGetRootNodes(hGraph, rootNodes, numRootNodes);
+    }
+
+    private static native int c_cuGraphGetRootNodes(long hGraph, long rootNodes, long numRootNodes);
 
     /**
      * {@code CUresult cuGraphGetRootNodes(CUgraph hGraph, CUgraphNode *rootNodes, size_t *numRootNodes)}.
@@ -5967,7 +6913,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphHostNodeGetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphHostNodeGetParams(long hNode, long nodeParams);
+    public static int ncuGraphHostNodeGetParams(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphHostNodeGetParams(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphHostNodeGetParams(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphHostNodeGetParams(CUgraphNode hNode, CUDA_HOST_NODE_PARAMS *nodeParams)}.
@@ -5995,7 +6946,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphHostNodeSetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphHostNodeSetParams(long hNode, long nodeParams);
+    public static int ncuGraphHostNodeSetParams(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphHostNodeSetParams(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphHostNodeSetParams(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphHostNodeSetParams(CUgraphNode hNode, const CUDA_HOST_NODE_PARAMS *nodeParams)}.
@@ -6020,7 +6976,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphInstantiateWithFlags</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphInstantiateWithFlags(long phGraphExec, long hGraph, long flags);
+    public static int ncuGraphInstantiateWithFlags(long phGraphExec, long hGraph, long flags) {
+        Library.load();
+        return c_cuGraphInstantiateWithFlags(phGraphExec, hGraph, flags);
+    }
+
+    private static native int c_cuGraphInstantiateWithFlags(long phGraphExec, long hGraph, long flags);
 
     /**
      * {@code CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags)}.
@@ -6047,7 +7008,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphInstantiateWithParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphInstantiateWithParams(long phGraphExec, long hGraph, long instantiateParams);
+    public static int ncuGraphInstantiateWithParams(long phGraphExec, long hGraph, long instantiateParams) {
+        Library.load();
+        return c_cuGraphInstantiateWithParams(phGraphExec, hGraph, instantiateParams);
+    }
+
+    private static native int c_cuGraphInstantiateWithParams(long phGraphExec, long hGraph, long instantiateParams);
 
     /**
      * {@code CUresult cuGraphInstantiateWithParams(CUgraphExec *phGraphExec, CUgraph hGraph, CUDA_GRAPH_INSTANTIATE_PARAMS *instantiateParams)}.
@@ -6076,7 +7042,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphKernelNodeCopyAttributes</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphKernelNodeCopyAttributes(long dst, long src);
+    public static int ncuGraphKernelNodeCopyAttributes(long dst, long src) {
+        Library.load();
+        return c_cuGraphKernelNodeCopyAttributes(dst, src);
+    }
+
+    private static native int c_cuGraphKernelNodeCopyAttributes(long dst, long src);
 
     /**
      * {@code CUresult cuGraphKernelNodeCopyAttributes(CUgraphNode dst, CUgraphNode src)}.
@@ -6097,7 +7068,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphKernelNodeGetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphKernelNodeGetAttribute(long hNode, int attr, long value_out);
+    public static int ncuGraphKernelNodeGetAttribute(long hNode, int attr, long value_out) {
+        Library.load();
+        return c_cuGraphKernelNodeGetAttribute(hNode, attr, value_out);
+    }
+
+    private static native int c_cuGraphKernelNodeGetAttribute(long hNode, int attr, long value_out);
 
     /**
      * {@code CUresult cuGraphKernelNodeGetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr, CUkernelNodeAttrValue *value_out)}.
@@ -6125,7 +7101,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphKernelNodeGetParams_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphKernelNodeGetParams_v2(long hNode, long nodeParams);
+    public static int ncuGraphKernelNodeGetParams_v2(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphKernelNodeGetParams_v2(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphKernelNodeGetParams_v2(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS *nodeParams)}.
@@ -6153,7 +7134,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphKernelNodeSetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphKernelNodeSetAttribute(long hNode, int attr, long value);
+    public static int ncuGraphKernelNodeSetAttribute(long hNode, int attr, long value) {
+        Library.load();
+        return c_cuGraphKernelNodeSetAttribute(hNode, attr, value);
+    }
+
+    private static native int c_cuGraphKernelNodeSetAttribute(long hNode, int attr, long value);
 
     /**
      * {@code CUresult cuGraphKernelNodeSetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr, const CUkernelNodeAttrValue *value)}.
@@ -6178,7 +7164,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphKernelNodeSetParams_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphKernelNodeSetParams_v2(long hNode, long nodeParams);
+    public static int ncuGraphKernelNodeSetParams_v2(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphKernelNodeSetParams_v2(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphKernelNodeSetParams_v2(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphKernelNodeSetParams_v2(CUgraphNode hNode, const CUDA_KERNEL_NODE_PARAMS *nodeParams)}.
@@ -6203,7 +7194,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphLaunch</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphLaunch(long hGraphExec, long hStream);
+    public static int ncuGraphLaunch(long hGraphExec, long hStream) {
+        Library.load();
+        return c_cuGraphLaunch(hGraphExec, hStream);
+    }
+
+    private static native int c_cuGraphLaunch(long hGraphExec, long hStream);
 
     /**
      * {@code CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)}.
@@ -6223,7 +7219,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphMemAllocNodeGetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphMemAllocNodeGetParams(long hNode, long params_out);
+    public static int ncuGraphMemAllocNodeGetParams(long hNode, long params_out) {
+        Library.load();
+        return c_cuGraphMemAllocNodeGetParams(hNode, params_out);
+    }
+
+    private static native int c_cuGraphMemAllocNodeGetParams(long hNode, long params_out);
 
     /**
      * {@code CUresult cuGraphMemAllocNodeGetParams(CUgraphNode hNode, CUDA_MEM_ALLOC_NODE_PARAMS *params_out)}.
@@ -6251,7 +7252,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphMemFreeNodeGetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphMemFreeNodeGetParams(long hNode, long dptr_out);
+    public static int ncuGraphMemFreeNodeGetParams(long hNode, long dptr_out) {
+        Library.load();
+        return c_cuGraphMemFreeNodeGetParams(hNode, dptr_out);
+    }
+
+    private static native int c_cuGraphMemFreeNodeGetParams(long hNode, long dptr_out);
 
     /**
      * {@code CUresult cuGraphMemFreeNodeGetParams(CUgraphNode hNode, CUdeviceptr *dptr_out)}.
@@ -6278,7 +7284,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphMemcpyNodeGetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphMemcpyNodeGetParams(long hNode, long nodeParams);
+    public static int ncuGraphMemcpyNodeGetParams(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphMemcpyNodeGetParams(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphMemcpyNodeGetParams(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphMemcpyNodeGetParams(CUgraphNode hNode, CUDA_MEMCPY3D *nodeParams)}.
@@ -6306,7 +7317,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphMemcpyNodeSetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphMemcpyNodeSetParams(long hNode, long nodeParams);
+    public static int ncuGraphMemcpyNodeSetParams(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphMemcpyNodeSetParams(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphMemcpyNodeSetParams(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphMemcpyNodeSetParams(CUgraphNode hNode, const CUDA_MEMCPY3D *nodeParams)}.
@@ -6331,7 +7347,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphMemsetNodeGetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphMemsetNodeGetParams(long hNode, long nodeParams);
+    public static int ncuGraphMemsetNodeGetParams(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphMemsetNodeGetParams(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphMemsetNodeGetParams(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphMemsetNodeGetParams(CUgraphNode hNode, CUDA_MEMSET_NODE_PARAMS *nodeParams)}.
@@ -6359,7 +7380,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphMemsetNodeSetParams</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphMemsetNodeSetParams(long hNode, long nodeParams);
+    public static int ncuGraphMemsetNodeSetParams(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphMemsetNodeSetParams(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphMemsetNodeSetParams(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphMemsetNodeSetParams(CUgraphNode hNode, const CUDA_MEMSET_NODE_PARAMS *nodeParams)}.
@@ -6384,7 +7410,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeFindInClone</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphNodeFindInClone(long phNode, long hOriginalNode, long hClonedGraph);
+    public static int ncuGraphNodeFindInClone(long phNode, long hOriginalNode, long hClonedGraph) {
+        Library.load();
+        return c_cuGraphNodeFindInClone(phNode, hOriginalNode, hClonedGraph);
+    }
+
+    private static native int c_cuGraphNodeFindInClone(long phNode, long hOriginalNode, long hClonedGraph);
 
     /**
      * {@code CUresult cuGraphNodeFindInClone(CUgraphNode *phNode, CUgraphNode hOriginalNode, CUgraph hClonedGraph)}.
@@ -6412,7 +7443,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeGetContainingGraph</a>
      * @since CUDA 13.1
      */
-    public static native int ncuGraphNodeGetContainingGraph(long hNode, long phGraph);
+    public static int ncuGraphNodeGetContainingGraph(long hNode, long phGraph) {
+        Library.load();
+        return c_cuGraphNodeGetContainingGraph(hNode, phGraph);
+    }
+
+    private static native int c_cuGraphNodeGetContainingGraph(long hNode, long phGraph);
 
     /**
      * {@code CUresult cuGraphNodeGetContainingGraph(CUgraphNode hNode, CUgraph *phGraph)}.
@@ -6439,7 +7475,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeGetDependencies</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphNodeGetDependencies(long hNode, long dependencies, long numDependencies);
+    public static int ncuGraphNodeGetDependencies(long hNode, long dependencies, long numDependencies) {
+        Library.load();
+        return c_cuGraphNodeGetDependencies(hNode, dependencies, numDependencies);
+    }
+
+    private static native int c_cuGraphNodeGetDependencies(long hNode, long dependencies, long numDependencies);
 
     /**
      * {@code CUresult cuGraphNodeGetDependencies(CUgraphNode hNode, CUgraphNode *dependencies, size_t *numDependencies)}.
@@ -6485,7 +7526,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeGetDependencies_v2</a>
      * @since CUDA 12.3
      */
-    public static native int ncuGraphNodeGetDependencies_v2(long hNode, long dependencies, long edgeData, long numDependencies);
+    public static int ncuGraphNodeGetDependencies_v2(long hNode, long dependencies, long edgeData, long numDependencies) {
+        Library.load();
+        return c_cuGraphNodeGetDependencies_v2(hNode, dependencies, edgeData, numDependencies);
+    }
+
+    private static native int c_cuGraphNodeGetDependencies_v2(long hNode, long dependencies, long edgeData, long numDependencies);
 
     /**
      * {@code CUresult cuGraphNodeGetDependencies_v2(CUgraphNode hNode, CUgraphNode *dependencies, CUgraphEdgeData *edgeData, size_t *numDependencies)}.
@@ -6518,7 +7564,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeGetDependentNodes</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphNodeGetDependentNodes(long hNode, long dependentNodes, long numDependentNodes);
+    public static int ncuGraphNodeGetDependentNodes(long hNode, long dependentNodes, long numDependentNodes) {
+        Library.load();
+        return c_cuGraphNodeGetDependentNodes(hNode, dependentNodes, numDependentNodes);
+    }
+
+    private static native int c_cuGraphNodeGetDependentNodes(long hNode, long dependentNodes, long numDependentNodes);
 
     /**
      * {@code CUresult cuGraphNodeGetDependentNodes(CUgraphNode hNode, CUgraphNode *dependentNodes, size_t *numDependentNodes)}.
@@ -6564,7 +7615,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeGetDependentNodes_v2</a>
      * @since CUDA 12.3
      */
-    public static native int ncuGraphNodeGetDependentNodes_v2(long hNode, long dependentNodes, long edgeData, long numDependentNodes);
+    public static int ncuGraphNodeGetDependentNodes_v2(long hNode, long dependentNodes, long edgeData, long numDependentNodes) {
+        Library.load();
+        return c_cuGraphNodeGetDependentNodes_v2(hNode, dependentNodes, edgeData, numDependentNodes);
+    }
+
+    private static native int c_cuGraphNodeGetDependentNodes_v2(long hNode, long dependentNodes, long edgeData, long numDependentNodes);
 
     /**
      * {@code CUresult cuGraphNodeGetDependentNodes_v2(CUgraphNode hNode, CUgraphNode *dependentNodes, CUgraphEdgeData *edgeData, size_t *numDependentNodes)}.
@@ -6597,7 +7653,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeGetEnabled</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphNodeGetEnabled(long hGraphExec, long hNode, long isEnabled);
+    public static int ncuGraphNodeGetEnabled(long hGraphExec, long hNode, long isEnabled) {
+        Library.load();
+        return c_cuGraphNodeGetEnabled(hGraphExec, hNode, isEnabled);
+    }
+
+    private static native int c_cuGraphNodeGetEnabled(long hGraphExec, long hNode, long isEnabled);
 
     /**
      * {@code CUresult cuGraphNodeGetEnabled(CUgraphExec hGraphExec, CUgraphNode hNode, unsigned int *isEnabled)}.
@@ -6625,7 +7686,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeGetLocalId</a>
      * @since CUDA 13.1
      */
-    public static native int ncuGraphNodeGetLocalId(long hNode, long nodeId);
+    public static int ncuGraphNodeGetLocalId(long hNode, long nodeId) {
+        Library.load();
+        return c_cuGraphNodeGetLocalId(hNode, nodeId);
+    }
+
+    private static native int c_cuGraphNodeGetLocalId(long hNode, long nodeId);
 
     /**
      * {@code CUresult cuGraphNodeGetLocalId(CUgraphNode hNode, unsigned int *nodeId)}.
@@ -6652,7 +7718,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeGetParams</a>
      * @since CUDA 13.2
      */
-    public static native int ncuGraphNodeGetParams(long hNode, long nodeParams);
+    public static int ncuGraphNodeGetParams(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphNodeGetParams(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphNodeGetParams(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphNodeGetParams(CUgraphNode hNode, CUgraphNodeParams *nodeParams)}.
@@ -6680,7 +7751,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeGetToolsId</a>
      * @since CUDA 13.1
      */
-    public static native int ncuGraphNodeGetToolsId(long hNode, long toolsNodeId);
+    public static int ncuGraphNodeGetToolsId(long hNode, long toolsNodeId) {
+        Library.load();
+        return c_cuGraphNodeGetToolsId(hNode, toolsNodeId);
+    }
+
+    private static native int c_cuGraphNodeGetToolsId(long hNode, long toolsNodeId);
 
     /**
      * {@code CUresult cuGraphNodeGetToolsId(CUgraphNode hNode, unsigned long long *toolsNodeId)}.
@@ -6707,7 +7783,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeGetType</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphNodeGetType(long hNode, long type);
+    public static int ncuGraphNodeGetType(long hNode, long type) {
+        Library.load();
+        return c_cuGraphNodeGetType(hNode, type);
+    }
+
+    private static native int c_cuGraphNodeGetType(long hNode, long type);
 
     /**
      * {@code CUresult cuGraphNodeGetType(CUgraphNode hNode, CUgraphNodeType *type)}.
@@ -6734,7 +7815,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeSetEnabled</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphNodeSetEnabled(long hGraphExec, long hNode, int isEnabled);
+    public static int ncuGraphNodeSetEnabled(long hGraphExec, long hNode, int isEnabled) {
+        Library.load();
+        return c_cuGraphNodeSetEnabled(hGraphExec, hNode, isEnabled);
+    }
+
+    private static native int c_cuGraphNodeSetEnabled(long hGraphExec, long hNode, int isEnabled);
 
     /**
      * {@code CUresult cuGraphNodeSetEnabled(CUgraphExec hGraphExec, CUgraphNode hNode, unsigned int isEnabled)}.
@@ -6755,7 +7841,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeSetParams</a>
      * @since CUDA 12.2
      */
-    public static native int ncuGraphNodeSetParams(long hNode, long nodeParams);
+    public static int ncuGraphNodeSetParams(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphNodeSetParams(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphNodeSetParams(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphNodeSetParams(CUgraphNode hNode, CUgraphNodeParams *nodeParams)}.
@@ -6780,7 +7871,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphNodeSetParams_v2</a>
      * @since CUDA 13.4
      */
-    public static native int ncuGraphNodeSetParams_v2(long hNode, long nodeParams);
+    public static int ncuGraphNodeSetParams_v2(long hNode, long nodeParams) {
+        Library.load();
+        return c_cuGraphNodeSetParams_v2(hNode, nodeParams);
+    }
+
+    private static native int c_cuGraphNodeSetParams_v2(long hNode, long nodeParams);
 
     /**
      * {@code CUresult cuGraphNodeSetParams_v2(CUgraphNode hNode, CUgraphNodeParams *nodeParams)}.
@@ -6805,7 +7901,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphReleaseUserObject</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphReleaseUserObject(long graph, long object, int count);
+    public static int ncuGraphReleaseUserObject(long graph, long object, int count) {
+        Library.load();
+        return c_cuGraphReleaseUserObject(graph, object, count);
+    }
+
+    private static native int c_cuGraphReleaseUserObject(long graph, long object, int count);
 
     /**
      * {@code CUresult cuGraphReleaseUserObject(CUgraph graph, CUuserObject object, unsigned int count)}.
@@ -6826,7 +7927,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphRemoveDependencies</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphRemoveDependencies(long hGraph, long from, long to, long numDependencies);
+    public static int ncuGraphRemoveDependencies(long hGraph, long from, long to, long numDependencies) {
+        Library.load();
+        return c_cuGraphRemoveDependencies(hGraph, from, to, numDependencies);
+    }
+
+    private static native int c_cuGraphRemoveDependencies(long hGraph, long from, long to, long numDependencies);
 
     /**
      * {@code CUresult cuGraphRemoveDependencies(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode *to, size_t numDependencies)}.
@@ -6857,7 +7963,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphRemoveDependencies_v2</a>
      * @since CUDA 12.3
      */
-    public static native int ncuGraphRemoveDependencies_v2(long hGraph, long from, long to, long edgeData, long numDependencies);
+    public static int ncuGraphRemoveDependencies_v2(long hGraph, long from, long to, long edgeData, long numDependencies) {
+        Library.load();
+        return c_cuGraphRemoveDependencies_v2(hGraph, from, to, edgeData, numDependencies);
+    }
+
+    private static native int c_cuGraphRemoveDependencies_v2(long hGraph, long from, long to, long edgeData, long numDependencies);
 
     /**
      * {@code CUresult cuGraphRemoveDependencies_v2(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode *to, const CUgraphEdgeData *edgeData, size_t numDependencies)}.
@@ -6890,7 +8001,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphRetainUserObject</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphRetainUserObject(long graph, long object, int count, int flags);
+    public static int ncuGraphRetainUserObject(long graph, long object, int count, int flags) {
+        Library.load();
+        return c_cuGraphRetainUserObject(graph, object, count, flags);
+    }
+
+    private static native int c_cuGraphRetainUserObject(long graph, long object, int count, int flags);
 
     /**
      * {@code CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned int count, unsigned int flags)}.
@@ -6911,7 +8027,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuGraphUpload</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphUpload(long hGraphExec, long hStream);
+    public static int ncuGraphUpload(long hGraphExec, long hStream) {
+        Library.load();
+        return c_cuGraphUpload(hGraphExec, hStream);
+    }
+
+    private static native int c_cuGraphUpload(long hGraphExec, long hStream);
 
     /**
      * {@code CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream)}.
@@ -6931,7 +8052,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL.html">cuGraphicsGLRegisterBuffer</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphicsGLRegisterBuffer(long pCudaResource, int buffer, int Flags);
+    public static int ncuGraphicsGLRegisterBuffer(long pCudaResource, int buffer, int Flags) {
+        Library.load();
+        return c_cuGraphicsGLRegisterBuffer(pCudaResource, buffer, Flags);
+    }
+
+    private static native int c_cuGraphicsGLRegisterBuffer(long pCudaResource, int buffer, int Flags);
 
     /**
      * {@code CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource *pCudaResource, GLuint buffer, unsigned int Flags)}.
@@ -6957,7 +8083,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL.html">cuGraphicsGLRegisterImage</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphicsGLRegisterImage(long pCudaResource, int image, int target, int Flags);
+    public static int ncuGraphicsGLRegisterImage(long pCudaResource, int image, int target, int Flags) {
+        Library.load();
+        return c_cuGraphicsGLRegisterImage(pCudaResource, image, target, Flags);
+    }
+
+    private static native int c_cuGraphicsGLRegisterImage(long pCudaResource, int image, int target, int Flags);
 
     /**
      * {@code CUresult cuGraphicsGLRegisterImage(CUgraphicsResource *pCudaResource, GLuint image, GLenum target, unsigned int Flags)}.
@@ -6983,7 +8114,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html">cuGraphicsMapResources</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphicsMapResources(int count, long resources, long hStream);
+    public static int ncuGraphicsMapResources(int count, long resources, long hStream) {
+        Library.load();
+        return c_cuGraphicsMapResources(count, resources, hStream);
+    }
+
+    private static native int c_cuGraphicsMapResources(int count, long resources, long hStream);
 
     /**
      * {@code CUresult cuGraphicsMapResources(unsigned int count, CUgraphicsResource *resources, CUstream hStream)}.
@@ -7010,7 +8146,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html">cuGraphicsResourceGetMappedMipmappedArray</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphicsResourceGetMappedMipmappedArray(long pMipmappedArray, long resource);
+    public static int ncuGraphicsResourceGetMappedMipmappedArray(long pMipmappedArray, long resource) {
+        Library.load();
+        return c_cuGraphicsResourceGetMappedMipmappedArray(pMipmappedArray, resource);
+    }
+
+    private static native int c_cuGraphicsResourceGetMappedMipmappedArray(long pMipmappedArray, long resource);
 
     /**
      * {@code CUresult cuGraphicsResourceGetMappedMipmappedArray(CUmipmappedArray *pMipmappedArray, CUgraphicsResource resource)}.
@@ -7037,7 +8178,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html">cuGraphicsResourceGetMappedPointer_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphicsResourceGetMappedPointer_v2(long pDevPtr, long pSize, long resource);
+    public static int ncuGraphicsResourceGetMappedPointer_v2(long pDevPtr, long pSize, long resource) {
+        Library.load();
+        return c_cuGraphicsResourceGetMappedPointer_v2(pDevPtr, pSize, resource);
+    }
+
+    private static native int c_cuGraphicsResourceGetMappedPointer_v2(long pDevPtr, long pSize, long resource);
 
     /**
      * {@code CUresult cuGraphicsResourceGetMappedPointer_v2(CUdeviceptr *pDevPtr, size_t *pSize, CUgraphicsResource resource)}.
@@ -7068,7 +8214,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html">cuGraphicsResourceSetMapFlags_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphicsResourceSetMapFlags_v2(long resource, int flags);
+    public static int ncuGraphicsResourceSetMapFlags_v2(long resource, int flags) {
+        Library.load();
+        return c_cuGraphicsResourceSetMapFlags_v2(resource, flags);
+    }
+
+    private static native int c_cuGraphicsResourceSetMapFlags_v2(long resource, int flags);
 
     /**
      * {@code CUresult cuGraphicsResourceSetMapFlags_v2(CUgraphicsResource resource, unsigned int flags)}.
@@ -7088,7 +8239,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html">cuGraphicsSubResourceGetMappedArray</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphicsSubResourceGetMappedArray(long pArray, long resource, int arrayIndex, int mipLevel);
+    public static int ncuGraphicsSubResourceGetMappedArray(long pArray, long resource, int arrayIndex, int mipLevel) {
+        Library.load();
+        return c_cuGraphicsSubResourceGetMappedArray(pArray, resource, arrayIndex, mipLevel);
+    }
+
+    private static native int c_cuGraphicsSubResourceGetMappedArray(long pArray, long resource, int arrayIndex, int mipLevel);
 
     /**
      * {@code CUresult cuGraphicsSubResourceGetMappedArray(CUarray *pArray, CUgraphicsResource resource, unsigned int arrayIndex, unsigned int mipLevel)}.
@@ -7115,7 +8271,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html">cuGraphicsUnmapResources</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphicsUnmapResources(int count, long resources, long hStream);
+    public static int ncuGraphicsUnmapResources(int count, long resources, long hStream) {
+        Library.load();
+        return c_cuGraphicsUnmapResources(count, resources, hStream);
+    }
+
+    private static native int c_cuGraphicsUnmapResources(int count, long resources, long hStream);
 
     /**
      * {@code CUresult cuGraphicsUnmapResources(unsigned int count, CUgraphicsResource *resources, CUstream hStream)}.
@@ -7142,7 +8303,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html">cuGraphicsUnregisterResource</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuGraphicsUnregisterResource(long resource);
+    public static int ncuGraphicsUnregisterResource(long resource) {
+        Library.load();
+        return c_cuGraphicsUnregisterResource(resource);
+    }
+
+    private static native int c_cuGraphicsUnregisterResource(long resource);
 
     /**
      * {@code CUresult cuGraphicsUnregisterResource(CUgraphicsResource resource)}.
@@ -7162,7 +8328,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuGreenCtxCreate</a>
      * @since CUDA 12.4
      */
-    public static native int ncuGreenCtxCreate(long phCtx, long desc, int dev, int flags);
+    public static int ncuGreenCtxCreate(long phCtx, long desc, int dev, int flags) {
+        Library.load();
+        return c_cuGreenCtxCreate(phCtx, desc, dev, flags);
+    }
+
+    private static native int c_cuGreenCtxCreate(long phCtx, long desc, int dev, int flags);
 
     /**
      * {@code CUresult cuGreenCtxCreate(CUgreenCtx *phCtx, CUdevResourceDesc desc, CUdevice dev, unsigned int flags)}.
@@ -7190,7 +8361,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuGreenCtxDestroy</a>
      * @since CUDA 12.4
      */
-    public static native int ncuGreenCtxDestroy(long hCtx);
+    public static int ncuGreenCtxDestroy(long hCtx) {
+        Library.load();
+        return c_cuGreenCtxDestroy(hCtx);
+    }
+
+    private static native int c_cuGreenCtxDestroy(long hCtx);
 
     /**
      * {@code CUresult cuGreenCtxDestroy(CUgreenCtx hCtx)}.
@@ -7210,7 +8386,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuGreenCtxGetDevResource</a>
      * @since CUDA 12.4
      */
-    public static native int ncuGreenCtxGetDevResource(long hCtx, long resource, int type);
+    public static int ncuGreenCtxGetDevResource(long hCtx, long resource, int type) {
+        Library.load();
+        return c_cuGreenCtxGetDevResource(hCtx, resource, type);
+    }
+
+    private static native int c_cuGreenCtxGetDevResource(long hCtx, long resource, int type);
 
     /**
      * {@code CUresult cuGreenCtxGetDevResource(CUgreenCtx hCtx, CUdevResource *resource, CUdevResourceType type)}.
@@ -7238,7 +8419,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuGreenCtxGetId</a>
      * @since CUDA 13.0
      */
-    public static native int ncuGreenCtxGetId(long greenCtx, long greenCtxId);
+    public static int ncuGreenCtxGetId(long greenCtx, long greenCtxId) {
+        Library.load();
+        return c_cuGreenCtxGetId(greenCtx, greenCtxId);
+    }
+
+    private static native int c_cuGreenCtxGetId(long greenCtx, long greenCtxId);
 
     /**
      * {@code CUresult cuGreenCtxGetId(CUgreenCtx greenCtx, unsigned long long *greenCtxId)}.
@@ -7265,7 +8451,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuGreenCtxRecordEvent</a>
      * @since CUDA 12.4
      */
-    public static native int ncuGreenCtxRecordEvent(long hCtx, long hEvent);
+    public static int ncuGreenCtxRecordEvent(long hCtx, long hEvent) {
+        Library.load();
+        return c_cuGreenCtxRecordEvent(hCtx, hEvent);
+    }
+
+    private static native int c_cuGreenCtxRecordEvent(long hCtx, long hEvent);
 
     /**
      * {@code CUresult cuGreenCtxRecordEvent(CUgreenCtx hCtx, CUevent hEvent)}.
@@ -7286,7 +8477,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuGreenCtxStreamCreate</a>
      * @since CUDA 12.5
      */
-    public static native int ncuGreenCtxStreamCreate(long phStream, long greenCtx, int flags, int priority);
+    public static int ncuGreenCtxStreamCreate(long phStream, long greenCtx, int flags, int priority) {
+        Library.load();
+        return c_cuGreenCtxStreamCreate(phStream, greenCtx, flags, priority);
+    }
+
+    private static native int c_cuGreenCtxStreamCreate(long phStream, long greenCtx, int flags, int priority);
 
     /**
      * {@code CUresult cuGreenCtxStreamCreate(CUstream *phStream, CUgreenCtx greenCtx, unsigned int flags, int priority)}.
@@ -7313,7 +8509,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuGreenCtxWaitEvent</a>
      * @since CUDA 12.4
      */
-    public static native int ncuGreenCtxWaitEvent(long hCtx, long hEvent);
+    public static int ncuGreenCtxWaitEvent(long hCtx, long hEvent) {
+        Library.load();
+        return c_cuGreenCtxWaitEvent(hCtx, hEvent);
+    }
+
+    private static native int c_cuGreenCtxWaitEvent(long hCtx, long hEvent);
 
     /**
      * {@code CUresult cuGreenCtxWaitEvent(CUgreenCtx hCtx, CUevent hEvent)}.
@@ -7334,7 +8535,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html">cuImportExternalMemory</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuImportExternalMemory(long extMem_out, long memHandleDesc);
+    public static int ncuImportExternalMemory(long extMem_out, long memHandleDesc) {
+        Library.load();
+        return c_cuImportExternalMemory(extMem_out, memHandleDesc);
+    }
+
+    private static native int c_cuImportExternalMemory(long extMem_out, long memHandleDesc);
 
     /**
      * {@code CUresult cuImportExternalMemory(CUexternalMemory *extMem_out, const CUDA_EXTERNAL_MEMORY_HANDLE_DESC *memHandleDesc)}.
@@ -7362,7 +8568,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html">cuImportExternalSemaphore</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuImportExternalSemaphore(long extSem_out, long semHandleDesc);
+    public static int ncuImportExternalSemaphore(long extSem_out, long semHandleDesc) {
+        Library.load();
+        return c_cuImportExternalSemaphore(extSem_out, semHandleDesc);
+    }
+
+    private static native int c_cuImportExternalSemaphore(long extSem_out, long semHandleDesc);
 
     /**
      * {@code CUresult cuImportExternalSemaphore(CUexternalSemaphore *extSem_out, const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC *semHandleDesc)}.
@@ -7390,7 +8601,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__INITIALIZE.html">cuInit</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuInit(int Flags);
+    public static int ncuInit(int Flags) {
+        Library.load();
+        return c_cuInit(Flags);
+    }
+
+    private static native int c_cuInit(int Flags);
 
     /**
      * {@code CUresult cuInit(unsigned int Flags)}.
@@ -7409,7 +8625,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuIpcCloseMemHandle</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuIpcCloseMemHandle(long dptr);
+    public static int ncuIpcCloseMemHandle(long dptr) {
+        Library.load();
+        return c_cuIpcCloseMemHandle(dptr);
+    }
+
+    private static native int c_cuIpcCloseMemHandle(long dptr);
 
     /**
      * {@code CUresult cuIpcCloseMemHandle(CUdeviceptr dptr)}.
@@ -7429,7 +8650,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuIpcGetEventHandle</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuIpcGetEventHandle(long pHandle, long event);
+    public static int ncuIpcGetEventHandle(long pHandle, long event) {
+        Library.load();
+        return c_cuIpcGetEventHandle(pHandle, event);
+    }
+
+    private static native int c_cuIpcGetEventHandle(long pHandle, long event);
 
     /**
      * {@code CUresult cuIpcGetEventHandle(CUipcEventHandle *pHandle, CUevent event)}.
@@ -7457,7 +8683,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuIpcGetMemHandle</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuIpcGetMemHandle(long pHandle, long dptr);
+    public static int ncuIpcGetMemHandle(long pHandle, long dptr) {
+        Library.load();
+        return c_cuIpcGetMemHandle(pHandle, dptr);
+    }
+
+    private static native int c_cuIpcGetMemHandle(long pHandle, long dptr);
 
     /**
      * {@code CUresult cuIpcGetMemHandle(CUipcMemHandle *pHandle, CUdeviceptr dptr)}.
@@ -7485,7 +8716,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuIpcOpenEventHandle</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuIpcOpenEventHandle(long phEvent, long handle);
+    public static int ncuIpcOpenEventHandle(long phEvent, long handle) {
+        Library.load();
+        return c_cuIpcOpenEventHandle(phEvent, handle);
+    }
+
+    private static native int c_cuIpcOpenEventHandle(long phEvent, long handle);
 
     /**
      * {@code CUresult cuIpcOpenEventHandle(CUevent *phEvent, CUipcEventHandle handle)}.
@@ -7513,7 +8749,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuIpcOpenMemHandle_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuIpcOpenMemHandle_v2(long pdptr, long handle, int Flags);
+    public static int ncuIpcOpenMemHandle_v2(long pdptr, long handle, int Flags) {
+        Library.load();
+        return c_cuIpcOpenMemHandle_v2(pdptr, handle, Flags);
+    }
+
+    private static native int c_cuIpcOpenMemHandle_v2(long pdptr, long handle, int Flags);
 
     /**
      * {@code CUresult cuIpcOpenMemHandle_v2(CUdeviceptr *pdptr, CUipcMemHandle handle, unsigned int Flags)}.
@@ -7541,7 +8782,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuKernelGetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuKernelGetAttribute(long pi, int attrib, long kernel, int dev);
+    public static int ncuKernelGetAttribute(long pi, int attrib, long kernel, int dev) {
+        Library.load();
+        return c_cuKernelGetAttribute(pi, attrib, kernel, dev);
+    }
+
+    private static native int c_cuKernelGetAttribute(long pi, int attrib, long kernel, int dev);
 
     /**
      * {@code CUresult cuKernelGetAttribute(int *pi, CUfunction_attribute attrib, CUkernel kernel, CUdevice dev)}.
@@ -7569,7 +8815,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuKernelGetFunction</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuKernelGetFunction(long pFunc, long kernel);
+    public static int ncuKernelGetFunction(long pFunc, long kernel) {
+        Library.load();
+        return c_cuKernelGetFunction(pFunc, kernel);
+    }
+
+    private static native int c_cuKernelGetFunction(long pFunc, long kernel);
 
     /**
      * {@code CUresult cuKernelGetFunction(CUfunction *pFunc, CUkernel kernel)}.
@@ -7596,7 +8847,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuKernelGetLibrary</a>
      * @since CUDA 12.5
      */
-    public static native int ncuKernelGetLibrary(long pLib, long kernel);
+    public static int ncuKernelGetLibrary(long pLib, long kernel) {
+        Library.load();
+        return c_cuKernelGetLibrary(pLib, kernel);
+    }
+
+    private static native int c_cuKernelGetLibrary(long pLib, long kernel);
 
     /**
      * {@code CUresult cuKernelGetLibrary(CUlibrary *pLib, CUkernel kernel)}.
@@ -7623,7 +8879,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuKernelGetName</a>
      * @since CUDA 12.3
      */
-    public static native int ncuKernelGetName(long name, long hfunc);
+    public static int ncuKernelGetName(long name, long hfunc) {
+        Library.load();
+        return c_cuKernelGetName(name, hfunc);
+    }
+
+    private static native int c_cuKernelGetName(long name, long hfunc);
 
     /**
      * {@code CUresult cuKernelGetName(const char **name, CUkernel hfunc)}.
@@ -7650,7 +8911,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuKernelGetParamCount</a>
      * @since CUDA 13.2
      */
-    public static native int ncuKernelGetParamCount(long kernel, long paramCount);
+    public static int ncuKernelGetParamCount(long kernel, long paramCount) {
+        Library.load();
+        return c_cuKernelGetParamCount(kernel, paramCount);
+    }
+
+    private static native int c_cuKernelGetParamCount(long kernel, long paramCount);
 
     /**
      * {@code CUresult cuKernelGetParamCount(CUkernel kernel, size_t *paramCount)}.
@@ -7677,7 +8943,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuKernelGetParamInfo</a>
      * @since CUDA 12.4
      */
-    public static native int ncuKernelGetParamInfo(long kernel, long paramIndex, long paramOffset, long paramSize);
+    public static int ncuKernelGetParamInfo(long kernel, long paramIndex, long paramOffset, long paramSize) {
+        Library.load();
+        return c_cuKernelGetParamInfo(kernel, paramIndex, paramOffset, paramSize);
+    }
+
+    private static native int c_cuKernelGetParamInfo(long kernel, long paramIndex, long paramOffset, long paramSize);
 
     /**
      * {@code CUresult cuKernelGetParamInfo(CUkernel kernel, size_t paramIndex, size_t *paramOffset, size_t *paramSize)}.
@@ -7708,7 +8979,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuKernelSetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuKernelSetAttribute(int attrib, int val, long kernel, int dev);
+    public static int ncuKernelSetAttribute(int attrib, int val, long kernel, int dev) {
+        Library.load();
+        return c_cuKernelSetAttribute(attrib, val, kernel, dev);
+    }
+
+    private static native int c_cuKernelSetAttribute(int attrib, int val, long kernel, int dev);
 
     /**
      * {@code CUresult cuKernelSetAttribute(CUfunction_attribute attrib, int val, CUkernel kernel, CUdevice dev)}.
@@ -7729,7 +9005,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuKernelSetCacheConfig</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuKernelSetCacheConfig(long kernel, int config, int dev);
+    public static int ncuKernelSetCacheConfig(long kernel, int config, int dev) {
+        Library.load();
+        return c_cuKernelSetCacheConfig(kernel, config, dev);
+    }
+
+    private static native int c_cuKernelSetCacheConfig(long kernel, int config, int dev);
 
     /**
      * {@code CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache config, CUdevice dev)}.
@@ -7750,7 +9031,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html">cuLaunch</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLaunch(long f);
+    public static int ncuLaunch(long f) {
+        Library.load();
+        return c_cuLaunch(f);
+    }
+
+    private static native int c_cuLaunch(long f);
 
     /**
      * {@code CUresult cuLaunch(CUfunction f)}.
@@ -7770,7 +9056,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuLaunchCooperativeKernel</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLaunchCooperativeKernel(long f, int gridDimX, int gridDimY, int gridDimZ, int blockDimX, int blockDimY, int blockDimZ, int sharedMemBytes, long hStream, long kernelParams);
+    public static int ncuLaunchCooperativeKernel(long f, int gridDimX, int gridDimY, int gridDimZ, int blockDimX, int blockDimY, int blockDimZ, int sharedMemBytes, long hStream, long kernelParams) {
+        Library.load();
+        return c_cuLaunchCooperativeKernel(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream, kernelParams);
+    }
+
+    private static native int c_cuLaunchCooperativeKernel(long f, int gridDimX, int gridDimY, int gridDimZ, int blockDimX, int blockDimY, int blockDimZ, int sharedMemBytes, long hStream, long kernelParams);
 
     /**
      * {@code CUresult cuLaunchCooperativeKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDimY, unsigned int gridDimZ, unsigned int blockDimX, unsigned int blockDimY, unsigned int blockDimZ, unsigned int sharedMemBytes, CUstream hStream, void **kernelParams)}.
@@ -7795,7 +9086,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html">cuLaunchCooperativeKernelMultiDevice</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLaunchCooperativeKernelMultiDevice(long launchParamsList, int numDevices, int flags);
+    public static int ncuLaunchCooperativeKernelMultiDevice(long launchParamsList, int numDevices, int flags) {
+        Library.load();
+        return c_cuLaunchCooperativeKernelMultiDevice(launchParamsList, numDevices, flags);
+    }
+
+    private static native int c_cuLaunchCooperativeKernelMultiDevice(long launchParamsList, int numDevices, int flags);
 
     /**
      * {@code CUresult cuLaunchCooperativeKernelMultiDevice(CUDA_LAUNCH_PARAMS *launchParamsList, unsigned int numDevices, unsigned int flags)}.
@@ -7822,7 +9118,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html">cuLaunchGrid</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLaunchGrid(long f, int grid_width, int grid_height);
+    public static int ncuLaunchGrid(long f, int grid_width, int grid_height) {
+        Library.load();
+        return c_cuLaunchGrid(f, grid_width, grid_height);
+    }
+
+    private static native int c_cuLaunchGrid(long f, int grid_width, int grid_height);
 
     /**
      * {@code CUresult cuLaunchGrid(CUfunction f, int grid_width, int grid_height)}.
@@ -7842,7 +9143,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html">cuLaunchGridAsync</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLaunchGridAsync(long f, int grid_width, int grid_height, long hStream);
+    public static int ncuLaunchGridAsync(long f, int grid_width, int grid_height, long hStream) {
+        Library.load();
+        return c_cuLaunchGridAsync(f, grid_width, grid_height, hStream);
+    }
+
+    private static native int c_cuLaunchGridAsync(long f, int grid_width, int grid_height, long hStream);
 
     /**
      * {@code CUresult cuLaunchGridAsync(CUfunction f, int grid_width, int grid_height, CUstream hStream)}.
@@ -7862,7 +9168,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuLaunchHostFunc</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLaunchHostFunc(long hStream, long fn, long userData);
+    public static int ncuLaunchHostFunc(long hStream, long fn, long userData) {
+        Library.load();
+        return c_cuLaunchHostFunc(hStream, fn, userData);
+    }
+
+    private static native int c_cuLaunchHostFunc(long hStream, long fn, long userData);
 
     /**
      * {@code CUresult cuLaunchHostFunc(CUstream hStream, CUhostFn fn, void *userData)}.
@@ -7888,7 +9199,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuLaunchHostFunc_v2</a>
      * @since CUDA 13.2
      */
-    public static native int ncuLaunchHostFunc_v2(long hStream, long fn, long userData, int syncMode);
+    public static int ncuLaunchHostFunc_v2(long hStream, long fn, long userData, int syncMode) {
+        Library.load();
+        return c_cuLaunchHostFunc_v2(hStream, fn, userData, syncMode);
+    }
+
+    private static native int c_cuLaunchHostFunc_v2(long hStream, long fn, long userData, int syncMode);
 
     /**
      * {@code CUresult cuLaunchHostFunc_v2(CUstream hStream, CUhostFn fn, void *userData, unsigned int syncMode)}.
@@ -7914,7 +9230,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuLaunchKernel</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLaunchKernel(long f, int gridDimX, int gridDimY, int gridDimZ, int blockDimX, int blockDimY, int blockDimZ, int sharedMemBytes, long hStream, long kernelParams, long extra);
+    public static int ncuLaunchKernel(long f, int gridDimX, int gridDimY, int gridDimZ, int blockDimX, int blockDimY, int blockDimZ, int sharedMemBytes, long hStream, long kernelParams, long extra) {
+        Library.load();
+        return c_cuLaunchKernel(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream, kernelParams, extra);
+    }
+
+    private static native int c_cuLaunchKernel(long f, int gridDimX, int gridDimY, int gridDimZ, int blockDimX, int blockDimY, int blockDimZ, int sharedMemBytes, long hStream, long kernelParams, long extra);
 
     /**
      * {@code CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDimY, unsigned int gridDimZ, unsigned int blockDimX, unsigned int blockDimY, unsigned int blockDimZ, unsigned int sharedMemBytes, CUstream hStream, void **kernelParams, void **extra)}.
@@ -7939,7 +9260,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html">cuLaunchKernelEx</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLaunchKernelEx(long config, long f, long kernelParams, long extra);
+    public static int ncuLaunchKernelEx(long config, long f, long kernelParams, long extra) {
+        Library.load();
+        return c_cuLaunchKernelEx(config, f, kernelParams, extra);
+    }
+
+    private static native int c_cuLaunchKernelEx(long config, long f, long kernelParams, long extra);
 
     /**
      * {@code CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f, void **kernelParams, void **extra)}.
@@ -7966,7 +9292,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuLibraryEnumerateKernels</a>
      * @since CUDA 12.4
      */
-    public static native int ncuLibraryEnumerateKernels(long kernels, int numKernels, long lib);
+    public static int ncuLibraryEnumerateKernels(long kernels, int numKernels, long lib) {
+        Library.load();
+        return c_cuLibraryEnumerateKernels(kernels, numKernels, lib);
+    }
+
+    private static native int c_cuLibraryEnumerateKernels(long kernels, int numKernels, long lib);
 
     /**
      * {@code CUresult cuLibraryEnumerateKernels(CUkernel *kernels, unsigned int numKernels, CUlibrary lib)}.
@@ -7995,7 +9326,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuLibraryGetGlobal</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLibraryGetGlobal(long dptr, long bytes, long library, long name);
+    public static int ncuLibraryGetGlobal(long dptr, long bytes, long library, long name) {
+        Library.load();
+        return c_cuLibraryGetGlobal(dptr, bytes, library, name);
+    }
+
+    private static native int c_cuLibraryGetGlobal(long dptr, long bytes, long library, long name);
 
     /**
      * {@code CUresult cuLibraryGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUlibrary library, const char *name)}.
@@ -8028,7 +9364,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuLibraryGetKernel</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLibraryGetKernel(long pKernel, long library, long name);
+    public static int ncuLibraryGetKernel(long pKernel, long library, long name) {
+        Library.load();
+        return c_cuLibraryGetKernel(pKernel, library, name);
+    }
+
+    private static native int c_cuLibraryGetKernel(long pKernel, long library, long name);
 
     /**
      * {@code CUresult cuLibraryGetKernel(CUkernel *pKernel, CUlibrary library, const char *name)}.
@@ -8057,7 +9398,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuLibraryGetKernelCount</a>
      * @since CUDA 12.4
      */
-    public static native int ncuLibraryGetKernelCount(long count, long lib);
+    public static int ncuLibraryGetKernelCount(long count, long lib) {
+        Library.load();
+        return c_cuLibraryGetKernelCount(count, lib);
+    }
+
+    private static native int c_cuLibraryGetKernelCount(long count, long lib);
 
     /**
      * {@code CUresult cuLibraryGetKernelCount(unsigned int *count, CUlibrary lib)}.
@@ -8084,7 +9430,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuLibraryGetManaged</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLibraryGetManaged(long dptr, long bytes, long library, long name);
+    public static int ncuLibraryGetManaged(long dptr, long bytes, long library, long name) {
+        Library.load();
+        return c_cuLibraryGetManaged(dptr, bytes, library, name);
+    }
+
+    private static native int c_cuLibraryGetManaged(long dptr, long bytes, long library, long name);
 
     /**
      * {@code CUresult cuLibraryGetManaged(CUdeviceptr *dptr, size_t *bytes, CUlibrary library, const char *name)}.
@@ -8117,7 +9468,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuLibraryGetModule</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLibraryGetModule(long pMod, long library);
+    public static int ncuLibraryGetModule(long pMod, long library) {
+        Library.load();
+        return c_cuLibraryGetModule(pMod, library);
+    }
+
+    private static native int c_cuLibraryGetModule(long pMod, long library);
 
     /**
      * {@code CUresult cuLibraryGetModule(CUmodule *pMod, CUlibrary library)}.
@@ -8144,7 +9500,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuLibraryGetUnifiedFunction</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLibraryGetUnifiedFunction(long fptr, long library, long symbol);
+    public static int ncuLibraryGetUnifiedFunction(long fptr, long library, long symbol) {
+        Library.load();
+        return c_cuLibraryGetUnifiedFunction(fptr, library, symbol);
+    }
+
+    private static native int c_cuLibraryGetUnifiedFunction(long fptr, long library, long symbol);
 
     /**
      * {@code CUresult cuLibraryGetUnifiedFunction(void **fptr, CUlibrary library, const char *symbol)}.
@@ -8173,7 +9534,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuLibraryLoadData</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLibraryLoadData(long library, long code, long jitOptions, long jitOptionsValues, int numJitOptions, long libraryOptions, long libraryOptionValues, int numLibraryOptions);
+    public static int ncuLibraryLoadData(long library, long code, long jitOptions, long jitOptionsValues, int numJitOptions, long libraryOptions, long libraryOptionValues, int numLibraryOptions) {
+        Library.load();
+        return c_cuLibraryLoadData(library, code, jitOptions, jitOptionsValues, numJitOptions, libraryOptions, libraryOptionValues, numLibraryOptions);
+    }
+
+    private static native int c_cuLibraryLoadData(long library, long code, long jitOptions, long jitOptionsValues, int numJitOptions, long libraryOptions, long libraryOptionValues, int numLibraryOptions);
 
     /**
      * {@code CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *jitOptions, void **jitOptionsValues, unsigned int numJitOptions, CUlibraryOption *libraryOptions, void **libraryOptionValues, unsigned int numLibraryOptions)}.
@@ -8261,7 +9627,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuLibraryLoadFromFile</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLibraryLoadFromFile(long library, long fileName, long jitOptions, long jitOptionsValues, int numJitOptions, long libraryOptions, long libraryOptionValues, int numLibraryOptions);
+    public static int ncuLibraryLoadFromFile(long library, long fileName, long jitOptions, long jitOptionsValues, int numJitOptions, long libraryOptions, long libraryOptionValues, int numLibraryOptions) {
+        Library.load();
+        return c_cuLibraryLoadFromFile(library, fileName, jitOptions, jitOptionsValues, numJitOptions, libraryOptions, libraryOptionValues, numLibraryOptions);
+    }
+
+    private static native int c_cuLibraryLoadFromFile(long library, long fileName, long jitOptions, long jitOptionsValues, int numJitOptions, long libraryOptions, long libraryOptionValues, int numLibraryOptions);
 
     /**
      * {@code CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *fileName, CUjit_option *jitOptions, void **jitOptionsValues, unsigned int numJitOptions, CUlibraryOption *libraryOptions, void **libraryOptionValues, unsigned int numLibraryOptions)}.
@@ -8309,7 +9680,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html">cuLibraryUnload</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLibraryUnload(long library);
+    public static int ncuLibraryUnload(long library) {
+        Library.load();
+        return c_cuLibraryUnload(library);
+    }
+
+    private static native int c_cuLibraryUnload(long library);
 
     /**
      * {@code CUresult cuLibraryUnload(CUlibrary library)}.
@@ -8333,7 +9709,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuLinkAddData_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLinkAddData_v2(long state, int type, long data, long size, long name, int numOptions, long options, long optionValues);
+    public static int ncuLinkAddData_v2(long state, int type, long data, long size, long name, int numOptions, long options, long optionValues) {
+        Library.load();
+        return c_cuLinkAddData_v2(state, type, data, size, name, numOptions, options, optionValues);
+    }
+
+    private static native int c_cuLinkAddData_v2(long state, int type, long data, long size, long name, int numOptions, long options, long optionValues);
 
     /**
      * {@code CUresult cuLinkAddData_v2(CUlinkState state, CUjitInputType type, void *data, size_t size, const char *name, unsigned int numOptions, CUjit_option *options, void **optionValues)}.
@@ -8368,7 +9749,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuLinkAddFile_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLinkAddFile_v2(long state, int type, long path, int numOptions, long options, long optionValues);
+    public static int ncuLinkAddFile_v2(long state, int type, long path, int numOptions, long options, long optionValues) {
+        Library.load();
+        return c_cuLinkAddFile_v2(state, type, path, numOptions, options, optionValues);
+    }
+
+    private static native int c_cuLinkAddFile_v2(long state, int type, long path, int numOptions, long options, long optionValues);
 
     /**
      * {@code CUresult cuLinkAddFile_v2(CUlinkState state, CUjitInputType type, const char *path, unsigned int numOptions, CUjit_option *options, void **optionValues)}.
@@ -8399,7 +9785,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuLinkComplete</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLinkComplete(long state, long cubinOut, long sizeOut);
+    public static int ncuLinkComplete(long state, long cubinOut, long sizeOut) {
+        Library.load();
+        return c_cuLinkComplete(state, cubinOut, sizeOut);
+    }
+
+    private static native int c_cuLinkComplete(long state, long cubinOut, long sizeOut);
 
     /**
      * {@code CUresult cuLinkComplete(CUlinkState state, void **cubinOut, size_t *sizeOut)}.
@@ -8427,7 +9818,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuLinkCreate_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLinkCreate_v2(int numOptions, long options, long optionValues, long stateOut);
+    public static int ncuLinkCreate_v2(int numOptions, long options, long optionValues, long stateOut) {
+        Library.load();
+        return c_cuLinkCreate_v2(numOptions, options, optionValues, stateOut);
+    }
+
+    private static native int c_cuLinkCreate_v2(int numOptions, long options, long optionValues, long stateOut);
 
     /**
      * {@code CUresult cuLinkCreate_v2(unsigned int numOptions, CUjit_option *options, void **optionValues, CUlinkState *stateOut)}.
@@ -8458,7 +9854,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuLinkDestroy</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuLinkDestroy(long state);
+    public static int ncuLinkDestroy(long state) {
+        Library.load();
+        return c_cuLinkDestroy(state);
+    }
+
+    private static native int c_cuLinkDestroy(long state);
 
     /**
      * {@code CUresult cuLinkDestroy(CUlinkState state)}.
@@ -8482,7 +9883,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointAddDevice</a>
      * @since CUDA 13.3
      */
-    public static native int ncuLogicalEndpointAddDevice(int leId, int dev);
+    public static int ncuLogicalEndpointAddDevice(int leId, int dev) {
+        Library.load();
+        return c_cuLogicalEndpointAddDevice(leId, dev);
+    }
+
+    private static native int c_cuLogicalEndpointAddDevice(int leId, int dev);
 
     /**
      * {@code CUresult cuLogicalEndpointAddDevice(CUlogicalEndpointId leId, CUdevice dev)}.
@@ -8502,7 +9908,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointBindAddr</a>
      * @since CUDA 13.3
      */
-    public static native int ncuLogicalEndpointBindAddr(int leId, int dev, long offset, long ptr, long size, long flags);
+    public static int ncuLogicalEndpointBindAddr(int leId, int dev, long offset, long ptr, long size, long flags) {
+        Library.load();
+        return c_cuLogicalEndpointBindAddr(leId, dev, offset, ptr, size, flags);
+    }
+
+    private static native int c_cuLogicalEndpointBindAddr(int leId, int dev, long offset, long ptr, long size, long flags);
 
     /**
      * {@code CUresult cuLogicalEndpointBindAddr(CUlogicalEndpointId leId, CUdevice dev, cuuint64_t offset, void *ptr, cuuint64_t size, unsigned long long flags)}.
@@ -8524,7 +9935,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointBindMem</a>
      * @since CUDA 13.3
      */
-    public static native int ncuLogicalEndpointBindMem(int leId, int dev, long offset, long memHandle, long memOffset, long size, long flags);
+    public static int ncuLogicalEndpointBindMem(int leId, int dev, long offset, long memHandle, long memOffset, long size, long flags) {
+        Library.load();
+        return c_cuLogicalEndpointBindMem(leId, dev, offset, memHandle, memOffset, size, flags);
+    }
+
+    private static native int c_cuLogicalEndpointBindMem(int leId, int dev, long offset, long memHandle, long memOffset, long size, long flags);
 
     /**
      * {@code CUresult cuLogicalEndpointBindMem(CUlogicalEndpointId leId, CUdevice dev, cuuint64_t offset, CUmemGenericAllocationHandle memHandle, cuuint64_t memOffset, cuuint64_t size, unsigned long long flags)}.
@@ -8545,7 +9961,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointCreate</a>
      * @since CUDA 13.3
      */
-    public static native int ncuLogicalEndpointCreate(int leId, long prop);
+    public static int ncuLogicalEndpointCreate(int leId, long prop) {
+        Library.load();
+        return c_cuLogicalEndpointCreate(leId, prop);
+    }
+
+    private static native int c_cuLogicalEndpointCreate(int leId, long prop);
 
     /**
      * {@code CUresult cuLogicalEndpointCreate(CUlogicalEndpointId leId, const CUlogicalEndpointProp *prop)}.
@@ -8569,7 +9990,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointDestroy</a>
      * @since CUDA 13.3
      */
-    public static native int ncuLogicalEndpointDestroy(int leId);
+    public static int ncuLogicalEndpointDestroy(int leId) {
+        Library.load();
+        return c_cuLogicalEndpointDestroy(leId);
+    }
+
+    private static native int c_cuLogicalEndpointDestroy(int leId);
 
     /**
      * {@code CUresult cuLogicalEndpointDestroy(CUlogicalEndpointId leId)}.
@@ -8588,7 +10014,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointExport</a>
      * @since CUDA 13.3
      */
-    public static native int ncuLogicalEndpointExport(long handle, int leId, int handleType);
+    public static int ncuLogicalEndpointExport(long handle, int leId, int handleType) {
+        Library.load();
+        return c_cuLogicalEndpointExport(handle, leId, handleType);
+    }
+
+    private static native int c_cuLogicalEndpointExport(long handle, int leId, int handleType);
 
     /**
      * {@code CUresult cuLogicalEndpointExport(void *handle, CUlogicalEndpointId leId, CUlogicalEndpointIpcHandleType handleType)}.
@@ -8714,7 +10145,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointGetLimits</a>
      * @since CUDA 13.3
      */
-    public static native int ncuLogicalEndpointGetLimits(long bindAlignment, long maxSize, long prop);
+    public static int ncuLogicalEndpointGetLimits(long bindAlignment, long maxSize, long prop) {
+        Library.load();
+        return c_cuLogicalEndpointGetLimits(bindAlignment, maxSize, prop);
+    }
+
+    private static native int c_cuLogicalEndpointGetLimits(long bindAlignment, long maxSize, long prop);
 
     /**
      * {@code CUresult cuLogicalEndpointGetLimits(cuuint64_t *bindAlignment, cuuint64_t *maxSize, const CUlogicalEndpointProp *prop)}.
@@ -8746,7 +10182,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointIdRelease</a>
      * @since CUDA 13.3
      */
-    public static native int ncuLogicalEndpointIdRelease(int baseLeId, int count);
+    public static int ncuLogicalEndpointIdRelease(int baseLeId, int count) {
+        Library.load();
+        return c_cuLogicalEndpointIdRelease(baseLeId, count);
+    }
+
+    private static native int c_cuLogicalEndpointIdRelease(int baseLeId, int count);
 
     /**
      * {@code CUresult cuLogicalEndpointIdRelease(CUlogicalEndpointId baseLeId, cuuint32_t count)}.
@@ -8765,7 +10206,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointIdReserve</a>
      * @since CUDA 13.3
      */
-    public static native int ncuLogicalEndpointIdReserve(long baseLeId, int count);
+    public static int ncuLogicalEndpointIdReserve(long baseLeId, int count) {
+        Library.load();
+        return c_cuLogicalEndpointIdReserve(baseLeId, count);
+    }
+
+    private static native int c_cuLogicalEndpointIdReserve(long baseLeId, int count);
 
     /**
      * {@code CUresult cuLogicalEndpointIdReserve(CUlogicalEndpointId *baseLeId, cuuint32_t count)}.
@@ -8791,7 +10237,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointImport</a>
      * @since CUDA 13.3
      */
-    public static native int ncuLogicalEndpointImport(int leId, long handle, int handleType);
+    public static int ncuLogicalEndpointImport(int leId, long handle, int handleType) {
+        Library.load();
+        return c_cuLogicalEndpointImport(leId, handle, handleType);
+    }
+
+    private static native int c_cuLogicalEndpointImport(int leId, long handle, int handleType);
 
     /**
      * {@code CUresult cuLogicalEndpointImport(CUlogicalEndpointId leId, const void *handle, CUlogicalEndpointIpcHandleType handleType)}.
@@ -8911,7 +10362,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointQuery</a>
      * @since CUDA 13.3
      */
-    public static native int ncuLogicalEndpointQuery(int leId, int count, long queryStatus);
+    public static int ncuLogicalEndpointQuery(int leId, int count, long queryStatus) {
+        Library.load();
+        return c_cuLogicalEndpointQuery(leId, count, queryStatus);
+    }
+
+    private static native int c_cuLogicalEndpointQuery(int leId, int count, long queryStatus);
 
     /**
      * {@code CUresult cuLogicalEndpointQuery(CUlogicalEndpointId leId, cuuint32_t count, int *queryStatus)}.
@@ -8937,7 +10393,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointUnbind</a>
      * @since CUDA 13.3
      */
-    public static native int ncuLogicalEndpointUnbind(int leId, int dev, long offset, long size);
+    public static int ncuLogicalEndpointUnbind(int leId, int dev, long offset, long size) {
+        Library.load();
+        return c_cuLogicalEndpointUnbind(leId, dev, offset, size);
+    }
+
+    private static native int c_cuLogicalEndpointUnbind(int leId, int dev, long offset, long size);
 
     /**
      * {@code CUresult cuLogicalEndpointUnbind(CUlogicalEndpointId leId, CUdevice dev, cuuint64_t offset, cuuint64_t size)}.
@@ -8957,7 +10418,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html">cuLogsCurrent</a>
      * @since CUDA 12.9
      */
-    public static native int ncuLogsCurrent(long iterator_out, int flags);
+    public static int ncuLogsCurrent(long iterator_out, int flags) {
+        Library.load();
+        return c_cuLogsCurrent(iterator_out, flags);
+    }
+
+    private static native int c_cuLogsCurrent(long iterator_out, int flags);
 
     /**
      * {@code CUresult cuLogsCurrent(CUlogIterator *iterator_out, unsigned int flags)}.
@@ -8983,7 +10449,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html">cuLogsDumpToFile</a>
      * @since CUDA 12.9
      */
-    public static native int ncuLogsDumpToFile(long iterator, long pathToFile, int flags);
+    public static int ncuLogsDumpToFile(long iterator, long pathToFile, int flags) {
+        Library.load();
+        return c_cuLogsDumpToFile(iterator, pathToFile, flags);
+    }
+
+    private static native int c_cuLogsDumpToFile(long iterator, long pathToFile, int flags);
 
     /**
      * {@code CUresult cuLogsDumpToFile(CUlogIterator *iterator, const char *pathToFile, unsigned int flags)}.
@@ -9009,7 +10480,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html">cuLogsDumpToMemory</a>
      * @since CUDA 12.9
      */
-    public static native int ncuLogsDumpToMemory(long iterator, long buffer, long size, int flags);
+    public static int ncuLogsDumpToMemory(long iterator, long buffer, long size, int flags) {
+        Library.load();
+        return c_cuLogsDumpToMemory(iterator, buffer, size, flags);
+    }
+
+    private static native int c_cuLogsDumpToMemory(long iterator, long buffer, long size, int flags);
 
     /**
      * {@code CUresult cuLogsDumpToMemory(CUlogIterator *iterator, char *buffer, size_t *size, unsigned int flags)}.
@@ -9042,7 +10518,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html">cuLogsRegisterCallback</a>
      * @since CUDA 12.9
      */
-    public static native int ncuLogsRegisterCallback(long callbackFunc, long userData, long callback_out);
+    public static int ncuLogsRegisterCallback(long callbackFunc, long userData, long callback_out) {
+        Library.load();
+        return c_cuLogsRegisterCallback(callbackFunc, userData, callback_out);
+    }
+
+    private static native int c_cuLogsRegisterCallback(long callbackFunc, long userData, long callback_out);
 
     /**
      * {@code CUresult cuLogsRegisterCallback(CUlogsCallback callbackFunc, void *userData, CUlogsCallbackHandle *callback_out)}.
@@ -9073,7 +10554,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html">cuLogsUnregisterCallback</a>
      * @since CUDA 12.9
      */
-    public static native int ncuLogsUnregisterCallback(long callback);
+    public static int ncuLogsUnregisterCallback(long callback) {
+        Library.load();
+        return c_cuLogsUnregisterCallback(callback);
+    }
+
+    private static native int c_cuLogsUnregisterCallback(long callback);
 
     /**
      * {@code CUresult cuLogsUnregisterCallback(CUlogsCallbackHandle callback)}.
@@ -9097,7 +10583,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemAddressFree</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemAddressFree(long ptr, long size);
+    public static int ncuMemAddressFree(long ptr, long size) {
+        Library.load();
+        return c_cuMemAddressFree(ptr, size);
+    }
+
+    private static native int c_cuMemAddressFree(long ptr, long size);
 
     /**
      * {@code CUresult cuMemAddressFree(CUdeviceptr ptr, size_t size)}.
@@ -9117,7 +10608,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemAddressReserve</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemAddressReserve(long ptr, long size, long alignment, long addr, long flags);
+    public static int ncuMemAddressReserve(long ptr, long size, long alignment, long addr, long flags) {
+        Library.load();
+        return c_cuMemAddressReserve(ptr, size, alignment, addr, flags);
+    }
+
+    private static native int c_cuMemAddressReserve(long ptr, long size, long alignment, long addr, long flags);
 
     /**
      * {@code CUresult cuMemAddressReserve(CUdeviceptr *ptr, size_t size, size_t alignment, CUdeviceptr addr, unsigned long long flags)}.
@@ -9143,7 +10639,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuMemAdvise</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemAdvise(long devPtr, long count, int advice, int device);
+    public static int ncuMemAdvise(long devPtr, long count, int advice, int device) {
+        Library.load();
+        return c_cuMemAdvise(devPtr, count, advice, device);
+    }
+
+    private static native int c_cuMemAdvise(long devPtr, long count, int advice, int device);
 
     /**
      * {@code CUresult cuMemAdvise(CUdeviceptr devPtr, size_t count, CUmem_advise advice, CUdevice device)}.
@@ -9164,7 +10665,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuMemAdvise_v2</a>
      * @since CUDA 12.2
      */
-    public static native int ncuMemAdvise_v2(long devPtr, long count, int advice, long location);
+    public static int ncuMemAdvise_v2(long devPtr, long count, int advice, long location) {
+        Library.load();
+        return c_cuMemAdvise_v2(devPtr, count, advice, location);
+    }
+
+    private static native int c_cuMemAdvise_v2(long devPtr, long count, int advice, long location);
 
     /**
      * {@code CUresult cuMemAdvise_v2(CUdeviceptr devPtr, size_t count, CUmem_advise advice, CUmemLocation location)}.
@@ -9189,7 +10695,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemAllocAsync</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemAllocAsync(long dptr, long bytesize, long hStream);
+    public static int ncuMemAllocAsync(long dptr, long bytesize, long hStream) {
+        Library.load();
+        return c_cuMemAllocAsync(dptr, bytesize, hStream);
+    }
+
+    private static native int c_cuMemAllocAsync(long dptr, long bytesize, long hStream);
 
     /**
      * {@code CUresult cuMemAllocAsync(CUdeviceptr *dptr, size_t bytesize, CUstream hStream)}.
@@ -9215,7 +10726,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemAllocFromPoolAsync</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemAllocFromPoolAsync(long dptr, long bytesize, long pool, long hStream);
+    public static int ncuMemAllocFromPoolAsync(long dptr, long bytesize, long pool, long hStream) {
+        Library.load();
+        return c_cuMemAllocFromPoolAsync(dptr, bytesize, pool, hStream);
+    }
+
+    private static native int c_cuMemAllocFromPoolAsync(long dptr, long bytesize, long pool, long hStream);
 
     /**
      * {@code CUresult cuMemAllocFromPoolAsync(CUdeviceptr *dptr, size_t bytesize, CUmemoryPool pool, CUstream hStream)}.
@@ -9242,7 +10758,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemAllocHost_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemAllocHost_v2(long pp, long bytesize);
+    public static int ncuMemAllocHost_v2(long pp, long bytesize) {
+        Library.load();
+        return c_cuMemAllocHost_v2(pp, bytesize);
+    }
+
+    private static native int c_cuMemAllocHost_v2(long pp, long bytesize);
 
     /**
      * {@code CUresult cuMemAllocHost_v2(void **pp, size_t bytesize)}.
@@ -9268,7 +10789,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemAllocManaged</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemAllocManaged(long dptr, long bytesize, int flags);
+    public static int ncuMemAllocManaged(long dptr, long bytesize, int flags) {
+        Library.load();
+        return c_cuMemAllocManaged(dptr, bytesize, flags);
+    }
+
+    private static native int c_cuMemAllocManaged(long dptr, long bytesize, int flags);
 
     /**
      * {@code CUresult cuMemAllocManaged(CUdeviceptr *dptr, size_t bytesize, unsigned int flags)}.
@@ -9294,7 +10820,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemAllocPitch_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemAllocPitch_v2(long dptr, long pPitch, long WidthInBytes, long Height, int ElementSizeBytes);
+    public static int ncuMemAllocPitch_v2(long dptr, long pPitch, long WidthInBytes, long Height, int ElementSizeBytes) {
+        Library.load();
+        return c_cuMemAllocPitch_v2(dptr, pPitch, WidthInBytes, Height, ElementSizeBytes);
+    }
+
+    private static native int c_cuMemAllocPitch_v2(long dptr, long pPitch, long WidthInBytes, long Height, int ElementSizeBytes);
 
     /**
      * {@code CUresult cuMemAllocPitch_v2(CUdeviceptr *dptr, size_t *pPitch, size_t WidthInBytes, size_t Height, unsigned int ElementSizeBytes)}.
@@ -9324,7 +10855,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemAlloc_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemAlloc_v2(long dptr, long bytesize);
+    public static int ncuMemAlloc_v2(long dptr, long bytesize) {
+        Library.load();
+        return c_cuMemAlloc_v2(dptr, bytesize);
+    }
+
+    private static native int c_cuMemAlloc_v2(long dptr, long bytesize);
 
     /**
      * {@code CUresult cuMemAlloc_v2(CUdeviceptr *dptr, size_t bytesize)}.
@@ -9350,7 +10886,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemBatchDecompressAsync</a>
      * @since CUDA 12.8
      */
-    public static native int ncuMemBatchDecompressAsync(long paramsArray, long count, int flags, long errorIndex, long stream);
+    public static int ncuMemBatchDecompressAsync(long paramsArray, long count, int flags, long errorIndex, long stream) {
+        Library.load();
+        return c_cuMemBatchDecompressAsync(paramsArray, count, flags, errorIndex, stream);
+    }
+
+    private static native int c_cuMemBatchDecompressAsync(long paramsArray, long count, int flags, long errorIndex, long stream);
 
     /**
      * {@code CUresult cuMemBatchDecompressAsync(CUmemDecompressParams *paramsArray, size_t count, unsigned int flags, size_t *errorIndex, CUstream stream)}.
@@ -9381,7 +10922,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemCreate</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemCreate(long handle, long size, long prop, long flags);
+    public static int ncuMemCreate(long handle, long size, long prop, long flags) {
+        Library.load();
+        return c_cuMemCreate(handle, size, prop, flags);
+    }
+
+    private static native int c_cuMemCreate(long handle, long size, long prop, long flags);
 
     /**
      * {@code CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size, const CUmemAllocationProp *prop, unsigned long long flags)}.
@@ -9409,7 +10955,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuMemDiscardAndPrefetchBatchAsync</a>
      * @since CUDA 13.0
      */
-    public static native int ncuMemDiscardAndPrefetchBatchAsync(long dptrs, long sizes, long count, long prefetchLocs, long prefetchLocIdxs, long numPrefetchLocs, long flags, long hStream);
+    public static int ncuMemDiscardAndPrefetchBatchAsync(long dptrs, long sizes, long count, long prefetchLocs, long prefetchLocIdxs, long numPrefetchLocs, long flags, long hStream) {
+        Library.load();
+        return c_cuMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs, flags, hStream);
+    }
+
+    private static native int c_cuMemDiscardAndPrefetchBatchAsync(long dptrs, long sizes, long count, long prefetchLocs, long prefetchLocIdxs, long numPrefetchLocs, long flags, long hStream);
 
     /**
      * {@code CUresult cuMemDiscardAndPrefetchBatchAsync(CUdeviceptr *dptrs, size_t *sizes, size_t count, CUmemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, CUstream hStream)}.
@@ -9446,7 +10997,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuMemDiscardBatchAsync</a>
      * @since CUDA 13.0
      */
-    public static native int ncuMemDiscardBatchAsync(long dptrs, long sizes, long count, long flags, long hStream);
+    public static int ncuMemDiscardBatchAsync(long dptrs, long sizes, long count, long flags, long hStream) {
+        Library.load();
+        return c_cuMemDiscardBatchAsync(dptrs, sizes, count, flags, hStream);
+    }
+
+    private static native int c_cuMemDiscardBatchAsync(long dptrs, long sizes, long count, long flags, long hStream);
 
     /**
      * {@code CUresult cuMemDiscardBatchAsync(CUdeviceptr *dptrs, size_t *sizes, size_t count, unsigned long long flags, CUstream hStream)}.
@@ -9476,7 +11032,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemExportToShareableHandle(long shareableHandle, long handle, int handleType, long flags);
+    public static int ncuMemExportToShareableHandle(long shareableHandle, long handle, int handleType, long flags) {
+        Library.load();
+        return c_cuMemExportToShareableHandle(shareableHandle, handle, handleType, flags);
+    }
+
+    private static native int c_cuMemExportToShareableHandle(long shareableHandle, long handle, int handleType, long flags);
 
     /**
      * {@code CUresult cuMemExportToShareableHandle(void *shareableHandle, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType handleType, unsigned long long flags)}.
@@ -9609,7 +11170,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemFreeAsync</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemFreeAsync(long dptr, long hStream);
+    public static int ncuMemFreeAsync(long dptr, long hStream) {
+        Library.load();
+        return c_cuMemFreeAsync(dptr, hStream);
+    }
+
+    private static native int c_cuMemFreeAsync(long dptr, long hStream);
 
     /**
      * {@code CUresult cuMemFreeAsync(CUdeviceptr dptr, CUstream hStream)}.
@@ -9629,7 +11195,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemFreeHost</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemFreeHost(long p);
+    public static int ncuMemFreeHost(long p) {
+        Library.load();
+        return c_cuMemFreeHost(p);
+    }
+
+    private static native int c_cuMemFreeHost(long p);
 
     /**
      * {@code CUresult cuMemFreeHost(void *p)}.
@@ -9653,7 +11224,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemFree_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemFree_v2(long dptr);
+    public static int ncuMemFree_v2(long dptr) {
+        Library.load();
+        return c_cuMemFree_v2(dptr);
+    }
+
+    private static native int c_cuMemFree_v2(long dptr);
 
     /**
      * {@code CUresult cuMemFree_v2(CUdeviceptr dptr)}.
@@ -9673,7 +11249,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemGetAccess</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemGetAccess(long flags, long location, long ptr);
+    public static int ncuMemGetAccess(long flags, long location, long ptr) {
+        Library.load();
+        return c_cuMemGetAccess(flags, location, ptr);
+    }
+
+    private static native int c_cuMemGetAccess(long flags, long location, long ptr);
 
     /**
      * {@code CUresult cuMemGetAccess(unsigned long long *flags, const CUmemLocation *location, CUdeviceptr ptr)}.
@@ -9702,7 +11283,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemGetAddressRange_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemGetAddressRange_v2(long pbase, long psize, long dptr);
+    public static int ncuMemGetAddressRange_v2(long pbase, long psize, long dptr) {
+        Library.load();
+        return c_cuMemGetAddressRange_v2(pbase, psize, dptr);
+    }
+
+    private static native int c_cuMemGetAddressRange_v2(long pbase, long psize, long dptr);
 
     /**
      * {@code CUresult cuMemGetAddressRange_v2(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dptr)}.
@@ -9733,7 +11319,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemGetAllocationGranularity</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemGetAllocationGranularity(long granularity, long prop, int option);
+    public static int ncuMemGetAllocationGranularity(long granularity, long prop, int option) {
+        Library.load();
+        return c_cuMemGetAllocationGranularity(granularity, prop, option);
+    }
+
+    private static native int c_cuMemGetAllocationGranularity(long granularity, long prop, int option);
 
     /**
      * {@code CUresult cuMemGetAllocationGranularity(size_t *granularity, const CUmemAllocationProp *prop, CUmemAllocationGranularity_flags option)}.
@@ -9761,7 +11352,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemGetAllocationPropertiesFromHandle</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemGetAllocationPropertiesFromHandle(long prop, long handle);
+    public static int ncuMemGetAllocationPropertiesFromHandle(long prop, long handle) {
+        Library.load();
+        return c_cuMemGetAllocationPropertiesFromHandle(prop, handle);
+    }
+
+    private static native int c_cuMemGetAllocationPropertiesFromHandle(long prop, long handle);
 
     /**
      * {@code CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *prop, CUmemGenericAllocationHandle handle)}.
@@ -9789,7 +11385,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemGetDefaultMemPool</a>
      * @since CUDA 13.0
      */
-    public static native int ncuMemGetDefaultMemPool(long pool_out, long location, int type);
+    public static int ncuMemGetDefaultMemPool(long pool_out, long location, int type) {
+        Library.load();
+        return c_cuMemGetDefaultMemPool(pool_out, location, type);
+    }
+
+    private static native int c_cuMemGetDefaultMemPool(long pool_out, long location, int type);
 
     /**
      * {@code CUresult cuMemGetDefaultMemPool(CUmemoryPool *pool_out, CUmemLocation *location, CUmemAllocationType type)}.
@@ -9817,7 +11418,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemGetHandleForAddressRange</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemGetHandleForAddressRange(long handle, long dptr, long size, int handleType, long flags);
+    public static int ncuMemGetHandleForAddressRange(long handle, long dptr, long size, int handleType, long flags) {
+        Library.load();
+        return c_cuMemGetHandleForAddressRange(handle, dptr, size, handleType, flags);
+    }
+
+    private static native int c_cuMemGetHandleForAddressRange(long handle, long dptr, long size, int handleType, long flags);
 
     /**
      * {@code CUresult cuMemGetHandleForAddressRange(void *handle, CUdeviceptr dptr, size_t size, CUmemRangeHandleType handleType, unsigned long long flags)}.
@@ -9844,7 +11450,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemGetInfo_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemGetInfo_v2(long free, long total);
+    public static int ncuMemGetInfo_v2(long free, long total) {
+        Library.load();
+        return c_cuMemGetInfo_v2(free, total);
+    }
+
+    private static native int c_cuMemGetInfo_v2(long free, long total);
 
     /**
      * {@code CUresult cuMemGetInfo_v2(size_t *free, size_t *total)}.
@@ -9874,7 +11485,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuMemGetLocationInfo</a>
      * @since CUDA 13.4
      */
-    public static native int ncuMemGetLocationInfo(long ptr, long size, long summaryGranularity, long samplingGranularity, long location_out);
+    public static int ncuMemGetLocationInfo(long ptr, long size, long summaryGranularity, long samplingGranularity, long location_out) {
+        Library.load();
+        return c_cuMemGetLocationInfo(ptr, size, summaryGranularity, samplingGranularity, location_out);
+    }
+
+    private static native int c_cuMemGetLocationInfo(long ptr, long size, long summaryGranularity, long samplingGranularity, long location_out);
 
     /**
      * {@code CUresult cuMemGetLocationInfo(CUdeviceptr ptr, size_t size, size_t summaryGranularity, size_t samplingGranularity, CUmemLocation *location_out)}.
@@ -9899,7 +11515,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemGetMemPool</a>
      * @since CUDA 13.0
      */
-    public static native int ncuMemGetMemPool(long pool, long location, int type);
+    public static int ncuMemGetMemPool(long pool, long location, int type) {
+        Library.load();
+        return c_cuMemGetMemPool(pool, location, type);
+    }
+
+    private static native int c_cuMemGetMemPool(long pool, long location, int type);
 
     /**
      * {@code CUresult cuMemGetMemPool(CUmemoryPool *pool, CUmemLocation *location, CUmemAllocationType type)}.
@@ -9927,7 +11548,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemHostAlloc</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemHostAlloc(long pp, long bytesize, int Flags);
+    public static int ncuMemHostAlloc(long pp, long bytesize, int Flags) {
+        Library.load();
+        return c_cuMemHostAlloc(pp, bytesize, Flags);
+    }
+
+    private static native int c_cuMemHostAlloc(long pp, long bytesize, int Flags);
 
     /**
      * {@code CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned int Flags)}.
@@ -9953,7 +11579,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemHostGetDevicePointer_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemHostGetDevicePointer_v2(long pdptr, long p, int Flags);
+    public static int ncuMemHostGetDevicePointer_v2(long pdptr, long p, int Flags) {
+        Library.load();
+        return c_cuMemHostGetDevicePointer_v2(pdptr, p, Flags);
+    }
+
+    private static native int c_cuMemHostGetDevicePointer_v2(long pdptr, long p, int Flags);
 
     /**
      * {@code CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *pdptr, void *p, unsigned int Flags)}.
@@ -9981,7 +11612,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemHostGetFlags</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemHostGetFlags(long pFlags, long p);
+    public static int ncuMemHostGetFlags(long pFlags, long p) {
+        Library.load();
+        return c_cuMemHostGetFlags(pFlags, p);
+    }
+
+    private static native int c_cuMemHostGetFlags(long pFlags, long p);
 
     /**
      * {@code CUresult cuMemHostGetFlags(unsigned int *pFlags, void *p)}.
@@ -10009,7 +11645,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemHostRegister_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemHostRegister_v2(long p, long bytesize, int Flags);
+    public static int ncuMemHostRegister_v2(long p, long bytesize, int Flags) {
+        Library.load();
+        return c_cuMemHostRegister_v2(p, bytesize, Flags);
+    }
+
+    private static native int c_cuMemHostRegister_v2(long p, long bytesize, int Flags);
 
     /**
      * {@code CUresult cuMemHostRegister_v2(void *p, size_t bytesize, unsigned int Flags)}.
@@ -10037,7 +11678,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemHostUnregister</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemHostUnregister(long p);
+    public static int ncuMemHostUnregister(long p) {
+        Library.load();
+        return c_cuMemHostUnregister(p);
+    }
+
+    private static native int c_cuMemHostUnregister(long p);
 
     /**
      * {@code CUresult cuMemHostUnregister(void *p)}.
@@ -10061,7 +11707,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemImportFromShareableHandle</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemImportFromShareableHandle(long handle, long osHandle, int shHandleType);
+    public static int ncuMemImportFromShareableHandle(long handle, long osHandle, int shHandleType) {
+        Library.load();
+        return c_cuMemImportFromShareableHandle(handle, osHandle, shHandleType);
+    }
+
+    private static native int c_cuMemImportFromShareableHandle(long handle, long osHandle, int shHandleType);
 
     /**
      * {@code CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *osHandle, CUmemAllocationHandleType shHandleType)}.
@@ -10087,7 +11738,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemMap</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemMap(long ptr, long size, long offset, long handle, long flags);
+    public static int ncuMemMap(long ptr, long size, long offset, long handle, long flags) {
+        Library.load();
+        return c_cuMemMap(ptr, size, offset, handle, flags);
+    }
+
+    private static native int c_cuMemMap(long ptr, long size, long offset, long handle, long flags);
 
     /**
      * {@code CUresult cuMemMap(CUdeviceptr ptr, size_t size, size_t offset, CUmemGenericAllocationHandle handle, unsigned long long flags)}.
@@ -10108,7 +11764,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemMapArrayAsync</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemMapArrayAsync(long mapInfoList, int count, long hStream);
+    public static int ncuMemMapArrayAsync(long mapInfoList, int count, long hStream) {
+        Library.load();
+        return c_cuMemMapArrayAsync(mapInfoList, count, hStream);
+    }
+
+    private static native int c_cuMemMapArrayAsync(long mapInfoList, int count, long hStream);
 
     /**
      * {@code CUresult cuMemMapArrayAsync(CUarrayMapInfo *mapInfoList, unsigned int count, CUstream hStream)}.
@@ -10135,7 +11796,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolCreate</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemPoolCreate(long pool, long poolProps);
+    public static int ncuMemPoolCreate(long pool, long poolProps) {
+        Library.load();
+        return c_cuMemPoolCreate(pool, poolProps);
+    }
+
+    private static native int c_cuMemPoolCreate(long pool, long poolProps);
 
     /**
      * {@code CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *poolProps)}.
@@ -10163,7 +11829,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolDestroy</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemPoolDestroy(long pool);
+    public static int ncuMemPoolDestroy(long pool) {
+        Library.load();
+        return c_cuMemPoolDestroy(pool);
+    }
+
+    private static native int c_cuMemPoolDestroy(long pool);
 
     /**
      * {@code CUresult cuMemPoolDestroy(CUmemoryPool pool)}.
@@ -10183,7 +11854,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolExportPointer</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemPoolExportPointer(long shareData_out, long ptr);
+    public static int ncuMemPoolExportPointer(long shareData_out, long ptr) {
+        Library.load();
+        return c_cuMemPoolExportPointer(shareData_out, ptr);
+    }
+
+    private static native int c_cuMemPoolExportPointer(long shareData_out, long ptr);
 
     /**
      * {@code CUresult cuMemPoolExportPointer(CUmemPoolPtrExportData *shareData_out, CUdeviceptr ptr)}.
@@ -10211,7 +11887,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemPoolExportToShareableHandle(long handle_out, long pool, int handleType, long flags);
+    public static int ncuMemPoolExportToShareableHandle(long handle_out, long pool, int handleType, long flags) {
+        Library.load();
+        return c_cuMemPoolExportToShareableHandle(handle_out, pool, handleType, flags);
+    }
+
+    private static native int c_cuMemPoolExportToShareableHandle(long handle_out, long pool, int handleType, long flags);
 
     /**
      * {@code CUresult cuMemPoolExportToShareableHandle(void *handle_out, CUmemoryPool pool, CUmemAllocationHandleType handleType, unsigned long long flags)}.
@@ -10344,7 +12025,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolGetAccess</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemPoolGetAccess(long flags, long memPool, long location);
+    public static int ncuMemPoolGetAccess(long flags, long memPool, long location) {
+        Library.load();
+        return c_cuMemPoolGetAccess(flags, memPool, location);
+    }
+
+    private static native int c_cuMemPoolGetAccess(long flags, long memPool, long location);
 
     /**
      * {@code CUresult cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool memPool, CUmemLocation *location)}.
@@ -10373,7 +12059,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolGetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemPoolGetAttribute(long pool, int attr, long value);
+    public static int ncuMemPoolGetAttribute(long pool, int attr, long value) {
+        Library.load();
+        return c_cuMemPoolGetAttribute(pool, attr, value);
+    }
+
+    private static native int c_cuMemPoolGetAttribute(long pool, int attr, long value);
 
     /**
      * {@code CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attr, void *value)}.
@@ -10400,7 +12091,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolImportFromShareableHandle</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemPoolImportFromShareableHandle(long pool_out, long handle, int handleType, long flags);
+    public static int ncuMemPoolImportFromShareableHandle(long pool_out, long handle, int handleType, long flags) {
+        Library.load();
+        return c_cuMemPoolImportFromShareableHandle(pool_out, handle, handleType, flags);
+    }
+
+    private static native int c_cuMemPoolImportFromShareableHandle(long pool_out, long handle, int handleType, long flags);
 
     /**
      * {@code CUresult cuMemPoolImportFromShareableHandle(CUmemoryPool *pool_out, void *handle, CUmemAllocationHandleType handleType, unsigned long long flags)}.
@@ -10426,7 +12122,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolImportPointer</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemPoolImportPointer(long ptr_out, long pool, long shareData);
+    public static int ncuMemPoolImportPointer(long ptr_out, long pool, long shareData) {
+        Library.load();
+        return c_cuMemPoolImportPointer(ptr_out, pool, shareData);
+    }
+
+    private static native int c_cuMemPoolImportPointer(long ptr_out, long pool, long shareData);
 
     /**
      * {@code CUresult cuMemPoolImportPointer(CUdeviceptr *ptr_out, CUmemoryPool pool, CUmemPoolPtrExportData *shareData)}.
@@ -10455,7 +12156,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolSetAccess</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemPoolSetAccess(long pool, long map, long count);
+    public static int ncuMemPoolSetAccess(long pool, long map, long count) {
+        Library.load();
+        return c_cuMemPoolSetAccess(pool, map, count);
+    }
+
+    private static native int c_cuMemPoolSetAccess(long pool, long map, long count);
 
     /**
      * {@code CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *map, size_t count)}.
@@ -10483,7 +12189,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolSetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemPoolSetAttribute(long pool, int attr, long value);
+    public static int ncuMemPoolSetAttribute(long pool, int attr, long value) {
+        Library.load();
+        return c_cuMemPoolSetAttribute(pool, attr, value);
+    }
+
+    private static native int c_cuMemPoolSetAttribute(long pool, int attr, long value);
 
     /**
      * {@code CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attr, void *value)}.
@@ -10507,7 +12218,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolTrimTo</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemPoolTrimTo(long pool, long minBytesToKeep);
+    public static int ncuMemPoolTrimTo(long pool, long minBytesToKeep) {
+        Library.load();
+        return c_cuMemPoolTrimTo(pool, minBytesToKeep);
+    }
+
+    private static native int c_cuMemPoolTrimTo(long pool, long minBytesToKeep);
 
     /**
      * {@code CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t minBytesToKeep)}.
@@ -10527,7 +12243,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuMemPrefetchAsync</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemPrefetchAsync(long devPtr, long count, int dstDevice, long hStream);
+    public static int ncuMemPrefetchAsync(long devPtr, long count, int dstDevice, long hStream) {
+        Library.load();
+        return c_cuMemPrefetchAsync(devPtr, count, dstDevice, hStream);
+    }
+
+    private static native int c_cuMemPrefetchAsync(long devPtr, long count, int dstDevice, long hStream);
 
     /**
      * {@code CUresult cuMemPrefetchAsync(CUdeviceptr devPtr, size_t count, CUdevice dstDevice, CUstream hStream)}.
@@ -10548,7 +12269,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuMemPrefetchAsync_v2</a>
      * @since CUDA 12.2
      */
-    public static native int ncuMemPrefetchAsync_v2(long devPtr, long count, long location, int flags, long hStream);
+    public static int ncuMemPrefetchAsync_v2(long devPtr, long count, long location, int flags, long hStream) {
+        Library.load();
+        return c_cuMemPrefetchAsync_v2(devPtr, count, location, flags, hStream);
+    }
+
+    private static native int c_cuMemPrefetchAsync_v2(long devPtr, long count, long location, int flags, long hStream);
 
     /**
      * {@code CUresult cuMemPrefetchAsync_v2(CUdeviceptr devPtr, size_t count, CUmemLocation location, unsigned int flags, CUstream hStream)}.
@@ -10573,7 +12299,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuMemPrefetchBatchAsync</a>
      * @since CUDA 13.0
      */
-    public static native int ncuMemPrefetchBatchAsync(long dptrs, long sizes, long count, long prefetchLocs, long prefetchLocIdxs, long numPrefetchLocs, long flags, long hStream);
+    public static int ncuMemPrefetchBatchAsync(long dptrs, long sizes, long count, long prefetchLocs, long prefetchLocIdxs, long numPrefetchLocs, long flags, long hStream) {
+        Library.load();
+        return c_cuMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs, flags, hStream);
+    }
+
+    private static native int c_cuMemPrefetchBatchAsync(long dptrs, long sizes, long count, long prefetchLocs, long prefetchLocIdxs, long numPrefetchLocs, long flags, long hStream);
 
     /**
      * {@code CUresult cuMemPrefetchBatchAsync(CUdeviceptr *dptrs, size_t *sizes, size_t count, CUmemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, CUstream hStream)}.
@@ -10610,7 +12341,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuMemRangeGetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemRangeGetAttribute(long data, long dataSize, int attribute, long devPtr, long count);
+    public static int ncuMemRangeGetAttribute(long data, long dataSize, int attribute, long devPtr, long count) {
+        Library.load();
+        return c_cuMemRangeGetAttribute(data, dataSize, attribute, devPtr, count);
+    }
+
+    private static native int c_cuMemRangeGetAttribute(long data, long dataSize, int attribute, long devPtr, long count);
 
     /**
      * {@code CUresult cuMemRangeGetAttribute(void *data, size_t dataSize, CUmem_range_attribute attribute, CUdeviceptr devPtr, size_t count)}.
@@ -10764,7 +12500,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuMemRangeGetAttributes</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemRangeGetAttributes(long data, long dataSizes, long attributes, long numAttributes, long devPtr, long count);
+    public static int ncuMemRangeGetAttributes(long data, long dataSizes, long attributes, long numAttributes, long devPtr, long count) {
+        Library.load();
+        return c_cuMemRangeGetAttributes(data, dataSizes, attributes, numAttributes, devPtr, count);
+    }
+
+    private static native int c_cuMemRangeGetAttributes(long data, long dataSizes, long attributes, long numAttributes, long devPtr, long count);
 
     /**
      * {@code CUresult cuMemRangeGetAttributes(void **data, size_t *dataSizes, CUmem_range_attribute *attributes, size_t numAttributes, CUdeviceptr devPtr, size_t count)}.
@@ -10796,7 +12537,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemRelease</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemRelease(long handle);
+    public static int ncuMemRelease(long handle) {
+        Library.load();
+        return c_cuMemRelease(handle);
+    }
+
+    private static native int c_cuMemRelease(long handle);
 
     /**
      * {@code CUresult cuMemRelease(CUmemGenericAllocationHandle handle)}.
@@ -10816,7 +12562,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemRetainAllocationHandle</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemRetainAllocationHandle(long handle, long addr);
+    public static int ncuMemRetainAllocationHandle(long handle, long addr) {
+        Library.load();
+        return c_cuMemRetainAllocationHandle(handle, addr);
+    }
+
+    private static native int c_cuMemRetainAllocationHandle(long handle, long addr);
 
     /**
      * {@code CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle *handle, void *addr)}.
@@ -10842,7 +12593,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemSetAccess</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemSetAccess(long ptr, long size, long desc, long count);
+    public static int ncuMemSetAccess(long ptr, long size, long desc, long count) {
+        Library.load();
+        return c_cuMemSetAccess(ptr, size, desc, count);
+    }
+
+    private static native int c_cuMemSetAccess(long ptr, long size, long desc, long count);
 
     /**
      * {@code CUresult cuMemSetAccess(CUdeviceptr ptr, size_t size, const CUmemAccessDesc *desc, size_t count)}.
@@ -10870,7 +12626,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemSetMemPool</a>
      * @since CUDA 13.0
      */
-    public static native int ncuMemSetMemPool(long location, int type, long pool);
+    public static int ncuMemSetMemPool(long location, int type, long pool) {
+        Library.load();
+        return c_cuMemSetMemPool(location, type, pool);
+    }
+
+    private static native int c_cuMemSetMemPool(long location, int type, long pool);
 
     /**
      * {@code CUresult cuMemSetMemPool(CUmemLocation *location, CUmemAllocationType type, CUmemoryPool pool)}.
@@ -10895,7 +12656,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemUnmap</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemUnmap(long ptr, long size);
+    public static int ncuMemUnmap(long ptr, long size) {
+        Library.load();
+        return c_cuMemUnmap(ptr, size);
+    }
+
+    private static native int c_cuMemUnmap(long ptr, long size);
 
     /**
      * {@code CUresult cuMemUnmap(CUdeviceptr ptr, size_t size)}.
@@ -10915,7 +12681,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpy</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpy(long dst, long src, long ByteCount);
+    public static int ncuMemcpy(long dst, long src, long ByteCount) {
+        Library.load();
+        return c_cuMemcpy(dst, src, ByteCount);
+    }
+
+    private static native int c_cuMemcpy(long dst, long src, long ByteCount);
 
     /**
      * {@code CUresult cuMemcpy(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount)}.
@@ -10936,7 +12707,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpy2DAsync_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpy2DAsync_v2(long pCopy, long hStream);
+    public static int ncuMemcpy2DAsync_v2(long pCopy, long hStream) {
+        Library.load();
+        return c_cuMemcpy2DAsync_v2(pCopy, hStream);
+    }
+
+    private static native int c_cuMemcpy2DAsync_v2(long pCopy, long hStream);
 
     /**
      * {@code CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *pCopy, CUstream hStream)}.
@@ -10961,7 +12737,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpy2DUnaligned_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpy2DUnaligned_v2(long pCopy);
+    public static int ncuMemcpy2DUnaligned_v2(long pCopy) {
+        Library.load();
+        return c_cuMemcpy2DUnaligned_v2(pCopy);
+    }
+
+    private static native int c_cuMemcpy2DUnaligned_v2(long pCopy);
 
     /**
      * {@code CUresult cuMemcpy2DUnaligned_v2(const CUDA_MEMCPY2D *pCopy)}.
@@ -10985,7 +12766,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpy2D_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpy2D_v2(long pCopy);
+    public static int ncuMemcpy2D_v2(long pCopy) {
+        Library.load();
+        return c_cuMemcpy2D_v2(pCopy);
+    }
+
+    private static native int c_cuMemcpy2D_v2(long pCopy);
 
     /**
      * {@code CUresult cuMemcpy2D_v2(const CUDA_MEMCPY2D *pCopy)}.
@@ -11009,7 +12795,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpy3DAsync_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpy3DAsync_v2(long pCopy, long hStream);
+    public static int ncuMemcpy3DAsync_v2(long pCopy, long hStream) {
+        Library.load();
+        return c_cuMemcpy3DAsync_v2(pCopy, hStream);
+    }
+
+    private static native int c_cuMemcpy3DAsync_v2(long pCopy, long hStream);
 
     /**
      * {@code CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *pCopy, CUstream hStream)}.
@@ -11034,7 +12825,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpy3DBatchAsync</a>
      * @since CUDA 12.8
      */
-    public static native int ncuMemcpy3DBatchAsync(long numOps, long opList, long failIdx, long flags, long hStream);
+    public static int ncuMemcpy3DBatchAsync(long numOps, long opList, long failIdx, long flags, long hStream) {
+        Library.load();
+        return c_cuMemcpy3DBatchAsync(numOps, opList, failIdx, flags, hStream);
+    }
+
+    private static native int c_cuMemcpy3DBatchAsync(long numOps, long opList, long failIdx, long flags, long hStream);
 
     /**
      * {@code CUresult cuMemcpy3DBatchAsync(size_t numOps, CUDA_MEMCPY3D_BATCH_OP *opList, size_t *failIdx, unsigned long long flags, CUstream hStream)}.
@@ -11065,7 +12861,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpy3DBatchAsync_v2</a>
      * @since CUDA 13.0
      */
-    public static native int ncuMemcpy3DBatchAsync_v2(long numOps, long opList, long flags, long hStream);
+    public static int ncuMemcpy3DBatchAsync_v2(long numOps, long opList, long flags, long hStream) {
+        Library.load();
+        return c_cuMemcpy3DBatchAsync_v2(numOps, opList, flags, hStream);
+    }
+
+    private static native int c_cuMemcpy3DBatchAsync_v2(long numOps, long opList, long flags, long hStream);
 
     /**
      * {@code CUresult cuMemcpy3DBatchAsync_v2(size_t numOps, CUDA_MEMCPY3D_BATCH_OP *opList, unsigned long long flags, CUstream hStream)}.
@@ -11092,7 +12893,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpy3DPeer</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpy3DPeer(long pCopy);
+    public static int ncuMemcpy3DPeer(long pCopy) {
+        Library.load();
+        return c_cuMemcpy3DPeer(pCopy);
+    }
+
+    private static native int c_cuMemcpy3DPeer(long pCopy);
 
     /**
      * {@code CUresult cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER *pCopy)}.
@@ -11116,7 +12922,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpy3DPeerAsync</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpy3DPeerAsync(long pCopy, long hStream);
+    public static int ncuMemcpy3DPeerAsync(long pCopy, long hStream) {
+        Library.load();
+        return c_cuMemcpy3DPeerAsync(pCopy, hStream);
+    }
+
+    private static native int c_cuMemcpy3DPeerAsync(long pCopy, long hStream);
 
     /**
      * {@code CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *pCopy, CUstream hStream)}.
@@ -11141,7 +12952,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpy3DWithAttributesAsync</a>
      * @since CUDA 13.2
      */
-    public static native int ncuMemcpy3DWithAttributesAsync(long op, long flags, long hStream);
+    public static int ncuMemcpy3DWithAttributesAsync(long op, long flags, long hStream) {
+        Library.load();
+        return c_cuMemcpy3DWithAttributesAsync(op, flags, hStream);
+    }
+
+    private static native int c_cuMemcpy3DWithAttributesAsync(long op, long flags, long hStream);
 
     /**
      * {@code CUresult cuMemcpy3DWithAttributesAsync(CUDA_MEMCPY3D_BATCH_OP *op, unsigned long long flags, CUstream hStream)}.
@@ -11165,7 +12981,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpy3D_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpy3D_v2(long pCopy);
+    public static int ncuMemcpy3D_v2(long pCopy) {
+        Library.load();
+        return c_cuMemcpy3D_v2(pCopy);
+    }
+
+    private static native int c_cuMemcpy3D_v2(long pCopy);
 
     /**
      * {@code CUresult cuMemcpy3D_v2(const CUDA_MEMCPY3D *pCopy)}.
@@ -11189,7 +13010,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyAsync</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyAsync(long dst, long src, long ByteCount, long hStream);
+    public static int ncuMemcpyAsync(long dst, long src, long ByteCount, long hStream) {
+        Library.load();
+        return c_cuMemcpyAsync(dst, src, ByteCount, hStream);
+    }
+
+    private static native int c_cuMemcpyAsync(long dst, long src, long ByteCount, long hStream);
 
     /**
      * {@code CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount, CUstream hStream)}.
@@ -11210,7 +13036,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyAtoA_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyAtoA_v2(long dstArray, long dstOffset, long srcArray, long srcOffset, long ByteCount);
+    public static int ncuMemcpyAtoA_v2(long dstArray, long dstOffset, long srcArray, long srcOffset, long ByteCount) {
+        Library.load();
+        return c_cuMemcpyAtoA_v2(dstArray, dstOffset, srcArray, srcOffset, ByteCount);
+    }
+
+    private static native int c_cuMemcpyAtoA_v2(long dstArray, long dstOffset, long srcArray, long srcOffset, long ByteCount);
 
     /**
      * {@code CUresult cuMemcpyAtoA_v2(CUarray dstArray, size_t dstOffset, CUarray srcArray, size_t srcOffset, size_t ByteCount)}.
@@ -11231,7 +13062,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyAtoD_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyAtoD_v2(long dstDevice, long srcArray, long srcOffset, long ByteCount);
+    public static int ncuMemcpyAtoD_v2(long dstDevice, long srcArray, long srcOffset, long ByteCount) {
+        Library.load();
+        return c_cuMemcpyAtoD_v2(dstDevice, srcArray, srcOffset, ByteCount);
+    }
+
+    private static native int c_cuMemcpyAtoD_v2(long dstDevice, long srcArray, long srcOffset, long ByteCount);
 
     /**
      * {@code CUresult cuMemcpyAtoD_v2(CUdeviceptr dstDevice, CUarray srcArray, size_t srcOffset, size_t ByteCount)}.
@@ -11252,7 +13088,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyAtoHAsync_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyAtoHAsync_v2(long dstHost, long srcArray, long srcOffset, long ByteCount, long hStream);
+    public static int ncuMemcpyAtoHAsync_v2(long dstHost, long srcArray, long srcOffset, long ByteCount, long hStream) {
+        Library.load();
+        return c_cuMemcpyAtoHAsync_v2(dstHost, srcArray, srcOffset, ByteCount, hStream);
+    }
+
+    private static native int c_cuMemcpyAtoHAsync_v2(long dstHost, long srcArray, long srcOffset, long ByteCount, long hStream);
 
     /**
      * {@code CUresult cuMemcpyAtoHAsync_v2(void *dstHost, CUarray srcArray, size_t srcOffset, size_t ByteCount, CUstream hStream)}.
@@ -11281,7 +13122,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyAtoH_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyAtoH_v2(long dstHost, long srcArray, long srcOffset, long ByteCount);
+    public static int ncuMemcpyAtoH_v2(long dstHost, long srcArray, long srcOffset, long ByteCount) {
+        Library.load();
+        return c_cuMemcpyAtoH_v2(dstHost, srcArray, srcOffset, ByteCount);
+    }
+
+    private static native int c_cuMemcpyAtoH_v2(long dstHost, long srcArray, long srcOffset, long ByteCount);
 
     /**
      * {@code CUresult cuMemcpyAtoH_v2(void *dstHost, CUarray srcArray, size_t srcOffset, size_t ByteCount)}.
@@ -11435,7 +13281,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyBatchAsync</a>
      * @since CUDA 12.8
      */
-    public static native int ncuMemcpyBatchAsync(long dsts, long srcs, long sizes, long count, long attrs, long attrsIdxs, long numAttrs, long failIdx, long hStream);
+    public static int ncuMemcpyBatchAsync(long dsts, long srcs, long sizes, long count, long attrs, long attrsIdxs, long numAttrs, long failIdx, long hStream) {
+        Library.load();
+        return c_cuMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, failIdx, hStream);
+    }
+
+    private static native int c_cuMemcpyBatchAsync(long dsts, long srcs, long sizes, long count, long attrs, long attrsIdxs, long numAttrs, long failIdx, long hStream);
 
     /**
      * {@code CUresult cuMemcpyBatchAsync(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes, size_t count, CUmemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, size_t *failIdx, CUstream hStream)}.
@@ -11479,7 +13330,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyBatchAsync_v2</a>
      * @since CUDA 13.0
      */
-    public static native int ncuMemcpyBatchAsync_v2(long dsts, long srcs, long sizes, long count, long attrs, long attrsIdxs, long numAttrs, long hStream);
+    public static int ncuMemcpyBatchAsync_v2(long dsts, long srcs, long sizes, long count, long attrs, long attrsIdxs, long numAttrs, long hStream) {
+        Library.load();
+        return c_cuMemcpyBatchAsync_v2(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream);
+    }
+
+    private static native int c_cuMemcpyBatchAsync_v2(long dsts, long srcs, long sizes, long count, long attrs, long attrsIdxs, long numAttrs, long hStream);
 
     /**
      * {@code CUresult cuMemcpyBatchAsync_v2(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes, size_t count, CUmemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, CUstream hStream)}.
@@ -11519,7 +13375,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyDtoA_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyDtoA_v2(long dstArray, long dstOffset, long srcDevice, long ByteCount);
+    public static int ncuMemcpyDtoA_v2(long dstArray, long dstOffset, long srcDevice, long ByteCount) {
+        Library.load();
+        return c_cuMemcpyDtoA_v2(dstArray, dstOffset, srcDevice, ByteCount);
+    }
+
+    private static native int c_cuMemcpyDtoA_v2(long dstArray, long dstOffset, long srcDevice, long ByteCount);
 
     /**
      * {@code CUresult cuMemcpyDtoA_v2(CUarray dstArray, size_t dstOffset, CUdeviceptr srcDevice, size_t ByteCount)}.
@@ -11540,7 +13401,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyDtoDAsync_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyDtoDAsync_v2(long dstDevice, long srcDevice, long ByteCount, long hStream);
+    public static int ncuMemcpyDtoDAsync_v2(long dstDevice, long srcDevice, long ByteCount, long hStream) {
+        Library.load();
+        return c_cuMemcpyDtoDAsync_v2(dstDevice, srcDevice, ByteCount, hStream);
+    }
+
+    private static native int c_cuMemcpyDtoDAsync_v2(long dstDevice, long srcDevice, long ByteCount, long hStream);
 
     /**
      * {@code CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream)}.
@@ -11561,7 +13427,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyDtoD_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyDtoD_v2(long dstDevice, long srcDevice, long ByteCount);
+    public static int ncuMemcpyDtoD_v2(long dstDevice, long srcDevice, long ByteCount) {
+        Library.load();
+        return c_cuMemcpyDtoD_v2(dstDevice, srcDevice, ByteCount);
+    }
+
+    private static native int c_cuMemcpyDtoD_v2(long dstDevice, long srcDevice, long ByteCount);
 
     /**
      * {@code CUresult cuMemcpyDtoD_v2(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount)}.
@@ -11582,7 +13453,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyDtoHAsync_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyDtoHAsync_v2(long dstHost, long srcDevice, long ByteCount, long hStream);
+    public static int ncuMemcpyDtoHAsync_v2(long dstHost, long srcDevice, long ByteCount, long hStream) {
+        Library.load();
+        return c_cuMemcpyDtoHAsync_v2(dstHost, srcDevice, ByteCount, hStream);
+    }
+
+    private static native int c_cuMemcpyDtoHAsync_v2(long dstHost, long srcDevice, long ByteCount, long hStream);
 
     /**
      * {@code CUresult cuMemcpyDtoHAsync_v2(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream)}.
@@ -11611,7 +13487,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyDtoH_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyDtoH_v2(long dstHost, long srcDevice, long ByteCount);
+    public static int ncuMemcpyDtoH_v2(long dstHost, long srcDevice, long ByteCount) {
+        Library.load();
+        return c_cuMemcpyDtoH_v2(dstHost, srcDevice, ByteCount);
+    }
+
+    private static native int c_cuMemcpyDtoH_v2(long dstHost, long srcDevice, long ByteCount);
 
     /**
      * {@code CUresult cuMemcpyDtoH_v2(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount)}.
@@ -11765,7 +13646,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyHtoAAsync_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyHtoAAsync_v2(long dstArray, long dstOffset, long srcHost, long ByteCount, long hStream);
+    public static int ncuMemcpyHtoAAsync_v2(long dstArray, long dstOffset, long srcHost, long ByteCount, long hStream) {
+        Library.load();
+        return c_cuMemcpyHtoAAsync_v2(dstArray, dstOffset, srcHost, ByteCount, hStream);
+    }
+
+    private static native int c_cuMemcpyHtoAAsync_v2(long dstArray, long dstOffset, long srcHost, long ByteCount, long hStream);
 
     /**
      * {@code CUresult cuMemcpyHtoAAsync_v2(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t ByteCount, CUstream hStream)}.
@@ -11794,7 +13680,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyHtoA_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyHtoA_v2(long dstArray, long dstOffset, long srcHost, long ByteCount);
+    public static int ncuMemcpyHtoA_v2(long dstArray, long dstOffset, long srcHost, long ByteCount) {
+        Library.load();
+        return c_cuMemcpyHtoA_v2(dstArray, dstOffset, srcHost, ByteCount);
+    }
+
+    private static native int c_cuMemcpyHtoA_v2(long dstArray, long dstOffset, long srcHost, long ByteCount);
 
     /**
      * {@code CUresult cuMemcpyHtoA_v2(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t ByteCount)}.
@@ -11942,7 +13833,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyHtoDAsync_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyHtoDAsync_v2(long dstDevice, long srcHost, long ByteCount, long hStream);
+    public static int ncuMemcpyHtoDAsync_v2(long dstDevice, long srcHost, long ByteCount, long hStream) {
+        Library.load();
+        return c_cuMemcpyHtoDAsync_v2(dstDevice, srcHost, ByteCount, hStream);
+    }
+
+    private static native int c_cuMemcpyHtoDAsync_v2(long dstDevice, long srcHost, long ByteCount, long hStream);
 
     /**
      * {@code CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount, CUstream hStream)}.
@@ -11971,7 +13867,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyHtoD_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyHtoD_v2(long dstDevice, long srcHost, long ByteCount);
+    public static int ncuMemcpyHtoD_v2(long dstDevice, long srcHost, long ByteCount) {
+        Library.load();
+        return c_cuMemcpyHtoD_v2(dstDevice, srcHost, ByteCount);
+    }
+
+    private static native int c_cuMemcpyHtoD_v2(long dstDevice, long srcHost, long ByteCount);
 
     /**
      * {@code CUresult cuMemcpyHtoD_v2(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount)}.
@@ -12119,7 +14020,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyPeer</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyPeer(long dstDevice, long dstContext, long srcDevice, long srcContext, long ByteCount);
+    public static int ncuMemcpyPeer(long dstDevice, long dstContext, long srcDevice, long srcContext, long ByteCount) {
+        Library.load();
+        return c_cuMemcpyPeer(dstDevice, dstContext, srcDevice, srcContext, ByteCount);
+    }
+
+    private static native int c_cuMemcpyPeer(long dstDevice, long dstContext, long srcDevice, long srcContext, long ByteCount);
 
     /**
      * {@code CUresult cuMemcpyPeer(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice, CUcontext srcContext, size_t ByteCount)}.
@@ -12142,7 +14048,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyPeerAsync</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemcpyPeerAsync(long dstDevice, long dstContext, long srcDevice, long srcContext, long ByteCount, long hStream);
+    public static int ncuMemcpyPeerAsync(long dstDevice, long dstContext, long srcDevice, long srcContext, long ByteCount, long hStream) {
+        Library.load();
+        return c_cuMemcpyPeerAsync(dstDevice, dstContext, srcDevice, srcContext, ByteCount, hStream);
+    }
+
+    private static native int c_cuMemcpyPeerAsync(long dstDevice, long dstContext, long srcDevice, long srcContext, long ByteCount, long hStream);
 
     /**
      * {@code CUresult cuMemcpyPeerAsync(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice, CUcontext srcContext, size_t ByteCount, CUstream hStream)}.
@@ -12165,7 +14076,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemcpyWithAttributesAsync</a>
      * @since CUDA 13.2
      */
-    public static native int ncuMemcpyWithAttributesAsync(long dst, long src, long size, long attr, long hStream);
+    public static int ncuMemcpyWithAttributesAsync(long dst, long src, long size, long attr, long hStream) {
+        Library.load();
+        return c_cuMemcpyWithAttributesAsync(dst, src, size, attr, hStream);
+    }
+
+    private static native int c_cuMemcpyWithAttributesAsync(long dst, long src, long size, long attr, long hStream);
 
     /**
      * {@code CUresult cuMemcpyWithAttributesAsync(CUdeviceptr dst, CUdeviceptr src, size_t size, CUmemcpyAttributes *attr, CUstream hStream)}.
@@ -12191,7 +14107,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemsetD16Async</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemsetD16Async(long dstDevice, short us, long N, long hStream);
+    public static int ncuMemsetD16Async(long dstDevice, short us, long N, long hStream) {
+        Library.load();
+        return c_cuMemsetD16Async(dstDevice, us, N, hStream);
+    }
+
+    private static native int c_cuMemsetD16Async(long dstDevice, short us, long N, long hStream);
 
     /**
      * {@code CUresult cuMemsetD16Async(CUdeviceptr dstDevice, unsigned short us, size_t N, CUstream hStream)}.
@@ -12211,7 +14132,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemsetD16_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemsetD16_v2(long dstDevice, short us, long N);
+    public static int ncuMemsetD16_v2(long dstDevice, short us, long N) {
+        Library.load();
+        return c_cuMemsetD16_v2(dstDevice, us, N);
+    }
+
+    private static native int c_cuMemsetD16_v2(long dstDevice, short us, long N);
 
     /**
      * {@code CUresult cuMemsetD16_v2(CUdeviceptr dstDevice, unsigned short us, size_t N)}.
@@ -12231,7 +14157,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemsetD2D16Async</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemsetD2D16Async(long dstDevice, long dstPitch, short us, long Width, long Height, long hStream);
+    public static int ncuMemsetD2D16Async(long dstDevice, long dstPitch, short us, long Width, long Height, long hStream) {
+        Library.load();
+        return c_cuMemsetD2D16Async(dstDevice, dstPitch, us, Width, Height, hStream);
+    }
+
+    private static native int c_cuMemsetD2D16Async(long dstDevice, long dstPitch, short us, long Width, long Height, long hStream);
 
     /**
      * {@code CUresult cuMemsetD2D16Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t Width, size_t Height, CUstream hStream)}.
@@ -12251,7 +14182,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemsetD2D16_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemsetD2D16_v2(long dstDevice, long dstPitch, short us, long Width, long Height);
+    public static int ncuMemsetD2D16_v2(long dstDevice, long dstPitch, short us, long Width, long Height) {
+        Library.load();
+        return c_cuMemsetD2D16_v2(dstDevice, dstPitch, us, Width, Height);
+    }
+
+    private static native int c_cuMemsetD2D16_v2(long dstDevice, long dstPitch, short us, long Width, long Height);
 
     /**
      * {@code CUresult cuMemsetD2D16_v2(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t Width, size_t Height)}.
@@ -12271,7 +14207,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemsetD2D32Async</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemsetD2D32Async(long dstDevice, long dstPitch, int ui, long Width, long Height, long hStream);
+    public static int ncuMemsetD2D32Async(long dstDevice, long dstPitch, int ui, long Width, long Height, long hStream) {
+        Library.load();
+        return c_cuMemsetD2D32Async(dstDevice, dstPitch, ui, Width, Height, hStream);
+    }
+
+    private static native int c_cuMemsetD2D32Async(long dstDevice, long dstPitch, int ui, long Width, long Height, long hStream);
 
     /**
      * {@code CUresult cuMemsetD2D32Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned int ui, size_t Width, size_t Height, CUstream hStream)}.
@@ -12291,7 +14232,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemsetD2D32_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemsetD2D32_v2(long dstDevice, long dstPitch, int ui, long Width, long Height);
+    public static int ncuMemsetD2D32_v2(long dstDevice, long dstPitch, int ui, long Width, long Height) {
+        Library.load();
+        return c_cuMemsetD2D32_v2(dstDevice, dstPitch, ui, Width, Height);
+    }
+
+    private static native int c_cuMemsetD2D32_v2(long dstDevice, long dstPitch, int ui, long Width, long Height);
 
     /**
      * {@code CUresult cuMemsetD2D32_v2(CUdeviceptr dstDevice, size_t dstPitch, unsigned int ui, size_t Width, size_t Height)}.
@@ -12311,7 +14257,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemsetD2D8Async</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemsetD2D8Async(long dstDevice, long dstPitch, byte uc, long Width, long Height, long hStream);
+    public static int ncuMemsetD2D8Async(long dstDevice, long dstPitch, byte uc, long Width, long Height, long hStream) {
+        Library.load();
+        return c_cuMemsetD2D8Async(dstDevice, dstPitch, uc, Width, Height, hStream);
+    }
+
+    private static native int c_cuMemsetD2D8Async(long dstDevice, long dstPitch, byte uc, long Width, long Height, long hStream);
 
     /**
      * {@code CUresult cuMemsetD2D8Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc, size_t Width, size_t Height, CUstream hStream)}.
@@ -12331,7 +14282,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemsetD2D8_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemsetD2D8_v2(long dstDevice, long dstPitch, byte uc, long Width, long Height);
+    public static int ncuMemsetD2D8_v2(long dstDevice, long dstPitch, byte uc, long Width, long Height) {
+        Library.load();
+        return c_cuMemsetD2D8_v2(dstDevice, dstPitch, uc, Width, Height);
+    }
+
+    private static native int c_cuMemsetD2D8_v2(long dstDevice, long dstPitch, byte uc, long Width, long Height);
 
     /**
      * {@code CUresult cuMemsetD2D8_v2(CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc, size_t Width, size_t Height)}.
@@ -12351,7 +14307,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemsetD32Async</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemsetD32Async(long dstDevice, int ui, long N, long hStream);
+    public static int ncuMemsetD32Async(long dstDevice, int ui, long N, long hStream) {
+        Library.load();
+        return c_cuMemsetD32Async(dstDevice, ui, N, hStream);
+    }
+
+    private static native int c_cuMemsetD32Async(long dstDevice, int ui, long N, long hStream);
 
     /**
      * {@code CUresult cuMemsetD32Async(CUdeviceptr dstDevice, unsigned int ui, size_t N, CUstream hStream)}.
@@ -12371,7 +14332,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemsetD32_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemsetD32_v2(long dstDevice, int ui, long N);
+    public static int ncuMemsetD32_v2(long dstDevice, int ui, long N) {
+        Library.load();
+        return c_cuMemsetD32_v2(dstDevice, ui, N);
+    }
+
+    private static native int c_cuMemsetD32_v2(long dstDevice, int ui, long N);
 
     /**
      * {@code CUresult cuMemsetD32_v2(CUdeviceptr dstDevice, unsigned int ui, size_t N)}.
@@ -12391,7 +14357,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemsetD8Async</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemsetD8Async(long dstDevice, byte uc, long N, long hStream);
+    public static int ncuMemsetD8Async(long dstDevice, byte uc, long N, long hStream) {
+        Library.load();
+        return c_cuMemsetD8Async(dstDevice, uc, N, hStream);
+    }
+
+    private static native int c_cuMemsetD8Async(long dstDevice, byte uc, long N, long hStream);
 
     /**
      * {@code CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream)}.
@@ -12411,7 +14382,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemsetD8_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMemsetD8_v2(long dstDevice, byte uc, long N);
+    public static int ncuMemsetD8_v2(long dstDevice, byte uc, long N) {
+        Library.load();
+        return c_cuMemsetD8_v2(dstDevice, uc, N);
+    }
+
+    private static native int c_cuMemsetD8_v2(long dstDevice, byte uc, long N);
 
     /**
      * {@code CUresult cuMemsetD8_v2(CUdeviceptr dstDevice, unsigned char uc, size_t N)}.
@@ -12431,7 +14407,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMipmappedArrayCreate</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMipmappedArrayCreate(long pHandle, long pMipmappedArrayDesc, int numMipmapLevels);
+    public static int ncuMipmappedArrayCreate(long pHandle, long pMipmappedArrayDesc, int numMipmapLevels) {
+        Library.load();
+        return c_cuMipmappedArrayCreate(pHandle, pMipmappedArrayDesc, numMipmapLevels);
+    }
+
+    private static native int c_cuMipmappedArrayCreate(long pHandle, long pMipmappedArrayDesc, int numMipmapLevels);
 
     /**
      * {@code CUresult cuMipmappedArrayCreate(CUmipmappedArray *pHandle, const CUDA_ARRAY3D_DESCRIPTOR *pMipmappedArrayDesc, unsigned int numMipmapLevels)}.
@@ -12459,7 +14440,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMipmappedArrayDestroy</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMipmappedArrayDestroy(long hMipmappedArray);
+    public static int ncuMipmappedArrayDestroy(long hMipmappedArray) {
+        Library.load();
+        return c_cuMipmappedArrayDestroy(hMipmappedArray);
+    }
+
+    private static native int c_cuMipmappedArrayDestroy(long hMipmappedArray);
 
     /**
      * {@code CUresult cuMipmappedArrayDestroy(CUmipmappedArray hMipmappedArray)}.
@@ -12479,7 +14465,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMipmappedArrayGetLevel</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMipmappedArrayGetLevel(long pLevelArray, long hMipmappedArray, int level);
+    public static int ncuMipmappedArrayGetLevel(long pLevelArray, long hMipmappedArray, int level) {
+        Library.load();
+        return c_cuMipmappedArrayGetLevel(pLevelArray, hMipmappedArray, level);
+    }
+
+    private static native int c_cuMipmappedArrayGetLevel(long pLevelArray, long hMipmappedArray, int level);
 
     /**
      * {@code CUresult cuMipmappedArrayGetLevel(CUarray *pLevelArray, CUmipmappedArray hMipmappedArray, unsigned int level)}.
@@ -12506,7 +14497,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMipmappedArrayGetMemoryRequirements</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMipmappedArrayGetMemoryRequirements(long memoryRequirements, long mipmap, int device);
+    public static int ncuMipmappedArrayGetMemoryRequirements(long memoryRequirements, long mipmap, int device) {
+        Library.load();
+        return c_cuMipmappedArrayGetMemoryRequirements(memoryRequirements, mipmap, device);
+    }
+
+    private static native int c_cuMipmappedArrayGetMemoryRequirements(long memoryRequirements, long mipmap, int device);
 
     /**
      * {@code CUresult cuMipmappedArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS *memoryRequirements, CUmipmappedArray mipmap, CUdevice device)}.
@@ -12535,7 +14531,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMipmappedArrayGetSparseProperties</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuMipmappedArrayGetSparseProperties(long sparseProperties, long mipmap);
+    public static int ncuMipmappedArrayGetSparseProperties(long sparseProperties, long mipmap) {
+        Library.load();
+        return c_cuMipmappedArrayGetSparseProperties(sparseProperties, mipmap);
+    }
+
+    private static native int c_cuMipmappedArrayGetSparseProperties(long sparseProperties, long mipmap);
 
     /**
      * {@code CUresult cuMipmappedArrayGetSparseProperties(CUDA_ARRAY_SPARSE_PROPERTIES *sparseProperties, CUmipmappedArray mipmap)}.
@@ -12563,7 +14564,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuModuleEnumerateFunctions</a>
      * @since CUDA 12.4
      */
-    public static native int ncuModuleEnumerateFunctions(long functions, int numFunctions, long mod);
+    public static int ncuModuleEnumerateFunctions(long functions, int numFunctions, long mod) {
+        Library.load();
+        return c_cuModuleEnumerateFunctions(functions, numFunctions, mod);
+    }
+
+    private static native int c_cuModuleEnumerateFunctions(long functions, int numFunctions, long mod);
 
     /**
      * {@code CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned int numFunctions, CUmodule mod)}.
@@ -12592,7 +14598,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuModuleGetFunction</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuModuleGetFunction(long hfunc, long hmod, long name);
+    public static int ncuModuleGetFunction(long hfunc, long hmod, long name) {
+        Library.load();
+        return c_cuModuleGetFunction(hfunc, hmod, name);
+    }
+
+    private static native int c_cuModuleGetFunction(long hfunc, long hmod, long name);
 
     /**
      * {@code CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)}.
@@ -12621,7 +14632,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuModuleGetFunctionCount</a>
      * @since CUDA 12.4
      */
-    public static native int ncuModuleGetFunctionCount(long count, long mod);
+    public static int ncuModuleGetFunctionCount(long count, long mod) {
+        Library.load();
+        return c_cuModuleGetFunctionCount(count, mod);
+    }
+
+    private static native int c_cuModuleGetFunctionCount(long count, long mod);
 
     /**
      * {@code CUresult cuModuleGetFunctionCount(unsigned int *count, CUmodule mod)}.
@@ -12648,7 +14664,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuModuleGetGlobal_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuModuleGetGlobal_v2(long dptr, long bytes, long hmod, long name);
+    public static int ncuModuleGetGlobal_v2(long dptr, long bytes, long hmod, long name) {
+        Library.load();
+        return c_cuModuleGetGlobal_v2(dptr, bytes, hmod, name);
+    }
+
+    private static native int c_cuModuleGetGlobal_v2(long dptr, long bytes, long hmod, long name);
 
     /**
      * {@code CUresult cuModuleGetGlobal_v2(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name)}.
@@ -12681,7 +14702,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuModuleGetLoadingMode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuModuleGetLoadingMode(long mode);
+    public static int ncuModuleGetLoadingMode(long mode) {
+        Library.load();
+        return c_cuModuleGetLoadingMode(mode);
+    }
+
+    private static native int c_cuModuleGetLoadingMode(long mode);
 
     /**
      * {@code CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode)}.
@@ -12707,7 +14733,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE__DEPRECATED.html">cuModuleGetSurfRef</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuModuleGetSurfRef(long pSurfRef, long hmod, long name);
+    public static int ncuModuleGetSurfRef(long pSurfRef, long hmod, long name) {
+        Library.load();
+        return c_cuModuleGetSurfRef(pSurfRef, hmod, name);
+    }
+
+    private static native int c_cuModuleGetSurfRef(long pSurfRef, long hmod, long name);
 
     /**
      * {@code CUresult cuModuleGetSurfRef(CUsurfref *pSurfRef, CUmodule hmod, const char *name)}.
@@ -12736,7 +14767,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE__DEPRECATED.html">cuModuleGetTexRef</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuModuleGetTexRef(long pTexRef, long hmod, long name);
+    public static int ncuModuleGetTexRef(long pTexRef, long hmod, long name) {
+        Library.load();
+        return c_cuModuleGetTexRef(pTexRef, hmod, name);
+    }
+
+    private static native int c_cuModuleGetTexRef(long pTexRef, long hmod, long name);
 
     /**
      * {@code CUresult cuModuleGetTexRef(CUtexref *pTexRef, CUmodule hmod, const char *name)}.
@@ -12765,7 +14801,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuModuleLoad</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuModuleLoad(long module, long fname);
+    public static int ncuModuleLoad(long module, long fname) {
+        Library.load();
+        return c_cuModuleLoad(module, fname);
+    }
+
+    private static native int c_cuModuleLoad(long module, long fname);
 
     /**
      * {@code CUresult cuModuleLoad(CUmodule *module, const char *fname)}.
@@ -12793,7 +14834,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuModuleLoadData</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuModuleLoadData(long module, long image);
+    public static int ncuModuleLoadData(long module, long image) {
+        Library.load();
+        return c_cuModuleLoadData(module, image);
+    }
+
+    private static native int c_cuModuleLoadData(long module, long image);
 
     /**
      * {@code CUresult cuModuleLoadData(CUmodule *module, const void *image)}.
@@ -12841,7 +14887,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuModuleLoadDataEx</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuModuleLoadDataEx(long module, long image, int numOptions, long options, long optionValues);
+    public static int ncuModuleLoadDataEx(long module, long image, int numOptions, long options, long optionValues) {
+        Library.load();
+        return c_cuModuleLoadDataEx(module, image, numOptions, options, optionValues);
+    }
+
+    private static native int c_cuModuleLoadDataEx(long module, long image, int numOptions, long options, long optionValues);
 
     /**
      * {@code CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned int numOptions, CUjit_option *options, void **optionValues)}.
@@ -12899,7 +14950,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuModuleLoadFatBinary</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuModuleLoadFatBinary(long module, long fatCubin);
+    public static int ncuModuleLoadFatBinary(long module, long fatCubin) {
+        Library.load();
+        return c_cuModuleLoadFatBinary(module, fatCubin);
+    }
+
+    private static native int c_cuModuleLoadFatBinary(long module, long fatCubin);
 
     /**
      * {@code CUresult cuModuleLoadFatBinary(CUmodule *module, const void *fatCubin)}.
@@ -12947,7 +15003,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html">cuModuleUnload</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuModuleUnload(long hmod);
+    public static int ncuModuleUnload(long hmod) {
+        Library.load();
+        return c_cuModuleUnload(hmod);
+    }
+
+    private static native int c_cuModuleUnload(long hmod);
 
     /**
      * {@code CUresult cuModuleUnload(CUmodule hmod)}.
@@ -12967,7 +15028,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html">cuMulticastAddDevice</a>
      * @since CUDA 12.1
      */
-    public static native int ncuMulticastAddDevice(long mcHandle, int dev);
+    public static int ncuMulticastAddDevice(long mcHandle, int dev) {
+        Library.load();
+        return c_cuMulticastAddDevice(mcHandle, dev);
+    }
+
+    private static native int c_cuMulticastAddDevice(long mcHandle, int dev);
 
     /**
      * {@code CUresult cuMulticastAddDevice(CUmemGenericAllocationHandle mcHandle, CUdevice dev)}.
@@ -12988,7 +15054,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html">cuMulticastBindAddr</a>
      * @since CUDA 12.1
      */
-    public static native int ncuMulticastBindAddr(long mcHandle, long mcOffset, long memptr, long size, long flags);
+    public static int ncuMulticastBindAddr(long mcHandle, long mcOffset, long memptr, long size, long flags) {
+        Library.load();
+        return c_cuMulticastBindAddr(mcHandle, mcOffset, memptr, size, flags);
+    }
+
+    private static native int c_cuMulticastBindAddr(long mcHandle, long mcOffset, long memptr, long size, long flags);
 
     /**
      * {@code CUresult cuMulticastBindAddr(CUmemGenericAllocationHandle mcHandle, size_t mcOffset, CUdeviceptr memptr, size_t size, unsigned long long flags)}.
@@ -13009,7 +15080,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html">cuMulticastBindAddr_v2</a>
      * @since CUDA 13.1
      */
-    public static native int ncuMulticastBindAddr_v2(long mcHandle, int dev, long mcOffset, long memptr, long size, long flags);
+    public static int ncuMulticastBindAddr_v2(long mcHandle, int dev, long mcOffset, long memptr, long size, long flags) {
+        Library.load();
+        return c_cuMulticastBindAddr_v2(mcHandle, dev, mcOffset, memptr, size, flags);
+    }
+
+    private static native int c_cuMulticastBindAddr_v2(long mcHandle, int dev, long mcOffset, long memptr, long size, long flags);
 
     /**
      * {@code CUresult cuMulticastBindAddr_v2(CUmemGenericAllocationHandle mcHandle, CUdevice dev, size_t mcOffset, CUdeviceptr memptr, size_t size, unsigned long long flags)}.
@@ -13031,7 +15107,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html">cuMulticastBindMem</a>
      * @since CUDA 12.1
      */
-    public static native int ncuMulticastBindMem(long mcHandle, long mcOffset, long memHandle, long memOffset, long size, long flags);
+    public static int ncuMulticastBindMem(long mcHandle, long mcOffset, long memHandle, long memOffset, long size, long flags) {
+        Library.load();
+        return c_cuMulticastBindMem(mcHandle, mcOffset, memHandle, memOffset, size, flags);
+    }
+
+    private static native int c_cuMulticastBindMem(long mcHandle, long mcOffset, long memHandle, long memOffset, long size, long flags);
 
     /**
      * {@code CUresult cuMulticastBindMem(CUmemGenericAllocationHandle mcHandle, size_t mcOffset, CUmemGenericAllocationHandle memHandle, size_t memOffset, size_t size, unsigned long long flags)}.
@@ -13052,7 +15133,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html">cuMulticastBindMem_v2</a>
      * @since CUDA 13.1
      */
-    public static native int ncuMulticastBindMem_v2(long mcHandle, int dev, long mcOffset, long memHandle, long memOffset, long size, long flags);
+    public static int ncuMulticastBindMem_v2(long mcHandle, int dev, long mcOffset, long memHandle, long memOffset, long size, long flags) {
+        Library.load();
+        return c_cuMulticastBindMem_v2(mcHandle, dev, mcOffset, memHandle, memOffset, size, flags);
+    }
+
+    private static native int c_cuMulticastBindMem_v2(long mcHandle, int dev, long mcOffset, long memHandle, long memOffset, long size, long flags);
 
     /**
      * {@code CUresult cuMulticastBindMem_v2(CUmemGenericAllocationHandle mcHandle, CUdevice dev, size_t mcOffset, CUmemGenericAllocationHandle memHandle, size_t memOffset, size_t size, unsigned long long flags)}.
@@ -13074,7 +15160,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html">cuMulticastCreate</a>
      * @since CUDA 12.1
      */
-    public static native int ncuMulticastCreate(long mcHandle, long prop);
+    public static int ncuMulticastCreate(long mcHandle, long prop) {
+        Library.load();
+        return c_cuMulticastCreate(mcHandle, prop);
+    }
+
+    private static native int c_cuMulticastCreate(long mcHandle, long prop);
 
     /**
      * {@code CUresult cuMulticastCreate(CUmemGenericAllocationHandle *mcHandle, const CUmulticastObjectProp *prop)}.
@@ -13102,7 +15193,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html">cuMulticastGetGranularity</a>
      * @since CUDA 12.1
      */
-    public static native int ncuMulticastGetGranularity(long granularity, long prop, int option);
+    public static int ncuMulticastGetGranularity(long granularity, long prop, int option) {
+        Library.load();
+        return c_cuMulticastGetGranularity(granularity, prop, option);
+    }
+
+    private static native int c_cuMulticastGetGranularity(long granularity, long prop, int option);
 
     /**
      * {@code CUresult cuMulticastGetGranularity(size_t *granularity, const CUmulticastObjectProp *prop, CUmulticastGranularity_flags option)}.
@@ -13130,7 +15226,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html">cuMulticastUnbind</a>
      * @since CUDA 12.1
      */
-    public static native int ncuMulticastUnbind(long mcHandle, int dev, long mcOffset, long size);
+    public static int ncuMulticastUnbind(long mcHandle, int dev, long mcOffset, long size) {
+        Library.load();
+        return c_cuMulticastUnbind(mcHandle, dev, mcOffset, size);
+    }
+
+    private static native int c_cuMulticastUnbind(long mcHandle, int dev, long mcOffset, long size);
 
     /**
      * {@code CUresult cuMulticastUnbind(CUmemGenericAllocationHandle mcHandle, CUdevice dev, size_t mcOffset, size_t size)}.
@@ -13151,7 +15252,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html">cuOccupancyAvailableDynamicSMemPerBlock</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuOccupancyAvailableDynamicSMemPerBlock(long dynamicSmemSize, long func, int numBlocks, int blockSize);
+    public static int ncuOccupancyAvailableDynamicSMemPerBlock(long dynamicSmemSize, long func, int numBlocks, int blockSize) {
+        Library.load();
+        return c_cuOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize, func, numBlocks, blockSize);
+    }
+
+    private static native int c_cuOccupancyAvailableDynamicSMemPerBlock(long dynamicSmemSize, long func, int numBlocks, int blockSize);
 
     /**
      * {@code CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, CUfunction func, int numBlocks, int blockSize)}.
@@ -13178,7 +15284,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html">cuOccupancyMaxActiveBlocksPerMultiprocessor</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuOccupancyMaxActiveBlocksPerMultiprocessor(long numBlocks, long func, int blockSize, long dynamicSMemSize);
+    public static int ncuOccupancyMaxActiveBlocksPerMultiprocessor(long numBlocks, long func, int blockSize, long dynamicSMemSize) {
+        Library.load();
+        return c_cuOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks, func, blockSize, dynamicSMemSize);
+    }
+
+    private static native int c_cuOccupancyMaxActiveBlocksPerMultiprocessor(long numBlocks, long func, int blockSize, long dynamicSMemSize);
 
     /**
      * {@code CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction func, int blockSize, size_t dynamicSMemSize)}.
@@ -13205,7 +15316,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html">cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(long numBlocks, long func, int blockSize, long dynamicSMemSize, int flags);
+    public static int ncuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(long numBlocks, long func, int blockSize, long dynamicSMemSize, int flags) {
+        Library.load();
+        return c_cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(numBlocks, func, blockSize, dynamicSMemSize, flags);
+    }
+
+    private static native int c_cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(long numBlocks, long func, int blockSize, long dynamicSMemSize, int flags);
 
     /**
      * {@code CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, CUfunction func, int blockSize, size_t dynamicSMemSize, unsigned int flags)}.
@@ -13232,7 +15348,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html">cuOccupancyMaxActiveClusters</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuOccupancyMaxActiveClusters(long numClusters, long func, long config);
+    public static int ncuOccupancyMaxActiveClusters(long numClusters, long func, long config) {
+        Library.load();
+        return c_cuOccupancyMaxActiveClusters(numClusters, func, config);
+    }
+
+    private static native int c_cuOccupancyMaxActiveClusters(long numClusters, long func, long config);
 
     /**
      * {@code CUresult cuOccupancyMaxActiveClusters(int *numClusters, CUfunction func, const CUlaunchConfig *config)}.
@@ -13261,7 +15382,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html">cuOccupancyMaxPotentialBlockSize</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuOccupancyMaxPotentialBlockSize(long minGridSize, long blockSize, long func, long blockSizeToDynamicSMemSize, long dynamicSMemSize, int blockSizeLimit);
+    public static int ncuOccupancyMaxPotentialBlockSize(long minGridSize, long blockSize, long func, long blockSizeToDynamicSMemSize, long dynamicSMemSize, int blockSizeLimit) {
+        Library.load();
+        return c_cuOccupancyMaxPotentialBlockSize(minGridSize, blockSize, func, blockSizeToDynamicSMemSize, dynamicSMemSize, blockSizeLimit);
+    }
+
+    private static native int c_cuOccupancyMaxPotentialBlockSize(long minGridSize, long blockSize, long func, long blockSizeToDynamicSMemSize, long dynamicSMemSize, int blockSizeLimit);
 
     /**
      * {@code CUresult cuOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, CUfunction func, CUoccupancyB2DSize blockSizeToDynamicSMemSize, size_t dynamicSMemSize, int blockSizeLimit)}.
@@ -13293,7 +15419,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html">cuOccupancyMaxPotentialBlockSizeWithFlags</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuOccupancyMaxPotentialBlockSizeWithFlags(long minGridSize, long blockSize, long func, long blockSizeToDynamicSMemSize, long dynamicSMemSize, int blockSizeLimit, int flags);
+    public static int ncuOccupancyMaxPotentialBlockSizeWithFlags(long minGridSize, long blockSize, long func, long blockSizeToDynamicSMemSize, long dynamicSMemSize, int blockSizeLimit, int flags) {
+        Library.load();
+        return c_cuOccupancyMaxPotentialBlockSizeWithFlags(minGridSize, blockSize, func, blockSizeToDynamicSMemSize, dynamicSMemSize, blockSizeLimit, flags);
+    }
+
+    private static native int c_cuOccupancyMaxPotentialBlockSizeWithFlags(long minGridSize, long blockSize, long func, long blockSizeToDynamicSMemSize, long dynamicSMemSize, int blockSizeLimit, int flags);
 
     /**
      * {@code CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *minGridSize, int *blockSize, CUfunction func, CUoccupancyB2DSize blockSizeToDynamicSMemSize, size_t dynamicSMemSize, int blockSizeLimit, unsigned int flags)}.
@@ -13325,7 +15456,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html">cuOccupancyMaxPotentialClusterSize</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuOccupancyMaxPotentialClusterSize(long clusterSize, long func, long config);
+    public static int ncuOccupancyMaxPotentialClusterSize(long clusterSize, long func, long config) {
+        Library.load();
+        return c_cuOccupancyMaxPotentialClusterSize(clusterSize, func, config);
+    }
+
+    private static native int c_cuOccupancyMaxPotentialClusterSize(long clusterSize, long func, long config);
 
     /**
      * {@code CUresult cuOccupancyMaxPotentialClusterSize(int *clusterSize, CUfunction func, const CUlaunchConfig *config)}.
@@ -13354,7 +15490,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html">cuParamSetSize</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuParamSetSize(long hfunc, int numbytes);
+    public static int ncuParamSetSize(long hfunc, int numbytes) {
+        Library.load();
+        return c_cuParamSetSize(hfunc, numbytes);
+    }
+
+    private static native int c_cuParamSetSize(long hfunc, int numbytes);
 
     /**
      * {@code CUresult cuParamSetSize(CUfunction hfunc, unsigned int numbytes)}.
@@ -13374,7 +15515,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html">cuParamSetTexRef</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuParamSetTexRef(long hfunc, int texunit, long hTexRef);
+    public static int ncuParamSetTexRef(long hfunc, int texunit, long hTexRef) {
+        Library.load();
+        return c_cuParamSetTexRef(hfunc, texunit, hTexRef);
+    }
+
+    private static native int c_cuParamSetTexRef(long hfunc, int texunit, long hTexRef);
 
     /**
      * {@code CUresult cuParamSetTexRef(CUfunction hfunc, int texunit, CUtexref hTexRef)}.
@@ -13395,7 +15541,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html">cuParamSetf</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuParamSetf(long hfunc, int offset, float value);
+    public static int ncuParamSetf(long hfunc, int offset, float value) {
+        Library.load();
+        return c_cuParamSetf(hfunc, offset, value);
+    }
+
+    private static native int c_cuParamSetf(long hfunc, int offset, float value);
 
     /**
      * {@code CUresult cuParamSetf(CUfunction hfunc, int offset, float value)}.
@@ -13415,7 +15566,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html">cuParamSeti</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuParamSeti(long hfunc, int offset, int value);
+    public static int ncuParamSeti(long hfunc, int offset, int value) {
+        Library.load();
+        return c_cuParamSeti(hfunc, offset, value);
+    }
+
+    private static native int c_cuParamSeti(long hfunc, int offset, int value);
 
     /**
      * {@code CUresult cuParamSeti(CUfunction hfunc, int offset, unsigned int value)}.
@@ -13435,7 +15591,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html">cuParamSetv</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuParamSetv(long hfunc, int offset, long ptr, int numbytes);
+    public static int ncuParamSetv(long hfunc, int offset, long ptr, int numbytes) {
+        Library.load();
+        return c_cuParamSetv(hfunc, offset, ptr, numbytes);
+    }
+
+    private static native int c_cuParamSetv(long hfunc, int offset, long ptr, int numbytes);
 
     /**
      * {@code CUresult cuParamSetv(CUfunction hfunc, int offset, void *ptr, unsigned int numbytes)}.
@@ -13583,7 +15744,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuPointerGetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuPointerGetAttribute(long data, int attribute, long ptr);
+    public static int ncuPointerGetAttribute(long data, int attribute, long ptr) {
+        Library.load();
+        return c_cuPointerGetAttribute(data, attribute, ptr);
+    }
+
+    private static native int c_cuPointerGetAttribute(long data, int attribute, long ptr);
 
     /**
      * {@code CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr)}.
@@ -13610,7 +15776,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuPointerGetAttributes</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuPointerGetAttributes(int numAttributes, long attributes, long data, long ptr);
+    public static int ncuPointerGetAttributes(int numAttributes, long attributes, long data, long ptr) {
+        Library.load();
+        return c_cuPointerGetAttributes(numAttributes, attributes, data, ptr);
+    }
+
+    private static native int c_cuPointerGetAttributes(int numAttributes, long attributes, long data, long ptr);
 
     /**
      * {@code CUresult cuPointerGetAttributes(unsigned int numAttributes, CUpointer_attribute *attributes, void **data, CUdeviceptr ptr)}.
@@ -13641,7 +15812,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuPointerSetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuPointerSetAttribute(long value, int attribute, long ptr);
+    public static int ncuPointerSetAttribute(long value, int attribute, long ptr) {
+        Library.load();
+        return c_cuPointerSetAttribute(value, attribute, ptr);
+    }
+
+    private static native int c_cuPointerSetAttribute(long value, int attribute, long ptr);
 
     /**
      * {@code CUresult cuPointerSetAttribute(const void *value, CUpointer_attribute attribute, CUdeviceptr ptr)}.
@@ -13665,7 +15841,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PROFILER__DEPRECATED.html">cuProfilerInitialize</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuProfilerInitialize(long configFile, long outputFile, int outputMode);
+    public static int ncuProfilerInitialize(long configFile, long outputFile, int outputMode) {
+        Library.load();
+        return c_cuProfilerInitialize(configFile, outputFile, outputMode);
+    }
+
+    private static native int c_cuProfilerInitialize(long configFile, long outputFile, int outputMode);
 
     /**
      * {@code CUresult cuProfilerInitialize(const char *configFile, const char *outputFile, CUoutput_mode outputMode)}.
@@ -13691,7 +15872,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PROFILER.html">cuProfilerStart</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuProfilerStart();
+    public static int ncuProfilerStart() {
+        Library.load();
+        return c_cuProfilerStart();
+    }
+
+    private static native int c_cuProfilerStart();
 
     /**
      * {@code CUresult cuProfilerStart(void)}.
@@ -13710,7 +15896,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PROFILER.html">cuProfilerStop</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuProfilerStop();
+    public static int ncuProfilerStop() {
+        Library.load();
+        return c_cuProfilerStop();
+    }
+
+    private static native int c_cuProfilerStop();
 
     /**
      * {@code CUresult cuProfilerStop(void)}.
@@ -13729,7 +15920,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html">cuSignalExternalSemaphoresAsync</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuSignalExternalSemaphoresAsync(long extSemArray, long paramsArray, int numExtSems, long stream);
+    public static int ncuSignalExternalSemaphoresAsync(long extSemArray, long paramsArray, int numExtSems, long stream) {
+        Library.load();
+        return c_cuSignalExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream);
+    }
+
+    private static native int c_cuSignalExternalSemaphoresAsync(long extSemArray, long paramsArray, int numExtSems, long stream);
 
     /**
      * {@code CUresult cuSignalExternalSemaphoresAsync(const CUexternalSemaphore *extSemArray, const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS *paramsArray, unsigned int numExtSems, CUstream stream)}.
@@ -13759,7 +15955,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamAddCallback</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamAddCallback(long hStream, long callback, long userData, int flags);
+    public static int ncuStreamAddCallback(long hStream, long callback, long userData, int flags) {
+        Library.load();
+        return c_cuStreamAddCallback(hStream, callback, userData, flags);
+    }
+
+    private static native int c_cuStreamAddCallback(long hStream, long callback, long userData, int flags);
 
     /**
      * {@code CUresult cuStreamAddCallback(CUstream hStream, CUstreamCallback callback, void *userData, unsigned int flags)}.
@@ -13784,7 +15985,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamAttachMemAsync</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamAttachMemAsync(long hStream, long dptr, long length, int flags);
+    public static int ncuStreamAttachMemAsync(long hStream, long dptr, long length, int flags) {
+        Library.load();
+        return c_cuStreamAttachMemAsync(hStream, dptr, length, flags);
+    }
+
+    private static native int c_cuStreamAttachMemAsync(long hStream, long dptr, long length, int flags);
 
     /**
      * {@code CUresult cuStreamAttachMemAsync(CUstream hStream, CUdeviceptr dptr, size_t length, unsigned int flags)}.
@@ -13804,7 +16010,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html">cuStreamBatchMemOp_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamBatchMemOp_v2(long stream, int count, long paramArray, int flags);
+    public static int ncuStreamBatchMemOp_v2(long stream, int count, long paramArray, int flags) {
+        Library.load();
+        return c_cuStreamBatchMemOp_v2(stream, count, paramArray, flags);
+    }
+
+    private static native int c_cuStreamBatchMemOp_v2(long stream, int count, long paramArray, int flags);
 
     /**
      * {@code CUresult cuStreamBatchMemOp_v2(CUstream stream, unsigned int count, CUstreamBatchMemOpParams *paramArray, unsigned int flags)}.
@@ -13831,7 +16042,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamBeginCaptureToCig</a>
      * @since CUDA 13.2
      */
-    public static native int ncuStreamBeginCaptureToCig(long hStream, long streamCigCaptureParams);
+    public static int ncuStreamBeginCaptureToCig(long hStream, long streamCigCaptureParams) {
+        Library.load();
+        return c_cuStreamBeginCaptureToCig(hStream, streamCigCaptureParams);
+    }
+
+    private static native int c_cuStreamBeginCaptureToCig(long hStream, long streamCigCaptureParams);
 
     /**
      * {@code CUresult cuStreamBeginCaptureToCig(CUstream hStream, CUstreamCigCaptureParams *streamCigCaptureParams)}.
@@ -13855,7 +16071,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamBeginCaptureToGraph</a>
      * @since CUDA 12.3
      */
-    public static native int ncuStreamBeginCaptureToGraph(long hStream, long hGraph, long dependencies, long dependencyData, long numDependencies, int mode);
+    public static int ncuStreamBeginCaptureToGraph(long hStream, long hGraph, long dependencies, long dependencyData, long numDependencies, int mode) {
+        Library.load();
+        return c_cuStreamBeginCaptureToGraph(hStream, hGraph, dependencies, dependencyData, numDependencies, mode);
+    }
+
+    private static native int c_cuStreamBeginCaptureToGraph(long hStream, long hGraph, long dependencies, long dependencyData, long numDependencies, int mode);
 
     /**
      * {@code CUresult cuStreamBeginCaptureToGraph(CUstream hStream, CUgraph hGraph, const CUgraphNode *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies, CUstreamCaptureMode mode)}.
@@ -13884,7 +16105,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamBeginCapture_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamBeginCapture_v2(long hStream, int mode);
+    public static int ncuStreamBeginCapture_v2(long hStream, int mode) {
+        Library.load();
+        return c_cuStreamBeginCapture_v2(hStream, mode);
+    }
+
+    private static native int c_cuStreamBeginCapture_v2(long hStream, int mode);
 
     /**
      * {@code CUresult cuStreamBeginCapture_v2(CUstream hStream, CUstreamCaptureMode mode)}.
@@ -13903,7 +16129,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamBeginRecaptureToGraph</a>
      * @since CUDA 13.3
      */
-    public static native int ncuStreamBeginRecaptureToGraph(long hStream, int mode, long hGraph, long callbackFunc, long userData);
+    public static int ncuStreamBeginRecaptureToGraph(long hStream, int mode, long hGraph, long callbackFunc, long userData) {
+        Library.load();
+        return c_cuStreamBeginRecaptureToGraph(hStream, mode, hGraph, callbackFunc, userData);
+    }
+
+    private static native int c_cuStreamBeginRecaptureToGraph(long hStream, int mode, long hGraph, long callbackFunc, long userData);
 
     /**
      * {@code CUresult cuStreamBeginRecaptureToGraph(CUstream hStream, CUstreamCaptureMode mode, CUgraph hGraph, CUgraphRecaptureCallback callbackFunc, void *userData)}.
@@ -13929,7 +16160,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamCopyAttributes</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamCopyAttributes(long dst, long src);
+    public static int ncuStreamCopyAttributes(long dst, long src) {
+        Library.load();
+        return c_cuStreamCopyAttributes(dst, src);
+    }
+
+    private static native int c_cuStreamCopyAttributes(long dst, long src);
 
     /**
      * {@code CUresult cuStreamCopyAttributes(CUstream dst, CUstream src)}.
@@ -13948,7 +16184,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamCreate</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamCreate(long phStream, int Flags);
+    public static int ncuStreamCreate(long phStream, int Flags) {
+        Library.load();
+        return c_cuStreamCreate(phStream, Flags);
+    }
+
+    private static native int c_cuStreamCreate(long phStream, int Flags);
 
     /**
      * {@code CUresult cuStreamCreate(CUstream *phStream, unsigned int Flags)}.
@@ -13974,7 +16215,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamCreateWithPriority</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamCreateWithPriority(long phStream, int flags, int priority);
+    public static int ncuStreamCreateWithPriority(long phStream, int flags, int priority) {
+        Library.load();
+        return c_cuStreamCreateWithPriority(phStream, flags, priority);
+    }
+
+    private static native int c_cuStreamCreateWithPriority(long phStream, int flags, int priority);
 
     /**
      * {@code CUresult cuStreamCreateWithPriority(CUstream *phStream, unsigned int flags, int priority)}.
@@ -14000,7 +16246,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamDestroy_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamDestroy_v2(long hStream);
+    public static int ncuStreamDestroy_v2(long hStream) {
+        Library.load();
+        return c_cuStreamDestroy_v2(hStream);
+    }
+
+    private static native int c_cuStreamDestroy_v2(long hStream);
 
     /**
      * {@code CUresult cuStreamDestroy_v2(CUstream hStream)}.
@@ -14019,7 +16270,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamEndCapture</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamEndCapture(long hStream, long phGraph);
+    public static int ncuStreamEndCapture(long hStream, long phGraph) {
+        Library.load();
+        return c_cuStreamEndCapture(hStream, phGraph);
+    }
+
+    private static native int c_cuStreamEndCapture(long hStream, long phGraph);
 
     /**
      * {@code CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph)}.
@@ -14045,7 +16301,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamEndCaptureToCig</a>
      * @since CUDA 13.2
      */
-    public static native int ncuStreamEndCaptureToCig(long hStream);
+    public static int ncuStreamEndCaptureToCig(long hStream) {
+        Library.load();
+        return c_cuStreamEndCaptureToCig(hStream);
+    }
+
+    private static native int c_cuStreamEndCaptureToCig(long hStream);
 
     /**
      * {@code CUresult cuStreamEndCaptureToCig(CUstream hStream)}.
@@ -14064,7 +16325,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamGetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamGetAttribute(long hStream, int attr, long value_out);
+    public static int ncuStreamGetAttribute(long hStream, int attr, long value_out) {
+        Library.load();
+        return c_cuStreamGetAttribute(hStream, attr, value_out);
+    }
+
+    private static native int c_cuStreamGetAttribute(long hStream, int attr, long value_out);
 
     /**
      * {@code CUresult cuStreamGetAttribute(CUstream hStream, CUstreamAttrID attr, CUstreamAttrValue *value_out)}.
@@ -14091,7 +16357,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamGetCaptureInfo_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamGetCaptureInfo_v2(long hStream, long captureStatus_out, long id_out, long graph_out, long dependencies_out, long numDependencies_out);
+    public static int ncuStreamGetCaptureInfo_v2(long hStream, long captureStatus_out, long id_out, long graph_out, long dependencies_out, long numDependencies_out) {
+        Library.load();
+        return c_cuStreamGetCaptureInfo_v2(hStream, captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out);
+    }
+
+    private static native int c_cuStreamGetCaptureInfo_v2(long hStream, long captureStatus_out, long id_out, long graph_out, long dependencies_out, long numDependencies_out);
 
     /**
      * {@code CUresult cuStreamGetCaptureInfo_v2(CUstream hStream, CUstreamCaptureStatus *captureStatus_out, cuuint64_t *id_out, CUgraph *graph_out, const CUgraphNode **dependencies_out, size_t *numDependencies_out)}.
@@ -14133,7 +16404,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamGetCaptureInfo_v3</a>
      * @since CUDA 12.3
      */
-    public static native int ncuStreamGetCaptureInfo_v3(long hStream, long captureStatus_out, long id_out, long graph_out, long dependencies_out, long edgeData_out, long numDependencies_out);
+    public static int ncuStreamGetCaptureInfo_v3(long hStream, long captureStatus_out, long id_out, long graph_out, long dependencies_out, long edgeData_out, long numDependencies_out) {
+        Library.load();
+        return c_cuStreamGetCaptureInfo_v3(hStream, captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out);
+    }
+
+    private static native int c_cuStreamGetCaptureInfo_v3(long hStream, long captureStatus_out, long id_out, long graph_out, long dependencies_out, long edgeData_out, long numDependencies_out);
 
     /**
      * {@code CUresult cuStreamGetCaptureInfo_v3(CUstream hStream, CUstreamCaptureStatus *captureStatus_out, cuuint64_t *id_out, CUgraph *graph_out, const CUgraphNode **dependencies_out, const CUgraphEdgeData **edgeData_out, size_t *numDependencies_out)}.
@@ -14179,7 +16455,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamGetCtx</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamGetCtx(long hStream, long pctx);
+    public static int ncuStreamGetCtx(long hStream, long pctx) {
+        Library.load();
+        return c_cuStreamGetCtx(hStream, pctx);
+    }
+
+    private static native int c_cuStreamGetCtx(long hStream, long pctx);
 
     /**
      * {@code CUresult cuStreamGetCtx(CUstream hStream, CUcontext *pctx)}.
@@ -14205,7 +16486,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamGetCtx_v2</a>
      * @since CUDA 12.5
      */
-    public static native int ncuStreamGetCtx_v2(long hStream, long pCtx, long pGreenCtx);
+    public static int ncuStreamGetCtx_v2(long hStream, long pCtx, long pGreenCtx) {
+        Library.load();
+        return c_cuStreamGetCtx_v2(hStream, pCtx, pGreenCtx);
+    }
+
+    private static native int c_cuStreamGetCtx_v2(long hStream, long pCtx, long pGreenCtx);
 
     /**
      * {@code CUresult cuStreamGetCtx_v2(CUstream hStream, CUcontext *pCtx, CUgreenCtx *pGreenCtx)}.
@@ -14235,7 +16521,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuStreamGetDevResource</a>
      * @since CUDA 13.1
      */
-    public static native int ncuStreamGetDevResource(long hStream, long resource, int type);
+    public static int ncuStreamGetDevResource(long hStream, long resource, int type) {
+        Library.load();
+        return c_cuStreamGetDevResource(hStream, resource, type);
+    }
+
+    private static native int c_cuStreamGetDevResource(long hStream, long resource, int type);
 
     /**
      * {@code CUresult cuStreamGetDevResource(CUstream hStream, CUdevResource *resource, CUdevResourceType type)}.
@@ -14262,7 +16553,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamGetDevice</a>
      * @since CUDA 12.8
      */
-    public static native int ncuStreamGetDevice(long hStream, long device);
+    public static int ncuStreamGetDevice(long hStream, long device) {
+        Library.load();
+        return c_cuStreamGetDevice(hStream, device);
+    }
+
+    private static native int c_cuStreamGetDevice(long hStream, long device);
 
     /**
      * {@code CUresult cuStreamGetDevice(CUstream hStream, CUdevice *device)}.
@@ -14288,7 +16584,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamGetFlags</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamGetFlags(long hStream, long flags);
+    public static int ncuStreamGetFlags(long hStream, long flags) {
+        Library.load();
+        return c_cuStreamGetFlags(hStream, flags);
+    }
+
+    private static native int c_cuStreamGetFlags(long hStream, long flags);
 
     /**
      * {@code CUresult cuStreamGetFlags(CUstream hStream, unsigned int *flags)}.
@@ -14314,7 +16615,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html">cuStreamGetGreenCtx</a>
      * @since CUDA 12.4
      */
-    public static native int ncuStreamGetGreenCtx(long hStream, long phCtx);
+    public static int ncuStreamGetGreenCtx(long hStream, long phCtx) {
+        Library.load();
+        return c_cuStreamGetGreenCtx(hStream, phCtx);
+    }
+
+    private static native int c_cuStreamGetGreenCtx(long hStream, long phCtx);
 
     /**
      * {@code CUresult cuStreamGetGreenCtx(CUstream hStream, CUgreenCtx *phCtx)}.
@@ -14340,7 +16646,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamGetId</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamGetId(long hStream, long streamId);
+    public static int ncuStreamGetId(long hStream, long streamId) {
+        Library.load();
+        return c_cuStreamGetId(hStream, streamId);
+    }
+
+    private static native int c_cuStreamGetId(long hStream, long streamId);
 
     /**
      * {@code CUresult cuStreamGetId(CUstream hStream, unsigned long long *streamId)}.
@@ -14366,7 +16677,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamGetPriority</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamGetPriority(long hStream, long priority);
+    public static int ncuStreamGetPriority(long hStream, long priority) {
+        Library.load();
+        return c_cuStreamGetPriority(hStream, priority);
+    }
+
+    private static native int c_cuStreamGetPriority(long hStream, long priority);
 
     /**
      * {@code CUresult cuStreamGetPriority(CUstream hStream, int *priority)}.
@@ -14392,7 +16708,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamIsCapturing</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamIsCapturing(long hStream, long captureStatus);
+    public static int ncuStreamIsCapturing(long hStream, long captureStatus) {
+        Library.load();
+        return c_cuStreamIsCapturing(hStream, captureStatus);
+    }
+
+    private static native int c_cuStreamIsCapturing(long hStream, long captureStatus);
 
     /**
      * {@code CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus)}.
@@ -14418,7 +16739,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamQuery</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamQuery(long hStream);
+    public static int ncuStreamQuery(long hStream) {
+        Library.load();
+        return c_cuStreamQuery(hStream);
+    }
+
+    private static native int c_cuStreamQuery(long hStream);
 
     /**
      * {@code CUresult cuStreamQuery(CUstream hStream)}.
@@ -14443,7 +16769,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamSetAttribute</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamSetAttribute(long hStream, int attr, long value);
+    public static int ncuStreamSetAttribute(long hStream, int attr, long value) {
+        Library.load();
+        return c_cuStreamSetAttribute(hStream, attr, value);
+    }
+
+    private static native int c_cuStreamSetAttribute(long hStream, int attr, long value);
 
     /**
      * {@code CUresult cuStreamSetAttribute(CUstream hStream, CUstreamAttrID attr, const CUstreamAttrValue *value)}.
@@ -14467,7 +16798,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamSynchronize</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamSynchronize(long hStream);
+    public static int ncuStreamSynchronize(long hStream) {
+        Library.load();
+        return c_cuStreamSynchronize(hStream);
+    }
+
+    private static native int c_cuStreamSynchronize(long hStream);
 
     /**
      * {@code CUresult cuStreamSynchronize(CUstream hStream)}.
@@ -14486,7 +16822,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamUpdateCaptureDependencies</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamUpdateCaptureDependencies(long hStream, long dependencies, long numDependencies, int flags);
+    public static int ncuStreamUpdateCaptureDependencies(long hStream, long dependencies, long numDependencies, int flags) {
+        Library.load();
+        return c_cuStreamUpdateCaptureDependencies(hStream, dependencies, numDependencies, flags);
+    }
+
+    private static native int c_cuStreamUpdateCaptureDependencies(long hStream, long dependencies, long numDependencies, int flags);
 
     /**
      * {@code CUresult cuStreamUpdateCaptureDependencies(CUstream hStream, CUgraphNode *dependencies, size_t numDependencies, unsigned int flags)}.
@@ -14512,7 +16853,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamUpdateCaptureDependencies_v2</a>
      * @since CUDA 12.3
      */
-    public static native int ncuStreamUpdateCaptureDependencies_v2(long hStream, long dependencies, long dependencyData, long numDependencies, int flags);
+    public static int ncuStreamUpdateCaptureDependencies_v2(long hStream, long dependencies, long dependencyData, long numDependencies, int flags) {
+        Library.load();
+        return c_cuStreamUpdateCaptureDependencies_v2(hStream, dependencies, dependencyData, numDependencies, flags);
+    }
+
+    private static native int c_cuStreamUpdateCaptureDependencies_v2(long hStream, long dependencies, long dependencyData, long numDependencies, int flags);
 
     /**
      * {@code CUresult cuStreamUpdateCaptureDependencies_v2(CUstream hStream, CUgraphNode *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies, unsigned int flags)}.
@@ -14540,7 +16886,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuStreamWaitEvent</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamWaitEvent(long hStream, long hEvent, int Flags);
+    public static int ncuStreamWaitEvent(long hStream, long hEvent, int Flags) {
+        Library.load();
+        return c_cuStreamWaitEvent(hStream, hEvent, Flags);
+    }
+
+    private static native int c_cuStreamWaitEvent(long hStream, long hEvent, int Flags);
 
     /**
      * {@code CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned int Flags)}.
@@ -14560,7 +16911,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html">cuStreamWaitValue32_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamWaitValue32_v2(long stream, long addr, int value, int flags);
+    public static int ncuStreamWaitValue32_v2(long stream, long addr, int value, int flags) {
+        Library.load();
+        return c_cuStreamWaitValue32_v2(stream, addr, value, flags);
+    }
+
+    private static native int c_cuStreamWaitValue32_v2(long stream, long addr, int value, int flags);
 
     /**
      * {@code CUresult cuStreamWaitValue32_v2(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned int flags)}.
@@ -14580,7 +16936,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html">cuStreamWaitValue64_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamWaitValue64_v2(long stream, long addr, long value, int flags);
+    public static int ncuStreamWaitValue64_v2(long stream, long addr, long value, int flags) {
+        Library.load();
+        return c_cuStreamWaitValue64_v2(stream, addr, value, flags);
+    }
+
+    private static native int c_cuStreamWaitValue64_v2(long stream, long addr, long value, int flags);
 
     /**
      * {@code CUresult cuStreamWaitValue64_v2(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned int flags)}.
@@ -14600,7 +16961,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html">cuStreamWriteValue32_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamWriteValue32_v2(long stream, long addr, int value, int flags);
+    public static int ncuStreamWriteValue32_v2(long stream, long addr, int value, int flags) {
+        Library.load();
+        return c_cuStreamWriteValue32_v2(stream, addr, value, flags);
+    }
+
+    private static native int c_cuStreamWriteValue32_v2(long stream, long addr, int value, int flags);
 
     /**
      * {@code CUresult cuStreamWriteValue32_v2(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned int flags)}.
@@ -14620,7 +16986,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html">cuStreamWriteValue64_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuStreamWriteValue64_v2(long stream, long addr, long value, int flags);
+    public static int ncuStreamWriteValue64_v2(long stream, long addr, long value, int flags) {
+        Library.load();
+        return c_cuStreamWriteValue64_v2(stream, addr, value, flags);
+    }
+
+    private static native int c_cuStreamWriteValue64_v2(long stream, long addr, long value, int flags);
 
     /**
      * {@code CUresult cuStreamWriteValue64_v2(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned int flags)}.
@@ -14640,7 +17011,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html">cuSurfObjectCreate</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuSurfObjectCreate(long pSurfObject, long pResDesc);
+    public static int ncuSurfObjectCreate(long pSurfObject, long pResDesc) {
+        Library.load();
+        return c_cuSurfObjectCreate(pSurfObject, pResDesc);
+    }
+
+    private static native int c_cuSurfObjectCreate(long pSurfObject, long pResDesc);
 
     /**
      * {@code CUresult cuSurfObjectCreate(CUsurfObject *pSurfObject, const CUDA_RESOURCE_DESC *pResDesc)}.
@@ -14668,7 +17044,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html">cuSurfObjectDestroy</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuSurfObjectDestroy(long surfObject);
+    public static int ncuSurfObjectDestroy(long surfObject) {
+        Library.load();
+        return c_cuSurfObjectDestroy(surfObject);
+    }
+
+    private static native int c_cuSurfObjectDestroy(long surfObject);
 
     /**
      * {@code CUresult cuSurfObjectDestroy(CUsurfObject surfObject)}.
@@ -14688,7 +17069,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html">cuSurfObjectGetResourceDesc</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuSurfObjectGetResourceDesc(long pResDesc, long surfObject);
+    public static int ncuSurfObjectGetResourceDesc(long pResDesc, long surfObject) {
+        Library.load();
+        return c_cuSurfObjectGetResourceDesc(pResDesc, surfObject);
+    }
+
+    private static native int c_cuSurfObjectGetResourceDesc(long pResDesc, long surfObject);
 
     /**
      * {@code CUresult cuSurfObjectGetResourceDesc(CUDA_RESOURCE_DESC *pResDesc, CUsurfObject surfObject)}.
@@ -14716,7 +17102,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFREF__DEPRECATED.html">cuSurfRefGetArray</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuSurfRefGetArray(long phArray, long hSurfRef);
+    public static int ncuSurfRefGetArray(long phArray, long hSurfRef) {
+        Library.load();
+        return c_cuSurfRefGetArray(phArray, hSurfRef);
+    }
+
+    private static native int c_cuSurfRefGetArray(long phArray, long hSurfRef);
 
     /**
      * {@code CUresult cuSurfRefGetArray(CUarray *phArray, CUsurfref hSurfRef)}.
@@ -14743,7 +17134,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFREF__DEPRECATED.html">cuSurfRefSetArray</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuSurfRefSetArray(long hSurfRef, long hArray, int Flags);
+    public static int ncuSurfRefSetArray(long hSurfRef, long hArray, int Flags) {
+        Library.load();
+        return c_cuSurfRefSetArray(hSurfRef, hArray, Flags);
+    }
+
+    private static native int c_cuSurfRefSetArray(long hSurfRef, long hArray, int Flags);
 
     /**
      * {@code CUresult cuSurfRefSetArray(CUsurfref hSurfRef, CUarray hArray, unsigned int Flags)}.
@@ -14764,7 +17160,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html">cuTensorMapEncodeIm2col</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTensorMapEncodeIm2col(long tensorMap, int tensorDataType, int tensorRank, long globalAddress, long globalDim, long globalStrides, long pixelBoxLowerCorner, long pixelBoxUpperCorner, int channelsPerPixel, int pixelsPerColumn, long elementStrides, int interleave, int swizzle, int l2Promotion, int oobFill);
+    public static int ncuTensorMapEncodeIm2col(long tensorMap, int tensorDataType, int tensorRank, long globalAddress, long globalDim, long globalStrides, long pixelBoxLowerCorner, long pixelBoxUpperCorner, int channelsPerPixel, int pixelsPerColumn, long elementStrides, int interleave, int swizzle, int l2Promotion, int oobFill) {
+        Library.load();
+        return c_cuTensorMapEncodeIm2col(tensorMap, tensorDataType, tensorRank, globalAddress, globalDim, globalStrides, pixelBoxLowerCorner, pixelBoxUpperCorner, channelsPerPixel, pixelsPerColumn, elementStrides, interleave, swizzle, l2Promotion, oobFill);
+    }
+
+    private static native int c_cuTensorMapEncodeIm2col(long tensorMap, int tensorDataType, int tensorRank, long globalAddress, long globalDim, long globalStrides, long pixelBoxLowerCorner, long pixelBoxUpperCorner, int channelsPerPixel, int pixelsPerColumn, long elementStrides, int interleave, int swizzle, int l2Promotion, int oobFill);
 
     /**
      * {@code CUresult cuTensorMapEncodeIm2col(CUtensorMap *tensorMap, CUtensorMapDataType tensorDataType, cuuint32_t tensorRank, void *globalAddress, const cuuint64_t *globalDim, const cuuint64_t *globalStrides, const int *pixelBoxLowerCorner, const int *pixelBoxUpperCorner, cuuint32_t channelsPerPixel, cuuint32_t pixelsPerColumn, const cuuint32_t *elementStrides, CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle, CUtensorMapL2promotion l2Promotion, CUtensorMapFloatOOBfill oobFill)}.
@@ -14806,7 +17207,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html">cuTensorMapEncodeIm2colWide</a>
      * @since CUDA 12.8
      */
-    public static native int ncuTensorMapEncodeIm2colWide(long tensorMap, int tensorDataType, int tensorRank, long globalAddress, long globalDim, long globalStrides, int pixelBoxLowerCornerWidth, int pixelBoxUpperCornerWidth, int channelsPerPixel, int pixelsPerColumn, long elementStrides, int interleave, int mode, int swizzle, int l2Promotion, int oobFill);
+    public static int ncuTensorMapEncodeIm2colWide(long tensorMap, int tensorDataType, int tensorRank, long globalAddress, long globalDim, long globalStrides, int pixelBoxLowerCornerWidth, int pixelBoxUpperCornerWidth, int channelsPerPixel, int pixelsPerColumn, long elementStrides, int interleave, int mode, int swizzle, int l2Promotion, int oobFill) {
+        Library.load();
+        return c_cuTensorMapEncodeIm2colWide(tensorMap, tensorDataType, tensorRank, globalAddress, globalDim, globalStrides, pixelBoxLowerCornerWidth, pixelBoxUpperCornerWidth, channelsPerPixel, pixelsPerColumn, elementStrides, interleave, mode, swizzle, l2Promotion, oobFill);
+    }
+
+    private static native int c_cuTensorMapEncodeIm2colWide(long tensorMap, int tensorDataType, int tensorRank, long globalAddress, long globalDim, long globalStrides, int pixelBoxLowerCornerWidth, int pixelBoxUpperCornerWidth, int channelsPerPixel, int pixelsPerColumn, long elementStrides, int interleave, int mode, int swizzle, int l2Promotion, int oobFill);
 
     /**
      * {@code CUresult cuTensorMapEncodeIm2colWide(CUtensorMap *tensorMap, CUtensorMapDataType tensorDataType, cuuint32_t tensorRank, void *globalAddress, const cuuint64_t *globalDim, const cuuint64_t *globalStrides, int pixelBoxLowerCornerWidth, int pixelBoxUpperCornerWidth, cuuint32_t channelsPerPixel, cuuint32_t pixelsPerColumn, const cuuint32_t *elementStrides, CUtensorMapInterleave interleave, CUtensorMapIm2ColWideMode mode, CUtensorMapSwizzle swizzle, CUtensorMapL2promotion l2Promotion, CUtensorMapFloatOOBfill oobFill)}.
@@ -14844,7 +17250,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html">cuTensorMapEncodeTiled</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTensorMapEncodeTiled(long tensorMap, int tensorDataType, int tensorRank, long globalAddress, long globalDim, long globalStrides, long boxDim, long elementStrides, int interleave, int swizzle, int l2Promotion, int oobFill);
+    public static int ncuTensorMapEncodeTiled(long tensorMap, int tensorDataType, int tensorRank, long globalAddress, long globalDim, long globalStrides, long boxDim, long elementStrides, int interleave, int swizzle, int l2Promotion, int oobFill) {
+        Library.load();
+        return c_cuTensorMapEncodeTiled(tensorMap, tensorDataType, tensorRank, globalAddress, globalDim, globalStrides, boxDim, elementStrides, interleave, swizzle, l2Promotion, oobFill);
+    }
+
+    private static native int c_cuTensorMapEncodeTiled(long tensorMap, int tensorDataType, int tensorRank, long globalAddress, long globalDim, long globalStrides, long boxDim, long elementStrides, int interleave, int swizzle, int l2Promotion, int oobFill);
 
     /**
      * {@code CUresult cuTensorMapEncodeTiled(CUtensorMap *tensorMap, CUtensorMapDataType tensorDataType, cuuint32_t tensorRank, void *globalAddress, const cuuint64_t *globalDim, const cuuint64_t *globalStrides, const cuuint32_t *boxDim, const cuuint32_t *elementStrides, CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle, CUtensorMapL2promotion l2Promotion, CUtensorMapFloatOOBfill oobFill)}.
@@ -14885,7 +17296,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html">cuTensorMapReplaceAddress</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTensorMapReplaceAddress(long tensorMap, long globalAddress);
+    public static int ncuTensorMapReplaceAddress(long tensorMap, long globalAddress) {
+        Library.load();
+        return c_cuTensorMapReplaceAddress(tensorMap, globalAddress);
+    }
+
+    private static native int c_cuTensorMapReplaceAddress(long tensorMap, long globalAddress);
 
     /**
      * {@code CUresult cuTensorMapReplaceAddress(CUtensorMap *tensorMap, void *globalAddress)}.
@@ -14911,7 +17327,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html">cuTexObjectCreate</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexObjectCreate(long pTexObject, long pResDesc, long pTexDesc, long pResViewDesc);
+    public static int ncuTexObjectCreate(long pTexObject, long pResDesc, long pTexDesc, long pResViewDesc) {
+        Library.load();
+        return c_cuTexObjectCreate(pTexObject, pResDesc, pTexDesc, pResViewDesc);
+    }
+
+    private static native int c_cuTexObjectCreate(long pTexObject, long pResDesc, long pTexDesc, long pResViewDesc);
 
     /**
      * {@code CUresult cuTexObjectCreate(CUtexObject *pTexObject, const CUDA_RESOURCE_DESC *pResDesc, const CUDA_TEXTURE_DESC *pTexDesc, const CUDA_RESOURCE_VIEW_DESC *pResViewDesc)}.
@@ -14942,7 +17363,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html">cuTexObjectDestroy</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexObjectDestroy(long texObject);
+    public static int ncuTexObjectDestroy(long texObject) {
+        Library.load();
+        return c_cuTexObjectDestroy(texObject);
+    }
+
+    private static native int c_cuTexObjectDestroy(long texObject);
 
     /**
      * {@code CUresult cuTexObjectDestroy(CUtexObject texObject)}.
@@ -14962,7 +17388,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html">cuTexObjectGetResourceDesc</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexObjectGetResourceDesc(long pResDesc, long texObject);
+    public static int ncuTexObjectGetResourceDesc(long pResDesc, long texObject) {
+        Library.load();
+        return c_cuTexObjectGetResourceDesc(pResDesc, texObject);
+    }
+
+    private static native int c_cuTexObjectGetResourceDesc(long pResDesc, long texObject);
 
     /**
      * {@code CUresult cuTexObjectGetResourceDesc(CUDA_RESOURCE_DESC *pResDesc, CUtexObject texObject)}.
@@ -14990,7 +17421,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html">cuTexObjectGetResourceViewDesc</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexObjectGetResourceViewDesc(long pResViewDesc, long texObject);
+    public static int ncuTexObjectGetResourceViewDesc(long pResViewDesc, long texObject) {
+        Library.load();
+        return c_cuTexObjectGetResourceViewDesc(pResViewDesc, texObject);
+    }
+
+    private static native int c_cuTexObjectGetResourceViewDesc(long pResViewDesc, long texObject);
 
     /**
      * {@code CUresult cuTexObjectGetResourceViewDesc(CUDA_RESOURCE_VIEW_DESC *pResViewDesc, CUtexObject texObject)}.
@@ -15018,7 +17454,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html">cuTexObjectGetTextureDesc</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexObjectGetTextureDesc(long pTexDesc, long texObject);
+    public static int ncuTexObjectGetTextureDesc(long pTexDesc, long texObject) {
+        Library.load();
+        return c_cuTexObjectGetTextureDesc(pTexDesc, texObject);
+    }
+
+    private static native int c_cuTexObjectGetTextureDesc(long pTexDesc, long texObject);
 
     /**
      * {@code CUresult cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC *pTexDesc, CUtexObject texObject)}.
@@ -15046,7 +17487,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefCreate</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefCreate(long pTexRef);
+    public static int ncuTexRefCreate(long pTexRef) {
+        Library.load();
+        return c_cuTexRefCreate(pTexRef);
+    }
+
+    private static native int c_cuTexRefCreate(long pTexRef);
 
     /**
      * {@code CUresult cuTexRefCreate(CUtexref *pTexRef)}.
@@ -15072,7 +17518,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefDestroy</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefDestroy(long hTexRef);
+    public static int ncuTexRefDestroy(long hTexRef) {
+        Library.load();
+        return c_cuTexRefDestroy(hTexRef);
+    }
+
+    private static native int c_cuTexRefDestroy(long hTexRef);
 
     /**
      * {@code CUresult cuTexRefDestroy(CUtexref hTexRef)}.
@@ -15092,7 +17543,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefGetAddressMode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefGetAddressMode(long pam, long hTexRef, int dim);
+    public static int ncuTexRefGetAddressMode(long pam, long hTexRef, int dim) {
+        Library.load();
+        return c_cuTexRefGetAddressMode(pam, hTexRef, dim);
+    }
+
+    private static native int c_cuTexRefGetAddressMode(long pam, long hTexRef, int dim);
 
     /**
      * {@code CUresult cuTexRefGetAddressMode(CUaddress_mode *pam, CUtexref hTexRef, int dim)}.
@@ -15119,7 +17575,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefGetAddress_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefGetAddress_v2(long pdptr, long hTexRef);
+    public static int ncuTexRefGetAddress_v2(long pdptr, long hTexRef) {
+        Library.load();
+        return c_cuTexRefGetAddress_v2(pdptr, hTexRef);
+    }
+
+    private static native int c_cuTexRefGetAddress_v2(long pdptr, long hTexRef);
 
     /**
      * {@code CUresult cuTexRefGetAddress_v2(CUdeviceptr *pdptr, CUtexref hTexRef)}.
@@ -15146,7 +17607,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefGetArray</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefGetArray(long phArray, long hTexRef);
+    public static int ncuTexRefGetArray(long phArray, long hTexRef) {
+        Library.load();
+        return c_cuTexRefGetArray(phArray, hTexRef);
+    }
+
+    private static native int c_cuTexRefGetArray(long phArray, long hTexRef);
 
     /**
      * {@code CUresult cuTexRefGetArray(CUarray *phArray, CUtexref hTexRef)}.
@@ -15173,7 +17639,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefGetBorderColor</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefGetBorderColor(long pBorderColor, long hTexRef);
+    public static int ncuTexRefGetBorderColor(long pBorderColor, long hTexRef) {
+        Library.load();
+        return c_cuTexRefGetBorderColor(pBorderColor, hTexRef);
+    }
+
+    private static native int c_cuTexRefGetBorderColor(long pBorderColor, long hTexRef);
 
     /**
      * {@code CUresult cuTexRefGetBorderColor(float *pBorderColor, CUtexref hTexRef)}.
@@ -15200,7 +17671,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefGetFilterMode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefGetFilterMode(long pfm, long hTexRef);
+    public static int ncuTexRefGetFilterMode(long pfm, long hTexRef) {
+        Library.load();
+        return c_cuTexRefGetFilterMode(pfm, hTexRef);
+    }
+
+    private static native int c_cuTexRefGetFilterMode(long pfm, long hTexRef);
 
     /**
      * {@code CUresult cuTexRefGetFilterMode(CUfilter_mode *pfm, CUtexref hTexRef)}.
@@ -15227,7 +17703,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefGetFlags</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefGetFlags(long pFlags, long hTexRef);
+    public static int ncuTexRefGetFlags(long pFlags, long hTexRef) {
+        Library.load();
+        return c_cuTexRefGetFlags(pFlags, hTexRef);
+    }
+
+    private static native int c_cuTexRefGetFlags(long pFlags, long hTexRef);
 
     /**
      * {@code CUresult cuTexRefGetFlags(unsigned int *pFlags, CUtexref hTexRef)}.
@@ -15254,7 +17735,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefGetFormat</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefGetFormat(long pFormat, long pNumChannels, long hTexRef);
+    public static int ncuTexRefGetFormat(long pFormat, long pNumChannels, long hTexRef) {
+        Library.load();
+        return c_cuTexRefGetFormat(pFormat, pNumChannels, hTexRef);
+    }
+
+    private static native int c_cuTexRefGetFormat(long pFormat, long pNumChannels, long hTexRef);
 
     /**
      * {@code CUresult cuTexRefGetFormat(CUarray_format *pFormat, int *pNumChannels, CUtexref hTexRef)}.
@@ -15285,7 +17771,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefGetMaxAnisotropy</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefGetMaxAnisotropy(long pmaxAniso, long hTexRef);
+    public static int ncuTexRefGetMaxAnisotropy(long pmaxAniso, long hTexRef) {
+        Library.load();
+        return c_cuTexRefGetMaxAnisotropy(pmaxAniso, hTexRef);
+    }
+
+    private static native int c_cuTexRefGetMaxAnisotropy(long pmaxAniso, long hTexRef);
 
     /**
      * {@code CUresult cuTexRefGetMaxAnisotropy(int *pmaxAniso, CUtexref hTexRef)}.
@@ -15312,7 +17803,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefGetMipmapFilterMode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefGetMipmapFilterMode(long pfm, long hTexRef);
+    public static int ncuTexRefGetMipmapFilterMode(long pfm, long hTexRef) {
+        Library.load();
+        return c_cuTexRefGetMipmapFilterMode(pfm, hTexRef);
+    }
+
+    private static native int c_cuTexRefGetMipmapFilterMode(long pfm, long hTexRef);
 
     /**
      * {@code CUresult cuTexRefGetMipmapFilterMode(CUfilter_mode *pfm, CUtexref hTexRef)}.
@@ -15339,7 +17835,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefGetMipmapLevelBias</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefGetMipmapLevelBias(long pbias, long hTexRef);
+    public static int ncuTexRefGetMipmapLevelBias(long pbias, long hTexRef) {
+        Library.load();
+        return c_cuTexRefGetMipmapLevelBias(pbias, hTexRef);
+    }
+
+    private static native int c_cuTexRefGetMipmapLevelBias(long pbias, long hTexRef);
 
     /**
      * {@code CUresult cuTexRefGetMipmapLevelBias(float *pbias, CUtexref hTexRef)}.
@@ -15366,7 +17867,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefGetMipmapLevelClamp</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefGetMipmapLevelClamp(long pminMipmapLevelClamp, long pmaxMipmapLevelClamp, long hTexRef);
+    public static int ncuTexRefGetMipmapLevelClamp(long pminMipmapLevelClamp, long pmaxMipmapLevelClamp, long hTexRef) {
+        Library.load();
+        return c_cuTexRefGetMipmapLevelClamp(pminMipmapLevelClamp, pmaxMipmapLevelClamp, hTexRef);
+    }
+
+    private static native int c_cuTexRefGetMipmapLevelClamp(long pminMipmapLevelClamp, long pmaxMipmapLevelClamp, long hTexRef);
 
     /**
      * {@code CUresult cuTexRefGetMipmapLevelClamp(float *pminMipmapLevelClamp, float *pmaxMipmapLevelClamp, CUtexref hTexRef)}.
@@ -15397,7 +17903,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefGetMipmappedArray</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefGetMipmappedArray(long phMipmappedArray, long hTexRef);
+    public static int ncuTexRefGetMipmappedArray(long phMipmappedArray, long hTexRef) {
+        Library.load();
+        return c_cuTexRefGetMipmappedArray(phMipmappedArray, hTexRef);
+    }
+
+    private static native int c_cuTexRefGetMipmappedArray(long phMipmappedArray, long hTexRef);
 
     /**
      * {@code CUresult cuTexRefGetMipmappedArray(CUmipmappedArray *phMipmappedArray, CUtexref hTexRef)}.
@@ -15424,7 +17935,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetAddress2D_v3</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefSetAddress2D_v3(long hTexRef, long desc, long dptr, long Pitch);
+    public static int ncuTexRefSetAddress2D_v3(long hTexRef, long desc, long dptr, long Pitch) {
+        Library.load();
+        return c_cuTexRefSetAddress2D_v3(hTexRef, desc, dptr, Pitch);
+    }
+
+    private static native int c_cuTexRefSetAddress2D_v3(long hTexRef, long desc, long dptr, long Pitch);
 
     /**
      * {@code CUresult cuTexRefSetAddress2D_v3(CUtexref hTexRef, const CUDA_ARRAY_DESCRIPTOR *desc, CUdeviceptr dptr, size_t Pitch)}.
@@ -15450,7 +17966,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetAddressMode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefSetAddressMode(long hTexRef, int dim, int am);
+    public static int ncuTexRefSetAddressMode(long hTexRef, int dim, int am) {
+        Library.load();
+        return c_cuTexRefSetAddressMode(hTexRef, dim, am);
+    }
+
+    private static native int c_cuTexRefSetAddressMode(long hTexRef, int dim, int am);
 
     /**
      * {@code CUresult cuTexRefSetAddressMode(CUtexref hTexRef, int dim, CUaddress_mode am)}.
@@ -15470,7 +17991,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetAddress_v2</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefSetAddress_v2(long ByteOffset, long hTexRef, long dptr, long bytes);
+    public static int ncuTexRefSetAddress_v2(long ByteOffset, long hTexRef, long dptr, long bytes) {
+        Library.load();
+        return c_cuTexRefSetAddress_v2(ByteOffset, hTexRef, dptr, bytes);
+    }
+
+    private static native int c_cuTexRefSetAddress_v2(long ByteOffset, long hTexRef, long dptr, long bytes);
 
     /**
      * {@code CUresult cuTexRefSetAddress_v2(size_t *ByteOffset, CUtexref hTexRef, CUdeviceptr dptr, size_t bytes)}.
@@ -15498,7 +18024,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetArray</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefSetArray(long hTexRef, long hArray, int Flags);
+    public static int ncuTexRefSetArray(long hTexRef, long hArray, int Flags) {
+        Library.load();
+        return c_cuTexRefSetArray(hTexRef, hArray, Flags);
+    }
+
+    private static native int c_cuTexRefSetArray(long hTexRef, long hArray, int Flags);
 
     /**
      * {@code CUresult cuTexRefSetArray(CUtexref hTexRef, CUarray hArray, unsigned int Flags)}.
@@ -15519,7 +18050,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetBorderColor</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefSetBorderColor(long hTexRef, long pBorderColor);
+    public static int ncuTexRefSetBorderColor(long hTexRef, long pBorderColor) {
+        Library.load();
+        return c_cuTexRefSetBorderColor(hTexRef, pBorderColor);
+    }
+
+    private static native int c_cuTexRefSetBorderColor(long hTexRef, long pBorderColor);
 
     /**
      * {@code CUresult cuTexRefSetBorderColor(CUtexref hTexRef, float *pBorderColor)}.
@@ -15544,7 +18080,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetFilterMode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefSetFilterMode(long hTexRef, int fm);
+    public static int ncuTexRefSetFilterMode(long hTexRef, int fm) {
+        Library.load();
+        return c_cuTexRefSetFilterMode(hTexRef, fm);
+    }
+
+    private static native int c_cuTexRefSetFilterMode(long hTexRef, int fm);
 
     /**
      * {@code CUresult cuTexRefSetFilterMode(CUtexref hTexRef, CUfilter_mode fm)}.
@@ -15564,7 +18105,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetFlags</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefSetFlags(long hTexRef, int Flags);
+    public static int ncuTexRefSetFlags(long hTexRef, int Flags) {
+        Library.load();
+        return c_cuTexRefSetFlags(hTexRef, Flags);
+    }
+
+    private static native int c_cuTexRefSetFlags(long hTexRef, int Flags);
 
     /**
      * {@code CUresult cuTexRefSetFlags(CUtexref hTexRef, unsigned int Flags)}.
@@ -15584,7 +18130,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetFormat</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefSetFormat(long hTexRef, int fmt, int NumPackedComponents);
+    public static int ncuTexRefSetFormat(long hTexRef, int fmt, int NumPackedComponents) {
+        Library.load();
+        return c_cuTexRefSetFormat(hTexRef, fmt, NumPackedComponents);
+    }
+
+    private static native int c_cuTexRefSetFormat(long hTexRef, int fmt, int NumPackedComponents);
 
     /**
      * {@code CUresult cuTexRefSetFormat(CUtexref hTexRef, CUarray_format fmt, int NumPackedComponents)}.
@@ -15604,7 +18155,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetMaxAnisotropy</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefSetMaxAnisotropy(long hTexRef, int maxAniso);
+    public static int ncuTexRefSetMaxAnisotropy(long hTexRef, int maxAniso) {
+        Library.load();
+        return c_cuTexRefSetMaxAnisotropy(hTexRef, maxAniso);
+    }
+
+    private static native int c_cuTexRefSetMaxAnisotropy(long hTexRef, int maxAniso);
 
     /**
      * {@code CUresult cuTexRefSetMaxAnisotropy(CUtexref hTexRef, unsigned int maxAniso)}.
@@ -15624,7 +18180,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetMipmapFilterMode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefSetMipmapFilterMode(long hTexRef, int fm);
+    public static int ncuTexRefSetMipmapFilterMode(long hTexRef, int fm) {
+        Library.load();
+        return c_cuTexRefSetMipmapFilterMode(hTexRef, fm);
+    }
+
+    private static native int c_cuTexRefSetMipmapFilterMode(long hTexRef, int fm);
 
     /**
      * {@code CUresult cuTexRefSetMipmapFilterMode(CUtexref hTexRef, CUfilter_mode fm)}.
@@ -15644,7 +18205,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetMipmapLevelBias</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefSetMipmapLevelBias(long hTexRef, float bias);
+    public static int ncuTexRefSetMipmapLevelBias(long hTexRef, float bias) {
+        Library.load();
+        return c_cuTexRefSetMipmapLevelBias(hTexRef, bias);
+    }
+
+    private static native int c_cuTexRefSetMipmapLevelBias(long hTexRef, float bias);
 
     /**
      * {@code CUresult cuTexRefSetMipmapLevelBias(CUtexref hTexRef, float bias)}.
@@ -15664,7 +18230,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetMipmapLevelClamp</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefSetMipmapLevelClamp(long hTexRef, float minMipmapLevelClamp, float maxMipmapLevelClamp);
+    public static int ncuTexRefSetMipmapLevelClamp(long hTexRef, float minMipmapLevelClamp, float maxMipmapLevelClamp) {
+        Library.load();
+        return c_cuTexRefSetMipmapLevelClamp(hTexRef, minMipmapLevelClamp, maxMipmapLevelClamp);
+    }
+
+    private static native int c_cuTexRefSetMipmapLevelClamp(long hTexRef, float minMipmapLevelClamp, float maxMipmapLevelClamp);
 
     /**
      * {@code CUresult cuTexRefSetMipmapLevelClamp(CUtexref hTexRef, float minMipmapLevelClamp, float maxMipmapLevelClamp)}.
@@ -15684,7 +18255,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetMipmappedArray</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuTexRefSetMipmappedArray(long hTexRef, long hMipmappedArray, int Flags);
+    public static int ncuTexRefSetMipmappedArray(long hTexRef, long hMipmappedArray, int Flags) {
+        Library.load();
+        return c_cuTexRefSetMipmappedArray(hTexRef, hMipmappedArray, Flags);
+    }
+
+    private static native int c_cuTexRefSetMipmappedArray(long hTexRef, long hMipmappedArray, int Flags);
 
     /**
      * {@code CUresult cuTexRefSetMipmappedArray(CUtexref hTexRef, CUmipmappedArray hMipmappedArray, unsigned int Flags)}.
@@ -15705,7 +18281,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">cuThreadExchangeStreamCaptureMode</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuThreadExchangeStreamCaptureMode(long mode);
+    public static int ncuThreadExchangeStreamCaptureMode(long mode) {
+        Library.load();
+        return c_cuThreadExchangeStreamCaptureMode(mode);
+    }
+
+    private static native int c_cuThreadExchangeStreamCaptureMode(long mode);
 
     /**
      * {@code CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)}.
@@ -15731,7 +18312,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuUserObjectCreate</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuUserObjectCreate(long object_out, long ptr, long destroy, int initialRefcount, int flags);
+    public static int ncuUserObjectCreate(long object_out, long ptr, long destroy, int initialRefcount, int flags) {
+        Library.load();
+        return c_cuUserObjectCreate(object_out, ptr, destroy, initialRefcount, flags);
+    }
+
+    private static native int c_cuUserObjectCreate(long object_out, long ptr, long destroy, int initialRefcount, int flags);
 
     /**
      * {@code CUresult cuUserObjectCreate(CUuserObject *object_out, void *ptr, CUhostFn destroy, unsigned int initialRefcount, unsigned int flags)}.
@@ -15760,7 +18346,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuUserObjectRelease</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuUserObjectRelease(long object, int count);
+    public static int ncuUserObjectRelease(long object, int count) {
+        Library.load();
+        return c_cuUserObjectRelease(object, count);
+    }
+
+    private static native int c_cuUserObjectRelease(long object, int count);
 
     /**
      * {@code CUresult cuUserObjectRelease(CUuserObject object, unsigned int count)}.
@@ -15780,7 +18371,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">cuUserObjectRetain</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuUserObjectRetain(long object, int count);
+    public static int ncuUserObjectRetain(long object, int count) {
+        Library.load();
+        return c_cuUserObjectRetain(object, count);
+    }
+
+    private static native int c_cuUserObjectRetain(long object, int count);
 
     /**
      * {@code CUresult cuUserObjectRetain(CUuserObject object, unsigned int count)}.
@@ -15800,7 +18396,12 @@ public final class CU {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html">cuWaitExternalSemaphoresAsync</a>
      * @since CUDA 12.0 or earlier
      */
-    public static native int ncuWaitExternalSemaphoresAsync(long extSemArray, long paramsArray, int numExtSems, long stream);
+    public static int ncuWaitExternalSemaphoresAsync(long extSemArray, long paramsArray, int numExtSems, long stream) {
+        Library.load();
+        return c_cuWaitExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream);
+    }
+
+    private static native int c_cuWaitExternalSemaphoresAsync(long extSemArray, long paramsArray, int numExtSems, long stream);
 
     /**
      * {@code CUresult cuWaitExternalSemaphoresAsync(const CUexternalSemaphore *extSemArray, const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS *paramsArray, unsigned int numExtSems, CUstream stream)}.

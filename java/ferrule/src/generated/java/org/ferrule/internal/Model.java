@@ -5,7 +5,7 @@ package org.ferrule.internal;
 public final class Model {
     /** The compiler copies this into each artifact that uses it, which so knows the version that it was built with. */
     public static final String VERSION = "0.1.0";
-    static final long HASH = 0x1c2d8d29490b6fd3L;
+    static final long HASH = 0xc712d26c201a225eL;
 
     private Model() {}
 }

@@ -19,9 +19,7 @@ import org.jspecify.annotations.Nullable;
  * library or the function is missing.
  */
 public final class CL {
-    static {
-        Library.load();
-    }
+    private CL() {}
 
     /**
      * {@code CL_NAME_VERSION_MAX_NAME_SIZE = 64}.
@@ -1375,15 +1373,18 @@ public final class CL {
      */
     public static final long CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM = -1L;
 
-    private CL() {}
-
     /**
      * {@code cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list, const char *options, void (*pfn_notify)(cl_program program, void *user_data), void *user_data)}, unchecked.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clBuildProgram.html">clBuildProgram</a>
      * @since OpenCL 1.0
      */
-    public static native int nclBuildProgram(long program, int num_devices, long device_list, long options, long pfn_notify, long user_data);
+    public static int nclBuildProgram(long program, int num_devices, long device_list, long options, long pfn_notify, long user_data) {
+        Library.load();
+        return c_clBuildProgram(program, num_devices, device_list, options, pfn_notify, user_data);
+    }
+
+    private static native int c_clBuildProgram(long program, int num_devices, long device_list, long options, long pfn_notify, long user_data);
 
     /**
      * {@code cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list, const char *options, void (*pfn_notify)(cl_program program, void *user_data), void *user_data)}.
@@ -1425,7 +1426,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clCancelCommandsIMG</a>
      * @since cl_img_cancel_command
      */
-    public static native int nclCancelCommandsIMG(long event_list, long num_events_in_list);
+    public static int nclCancelCommandsIMG(long event_list, long num_events_in_list) {
+        Library.load();
+        return c_clCancelCommandsIMG(event_list, num_events_in_list);
+    }
+
+    private static native int c_clCancelCommandsIMG(long event_list, long num_events_in_list);
 
     /**
      * {@code cl_int clCancelCommandsIMG(const cl_event *event_list, size_t num_events_in_list)}.
@@ -1452,7 +1458,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCloneKernel.html">clCloneKernel</a>
      * @since OpenCL 2.1
      */
-    public static native long nclCloneKernel(long source_kernel, long errcode_ret);
+    public static long nclCloneKernel(long source_kernel, long errcode_ret) {
+        Library.load();
+        return c_clCloneKernel(source_kernel, errcode_ret);
+    }
+
+    private static native long c_clCloneKernel(long source_kernel, long errcode_ret);
 
     /**
      * {@code cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)}.
@@ -1478,7 +1489,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandBarrierWithWaitListKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclCommandBarrierWithWaitListKHR(long command_buffer, long command_queue, long properties, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
+    public static int nclCommandBarrierWithWaitListKHR(long command_buffer, long command_queue, long properties, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle) {
+        Library.load();
+        return c_clCommandBarrierWithWaitListKHR(command_buffer, command_queue, properties, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle);
+    }
+
+    private static native int c_clCommandBarrierWithWaitListKHR(long command_buffer, long command_queue, long properties, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
 
     /**
      * {@code cl_int clCommandBarrierWithWaitListKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
@@ -1521,7 +1537,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandCopyBufferKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclCommandCopyBufferKHR(long command_buffer, long command_queue, long properties, long src_buffer, long dst_buffer, long src_offset, long dst_offset, long size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
+    public static int nclCommandCopyBufferKHR(long command_buffer, long command_queue, long properties, long src_buffer, long dst_buffer, long src_offset, long dst_offset, long size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle) {
+        Library.load();
+        return c_clCommandCopyBufferKHR(command_buffer, command_queue, properties, src_buffer, dst_buffer, src_offset, dst_offset, size, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle);
+    }
+
+    private static native int c_clCommandCopyBufferKHR(long command_buffer, long command_queue, long properties, long src_buffer, long dst_buffer, long src_offset, long dst_offset, long size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
 
     /**
      * {@code cl_int clCommandCopyBufferKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem src_buffer, cl_mem dst_buffer, size_t src_offset, size_t dst_offset, size_t size, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
@@ -1566,7 +1587,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandCopyBufferRectKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclCommandCopyBufferRectKHR(long command_buffer, long command_queue, long properties, long src_buffer, long dst_buffer, long src_origin, long dst_origin, long region, long src_row_pitch, long src_slice_pitch, long dst_row_pitch, long dst_slice_pitch, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
+    public static int nclCommandCopyBufferRectKHR(long command_buffer, long command_queue, long properties, long src_buffer, long dst_buffer, long src_origin, long dst_origin, long region, long src_row_pitch, long src_slice_pitch, long dst_row_pitch, long dst_slice_pitch, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle) {
+        Library.load();
+        return c_clCommandCopyBufferRectKHR(command_buffer, command_queue, properties, src_buffer, dst_buffer, src_origin, dst_origin, region, src_row_pitch, src_slice_pitch, dst_row_pitch, dst_slice_pitch, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle);
+    }
+
+    private static native int c_clCommandCopyBufferRectKHR(long command_buffer, long command_queue, long properties, long src_buffer, long dst_buffer, long src_origin, long dst_origin, long region, long src_row_pitch, long src_slice_pitch, long dst_row_pitch, long dst_slice_pitch, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
 
     /**
      * {@code cl_int clCommandCopyBufferRectKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem src_buffer, cl_mem dst_buffer, const size_t *src_origin, const size_t *dst_origin, const size_t *region, size_t src_row_pitch, size_t src_slice_pitch, size_t dst_row_pitch, size_t dst_slice_pitch, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
@@ -1617,7 +1643,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandCopyBufferToImageKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclCommandCopyBufferToImageKHR(long command_buffer, long command_queue, long properties, long src_buffer, long dst_image, long src_offset, long dst_origin, long region, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
+    public static int nclCommandCopyBufferToImageKHR(long command_buffer, long command_queue, long properties, long src_buffer, long dst_image, long src_offset, long dst_origin, long region, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle) {
+        Library.load();
+        return c_clCommandCopyBufferToImageKHR(command_buffer, command_queue, properties, src_buffer, dst_image, src_offset, dst_origin, region, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle);
+    }
+
+    private static native int c_clCommandCopyBufferToImageKHR(long command_buffer, long command_queue, long properties, long src_buffer, long dst_image, long src_offset, long dst_origin, long region, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
 
     /**
      * {@code cl_int clCommandCopyBufferToImageKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem src_buffer, cl_mem dst_image, size_t src_offset, const size_t *dst_origin, const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
@@ -1666,7 +1697,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandCopyImageKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclCommandCopyImageKHR(long command_buffer, long command_queue, long properties, long src_image, long dst_image, long src_origin, long dst_origin, long region, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
+    public static int nclCommandCopyImageKHR(long command_buffer, long command_queue, long properties, long src_image, long dst_image, long src_origin, long dst_origin, long region, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle) {
+        Library.load();
+        return c_clCommandCopyImageKHR(command_buffer, command_queue, properties, src_image, dst_image, src_origin, dst_origin, region, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle);
+    }
+
+    private static native int c_clCommandCopyImageKHR(long command_buffer, long command_queue, long properties, long src_image, long dst_image, long src_origin, long dst_origin, long region, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
 
     /**
      * {@code cl_int clCommandCopyImageKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem src_image, cl_mem dst_image, const size_t *src_origin, const size_t *dst_origin, const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
@@ -1717,7 +1753,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandCopyImageToBufferKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclCommandCopyImageToBufferKHR(long command_buffer, long command_queue, long properties, long src_image, long dst_buffer, long src_origin, long region, long dst_offset, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
+    public static int nclCommandCopyImageToBufferKHR(long command_buffer, long command_queue, long properties, long src_image, long dst_buffer, long src_origin, long region, long dst_offset, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle) {
+        Library.load();
+        return c_clCommandCopyImageToBufferKHR(command_buffer, command_queue, properties, src_image, dst_buffer, src_origin, region, dst_offset, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle);
+    }
+
+    private static native int c_clCommandCopyImageToBufferKHR(long command_buffer, long command_queue, long properties, long src_image, long dst_buffer, long src_origin, long region, long dst_offset, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
 
     /**
      * {@code cl_int clCommandCopyImageToBufferKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem src_image, cl_mem dst_buffer, const size_t *src_origin, const size_t *region, size_t dst_offset, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
@@ -1766,7 +1807,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandFillBufferKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclCommandFillBufferKHR(long command_buffer, long command_queue, long properties, long buffer, long pattern, long pattern_size, long offset, long size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
+    public static int nclCommandFillBufferKHR(long command_buffer, long command_queue, long properties, long buffer, long pattern, long pattern_size, long offset, long size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle) {
+        Library.load();
+        return c_clCommandFillBufferKHR(command_buffer, command_queue, properties, buffer, pattern, pattern_size, offset, size, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle);
+    }
+
+    private static native int c_clCommandFillBufferKHR(long command_buffer, long command_queue, long properties, long buffer, long pattern, long pattern_size, long offset, long size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
 
     /**
      * {@code cl_int clCommandFillBufferKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem buffer, const void *pattern, size_t pattern_size, size_t offset, size_t size, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
@@ -2288,7 +2334,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandFillImageKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclCommandFillImageKHR(long command_buffer, long command_queue, long properties, long image, long fill_color, long origin, long region, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
+    public static int nclCommandFillImageKHR(long command_buffer, long command_queue, long properties, long image, long fill_color, long origin, long region, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle) {
+        Library.load();
+        return c_clCommandFillImageKHR(command_buffer, command_queue, properties, image, fill_color, origin, region, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle);
+    }
+
+    private static native int c_clCommandFillImageKHR(long command_buffer, long command_queue, long properties, long image, long fill_color, long origin, long region, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
 
     /**
      * {@code cl_int clCommandFillImageKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
@@ -2590,7 +2641,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandNDRangeKernelKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclCommandNDRangeKernelKHR(long command_buffer, long command_queue, long properties, long kernel, int work_dim, long global_work_offset, long global_work_size, long local_work_size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
+    public static int nclCommandNDRangeKernelKHR(long command_buffer, long command_queue, long properties, long kernel, int work_dim, long global_work_offset, long global_work_size, long local_work_size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle) {
+        Library.load();
+        return c_clCommandNDRangeKernelKHR(command_buffer, command_queue, properties, kernel, work_dim, global_work_offset, global_work_size, local_work_size, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle);
+    }
+
+    private static native int c_clCommandNDRangeKernelKHR(long command_buffer, long command_queue, long properties, long kernel, int work_dim, long global_work_offset, long global_work_size, long local_work_size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
 
     /**
      * {@code cl_int clCommandNDRangeKernelKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_kernel kernel, cl_uint work_dim, const size_t *global_work_offset, const size_t *global_work_size, const size_t *local_work_size, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
@@ -2642,7 +2698,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandSVMMemFillKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclCommandSVMMemFillKHR(long command_buffer, long command_queue, long properties, long svm_ptr, long pattern, long pattern_size, long size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
+    public static int nclCommandSVMMemFillKHR(long command_buffer, long command_queue, long properties, long svm_ptr, long pattern, long pattern_size, long size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle) {
+        Library.load();
+        return c_clCommandSVMMemFillKHR(command_buffer, command_queue, properties, svm_ptr, pattern, pattern_size, size, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle);
+    }
+
+    private static native int c_clCommandSVMMemFillKHR(long command_buffer, long command_queue, long properties, long svm_ptr, long pattern, long pattern_size, long size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
 
     /**
      * {@code cl_int clCommandSVMMemFillKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, void *svm_ptr, const void *pattern, size_t pattern_size, size_t size, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
@@ -3203,7 +3264,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandSVMMemcpyKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclCommandSVMMemcpyKHR(long command_buffer, long command_queue, long properties, long dst_ptr, long src_ptr, long size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
+    public static int nclCommandSVMMemcpyKHR(long command_buffer, long command_queue, long properties, long dst_ptr, long src_ptr, long size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle) {
+        Library.load();
+        return c_clCommandSVMMemcpyKHR(command_buffer, command_queue, properties, dst_ptr, src_ptr, size, num_sync_points_in_wait_list, sync_point_wait_list, sync_point, mutable_handle);
+    }
+
+    private static native int c_clCommandSVMMemcpyKHR(long command_buffer, long command_queue, long properties, long dst_ptr, long src_ptr, long size, int num_sync_points_in_wait_list, long sync_point_wait_list, long sync_point, long mutable_handle);
 
     /**
      * {@code cl_int clCommandSVMMemcpyKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, void *dst_ptr, const void *src_ptr, size_t size, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
@@ -3253,7 +3319,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCompileProgram.html">clCompileProgram</a>
      * @since OpenCL 1.2
      */
-    public static native int nclCompileProgram(long program, int num_devices, long device_list, long options, int num_input_headers, long input_headers, long header_include_names, long pfn_notify, long user_data);
+    public static int nclCompileProgram(long program, int num_devices, long device_list, long options, int num_input_headers, long input_headers, long header_include_names, long pfn_notify, long user_data) {
+        Library.load();
+        return c_clCompileProgram(program, num_devices, device_list, options, num_input_headers, input_headers, header_include_names, pfn_notify, user_data);
+    }
+
+    private static native int c_clCompileProgram(long program, int num_devices, long device_list, long options, int num_input_headers, long input_headers, long header_include_names, long pfn_notify, long user_data);
 
     /**
      * {@code cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list, const char *options, cl_uint num_input_headers, const cl_program *input_headers, const char *const *header_include_names, void (*pfn_notify)(cl_program program, void *user_data), void *user_data)}.
@@ -3300,7 +3371,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clCreateAcceleratorINTEL</a>
      * @since cl_intel_accelerator
      */
-    public static native long nclCreateAcceleratorINTEL(long context, int accelerator_type, long descriptor_size, long descriptor, long errcode_ret);
+    public static long nclCreateAcceleratorINTEL(long context, int accelerator_type, long descriptor_size, long descriptor, long errcode_ret) {
+        Library.load();
+        return c_clCreateAcceleratorINTEL(context, accelerator_type, descriptor_size, descriptor, errcode_ret);
+    }
+
+    private static native long c_clCreateAcceleratorINTEL(long context, int accelerator_type, long descriptor_size, long descriptor, long errcode_ret);
 
     /**
      * {@code cl_accelerator_intel clCreateAcceleratorINTEL(cl_context context, cl_accelerator_type_intel accelerator_type, size_t descriptor_size, const void *descriptor, cl_int *errcode_ret)}.
@@ -3331,7 +3407,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html">clCreateBuffer</a>
      * @since OpenCL 1.0
      */
-    public static native long nclCreateBuffer(long context, long flags, long size, long host_ptr, long errcode_ret);
+    public static long nclCreateBuffer(long context, long flags, long size, long host_ptr, long errcode_ret) {
+        Library.load();
+        return c_clCreateBuffer(context, flags, size, host_ptr, errcode_ret);
+    }
+
+    private static native long c_clCreateBuffer(long context, long flags, long size, long host_ptr, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr, cl_int *errcode_ret)}.
@@ -3534,7 +3615,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html">clCreateBufferWithProperties</a>
      * @since OpenCL 3.0
      */
-    public static native long nclCreateBufferWithProperties(long context, long properties, long flags, long size, long host_ptr, long errcode_ret);
+    public static long nclCreateBufferWithProperties(long context, long properties, long flags, long size, long host_ptr, long errcode_ret) {
+        Library.load();
+        return c_clCreateBufferWithProperties(context, properties, flags, size, host_ptr, errcode_ret);
+    }
+
+    private static native long c_clCreateBufferWithProperties(long context, long properties, long flags, long size, long host_ptr, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, size_t size, void *host_ptr, cl_int *errcode_ret)}.
@@ -3745,7 +3831,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clCreateBufferWithPropertiesINTEL</a>
      * @since cl_intel_create_buffer_with_properties
      */
-    public static native long nclCreateBufferWithPropertiesINTEL(long context, long properties, long flags, long size, long host_ptr, long errcode_ret);
+    public static long nclCreateBufferWithPropertiesINTEL(long context, long properties, long flags, long size, long host_ptr, long errcode_ret) {
+        Library.load();
+        return c_clCreateBufferWithPropertiesINTEL(context, properties, flags, size, host_ptr, errcode_ret);
+    }
+
+    private static native long c_clCreateBufferWithPropertiesINTEL(long context, long properties, long flags, long size, long host_ptr, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateBufferWithPropertiesINTEL(cl_context context, const cl_mem_properties_intel *properties, cl_mem_flags flags, size_t size, void *host_ptr, cl_int *errcode_ret)}.
@@ -3956,7 +4047,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCreateCommandBufferKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native long nclCreateCommandBufferKHR(int num_queues, long queues, long properties, long errcode_ret);
+    public static long nclCreateCommandBufferKHR(int num_queues, long queues, long properties, long errcode_ret) {
+        Library.load();
+        return c_clCreateCommandBufferKHR(num_queues, queues, properties, errcode_ret);
+    }
+
+    private static native long c_clCreateCommandBufferKHR(int num_queues, long queues, long properties, long errcode_ret);
 
     /**
      * {@code cl_command_buffer_khr clCreateCommandBufferKHR(cl_uint num_queues, const cl_command_queue *queues, const cl_command_buffer_properties_khr *properties, cl_int *errcode_ret)}.
@@ -3987,7 +4083,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueue.html">clCreateCommandQueue</a>
      * @since OpenCL 1.0
      */
-    public static native long nclCreateCommandQueue(long context, long device, long properties, long errcode_ret);
+    public static long nclCreateCommandQueue(long context, long device, long properties, long errcode_ret) {
+        Library.load();
+        return c_clCreateCommandQueue(context, device, properties, errcode_ret);
+    }
+
+    private static native long c_clCreateCommandQueue(long context, long device, long properties, long errcode_ret);
 
     /**
      * {@code cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties properties, cl_int *errcode_ret)}.
@@ -4014,7 +4115,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueueWithProperties.html">clCreateCommandQueueWithProperties</a>
      * @since OpenCL 2.0
      */
-    public static native long nclCreateCommandQueueWithProperties(long context, long device, long properties, long errcode_ret);
+    public static long nclCreateCommandQueueWithProperties(long context, long device, long properties, long errcode_ret) {
+        Library.load();
+        return c_clCreateCommandQueueWithProperties(context, device, properties, errcode_ret);
+    }
+
+    private static native long c_clCreateCommandQueueWithProperties(long context, long device, long properties, long errcode_ret);
 
     /**
      * {@code cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device, const cl_queue_properties *properties, cl_int *errcode_ret)}.
@@ -4042,7 +4148,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_create_command_queue">clCreateCommandQueueWithPropertiesKHR</a>
      * @since cl_khr_create_command_queue
      */
-    public static native long nclCreateCommandQueueWithPropertiesKHR(long context, long device, long properties, long errcode_ret);
+    public static long nclCreateCommandQueueWithPropertiesKHR(long context, long device, long properties, long errcode_ret) {
+        Library.load();
+        return c_clCreateCommandQueueWithPropertiesKHR(context, device, properties, errcode_ret);
+    }
+
+    private static native long c_clCreateCommandQueueWithPropertiesKHR(long context, long device, long properties, long errcode_ret);
 
     /**
      * {@code cl_command_queue clCreateCommandQueueWithPropertiesKHR(cl_context context, cl_device_id device, const cl_queue_properties_khr *properties, cl_int *errcode_ret)}.
@@ -4070,7 +4181,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html">clCreateContext</a>
      * @since OpenCL 1.0
      */
-    public static native long nclCreateContext(long properties, int num_devices, long devices, long pfn_notify, long user_data, long errcode_ret);
+    public static long nclCreateContext(long properties, int num_devices, long devices, long pfn_notify, long user_data, long errcode_ret) {
+        Library.load();
+        return c_clCreateContext(properties, num_devices, devices, pfn_notify, user_data, errcode_ret);
+    }
+
+    private static native long c_clCreateContext(long properties, int num_devices, long devices, long pfn_notify, long user_data, long errcode_ret);
 
     /**
      * {@code cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_devices, const cl_device_id *devices, void (*pfn_notify)(const char *errinfo, const void *private_info, size_t cb, void *user_data), void *user_data, cl_int *errcode_ret)}.
@@ -4115,7 +4231,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html">clCreateContextFromType</a>
      * @since OpenCL 1.0
      */
-    public static native long nclCreateContextFromType(long properties, long device_type, long pfn_notify, long user_data, long errcode_ret);
+    public static long nclCreateContextFromType(long properties, long device_type, long pfn_notify, long user_data, long errcode_ret) {
+        Library.load();
+        return c_clCreateContextFromType(properties, device_type, pfn_notify, user_data, errcode_ret);
+    }
+
+    private static native long c_clCreateContextFromType(long properties, long device_type, long pfn_notify, long user_data, long errcode_ret);
 
     /**
      * {@code cl_context clCreateContextFromType(const cl_context_properties *properties, cl_device_type device_type, void (*pfn_notify)(const char *errinfo, const void *private_info, size_t cb, void *user_data), void *user_data, cl_int *errcode_ret)}.
@@ -4155,7 +4276,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_event">clCreateEventFromEGLSyncKHR</a>
      * @since cl_khr_egl_event
      */
-    public static native long nclCreateEventFromEGLSyncKHR(long context, long sync, long display, long errcode_ret);
+    public static long nclCreateEventFromEGLSyncKHR(long context, long sync, long display, long errcode_ret) {
+        Library.load();
+        return c_clCreateEventFromEGLSyncKHR(context, sync, display, errcode_ret);
+    }
+
+    private static native long c_clCreateEventFromEGLSyncKHR(long context, long sync, long display, long errcode_ret);
 
     /**
      * {@code cl_event clCreateEventFromEGLSyncKHR(cl_context context, CLeglSyncKHR sync, CLeglDisplayKHR display, cl_int *errcode_ret)}.
@@ -4181,7 +4307,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_event">clCreateEventFromGLsyncKHR</a>
      * @since cl_khr_gl_event
      */
-    public static native long nclCreateEventFromGLsyncKHR(long context, long sync, long errcode_ret);
+    public static long nclCreateEventFromGLsyncKHR(long context, long sync, long errcode_ret) {
+        Library.load();
+        return c_clCreateEventFromGLsyncKHR(context, sync, errcode_ret);
+    }
+
+    private static native long c_clCreateEventFromGLsyncKHR(long context, long sync, long errcode_ret);
 
     /**
      * {@code cl_event clCreateEventFromGLsyncKHR(cl_context context, cl_GLsync sync, cl_int *errcode_ret)}.
@@ -4207,7 +4338,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d10_sharing">clCreateFromD3D10BufferKHR</a>
      * @since cl_khr_d3d10_sharing
      */
-    public static native long nclCreateFromD3D10BufferKHR(long context, long flags, long resource, long errcode_ret);
+    public static long nclCreateFromD3D10BufferKHR(long context, long flags, long resource, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromD3D10BufferKHR(context, flags, resource, errcode_ret);
+    }
+
+    private static native long c_clCreateFromD3D10BufferKHR(long context, long flags, long resource, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromD3D10BufferKHR(cl_context context, cl_mem_flags flags, ID3D10Buffer_ptr resource, cl_int *errcode_ret)}.
@@ -4233,7 +4369,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d10_sharing">clCreateFromD3D10Texture2DKHR</a>
      * @since cl_khr_d3d10_sharing
      */
-    public static native long nclCreateFromD3D10Texture2DKHR(long context, long flags, long resource, int subresource, long errcode_ret);
+    public static long nclCreateFromD3D10Texture2DKHR(long context, long flags, long resource, int subresource, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromD3D10Texture2DKHR(context, flags, resource, subresource, errcode_ret);
+    }
+
+    private static native long c_clCreateFromD3D10Texture2DKHR(long context, long flags, long resource, int subresource, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromD3D10Texture2DKHR(cl_context context, cl_mem_flags flags, ID3D10Texture2D_ptr resource, cl_uint subresource, cl_int *errcode_ret)}.
@@ -4259,7 +4400,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d10_sharing">clCreateFromD3D10Texture3DKHR</a>
      * @since cl_khr_d3d10_sharing
      */
-    public static native long nclCreateFromD3D10Texture3DKHR(long context, long flags, long resource, int subresource, long errcode_ret);
+    public static long nclCreateFromD3D10Texture3DKHR(long context, long flags, long resource, int subresource, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromD3D10Texture3DKHR(context, flags, resource, subresource, errcode_ret);
+    }
+
+    private static native long c_clCreateFromD3D10Texture3DKHR(long context, long flags, long resource, int subresource, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromD3D10Texture3DKHR(cl_context context, cl_mem_flags flags, ID3D10Texture3D_ptr resource, cl_uint subresource, cl_int *errcode_ret)}.
@@ -4285,7 +4431,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d11_sharing">clCreateFromD3D11BufferKHR</a>
      * @since cl_khr_d3d11_sharing
      */
-    public static native long nclCreateFromD3D11BufferKHR(long context, long flags, long resource, long errcode_ret);
+    public static long nclCreateFromD3D11BufferKHR(long context, long flags, long resource, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromD3D11BufferKHR(context, flags, resource, errcode_ret);
+    }
+
+    private static native long c_clCreateFromD3D11BufferKHR(long context, long flags, long resource, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromD3D11BufferKHR(cl_context context, cl_mem_flags flags, ID3D11Buffer_ptr resource, cl_int *errcode_ret)}.
@@ -4311,7 +4462,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d11_sharing">clCreateFromD3D11Texture2DKHR</a>
      * @since cl_khr_d3d11_sharing
      */
-    public static native long nclCreateFromD3D11Texture2DKHR(long context, long flags, long resource, int subresource, long errcode_ret);
+    public static long nclCreateFromD3D11Texture2DKHR(long context, long flags, long resource, int subresource, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromD3D11Texture2DKHR(context, flags, resource, subresource, errcode_ret);
+    }
+
+    private static native long c_clCreateFromD3D11Texture2DKHR(long context, long flags, long resource, int subresource, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromD3D11Texture2DKHR(cl_context context, cl_mem_flags flags, ID3D11Texture2D_ptr resource, cl_uint subresource, cl_int *errcode_ret)}.
@@ -4337,7 +4493,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d11_sharing">clCreateFromD3D11Texture3DKHR</a>
      * @since cl_khr_d3d11_sharing
      */
-    public static native long nclCreateFromD3D11Texture3DKHR(long context, long flags, long resource, int subresource, long errcode_ret);
+    public static long nclCreateFromD3D11Texture3DKHR(long context, long flags, long resource, int subresource, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromD3D11Texture3DKHR(context, flags, resource, subresource, errcode_ret);
+    }
+
+    private static native long c_clCreateFromD3D11Texture3DKHR(long context, long flags, long resource, int subresource, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromD3D11Texture3DKHR(cl_context context, cl_mem_flags flags, ID3D11Texture3D_ptr resource, cl_uint subresource, cl_int *errcode_ret)}.
@@ -4363,7 +4524,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clCreateFromDX9MediaSurfaceINTEL</a>
      * @since cl_intel_dx9_media_sharing
      */
-    public static native long nclCreateFromDX9MediaSurfaceINTEL(long context, long flags, long resource, long sharedHandle, int plane, long errcode_ret);
+    public static long nclCreateFromDX9MediaSurfaceINTEL(long context, long flags, long resource, long sharedHandle, int plane, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromDX9MediaSurfaceINTEL(context, flags, resource, sharedHandle, plane, errcode_ret);
+    }
+
+    private static native long c_clCreateFromDX9MediaSurfaceINTEL(long context, long flags, long resource, long sharedHandle, int plane, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromDX9MediaSurfaceINTEL(cl_context context, cl_mem_flags flags, IDirect3DSurface9_ptr resource, HANDLE sharedHandle, cl_uint plane, cl_int *errcode_ret)}.
@@ -4389,7 +4555,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing">clCreateFromDX9MediaSurfaceKHR</a>
      * @since cl_khr_dx9_media_sharing
      */
-    public static native long nclCreateFromDX9MediaSurfaceKHR(long context, long flags, int adapter_type, long surface_info, int plane, long errcode_ret);
+    public static long nclCreateFromDX9MediaSurfaceKHR(long context, long flags, int adapter_type, long surface_info, int plane, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromDX9MediaSurfaceKHR(context, flags, adapter_type, surface_info, plane, errcode_ret);
+    }
+
+    private static native long c_clCreateFromDX9MediaSurfaceKHR(long context, long flags, int adapter_type, long surface_info, int plane, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromDX9MediaSurfaceKHR(cl_context context, cl_mem_flags flags, cl_dx9_media_adapter_type_khr adapter_type, void *surface_info, cl_uint plane, cl_int *errcode_ret)}.
@@ -4415,7 +4586,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image">clCreateFromEGLImageKHR</a>
      * @since cl_khr_egl_image
      */
-    public static native long nclCreateFromEGLImageKHR(long context, long display, long image, long flags, long properties, long errcode_ret);
+    public static long nclCreateFromEGLImageKHR(long context, long display, long image, long flags, long properties, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromEGLImageKHR(context, display, image, flags, properties, errcode_ret);
+    }
+
+    private static native long c_clCreateFromEGLImageKHR(long context, long display, long image, long flags, long properties, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromEGLImageKHR(cl_context context, CLeglDisplayKHR display, CLeglImageKHR image, cl_mem_flags flags, const cl_egl_image_properties_khr *properties, cl_int *errcode_ret)}.
@@ -4442,7 +4618,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clCreateFromGLBuffer</a>
      * @since cl_khr_gl_sharing
      */
-    public static native long nclCreateFromGLBuffer(long context, long flags, int bufobj, long errcode_ret);
+    public static long nclCreateFromGLBuffer(long context, long flags, int bufobj, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromGLBuffer(context, flags, bufobj, errcode_ret);
+    }
+
+    private static native long c_clCreateFromGLBuffer(long context, long flags, int bufobj, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromGLBuffer(cl_context context, cl_mem_flags flags, cl_GLuint bufobj, cl_int *errcode_ret)}.
@@ -4468,7 +4649,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clCreateFromGLRenderbuffer</a>
      * @since cl_khr_gl_sharing
      */
-    public static native long nclCreateFromGLRenderbuffer(long context, long flags, int renderbuffer, long errcode_ret);
+    public static long nclCreateFromGLRenderbuffer(long context, long flags, int renderbuffer, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromGLRenderbuffer(context, flags, renderbuffer, errcode_ret);
+    }
+
+    private static native long c_clCreateFromGLRenderbuffer(long context, long flags, int renderbuffer, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromGLRenderbuffer(cl_context context, cl_mem_flags flags, cl_GLuint renderbuffer, cl_int *errcode_ret)}.
@@ -4494,7 +4680,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clCreateFromGLTexture</a>
      * @since cl_khr_gl_sharing
      */
-    public static native long nclCreateFromGLTexture(long context, long flags, int target, int miplevel, int texture, long errcode_ret);
+    public static long nclCreateFromGLTexture(long context, long flags, int target, int miplevel, int texture, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromGLTexture(context, flags, target, miplevel, texture, errcode_ret);
+    }
+
+    private static native long c_clCreateFromGLTexture(long context, long flags, int target, int miplevel, int texture, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromGLTexture(cl_context context, cl_mem_flags flags, cl_GLenum target, cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)}.
@@ -4520,7 +4711,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clCreateFromGLTexture2D</a>
      * @since cl_khr_gl_sharing
      */
-    public static native long nclCreateFromGLTexture2D(long context, long flags, int texture_target, int miplevel, int texture, long errcode_ret);
+    public static long nclCreateFromGLTexture2D(long context, long flags, int texture_target, int miplevel, int texture, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromGLTexture2D(context, flags, texture_target, miplevel, texture, errcode_ret);
+    }
+
+    private static native long c_clCreateFromGLTexture2D(long context, long flags, int texture_target, int miplevel, int texture, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromGLTexture2D(cl_context context, cl_mem_flags flags, cl_GLenum texture_target, cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)}.
@@ -4546,7 +4742,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clCreateFromGLTexture3D</a>
      * @since cl_khr_gl_sharing
      */
-    public static native long nclCreateFromGLTexture3D(long context, long flags, int texture_target, int miplevel, int texture, long errcode_ret);
+    public static long nclCreateFromGLTexture3D(long context, long flags, int texture_target, int miplevel, int texture, long errcode_ret) {
+        Library.load();
+        return c_clCreateFromGLTexture3D(context, flags, texture_target, miplevel, texture, errcode_ret);
+    }
+
+    private static native long c_clCreateFromGLTexture3D(long context, long flags, int texture_target, int miplevel, int texture, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateFromGLTexture3D(cl_context context, cl_mem_flags flags, cl_GLenum texture_target, cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)}.
@@ -4572,7 +4773,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html">clCreateImage</a>
      * @since OpenCL 1.2
      */
-    public static native long nclCreateImage(long context, long flags, long image_format, long image_desc, long host_ptr, long errcode_ret);
+    public static long nclCreateImage(long context, long flags, long image_format, long image_desc, long host_ptr, long errcode_ret) {
+        Library.load();
+        return c_clCreateImage(context, flags, image_format, image_desc, host_ptr, errcode_ret);
+    }
+
+    private static native long c_clCreateImage(long context, long flags, long image_format, long image_desc, long host_ptr, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
@@ -4786,7 +4992,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html">clCreateImage2D</a>
      * @since OpenCL 1.0
      */
-    public static native long nclCreateImage2D(long context, long flags, long image_format, long image_width, long image_height, long image_row_pitch, long host_ptr, long errcode_ret);
+    public static long nclCreateImage2D(long context, long flags, long image_format, long image_width, long image_height, long image_row_pitch, long host_ptr, long errcode_ret) {
+        Library.load();
+        return c_clCreateImage2D(context, flags, image_format, image_width, image_height, image_row_pitch, host_ptr, errcode_ret);
+    }
+
+    private static native long c_clCreateImage2D(long context, long flags, long image_format, long image_width, long image_height, long image_row_pitch, long host_ptr, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_row_pitch, void *host_ptr, cl_int *errcode_ret)}.
@@ -4984,7 +5195,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html">clCreateImage3D</a>
      * @since OpenCL 1.0
      */
-    public static native long nclCreateImage3D(long context, long flags, long image_format, long image_width, long image_height, long image_depth, long image_row_pitch, long image_slice_pitch, long host_ptr, long errcode_ret);
+    public static long nclCreateImage3D(long context, long flags, long image_format, long image_width, long image_height, long image_depth, long image_row_pitch, long image_slice_pitch, long host_ptr, long errcode_ret) {
+        Library.load();
+        return c_clCreateImage3D(context, flags, image_format, image_width, image_height, image_depth, image_row_pitch, image_slice_pitch, host_ptr, errcode_ret);
+    }
+
+    private static native long c_clCreateImage3D(long context, long flags, long image_format, long image_width, long image_height, long image_depth, long image_row_pitch, long image_slice_pitch, long host_ptr, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_depth, size_t image_row_pitch, size_t image_slice_pitch, void *host_ptr, cl_int *errcode_ret)}.
@@ -5182,7 +5398,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html">clCreateImageWithProperties</a>
      * @since OpenCL 3.0
      */
-    public static native long nclCreateImageWithProperties(long context, long properties, long flags, long image_format, long image_desc, long host_ptr, long errcode_ret);
+    public static long nclCreateImageWithProperties(long context, long properties, long flags, long image_format, long image_desc, long host_ptr, long errcode_ret) {
+        Library.load();
+        return c_clCreateImageWithProperties(context, properties, flags, image_format, image_desc, host_ptr, errcode_ret);
+    }
+
+    private static native long c_clCreateImageWithProperties(long context, long properties, long flags, long image_format, long image_desc, long host_ptr, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
@@ -5404,7 +5625,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateKernel.html">clCreateKernel</a>
      * @since OpenCL 1.0
      */
-    public static native long nclCreateKernel(long program, long kernel_name, long errcode_ret);
+    public static long nclCreateKernel(long program, long kernel_name, long errcode_ret) {
+        Library.load();
+        return c_clCreateKernel(program, kernel_name, errcode_ret);
+    }
+
+    private static native long c_clCreateKernel(long program, long kernel_name, long errcode_ret);
 
     /**
      * {@code cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *errcode_ret)}.
@@ -5432,7 +5658,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateKernelsInProgram.html">clCreateKernelsInProgram</a>
      * @since OpenCL 1.0
      */
-    public static native int nclCreateKernelsInProgram(long program, int num_kernels, long kernels, long num_kernels_ret);
+    public static int nclCreateKernelsInProgram(long program, int num_kernels, long kernels, long num_kernels_ret) {
+        Library.load();
+        return c_clCreateKernelsInProgram(program, num_kernels, kernels, num_kernels_ret);
+    }
+
+    private static native int c_clCreateKernelsInProgram(long program, int num_kernels, long kernels, long num_kernels_ret);
 
     /**
      * {@code cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels, cl_kernel *kernels, cl_uint *num_kernels_ret)}.
@@ -5478,7 +5709,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreatePipe.html">clCreatePipe</a>
      * @since OpenCL 2.0
      */
-    public static native long nclCreatePipe(long context, long flags, int pipe_packet_size, int pipe_max_packets, long properties, long errcode_ret);
+    public static long nclCreatePipe(long context, long flags, int pipe_packet_size, int pipe_max_packets, long properties, long errcode_ret) {
+        Library.load();
+        return c_clCreatePipe(context, flags, pipe_packet_size, pipe_max_packets, properties, errcode_ret);
+    }
+
+    private static native long c_clCreatePipe(long context, long flags, int pipe_packet_size, int pipe_max_packets, long properties, long errcode_ret);
 
     /**
      * {@code cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_size, cl_uint pipe_max_packets, const cl_pipe_properties *properties, cl_int *errcode_ret)}.
@@ -5505,7 +5741,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithBinary.html">clCreateProgramWithBinary</a>
      * @since OpenCL 1.0
      */
-    public static native long nclCreateProgramWithBinary(long context, int num_devices, long device_list, long lengths, long binaries, long binary_status, long errcode_ret);
+    public static long nclCreateProgramWithBinary(long context, int num_devices, long device_list, long lengths, long binaries, long binary_status, long errcode_ret) {
+        Library.load();
+        return c_clCreateProgramWithBinary(context, num_devices, device_list, lengths, binaries, binary_status, errcode_ret);
+    }
+
+    private static native long c_clCreateProgramWithBinary(long context, int num_devices, long device_list, long lengths, long binaries, long binary_status, long errcode_ret);
 
     /**
      * {@code cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices, const cl_device_id *device_list, const size_t *lengths, const unsigned char *const *binaries, cl_int *binary_status, cl_int *errcode_ret)}.
@@ -5553,7 +5794,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithBuiltInKernels.html">clCreateProgramWithBuiltInKernels</a>
      * @since OpenCL 1.2
      */
-    public static native long nclCreateProgramWithBuiltInKernels(long context, int num_devices, long device_list, long kernel_names, long errcode_ret);
+    public static long nclCreateProgramWithBuiltInKernels(long context, int num_devices, long device_list, long kernel_names, long errcode_ret) {
+        Library.load();
+        return c_clCreateProgramWithBuiltInKernels(context, num_devices, device_list, kernel_names, errcode_ret);
+    }
+
+    private static native long c_clCreateProgramWithBuiltInKernels(long context, int num_devices, long device_list, long kernel_names, long errcode_ret);
 
     /**
      * {@code cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices, const cl_device_id *device_list, const char *kernel_names, cl_int *errcode_ret)}.
@@ -5586,7 +5832,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithIL.html">clCreateProgramWithIL</a>
      * @since OpenCL 2.1
      */
-    public static native long nclCreateProgramWithIL(long context, long il, long length, long errcode_ret);
+    public static long nclCreateProgramWithIL(long context, long il, long length, long errcode_ret) {
+        Library.load();
+        return c_clCreateProgramWithIL(context, il, length, errcode_ret);
+    }
+
+    private static native long c_clCreateProgramWithIL(long context, long il, long length, long errcode_ret);
 
     /**
      * {@code cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length, cl_int *errcode_ret)}.
@@ -5755,7 +6006,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_il_program">clCreateProgramWithILKHR</a>
      * @since cl_khr_il_program
      */
-    public static native long nclCreateProgramWithILKHR(long context, long il, long length, long errcode_ret);
+    public static long nclCreateProgramWithILKHR(long context, long il, long length, long errcode_ret) {
+        Library.load();
+        return c_clCreateProgramWithILKHR(context, il, length, errcode_ret);
+    }
+
+    private static native long c_clCreateProgramWithILKHR(long context, long il, long length, long errcode_ret);
 
     /**
      * {@code cl_program clCreateProgramWithILKHR(cl_context context, const void *il, size_t length, cl_int *errcode_ret)}.
@@ -5924,7 +6180,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithSource.html">clCreateProgramWithSource</a>
      * @since OpenCL 1.0
      */
-    public static native long nclCreateProgramWithSource(long context, int count, long strings, long lengths, long errcode_ret);
+    public static long nclCreateProgramWithSource(long context, int count, long strings, long lengths, long errcode_ret) {
+        Library.load();
+        return c_clCreateProgramWithSource(context, count, strings, lengths, errcode_ret);
+    }
+
+    private static native long c_clCreateProgramWithSource(long context, int count, long strings, long lengths, long errcode_ret);
 
     /**
      * {@code cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char *const *strings, const size_t *lengths, cl_int *errcode_ret)}.
@@ -5955,7 +6216,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html">clCreateSampler</a>
      * @since OpenCL 1.0
      */
-    public static native long nclCreateSampler(long context, int normalize_coords, int addressing_mode, int filter_mode, long errcode_ret);
+    public static long nclCreateSampler(long context, int normalize_coords, int addressing_mode, int filter_mode, long errcode_ret) {
+        Library.load();
+        return c_clCreateSampler(context, normalize_coords, addressing_mode, filter_mode, errcode_ret);
+    }
+
+    private static native long c_clCreateSampler(long context, int normalize_coords, int addressing_mode, int filter_mode, long errcode_ret);
 
     /**
      * {@code cl_sampler clCreateSampler(cl_context context, cl_bool normalize_coords, cl_addressing_mode addressing_mode, cl_filter_mode filter_mode, cl_int *errcode_ret)}.
@@ -5981,7 +6247,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSamplerWithProperties.html">clCreateSamplerWithProperties</a>
      * @since OpenCL 2.0
      */
-    public static native long nclCreateSamplerWithProperties(long context, long sampler_properties, long errcode_ret);
+    public static long nclCreateSamplerWithProperties(long context, long sampler_properties, long errcode_ret) {
+        Library.load();
+        return c_clCreateSamplerWithProperties(context, sampler_properties, errcode_ret);
+    }
+
+    private static native long c_clCreateSamplerWithProperties(long context, long sampler_properties, long errcode_ret);
 
     /**
      * {@code cl_sampler clCreateSamplerWithProperties(cl_context context, const cl_sampler_properties *sampler_properties, cl_int *errcode_ret)}.
@@ -6008,7 +6279,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_semaphore">clCreateSemaphoreWithPropertiesKHR</a>
      * @since cl_khr_semaphore
      */
-    public static native long nclCreateSemaphoreWithPropertiesKHR(long context, long sema_props, long errcode_ret);
+    public static long nclCreateSemaphoreWithPropertiesKHR(long context, long sema_props, long errcode_ret) {
+        Library.load();
+        return c_clCreateSemaphoreWithPropertiesKHR(context, sema_props, errcode_ret);
+    }
+
+    private static native long c_clCreateSemaphoreWithPropertiesKHR(long context, long sema_props, long errcode_ret);
 
     /**
      * {@code cl_semaphore_khr clCreateSemaphoreWithPropertiesKHR(cl_context context, const cl_semaphore_properties_khr *sema_props, cl_int *errcode_ret)}.
@@ -6035,7 +6311,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubBuffer.html">clCreateSubBuffer</a>
      * @since OpenCL 1.1
      */
-    public static native long nclCreateSubBuffer(long buffer, long flags, int buffer_create_type, long buffer_create_info, long errcode_ret);
+    public static long nclCreateSubBuffer(long buffer, long flags, int buffer_create_type, long buffer_create_info, long errcode_ret) {
+        Library.load();
+        return c_clCreateSubBuffer(buffer, flags, buffer_create_type, buffer_create_info, errcode_ret);
+    }
+
+    private static native long c_clCreateSubBuffer(long buffer, long flags, int buffer_create_type, long buffer_create_info, long errcode_ret);
 
     /**
      * {@code cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type buffer_create_type, const void *buffer_create_info, cl_int *errcode_ret)}.
@@ -6063,7 +6344,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html">clCreateSubDevices</a>
      * @since OpenCL 1.2
      */
-    public static native int nclCreateSubDevices(long in_device, long properties, int num_devices, long out_devices, long num_devices_ret);
+    public static int nclCreateSubDevices(long in_device, long properties, int num_devices, long out_devices, long num_devices_ret) {
+        Library.load();
+        return c_clCreateSubDevices(in_device, properties, num_devices, out_devices, num_devices_ret);
+    }
+
+    private static native int c_clCreateSubDevices(long in_device, long properties, int num_devices, long out_devices, long num_devices_ret);
 
     /**
      * {@code cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_property *properties, cl_uint num_devices, cl_device_id *out_devices, cl_uint *num_devices_ret)}.
@@ -6110,7 +6396,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_ext_device_fission">clCreateSubDevicesEXT</a>
      * @since cl_ext_device_fission
      */
-    public static native int nclCreateSubDevicesEXT(long in_device, long properties, int num_entries, long out_devices, long num_devices);
+    public static int nclCreateSubDevicesEXT(long in_device, long properties, int num_entries, long out_devices, long num_devices) {
+        Library.load();
+        return c_clCreateSubDevicesEXT(in_device, properties, num_entries, out_devices, num_devices);
+    }
+
+    private static native int c_clCreateSubDevicesEXT(long in_device, long properties, int num_entries, long out_devices, long num_devices);
 
     /**
      * {@code cl_int clCreateSubDevicesEXT(cl_device_id in_device, const cl_device_partition_property_ext *properties, cl_uint num_entries, cl_device_id *out_devices, cl_uint *num_devices)}.
@@ -6157,7 +6448,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateUserEvent.html">clCreateUserEvent</a>
      * @since OpenCL 1.1
      */
-    public static native long nclCreateUserEvent(long context, long errcode_ret);
+    public static long nclCreateUserEvent(long context, long errcode_ret) {
+        Library.load();
+        return c_clCreateUserEvent(context, errcode_ret);
+    }
+
+    private static native long c_clCreateUserEvent(long context, long errcode_ret);
 
     /**
      * {@code cl_event clCreateUserEvent(cl_context context, cl_int *errcode_ret)}.
@@ -6183,7 +6479,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clDeviceMemAllocINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
-    public static native long nclDeviceMemAllocINTEL(long context, long device, long properties, long size, int alignment, long errcode_ret);
+    public static long nclDeviceMemAllocINTEL(long context, long device, long properties, long size, int alignment, long errcode_ret) {
+        Library.load();
+        return c_clDeviceMemAllocINTEL(context, device, properties, size, alignment, errcode_ret);
+    }
+
+    private static native long c_clDeviceMemAllocINTEL(long context, long device, long properties, long size, int alignment, long errcode_ret);
 
     /**
      * {@code void *clDeviceMemAllocINTEL(cl_context context, cl_device_id device, const cl_mem_properties_intel *properties, size_t size, cl_uint alignment, cl_int *errcode_ret)}.
@@ -6211,7 +6512,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d10_sharing">clEnqueueAcquireD3D10ObjectsKHR</a>
      * @since cl_khr_d3d10_sharing
      */
-    public static native int nclEnqueueAcquireD3D10ObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueAcquireD3D10ObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueAcquireD3D10ObjectsKHR(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueAcquireD3D10ObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueAcquireD3D10ObjectsKHR(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6254,7 +6560,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d11_sharing">clEnqueueAcquireD3D11ObjectsKHR</a>
      * @since cl_khr_d3d11_sharing
      */
-    public static native int nclEnqueueAcquireD3D11ObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueAcquireD3D11ObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueAcquireD3D11ObjectsKHR(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueAcquireD3D11ObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueAcquireD3D11ObjectsKHR(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6297,7 +6608,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing">clEnqueueAcquireDX9MediaSurfacesKHR</a>
      * @since cl_khr_dx9_media_sharing
      */
-    public static native int nclEnqueueAcquireDX9MediaSurfacesKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueAcquireDX9MediaSurfacesKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueAcquireDX9MediaSurfacesKHR(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueAcquireDX9MediaSurfacesKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueAcquireDX9MediaSurfacesKHR(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6340,7 +6656,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueAcquireDX9ObjectsINTEL</a>
      * @since cl_intel_dx9_media_sharing
      */
-    public static native int nclEnqueueAcquireDX9ObjectsINTEL(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueAcquireDX9ObjectsINTEL(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueAcquireDX9ObjectsINTEL(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueAcquireDX9ObjectsINTEL(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueAcquireDX9ObjectsINTEL(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6383,7 +6704,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image">clEnqueueAcquireEGLObjectsKHR</a>
      * @since cl_khr_egl_image
      */
-    public static native int nclEnqueueAcquireEGLObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueAcquireEGLObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueAcquireEGLObjectsKHR(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueAcquireEGLObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueAcquireEGLObjectsKHR(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6426,7 +6752,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_external_memory">clEnqueueAcquireExternalMemObjectsKHR</a>
      * @since cl_khr_external_memory
      */
-    public static native int nclEnqueueAcquireExternalMemObjectsKHR(long command_queue, int num_mem_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueAcquireExternalMemObjectsKHR(long command_queue, int num_mem_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueAcquireExternalMemObjectsKHR(command_queue, num_mem_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueAcquireExternalMemObjectsKHR(long command_queue, int num_mem_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueAcquireExternalMemObjectsKHR(cl_command_queue command_queue, cl_uint num_mem_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6469,7 +6800,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clEnqueueAcquireGLObjects</a>
      * @since cl_khr_gl_sharing
      */
-    public static native int nclEnqueueAcquireGLObjects(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueAcquireGLObjects(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueAcquireGLObjects(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueAcquireGLObjects(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueAcquireGLObjects(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6512,7 +6848,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueAcquireGrallocObjectsIMG</a>
      * @since cl_img_use_gralloc_ptr
      */
-    public static native int nclEnqueueAcquireGrallocObjectsIMG(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueAcquireGrallocObjectsIMG(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueAcquireGrallocObjectsIMG(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueAcquireGrallocObjectsIMG(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueAcquireGrallocObjectsIMG(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6555,7 +6896,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueBarrier.html">clEnqueueBarrier</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueBarrier(long command_queue);
+    public static int nclEnqueueBarrier(long command_queue) {
+        Library.load();
+        return c_clEnqueueBarrier(command_queue);
+    }
+
+    private static native int c_clEnqueueBarrier(long command_queue);
 
     /**
      * {@code cl_int clEnqueueBarrier(cl_command_queue command_queue)}.
@@ -6575,7 +6921,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueBarrierWithWaitList.html">clEnqueueBarrierWithWaitList</a>
      * @since OpenCL 1.2
      */
-    public static native int nclEnqueueBarrierWithWaitList(long command_queue, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueBarrierWithWaitList(long command_queue, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueBarrierWithWaitList(command_queue, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueBarrierWithWaitList(long command_queue, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueBarrierWithWaitList(cl_command_queue command_queue, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6614,7 +6965,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clEnqueueCommandBufferKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclEnqueueCommandBufferKHR(int num_queues, long queues, long command_buffer, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueCommandBufferKHR(int num_queues, long queues, long command_buffer, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueCommandBufferKHR(num_queues, queues, command_buffer, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueCommandBufferKHR(int num_queues, long queues, long command_buffer, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueCommandBufferKHR(cl_uint num_queues, cl_command_queue *queues, cl_command_buffer_khr command_buffer, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6656,7 +7012,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBuffer.html">clEnqueueCopyBuffer</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueCopyBuffer(long command_queue, long src_buffer, long dst_buffer, long src_offset, long dst_offset, long cb, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueCopyBuffer(long command_queue, long src_buffer, long dst_buffer, long src_offset, long dst_offset, long cb, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueCopyBuffer(command_queue, src_buffer, dst_buffer, src_offset, dst_offset, cb, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueCopyBuffer(long command_queue, long src_buffer, long dst_buffer, long src_offset, long dst_offset, long cb, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_buffer, size_t src_offset, size_t dst_offset, size_t cb, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6697,7 +7058,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferRect.html">clEnqueueCopyBufferRect</a>
      * @since OpenCL 1.1
      */
-    public static native int nclEnqueueCopyBufferRect(long command_queue, long src_buffer, long dst_buffer, long src_origin, long dst_origin, long region, long src_row_pitch, long src_slice_pitch, long dst_row_pitch, long dst_slice_pitch, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueCopyBufferRect(long command_queue, long src_buffer, long dst_buffer, long src_origin, long dst_origin, long region, long src_row_pitch, long src_slice_pitch, long dst_row_pitch, long dst_slice_pitch, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueCopyBufferRect(command_queue, src_buffer, dst_buffer, src_origin, dst_origin, region, src_row_pitch, src_slice_pitch, dst_row_pitch, dst_slice_pitch, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueCopyBufferRect(long command_queue, long src_buffer, long dst_buffer, long src_origin, long dst_origin, long region, long src_row_pitch, long src_slice_pitch, long dst_row_pitch, long dst_slice_pitch, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_buffer, const size_t *src_origin, const size_t *dst_origin, const size_t *region, size_t src_row_pitch, size_t src_slice_pitch, size_t dst_row_pitch, size_t dst_slice_pitch, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6744,7 +7110,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferToImage.html">clEnqueueCopyBufferToImage</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueCopyBufferToImage(long command_queue, long src_buffer, long dst_image, long src_offset, long dst_origin, long region, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueCopyBufferToImage(long command_queue, long src_buffer, long dst_image, long src_offset, long dst_origin, long region, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueCopyBufferToImage(command_queue, src_buffer, dst_image, src_offset, dst_origin, region, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueCopyBufferToImage(long command_queue, long src_buffer, long dst_image, long src_offset, long dst_origin, long region, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueCopyBufferToImage(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_image, size_t src_offset, const size_t *dst_origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6789,7 +7160,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImage.html">clEnqueueCopyImage</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueCopyImage(long command_queue, long src_image, long dst_image, long src_origin, long dst_origin, long region, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueCopyImage(long command_queue, long src_image, long dst_image, long src_origin, long dst_origin, long region, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueCopyImage(command_queue, src_image, dst_image, src_origin, dst_origin, region, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueCopyImage(long command_queue, long src_image, long dst_image, long src_origin, long dst_origin, long region, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_mem dst_image, const size_t *src_origin, const size_t *dst_origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6836,7 +7212,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImageToBuffer.html">clEnqueueCopyImageToBuffer</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueCopyImageToBuffer(long command_queue, long src_image, long dst_buffer, long src_origin, long region, long dst_offset, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueCopyImageToBuffer(long command_queue, long src_image, long dst_buffer, long src_origin, long region, long dst_offset, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueCopyImageToBuffer(command_queue, src_image, dst_buffer, src_origin, region, dst_offset, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueCopyImageToBuffer(long command_queue, long src_image, long dst_buffer, long src_origin, long region, long dst_offset, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueCopyImageToBuffer(cl_command_queue command_queue, cl_mem src_image, cl_mem dst_buffer, const size_t *src_origin, const size_t *region, size_t dst_offset, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -6881,7 +7262,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillBuffer.html">clEnqueueFillBuffer</a>
      * @since OpenCL 1.2
      */
-    public static native int nclEnqueueFillBuffer(long command_queue, long buffer, long pattern, long pattern_size, long offset, long size, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueFillBuffer(long command_queue, long buffer, long pattern, long pattern_size, long offset, long size, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueFillBuffer(command_queue, buffer, pattern, pattern_size, offset, size, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueFillBuffer(long command_queue, long buffer, long pattern, long pattern_size, long offset, long size, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const void *pattern, size_t pattern_size, size_t offset, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -7351,7 +7737,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html">clEnqueueFillImage</a>
      * @since OpenCL 1.2
      */
-    public static native int nclEnqueueFillImage(long command_queue, long image, long fill_color, long origin, long region, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueFillImage(long command_queue, long image, long fill_color, long origin, long region, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueFillImage(command_queue, image, fill_color, origin, region, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueFillImage(long command_queue, long image, long fill_color, long origin, long region, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -7625,7 +8016,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueGenerateMipmapIMG</a>
      * @since cl_img_generate_mipmap
      */
-    public static native int nclEnqueueGenerateMipmapIMG(long command_queue, long src_image, long dst_image, int mipmap_filter_mode, long array_region, long mip_region, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueGenerateMipmapIMG(long command_queue, long src_image, long dst_image, int mipmap_filter_mode, long array_region, long mip_region, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueGenerateMipmapIMG(command_queue, src_image, dst_image, mipmap_filter_mode, array_region, mip_region, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueGenerateMipmapIMG(long command_queue, long src_image, long dst_image, int mipmap_filter_mode, long array_region, long mip_region, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueGenerateMipmapIMG(cl_command_queue command_queue, cl_mem src_image, cl_mem dst_image, cl_mipmap_filter_mode_img mipmap_filter_mode, const size_t *array_region, const size_t *mip_region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -7668,7 +8064,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html">clEnqueueMapBuffer</a>
      * @since OpenCL 1.0
      */
-    public static native long nclEnqueueMapBuffer(long command_queue, long buffer, int blocking_map, long map_flags, long offset, long size, int num_events_in_wait_list, long event_wait_list, long event, long errcode_ret);
+    public static long nclEnqueueMapBuffer(long command_queue, long buffer, int blocking_map, long map_flags, long offset, long size, int num_events_in_wait_list, long event_wait_list, long event, long errcode_ret) {
+        Library.load();
+        return c_clEnqueueMapBuffer(command_queue, buffer, blocking_map, map_flags, offset, size, num_events_in_wait_list, event_wait_list, event, errcode_ret);
+    }
+
+    private static native long c_clEnqueueMapBuffer(long command_queue, long buffer, int blocking_map, long map_flags, long offset, long size, int num_events_in_wait_list, long event_wait_list, long event, long errcode_ret);
 
     /**
      * {@code void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_map, cl_map_flags map_flags, size_t offset, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event, cl_int *errcode_ret)}.
@@ -7711,7 +8112,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapImage.html">clEnqueueMapImage</a>
      * @since OpenCL 1.0
      */
-    public static native long nclEnqueueMapImage(long command_queue, long image, int blocking_map, long map_flags, long origin, long region, long image_row_pitch, long image_slice_pitch, int num_events_in_wait_list, long event_wait_list, long event, long errcode_ret);
+    public static long nclEnqueueMapImage(long command_queue, long image, int blocking_map, long map_flags, long origin, long region, long image_row_pitch, long image_slice_pitch, int num_events_in_wait_list, long event_wait_list, long event, long errcode_ret) {
+        Library.load();
+        return c_clEnqueueMapImage(command_queue, image, blocking_map, map_flags, origin, region, image_row_pitch, image_slice_pitch, num_events_in_wait_list, event_wait_list, event, errcode_ret);
+    }
+
+    private static native long c_clEnqueueMapImage(long command_queue, long image, int blocking_map, long map_flags, long origin, long region, long image_row_pitch, long image_slice_pitch, int num_events_in_wait_list, long event_wait_list, long event, long errcode_ret);
 
     /**
      * {@code void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_map, cl_map_flags map_flags, const size_t *origin, const size_t *region, size_t *image_row_pitch, size_t *image_slice_pitch, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event, cl_int *errcode_ret)}.
@@ -7766,7 +8172,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMarker.html">clEnqueueMarker</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueMarker(long command_queue, long event);
+    public static int nclEnqueueMarker(long command_queue, long event) {
+        Library.load();
+        return c_clEnqueueMarker(command_queue, event);
+    }
+
+    private static native int c_clEnqueueMarker(long command_queue, long event);
 
     /**
      * {@code cl_int clEnqueueMarker(cl_command_queue command_queue, cl_event *event)}.
@@ -7793,7 +8204,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMarkerWithWaitList.html">clEnqueueMarkerWithWaitList</a>
      * @since OpenCL 1.2
      */
-    public static native int nclEnqueueMarkerWithWaitList(long command_queue, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueMarkerWithWaitList(long command_queue, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueMarkerWithWaitList(command_queue, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueMarkerWithWaitList(long command_queue, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueMarkerWithWaitList(cl_command_queue command_queue, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -7832,7 +8248,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemAdviseINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
-    public static native int nclEnqueueMemAdviseINTEL(long command_queue, long ptr, long size, int advice, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueMemAdviseINTEL(long command_queue, long ptr, long size, int advice, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueMemAdviseINTEL(command_queue, ptr, size, advice, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueMemAdviseINTEL(long command_queue, long ptr, long size, int advice, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueMemAdviseINTEL(cl_command_queue command_queue, const void *ptr, size_t size, cl_mem_advice_intel advice, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -7871,7 +8292,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
-    public static native int nclEnqueueMemFillINTEL(long command_queue, long dst_ptr, long pattern, long pattern_size, long size, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueMemFillINTEL(long command_queue, long dst_ptr, long pattern, long pattern_size, long size, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueMemFillINTEL(command_queue, dst_ptr, pattern, pattern_size, size, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueMemFillINTEL(long command_queue, long dst_ptr, long pattern, long pattern_size, long size, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueMemFillINTEL(cl_command_queue command_queue, void *dst_ptr, const void *pattern, size_t pattern_size, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -8328,7 +8754,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemcpyINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
-    public static native int nclEnqueueMemcpyINTEL(long command_queue, int blocking, long dst_ptr, long src_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueMemcpyINTEL(long command_queue, int blocking, long dst_ptr, long src_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueMemcpyINTEL(command_queue, blocking, dst_ptr, src_ptr, size, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueMemcpyINTEL(long command_queue, int blocking, long dst_ptr, long src_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueMemcpyINTEL(cl_command_queue command_queue, cl_bool blocking, void *dst_ptr, const void *src_ptr, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -8367,7 +8798,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemsetINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
-    public static native int nclEnqueueMemsetINTEL(long command_queue, long dst_ptr, int value, long size, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueMemsetINTEL(long command_queue, long dst_ptr, int value, long size, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueMemsetINTEL(command_queue, dst_ptr, value, size, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueMemsetINTEL(long command_queue, long dst_ptr, int value, long size, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueMemsetINTEL(cl_command_queue command_queue, void *dst_ptr, cl_int value, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -8406,7 +8842,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMigrateMemINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
-    public static native int nclEnqueueMigrateMemINTEL(long command_queue, long ptr, long size, long flags, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueMigrateMemINTEL(long command_queue, long ptr, long size, long flags, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueMigrateMemINTEL(command_queue, ptr, size, flags, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueMigrateMemINTEL(long command_queue, long ptr, long size, long flags, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueMigrateMemINTEL(cl_command_queue command_queue, const void *ptr, size_t size, cl_mem_migration_flags flags, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -8445,7 +8886,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_ext_migrate_memobject">clEnqueueMigrateMemObjectEXT</a>
      * @since cl_ext_migrate_memobject
      */
-    public static native int nclEnqueueMigrateMemObjectEXT(long command_queue, int num_mem_objects, long mem_objects, long flags, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueMigrateMemObjectEXT(long command_queue, int num_mem_objects, long mem_objects, long flags, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueMigrateMemObjectEXT(command_queue, num_mem_objects, mem_objects, flags, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueMigrateMemObjectEXT(long command_queue, int num_mem_objects, long mem_objects, long flags, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueMigrateMemObjectEXT(cl_command_queue command_queue, cl_uint num_mem_objects, const cl_mem *mem_objects, cl_mem_migration_flags_ext flags, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -8488,7 +8934,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMigrateMemObjects.html">clEnqueueMigrateMemObjects</a>
      * @since OpenCL 1.2
      */
-    public static native int nclEnqueueMigrateMemObjects(long command_queue, int num_mem_objects, long mem_objects, long flags, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueMigrateMemObjects(long command_queue, int num_mem_objects, long mem_objects, long flags, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueMigrateMemObjects(command_queue, num_mem_objects, mem_objects, flags, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueMigrateMemObjects(long command_queue, int num_mem_objects, long mem_objects, long flags, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_mem_objects, const cl_mem *mem_objects, cl_mem_migration_flags flags, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -8531,7 +8982,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNDRangeKernel.html">clEnqueueNDRangeKernel</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueNDRangeKernel(long command_queue, long kernel, int work_dim, long global_work_offset, long global_work_size, long local_work_size, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueNDRangeKernel(long command_queue, long kernel, int work_dim, long global_work_offset, long global_work_size, long local_work_size, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueNDRangeKernel(command_queue, kernel, work_dim, global_work_offset, global_work_size, local_work_size, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueNDRangeKernel(long command_queue, long kernel, int work_dim, long global_work_offset, long global_work_size, long local_work_size, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim, const size_t *global_work_offset, const size_t *global_work_size, const size_t *local_work_size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -8579,7 +9035,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNativeKernel.html">clEnqueueNativeKernel</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueNativeKernel(long command_queue, long user_func, long args, long cb_args, int num_mem_objects, long mem_list, long args_mem_loc, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueNativeKernel(long command_queue, long user_func, long args, long cb_args, int num_mem_objects, long mem_list, long args_mem_loc, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueNativeKernel(command_queue, user_func, args, cb_args, num_mem_objects, mem_list, args_mem_loc, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueNativeKernel(long command_queue, long user_func, long args, long cb_args, int num_mem_objects, long mem_list, long args_mem_loc, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void (*user_func)(void *arg1), void *args, size_t cb_args, cl_uint num_mem_objects, const cl_mem *mem_list, const void *const *args_mem_loc, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -8628,7 +9089,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBuffer.html">clEnqueueReadBuffer</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueReadBuffer(long command_queue, long buffer, int blocking_read, long offset, long cb, long ptr, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueReadBuffer(long command_queue, long buffer, int blocking_read, long offset, long cb, long ptr, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueReadBuffer(command_queue, buffer, blocking_read, offset, cb, ptr, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueReadBuffer(long command_queue, long buffer, int blocking_read, long offset, long cb, long ptr, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, size_t offset, size_t cb, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -8894,7 +9360,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html">clEnqueueReadBufferRect</a>
      * @since OpenCL 1.1
      */
-    public static native int nclEnqueueReadBufferRect(long command_queue, long buffer, int blocking_read, long buffer_origin, long host_origin, long region, long buffer_row_pitch, long buffer_slc_pitch, long host_row_pitch, long host_slc_pitch, long ptr, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueReadBufferRect(long command_queue, long buffer, int blocking_read, long buffer_origin, long host_origin, long region, long buffer_row_pitch, long buffer_slc_pitch, long host_row_pitch, long host_slc_pitch, long ptr, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueReadBufferRect(command_queue, buffer, blocking_read, buffer_origin, host_origin, region, buffer_row_pitch, buffer_slc_pitch, host_row_pitch, host_slc_pitch, ptr, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueReadBufferRect(long command_queue, long buffer, int blocking_read, long buffer_origin, long host_origin, long region, long buffer_row_pitch, long buffer_slc_pitch, long host_row_pitch, long host_slc_pitch, long ptr, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9188,7 +9659,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueReadHostPipeINTEL</a>
      * @since cl_intel_program_scope_host_pipe
      */
-    public static native int nclEnqueueReadHostPipeINTEL(long queue, long program, long pipe_symbol, int blocking_read, long ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueReadHostPipeINTEL(long queue, long program, long pipe_symbol, int blocking_read, long ptr, long size, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueReadHostPipeINTEL(queue, program, pipe_symbol, blocking_read, ptr, size, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueReadHostPipeINTEL(long queue, long program, long pipe_symbol, int blocking_read, long ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueReadHostPipeINTEL(cl_command_queue queue, cl_program program, const char *pipe_symbol, cl_bool blocking_read, void *ptr, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9234,7 +9710,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html">clEnqueueReadImage</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueReadImage(long command_queue, long image, int blocking_read, long origin, long region, long row_pitch, long slice_pitch, long ptr, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueReadImage(long command_queue, long image, int blocking_read, long origin, long region, long row_pitch, long slice_pitch, long ptr, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueReadImage(command_queue, image, blocking_read, origin, region, row_pitch, slice_pitch, ptr, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueReadImage(long command_queue, long image, int blocking_read, long origin, long region, long row_pitch, long slice_pitch, long ptr, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_read, const size_t *origin, const size_t *region, size_t row_pitch, size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9514,7 +9995,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d10_sharing">clEnqueueReleaseD3D10ObjectsKHR</a>
      * @since cl_khr_d3d10_sharing
      */
-    public static native int nclEnqueueReleaseD3D10ObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueReleaseD3D10ObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueReleaseD3D10ObjectsKHR(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueReleaseD3D10ObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueReleaseD3D10ObjectsKHR(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9557,7 +10043,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d11_sharing">clEnqueueReleaseD3D11ObjectsKHR</a>
      * @since cl_khr_d3d11_sharing
      */
-    public static native int nclEnqueueReleaseD3D11ObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueReleaseD3D11ObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueReleaseD3D11ObjectsKHR(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueReleaseD3D11ObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueReleaseD3D11ObjectsKHR(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9600,7 +10091,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing">clEnqueueReleaseDX9MediaSurfacesKHR</a>
      * @since cl_khr_dx9_media_sharing
      */
-    public static native int nclEnqueueReleaseDX9MediaSurfacesKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueReleaseDX9MediaSurfacesKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueReleaseDX9MediaSurfacesKHR(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueReleaseDX9MediaSurfacesKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueReleaseDX9MediaSurfacesKHR(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9643,7 +10139,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueReleaseDX9ObjectsINTEL</a>
      * @since cl_intel_dx9_media_sharing
      */
-    public static native int nclEnqueueReleaseDX9ObjectsINTEL(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueReleaseDX9ObjectsINTEL(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueReleaseDX9ObjectsINTEL(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueReleaseDX9ObjectsINTEL(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueReleaseDX9ObjectsINTEL(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9686,7 +10187,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image">clEnqueueReleaseEGLObjectsKHR</a>
      * @since cl_khr_egl_image
      */
-    public static native int nclEnqueueReleaseEGLObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueReleaseEGLObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueReleaseEGLObjectsKHR(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueReleaseEGLObjectsKHR(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueReleaseEGLObjectsKHR(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9729,7 +10235,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_external_memory">clEnqueueReleaseExternalMemObjectsKHR</a>
      * @since cl_khr_external_memory
      */
-    public static native int nclEnqueueReleaseExternalMemObjectsKHR(long command_queue, int num_mem_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueReleaseExternalMemObjectsKHR(long command_queue, int num_mem_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueReleaseExternalMemObjectsKHR(command_queue, num_mem_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueReleaseExternalMemObjectsKHR(long command_queue, int num_mem_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueReleaseExternalMemObjectsKHR(cl_command_queue command_queue, cl_uint num_mem_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9772,7 +10283,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clEnqueueReleaseGLObjects</a>
      * @since cl_khr_gl_sharing
      */
-    public static native int nclEnqueueReleaseGLObjects(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueReleaseGLObjects(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueReleaseGLObjects(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueReleaseGLObjects(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueReleaseGLObjects(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9815,7 +10331,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueReleaseGrallocObjectsIMG</a>
      * @since cl_img_use_gralloc_ptr
      */
-    public static native int nclEnqueueReleaseGrallocObjectsIMG(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueReleaseGrallocObjectsIMG(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueReleaseGrallocObjectsIMG(command_queue, num_objects, mem_objects, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueReleaseGrallocObjectsIMG(long command_queue, int num_objects, long mem_objects, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueReleaseGrallocObjectsIMG(cl_command_queue command_queue, cl_uint num_objects, const cl_mem *mem_objects, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9858,7 +10379,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMFree.html">clEnqueueSVMFree</a>
      * @since OpenCL 2.0
      */
-    public static native int nclEnqueueSVMFree(long command_queue, int num_svm_pointers, long svm_pointers, long pfn_free_func, long user_data, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueSVMFree(long command_queue, int num_svm_pointers, long svm_pointers, long pfn_free_func, long user_data, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueSVMFree(command_queue, num_svm_pointers, svm_pointers, pfn_free_func, user_data, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueSVMFree(long command_queue, int num_svm_pointers, long svm_pointers, long pfn_free_func, long user_data, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers, const void *const *svm_pointers, void (*pfn_free_func)(cl_command_queue queue, cl_uint num_svm_pointers, void **svm_pointers, void *user_data), void *user_data, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9903,7 +10429,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueSVMFreeARM</a>
      * @since cl_arm_shared_virtual_memory
      */
-    public static native int nclEnqueueSVMFreeARM(long command_queue, int num_svm_pointers, long svm_pointers, long pfn_free_func, long user_data, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueSVMFreeARM(long command_queue, int num_svm_pointers, long svm_pointers, long pfn_free_func, long user_data, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueSVMFreeARM(command_queue, num_svm_pointers, svm_pointers, pfn_free_func, user_data, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueSVMFreeARM(long command_queue, int num_svm_pointers, long svm_pointers, long pfn_free_func, long user_data, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueSVMFreeARM(cl_command_queue command_queue, cl_uint num_svm_pointers, void **svm_pointers, void (*pfn_free_func)(cl_command_queue queue, cl_uint num_svm_pointers, void **svm_pointers, void *user_data), void *user_data, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9948,7 +10479,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMap.html">clEnqueueSVMMap</a>
      * @since OpenCL 2.0
      */
-    public static native int nclEnqueueSVMMap(long command_queue, int blocking_map, long flags, long svm_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueSVMMap(long command_queue, int blocking_map, long flags, long svm_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueSVMMap(command_queue, blocking_map, flags, svm_ptr, size, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueSVMMap(long command_queue, int blocking_map, long flags, long svm_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_map_flags flags, void *svm_ptr, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -9991,7 +10527,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueSVMMapARM</a>
      * @since cl_arm_shared_virtual_memory
      */
-    public static native int nclEnqueueSVMMapARM(long command_queue, int blocking_map, long flags, long svm_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueSVMMapARM(long command_queue, int blocking_map, long flags, long svm_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueSVMMapARM(command_queue, blocking_map, flags, svm_ptr, size, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueSVMMapARM(long command_queue, int blocking_map, long flags, long svm_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueSVMMapARM(cl_command_queue command_queue, cl_bool blocking_map, cl_map_flags flags, void *svm_ptr, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -10034,7 +10575,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemFill.html">clEnqueueSVMMemFill</a>
      * @since OpenCL 2.0
      */
-    public static native int nclEnqueueSVMMemFill(long command_queue, long svm_ptr, long pattern, long pattern_size, long size, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueSVMMemFill(long command_queue, long svm_ptr, long pattern, long pattern_size, long size, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueSVMMemFill(command_queue, svm_ptr, pattern, pattern_size, size, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueSVMMemFill(long command_queue, long svm_ptr, long pattern, long pattern_size, long size, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const void *pattern, size_t pattern_size, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -10543,7 +11089,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueSVMMemFillARM</a>
      * @since cl_arm_shared_virtual_memory
      */
-    public static native int nclEnqueueSVMMemFillARM(long command_queue, long svm_ptr, long pattern, long pattern_size, long size, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueSVMMemFillARM(long command_queue, long svm_ptr, long pattern, long pattern_size, long size, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueSVMMemFillARM(command_queue, svm_ptr, pattern, pattern_size, size, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueSVMMemFillARM(long command_queue, long svm_ptr, long pattern, long pattern_size, long size, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueSVMMemFillARM(cl_command_queue command_queue, void *svm_ptr, const void *pattern, size_t pattern_size, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -11052,7 +11603,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemcpy.html">clEnqueueSVMMemcpy</a>
      * @since OpenCL 2.0
      */
-    public static native int nclEnqueueSVMMemcpy(long command_queue, int blocking_copy, long dst_ptr, long src_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueSVMMemcpy(long command_queue, int blocking_copy, long dst_ptr, long src_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueSVMMemcpy(command_queue, blocking_copy, dst_ptr, src_ptr, size, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueSVMMemcpy(long command_queue, int blocking_copy, long dst_ptr, long src_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy, void *dst_ptr, const void *src_ptr, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -11098,7 +11654,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueSVMMemcpyARM</a>
      * @since cl_arm_shared_virtual_memory
      */
-    public static native int nclEnqueueSVMMemcpyARM(long command_queue, int blocking_copy, long dst_ptr, long src_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueSVMMemcpyARM(long command_queue, int blocking_copy, long dst_ptr, long src_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueSVMMemcpyARM(command_queue, blocking_copy, dst_ptr, src_ptr, size, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueSVMMemcpyARM(long command_queue, int blocking_copy, long dst_ptr, long src_ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueSVMMemcpyARM(cl_command_queue command_queue, cl_bool blocking_copy, void *dst_ptr, const void *src_ptr, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -11144,7 +11705,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMigrateMem.html">clEnqueueSVMMigrateMem</a>
      * @since OpenCL 2.1
      */
-    public static native int nclEnqueueSVMMigrateMem(long command_queue, int num_svm_pointers, long svm_pointers, long sizes, long flags, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueSVMMigrateMem(long command_queue, int num_svm_pointers, long svm_pointers, long sizes, long flags, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueSVMMigrateMem(command_queue, num_svm_pointers, svm_pointers, sizes, flags, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueSVMMigrateMem(long command_queue, int num_svm_pointers, long svm_pointers, long sizes, long flags, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers, const void *const *svm_pointers, const size_t *sizes, cl_mem_migration_flags flags, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -11188,7 +11754,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMUnmap.html">clEnqueueSVMUnmap</a>
      * @since OpenCL 2.0
      */
-    public static native int nclEnqueueSVMUnmap(long command_queue, long svm_ptr, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueSVMUnmap(long command_queue, long svm_ptr, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueSVMUnmap(command_queue, svm_ptr, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueSVMUnmap(long command_queue, long svm_ptr, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -11229,7 +11800,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueSVMUnmapARM</a>
      * @since cl_arm_shared_virtual_memory
      */
-    public static native int nclEnqueueSVMUnmapARM(long command_queue, long svm_ptr, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueSVMUnmapARM(long command_queue, long svm_ptr, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueSVMUnmapARM(command_queue, svm_ptr, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueSVMUnmapARM(long command_queue, long svm_ptr, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueSVMUnmapARM(cl_command_queue command_queue, void *svm_ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -11270,7 +11846,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_semaphore">clEnqueueSignalSemaphoresKHR</a>
      * @since cl_khr_semaphore
      */
-    public static native int nclEnqueueSignalSemaphoresKHR(long command_queue, int num_sema_objects, long sema_objects, long sema_payload_list, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueSignalSemaphoresKHR(long command_queue, int num_sema_objects, long sema_objects, long sema_payload_list, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueSignalSemaphoresKHR(command_queue, num_sema_objects, sema_objects, sema_payload_list, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueSignalSemaphoresKHR(long command_queue, int num_sema_objects, long sema_objects, long sema_payload_list, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueSignalSemaphoresKHR(cl_command_queue command_queue, cl_uint num_sema_objects, const cl_semaphore_khr *sema_objects, const cl_semaphore_payload_khr *sema_payload_list, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -11315,7 +11896,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueTask.html">clEnqueueTask</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueTask(long command_queue, long kernel, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueTask(long command_queue, long kernel, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueTask(command_queue, kernel, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueTask(long command_queue, long kernel, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -11355,7 +11941,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueUnmapMemObject.html">clEnqueueUnmapMemObject</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueUnmapMemObject(long command_queue, long memobj, long mapped_ptr, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueUnmapMemObject(long command_queue, long memobj, long mapped_ptr, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueUnmapMemObject(command_queue, memobj, mapped_ptr, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueUnmapMemObject(long command_queue, long memobj, long mapped_ptr, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, void *mapped_ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -11397,7 +11988,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWaitForEvents.html">clEnqueueWaitForEvents</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueWaitForEvents(long command_queue, int num_events, long event_list);
+    public static int nclEnqueueWaitForEvents(long command_queue, int num_events, long event_list) {
+        Library.load();
+        return c_clEnqueueWaitForEvents(command_queue, num_events, event_list);
+    }
+
+    private static native int c_clEnqueueWaitForEvents(long command_queue, int num_events, long event_list);
 
     /**
      * {@code cl_int clEnqueueWaitForEvents(cl_command_queue command_queue, cl_uint num_events, cl_event *event_list)}.
@@ -11425,7 +12021,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_semaphore">clEnqueueWaitSemaphoresKHR</a>
      * @since cl_khr_semaphore
      */
-    public static native int nclEnqueueWaitSemaphoresKHR(long command_queue, int num_sema_objects, long sema_objects, long sema_payload_list, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueWaitSemaphoresKHR(long command_queue, int num_sema_objects, long sema_objects, long sema_payload_list, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueWaitSemaphoresKHR(command_queue, num_sema_objects, sema_objects, sema_payload_list, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueWaitSemaphoresKHR(long command_queue, int num_sema_objects, long sema_objects, long sema_payload_list, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueWaitSemaphoresKHR(cl_command_queue command_queue, cl_uint num_sema_objects, const cl_semaphore_khr *sema_objects, const cl_semaphore_payload_khr *sema_payload_list, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -11470,7 +12071,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBuffer.html">clEnqueueWriteBuffer</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueWriteBuffer(long command_queue, long buffer, int blocking_write, long offset, long cb, long ptr, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueWriteBuffer(long command_queue, long buffer, int blocking_write, long offset, long cb, long ptr, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueWriteBuffer(command_queue, buffer, blocking_write, offset, cb, ptr, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueWriteBuffer(long command_queue, long buffer, int blocking_write, long offset, long cb, long ptr, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write, size_t offset, size_t cb, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -11730,7 +12336,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html">clEnqueueWriteBufferRect</a>
      * @since OpenCL 1.1
      */
-    public static native int nclEnqueueWriteBufferRect(long command_queue, long buffer, int blocking_write, long buffer_origin, long host_origin, long region, long buffer_row_pitch, long buffer_slc_pitch, long host_row_pitch, long host_slc_pitch, long ptr, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueWriteBufferRect(long command_queue, long buffer, int blocking_write, long buffer_origin, long host_origin, long region, long buffer_row_pitch, long buffer_slc_pitch, long host_row_pitch, long host_slc_pitch, long ptr, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueWriteBufferRect(command_queue, buffer, blocking_write, buffer_origin, host_origin, region, buffer_row_pitch, buffer_slc_pitch, host_row_pitch, host_slc_pitch, ptr, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueWriteBufferRect(long command_queue, long buffer, int blocking_write, long buffer_origin, long host_origin, long region, long buffer_row_pitch, long buffer_slc_pitch, long host_row_pitch, long host_slc_pitch, long ptr, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -12018,7 +12629,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueWriteHostPipeINTEL</a>
      * @since cl_intel_program_scope_host_pipe
      */
-    public static native int nclEnqueueWriteHostPipeINTEL(long queue, long program, long pipe_symbol, int blocking_write, long ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueWriteHostPipeINTEL(long queue, long program, long pipe_symbol, int blocking_write, long ptr, long size, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueWriteHostPipeINTEL(queue, program, pipe_symbol, blocking_write, ptr, size, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueWriteHostPipeINTEL(long queue, long program, long pipe_symbol, int blocking_write, long ptr, long size, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueWriteHostPipeINTEL(cl_command_queue queue, cl_program program, const char *pipe_symbol, cl_bool blocking_write, const void *ptr, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -12064,7 +12680,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html">clEnqueueWriteImage</a>
      * @since OpenCL 1.0
      */
-    public static native int nclEnqueueWriteImage(long command_queue, long image, int blocking_write, long origin, long region, long input_row_pitch, long input_slice_pitch, long ptr, int num_events_in_wait_list, long event_wait_list, long event);
+    public static int nclEnqueueWriteImage(long command_queue, long image, int blocking_write, long origin, long region, long input_row_pitch, long input_slice_pitch, long ptr, int num_events_in_wait_list, long event_wait_list, long event) {
+        Library.load();
+        return c_clEnqueueWriteImage(command_queue, image, blocking_write, origin, region, input_row_pitch, input_slice_pitch, ptr, num_events_in_wait_list, event_wait_list, event);
+    }
+
+    private static native int c_clEnqueueWriteImage(long command_queue, long image, int blocking_write, long origin, long region, long input_row_pitch, long input_slice_pitch, long ptr, int num_events_in_wait_list, long event_wait_list, long event);
 
     /**
      * {@code cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_write, const size_t *origin, const size_t *region, size_t input_row_pitch, size_t input_slice_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
@@ -12338,7 +12959,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clFinalizeCommandBufferKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclFinalizeCommandBufferKHR(long command_buffer);
+    public static int nclFinalizeCommandBufferKHR(long command_buffer) {
+        Library.load();
+        return c_clFinalizeCommandBufferKHR(command_buffer);
+    }
+
+    private static native int c_clFinalizeCommandBufferKHR(long command_buffer);
 
     /**
      * {@code cl_int clFinalizeCommandBufferKHR(cl_command_buffer_khr command_buffer)}.
@@ -12358,7 +12984,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFinish.html">clFinish</a>
      * @since OpenCL 1.0
      */
-    public static native int nclFinish(long command_queue);
+    public static int nclFinish(long command_queue) {
+        Library.load();
+        return c_clFinish(command_queue);
+    }
+
+    private static native int c_clFinish(long command_queue);
 
     /**
      * {@code cl_int clFinish(cl_command_queue command_queue)}.
@@ -12378,7 +13009,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFlush.html">clFlush</a>
      * @since OpenCL 1.0
      */
-    public static native int nclFlush(long command_queue);
+    public static int nclFlush(long command_queue) {
+        Library.load();
+        return c_clFlush(command_queue);
+    }
+
+    private static native int c_clFlush(long command_queue);
 
     /**
      * {@code cl_int clFlush(cl_command_queue command_queue)}.
@@ -12398,7 +13034,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clGetAcceleratorInfoINTEL</a>
      * @since cl_intel_accelerator
      */
-    public static native int nclGetAcceleratorInfoINTEL(long accelerator, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetAcceleratorInfoINTEL(long accelerator, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetAcceleratorInfoINTEL(accelerator, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetAcceleratorInfoINTEL(long accelerator, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetAcceleratorInfoINTEL(cl_accelerator_intel accelerator, cl_accelerator_info_intel param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -12488,7 +13129,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clGetCommandBufferInfoKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclGetCommandBufferInfoKHR(long command_buffer, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetCommandBufferInfoKHR(long command_buffer, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetCommandBufferInfoKHR(command_buffer, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetCommandBufferInfoKHR(long command_buffer, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetCommandBufferInfoKHR(cl_command_buffer_khr command_buffer, cl_command_buffer_info_khr param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -12578,7 +13224,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html">clGetCommandQueueInfo</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetCommandQueueInfo(long command_queue, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetCommandQueueInfo(long command_queue, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetCommandQueueInfo(command_queue, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetCommandQueueInfo(long command_queue, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -12668,7 +13319,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html">clGetContextInfo</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetContextInfo(long context, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetContextInfo(long context, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetContextInfo(context, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetContextInfo(long context, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetContextInfo(cl_context context, cl_context_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -12758,7 +13414,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceAndHostTimer.html">clGetDeviceAndHostTimer</a>
      * @since OpenCL 2.1
      */
-    public static native int nclGetDeviceAndHostTimer(long device, long device_timestamp, long host_timestamp);
+    public static int nclGetDeviceAndHostTimer(long device, long device_timestamp, long host_timestamp) {
+        Library.load();
+        return c_clGetDeviceAndHostTimer(device, device_timestamp, host_timestamp);
+    }
+
+    private static native int c_clGetDeviceAndHostTimer(long device, long device_timestamp, long host_timestamp);
 
     /**
      * {@code cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_timestamp, cl_ulong *host_timestamp)}.
@@ -12789,7 +13450,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceIDs.html">clGetDeviceIDs</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetDeviceIDs(long platform, long device_type, int num_entries, long devices, long num_devices);
+    public static int nclGetDeviceIDs(long platform, long device_type, int num_entries, long devices, long num_devices) {
+        Library.load();
+        return c_clGetDeviceIDs(platform, device_type, num_entries, devices, num_devices);
+    }
+
+    private static native int c_clGetDeviceIDs(long platform, long device_type, int num_entries, long devices, long num_devices);
 
     /**
      * {@code cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries, cl_device_id *devices, cl_uint *num_devices)}.
@@ -12839,7 +13505,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d10_sharing">clGetDeviceIDsFromD3D10KHR</a>
      * @since cl_khr_d3d10_sharing
      */
-    public static native int nclGetDeviceIDsFromD3D10KHR(long platform, int d3d_device_source, long d3d_object, int d3d_device_set, int num_entries, long devices, long num_devices);
+    public static int nclGetDeviceIDsFromD3D10KHR(long platform, int d3d_device_source, long d3d_object, int d3d_device_set, int num_entries, long devices, long num_devices) {
+        Library.load();
+        return c_clGetDeviceIDsFromD3D10KHR(platform, d3d_device_source, d3d_object, d3d_device_set, num_entries, devices, num_devices);
+    }
+
+    private static native int c_clGetDeviceIDsFromD3D10KHR(long platform, int d3d_device_source, long d3d_object, int d3d_device_set, int num_entries, long devices, long num_devices);
 
     /**
      * {@code cl_int clGetDeviceIDsFromD3D10KHR(cl_platform_id platform, cl_d3d10_device_source_khr d3d_device_source, void *d3d_object, cl_d3d10_device_set_khr d3d_device_set, cl_uint num_entries, cl_device_id *devices, cl_uint *num_devices)}.
@@ -12889,7 +13560,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d11_sharing">clGetDeviceIDsFromD3D11KHR</a>
      * @since cl_khr_d3d11_sharing
      */
-    public static native int nclGetDeviceIDsFromD3D11KHR(long platform, int d3d_device_source, long d3d_object, int d3d_device_set, int num_entries, long devices, long num_devices);
+    public static int nclGetDeviceIDsFromD3D11KHR(long platform, int d3d_device_source, long d3d_object, int d3d_device_set, int num_entries, long devices, long num_devices) {
+        Library.load();
+        return c_clGetDeviceIDsFromD3D11KHR(platform, d3d_device_source, d3d_object, d3d_device_set, num_entries, devices, num_devices);
+    }
+
+    private static native int c_clGetDeviceIDsFromD3D11KHR(long platform, int d3d_device_source, long d3d_object, int d3d_device_set, int num_entries, long devices, long num_devices);
 
     /**
      * {@code cl_int clGetDeviceIDsFromD3D11KHR(cl_platform_id platform, cl_d3d11_device_source_khr d3d_device_source, void *d3d_object, cl_d3d11_device_set_khr d3d_device_set, cl_uint num_entries, cl_device_id *devices, cl_uint *num_devices)}.
@@ -12939,7 +13615,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clGetDeviceIDsFromDX9INTEL</a>
      * @since cl_intel_dx9_media_sharing
      */
-    public static native int nclGetDeviceIDsFromDX9INTEL(long platform, int dx9_device_source, long dx9_object, int dx9_device_set, int num_entries, long devices, long num_devices);
+    public static int nclGetDeviceIDsFromDX9INTEL(long platform, int dx9_device_source, long dx9_object, int dx9_device_set, int num_entries, long devices, long num_devices) {
+        Library.load();
+        return c_clGetDeviceIDsFromDX9INTEL(platform, dx9_device_source, dx9_object, dx9_device_set, num_entries, devices, num_devices);
+    }
+
+    private static native int c_clGetDeviceIDsFromDX9INTEL(long platform, int dx9_device_source, long dx9_object, int dx9_device_set, int num_entries, long devices, long num_devices);
 
     /**
      * {@code cl_int clGetDeviceIDsFromDX9INTEL(cl_platform_id platform, cl_dx9_device_source_intel dx9_device_source, void *dx9_object, cl_dx9_device_set_intel dx9_device_set, cl_uint num_entries, cl_device_id *devices, cl_uint *num_devices)}.
@@ -12989,7 +13670,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing">clGetDeviceIDsFromDX9MediaAdapterKHR</a>
      * @since cl_khr_dx9_media_sharing
      */
-    public static native int nclGetDeviceIDsFromDX9MediaAdapterKHR(long platform, int num_media_adapters, long media_adapter_type, long media_adapters, int media_adapter_set, int num_entries, long devices, long num_devices);
+    public static int nclGetDeviceIDsFromDX9MediaAdapterKHR(long platform, int num_media_adapters, long media_adapter_type, long media_adapters, int media_adapter_set, int num_entries, long devices, long num_devices) {
+        Library.load();
+        return c_clGetDeviceIDsFromDX9MediaAdapterKHR(platform, num_media_adapters, media_adapter_type, media_adapters, media_adapter_set, num_entries, devices, num_devices);
+    }
+
+    private static native int c_clGetDeviceIDsFromDX9MediaAdapterKHR(long platform, int num_media_adapters, long media_adapter_type, long media_adapters, int media_adapter_set, int num_entries, long devices, long num_devices);
 
     /**
      * {@code cl_int clGetDeviceIDsFromDX9MediaAdapterKHR(cl_platform_id platform, cl_uint num_media_adapters, cl_dx9_media_adapter_type_khr *media_adapter_type, void *media_adapters, cl_dx9_media_adapter_set_khr media_adapter_set, cl_uint num_entries, cl_device_id *devices, cl_uint *num_devices)}.
@@ -13043,7 +13729,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clGetDeviceImageInfoQCOM</a>
      * @since cl_qcom_ext_host_ptr
      */
-    public static native int nclGetDeviceImageInfoQCOM(long device, long image_width, long image_height, long image_format, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetDeviceImageInfoQCOM(long device, long image_width, long image_height, long image_format, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetDeviceImageInfoQCOM(device, image_width, image_height, image_format, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetDeviceImageInfoQCOM(long device, long image_width, long image_height, long image_format, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetDeviceImageInfoQCOM(cl_device_id device, size_t image_width, size_t image_height, const cl_image_format *image_format, cl_image_pitch_info_qcom param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -13135,7 +13826,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html">clGetDeviceInfo</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetDeviceInfo(long device, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetDeviceInfo(long device, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetDeviceInfo(device, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetDeviceInfo(long device, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -13225,7 +13921,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html">clGetEventInfo</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetEventInfo(long event, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetEventInfo(long event, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetEventInfo(event, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetEventInfo(long event, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -13315,7 +14016,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html">clGetEventProfilingInfo</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetEventProfilingInfo(long event, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetEventProfilingInfo(long event, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetEventProfilingInfo(event, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetEventProfilingInfo(long event, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -13405,7 +14111,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddress.html">clGetExtensionFunctionAddress</a>
      * @since OpenCL 1.0
      */
-    public static native long nclGetExtensionFunctionAddress(long func_name);
+    public static long nclGetExtensionFunctionAddress(long func_name) {
+        Library.load();
+        return c_clGetExtensionFunctionAddress(func_name);
+    }
+
+    private static native long c_clGetExtensionFunctionAddress(long func_name);
 
     /**
      * {@code void *clGetExtensionFunctionAddress(const char *func_name)}.
@@ -13429,7 +14140,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddressForPlatform.html">clGetExtensionFunctionAddressForPlatform</a>
      * @since OpenCL 1.2
      */
-    public static native long nclGetExtensionFunctionAddressForPlatform(long platform, long func_name);
+    public static long nclGetExtensionFunctionAddressForPlatform(long platform, long func_name) {
+        Library.load();
+        return c_clGetExtensionFunctionAddressForPlatform(platform, func_name);
+    }
+
+    private static native long c_clGetExtensionFunctionAddressForPlatform(long platform, long func_name);
 
     /**
      * {@code void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)}.
@@ -13454,7 +14170,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clGetGLContextInfoAPPLE</a>
      * @since cl_khr_gl_sharing
      */
-    public static native int nclGetGLContextInfoAPPLE(long context, long gl_context, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetGLContextInfoAPPLE(long context, long gl_context, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetGLContextInfoAPPLE(context, gl_context, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetGLContextInfoAPPLE(long context, long gl_context, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetGLContextInfoAPPLE(cl_context context, void *gl_context, cl_uint param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -13544,7 +14265,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clGetGLContextInfoKHR</a>
      * @since cl_khr_gl_sharing
      */
-    public static native int nclGetGLContextInfoKHR(long properties, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetGLContextInfoKHR(long properties, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetGLContextInfoKHR(properties, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetGLContextInfoKHR(long properties, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetGLContextInfoKHR(const cl_context_properties *properties, cl_gl_context_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -13634,7 +14360,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clGetGLObjectInfo</a>
      * @since cl_khr_gl_sharing
      */
-    public static native int nclGetGLObjectInfo(long memobj, long gl_object_type, long gl_object_name);
+    public static int nclGetGLObjectInfo(long memobj, long gl_object_type, long gl_object_name) {
+        Library.load();
+        return c_clGetGLObjectInfo(memobj, gl_object_type, gl_object_name);
+    }
+
+    private static native int c_clGetGLObjectInfo(long memobj, long gl_object_type, long gl_object_name);
 
     /**
      * {@code cl_int clGetGLObjectInfo(cl_mem memobj, cl_gl_object_type *gl_object_type, cl_GLuint *gl_object_name)}.
@@ -13665,7 +14396,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clGetGLTextureInfo</a>
      * @since cl_khr_gl_sharing
      */
-    public static native int nclGetGLTextureInfo(long memobj, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetGLTextureInfo(long memobj, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetGLTextureInfo(memobj, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetGLTextureInfo(long memobj, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetGLTextureInfo(cl_mem memobj, cl_gl_texture_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -13755,7 +14491,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetHostTimer.html">clGetHostTimer</a>
      * @since OpenCL 2.1
      */
-    public static native int nclGetHostTimer(long device, long host_timestamp);
+    public static int nclGetHostTimer(long device, long host_timestamp) {
+        Library.load();
+        return c_clGetHostTimer(device, host_timestamp);
+    }
+
+    private static native int c_clGetHostTimer(long device, long host_timestamp);
 
     /**
      * {@code cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_timestamp)}.
@@ -13782,7 +14523,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clGetICDLoaderInfoOCLICD</a>
      * @since cl_loader_info
      */
-    public static native int nclGetICDLoaderInfoOCLICD(int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetICDLoaderInfoOCLICD(int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetICDLoaderInfoOCLICD(param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetICDLoaderInfoOCLICD(int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetICDLoaderInfoOCLICD(cl_icdl_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -13871,7 +14617,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html">clGetImageInfo</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetImageInfo(long image, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetImageInfo(long image, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetImageInfo(image, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetImageInfo(long image, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetImageInfo(cl_mem image, cl_image_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -13961,7 +14712,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_ext_image_requirements_info">clGetImageRequirementsInfoEXT</a>
      * @since cl_ext_image_requirements_info
      */
-    public static native int nclGetImageRequirementsInfoEXT(long context, long properties, long flags, long image_format, long image_desc, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetImageRequirementsInfoEXT(long context, long properties, long flags, long image_format, long image_desc, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetImageRequirementsInfoEXT(context, properties, flags, image_format, image_desc, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetImageRequirementsInfoEXT(long context, long properties, long flags, long image_format, long image_desc, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetImageRequirementsInfoEXT(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, cl_image_requirements_info_ext param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -14054,7 +14810,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html">clGetKernelArgInfo</a>
      * @since OpenCL 1.2
      */
-    public static native int nclGetKernelArgInfo(long kernel, int arg_index, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetKernelArgInfo(long kernel, int arg_index, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetKernelArgInfo(kernel, arg_index, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetKernelArgInfo(long kernel, int arg_index, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_index, cl_kernel_arg_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -14144,7 +14905,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html">clGetKernelInfo</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetKernelInfo(long kernel, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetKernelInfo(long kernel, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetKernelInfo(kernel, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetKernelInfo(long kernel, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -14234,7 +15000,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html">clGetKernelSubGroupInfo</a>
      * @since OpenCL 2.1
      */
-    public static native int nclGetKernelSubGroupInfo(long kernel, long device, int param_name, long input_value_size, long input_value, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetKernelSubGroupInfo(long kernel, long device, int param_name, long input_value_size, long input_value, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetKernelSubGroupInfo(kernel, device, param_name, input_value_size, input_value, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetKernelSubGroupInfo(long kernel, long device, int param_name, long input_value_size, long input_value, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info param_name, size_t input_value_size, const void *input_value, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -14326,7 +15097,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_subgroups">clGetKernelSubGroupInfoKHR</a>
      * @since cl_khr_subgroups
      */
-    public static native int nclGetKernelSubGroupInfoKHR(long in_kernel, long in_device, int param_name, long input_value_size, long input_value, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetKernelSubGroupInfoKHR(long in_kernel, long in_device, int param_name, long input_value_size, long input_value, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetKernelSubGroupInfoKHR(in_kernel, in_device, param_name, input_value_size, input_value, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetKernelSubGroupInfoKHR(long in_kernel, long in_device, int param_name, long input_value_size, long input_value, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetKernelSubGroupInfoKHR(cl_kernel in_kernel, cl_device_id in_device, cl_kernel_sub_group_info param_name, size_t input_value_size, const void *input_value, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -14418,7 +15194,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSuggestedLocalWorkSize.html">clGetKernelSuggestedLocalWorkSize</a>
      * @since OpenCL 3.1
      */
-    public static native int nclGetKernelSuggestedLocalWorkSize(long command_queue, long kernel, int work_dim, long global_work_offset, long global_work_size, long suggested_local_work_size);
+    public static int nclGetKernelSuggestedLocalWorkSize(long command_queue, long kernel, int work_dim, long global_work_offset, long global_work_size, long suggested_local_work_size) {
+        Library.load();
+        return c_clGetKernelSuggestedLocalWorkSize(command_queue, kernel, work_dim, global_work_offset, global_work_size, suggested_local_work_size);
+    }
+
+    private static native int c_clGetKernelSuggestedLocalWorkSize(long command_queue, long kernel, int work_dim, long global_work_offset, long global_work_size, long suggested_local_work_size);
 
     /**
      * {@code cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim, const size_t *global_work_offset, const size_t *global_work_size, size_t *suggested_local_work_size)}.
@@ -14452,7 +15233,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_suggested_local_work_size">clGetKernelSuggestedLocalWorkSizeKHR</a>
      * @since cl_khr_suggested_local_work_size
      */
-    public static native int nclGetKernelSuggestedLocalWorkSizeKHR(long command_queue, long kernel, int work_dim, long global_work_offset, long global_work_size, long suggested_local_work_size);
+    public static int nclGetKernelSuggestedLocalWorkSizeKHR(long command_queue, long kernel, int work_dim, long global_work_offset, long global_work_size, long suggested_local_work_size) {
+        Library.load();
+        return c_clGetKernelSuggestedLocalWorkSizeKHR(command_queue, kernel, work_dim, global_work_offset, global_work_size, suggested_local_work_size);
+    }
+
+    private static native int c_clGetKernelSuggestedLocalWorkSizeKHR(long command_queue, long kernel, int work_dim, long global_work_offset, long global_work_size, long suggested_local_work_size);
 
     /**
      * {@code cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim, const size_t *global_work_offset, const size_t *global_work_size, size_t *suggested_local_work_size)}.
@@ -14486,7 +15272,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html">clGetKernelWorkGroupInfo</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetKernelWorkGroupInfo(long kernel, long device, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetKernelWorkGroupInfo(long kernel, long device, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetKernelWorkGroupInfo(kernel, device, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetKernelWorkGroupInfo(long kernel, long device, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -14576,7 +15367,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clGetMemAllocInfoINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
-    public static native int nclGetMemAllocInfoINTEL(long context, long ptr, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetMemAllocInfoINTEL(long context, long ptr, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetMemAllocInfoINTEL(context, ptr, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetMemAllocInfoINTEL(long context, long ptr, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetMemAllocInfoINTEL(cl_context context, const void *ptr, cl_mem_info_intel param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -14666,7 +15462,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html">clGetMemObjectInfo</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetMemObjectInfo(long memobj, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetMemObjectInfo(long memobj, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetMemObjectInfo(memobj, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetMemObjectInfo(long memobj, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -14756,7 +15557,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch">clGetMutableCommandInfoKHR</a>
      * @since cl_khr_command_buffer_mutable_dispatch
      */
-    public static native int nclGetMutableCommandInfoKHR(long command, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetMutableCommandInfoKHR(long command, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetMutableCommandInfoKHR(command, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetMutableCommandInfoKHR(long command, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetMutableCommandInfoKHR(cl_mutable_command_khr command, cl_mutable_command_info_khr param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -14846,7 +15652,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html">clGetPipeInfo</a>
      * @since OpenCL 2.0
      */
-    public static native int nclGetPipeInfo(long pipe, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetPipeInfo(long pipe, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetPipeInfo(pipe, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetPipeInfo(long pipe, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -14936,7 +15747,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformIDs.html">clGetPlatformIDs</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetPlatformIDs(int num_entries, long platforms, long num_platforms);
+    public static int nclGetPlatformIDs(int num_entries, long platforms, long num_platforms) {
+        Library.load();
+        return c_clGetPlatformIDs(num_entries, platforms, num_platforms);
+    }
+
+    private static native int c_clGetPlatformIDs(int num_entries, long platforms, long num_platforms);
 
     /**
      * {@code cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)}.
@@ -14985,7 +15801,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html">clGetPlatformInfo</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetPlatformInfo(long platform, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetPlatformInfo(long platform, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetPlatformInfo(platform, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetPlatformInfo(long platform, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -15075,7 +15896,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html">clGetProgramBuildInfo</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetProgramBuildInfo(long program, long device, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetProgramBuildInfo(long program, long device, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetProgramBuildInfo(program, device, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetProgramBuildInfo(long program, long device, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -15166,7 +15992,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html">clGetProgramInfo</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetProgramInfo(long program, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetProgramInfo(long program, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetProgramInfo(program, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetProgramInfo(long program, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -15262,7 +16093,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_unified_svm">clGetSVMPointerInfoKHR</a>
      * @since cl_khr_unified_svm
      */
-    public static native int nclGetSVMPointerInfoKHR(long context, long device, long ptr, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetSVMPointerInfoKHR(long context, long device, long ptr, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetSVMPointerInfoKHR(context, device, ptr, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetSVMPointerInfoKHR(long context, long device, long ptr, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetSVMPointerInfoKHR(cl_context context, cl_device_id device, const void *ptr, cl_svm_pointer_info_khr param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -15352,7 +16188,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_unified_svm">clGetSVMSuggestedTypeIndexKHR</a>
      * @since cl_khr_unified_svm
      */
-    public static native int nclGetSVMSuggestedTypeIndexKHR(long context, long required_capabilities, long desired_capabilities, long properties, long size, long suggested_svm_type_index);
+    public static int nclGetSVMSuggestedTypeIndexKHR(long context, long required_capabilities, long desired_capabilities, long properties, long size, long suggested_svm_type_index) {
+        Library.load();
+        return c_clGetSVMSuggestedTypeIndexKHR(context, required_capabilities, desired_capabilities, properties, size, suggested_svm_type_index);
+    }
+
+    private static native int c_clGetSVMSuggestedTypeIndexKHR(long context, long required_capabilities, long desired_capabilities, long properties, long size, long suggested_svm_type_index);
 
     /**
      * {@code cl_int clGetSVMSuggestedTypeIndexKHR(cl_context context, cl_svm_capabilities_khr required_capabilities, cl_svm_capabilities_khr desired_capabilities, const cl_svm_alloc_properties_khr *properties, size_t size, cl_uint *suggested_svm_type_index)}.
@@ -15380,7 +16221,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html">clGetSamplerInfo</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetSamplerInfo(long sampler, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetSamplerInfo(long sampler, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetSamplerInfo(sampler, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetSamplerInfo(long sampler, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -15470,7 +16316,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_external_semaphore">clGetSemaphoreHandleForTypeKHR</a>
      * @since cl_khr_external_semaphore
      */
-    public static native int nclGetSemaphoreHandleForTypeKHR(long sema_object, long device, int handle_type, long handle_size, long handle_ptr, long handle_size_ret);
+    public static int nclGetSemaphoreHandleForTypeKHR(long sema_object, long device, int handle_type, long handle_size, long handle_ptr, long handle_size_ret) {
+        Library.load();
+        return c_clGetSemaphoreHandleForTypeKHR(sema_object, device, handle_type, handle_size, handle_ptr, handle_size_ret);
+    }
+
+    private static native int c_clGetSemaphoreHandleForTypeKHR(long sema_object, long device, int handle_type, long handle_size, long handle_ptr, long handle_size_ret);
 
     /**
      * {@code cl_int clGetSemaphoreHandleForTypeKHR(cl_semaphore_khr sema_object, cl_device_id device, cl_external_semaphore_handle_type_khr handle_type, size_t handle_size, void *handle_ptr, size_t *handle_size_ret)}.
@@ -15501,7 +16352,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_semaphore">clGetSemaphoreInfoKHR</a>
      * @since cl_khr_semaphore
      */
-    public static native int nclGetSemaphoreInfoKHR(long sema_object, int param_name, long param_value_size, long param_value, long param_value_size_ret);
+    public static int nclGetSemaphoreInfoKHR(long sema_object, int param_name, long param_value_size, long param_value, long param_value_size_ret) {
+        Library.load();
+        return c_clGetSemaphoreInfoKHR(sema_object, param_name, param_value_size, param_value, param_value_size_ret);
+    }
+
+    private static native int c_clGetSemaphoreInfoKHR(long sema_object, int param_name, long param_value_size, long param_value, long param_value_size_ret);
 
     /**
      * {@code cl_int clGetSemaphoreInfoKHR(cl_semaphore_khr sema_object, cl_semaphore_info_khr param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)}.
@@ -15591,7 +16447,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clGetSupportedD3D10TextureFormatsINTEL</a>
      * @since cl_intel_sharing_format_query_d3d10
      */
-    public static native int nclGetSupportedD3D10TextureFormatsINTEL(long context, long flags, int image_type, int num_entries, long d3d10_formats, long num_surface_formats);
+    public static int nclGetSupportedD3D10TextureFormatsINTEL(long context, long flags, int image_type, int num_entries, long d3d10_formats, long num_surface_formats) {
+        Library.load();
+        return c_clGetSupportedD3D10TextureFormatsINTEL(context, flags, image_type, num_entries, d3d10_formats, num_surface_formats);
+    }
+
+    private static native int c_clGetSupportedD3D10TextureFormatsINTEL(long context, long flags, int image_type, int num_entries, long d3d10_formats, long num_surface_formats);
 
     /**
      * {@code cl_int clGetSupportedD3D10TextureFormatsINTEL(cl_context context, cl_mem_flags flags, cl_mem_object_type image_type, cl_uint num_entries, DXGI_FORMAT *d3d10_formats, cl_uint *num_surface_formats)}.
@@ -15637,7 +16498,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clGetSupportedD3D11TextureFormatsINTEL</a>
      * @since cl_intel_sharing_format_query_d3d11
      */
-    public static native int nclGetSupportedD3D11TextureFormatsINTEL(long context, long flags, int image_type, int plane, int num_entries, long d3d11_formats, long num_surface_formats);
+    public static int nclGetSupportedD3D11TextureFormatsINTEL(long context, long flags, int image_type, int plane, int num_entries, long d3d11_formats, long num_surface_formats) {
+        Library.load();
+        return c_clGetSupportedD3D11TextureFormatsINTEL(context, flags, image_type, plane, num_entries, d3d11_formats, num_surface_formats);
+    }
+
+    private static native int c_clGetSupportedD3D11TextureFormatsINTEL(long context, long flags, int image_type, int plane, int num_entries, long d3d11_formats, long num_surface_formats);
 
     /**
      * {@code cl_int clGetSupportedD3D11TextureFormatsINTEL(cl_context context, cl_mem_flags flags, cl_mem_object_type image_type, cl_uint plane, cl_uint num_entries, DXGI_FORMAT *d3d11_formats, cl_uint *num_surface_formats)}.
@@ -15683,7 +16549,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clGetSupportedDX9MediaSurfaceFormatsINTEL</a>
      * @since cl_intel_sharing_format_query_dx9
      */
-    public static native int nclGetSupportedDX9MediaSurfaceFormatsINTEL(long context, long flags, int image_type, int plane, int num_entries, long dx9_formats, long num_surface_formats);
+    public static int nclGetSupportedDX9MediaSurfaceFormatsINTEL(long context, long flags, int image_type, int plane, int num_entries, long dx9_formats, long num_surface_formats) {
+        Library.load();
+        return c_clGetSupportedDX9MediaSurfaceFormatsINTEL(context, flags, image_type, plane, num_entries, dx9_formats, num_surface_formats);
+    }
+
+    private static native int c_clGetSupportedDX9MediaSurfaceFormatsINTEL(long context, long flags, int image_type, int plane, int num_entries, long dx9_formats, long num_surface_formats);
 
     /**
      * {@code cl_int clGetSupportedDX9MediaSurfaceFormatsINTEL(cl_context context, cl_mem_flags flags, cl_mem_object_type image_type, cl_uint plane, cl_uint num_entries, D3DFORMAT *dx9_formats, cl_uint *num_surface_formats)}.
@@ -15729,7 +16600,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clGetSupportedGLTextureFormatsINTEL</a>
      * @since cl_intel_sharing_format_query_gl
      */
-    public static native int nclGetSupportedGLTextureFormatsINTEL(long context, long flags, int image_type, int num_entries, long gl_formats, long num_texture_formats);
+    public static int nclGetSupportedGLTextureFormatsINTEL(long context, long flags, int image_type, int num_entries, long gl_formats, long num_texture_formats) {
+        Library.load();
+        return c_clGetSupportedGLTextureFormatsINTEL(context, flags, image_type, num_entries, gl_formats, num_texture_formats);
+    }
+
+    private static native int c_clGetSupportedGLTextureFormatsINTEL(long context, long flags, int image_type, int num_entries, long gl_formats, long num_texture_formats);
 
     /**
      * {@code cl_int clGetSupportedGLTextureFormatsINTEL(cl_context context, cl_mem_flags flags, cl_mem_object_type image_type, cl_uint num_entries, cl_GLenum *gl_formats, cl_uint *num_texture_formats)}.
@@ -15775,7 +16651,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html">clGetSupportedImageFormats</a>
      * @since OpenCL 1.0
      */
-    public static native int nclGetSupportedImageFormats(long context, long flags, int image_type, int num_entries, long image_formats, long num_image_formats);
+    public static int nclGetSupportedImageFormats(long context, long flags, int image_type, int num_entries, long image_formats, long num_image_formats) {
+        Library.load();
+        return c_clGetSupportedImageFormats(context, flags, image_type, num_entries, image_formats, num_image_formats);
+    }
+
+    private static native int c_clGetSupportedImageFormats(long context, long flags, int image_type, int num_entries, long image_formats, long num_image_formats);
 
     /**
      * {@code cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem_object_type image_type, cl_uint num_entries, cl_image_format *image_formats, cl_uint *num_image_formats)}.
@@ -15820,7 +16701,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clHostMemAllocINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
-    public static native long nclHostMemAllocINTEL(long context, long properties, long size, int alignment, long errcode_ret);
+    public static long nclHostMemAllocINTEL(long context, long properties, long size, int alignment, long errcode_ret) {
+        Library.load();
+        return c_clHostMemAllocINTEL(context, properties, size, alignment, errcode_ret);
+    }
+
+    private static native long c_clHostMemAllocINTEL(long context, long properties, long size, int alignment, long errcode_ret);
 
     /**
      * {@code void *clHostMemAllocINTEL(cl_context context, const cl_mem_properties_intel *properties, size_t size, cl_uint alignment, cl_int *errcode_ret)}.
@@ -15847,7 +16733,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_icd">clIcdGetFunctionAddressForPlatformKHR</a>
      * @since cl_khr_icd
      */
-    public static native long nclIcdGetFunctionAddressForPlatformKHR(long platform, long func_name);
+    public static long nclIcdGetFunctionAddressForPlatformKHR(long platform, long func_name) {
+        Library.load();
+        return c_clIcdGetFunctionAddressForPlatformKHR(platform, func_name);
+    }
+
+    private static native long c_clIcdGetFunctionAddressForPlatformKHR(long platform, long func_name);
 
     /**
      * {@code void *clIcdGetFunctionAddressForPlatformKHR(cl_platform_id platform, const char *func_name)}.
@@ -15872,7 +16763,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_icd">clIcdGetPlatformIDsKHR</a>
      * @since cl_khr_icd
      */
-    public static native int nclIcdGetPlatformIDsKHR(int num_entries, long platforms, long num_platforms);
+    public static int nclIcdGetPlatformIDsKHR(int num_entries, long platforms, long num_platforms) {
+        Library.load();
+        return c_clIcdGetPlatformIDsKHR(num_entries, platforms, num_platforms);
+    }
+
+    private static native int c_clIcdGetPlatformIDsKHR(int num_entries, long platforms, long num_platforms);
 
     /**
      * {@code cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)}.
@@ -15917,7 +16813,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_icd">clIcdSetPlatformDispatchDataKHR</a>
      * @since cl_khr_icd
      */
-    public static native int nclIcdSetPlatformDispatchDataKHR(long platform, long dispatch_data);
+    public static int nclIcdSetPlatformDispatchDataKHR(long platform, long dispatch_data) {
+        Library.load();
+        return c_clIcdSetPlatformDispatchDataKHR(platform, dispatch_data);
+    }
+
+    private static native int c_clIcdSetPlatformDispatchDataKHR(long platform, long dispatch_data);
 
     /**
      * {@code cl_int clIcdSetPlatformDispatchDataKHR(cl_platform_id platform, void *dispatch_data)}.
@@ -15937,7 +16838,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clImportMemoryARM</a>
      * @since cl_arm_import_memory
      */
-    public static native long nclImportMemoryARM(long context, long flags, long properties, long memory, long size, long errcode_ret);
+    public static long nclImportMemoryARM(long context, long flags, long properties, long memory, long size, long errcode_ret) {
+        Library.load();
+        return c_clImportMemoryARM(context, flags, properties, memory, size, errcode_ret);
+    }
+
+    private static native long c_clImportMemoryARM(long context, long flags, long properties, long memory, long size, long errcode_ret);
 
     /**
      * {@code cl_mem clImportMemoryARM(cl_context context, cl_mem_flags flags, const cl_import_properties_arm *properties, void *memory, size_t size, cl_int *errcode_ret)}.
@@ -15964,7 +16870,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clLinkProgram.html">clLinkProgram</a>
      * @since OpenCL 1.2
      */
-    public static native long nclLinkProgram(long context, int num_devices, long device_list, long options, int num_input_programs, long input_programs, long pfn_notify, long user_data, long errcode_ret);
+    public static long nclLinkProgram(long context, int num_devices, long device_list, long options, int num_input_programs, long input_programs, long pfn_notify, long user_data, long errcode_ret) {
+        Library.load();
+        return c_clLinkProgram(context, num_devices, device_list, options, num_input_programs, input_programs, pfn_notify, user_data, errcode_ret);
+    }
+
+    private static native long c_clLinkProgram(long context, int num_devices, long device_list, long options, int num_input_programs, long input_programs, long pfn_notify, long user_data, long errcode_ret);
 
     /**
      * {@code cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_device_id *device_list, const char *options, cl_uint num_input_programs, const cl_program *input_programs, void (*pfn_notify)(cl_program program, void *user_data), void *user_data, cl_int *errcode_ret)}.
@@ -16013,7 +16924,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clLogMessagesToStderrAPPLE</a>
      * @since cl_APPLE_ContextLoggingFunctions
      */
-    public static native void nclLogMessagesToStderrAPPLE(long errstr, long private_info, long cb, long user_data);
+    public static void nclLogMessagesToStderrAPPLE(long errstr, long private_info, long cb, long user_data) {
+        Library.load();
+        c_clLogMessagesToStderrAPPLE(errstr, private_info, cb, user_data);
+    }
+
+    private static native void c_clLogMessagesToStderrAPPLE(long errstr, long private_info, long cb, long user_data);
 
     /**
      * {@code void clLogMessagesToStderrAPPLE(const char *errstr, const void *private_info, size_t cb, void *user_data)}.
@@ -16040,7 +16956,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clLogMessagesToStdoutAPPLE</a>
      * @since cl_APPLE_ContextLoggingFunctions
      */
-    public static native void nclLogMessagesToStdoutAPPLE(long errstr, long private_info, long cb, long user_data);
+    public static void nclLogMessagesToStdoutAPPLE(long errstr, long private_info, long cb, long user_data) {
+        Library.load();
+        c_clLogMessagesToStdoutAPPLE(errstr, private_info, cb, user_data);
+    }
+
+    private static native void c_clLogMessagesToStdoutAPPLE(long errstr, long private_info, long cb, long user_data);
 
     /**
      * {@code void clLogMessagesToStdoutAPPLE(const char *errstr, const void *private_info, size_t cb, void *user_data)}.
@@ -16067,7 +16988,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clLogMessagesToSystemLogAPPLE</a>
      * @since cl_APPLE_ContextLoggingFunctions
      */
-    public static native void nclLogMessagesToSystemLogAPPLE(long errstr, long private_info, long cb, long user_data);
+    public static void nclLogMessagesToSystemLogAPPLE(long errstr, long private_info, long cb, long user_data) {
+        Library.load();
+        c_clLogMessagesToSystemLogAPPLE(errstr, private_info, cb, user_data);
+    }
+
+    private static native void c_clLogMessagesToSystemLogAPPLE(long errstr, long private_info, long cb, long user_data);
 
     /**
      * {@code void clLogMessagesToSystemLogAPPLE(const char *errstr, const void *private_info, size_t cb, void *user_data)}.
@@ -16094,7 +17020,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clMemBlockingFreeINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
-    public static native int nclMemBlockingFreeINTEL(long context, long ptr);
+    public static int nclMemBlockingFreeINTEL(long context, long ptr) {
+        Library.load();
+        return c_clMemBlockingFreeINTEL(context, ptr);
+    }
+
+    private static native int c_clMemBlockingFreeINTEL(long context, long ptr);
 
     /**
      * {@code cl_int clMemBlockingFreeINTEL(cl_context context, void *ptr)}.
@@ -16114,7 +17045,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clMemFreeINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
-    public static native int nclMemFreeINTEL(long context, long ptr);
+    public static int nclMemFreeINTEL(long context, long ptr) {
+        Library.load();
+        return c_clMemFreeINTEL(context, ptr);
+    }
+
+    private static native int c_clMemFreeINTEL(long context, long ptr);
 
     /**
      * {@code cl_int clMemFreeINTEL(cl_context context, void *ptr)}.
@@ -16134,7 +17070,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_external_semaphore_sync_fd">clReImportSemaphoreSyncFdKHR</a>
      * @since cl_khr_external_semaphore_sync_fd
      */
-    public static native int nclReImportSemaphoreSyncFdKHR(long sema_object, long reimport_props, int fd);
+    public static int nclReImportSemaphoreSyncFdKHR(long sema_object, long reimport_props, int fd) {
+        Library.load();
+        return c_clReImportSemaphoreSyncFdKHR(sema_object, reimport_props, fd);
+    }
+
+    private static native int c_clReImportSemaphoreSyncFdKHR(long sema_object, long reimport_props, int fd);
 
     /**
      * {@code cl_int clReImportSemaphoreSyncFdKHR(cl_semaphore_khr sema_object, cl_semaphore_reimport_properties_khr *reimport_props, int fd)}.
@@ -16158,7 +17099,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clReleaseAcceleratorINTEL</a>
      * @since cl_intel_accelerator
      */
-    public static native int nclReleaseAcceleratorINTEL(long accelerator);
+    public static int nclReleaseAcceleratorINTEL(long accelerator) {
+        Library.load();
+        return c_clReleaseAcceleratorINTEL(accelerator);
+    }
+
+    private static native int c_clReleaseAcceleratorINTEL(long accelerator);
 
     /**
      * {@code cl_int clReleaseAcceleratorINTEL(cl_accelerator_intel accelerator)}.
@@ -16178,7 +17124,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clReleaseCommandBufferKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclReleaseCommandBufferKHR(long command_buffer);
+    public static int nclReleaseCommandBufferKHR(long command_buffer) {
+        Library.load();
+        return c_clReleaseCommandBufferKHR(command_buffer);
+    }
+
+    private static native int c_clReleaseCommandBufferKHR(long command_buffer);
 
     /**
      * {@code cl_int clReleaseCommandBufferKHR(cl_command_buffer_khr command_buffer)}.
@@ -16198,7 +17149,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseCommandQueue.html">clReleaseCommandQueue</a>
      * @since OpenCL 1.0
      */
-    public static native int nclReleaseCommandQueue(long command_queue);
+    public static int nclReleaseCommandQueue(long command_queue) {
+        Library.load();
+        return c_clReleaseCommandQueue(command_queue);
+    }
+
+    private static native int c_clReleaseCommandQueue(long command_queue);
 
     /**
      * {@code cl_int clReleaseCommandQueue(cl_command_queue command_queue)}.
@@ -16218,7 +17174,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseContext.html">clReleaseContext</a>
      * @since OpenCL 1.0
      */
-    public static native int nclReleaseContext(long context);
+    public static int nclReleaseContext(long context) {
+        Library.load();
+        return c_clReleaseContext(context);
+    }
+
+    private static native int c_clReleaseContext(long context);
 
     /**
      * {@code cl_int clReleaseContext(cl_context context)}.
@@ -16238,7 +17199,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseDevice.html">clReleaseDevice</a>
      * @since OpenCL 1.2
      */
-    public static native int nclReleaseDevice(long device);
+    public static int nclReleaseDevice(long device) {
+        Library.load();
+        return c_clReleaseDevice(device);
+    }
+
+    private static native int c_clReleaseDevice(long device);
 
     /**
      * {@code cl_int clReleaseDevice(cl_device_id device)}.
@@ -16258,7 +17224,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_ext_device_fission">clReleaseDeviceEXT</a>
      * @since cl_ext_device_fission
      */
-    public static native int nclReleaseDeviceEXT(long device);
+    public static int nclReleaseDeviceEXT(long device) {
+        Library.load();
+        return c_clReleaseDeviceEXT(device);
+    }
+
+    private static native int c_clReleaseDeviceEXT(long device);
 
     /**
      * {@code cl_int clReleaseDeviceEXT(cl_device_id device)}.
@@ -16278,7 +17249,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseEvent.html">clReleaseEvent</a>
      * @since OpenCL 1.0
      */
-    public static native int nclReleaseEvent(long event);
+    public static int nclReleaseEvent(long event) {
+        Library.load();
+        return c_clReleaseEvent(event);
+    }
+
+    private static native int c_clReleaseEvent(long event);
 
     /**
      * {@code cl_int clReleaseEvent(cl_event event)}.
@@ -16298,7 +17274,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseKernel.html">clReleaseKernel</a>
      * @since OpenCL 1.0
      */
-    public static native int nclReleaseKernel(long kernel);
+    public static int nclReleaseKernel(long kernel) {
+        Library.load();
+        return c_clReleaseKernel(kernel);
+    }
+
+    private static native int c_clReleaseKernel(long kernel);
 
     /**
      * {@code cl_int clReleaseKernel(cl_kernel kernel)}.
@@ -16318,7 +17299,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseMemObject.html">clReleaseMemObject</a>
      * @since OpenCL 1.0
      */
-    public static native int nclReleaseMemObject(long memobj);
+    public static int nclReleaseMemObject(long memobj) {
+        Library.load();
+        return c_clReleaseMemObject(memobj);
+    }
+
+    private static native int c_clReleaseMemObject(long memobj);
 
     /**
      * {@code cl_int clReleaseMemObject(cl_mem memobj)}.
@@ -16338,7 +17324,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseProgram.html">clReleaseProgram</a>
      * @since OpenCL 1.0
      */
-    public static native int nclReleaseProgram(long program);
+    public static int nclReleaseProgram(long program) {
+        Library.load();
+        return c_clReleaseProgram(program);
+    }
+
+    private static native int c_clReleaseProgram(long program);
 
     /**
      * {@code cl_int clReleaseProgram(cl_program program)}.
@@ -16358,7 +17349,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseSampler.html">clReleaseSampler</a>
      * @since OpenCL 1.0
      */
-    public static native int nclReleaseSampler(long sampler);
+    public static int nclReleaseSampler(long sampler) {
+        Library.load();
+        return c_clReleaseSampler(sampler);
+    }
+
+    private static native int c_clReleaseSampler(long sampler);
 
     /**
      * {@code cl_int clReleaseSampler(cl_sampler sampler)}.
@@ -16378,7 +17374,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_semaphore">clReleaseSemaphoreKHR</a>
      * @since cl_khr_semaphore
      */
-    public static native int nclReleaseSemaphoreKHR(long sema_object);
+    public static int nclReleaseSemaphoreKHR(long sema_object) {
+        Library.load();
+        return c_clReleaseSemaphoreKHR(sema_object);
+    }
+
+    private static native int c_clReleaseSemaphoreKHR(long sema_object);
 
     /**
      * {@code cl_int clReleaseSemaphoreKHR(cl_semaphore_khr sema_object)}.
@@ -16398,7 +17399,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer_multi_device">clRemapCommandBufferKHR</a>
      * @since cl_khr_command_buffer_multi_device
      */
-    public static native long nclRemapCommandBufferKHR(long command_buffer, int automatic, int num_queues, long queues, int num_handles, long handles, long handles_ret, long errcode_ret);
+    public static long nclRemapCommandBufferKHR(long command_buffer, int automatic, int num_queues, long queues, int num_handles, long handles, long handles_ret, long errcode_ret) {
+        Library.load();
+        return c_clRemapCommandBufferKHR(command_buffer, automatic, num_queues, queues, num_handles, handles, handles_ret, errcode_ret);
+    }
+
+    private static native long c_clRemapCommandBufferKHR(long command_buffer, int automatic, int num_queues, long queues, int num_handles, long handles, long handles_ret, long errcode_ret);
 
     /**
      * {@code cl_command_buffer_khr clRemapCommandBufferKHR(cl_command_buffer_khr command_buffer, cl_bool automatic, cl_uint num_queues, const cl_command_queue *queues, cl_uint num_handles, const cl_mutable_command_khr *handles, cl_mutable_command_khr *handles_ret, cl_int *errcode_ret)}.
@@ -16435,7 +17441,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clRetainAcceleratorINTEL</a>
      * @since cl_intel_accelerator
      */
-    public static native int nclRetainAcceleratorINTEL(long accelerator);
+    public static int nclRetainAcceleratorINTEL(long accelerator) {
+        Library.load();
+        return c_clRetainAcceleratorINTEL(accelerator);
+    }
+
+    private static native int c_clRetainAcceleratorINTEL(long accelerator);
 
     /**
      * {@code cl_int clRetainAcceleratorINTEL(cl_accelerator_intel accelerator)}.
@@ -16455,7 +17466,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clRetainCommandBufferKHR</a>
      * @since cl_khr_command_buffer
      */
-    public static native int nclRetainCommandBufferKHR(long command_buffer);
+    public static int nclRetainCommandBufferKHR(long command_buffer) {
+        Library.load();
+        return c_clRetainCommandBufferKHR(command_buffer);
+    }
+
+    private static native int c_clRetainCommandBufferKHR(long command_buffer);
 
     /**
      * {@code cl_int clRetainCommandBufferKHR(cl_command_buffer_khr command_buffer)}.
@@ -16475,7 +17491,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainCommandQueue.html">clRetainCommandQueue</a>
      * @since OpenCL 1.0
      */
-    public static native int nclRetainCommandQueue(long command_queue);
+    public static int nclRetainCommandQueue(long command_queue) {
+        Library.load();
+        return c_clRetainCommandQueue(command_queue);
+    }
+
+    private static native int c_clRetainCommandQueue(long command_queue);
 
     /**
      * {@code cl_int clRetainCommandQueue(cl_command_queue command_queue)}.
@@ -16495,7 +17516,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainContext.html">clRetainContext</a>
      * @since OpenCL 1.0
      */
-    public static native int nclRetainContext(long context);
+    public static int nclRetainContext(long context) {
+        Library.load();
+        return c_clRetainContext(context);
+    }
+
+    private static native int c_clRetainContext(long context);
 
     /**
      * {@code cl_int clRetainContext(cl_context context)}.
@@ -16515,7 +17541,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainDevice.html">clRetainDevice</a>
      * @since OpenCL 1.2
      */
-    public static native int nclRetainDevice(long device);
+    public static int nclRetainDevice(long device) {
+        Library.load();
+        return c_clRetainDevice(device);
+    }
+
+    private static native int c_clRetainDevice(long device);
 
     /**
      * {@code cl_int clRetainDevice(cl_device_id device)}.
@@ -16535,7 +17566,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_ext_device_fission">clRetainDeviceEXT</a>
      * @since cl_ext_device_fission
      */
-    public static native int nclRetainDeviceEXT(long device);
+    public static int nclRetainDeviceEXT(long device) {
+        Library.load();
+        return c_clRetainDeviceEXT(device);
+    }
+
+    private static native int c_clRetainDeviceEXT(long device);
 
     /**
      * {@code cl_int clRetainDeviceEXT(cl_device_id device)}.
@@ -16555,7 +17591,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainEvent.html">clRetainEvent</a>
      * @since OpenCL 1.0
      */
-    public static native int nclRetainEvent(long event);
+    public static int nclRetainEvent(long event) {
+        Library.load();
+        return c_clRetainEvent(event);
+    }
+
+    private static native int c_clRetainEvent(long event);
 
     /**
      * {@code cl_int clRetainEvent(cl_event event)}.
@@ -16575,7 +17616,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainKernel.html">clRetainKernel</a>
      * @since OpenCL 1.0
      */
-    public static native int nclRetainKernel(long kernel);
+    public static int nclRetainKernel(long kernel) {
+        Library.load();
+        return c_clRetainKernel(kernel);
+    }
+
+    private static native int c_clRetainKernel(long kernel);
 
     /**
      * {@code cl_int clRetainKernel(cl_kernel kernel)}.
@@ -16595,7 +17641,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainMemObject.html">clRetainMemObject</a>
      * @since OpenCL 1.0
      */
-    public static native int nclRetainMemObject(long memobj);
+    public static int nclRetainMemObject(long memobj) {
+        Library.load();
+        return c_clRetainMemObject(memobj);
+    }
+
+    private static native int c_clRetainMemObject(long memobj);
 
     /**
      * {@code cl_int clRetainMemObject(cl_mem memobj)}.
@@ -16615,7 +17666,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainProgram.html">clRetainProgram</a>
      * @since OpenCL 1.0
      */
-    public static native int nclRetainProgram(long program);
+    public static int nclRetainProgram(long program) {
+        Library.load();
+        return c_clRetainProgram(program);
+    }
+
+    private static native int c_clRetainProgram(long program);
 
     /**
      * {@code cl_int clRetainProgram(cl_program program)}.
@@ -16635,7 +17691,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainSampler.html">clRetainSampler</a>
      * @since OpenCL 1.0
      */
-    public static native int nclRetainSampler(long sampler);
+    public static int nclRetainSampler(long sampler) {
+        Library.load();
+        return c_clRetainSampler(sampler);
+    }
+
+    private static native int c_clRetainSampler(long sampler);
 
     /**
      * {@code cl_int clRetainSampler(cl_sampler sampler)}.
@@ -16655,7 +17716,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_semaphore">clRetainSemaphoreKHR</a>
      * @since cl_khr_semaphore
      */
-    public static native int nclRetainSemaphoreKHR(long sema_object);
+    public static int nclRetainSemaphoreKHR(long sema_object) {
+        Library.load();
+        return c_clRetainSemaphoreKHR(sema_object);
+    }
+
+    private static native int c_clRetainSemaphoreKHR(long sema_object);
 
     /**
      * {@code cl_int clRetainSemaphoreKHR(cl_semaphore_khr sema_object)}.
@@ -16675,7 +17741,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html">clSVMAlloc</a>
      * @since OpenCL 2.0
      */
-    public static native long nclSVMAlloc(long context, long flags, long size, int alignment);
+    public static long nclSVMAlloc(long context, long flags, long size, int alignment) {
+        Library.load();
+        return c_clSVMAlloc(context, flags, size, alignment);
+    }
+
+    private static native long c_clSVMAlloc(long context, long flags, long size, int alignment);
 
     /**
      * {@code void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)}.
@@ -16698,7 +17769,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clSVMAllocARM</a>
      * @since cl_arm_shared_virtual_memory
      */
-    public static native long nclSVMAllocARM(long context, long flags, long size, int alignment);
+    public static long nclSVMAllocARM(long context, long flags, long size, int alignment) {
+        Library.load();
+        return c_clSVMAllocARM(context, flags, size, alignment);
+    }
+
+    private static native long c_clSVMAllocARM(long context, long flags, long size, int alignment);
 
     /**
      * {@code void *clSVMAllocARM(cl_context context, cl_svm_mem_flags_arm flags, size_t size, cl_uint alignment)}.
@@ -16721,7 +17797,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_unified_svm">clSVMAllocWithPropertiesKHR</a>
      * @since cl_khr_unified_svm
      */
-    public static native long nclSVMAllocWithPropertiesKHR(long context, long properties, int svm_type_index, long size, long errcode_ret);
+    public static long nclSVMAllocWithPropertiesKHR(long context, long properties, int svm_type_index, long size, long errcode_ret) {
+        Library.load();
+        return c_clSVMAllocWithPropertiesKHR(context, properties, svm_type_index, size, errcode_ret);
+    }
+
+    private static native long c_clSVMAllocWithPropertiesKHR(long context, long properties, int svm_type_index, long size, long errcode_ret);
 
     /**
      * {@code void *clSVMAllocWithPropertiesKHR(cl_context context, const cl_svm_alloc_properties_khr *properties, cl_uint svm_type_index, size_t size, cl_int *errcode_ret)}.
@@ -16748,7 +17829,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMFree.html">clSVMFree</a>
      * @since OpenCL 2.0
      */
-    public static native void nclSVMFree(long context, long svm_pointer);
+    public static void nclSVMFree(long context, long svm_pointer) {
+        Library.load();
+        c_clSVMFree(context, svm_pointer);
+    }
+
+    private static native void c_clSVMFree(long context, long svm_pointer);
 
     /**
      * {@code void clSVMFree(cl_context context, void *svm_pointer)}.
@@ -16772,7 +17858,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clSVMFreeARM</a>
      * @since cl_arm_shared_virtual_memory
      */
-    public static native void nclSVMFreeARM(long context, long svm_pointer);
+    public static void nclSVMFreeARM(long context, long svm_pointer) {
+        Library.load();
+        c_clSVMFreeARM(context, svm_pointer);
+    }
+
+    private static native void c_clSVMFreeARM(long context, long svm_pointer);
 
     /**
      * {@code void clSVMFreeARM(cl_context context, void *svm_pointer)}.
@@ -16796,7 +17887,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_unified_svm">clSVMFreeWithPropertiesKHR</a>
      * @since cl_khr_unified_svm
      */
-    public static native int nclSVMFreeWithPropertiesKHR(long context, long properties, long flags, long ptr);
+    public static int nclSVMFreeWithPropertiesKHR(long context, long properties, long flags, long ptr) {
+        Library.load();
+        return c_clSVMFreeWithPropertiesKHR(context, properties, flags, ptr);
+    }
+
+    private static native int c_clSVMFreeWithPropertiesKHR(long context, long properties, long flags, long ptr);
 
     /**
      * {@code cl_int clSVMFreeWithPropertiesKHR(cl_context context, const cl_svm_free_properties_khr *properties, cl_svm_free_flags_khr flags, void *ptr)}.
@@ -16820,7 +17916,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetCommandQueueProperty.html">clSetCommandQueueProperty</a>
      * @since OpenCL 1.0
      */
-    public static native int nclSetCommandQueueProperty(long command_queue, long properties, int enable, long old_properties);
+    public static int nclSetCommandQueueProperty(long command_queue, long properties, int enable, long old_properties) {
+        Library.load();
+        return c_clSetCommandQueueProperty(command_queue, properties, enable, old_properties);
+    }
+
+    private static native int c_clSetCommandQueueProperty(long command_queue, long properties, int enable, long old_properties);
 
     /**
      * {@code cl_int clSetCommandQueueProperty(cl_command_queue command_queue, cl_command_queue_properties properties, cl_bool enable, cl_command_queue_properties *old_properties)}.
@@ -16847,7 +17948,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clSetContentSizeBufferPoCL</a>
      * @since cl_pocl_content_size
      */
-    public static native int nclSetContentSizeBufferPoCL(long buffer, long content_size_buffer);
+    public static int nclSetContentSizeBufferPoCL(long buffer, long content_size_buffer) {
+        Library.load();
+        return c_clSetContentSizeBufferPoCL(buffer, content_size_buffer);
+    }
+
+    private static native int c_clSetContentSizeBufferPoCL(long buffer, long content_size_buffer);
 
     /**
      * {@code cl_int clSetContentSizeBufferPoCL(cl_mem buffer, cl_mem content_size_buffer)}.
@@ -16868,7 +17974,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetContextDestructorCallback.html">clSetContextDestructorCallback</a>
      * @since OpenCL 3.0
      */
-    public static native int nclSetContextDestructorCallback(long context, long pfn_notify, long user_data);
+    public static int nclSetContextDestructorCallback(long context, long pfn_notify, long user_data) {
+        Library.load();
+        return c_clSetContextDestructorCallback(context, pfn_notify, user_data);
+    }
+
+    private static native int c_clSetContextDestructorCallback(long context, long pfn_notify, long user_data);
 
     /**
      * {@code cl_int clSetContextDestructorCallback(cl_context context, void (*pfn_notify)(cl_context context, void *user_data), void *user_data)}.
@@ -16894,7 +18005,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetDefaultDeviceCommandQueue.html">clSetDefaultDeviceCommandQueue</a>
      * @since OpenCL 2.1
      */
-    public static native int nclSetDefaultDeviceCommandQueue(long context, long device, long command_queue);
+    public static int nclSetDefaultDeviceCommandQueue(long context, long device, long command_queue) {
+        Library.load();
+        return c_clSetDefaultDeviceCommandQueue(context, device, command_queue);
+    }
+
+    private static native int c_clSetDefaultDeviceCommandQueue(long context, long device, long command_queue);
 
     /**
      * {@code cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, cl_command_queue command_queue)}.
@@ -16916,7 +18032,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetEventCallback.html">clSetEventCallback</a>
      * @since OpenCL 1.1
      */
-    public static native int nclSetEventCallback(long event, int command_exec_callback_type, long pfn_notify, long user_data);
+    public static int nclSetEventCallback(long event, int command_exec_callback_type, long pfn_notify, long user_data) {
+        Library.load();
+        return c_clSetEventCallback(event, command_exec_callback_type, pfn_notify, user_data);
+    }
+
+    private static native int c_clSetEventCallback(long event, int command_exec_callback_type, long pfn_notify, long user_data);
 
     /**
      * {@code cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type, void (*pfn_notify)(cl_event event, cl_int event_command_status, void *user_data), void *user_data)}.
@@ -16942,7 +18063,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArg.html">clSetKernelArg</a>
      * @since OpenCL 1.0
      */
-    public static native int nclSetKernelArg(long kernel, int arg_index, long arg_size, long arg_value);
+    public static int nclSetKernelArg(long kernel, int arg_index, long arg_size, long arg_value) {
+        Library.load();
+        return c_clSetKernelArg(kernel, arg_index, arg_size, arg_value);
+    }
+
+    private static native int c_clSetKernelArg(long kernel, int arg_index, long arg_size, long arg_value);
 
     /**
      * {@code cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value)}.
@@ -17285,7 +18411,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_ext_buffer_device_address">clSetKernelArgDevicePointerEXT</a>
      * @since cl_ext_buffer_device_address
      */
-    public static native int nclSetKernelArgDevicePointerEXT(long kernel, int arg_index, long arg_value);
+    public static int nclSetKernelArgDevicePointerEXT(long kernel, int arg_index, long arg_value) {
+        Library.load();
+        return c_clSetKernelArgDevicePointerEXT(kernel, arg_index, arg_value);
+    }
+
+    private static native int c_clSetKernelArgDevicePointerEXT(long kernel, int arg_index, long arg_value);
 
     /**
      * {@code cl_int clSetKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint arg_index, cl_mem_device_address_ext arg_value)}.
@@ -17305,7 +18436,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clSetKernelArgMemPointerINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
-    public static native int nclSetKernelArgMemPointerINTEL(long kernel, int arg_index, long arg_value);
+    public static int nclSetKernelArgMemPointerINTEL(long kernel, int arg_index, long arg_value) {
+        Library.load();
+        return c_clSetKernelArgMemPointerINTEL(kernel, arg_index, arg_value);
+    }
+
+    private static native int c_clSetKernelArgMemPointerINTEL(long kernel, int arg_index, long arg_value);
 
     /**
      * {@code cl_int clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint arg_index, const void *arg_value)}.
@@ -17325,7 +18461,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArgSVMPointer.html">clSetKernelArgSVMPointer</a>
      * @since OpenCL 2.0
      */
-    public static native int nclSetKernelArgSVMPointer(long kernel, int arg_index, long arg_value);
+    public static int nclSetKernelArgSVMPointer(long kernel, int arg_index, long arg_value) {
+        Library.load();
+        return c_clSetKernelArgSVMPointer(kernel, arg_index, arg_value);
+    }
+
+    private static native int c_clSetKernelArgSVMPointer(long kernel, int arg_index, long arg_value);
 
     /**
      * {@code cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value)}.
@@ -17349,7 +18490,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clSetKernelArgSVMPointerARM</a>
      * @since cl_arm_shared_virtual_memory
      */
-    public static native int nclSetKernelArgSVMPointerARM(long kernel, int arg_index, long arg_value);
+    public static int nclSetKernelArgSVMPointerARM(long kernel, int arg_index, long arg_value) {
+        Library.load();
+        return c_clSetKernelArgSVMPointerARM(kernel, arg_index, arg_value);
+    }
+
+    private static native int c_clSetKernelArgSVMPointerARM(long kernel, int arg_index, long arg_value);
 
     /**
      * {@code cl_int clSetKernelArgSVMPointerARM(cl_kernel kernel, cl_uint arg_index, const void *arg_value)}.
@@ -17373,7 +18519,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html">clSetKernelExecInfo</a>
      * @since OpenCL 2.0
      */
-    public static native int nclSetKernelExecInfo(long kernel, int param_name, long param_value_size, long param_value);
+    public static int nclSetKernelExecInfo(long kernel, int param_name, long param_value_size, long param_value) {
+        Library.load();
+        return c_clSetKernelExecInfo(kernel, param_name, param_value_size, param_value);
+    }
+
+    private static native int c_clSetKernelExecInfo(long kernel, int param_name, long param_value_size, long param_value);
 
     /**
      * {@code cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name, size_t param_value_size, const void *param_value)}.
@@ -17635,7 +18786,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clSetKernelExecInfoARM</a>
      * @since cl_arm_shared_virtual_memory
      */
-    public static native int nclSetKernelExecInfoARM(long kernel, int param_name, long param_value_size, long param_value);
+    public static int nclSetKernelExecInfoARM(long kernel, int param_name, long param_value_size, long param_value) {
+        Library.load();
+        return c_clSetKernelExecInfoARM(kernel, param_name, param_value_size, param_value);
+    }
+
+    private static native int c_clSetKernelExecInfoARM(long kernel, int param_name, long param_value_size, long param_value);
 
     /**
      * {@code cl_int clSetKernelExecInfoARM(cl_kernel kernel, cl_kernel_exec_info_arm param_name, size_t param_value_size, const void *param_value)}.
@@ -17897,7 +19053,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clSetMemObjectDestructorAPPLE</a>
      * @since cl_APPLE_SetMemObjectDestructor
      */
-    public static native int nclSetMemObjectDestructorAPPLE(long memobj, long pfn_notify, long user_data);
+    public static int nclSetMemObjectDestructorAPPLE(long memobj, long pfn_notify, long user_data) {
+        Library.load();
+        return c_clSetMemObjectDestructorAPPLE(memobj, pfn_notify, user_data);
+    }
+
+    private static native int c_clSetMemObjectDestructorAPPLE(long memobj, long pfn_notify, long user_data);
 
     /**
      * {@code cl_int clSetMemObjectDestructorAPPLE(cl_mem memobj, void (*pfn_notify)(cl_mem memobj, void *user_data), void *user_data)}.
@@ -17923,7 +19084,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetMemObjectDestructorCallback.html">clSetMemObjectDestructorCallback</a>
      * @since OpenCL 1.1
      */
-    public static native int nclSetMemObjectDestructorCallback(long memobj, long pfn_notify, long user_data);
+    public static int nclSetMemObjectDestructorCallback(long memobj, long pfn_notify, long user_data) {
+        Library.load();
+        return c_clSetMemObjectDestructorCallback(memobj, pfn_notify, user_data);
+    }
+
+    private static native int c_clSetMemObjectDestructorCallback(long memobj, long pfn_notify, long user_data);
 
     /**
      * {@code cl_int clSetMemObjectDestructorCallback(cl_mem memobj, void (*pfn_notify)(cl_mem memobj, void *user_data), void *user_data)}.
@@ -17949,7 +19115,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clSetPerfHintQCOM</a>
      * @since cl_qcom_perf_hint
      */
-    public static native int nclSetPerfHintQCOM(long context, int perf_hint);
+    public static int nclSetPerfHintQCOM(long context, int perf_hint) {
+        Library.load();
+        return c_clSetPerfHintQCOM(context, perf_hint);
+    }
+
+    private static native int c_clSetPerfHintQCOM(long context, int perf_hint);
 
     /**
      * {@code cl_int clSetPerfHintQCOM(cl_context context, cl_perf_hint_qcom perf_hint)}.
@@ -17969,7 +19140,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetProgramReleaseCallback.html">clSetProgramReleaseCallback</a>
      * @since OpenCL 2.2
      */
-    public static native int nclSetProgramReleaseCallback(long program, long pfn_notify, long user_data);
+    public static int nclSetProgramReleaseCallback(long program, long pfn_notify, long user_data) {
+        Library.load();
+        return c_clSetProgramReleaseCallback(program, pfn_notify, user_data);
+    }
+
+    private static native int c_clSetProgramReleaseCallback(long program, long pfn_notify, long user_data);
 
     /**
      * {@code cl_int clSetProgramReleaseCallback(cl_program program, void (*pfn_notify)(cl_program program, void *user_data), void *user_data)}.
@@ -17995,7 +19171,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetProgramSpecializationConstant.html">clSetProgramSpecializationConstant</a>
      * @since OpenCL 2.2
      */
-    public static native int nclSetProgramSpecializationConstant(long program, int spec_id, long spec_size, long spec_value);
+    public static int nclSetProgramSpecializationConstant(long program, int spec_id, long spec_size, long spec_value) {
+        Library.load();
+        return c_clSetProgramSpecializationConstant(program, spec_id, spec_size, spec_value);
+    }
+
+    private static native int c_clSetProgramSpecializationConstant(long program, int spec_id, long spec_size, long spec_value);
 
     /**
      * {@code cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size, const void *spec_value)}.
@@ -18257,7 +19438,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetUserEventStatus.html">clSetUserEventStatus</a>
      * @since OpenCL 1.1
      */
-    public static native int nclSetUserEventStatus(long event, int execution_status);
+    public static int nclSetUserEventStatus(long event, int execution_status) {
+        Library.load();
+        return c_clSetUserEventStatus(event, execution_status);
+    }
+
+    private static native int c_clSetUserEventStatus(long event, int execution_status);
 
     /**
      * {@code cl_int clSetUserEventStatus(cl_event event, cl_int execution_status)}.
@@ -18277,7 +19463,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/">clSharedMemAllocINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
-    public static native long nclSharedMemAllocINTEL(long context, long device, long properties, long size, int alignment, long errcode_ret);
+    public static long nclSharedMemAllocINTEL(long context, long device, long properties, long size, int alignment, long errcode_ret) {
+        Library.load();
+        return c_clSharedMemAllocINTEL(context, device, properties, size, alignment, errcode_ret);
+    }
+
+    private static native long c_clSharedMemAllocINTEL(long context, long device, long properties, long size, int alignment, long errcode_ret);
 
     /**
      * {@code void *clSharedMemAllocINTEL(cl_context context, cl_device_id device, const cl_mem_properties_intel *properties, size_t size, cl_uint alignment, cl_int *errcode_ret)}.
@@ -18305,7 +19496,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_terminate_context">clTerminateContextKHR</a>
      * @since cl_khr_terminate_context
      */
-    public static native int nclTerminateContextKHR(long context);
+    public static int nclTerminateContextKHR(long context) {
+        Library.load();
+        return c_clTerminateContextKHR(context);
+    }
+
+    private static native int c_clTerminateContextKHR(long context);
 
     /**
      * {@code cl_int clTerminateContextKHR(cl_context context)}.
@@ -18325,7 +19521,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clUnloadCompiler.html">clUnloadCompiler</a>
      * @since OpenCL 1.0
      */
-    public static native int nclUnloadCompiler();
+    public static int nclUnloadCompiler() {
+        Library.load();
+        return c_clUnloadCompiler();
+    }
+
+    private static native int c_clUnloadCompiler();
 
     /**
      * {@code cl_int clUnloadCompiler(void)}.
@@ -18344,7 +19545,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clUnloadPlatformCompiler.html">clUnloadPlatformCompiler</a>
      * @since OpenCL 1.2
      */
-    public static native int nclUnloadPlatformCompiler(long platform);
+    public static int nclUnloadPlatformCompiler(long platform) {
+        Library.load();
+        return c_clUnloadPlatformCompiler(platform);
+    }
+
+    private static native int c_clUnloadPlatformCompiler(long platform);
 
     /**
      * {@code cl_int clUnloadPlatformCompiler(cl_platform_id platform)}.
@@ -18364,7 +19570,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer_mutable_dispatch">clUpdateMutableCommandsKHR</a>
      * @since cl_khr_command_buffer_mutable_dispatch
      */
-    public static native int nclUpdateMutableCommandsKHR(long command_buffer, int num_configs, long config_types, long configs);
+    public static int nclUpdateMutableCommandsKHR(long command_buffer, int num_configs, long config_types, long configs) {
+        Library.load();
+        return c_clUpdateMutableCommandsKHR(command_buffer, num_configs, config_types, configs);
+    }
+
+    private static native int c_clUpdateMutableCommandsKHR(long command_buffer, int num_configs, long config_types, long configs);
 
     /**
      * {@code cl_int clUpdateMutableCommandsKHR(cl_command_buffer_khr command_buffer, cl_uint num_configs, const cl_command_buffer_update_type_khr *config_types, const void **configs)}.
@@ -18395,7 +19606,12 @@ public final class CL {
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clWaitForEvents.html">clWaitForEvents</a>
      * @since OpenCL 1.0
      */
-    public static native int nclWaitForEvents(int num_events, long event_list);
+    public static int nclWaitForEvents(int num_events, long event_list) {
+        Library.load();
+        return c_clWaitForEvents(num_events, event_list);
+    }
+
+    private static native int c_clWaitForEvents(int num_events, long event_list);
 
     /**
      * {@code cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)}.

@@ -130,7 +130,7 @@ public final class Completion {
 
     private boolean parkFor(long nanos) {
         try {
-            future().get(nanos, TimeUnit.NANOSECONDS);
+            awaitOnTime(future(), nanos);
             done = true;
             return true;
         } catch (TimeoutException e) {
@@ -140,6 +140,26 @@ public final class Completion {
             throw new WaitInterruptedException(e);
         } catch (ExecutionException e) {
             throw failure(e);
+        }
+    }
+
+    /** Where the JVM's own wait could overshoot the time, the last stretch is polled. */
+    private static void awaitOnTime(CompletableFuture<Void> future, long nanos)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        long start = System.nanoTime();
+        while (true) {
+            try {
+                future.get(nanos - (System.nanoTime() - start) - Timers.OVERSHOOT_NANOS, TimeUnit.NANOSECONDS);
+                return;
+            } catch (TimeoutException e) {
+                long left = nanos - (System.nanoTime() - start);
+                if (left <= 0) {
+                    throw e;
+                } else if (Thread.interrupted()) {
+                    throw new InterruptedException();
+                }
+                Timers.pause(Math.min(left, BRIEF_NANOS / 4));
+            }
         }
     }
 

@@ -63,6 +63,12 @@ public final class Library {
             return null;
         } catch (UnavailableException e) {
             return e;
+        } catch (IllegalCallerException e) {
+            Module module = Library.class.getModule();
+            return new UnavailableException(
+                    "This JVM denies Ferrule native access. Start it with --enable-native-access="
+                            + (module.isNamed() ? module.getName() : "ALL-UNNAMED") + ".",
+                    e);
         } catch (UnsatisfiedLinkError e) {
             return new UnavailableException(
                     "Ferrule's native library does not match its classes: " + e.getMessage(), e);
@@ -104,6 +110,9 @@ public final class Library {
     private static native String[] libraries();
 
     private static native void initialize(String[] settings, boolean verbose, byte[] scratch);
+
+    /** Keeps the library in the process after its class loader has gone, because a driver may still call into it. */
+    public static native void keepLoaded();
 
     /** Returns the address of the C function for a callback type, which calls {@code Callback.dispatch}. */
     public static native long callback(String type);

@@ -12,8 +12,8 @@ public final class NativeQueue {
     /** Returns the cl_command_queue or CUstream. */
     public static native long driverStream(long queue);
 
-    /** Returns a new event that can be asked for its time. */
-    public static native long mark(long queue);
+    /** Returns a new event at the end of the queue. Only a timed one can be asked for its time. */
+    public static native long mark(long queue, boolean timed);
 
     /** Returns 0 if the queue runs empty within about a millisecond, and else a new event at its end. */
     public static native long finishBriefly(long queue);
@@ -35,6 +35,9 @@ public final class NativeQueue {
 
     /** Returns whether the event completes within about a millisecond. */
     static native boolean waitBriefly(long event);
+
+    /** Sleeps on the system's finest timer. Nothing can wake the thread early. */
+    static native void sleep(long nanos);
 
     static native long streamOf(long event);
 

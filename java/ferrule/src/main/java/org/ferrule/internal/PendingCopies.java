@@ -9,10 +9,22 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.ferrule.error.DriverException;
+import org.jspecify.annotations.Nullable;
 
 /** The asynchronous copies from and to one {@link HostMemory} that are not known to be done. It is guarded by itself. */
 public final class PendingCopies {
     private record Copy(long start, long end, boolean write, Resource queue, Completion completion) {
+        // The JDK keeps the class loader of the last record whose generated equals it has linked.
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return this == other;
+        }
+
+        @Override
+        public int hashCode() {
+            return System.identityHashCode(this);
+        }
+
         /** Whether waiting for this is as good as waiting for an earlier one. */
         boolean supersedes(Copy old) {
             return start <= old.start && old.end <= end && (write || (!old.write && queue == old.queue));

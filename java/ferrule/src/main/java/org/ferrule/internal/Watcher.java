@@ -10,51 +10,69 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.ferrule.error.FerruleException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one daemon that completes the futures of pending events.
  *
  * <p>It polls, so that no driver's thread ever calls Ferrule: a CUDA host function holds up its stream, and is skipped
  * after a fault. A stream's events complete in order, so a round costs one call for each stream, however many are
- * pending. With none pending it sleeps.
+ * pending. The thread is started on demand and ends soon after the last event, because a live thread would
+ * keep Ferrule's class loader from being collected.
  */
 final class Watcher {
     private static final long SHORTEST_PAUSE = TimeUnit.MICROSECONDS.toNanos(20);
     private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(1);
+    /** How long the thread waits for another event before it ends. */
+    private static final long LINGER = TimeUnit.MILLISECONDS.toNanos(50);
     /** A pause is this fraction of the time since anything happened, and so is what it adds to a wait. */
     private static final int PAUSE_DIVISOR = 128;
 
     private record Watch(long event, long stream, long ticket, Resource resource, CompletableFuture<Void> future) {}
 
     private static final Queue<Watch> ARRIVALS = new ConcurrentLinkedQueue<>();
-    private static final Thread THREAD = start();
+
+    // Guarded by the class.
+    private static @Nullable Thread thread;
 
     private final Map<Long, Queue<Watch>> streams = new HashMap<>();
-    private long lastActivity;
+    private long lastActivity = System.nanoTime();
 
     private Watcher() {}
 
     /** Takes over one use of the event's resource. */
     static void watch(long event, Resource resource, CompletableFuture<Void> future) {
         try {
-            ARRIVALS.add(new Watch(event, NativeQueue.streamOf(event), NativeQueue.ticketOf(event), resource, future));
-            LockSupport.unpark(THREAD);
-        } catch (FerruleException e) {
+            add(new Watch(event, NativeQueue.streamOf(event), NativeQueue.ticketOf(event), resource, future));
+        } catch (FerruleException | OutOfMemoryError e) {
+            // The error is how the JVM says that it can start no thread.
             resource.release();
             future.completeExceptionally(e);
         }
     }
 
-    private static Thread start() {
-        Thread thread = new Thread(null, new Watcher()::run, "ferrule-events", 0, false);
-        thread.setDaemon(true);
-        thread.setContextClassLoader(null);
-        thread.start();
-        return thread;
+    private static synchronized void add(Watch watch) {
+        if (thread == null) {
+            Thread started = new Thread(null, new Watcher()::run, "ferrule-events", 0, false);
+            started.setDaemon(true);
+            started.setContextClassLoader(null);
+            started.start();
+            thread = started;
+        }
+        ARRIVALS.add(watch);
+        LockSupport.unpark(thread);
+    }
+
+    /** Returns whether the thread may end. The lock settles the race with an arrival, which otherwise starts a new one. */
+    private static synchronized boolean retire() {
+        if (ARRIVALS.isEmpty()) {
+            thread = null;
+        }
+        return thread == null;
     }
 
     private void run() {
-        while (true) {
+        while (!streams.isEmpty() || System.nanoTime() - lastActivity < LINGER || !retire()) {
             try {
                 round();
             } catch (OutOfMemoryError e) {
@@ -77,10 +95,10 @@ final class Watcher {
         // A flag that is left set would turn each pause into a spin.
         Thread.interrupted();
         if (streams.isEmpty()) {
-            LockSupport.park();
+            LockSupport.parkNanos(LINGER);
         } else {
             long pause = (System.nanoTime() - lastActivity) / PAUSE_DIVISOR;
-            LockSupport.parkNanos(Math.max(SHORTEST_PAUSE, Math.min(pause, LONGEST_PAUSE)));
+            Timers.pause(Math.max(SHORTEST_PAUSE, Math.min(pause, LONGEST_PAUSE)));
         }
     }
 

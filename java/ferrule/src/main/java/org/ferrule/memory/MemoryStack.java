@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.ferrule.internal.HostAccess;
 import org.ferrule.internal.HostMemory;
+import org.ferrule.internal.PerThread;
 import org.ferrule.internal.call.Targets;
 import org.jspecify.annotations.Nullable;
 
@@ -28,19 +29,18 @@ public final class MemoryStack implements AutoCloseable {
         final HostBuffer memory = HostAccess.get().collected(BLOCK_SIZE);
         long used;
 
-        @Nullable
-        MemoryStack top;
-
         Block() {
             HostAccess.get().memoryOf(memory).markReused();
         }
     }
 
-    private static final ThreadLocal<Block> BLOCKS = ThreadLocal.withInitial(Block::new);
+    private static final PerThread<Block> BLOCKS = new PerThread<>(Block::new);
+    /** The innermost open frame. It keeps the block, even for a program that has kept only addresses in it. */
+    private static final ThreadLocal<@Nullable MemoryStack> TOP = new ThreadLocal<>();
 
     private final Block block = BLOCKS.get();
     private final Thread thread = Thread.currentThread();
-    private final @Nullable MemoryStack below = block.top;
+    private final @Nullable MemoryStack below = TOP.get();
     private final long start = block.used;
     private final HostBuffer frame = block.memory.slice(0, BLOCK_SIZE);
     private final List<HostBuffer> overflow = new ArrayList<>(0);
@@ -51,7 +51,7 @@ public final class MemoryStack implements AutoCloseable {
     /** Begins a frame on this thread's stack. */
     public static MemoryStack stackPush() {
         MemoryStack stack = new MemoryStack();
-        stack.block.top = stack;
+        TOP.set(stack);
         return stack;
     }
 
@@ -63,7 +63,7 @@ public final class MemoryStack implements AutoCloseable {
     /** Takes so many bytes, with whatever they held before. The alignment is a power of two up to 128. */
     public HostBuffer malloc(int alignment, long size) {
         checkThread();
-        if (block.top != this) {
+        if (TOP.get() != this) {
             throw new IllegalStateException(
                     closed ? "This MemoryStack is closed." : "This MemoryStack has another frame open above it.");
         }
@@ -100,12 +100,12 @@ public final class MemoryStack implements AutoCloseable {
     @Override
     public void close() {
         checkThread();
-        for (MemoryStack top = block.top; !closed && top != null; top = block.top) {
+        for (MemoryStack top = TOP.get(); !closed && top != null; top = top.below) {
             top.closed = true;
             Targets.forget(block.memory.slice(top.start, block.used));
             top.frame.close();
             top.overflow.forEach(HostBuffer::close);
-            block.top = top.below;
+            TOP.set(top.below);
             block.used = top.start;
         }
     }

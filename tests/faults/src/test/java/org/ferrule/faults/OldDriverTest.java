@@ -2,6 +2,7 @@ package org.ferrule.faults;
 
 import static org.ferrule.testing.Refusals.assertContains;
 import static org.ferrule.testing.Refusals.assertFails;
+import static org.ferrule.testing.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
@@ -11,7 +12,10 @@ import java.nio.file.Path;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.DeviceEvent;
+import org.ferrule.Kernel;
 import org.ferrule.cuda.CU;
+import org.ferrule.cuda.nvrtc.NVRTC;
+import org.ferrule.cuda.nvrtc.nvrtcProgram;
 import org.ferrule.error.UnavailableException;
 import org.ferrule.opencl.CL;
 import org.ferrule.opencl.CLDevice;
@@ -64,7 +68,24 @@ class OldDriverTest {
         String output = Jvm.running(Compile.class)
                 .variable("FERRULE_NVRTC_LIBRARY", "libnonvrtc.so")
                 .output();
-        assertContains(output, "libnonvrtc.so", "nvidia-cuda-nvrtc");
+        assertContains(output, "libnonvrtc.so", "nvidia-cuda-nvrtc", "-Dferrule.device=opencl:0");
+    }
+
+    /** The fake driver has none of the functions of CUDA 12.4 that describe a module's kernels. */
+    @Test
+    void aCubinLoadsOnADriverThatCannotListItsKernels() {
+        nvrtcProgram program = NVRTC.nvrtcCreateProgram(
+                "extern \"C\" __global__ void add(int* a, int b) { *a += b; }", "add.cu", null, null);
+        NVRTC.nvrtcCompileProgram(program, new String[] {"-arch=sm_90"});
+        byte[] cubin = NVRTC.nvrtcGetCUBIN(program);
+        NVRTC.nvrtcDestroyProgram(program);
+        try (Device device = Fake.open("cuda:0")) {
+            Kernel add = device.load(cubin).kernel("add");
+            DeviceArray<int[]> array = device.allocate(int[].class, 4);
+            add.launch(Run.FOUR, array, 7);
+            assertEquals(7, array.download()[3]);
+            assertRefused(() -> add.launch(Run.FOUR, array), "takes 2 arguments");
+        }
     }
 
     @Test

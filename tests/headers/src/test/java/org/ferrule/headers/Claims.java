@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,10 +45,8 @@ final class Claims {
 
     /** {@code names} is the generator's list of C's names for each struct class and its members. */
     Claims(Class<?> library, String names) throws IOException, ReflectiveOperationException {
-        for (Method method : library.getMethods()) {
-            if (Modifier.isNative(method.getModifiers()) && method.getDeclaringClass() == library) {
-                functions.put(method.getName().substring(1), method);
-            }
+        for (Method method : CApi.functionsOf(library)) {
+            functions.put(method.getName().substring(1), method);
         }
         Map<String, List<String>> members = read(names);
         if (library == CUDART.class) {

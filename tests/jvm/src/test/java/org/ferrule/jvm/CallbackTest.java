@@ -63,10 +63,8 @@ class CallbackTest {
 
     @OnEveryDevice
     void aCallbackThatThrowsIsLoggedAndPendingOnesDoNotDelayTheExit(Device device) throws Exception {
-        Jvm.Result result = Jvm.running(Main.class)
-                .option("-Xcheck:jni")
-                .option("-Dferrule.device=" + device.info().id())
-                .run();
+        Jvm.Result result =
+                Jvm.running(Main.class).option("-Xcheck:jni").on(device).run();
         assertEquals(0, result.status(), result::toString);
         assertContains(result.out(), "main returns");
         assertContains(result.err(), "A callback threw", "thrown on purpose");

@@ -39,9 +39,7 @@ class GpuFaultTest {
     @OnEveryDevice
     void aLaterCallNamesTheLastLaunchesAndCloseReturns(Device device) throws Exception {
         assumeTrue(device.info().kind() == DeviceInfo.Kind.GPU, "on a CPU device such a kernel ends the process");
-        String output = Jvm.running(Main.class)
-                .option("-Dferrule.device=" + device.info().id())
-                .output();
+        String output = Jvm.running(Main.class).on(device).output();
         assertContains(output, "The cause is earlier work", "newest first: overrun, harmless.", "closed");
     }
 }

@@ -37,6 +37,7 @@ class LinkingTest {
     /** With no vendor's library to reach, each call is harmless, and gets as far as saying so. */
     static final class CallEverything {
         public static void main(String[] args) throws Exception {
+            Library.load();
             int functions = 0;
             for (Class<?> library : CApi.LIBRARIES) {
                 for (Class<?> type : CApi.packageOf(library)) {
@@ -63,7 +64,7 @@ class LinkingTest {
                 if (!(e.getCause() instanceof UnavailableException)) {
                     throw e;
                 }
-                return Modifier.isPublic(method.getModifiers()) ? 1 : 0;
+                return method.getName().startsWith("c_") ? 1 : 0;
             }
         }
     }

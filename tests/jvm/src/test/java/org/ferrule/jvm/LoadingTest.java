@@ -59,6 +59,21 @@ class LoadingTest {
     }
 
     @Test
+    void aDriverThatDoesNotLoadIsNamedWithTheReason(@TempDir Path vendors) throws Exception {
+        assumeTrue(
+                Device.list().stream().anyMatch(info -> info.backend() == Backend.OPENCL), "there is no OpenCL loader");
+        Path driver = Files.writeString(vendors.resolve("libbroken.so"), "This is no library. ".repeat(10));
+        Files.writeString(vendors.resolve("broken.icd"), driver + "\n");
+        String output = Jvm.running(Best.class)
+                .variable("OCL_ICD_VENDORS", vendors + "/")
+                .variable("OCL_ICD_FILENAMES", "")
+                .variable("CUDA_VISIBLE_DEVICES", "")
+                .output();
+        assertContains(output, "The OpenCL driver " + driver, "broken.icd", "invalid ELF header");
+        assertFalse(output.contains("pocl-opencl-icd"), output);
+    }
+
+    @Test
     void anUnknownPlatformListsThoseInTheJar() throws Exception {
         assertContains(Jvm.running(Best.class).option("-Dos.arch=vax").output(), "[]\n", "-vax. It has: ");
     }
@@ -66,7 +81,7 @@ class LoadingTest {
     @OnEveryDevice(Backend.CUDA)
     void withoutNvrtcCudaOpensAndCompilingSaysWhatToInstall(Device device) throws Exception {
         Jvm.Result result = Jvm.running(Use.class)
-                .option("-Dferrule.device=" + device.info().id())
+                .on(device)
                 .option("-Dferrule.nvrtc.library=libnonvrtc.so")
                 .run();
         assertContains(result.err(), "UnavailableException", "libnonvrtc.so", "nvidia-cuda-nvrtc");
@@ -127,7 +142,7 @@ class LoadingTest {
     @OnEveryDevice
     void sigtermAfterABuildRunsTheShutdownHooks(Device device) throws Exception {
         Jvm.Result result = Jvm.running(Terminated.class)
-                .option("-Dferrule.device=" + device.info().id())
+                .on(device)
                 .variable("FERRULE_CACHE_SIZE", "0")
                 .run();
         assertEquals(List.of(143, "hook"), List.of(result.status(), result.out()));
@@ -140,21 +155,14 @@ class LoadingTest {
 
     @OnEveryDevice
     void checkedJniHasNoComplaint(Device device) throws Exception {
-        String output = Jvm.running(Use.class)
-                .option("-Xcheck:jni")
-                .option("-Dferrule.device=" + device.info().id())
-                .output();
+        String output = Jvm.running(Use.class).option("-Xcheck:jni").on(device).output();
         assertContains(output, "right");
         assertFalse(output.contains("WARNING"), output);
     }
 
     @OnEveryDevice
     void theJvmExitsWithWorkAndFuturesPending(Device device) throws Exception {
-        assertEquals(
-                "hook",
-                Jvm.running(Leave.class)
-                        .option("-Dferrule.device=" + device.info().id())
-                        .output());
+        assertEquals("hook", Jvm.running(Leave.class).on(device).output());
     }
 
     @Test

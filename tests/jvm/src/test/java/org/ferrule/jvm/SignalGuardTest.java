@@ -51,6 +51,17 @@ class SignalGuardTest {
     }
 
     @Test
+    void withoutTheGuardTheSelfTestFails() throws Exception {
+        Jvm unguarded = Jvm.running(Divide.class).option("-Dferrule.signal.guard=false");
+        assumeTrue(unguarded.run(pocl()).out().startsWith("7"), "this PoCL leaves Java's division alone");
+        Jvm.Result result = Jvm.running(Class.forName("org.ferrule.Diagnosis"))
+                .option("-Dferrule.signal.guard=false")
+                .run();
+        assertContains(result.out().substring(result.out().indexOf(pocl())), "FAILED: ");
+        assertEquals(1, result.status());
+    }
+
+    @Test
     void withLibjsigTheJvmChainsTheHandlersItself() throws Exception {
         Path jsig = Path.of(System.getProperty("java.home"), "lib", "libjsig.so");
         assumeTrue(Files.exists(jsig), "this runtime has no libjsig");

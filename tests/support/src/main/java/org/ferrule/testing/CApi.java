@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.ferrule.cuda.CU;
 import org.ferrule.cuda.cublas.CUBLAS;
@@ -76,9 +78,18 @@ public final class CApi {
 
     /** Returns the {@code n} functions of a library. */
     public static List<Method> functionsOf(Class<?> library) {
+        Set<String> natives = Arrays.stream(library.getDeclaredMethods())
+                .filter(method -> Modifier.isNative(method.getModifiers()))
+                .map(Method::getName)
+                .collect(Collectors.toSet());
         return Arrays.stream(library.getDeclaredMethods())
-                .filter(method -> Modifier.isNative(method.getModifiers()) && Modifier.isPublic(method.getModifiers()))
+                .filter(method -> method.getName().startsWith("n") && natives.contains(nativeOf(method)))
                 .toList();
+    }
+
+    /** Returns the name of the private native method that an {@code n} function calls. */
+    public static String nativeOf(Method function) {
+        return "c_" + function.getName().substring(1);
     }
 
     public static int constant(Class<?> type, String name) throws ReflectiveOperationException {

@@ -21,7 +21,7 @@ public final class Compiles {
         return Jvm.running(main)
                 .option("-Djava.util.logging.config.file=" + settings)
                 .option("-Dferrule.cache.dir=" + folder.resolve("cache"))
-                .option("-Dferrule.device=" + device.info().id());
+                .on(device);
     }
 
     public static long countIn(Jvm.Result result) {

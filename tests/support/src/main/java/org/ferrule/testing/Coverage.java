@@ -22,7 +22,7 @@ final class Coverage {
             String log = Files.readString(Path.of(file));
             for (Class<?> library : CApi.LIBRARIES) {
                 List<String> all = CApi.functionsOf(library).stream()
-                        .map(it -> it.getName())
+                        .map(CApi::nativeOf)
                         .sorted()
                         .toList();
                 List<String> missed = all.stream()

@@ -26,6 +26,12 @@ final class EveryDevice implements TestTemplateInvocationContextProvider {
         return true;
     }
 
+    /** {@code ./dev test-drivers} sets this. The tests of CUDA are then left out, as they are not about its drivers. */
+    @Override
+    public boolean mayReturnZeroTestTemplateInvocationContexts(ExtensionContext context) {
+        return Boolean.getBoolean("tests.openclOnly");
+    }
+
     @Override
     public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
         if (Device.list().isEmpty()) {
@@ -38,7 +44,7 @@ final class EveryDevice implements TestTemplateInvocationContextProvider {
         List<DeviceInfo> devices = Device.list().stream()
                 .filter(info -> backends.contains(info.backend()))
                 .toList();
-        if (devices.isEmpty()) {
+        if (devices.isEmpty() && !mayReturnZeroTestTemplateInvocationContexts(context)) {
             BeforeEachCallback skip = test -> Assumptions.abort("no device here has " + backends);
             return Stream.of(new Invocation("no device", skip));
         }

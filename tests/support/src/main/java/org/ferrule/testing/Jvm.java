@@ -3,6 +3,7 @@ package org.ferrule.testing;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.File;
 import java.io.IOException;
@@ -16,10 +17,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.ferrule.Device;
 
 /** Runs a class in a JVM of its own, for whatever depends on how a process starts, or could end it. */
 public final class Jvm {
     public record Result(int status, String out, String err) {}
+
+    private static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
 
     /** Whether this JVM checks JNI, as those that it starts then do. */
     private static final boolean CHECKED =
@@ -33,9 +37,10 @@ public final class Jvm {
     /** Java's own copy: Khronos's loader cuts the process's OCL_ICD_FILENAMES short as it parses it. */
     private final Map<String, String> environment = builder.environment();
 
-    private final List<String> options = new ArrayList<>();
+    private final List<String> options = new ArrayList<>(List.of(NATIVE_ACCESS));
     private final List<String> starter = new ArrayList<>();
     private final Class<?> main;
+    private String home = System.getProperty("java.home");
 
     private Jvm(Class<?> main) {
         this.main = main;
@@ -59,6 +64,25 @@ public final class Jvm {
         return this;
     }
 
+    /** Makes {@code Device.best()} open this device. */
+    public Jvm on(Device device) {
+        return option("-Dferrule.device=" + device.info().id());
+    }
+
+    /** Uses a JDK of at least this version: this one, or the one that the build has found. Else it skips the test. */
+    public Jvm withJdk(int version) {
+        if (Runtime.version().feature() < version) {
+            home = System.getProperty("tests.newerJdk", "");
+            assumeFalse(home.isEmpty(), "no JDK " + version + " or newer is installed");
+        }
+        return this;
+    }
+
+    public Jvm withoutNativeAccess() {
+        options.remove(NATIVE_ACCESS);
+        return this;
+    }
+
     /** Has a command start the JVM, which it gets as its last arguments. */
     public Jvm through(List<String> command) {
         starter.addAll(command);
@@ -74,8 +98,8 @@ public final class Jvm {
         Path out = Files.createTempFile("ferrule-", ".out");
         Path err = Files.createTempFile("ferrule-", ".err");
         List<String> command = new ArrayList<>(starter);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), "--enable-native-access=ALL-UNNAMED"));
+        command.add(Path.of(home, "bin", "java").toString());
+        command.addAll(List.of("-cp", System.getProperty("java.class.path")));
         command.add("-XX:ErrorFile=" + err);
         command.addAll(CHECKED ? List.of("-Xcheck:jni") : List.of());
         command.addAll(options);

@@ -1,5 +1,7 @@
 package org.ferrule.testing;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.ferrule.CommandQueue;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
@@ -7,6 +9,11 @@ import org.ferrule.DeviceInfo;
 import org.ferrule.Grid;
 import org.ferrule.Program;
 import org.ferrule.Source;
+import org.ferrule.opencl.CL;
+import org.ferrule.opencl.CLCommandExecutionStatus;
+import org.ferrule.opencl.CLCommandQueue;
+import org.ferrule.opencl.CLContext;
+import org.ferrule.opencl.CLEvent;
 
 /** Kernels for tests, in macros that make one text serve both languages. */
 public final class Kernels {
@@ -63,9 +70,29 @@ public final class Kernels {
         return compile(device, COMMON);
     }
 
-    /** Copies the first element with one work item, after computing for some tenths of a second. */
+    /** Copies the first element with one work item, after some tenths of a second in which the queue is busy. */
     public static void slowCopy(Program common, CommandQueue queue, DeviceArray<int[]> from, DeviceArray<int[]> to) {
-        int rounds = common.device().info().kind() == DeviceInfo.Kind.CPU ? 200_000_000 : 25_000_000;
+        boolean isCpu = common.device().info().kind() == DeviceInfo.Kind.CPU;
+        int rounds = isCpu ? 200_000_000 : 25_000_000;
+        // A long loop does not serve on every processor. Mesa ends it after 65535 rounds, and on two cores Intel's
+        // runtime
+        // has one thread for all queues.
+        if (isCpu && !Drivers.isPocl(common.device())) {
+            holdBack(common.device(), queue);
+            rounds = 1;
+        }
         common.kernel("slow_copy").launch(queue, Grid.exactly(1), from, to, rounds);
+    }
+
+    private static void holdBack(Device device, CommandQueue queue) {
+        // So that the queue's earlier work can be waited for without the gate.
+        queue.mark().close();
+        CLEvent gate = CL.clCreateUserEvent(CLContext.of(device));
+        CL.clEnqueueBarrierWithWaitList(CLCommandQueue.of(queue), new CLEvent[] {gate}, null);
+        CompletableFuture.delayedExecutor(400, TimeUnit.MILLISECONDS, Runnable::run)
+                .execute(() -> {
+                    CL.clSetUserEventStatus(gate, CLCommandExecutionStatus.CL_COMPLETE);
+                    CL.clReleaseEvent(gate);
+                });
     }
 }

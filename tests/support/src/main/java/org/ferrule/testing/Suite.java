@@ -20,7 +20,10 @@ import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
-/** {@code run test [CLASS...]} in the GPU bundle: runs the JUnit tests without Gradle, and says where they ran. */
+/**
+ * Runs JUnit tests without Gradle, and says where they ran. The GPU bundle and {@code ./dev test-drivers} use it. Each
+ * argument is a package or the end of a class's name. With no argument, it runs all tests on the class path.
+ */
 public final class Suite implements TestExecutionListener {
     private static final int FRAMES_SHOWN = 4;
 
@@ -34,7 +37,7 @@ public final class Suite implements TestExecutionListener {
 
     public static void main(String[] args) {
         String[] classes = Arrays.stream(args.length == 0 ? new String[] {"Test"} : args)
-                .map(name -> ".*" + Pattern.quote(name))
+                .map(Suite::patternOf)
                 .toArray(String[]::new);
         // Java copies the environment when it is first asked, which Jvm needs to be before OpenCL starts.
         Objects.requireNonNull(System.getenv());
@@ -47,6 +50,10 @@ public final class Suite implements TestExecutionListener {
                                 .build(),
                         suite);
         System.exit(suite.report(args.length == 0) ? 0 : 1);
+    }
+
+    private static String patternOf(String name) {
+        return name.matches("[a-z.]+") ? Pattern.quote(name) + "\\.\\w+Test" : ".*" + Pattern.quote(name);
     }
 
     @Override

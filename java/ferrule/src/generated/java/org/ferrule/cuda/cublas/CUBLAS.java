@@ -23,10 +23,6 @@ import org.jspecify.annotations.Nullable;
  * library or the function is missing.
  */
 public final class CUBLAS {
-    static {
-        Library.load();
-    }
-
     private CUBLAS() {}
 
     /**
@@ -35,7 +31,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAsumEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasAsumEx(long handle, int n, long x, int xType, int incx, long result, int resultType, int executiontype);
+    public static int ncublasAsumEx(long handle, int n, long x, int xType, int incx, long result, int resultType, int executiontype) {
+        Library.load();
+        return c_cublasAsumEx(handle, n, x, xType, incx, result, resultType, executiontype);
+    }
+
+    private static native int c_cublasAsumEx(long handle, int n, long x, int xType, int incx, long result, int resultType, int executiontype);
 
     /**
      * {@code cublasStatus_t cublasAsumEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, void *result, cudaDataType resultType, cudaDataType executiontype)}.
@@ -82,7 +83,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAsumEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasAsumEx_64(long handle, long n, long x, int xType, long incx, long result, int resultType, int executiontype);
+    public static int ncublasAsumEx_64(long handle, long n, long x, int xType, long incx, long result, int resultType, int executiontype) {
+        Library.load();
+        return c_cublasAsumEx_64(handle, n, x, xType, incx, result, resultType, executiontype);
+    }
+
+    private static native int c_cublasAsumEx_64(long handle, long n, long x, int xType, long incx, long result, int resultType, int executiontype);
 
     /**
      * {@code cublasStatus_t cublasAsumEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, void *result, cudaDataType resultType, cudaDataType executiontype)}.
@@ -129,7 +135,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAxpyEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasAxpyEx(long handle, int n, long alpha, int alphaType, long x, int xType, int incx, long y, int yType, int incy, int executiontype);
+    public static int ncublasAxpyEx(long handle, int n, long alpha, int alphaType, long x, int xType, int incx, long y, int yType, int incy, int executiontype) {
+        Library.load();
+        return c_cublasAxpyEx(handle, n, alpha, alphaType, x, xType, incx, y, yType, incy, executiontype);
+    }
+
+    private static native int c_cublasAxpyEx(long handle, int n, long alpha, int alphaType, long x, int xType, int incx, long y, int yType, int incy, int executiontype);
 
     /**
      * {@code cublasStatus_t cublasAxpyEx(cublasHandle_t handle, int n, const void *alpha, cudaDataType alphaType, const void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy, cudaDataType executiontype)}.
@@ -195,7 +206,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAxpyEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasAxpyEx_64(long handle, long n, long alpha, int alphaType, long x, int xType, long incx, long y, int yType, long incy, int executiontype);
+    public static int ncublasAxpyEx_64(long handle, long n, long alpha, int alphaType, long x, int xType, long incx, long y, int yType, long incy, int executiontype) {
+        Library.load();
+        return c_cublasAxpyEx_64(handle, n, alpha, alphaType, x, xType, incx, y, yType, incy, executiontype);
+    }
+
+    private static native int c_cublasAxpyEx_64(long handle, long n, long alpha, int alphaType, long x, int xType, long incx, long y, int yType, long incy, int executiontype);
 
     /**
      * {@code cublasStatus_t cublasAxpyEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, const void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, cudaDataType executiontype)}.
@@ -261,7 +277,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCaxpy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy);
+    public static int ncublasCaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy) {
+        Library.load();
+        return c_cublasCaxpy_v2(handle, n, alpha, x, incx, y, incy);
+    }
+
+    private static native int c_cublasCaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasCaxpy_v2(cublasHandle_t handle, int n, const cuComplex *alpha, const cuComplex *x, int incx, cuComplex *y, int incy)}.
@@ -308,7 +329,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy);
+    public static int ncublasCaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy) {
+        Library.load();
+        return c_cublasCaxpy_v2_64(handle, n, alpha, x, incx, y, incy);
+    }
+
+    private static native int c_cublasCaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasCaxpy_v2_64(cublasHandle_t handle, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, cuComplex *y, long long incy)}.
@@ -355,7 +381,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCcopy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCcopy_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static int ncublasCcopy_v2(long handle, int n, long x, int incx, long y, int incy) {
+        Library.load();
+        return c_cublasCcopy_v2(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasCcopy_v2(long handle, int n, long x, int incx, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasCcopy_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, cuComplex *y, int incy)}.
@@ -377,7 +408,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCcopy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCcopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static int ncublasCcopy_v2_64(long handle, long n, long x, long incx, long y, long incy) {
+        Library.load();
+        return c_cublasCcopy_v2_64(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasCcopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasCcopy_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, cuComplex *y, long long incy)}.
@@ -399,7 +435,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdgmm</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCdgmm(long handle, int mode, int m, int n, long A, int lda, long x, int incx, long C, int ldc);
+    public static int ncublasCdgmm(long handle, int mode, int m, int n, long A, int lda, long x, int incx, long C, int ldc) {
+        Library.load();
+        return c_cublasCdgmm(handle, mode, m, n, A, lda, x, incx, C, ldc);
+    }
+
+    private static native int c_cublasCdgmm(long handle, int mode, int m, int n, long A, int lda, long x, int incx, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const cuComplex *A, int lda, const cuComplex *x, int incx, cuComplex *C, int ldc)}.
@@ -422,7 +463,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdgmm_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCdgmm_64(long handle, int mode, long m, long n, long A, long lda, long x, long incx, long C, long ldc);
+    public static int ncublasCdgmm_64(long handle, int mode, long m, long n, long A, long lda, long x, long incx, long C, long ldc) {
+        Library.load();
+        return c_cublasCdgmm_64(handle, mode, m, n, A, lda, x, incx, C, ldc);
+    }
+
+    private static native int c_cublasCdgmm_64(long handle, int mode, long m, long n, long A, long lda, long x, long incx, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, long long m, long long n, const cuComplex *A, long long lda, const cuComplex *x, long long incx, cuComplex *C, long long ldc)}.
@@ -445,7 +491,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotc_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCdotc_v2(long handle, int n, long x, int incx, long y, int incy, long result);
+    public static int ncublasCdotc_v2(long handle, int n, long x, int incx, long y, int incy, long result) {
+        Library.load();
+        return c_cublasCdotc_v2(handle, n, x, incx, y, incy, result);
+    }
+
+    private static native int c_cublasCdotc_v2(long handle, int n, long x, int incx, long y, int incy, long result);
 
     /**
      * {@code cublasStatus_t cublasCdotc_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *result)}.
@@ -494,7 +545,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCdotc_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
+    public static int ncublasCdotc_v2_64(long handle, long n, long x, long incx, long y, long incy, long result) {
+        Library.load();
+        return c_cublasCdotc_v2_64(handle, n, x, incx, y, incy, result);
+    }
+
+    private static native int c_cublasCdotc_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
 
     /**
      * {@code cublasStatus_t cublasCdotc_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *result)}.
@@ -543,7 +599,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotu_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCdotu_v2(long handle, int n, long x, int incx, long y, int incy, long result);
+    public static int ncublasCdotu_v2(long handle, int n, long x, int incx, long y, int incy, long result) {
+        Library.load();
+        return c_cublasCdotu_v2(handle, n, x, incx, y, incy, result);
+    }
+
+    private static native int c_cublasCdotu_v2(long handle, int n, long x, int incx, long y, int incy, long result);
 
     /**
      * {@code cublasStatus_t cublasCdotu_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *result)}.
@@ -592,7 +653,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotu_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCdotu_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
+    public static int ncublasCdotu_v2_64(long handle, long n, long x, long incx, long y, long incy, long result) {
+        Library.load();
+        return c_cublasCdotu_v2_64(handle, n, x, incx, y, incy, result);
+    }
+
+    private static native int c_cublasCdotu_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
 
     /**
      * {@code cublasStatus_t cublasCdotu_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *result)}.
@@ -641,7 +707,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasCgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasCgbmv_v2(handle, trans, m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasCgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasCgbmv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int kl, int ku, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
@@ -693,7 +764,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasCgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasCgbmv_v2_64(handle, trans, m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasCgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasCgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
@@ -745,7 +821,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeam</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgeam(long handle, int transa, int transb, int m, int n, long alpha, long A, int lda, long beta, long B, int ldb, long C, int ldc);
+    public static int ncublasCgeam(long handle, int transa, int transb, int m, int n, long alpha, long A, int lda, long beta, long B, int ldb, long C, int ldc) {
+        Library.load();
+        return c_cublasCgeam(handle, transa, transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasCgeam(long handle, int transa, int transb, int m, int n, long alpha, long A, int lda, long beta, long B, int ldb, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *beta, const cuComplex *B, int ldb, cuComplex *C, int ldc)}.
@@ -797,7 +878,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeam_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A, long lda, long beta, long B, long ldb, long C, long ldc);
+    public static int ncublasCgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A, long lda, long beta, long B, long ldb, long C, long ldc) {
+        Library.load();
+        return c_cublasCgeam_64(handle, transa, transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasCgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A, long lda, long beta, long B, long ldb, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *beta, const cuComplex *B, long long ldb, cuComplex *C, long long ldc)}.
@@ -849,7 +935,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgelsBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgelsBatched(long handle, int trans, int m, int n, int nrhs, long Aarray, int lda, long Carray, int ldc, long info, long devInfoArray, int batchSize);
+    public static int ncublasCgelsBatched(long handle, int trans, int m, int n, int nrhs, long Aarray, int lda, long Carray, int ldc, long info, long devInfoArray, int batchSize) {
+        Library.load();
+        return c_cublasCgelsBatched(handle, trans, m, n, nrhs, Aarray, lda, Carray, ldc, info, devInfoArray, batchSize);
+    }
+
+    private static native int c_cublasCgelsBatched(long handle, int trans, int m, int n, int nrhs, long Aarray, int lda, long Carray, int ldc, long info, long devInfoArray, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasCgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int nrhs, cuComplex *const *Aarray, int lda, cuComplex *const *Carray, int ldc, int *info, int *devInfoArray, int batchSize)}.
@@ -878,7 +969,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3m</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemm3m(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasCgemm3m(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasCgemm3m(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCgemm3m(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCgemm3m(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
@@ -930,7 +1026,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemm3mBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount);
+    public static int ncublasCgemm3mBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount) {
+        Library.load();
+        return c_cublasCgemm3mBatched(handle, transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount);
+    }
+
+    private static native int c_cublasCgemm3mBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasCgemm3mBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *const *Aarray, int lda, const cuComplex *const *Barray, int ldb, const cuComplex *beta, cuComplex *const *Carray, int ldc, int batchCount)}.
@@ -982,7 +1083,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemm3mBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount);
+    public static int ncublasCgemm3mBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount) {
+        Library.load();
+        return c_cublasCgemm3mBatched_64(handle, transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount);
+    }
+
+    private static native int c_cublasCgemm3mBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasCgemm3mBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *Barray, long long ldb, const cuComplex *beta, cuComplex *const *Carray, long long ldc, long long batchCount)}.
@@ -1034,7 +1140,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemm3mEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc);
+    public static int ncublasCgemm3mEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc) {
+        Library.load();
+        return c_cublasCgemm3mEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasCgemm3mEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCgemm3mEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const void *A, cudaDataType Atype, int lda, const void *B, cudaDataType Btype, int ldb, const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)}.
@@ -1086,7 +1197,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemm3mEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc);
+    public static int ncublasCgemm3mEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc) {
+        Library.load();
+        return c_cublasCgemm3mEx_64(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasCgemm3mEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCgemm3mEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
@@ -1138,7 +1254,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemm3mStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount);
+    public static int ncublasCgemm3mStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount) {
+        Library.load();
+        return c_cublasCgemm3mStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC, batchCount);
+    }
+
+    private static native int c_cublasCgemm3mStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasCgemm3mStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, long long strideA, const cuComplex *B, int ldb, long long strideB, const cuComplex *beta, cuComplex *C, int ldc, long long strideC, int batchCount)}.
@@ -1190,7 +1311,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemm3mStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount);
+    public static int ncublasCgemm3mStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount) {
+        Library.load();
+        return c_cublasCgemm3mStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC, batchCount);
+    }
+
+    private static native int c_cublasCgemm3mStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasCgemm3mStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *B, long long ldb, long long strideB, const cuComplex *beta, cuComplex *C, long long ldc, long long strideC, long long batchCount)}.
@@ -1242,7 +1368,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3m_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemm3m_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasCgemm3m_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasCgemm3m_64(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCgemm3m_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCgemm3m_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
@@ -1294,7 +1425,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemmBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount);
+    public static int ncublasCgemmBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount) {
+        Library.load();
+        return c_cublasCgemmBatched(handle, transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount);
+    }
+
+    private static native int c_cublasCgemmBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasCgemmBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *const *Aarray, int lda, const cuComplex *const *Barray, int ldb, const cuComplex *beta, cuComplex *const *Carray, int ldc, int batchCount)}.
@@ -1346,7 +1482,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemmBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount);
+    public static int ncublasCgemmBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount) {
+        Library.load();
+        return c_cublasCgemmBatched_64(handle, transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount);
+    }
+
+    private static native int c_cublasCgemmBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasCgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *Barray, long long ldb, const cuComplex *beta, cuComplex *const *Carray, long long ldc, long long batchCount)}.
@@ -1398,7 +1539,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc);
+    public static int ncublasCgemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc) {
+        Library.load();
+        return c_cublasCgemmEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasCgemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCgemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const void *A, cudaDataType Atype, int lda, const void *B, cudaDataType Btype, int ldb, const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)}.
@@ -1450,7 +1596,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc);
+    public static int ncublasCgemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc) {
+        Library.load();
+        return c_cublasCgemmEx_64(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasCgemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCgemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
@@ -1502,7 +1653,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount);
+    public static int ncublasCgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount) {
+        Library.load();
+        return c_cublasCgemmStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC, batchCount);
+    }
+
+    private static native int c_cublasCgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasCgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, long long strideA, const cuComplex *B, int ldb, long long strideB, const cuComplex *beta, cuComplex *C, int ldc, long long strideC, int batchCount)}.
@@ -1554,7 +1710,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount);
+    public static int ncublasCgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount) {
+        Library.load();
+        return c_cublasCgemmStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC, batchCount);
+    }
+
+    private static native int c_cublasCgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasCgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *B, long long ldb, long long strideB, const cuComplex *beta, cuComplex *C, long long ldc, long long strideC, long long batchCount)}.
@@ -1606,7 +1767,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasCgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasCgemm_v2(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCgemm_v2(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
@@ -1658,7 +1824,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasCgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasCgemm_v2_64(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
@@ -1710,7 +1881,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemvBatched(long handle, int trans, int m, int n, long alpha, long Aarray, int lda, long xarray, int incx, long beta, long yarray, int incy, int batchCount);
+    public static int ncublasCgemvBatched(long handle, int trans, int m, int n, long alpha, long Aarray, int lda, long xarray, int incx, long beta, long yarray, int incy, int batchCount) {
+        Library.load();
+        return c_cublasCgemvBatched(handle, trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount);
+    }
+
+    private static native int c_cublasCgemvBatched(long handle, int trans, int m, int n, long alpha, long Aarray, int lda, long xarray, int incx, long beta, long yarray, int incy, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasCgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuComplex *alpha, const cuComplex *const *Aarray, int lda, const cuComplex *const *xarray, int incx, const cuComplex *beta, cuComplex *const *yarray, int incy, int batchCount)}.
@@ -1762,7 +1938,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemvBatched_64(long handle, int trans, long m, long n, long alpha, long Aarray, long lda, long xarray, long incx, long beta, long yarray, long incy, long batchCount);
+    public static int ncublasCgemvBatched_64(long handle, int trans, long m, long n, long alpha, long Aarray, long lda, long xarray, long incx, long beta, long yarray, long incy, long batchCount) {
+        Library.load();
+        return c_cublasCgemvBatched_64(handle, trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount);
+    }
+
+    private static native int c_cublasCgemvBatched_64(long handle, int trans, long m, long n, long alpha, long Aarray, long lda, long xarray, long incx, long beta, long yarray, long incy, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasCgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *xarray, long long incx, const cuComplex *beta, cuComplex *const *yarray, long long incy, long long batchCount)}.
@@ -1814,7 +1995,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemvStridedBatched(long handle, int trans, int m, int n, long alpha, long A, int lda, long strideA, long x, int incx, long stridex, long beta, long y, int incy, long stridey, int batchCount);
+    public static int ncublasCgemvStridedBatched(long handle, int trans, int m, int n, long alpha, long A, int lda, long strideA, long x, int incx, long stridex, long beta, long y, int incy, long stridey, int batchCount) {
+        Library.load();
+        return c_cublasCgemvStridedBatched(handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount);
+    }
+
+    private static native int c_cublasCgemvStridedBatched(long handle, int trans, int m, int n, long alpha, long A, int lda, long strideA, long x, int incx, long stridex, long beta, long y, int incy, long stridey, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasCgemvStridedBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, long long strideA, const cuComplex *x, int incx, long long stridex, const cuComplex *beta, cuComplex *y, int incy, long long stridey, int batchCount)}.
@@ -1866,7 +2052,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemvStridedBatched_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long strideA, long x, long incx, long stridex, long beta, long y, long incy, long stridey, long batchCount);
+    public static int ncublasCgemvStridedBatched_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long strideA, long x, long incx, long stridex, long beta, long y, long incy, long stridey, long batchCount) {
+        Library.load();
+        return c_cublasCgemvStridedBatched_64(handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount);
+    }
+
+    private static native int c_cublasCgemvStridedBatched_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long strideA, long x, long incx, long stridex, long beta, long y, long incy, long stridey, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasCgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *x, long long incx, long long stridex, const cuComplex *beta, cuComplex *y, long long incy, long long stridey, long long batchCount)}.
@@ -1918,7 +2109,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasCgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasCgemv_v2(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasCgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasCgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
@@ -1970,7 +2166,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasCgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasCgemv_v2_64(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasCgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasCgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
@@ -2022,7 +2223,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeqrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgeqrfBatched(long handle, int m, int n, long Aarray, int lda, long TauArray, long info, int batchSize);
+    public static int ncublasCgeqrfBatched(long handle, int m, int n, long Aarray, int lda, long TauArray, long info, int batchSize) {
+        Library.load();
+        return c_cublasCgeqrfBatched(handle, m, n, Aarray, lda, TauArray, info, batchSize);
+    }
+
+    private static native int c_cublasCgeqrfBatched(long handle, int m, int n, long Aarray, int lda, long TauArray, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasCgeqrfBatched(cublasHandle_t handle, int m, int n, cuComplex *const *Aarray, int lda, cuComplex *const *TauArray, int *info, int batchSize)}.
@@ -2051,7 +2257,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgerc_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgerc_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
+    public static int ncublasCgerc_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda) {
+        Library.load();
+        return c_cublasCgerc_v2(handle, m, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasCgerc_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasCgerc_v2(cublasHandle_t handle, int m, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)}.
@@ -2100,7 +2311,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgerc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgerc_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
+    public static int ncublasCgerc_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda) {
+        Library.load();
+        return c_cublasCgerc_v2_64(handle, m, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasCgerc_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasCgerc_v2_64(cublasHandle_t handle, long long m, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
@@ -2149,7 +2365,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeru_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgeru_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
+    public static int ncublasCgeru_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda) {
+        Library.load();
+        return c_cublasCgeru_v2(handle, m, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasCgeru_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasCgeru_v2(cublasHandle_t handle, int m, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)}.
@@ -2198,7 +2419,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeru_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgeru_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
+    public static int ncublasCgeru_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda) {
+        Library.load();
+        return c_cublasCgeru_v2_64(handle, m, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasCgeru_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasCgeru_v2_64(cublasHandle_t handle, long long m, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
@@ -2247,7 +2473,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgetrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize);
+    public static int ncublasCgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize) {
+        Library.load();
+        return c_cublasCgetrfBatched(handle, n, A, lda, P, info, batchSize);
+    }
+
+    private static native int c_cublasCgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasCgetrfBatched(cublasHandle_t handle, int n, cuComplex *const *A, int lda, int *P, int *info, int batchSize)}.
@@ -2269,7 +2500,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgetriBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgetriBatched(long handle, int n, long A, int lda, long P, long C, int ldc, long info, int batchSize);
+    public static int ncublasCgetriBatched(long handle, int n, long A, int lda, long P, long C, int ldc, long info, int batchSize) {
+        Library.load();
+        return c_cublasCgetriBatched(handle, n, A, lda, P, C, ldc, info, batchSize);
+    }
+
+    private static native int c_cublasCgetriBatched(long handle, int n, long A, int lda, long P, long C, int ldc, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasCgetriBatched(cublasHandle_t handle, int n, const cuComplex *const *A, int lda, const int *P, cuComplex *const *C, int ldc, int *info, int batchSize)}.
@@ -2292,7 +2528,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgetrsBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCgetrsBatched(long handle, int trans, int n, int nrhs, long Aarray, int lda, long devIpiv, long Barray, int ldb, long info, int batchSize);
+    public static int ncublasCgetrsBatched(long handle, int trans, int n, int nrhs, long Aarray, int lda, long devIpiv, long Barray, int ldb, long info, int batchSize) {
+        Library.load();
+        return c_cublasCgetrsBatched(handle, trans, n, nrhs, Aarray, lda, devIpiv, Barray, ldb, info, batchSize);
+    }
+
+    private static native int c_cublasCgetrsBatched(long handle, int trans, int n, int nrhs, long Aarray, int lda, long devIpiv, long Barray, int ldb, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasCgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int nrhs, const cuComplex *const *Aarray, int lda, const int *devIpiv, cuComplex *const *Barray, int ldb, int *info, int batchSize)}.
@@ -2321,7 +2562,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasChbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasChbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasChbmv_v2(handle, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasChbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasChbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
@@ -2373,7 +2619,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasChbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasChbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasChbmv_v2_64(handle, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasChbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasChbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
@@ -2425,7 +2676,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasChemm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasChemm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasChemm_v2(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasChemm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasChemm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
@@ -2477,7 +2733,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasChemm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasChemm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasChemm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasChemm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasChemm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
@@ -2529,7 +2790,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasChemv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasChemv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasChemv_v2(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasChemv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasChemv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
@@ -2581,7 +2847,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasChemv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasChemv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasChemv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasChemv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasChemv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
@@ -2633,7 +2904,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCher2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
+    public static int ncublasCher2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda) {
+        Library.load();
+        return c_cublasCher2_v2(handle, uplo, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasCher2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasCher2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)}.
@@ -2682,7 +2958,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCher2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
+    public static int ncublasCher2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda) {
+        Library.load();
+        return c_cublasCher2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasCher2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasCher2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
@@ -2731,7 +3012,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2k_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCher2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasCher2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasCher2k_v2(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCher2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCher2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const float *beta, cuComplex *C, int ldc)}.
@@ -2782,7 +3068,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCher2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasCher2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasCher2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCher2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCher2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const float *beta, cuComplex *C, long long ldc)}.
@@ -2833,7 +3124,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCher_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
+    public static int ncublasCher_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda) {
+        Library.load();
+        return c_cublasCher_v2(handle, uplo, n, alpha, x, incx, A, lda);
+    }
+
+    private static native int c_cublasCher_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasCher_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const cuComplex *x, int incx, cuComplex *A, int lda)}.
@@ -2879,7 +3175,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCher_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda);
+    public static int ncublasCher_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda) {
+        Library.load();
+        return c_cublasCher_v2_64(handle, uplo, n, alpha, x, incx, A, lda);
+    }
+
+    private static native int c_cublasCher_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasCher_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const cuComplex *x, long long incx, cuComplex *A, long long lda)}.
@@ -2925,7 +3226,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk3mEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCherk3mEx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int Atype, int lda, long beta, long C, int Ctype, int ldc);
+    public static int ncublasCherk3mEx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int Atype, int lda, long beta, long C, int Ctype, int ldc) {
+        Library.load();
+        return c_cublasCherk3mEx(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasCherk3mEx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int Atype, int lda, long beta, long C, int Ctype, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCherk3mEx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const void *A, cudaDataType Atype, int lda, const float *beta, void *C, cudaDataType Ctype, int ldc)}.
@@ -2973,7 +3279,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCherk3mEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, int Atype, long lda, long beta, long C, int Ctype, long ldc);
+    public static int ncublasCherk3mEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, int Atype, long lda, long beta, long C, int Ctype, long ldc) {
+        Library.load();
+        return c_cublasCherk3mEx_64(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasCherk3mEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, int Atype, long lda, long beta, long C, int Ctype, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCherk3mEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
@@ -3021,7 +3332,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCherkEx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int Atype, int lda, long beta, long C, int Ctype, int ldc);
+    public static int ncublasCherkEx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int Atype, int lda, long beta, long C, int Ctype, int ldc) {
+        Library.load();
+        return c_cublasCherkEx(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasCherkEx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int Atype, int lda, long beta, long C, int Ctype, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCherkEx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const void *A, cudaDataType Atype, int lda, const float *beta, void *C, cudaDataType Ctype, int ldc)}.
@@ -3069,7 +3385,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCherkEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, int Atype, long lda, long beta, long C, int Ctype, long ldc);
+    public static int ncublasCherkEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, int Atype, long lda, long beta, long C, int Ctype, long ldc) {
+        Library.load();
+        return c_cublasCherkEx_64(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasCherkEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, int Atype, long lda, long beta, long C, int Ctype, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCherkEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
@@ -3117,7 +3438,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCherk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc);
+    public static int ncublasCherk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasCherk_v2(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+    }
+
+    private static native int c_cublasCherk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCherk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const cuComplex *A, int lda, const float *beta, cuComplex *C, int ldc)}.
@@ -3165,7 +3491,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCherk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc);
+    public static int ncublasCherk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasCherk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+    }
+
+    private static native int c_cublasCherk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCherk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const cuComplex *A, long long lda, const float *beta, cuComplex *C, long long ldc)}.
@@ -3213,7 +3544,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCherkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasCherkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasCherkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCherkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCherkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const float *beta, cuComplex *C, int ldc)}.
@@ -3264,7 +3600,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCherkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasCherkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasCherkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCherkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const float *beta, cuComplex *C, long long ldc)}.
@@ -3315,7 +3656,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasChpmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx, long beta, long y, int incy);
+    public static int ncublasChpmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasChpmv_v2(handle, uplo, n, alpha, AP, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasChpmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasChpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *AP, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
@@ -3367,7 +3713,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasChpmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx, long beta, long y, long incy);
+    public static int ncublasChpmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasChpmv_v2_64(handle, uplo, n, alpha, AP, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasChpmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasChpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *AP, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
@@ -3419,7 +3770,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasChpr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long AP);
+    public static int ncublasChpr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long AP) {
+        Library.load();
+        return c_cublasChpr2_v2(handle, uplo, n, alpha, x, incx, y, incy, AP);
+    }
+
+    private static native int c_cublasChpr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long AP);
 
     /**
      * {@code cublasStatus_t cublasChpr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *AP)}.
@@ -3468,7 +3824,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasChpr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long AP);
+    public static int ncublasChpr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long AP) {
+        Library.load();
+        return c_cublasChpr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, AP);
+    }
+
+    private static native int c_cublasChpr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long AP);
 
     /**
      * {@code cublasStatus_t cublasChpr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *AP)}.
@@ -3517,7 +3878,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasChpr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
+    public static int ncublasChpr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP) {
+        Library.load();
+        return c_cublasChpr_v2(handle, uplo, n, alpha, x, incx, AP);
+    }
+
+    private static native int c_cublasChpr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
 
     /**
      * {@code cublasStatus_t cublasChpr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const cuComplex *x, int incx, cuComplex *AP)}.
@@ -3563,7 +3929,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasChpr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
+    public static int ncublasChpr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP) {
+        Library.load();
+        return c_cublasChpr_v2_64(handle, uplo, n, alpha, x, incx, AP);
+    }
+
+    private static native int c_cublasChpr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
 
     /**
      * {@code cublasStatus_t cublasChpr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const cuComplex *x, long long incx, cuComplex *AP)}.
@@ -3609,7 +3980,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCmatinvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCmatinvBatched(long handle, int n, long A, int lda, long Ainv, int lda_inv, long info, int batchSize);
+    public static int ncublasCmatinvBatched(long handle, int n, long A, int lda, long Ainv, int lda_inv, long info, int batchSize) {
+        Library.load();
+        return c_cublasCmatinvBatched(handle, n, A, lda, Ainv, lda_inv, info, batchSize);
+    }
+
+    private static native int c_cublasCmatinvBatched(long handle, int n, long A, int lda, long Ainv, int lda_inv, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasCmatinvBatched(cublasHandle_t handle, int n, const cuComplex *const *A, int lda, cuComplex *const *Ainv, int lda_inv, int *info, int batchSize)}.
@@ -3632,7 +4008,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCopyEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCopyEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy);
+    public static int ncublasCopyEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy) {
+        Library.load();
+        return c_cublasCopyEx(handle, n, x, xType, incx, y, yType, incy);
+    }
+
+    private static native int c_cublasCopyEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy);
 
     /**
      * {@code cublasStatus_t cublasCopyEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy)}.
@@ -3654,7 +4035,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCopyEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCopyEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy);
+    public static int ncublasCopyEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy) {
+        Library.load();
+        return c_cublasCopyEx_64(handle, n, x, xType, incx, y, yType, incy);
+    }
+
+    private static native int c_cublasCopyEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy);
 
     /**
      * {@code cublasStatus_t cublasCopyEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy)}.
@@ -3676,7 +4062,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCreate_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCreate_v2(long handle);
+    public static int ncublasCreate_v2(long handle) {
+        Library.load();
+        return c_cublasCreate_v2(handle);
+    }
+
+    private static native int c_cublasCreate_v2(long handle);
 
     /**
      * {@code cublasStatus_t cublasCreate_v2(cublasHandle_t *handle)}.
@@ -3702,7 +4093,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCrot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s);
+    public static int ncublasCrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s) {
+        Library.load();
+        return c_cublasCrot_v2(handle, n, x, incx, y, incy, c, s);
+    }
+
+    private static native int c_cublasCrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasCrot_v2(cublasHandle_t handle, int n, cuComplex *x, int incx, cuComplex *y, int incy, const float *c, const cuComplex *s)}.
@@ -3751,7 +4147,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s);
+    public static int ncublasCrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s) {
+        Library.load();
+        return c_cublasCrot_v2_64(handle, n, x, incx, y, incy, c, s);
+    }
+
+    private static native int c_cublasCrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasCrot_v2_64(cublasHandle_t handle, long long n, cuComplex *x, long long incx, cuComplex *y, long long incy, const float *c, const cuComplex *s)}.
@@ -3800,7 +4201,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCrotg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCrotg_v2(long handle, long a, long b, long c, long s);
+    public static int ncublasCrotg_v2(long handle, long a, long b, long c, long s) {
+        Library.load();
+        return c_cublasCrotg_v2(handle, a, b, c, s);
+    }
+
+    private static native int c_cublasCrotg_v2(long handle, long a, long b, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasCrotg_v2(cublasHandle_t handle, cuComplex *a, cuComplex *b, float *c, cuComplex *s)}.
@@ -3856,7 +4262,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCscal_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCscal_v2(long handle, int n, long alpha, long x, int incx);
+    public static int ncublasCscal_v2(long handle, int n, long alpha, long x, int incx) {
+        Library.load();
+        return c_cublasCscal_v2(handle, n, alpha, x, incx);
+    }
+
+    private static native int c_cublasCscal_v2(long handle, int n, long alpha, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasCscal_v2(cublasHandle_t handle, int n, const cuComplex *alpha, cuComplex *x, int incx)}.
@@ -3901,7 +4312,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCscal_v2_64(long handle, long n, long alpha, long x, long incx);
+    public static int ncublasCscal_v2_64(long handle, long n, long alpha, long x, long incx) {
+        Library.load();
+        return c_cublasCscal_v2_64(handle, n, alpha, x, incx);
+    }
+
+    private static native int c_cublasCscal_v2_64(long handle, long n, long alpha, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasCscal_v2_64(cublasHandle_t handle, long long n, const cuComplex *alpha, cuComplex *x, long long incx)}.
@@ -3946,7 +4362,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsrot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s);
+    public static int ncublasCsrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s) {
+        Library.load();
+        return c_cublasCsrot_v2(handle, n, x, incx, y, incy, c, s);
+    }
+
+    private static native int c_cublasCsrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasCsrot_v2(cublasHandle_t handle, int n, cuComplex *x, int incx, cuComplex *y, int incy, const float *c, const float *s)}.
@@ -3994,7 +4415,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s);
+    public static int ncublasCsrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s) {
+        Library.load();
+        return c_cublasCsrot_v2_64(handle, n, x, incx, y, incy, c, s);
+    }
+
+    private static native int c_cublasCsrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasCsrot_v2_64(cublasHandle_t handle, long long n, cuComplex *x, long long incx, cuComplex *y, long long incy, const float *c, const float *s)}.
@@ -4042,7 +4468,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsscal_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsscal_v2(long handle, int n, long alpha, long x, int incx);
+    public static int ncublasCsscal_v2(long handle, int n, long alpha, long x, int incx) {
+        Library.load();
+        return c_cublasCsscal_v2(handle, n, alpha, x, incx);
+    }
+
+    private static native int c_cublasCsscal_v2(long handle, int n, long alpha, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasCsscal_v2(cublasHandle_t handle, int n, const float *alpha, cuComplex *x, int incx)}.
@@ -4086,7 +4517,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsscal_v2_64(long handle, long n, long alpha, long x, long incx);
+    public static int ncublasCsscal_v2_64(long handle, long n, long alpha, long x, long incx) {
+        Library.load();
+        return c_cublasCsscal_v2_64(handle, n, alpha, x, incx);
+    }
+
+    private static native int c_cublasCsscal_v2_64(long handle, long n, long alpha, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasCsscal_v2_64(cublasHandle_t handle, long long n, const float *alpha, cuComplex *x, long long incx)}.
@@ -4130,7 +4566,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCswap_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCswap_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static int ncublasCswap_v2(long handle, int n, long x, int incx, long y, int incy) {
+        Library.load();
+        return c_cublasCswap_v2(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasCswap_v2(long handle, int n, long x, int incx, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasCswap_v2(cublasHandle_t handle, int n, cuComplex *x, int incx, cuComplex *y, int incy)}.
@@ -4152,7 +4593,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCswap_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static int ncublasCswap_v2_64(long handle, long n, long x, long incx, long y, long incy) {
+        Library.load();
+        return c_cublasCswap_v2_64(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasCswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasCswap_v2_64(cublasHandle_t handle, long long n, cuComplex *x, long long incx, cuComplex *y, long long incy)}.
@@ -4174,7 +4620,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasCsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasCsymm_v2(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCsymm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
@@ -4226,7 +4677,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasCsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasCsymm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
@@ -4278,7 +4734,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasCsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasCsymv_v2(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasCsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasCsymv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
@@ -4330,7 +4791,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasCsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasCsymv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasCsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasCsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
@@ -4382,7 +4848,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
+    public static int ncublasCsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda) {
+        Library.load();
+        return c_cublasCsyr2_v2(handle, uplo, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasCsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasCsyr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)}.
@@ -4431,7 +4902,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
+    public static int ncublasCsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda) {
+        Library.load();
+        return c_cublasCsyr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasCsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasCsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
@@ -4480,7 +4956,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2k_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasCsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasCsyr2k_v2(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCsyr2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
@@ -4532,7 +5013,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasCsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasCsyr2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
@@ -4584,7 +5070,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
+    public static int ncublasCsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda) {
+        Library.load();
+        return c_cublasCsyr_v2(handle, uplo, n, alpha, x, incx, A, lda);
+    }
+
+    private static native int c_cublasCsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasCsyr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *x, int incx, cuComplex *A, int lda)}.
@@ -4631,7 +5122,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda);
+    public static int ncublasCsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda) {
+        Library.load();
+        return c_cublasCsyr_v2_64(handle, uplo, n, alpha, x, incx, A, lda);
+    }
+
+    private static native int c_cublasCsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasCsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, cuComplex *A, long long lda)}.
@@ -4678,7 +5174,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk3mEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyrk3mEx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int Atype, int lda, long beta, long C, int Ctype, int ldc);
+    public static int ncublasCsyrk3mEx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int Atype, int lda, long beta, long C, int Ctype, int ldc) {
+        Library.load();
+        return c_cublasCsyrk3mEx(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasCsyrk3mEx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int Atype, int lda, long beta, long C, int Ctype, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCsyrk3mEx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const void *A, cudaDataType Atype, int lda, const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)}.
@@ -4728,7 +5229,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyrk3mEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, int Atype, long lda, long beta, long C, int Ctype, long ldc);
+    public static int ncublasCsyrk3mEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, int Atype, long lda, long beta, long C, int Ctype, long ldc) {
+        Library.load();
+        return c_cublasCsyrk3mEx_64(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasCsyrk3mEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, int Atype, long lda, long beta, long C, int Ctype, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCsyrk3mEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
@@ -4778,7 +5284,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyrkEx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int Atype, int lda, long beta, long C, int Ctype, int ldc);
+    public static int ncublasCsyrkEx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int Atype, int lda, long beta, long C, int Ctype, int ldc) {
+        Library.load();
+        return c_cublasCsyrkEx(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasCsyrkEx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int Atype, int lda, long beta, long C, int Ctype, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCsyrkEx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const void *A, cudaDataType Atype, int lda, const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)}.
@@ -4828,7 +5339,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyrkEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, int Atype, long lda, long beta, long C, int Ctype, long ldc);
+    public static int ncublasCsyrkEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, int Atype, long lda, long beta, long C, int Ctype, long ldc) {
+        Library.load();
+        return c_cublasCsyrkEx_64(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasCsyrkEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, int Atype, long lda, long beta, long C, int Ctype, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCsyrkEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
@@ -4878,7 +5394,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc);
+    public static int ncublasCsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasCsyrk_v2(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+    }
+
+    private static native int c_cublasCsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCsyrk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *beta, cuComplex *C, int ldc)}.
@@ -4928,7 +5449,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc);
+    public static int ncublasCsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasCsyrk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+    }
+
+    private static native int c_cublasCsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *beta, cuComplex *C, long long ldc)}.
@@ -4978,7 +5504,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasCsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasCsyrkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
@@ -5030,7 +5561,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasCsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasCsyrkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasCsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
@@ -5082,7 +5618,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
+    public static int ncublasCtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasCtbmv_v2(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasCtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasCtbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const cuComplex *A, int lda, cuComplex *x, int incx)}.
@@ -5104,7 +5645,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
+    public static int ncublasCtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasCtbmv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasCtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasCtbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const cuComplex *A, long long lda, cuComplex *x, long long incx)}.
@@ -5126,7 +5672,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtbsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
+    public static int ncublasCtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasCtbsv_v2(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasCtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasCtbsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const cuComplex *A, int lda, cuComplex *x, int incx)}.
@@ -5148,7 +5699,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtbsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
+    public static int ncublasCtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasCtbsv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasCtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasCtbsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const cuComplex *A, long long lda, cuComplex *x, long long incx)}.
@@ -5170,7 +5726,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
+    public static int ncublasCtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx) {
+        Library.load();
+        return c_cublasCtpmv_v2(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasCtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasCtpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuComplex *AP, cuComplex *x, int incx)}.
@@ -5192,7 +5753,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
+    public static int ncublasCtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx) {
+        Library.load();
+        return c_cublasCtpmv_v2_64(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasCtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasCtpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuComplex *AP, cuComplex *x, long long incx)}.
@@ -5214,7 +5780,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtpsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
+    public static int ncublasCtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx) {
+        Library.load();
+        return c_cublasCtpsv_v2(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasCtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasCtpsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuComplex *AP, cuComplex *x, int incx)}.
@@ -5236,7 +5807,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtpsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
+    public static int ncublasCtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx) {
+        Library.load();
+        return c_cublasCtpsv_v2_64(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasCtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasCtpsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuComplex *AP, cuComplex *x, long long incx)}.
@@ -5258,7 +5834,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtpttr</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtpttr(long handle, int uplo, int n, long AP, long A, int lda);
+    public static int ncublasCtpttr(long handle, int uplo, int n, long AP, long A, int lda) {
+        Library.load();
+        return c_cublasCtpttr(handle, uplo, n, AP, A, lda);
+    }
+
+    private static native int c_cublasCtpttr(long handle, int uplo, int n, long AP, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasCtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *AP, cuComplex *A, int lda)}.
@@ -5280,7 +5861,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrmm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, long C, int ldc);
+    public static int ncublasCtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, long C, int ldc) {
+        Library.load();
+        return c_cublasCtrmm_v2(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasCtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasCtrmm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, cuComplex *C, int ldc)}.
@@ -5329,7 +5915,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long C, long ldc);
+    public static int ncublasCtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long C, long ldc) {
+        Library.load();
+        return c_cublasCtrmm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasCtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasCtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, cuComplex *C, long long ldc)}.
@@ -5378,7 +5969,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
+    public static int ncublasCtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasCtrmv_v2(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasCtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasCtrmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuComplex *A, int lda, cuComplex *x, int incx)}.
@@ -5400,7 +5996,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
+    public static int ncublasCtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasCtrmv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasCtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasCtrmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuComplex *A, long long lda, cuComplex *x, long long incx)}.
@@ -5422,7 +6023,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, int batchCount);
+    public static int ncublasCtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, int batchCount) {
+        Library.load();
+        return c_cublasCtrsmBatched(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount);
+    }
+
+    private static native int c_cublasCtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasCtrsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuComplex *alpha, const cuComplex *const *A, int lda, cuComplex *const *B, int ldb, int batchCount)}.
@@ -5469,7 +6075,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long batchCount);
+    public static int ncublasCtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long batchCount) {
+        Library.load();
+        return c_cublasCtrsmBatched_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount);
+    }
+
+    private static native int c_cublasCtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasCtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *const *A, long long lda, cuComplex *const *B, long long ldb, long long batchCount)}.
@@ -5516,7 +6127,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb);
+    public static int ncublasCtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb) {
+        Library.load();
+        return c_cublasCtrsm_v2(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb);
+    }
+
+    private static native int c_cublasCtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb);
 
     /**
      * {@code cublasStatus_t cublasCtrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, cuComplex *B, int ldb)}.
@@ -5563,7 +6179,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb);
+    public static int ncublasCtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb) {
+        Library.load();
+        return c_cublasCtrsm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb);
+    }
+
+    private static native int c_cublasCtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb);
 
     /**
      * {@code cublasStatus_t cublasCtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, cuComplex *B, long long ldb)}.
@@ -5610,7 +6231,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
+    public static int ncublasCtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasCtrsv_v2(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasCtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasCtrsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuComplex *A, int lda, cuComplex *x, int incx)}.
@@ -5632,7 +6258,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
+    public static int ncublasCtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasCtrsv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasCtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasCtrsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuComplex *A, long long lda, cuComplex *x, long long incx)}.
@@ -5654,7 +6285,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrttp</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasCtrttp(long handle, int uplo, int n, long A, int lda, long AP);
+    public static int ncublasCtrttp(long handle, int uplo, int n, long A, int lda, long AP) {
+        Library.load();
+        return c_cublasCtrttp(handle, uplo, n, A, lda, AP);
+    }
+
+    private static native int c_cublasCtrttp(long handle, int uplo, int n, long A, int lda, long AP);
 
     /**
      * {@code cublasStatus_t cublasCtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *A, int lda, cuComplex *AP)}.
@@ -5676,7 +6312,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDasum_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDasum_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasDasum_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasDasum_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasDasum_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasDasum_v2(cublasHandle_t handle, int n, const double *x, int incx, double *result)}.
@@ -5723,7 +6364,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDasum_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasDasum_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasDasum_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasDasum_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasDasum_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, double *result)}.
@@ -5770,7 +6416,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDaxpy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy);
+    public static int ncublasDaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy) {
+        Library.load();
+        return c_cublasDaxpy_v2(handle, n, alpha, x, incx, y, incy);
+    }
+
+    private static native int c_cublasDaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasDaxpy_v2(cublasHandle_t handle, int n, const double *alpha, const double *x, int incx, double *y, int incy)}.
@@ -5816,7 +6467,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy);
+    public static int ncublasDaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy) {
+        Library.load();
+        return c_cublasDaxpy_v2_64(handle, n, alpha, x, incx, y, incy);
+    }
+
+    private static native int c_cublasDaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasDaxpy_v2_64(cublasHandle_t handle, long long n, const double *alpha, const double *x, long long incx, double *y, long long incy)}.
@@ -5862,7 +6518,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDcopy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDcopy_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static int ncublasDcopy_v2(long handle, int n, long x, int incx, long y, int incy) {
+        Library.load();
+        return c_cublasDcopy_v2(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasDcopy_v2(long handle, int n, long x, int incx, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasDcopy_v2(cublasHandle_t handle, int n, const double *x, int incx, double *y, int incy)}.
@@ -5884,7 +6545,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDcopy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDcopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static int ncublasDcopy_v2_64(long handle, long n, long x, long incx, long y, long incy) {
+        Library.load();
+        return c_cublasDcopy_v2_64(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasDcopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasDcopy_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, double *y, long long incy)}.
@@ -5906,7 +6572,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDdgmm</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDdgmm(long handle, int mode, int m, int n, long A, int lda, long x, int incx, long C, int ldc);
+    public static int ncublasDdgmm(long handle, int mode, int m, int n, long A, int lda, long x, int incx, long C, int ldc) {
+        Library.load();
+        return c_cublasDdgmm(handle, mode, m, n, A, lda, x, incx, C, ldc);
+    }
+
+    private static native int c_cublasDdgmm(long handle, int mode, int m, int n, long A, int lda, long x, int incx, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasDdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const double *A, int lda, const double *x, int incx, double *C, int ldc)}.
@@ -5929,7 +6600,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDdgmm_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDdgmm_64(long handle, int mode, long m, long n, long A, long lda, long x, long incx, long C, long ldc);
+    public static int ncublasDdgmm_64(long handle, int mode, long m, long n, long A, long lda, long x, long incx, long C, long ldc) {
+        Library.load();
+        return c_cublasDdgmm_64(handle, mode, m, n, A, lda, x, incx, C, ldc);
+    }
+
+    private static native int c_cublasDdgmm_64(long handle, int mode, long m, long n, long A, long lda, long x, long incx, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasDdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, long long m, long long n, const double *A, long long lda, const double *x, long long incx, double *C, long long ldc)}.
@@ -5952,7 +6628,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDdot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDdot_v2(long handle, int n, long x, int incx, long y, int incy, long result);
+    public static int ncublasDdot_v2(long handle, int n, long x, int incx, long y, int incy, long result) {
+        Library.load();
+        return c_cublasDdot_v2(handle, n, x, incx, y, incy, result);
+    }
+
+    private static native int c_cublasDdot_v2(long handle, int n, long x, int incx, long y, int incy, long result);
 
     /**
      * {@code cublasStatus_t cublasDdot_v2(cublasHandle_t handle, int n, const double *x, int incx, const double *y, int incy, double *result)}.
@@ -6001,7 +6682,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDdot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDdot_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
+    public static int ncublasDdot_v2_64(long handle, long n, long x, long incx, long y, long incy, long result) {
+        Library.load();
+        return c_cublasDdot_v2_64(handle, n, x, incx, y, incy, result);
+    }
+
+    private static native int c_cublasDdot_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
 
     /**
      * {@code cublasStatus_t cublasDdot_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, const double *y, long long incy, double *result)}.
@@ -6050,7 +6736,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDestroy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDestroy_v2(long handle);
+    public static int ncublasDestroy_v2(long handle) {
+        Library.load();
+        return c_cublasDestroy_v2(handle);
+    }
+
+    private static native int c_cublasDestroy_v2(long handle);
 
     /**
      * {@code cublasStatus_t cublasDestroy_v2(cublasHandle_t handle)}.
@@ -6070,7 +6761,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasDgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasDgbmv_v2(handle, trans, m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasDgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasDgbmv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int kl, int ku, const double *alpha, const double *A, int lda, const double *x, int incx, const double *beta, double *y, int incy)}.
@@ -6120,7 +6816,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasDgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasDgbmv_v2_64(handle, trans, m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasDgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasDgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
@@ -6170,7 +6871,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgeam</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgeam(long handle, int transa, int transb, int m, int n, long alpha, long A, int lda, long beta, long B, int ldb, long C, int ldc);
+    public static int ncublasDgeam(long handle, int transa, int transb, int m, int n, long alpha, long A, int lda, long beta, long B, int ldb, long C, int ldc) {
+        Library.load();
+        return c_cublasDgeam(handle, transa, transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasDgeam(long handle, int transa, int transb, int m, int n, long alpha, long A, int lda, long beta, long B, int ldb, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasDgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const double *alpha, const double *A, int lda, const double *beta, const double *B, int ldb, double *C, int ldc)}.
@@ -6220,7 +6926,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgeam_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A, long lda, long beta, long B, long ldb, long C, long ldc);
+    public static int ncublasDgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A, long lda, long beta, long B, long ldb, long C, long ldc) {
+        Library.load();
+        return c_cublasDgeam_64(handle, transa, transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasDgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A, long lda, long beta, long B, long ldb, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasDgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const double *alpha, const double *A, long long lda, const double *beta, const double *B, long long ldb, double *C, long long ldc)}.
@@ -6270,7 +6981,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgelsBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgelsBatched(long handle, int trans, int m, int n, int nrhs, long Aarray, int lda, long Carray, int ldc, long info, long devInfoArray, int batchSize);
+    public static int ncublasDgelsBatched(long handle, int trans, int m, int n, int nrhs, long Aarray, int lda, long Carray, int ldc, long info, long devInfoArray, int batchSize) {
+        Library.load();
+        return c_cublasDgelsBatched(handle, trans, m, n, nrhs, Aarray, lda, Carray, ldc, info, devInfoArray, batchSize);
+    }
+
+    private static native int c_cublasDgelsBatched(long handle, int trans, int m, int n, int nrhs, long Aarray, int lda, long Carray, int ldc, long info, long devInfoArray, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasDgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int nrhs, double *const *Aarray, int lda, double *const *Carray, int ldc, int *info, int *devInfoArray, int batchSize)}.
@@ -6299,7 +7015,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgemmBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount);
+    public static int ncublasDgemmBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount) {
+        Library.load();
+        return c_cublasDgemmBatched(handle, transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount);
+    }
+
+    private static native int c_cublasDgemmBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasDgemmBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const double *alpha, const double *const *Aarray, int lda, const double *const *Barray, int ldb, const double *beta, double *const *Carray, int ldc, int batchCount)}.
@@ -6349,7 +7070,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgemmBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount);
+    public static int ncublasDgemmBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount) {
+        Library.load();
+        return c_cublasDgemmBatched_64(handle, transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount);
+    }
+
+    private static native int c_cublasDgemmBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasDgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *const *Aarray, long long lda, const double *const *Barray, long long ldb, const double *beta, double *const *Carray, long long ldc, long long batchCount)}.
@@ -6399,7 +7125,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmGroupedBatched</a>
      * @since cuBLAS 12.4
      */
-    public static native int ncublasDgemmGroupedBatched(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, long lda_array, long Barray, long ldb_array, long beta_array, long Carray, long ldc_array, int group_count, long group_size);
+    public static int ncublasDgemmGroupedBatched(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, long lda_array, long Barray, long ldb_array, long beta_array, long Carray, long ldc_array, int group_count, long group_size) {
+        Library.load();
+        return c_cublasDgemmGroupedBatched(handle, transa_array, transb_array, m_array, n_array, k_array, alpha_array, Aarray, lda_array, Barray, ldb_array, beta_array, Carray, ldc_array, group_count, group_size);
+    }
+
+    private static native int c_cublasDgemmGroupedBatched(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, long lda_array, long Barray, long ldb_array, long beta_array, long Carray, long ldc_array, int group_count, long group_size);
 
     /**
      * {@code cublasStatus_t cublasDgemmGroupedBatched(cublasHandle_t handle, const cublasOperation_t *transa_array, const cublasOperation_t *transb_array, const int *m_array, const int *n_array, const int *k_array, const double *alpha_array, const double *const *Aarray, const int *lda_array, const double *const *Barray, const int *ldb_array, const double *beta_array, double *const *Carray, const int *ldc_array, int group_count, const int *group_size)}.
@@ -6461,7 +7192,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmGroupedBatched_64</a>
      * @since cuBLAS 12.4
      */
-    public static native int ncublasDgemmGroupedBatched_64(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, long lda_array, long Barray, long ldb_array, long beta_array, long Carray, long ldc_array, long group_count, long group_size);
+    public static int ncublasDgemmGroupedBatched_64(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, long lda_array, long Barray, long ldb_array, long beta_array, long Carray, long ldc_array, long group_count, long group_size) {
+        Library.load();
+        return c_cublasDgemmGroupedBatched_64(handle, transa_array, transb_array, m_array, n_array, k_array, alpha_array, Aarray, lda_array, Barray, ldb_array, beta_array, Carray, ldc_array, group_count, group_size);
+    }
+
+    private static native int c_cublasDgemmGroupedBatched_64(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, long lda_array, long Barray, long ldb_array, long beta_array, long Carray, long ldc_array, long group_count, long group_size);
 
     /**
      * {@code cublasStatus_t cublasDgemmGroupedBatched_64(cublasHandle_t handle, const cublasOperation_t *transa_array, const cublasOperation_t *transb_array, const long long *m_array, const long long *n_array, const long long *k_array, const double *alpha_array, const double *const *Aarray, const long long *lda_array, const double *const *Barray, const long long *ldb_array, const double *beta_array, double *const *Carray, const long long *ldc_array, long long group_count, const long long *group_size)}.
@@ -6523,7 +7259,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount);
+    public static int ncublasDgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount) {
+        Library.load();
+        return c_cublasDgemmStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC, batchCount);
+    }
+
+    private static native int c_cublasDgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasDgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const double *alpha, const double *A, int lda, long long strideA, const double *B, int ldb, long long strideB, const double *beta, double *C, int ldc, long long strideC, int batchCount)}.
@@ -6573,7 +7314,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount);
+    public static int ncublasDgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount) {
+        Library.load();
+        return c_cublasDgemmStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC, batchCount);
+    }
+
+    private static native int c_cublasDgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasDgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *A, long long lda, long long strideA, const double *B, long long ldb, long long strideB, const double *beta, double *C, long long ldc, long long strideC, long long batchCount)}.
@@ -6623,7 +7369,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasDgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasDgemm_v2(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasDgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasDgemm_v2(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const double *alpha, const double *A, int lda, const double *B, int ldb, const double *beta, double *C, int ldc)}.
@@ -6673,7 +7424,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasDgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasDgemm_v2_64(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasDgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasDgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
@@ -6723,7 +7479,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgemvBatched(long handle, int trans, int m, int n, long alpha, long Aarray, int lda, long xarray, int incx, long beta, long yarray, int incy, int batchCount);
+    public static int ncublasDgemvBatched(long handle, int trans, int m, int n, long alpha, long Aarray, int lda, long xarray, int incx, long beta, long yarray, int incy, int batchCount) {
+        Library.load();
+        return c_cublasDgemvBatched(handle, trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount);
+    }
+
+    private static native int c_cublasDgemvBatched(long handle, int trans, int m, int n, long alpha, long Aarray, int lda, long xarray, int incx, long beta, long yarray, int incy, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasDgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const double *alpha, const double *const *Aarray, int lda, const double *const *xarray, int incx, const double *beta, double *const *yarray, int incy, int batchCount)}.
@@ -6773,7 +7534,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgemvBatched_64(long handle, int trans, long m, long n, long alpha, long Aarray, long lda, long xarray, long incx, long beta, long yarray, long incy, long batchCount);
+    public static int ncublasDgemvBatched_64(long handle, int trans, long m, long n, long alpha, long Aarray, long lda, long xarray, long incx, long beta, long yarray, long incy, long batchCount) {
+        Library.load();
+        return c_cublasDgemvBatched_64(handle, trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount);
+    }
+
+    private static native int c_cublasDgemvBatched_64(long handle, int trans, long m, long n, long alpha, long Aarray, long lda, long xarray, long incx, long beta, long yarray, long incy, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasDgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *const *Aarray, long long lda, const double *const *xarray, long long incx, const double *beta, double *const *yarray, long long incy, long long batchCount)}.
@@ -6823,7 +7589,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgemvStridedBatched(long handle, int trans, int m, int n, long alpha, long A, int lda, long strideA, long x, int incx, long stridex, long beta, long y, int incy, long stridey, int batchCount);
+    public static int ncublasDgemvStridedBatched(long handle, int trans, int m, int n, long alpha, long A, int lda, long strideA, long x, int incx, long stridex, long beta, long y, int incy, long stridey, int batchCount) {
+        Library.load();
+        return c_cublasDgemvStridedBatched(handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount);
+    }
+
+    private static native int c_cublasDgemvStridedBatched(long handle, int trans, int m, int n, long alpha, long A, int lda, long strideA, long x, int incx, long stridex, long beta, long y, int incy, long stridey, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasDgemvStridedBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const double *alpha, const double *A, int lda, long long strideA, const double *x, int incx, long long stridex, const double *beta, double *y, int incy, long long stridey, int batchCount)}.
@@ -6873,7 +7644,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgemvStridedBatched_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long strideA, long x, long incx, long stridex, long beta, long y, long incy, long stridey, long batchCount);
+    public static int ncublasDgemvStridedBatched_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long strideA, long x, long incx, long stridex, long beta, long y, long incy, long stridey, long batchCount) {
+        Library.load();
+        return c_cublasDgemvStridedBatched_64(handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount);
+    }
+
+    private static native int c_cublasDgemvStridedBatched_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long strideA, long x, long incx, long stridex, long beta, long y, long incy, long stridey, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasDgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *A, long long lda, long long strideA, const double *x, long long incx, long long stridex, const double *beta, double *y, long long incy, long long stridey, long long batchCount)}.
@@ -6923,7 +7699,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasDgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasDgemv_v2(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasDgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasDgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const double *alpha, const double *A, int lda, const double *x, int incx, const double *beta, double *y, int incy)}.
@@ -6973,7 +7754,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasDgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasDgemv_v2_64(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasDgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasDgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
@@ -7023,7 +7809,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgeqrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgeqrfBatched(long handle, int m, int n, long Aarray, int lda, long TauArray, long info, int batchSize);
+    public static int ncublasDgeqrfBatched(long handle, int m, int n, long Aarray, int lda, long TauArray, long info, int batchSize) {
+        Library.load();
+        return c_cublasDgeqrfBatched(handle, m, n, Aarray, lda, TauArray, info, batchSize);
+    }
+
+    private static native int c_cublasDgeqrfBatched(long handle, int m, int n, long Aarray, int lda, long TauArray, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasDgeqrfBatched(cublasHandle_t handle, int m, int n, double *const *Aarray, int lda, double *const *TauArray, int *info, int batchSize)}.
@@ -7052,7 +7843,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDger_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDger_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
+    public static int ncublasDger_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda) {
+        Library.load();
+        return c_cublasDger_v2(handle, m, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasDger_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasDger_v2(cublasHandle_t handle, int m, int n, const double *alpha, const double *x, int incx, const double *y, int incy, double *A, int lda)}.
@@ -7100,7 +7896,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDger_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDger_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
+    public static int ncublasDger_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda) {
+        Library.load();
+        return c_cublasDger_v2_64(handle, m, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasDger_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasDger_v2_64(cublasHandle_t handle, long long m, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *A, long long lda)}.
@@ -7148,7 +7949,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgetrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize);
+    public static int ncublasDgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize) {
+        Library.load();
+        return c_cublasDgetrfBatched(handle, n, A, lda, P, info, batchSize);
+    }
+
+    private static native int c_cublasDgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasDgetrfBatched(cublasHandle_t handle, int n, double *const *A, int lda, int *P, int *info, int batchSize)}.
@@ -7170,7 +7976,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgetriBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgetriBatched(long handle, int n, long A, int lda, long P, long C, int ldc, long info, int batchSize);
+    public static int ncublasDgetriBatched(long handle, int n, long A, int lda, long P, long C, int ldc, long info, int batchSize) {
+        Library.load();
+        return c_cublasDgetriBatched(handle, n, A, lda, P, C, ldc, info, batchSize);
+    }
+
+    private static native int c_cublasDgetriBatched(long handle, int n, long A, int lda, long P, long C, int ldc, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasDgetriBatched(cublasHandle_t handle, int n, const double *const *A, int lda, const int *P, double *const *C, int ldc, int *info, int batchSize)}.
@@ -7193,7 +8004,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgetrsBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDgetrsBatched(long handle, int trans, int n, int nrhs, long Aarray, int lda, long devIpiv, long Barray, int ldb, long info, int batchSize);
+    public static int ncublasDgetrsBatched(long handle, int trans, int n, int nrhs, long Aarray, int lda, long devIpiv, long Barray, int ldb, long info, int batchSize) {
+        Library.load();
+        return c_cublasDgetrsBatched(handle, trans, n, nrhs, Aarray, lda, devIpiv, Barray, ldb, info, batchSize);
+    }
+
+    private static native int c_cublasDgetrsBatched(long handle, int trans, int n, int nrhs, long Aarray, int lda, long devIpiv, long Barray, int ldb, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasDgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int nrhs, const double *const *Aarray, int lda, const int *devIpiv, double *const *Barray, int ldb, int *info, int batchSize)}.
@@ -7222,7 +8038,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDmatinvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDmatinvBatched(long handle, int n, long A, int lda, long Ainv, int lda_inv, long info, int batchSize);
+    public static int ncublasDmatinvBatched(long handle, int n, long A, int lda, long Ainv, int lda_inv, long info, int batchSize) {
+        Library.load();
+        return c_cublasDmatinvBatched(handle, n, A, lda, Ainv, lda_inv, info, batchSize);
+    }
+
+    private static native int c_cublasDmatinvBatched(long handle, int n, long A, int lda, long Ainv, int lda_inv, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasDmatinvBatched(cublasHandle_t handle, int n, const double *const *A, int lda, double *const *Ainv, int lda_inv, int *info, int batchSize)}.
@@ -7245,7 +8066,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDnrm2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDnrm2_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasDnrm2_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasDnrm2_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasDnrm2_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasDnrm2_v2(cublasHandle_t handle, int n, const double *x, int incx, double *result)}.
@@ -7292,7 +8118,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDnrm2_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasDnrm2_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasDnrm2_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasDnrm2_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasDnrm2_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, double *result)}.
@@ -7339,7 +8170,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDotEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy, long result, int resultType, int executionType);
+    public static int ncublasDotEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy, long result, int resultType, int executionType) {
+        Library.load();
+        return c_cublasDotEx(handle, n, x, xType, incx, y, yType, incy, result, resultType, executionType);
+    }
+
+    private static native int c_cublasDotEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy, long result, int resultType, int executionType);
 
     /**
      * {@code cublasStatus_t cublasDotEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, const void *y, cudaDataType yType, int incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
@@ -7388,7 +8224,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDotEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy, long result, int resultType, int executionType);
+    public static int ncublasDotEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy, long result, int resultType, int executionType) {
+        Library.load();
+        return c_cublasDotEx_64(handle, n, x, xType, incx, y, yType, incy, result, resultType, executionType);
+    }
+
+    private static native int c_cublasDotEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy, long result, int resultType, int executionType);
 
     /**
      * {@code cublasStatus_t cublasDotEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, const void *y, cudaDataType yType, long long incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
@@ -7437,7 +8278,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotcEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDotcEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy, long result, int resultType, int executionType);
+    public static int ncublasDotcEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy, long result, int resultType, int executionType) {
+        Library.load();
+        return c_cublasDotcEx(handle, n, x, xType, incx, y, yType, incy, result, resultType, executionType);
+    }
+
+    private static native int c_cublasDotcEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy, long result, int resultType, int executionType);
 
     /**
      * {@code cublasStatus_t cublasDotcEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, const void *y, cudaDataType yType, int incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
@@ -7486,7 +8332,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotcEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDotcEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy, long result, int resultType, int executionType);
+    public static int ncublasDotcEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy, long result, int resultType, int executionType) {
+        Library.load();
+        return c_cublasDotcEx_64(handle, n, x, xType, incx, y, yType, incy, result, resultType, executionType);
+    }
+
+    private static native int c_cublasDotcEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy, long result, int resultType, int executionType);
 
     /**
      * {@code cublasStatus_t cublasDotcEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, const void *y, cudaDataType yType, long long incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
@@ -7535,7 +8386,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s);
+    public static int ncublasDrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s) {
+        Library.load();
+        return c_cublasDrot_v2(handle, n, x, incx, y, incy, c, s);
+    }
+
+    private static native int c_cublasDrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasDrot_v2(cublasHandle_t handle, int n, double *x, int incx, double *y, int incy, const double *c, const double *s)}.
@@ -7583,7 +8439,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s);
+    public static int ncublasDrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s) {
+        Library.load();
+        return c_cublasDrot_v2_64(handle, n, x, incx, y, incy, c, s);
+    }
+
+    private static native int c_cublasDrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasDrot_v2_64(cublasHandle_t handle, long long n, double *x, long long incx, double *y, long long incy, const double *c, const double *s)}.
@@ -7631,7 +8492,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDrotg_v2(long handle, long a, long b, long c, long s);
+    public static int ncublasDrotg_v2(long handle, long a, long b, long c, long s) {
+        Library.load();
+        return c_cublasDrotg_v2(handle, a, b, c, s);
+    }
+
+    private static native int c_cublasDrotg_v2(long handle, long a, long b, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasDrotg_v2(cublasHandle_t handle, double *a, double *b, double *c, double *s)}.
@@ -7687,7 +8553,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDrotm_v2(long handle, int n, long x, int incx, long y, int incy, long param);
+    public static int ncublasDrotm_v2(long handle, int n, long x, int incx, long y, int incy, long param) {
+        Library.load();
+        return c_cublasDrotm_v2(handle, n, x, incx, y, incy, param);
+    }
+
+    private static native int c_cublasDrotm_v2(long handle, int n, long x, int incx, long y, int incy, long param);
 
     /**
      * {@code cublasStatus_t cublasDrotm_v2(cublasHandle_t handle, int n, double *x, int incx, double *y, int incy, const double *param)}.
@@ -7734,7 +8605,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDrotm_v2_64(long handle, long n, long x, long incx, long y, long incy, long param);
+    public static int ncublasDrotm_v2_64(long handle, long n, long x, long incx, long y, long incy, long param) {
+        Library.load();
+        return c_cublasDrotm_v2_64(handle, n, x, incx, y, incy, param);
+    }
+
+    private static native int c_cublasDrotm_v2_64(long handle, long n, long x, long incx, long y, long incy, long param);
 
     /**
      * {@code cublasStatus_t cublasDrotm_v2_64(cublasHandle_t handle, long long n, double *x, long long incx, double *y, long long incy, const double *param)}.
@@ -7781,7 +8657,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotmg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDrotmg_v2(long handle, long d1, long d2, long x1, long y1, long param);
+    public static int ncublasDrotmg_v2(long handle, long d1, long d2, long x1, long y1, long param) {
+        Library.load();
+        return c_cublasDrotmg_v2(handle, d1, d2, x1, y1, param);
+    }
+
+    private static native int c_cublasDrotmg_v2(long handle, long d1, long d2, long x1, long y1, long param);
 
     /**
      * {@code cublasStatus_t cublasDrotmg_v2(cublasHandle_t handle, double *d1, double *d2, double *x1, const double *y1, double *param)}.
@@ -7839,7 +8720,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasDsbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasDsbmv_v2(handle, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasDsbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasDsbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const double *alpha, const double *A, int lda, const double *x, int incx, const double *beta, double *y, int incy)}.
@@ -7889,7 +8775,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasDsbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasDsbmv_v2_64(handle, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasDsbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasDsbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
@@ -7939,7 +8830,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDscal_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDscal_v2(long handle, int n, long alpha, long x, int incx);
+    public static int ncublasDscal_v2(long handle, int n, long alpha, long x, int incx) {
+        Library.load();
+        return c_cublasDscal_v2(handle, n, alpha, x, incx);
+    }
+
+    private static native int c_cublasDscal_v2(long handle, int n, long alpha, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasDscal_v2(cublasHandle_t handle, int n, const double *alpha, double *x, int incx)}.
@@ -7983,7 +8879,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDscal_v2_64(long handle, long n, long alpha, long x, long incx);
+    public static int ncublasDscal_v2_64(long handle, long n, long alpha, long x, long incx) {
+        Library.load();
+        return c_cublasDscal_v2_64(handle, n, alpha, x, incx);
+    }
+
+    private static native int c_cublasDscal_v2_64(long handle, long n, long alpha, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasDscal_v2_64(cublasHandle_t handle, long long n, const double *alpha, double *x, long long incx)}.
@@ -8027,7 +8928,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDspmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx, long beta, long y, int incy);
+    public static int ncublasDspmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasDspmv_v2(handle, uplo, n, alpha, AP, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasDspmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasDspmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *AP, const double *x, int incx, const double *beta, double *y, int incy)}.
@@ -8077,7 +8983,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDspmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx, long beta, long y, long incy);
+    public static int ncublasDspmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasDspmv_v2_64(handle, uplo, n, alpha, AP, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasDspmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasDspmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *AP, const double *x, long long incx, const double *beta, double *y, long long incy)}.
@@ -8127,7 +9038,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDspr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long AP);
+    public static int ncublasDspr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long AP) {
+        Library.load();
+        return c_cublasDspr2_v2(handle, uplo, n, alpha, x, incx, y, incy, AP);
+    }
+
+    private static native int c_cublasDspr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long AP);
 
     /**
      * {@code cublasStatus_t cublasDspr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *x, int incx, const double *y, int incy, double *AP)}.
@@ -8175,7 +9091,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDspr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long AP);
+    public static int ncublasDspr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long AP) {
+        Library.load();
+        return c_cublasDspr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, AP);
+    }
+
+    private static native int c_cublasDspr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long AP);
 
     /**
      * {@code cublasStatus_t cublasDspr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *AP)}.
@@ -8223,7 +9144,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDspr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
+    public static int ncublasDspr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP) {
+        Library.load();
+        return c_cublasDspr_v2(handle, uplo, n, alpha, x, incx, AP);
+    }
+
+    private static native int c_cublasDspr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
 
     /**
      * {@code cublasStatus_t cublasDspr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *x, int incx, double *AP)}.
@@ -8269,7 +9195,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDspr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
+    public static int ncublasDspr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP) {
+        Library.load();
+        return c_cublasDspr_v2_64(handle, uplo, n, alpha, x, incx, AP);
+    }
+
+    private static native int c_cublasDspr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
 
     /**
      * {@code cublasStatus_t cublasDspr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, double *AP)}.
@@ -8315,7 +9246,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDswap_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDswap_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static int ncublasDswap_v2(long handle, int n, long x, int incx, long y, int incy) {
+        Library.load();
+        return c_cublasDswap_v2(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasDswap_v2(long handle, int n, long x, int incx, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasDswap_v2(cublasHandle_t handle, int n, double *x, int incx, double *y, int incy)}.
@@ -8337,7 +9273,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDswap_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static int ncublasDswap_v2_64(long handle, long n, long x, long incx, long y, long incy) {
+        Library.load();
+        return c_cublasDswap_v2_64(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasDswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasDswap_v2_64(cublasHandle_t handle, long long n, double *x, long long incx, double *y, long long incy)}.
@@ -8359,7 +9300,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasDsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasDsymm_v2(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasDsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasDsymm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const double *alpha, const double *A, int lda, const double *B, int ldb, const double *beta, double *C, int ldc)}.
@@ -8409,7 +9355,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasDsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasDsymm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasDsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasDsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
@@ -8459,7 +9410,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasDsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasDsymv_v2(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasDsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasDsymv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *A, int lda, const double *x, int incx, const double *beta, double *y, int incy)}.
@@ -8509,7 +9465,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasDsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasDsymv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasDsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasDsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
@@ -8559,7 +9520,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
+    public static int ncublasDsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda) {
+        Library.load();
+        return c_cublasDsyr2_v2(handle, uplo, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasDsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasDsyr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *x, int incx, const double *y, int incy, double *A, int lda)}.
@@ -8607,7 +9573,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
+    public static int ncublasDsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda) {
+        Library.load();
+        return c_cublasDsyr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasDsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasDsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *A, long long lda)}.
@@ -8655,7 +9626,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2k_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasDsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasDsyr2k_v2(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasDsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasDsyr2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const double *alpha, const double *A, int lda, const double *B, int ldb, const double *beta, double *C, int ldc)}.
@@ -8705,7 +9681,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasDsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasDsyr2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasDsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasDsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
@@ -8755,7 +9736,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
+    public static int ncublasDsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda) {
+        Library.load();
+        return c_cublasDsyr_v2(handle, uplo, n, alpha, x, incx, A, lda);
+    }
+
+    private static native int c_cublasDsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasDsyr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *x, int incx, double *A, int lda)}.
@@ -8801,7 +9787,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda);
+    public static int ncublasDsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda) {
+        Library.load();
+        return c_cublasDsyr_v2_64(handle, uplo, n, alpha, x, incx, A, lda);
+    }
+
+    private static native int c_cublasDsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasDsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, double *A, long long lda)}.
@@ -8847,7 +9838,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrk_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc);
+    public static int ncublasDsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasDsyrk_v2(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+    }
+
+    private static native int c_cublasDsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasDsyrk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const double *alpha, const double *A, int lda, const double *beta, double *C, int ldc)}.
@@ -8895,7 +9891,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc);
+    public static int ncublasDsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasDsyrk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+    }
+
+    private static native int c_cublasDsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasDsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *beta, double *C, long long ldc)}.
@@ -8943,7 +9944,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrkx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasDsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasDsyrkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasDsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasDsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const double *alpha, const double *A, int lda, const double *B, int ldb, const double *beta, double *C, int ldc)}.
@@ -8993,7 +9999,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasDsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasDsyrkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasDsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasDsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
@@ -9043,7 +10054,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
+    public static int ncublasDtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasDtbmv_v2(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasDtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasDtbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const double *A, int lda, double *x, int incx)}.
@@ -9065,7 +10081,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
+    public static int ncublasDtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasDtbmv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasDtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasDtbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const double *A, long long lda, double *x, long long incx)}.
@@ -9087,7 +10108,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtbsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
+    public static int ncublasDtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasDtbsv_v2(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasDtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasDtbsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const double *A, int lda, double *x, int incx)}.
@@ -9109,7 +10135,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtbsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
+    public static int ncublasDtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasDtbsv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasDtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasDtbsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const double *A, long long lda, double *x, long long incx)}.
@@ -9131,7 +10162,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
+    public static int ncublasDtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx) {
+        Library.load();
+        return c_cublasDtpmv_v2(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasDtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasDtpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const double *AP, double *x, int incx)}.
@@ -9153,7 +10189,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
+    public static int ncublasDtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx) {
+        Library.load();
+        return c_cublasDtpmv_v2_64(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasDtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasDtpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const double *AP, double *x, long long incx)}.
@@ -9175,7 +10216,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtpsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
+    public static int ncublasDtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx) {
+        Library.load();
+        return c_cublasDtpsv_v2(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasDtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasDtpsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const double *AP, double *x, int incx)}.
@@ -9197,7 +10243,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtpsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
+    public static int ncublasDtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx) {
+        Library.load();
+        return c_cublasDtpsv_v2_64(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasDtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasDtpsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const double *AP, double *x, long long incx)}.
@@ -9219,7 +10270,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtpttr</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtpttr(long handle, int uplo, int n, long AP, long A, int lda);
+    public static int ncublasDtpttr(long handle, int uplo, int n, long AP, long A, int lda) {
+        Library.load();
+        return c_cublasDtpttr(handle, uplo, n, AP, A, lda);
+    }
+
+    private static native int c_cublasDtpttr(long handle, int uplo, int n, long AP, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasDtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *AP, double *A, int lda)}.
@@ -9241,7 +10297,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrmm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, long C, int ldc);
+    public static int ncublasDtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, long C, int ldc) {
+        Library.load();
+        return c_cublasDtrmm_v2(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasDtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasDtrmm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const double *alpha, const double *A, int lda, const double *B, int ldb, double *C, int ldc)}.
@@ -9289,7 +10350,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long C, long ldc);
+    public static int ncublasDtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long C, long ldc) {
+        Library.load();
+        return c_cublasDtrmm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasDtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasDtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *A, long long lda, const double *B, long long ldb, double *C, long long ldc)}.
@@ -9337,7 +10403,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
+    public static int ncublasDtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasDtrmv_v2(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasDtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasDtrmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const double *A, int lda, double *x, int incx)}.
@@ -9359,7 +10430,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
+    public static int ncublasDtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasDtrmv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasDtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasDtrmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const double *A, long long lda, double *x, long long incx)}.
@@ -9381,7 +10457,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, int batchCount);
+    public static int ncublasDtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, int batchCount) {
+        Library.load();
+        return c_cublasDtrsmBatched(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount);
+    }
+
+    private static native int c_cublasDtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasDtrsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const double *alpha, const double *const *A, int lda, double *const *B, int ldb, int batchCount)}.
@@ -9427,7 +10508,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long batchCount);
+    public static int ncublasDtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long batchCount) {
+        Library.load();
+        return c_cublasDtrsmBatched_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount);
+    }
+
+    private static native int c_cublasDtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasDtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *const *A, long long lda, double *const *B, long long ldb, long long batchCount)}.
@@ -9473,7 +10559,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb);
+    public static int ncublasDtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb) {
+        Library.load();
+        return c_cublasDtrsm_v2(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb);
+    }
+
+    private static native int c_cublasDtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb);
 
     /**
      * {@code cublasStatus_t cublasDtrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const double *alpha, const double *A, int lda, double *B, int ldb)}.
@@ -9519,7 +10610,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb);
+    public static int ncublasDtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb) {
+        Library.load();
+        return c_cublasDtrsm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb);
+    }
+
+    private static native int c_cublasDtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb);
 
     /**
      * {@code cublasStatus_t cublasDtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *A, long long lda, double *B, long long ldb)}.
@@ -9565,7 +10661,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
+    public static int ncublasDtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasDtrsv_v2(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasDtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasDtrsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const double *A, int lda, double *x, int incx)}.
@@ -9587,7 +10688,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
+    public static int ncublasDtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasDtrsv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasDtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasDtrsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const double *A, long long lda, double *x, long long incx)}.
@@ -9609,7 +10715,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrttp</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDtrttp(long handle, int uplo, int n, long A, int lda, long AP);
+    public static int ncublasDtrttp(long handle, int uplo, int n, long A, int lda, long AP) {
+        Library.load();
+        return c_cublasDtrttp(handle, uplo, n, A, lda, AP);
+    }
+
+    private static native int c_cublasDtrttp(long handle, int uplo, int n, long A, int lda, long AP);
 
     /**
      * {@code cublasStatus_t cublasDtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *A, int lda, double *AP)}.
@@ -9631,7 +10742,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDzasum_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDzasum_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasDzasum_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasDzasum_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasDzasum_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasDzasum_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, double *result)}.
@@ -9678,7 +10794,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDzasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDzasum_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasDzasum_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasDzasum_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasDzasum_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasDzasum_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, double *result)}.
@@ -9725,7 +10846,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDznrm2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDznrm2_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasDznrm2_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasDznrm2_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasDznrm2_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasDznrm2_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, double *result)}.
@@ -9772,7 +10898,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDznrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasDznrm2_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasDznrm2_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasDznrm2_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasDznrm2_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasDznrm2_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, double *result)}.
@@ -9819,7 +10950,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmBatchedEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGemmBatchedEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int Atype, int lda, long Barray, int Btype, int ldb, long beta, long Carray, int Ctype, int ldc, int batchCount, int computeType, int algo);
+    public static int ncublasGemmBatchedEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int Atype, int lda, long Barray, int Btype, int ldb, long beta, long Carray, int Ctype, int ldc, int batchCount, int computeType, int algo) {
+        Library.load();
+        return c_cublasGemmBatchedEx(handle, transa, transb, m, n, k, alpha, Aarray, Atype, lda, Barray, Btype, ldb, beta, Carray, Ctype, ldc, batchCount, computeType, algo);
+    }
+
+    private static native int c_cublasGemmBatchedEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int Atype, int lda, long Barray, int Btype, int ldb, long beta, long Carray, int Ctype, int ldc, int batchCount, int computeType, int algo);
 
     /**
      * {@code cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const void *alpha, const void *const *Aarray, cudaDataType Atype, int lda, const void *const *Barray, cudaDataType Btype, int ldb, const void *beta, void *const *Carray, cudaDataType Ctype, int ldc, int batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
@@ -9892,7 +11028,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGemmBatchedEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, int Atype, long lda, long Barray, int Btype, long ldb, long beta, long Carray, int Ctype, long ldc, long batchCount, int computeType, int algo);
+    public static int ncublasGemmBatchedEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, int Atype, long lda, long Barray, int Btype, long ldb, long beta, long Carray, int Ctype, long ldc, long batchCount, int computeType, int algo) {
+        Library.load();
+        return c_cublasGemmBatchedEx_64(handle, transa, transb, m, n, k, alpha, Aarray, Atype, lda, Barray, Btype, ldb, beta, Carray, Ctype, ldc, batchCount, computeType, algo);
+    }
+
+    private static native int c_cublasGemmBatchedEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, int Atype, long lda, long Barray, int Btype, long ldb, long beta, long Carray, int Ctype, long ldc, long batchCount, int computeType, int algo);
 
     /**
      * {@code cublasStatus_t cublasGemmBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *const *Aarray, cudaDataType Atype, long long lda, const void *const *Barray, cudaDataType Btype, long long ldb, const void *beta, void *const *Carray, cudaDataType Ctype, long long ldc, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
@@ -9965,7 +11106,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc, int computeType, int algo);
+    public static int ncublasGemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc, int computeType, int algo) {
+        Library.load();
+        return c_cublasGemmEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc, computeType, algo);
+    }
+
+    private static native int c_cublasGemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc, int computeType, int algo);
 
     /**
      * {@code cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const void *alpha, const void *A, cudaDataType Atype, int lda, const void *B, cudaDataType Btype, int ldb, const void *beta, void *C, cudaDataType Ctype, int ldc, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
@@ -10038,7 +11184,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc, int computeType, int algo);
+    public static int ncublasGemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc, int computeType, int algo) {
+        Library.load();
+        return c_cublasGemmEx_64(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc, computeType, algo);
+    }
+
+    private static native int c_cublasGemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc, int computeType, int algo);
 
     /**
      * {@code cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const void *beta, void *C, cudaDataType Ctype, long long ldc, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
@@ -10111,7 +11262,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmGroupedBatchedEx</a>
      * @since cuBLAS 12.5
      */
-    public static native int ncublasGemmGroupedBatchedEx(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, int Atype, long lda_array, long Barray, int Btype, long ldb_array, long beta_array, long Carray, int Ctype, long ldc_array, int group_count, long group_size, int computeType);
+    public static int ncublasGemmGroupedBatchedEx(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, int Atype, long lda_array, long Barray, int Btype, long ldb_array, long beta_array, long Carray, int Ctype, long ldc_array, int group_count, long group_size, int computeType) {
+        Library.load();
+        return c_cublasGemmGroupedBatchedEx(handle, transa_array, transb_array, m_array, n_array, k_array, alpha_array, Aarray, Atype, lda_array, Barray, Btype, ldb_array, beta_array, Carray, Ctype, ldc_array, group_count, group_size, computeType);
+    }
+
+    private static native int c_cublasGemmGroupedBatchedEx(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, int Atype, long lda_array, long Barray, int Btype, long ldb_array, long beta_array, long Carray, int Ctype, long ldc_array, int group_count, long group_size, int computeType);
 
     /**
      * {@code cublasStatus_t cublasGemmGroupedBatchedEx(cublasHandle_t handle, const cublasOperation_t *transa_array, const cublasOperation_t *transb_array, const int *m_array, const int *n_array, const int *k_array, const void *alpha_array, const void *const *Aarray, cudaDataType_t Atype, const int *lda_array, const void *const *Barray, cudaDataType_t Btype, const int *ldb_array, const void *beta_array, void *const *Carray, cudaDataType_t Ctype, const int *ldc_array, int group_count, const int *group_size, cublasComputeType_t computeType)}.
@@ -10171,7 +11327,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmGroupedBatchedEx_64</a>
      * @since cuBLAS 12.5
      */
-    public static native int ncublasGemmGroupedBatchedEx_64(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, int Atype, long lda_array, long Barray, int Btype, long ldb_array, long beta_array, long Carray, int Ctype, long ldc_array, long group_count, long group_size, int computeType);
+    public static int ncublasGemmGroupedBatchedEx_64(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, int Atype, long lda_array, long Barray, int Btype, long ldb_array, long beta_array, long Carray, int Ctype, long ldc_array, long group_count, long group_size, int computeType) {
+        Library.load();
+        return c_cublasGemmGroupedBatchedEx_64(handle, transa_array, transb_array, m_array, n_array, k_array, alpha_array, Aarray, Atype, lda_array, Barray, Btype, ldb_array, beta_array, Carray, Ctype, ldc_array, group_count, group_size, computeType);
+    }
+
+    private static native int c_cublasGemmGroupedBatchedEx_64(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, int Atype, long lda_array, long Barray, int Btype, long ldb_array, long beta_array, long Carray, int Ctype, long ldc_array, long group_count, long group_size, int computeType);
 
     /**
      * {@code cublasStatus_t cublasGemmGroupedBatchedEx_64(cublasHandle_t handle, const cublasOperation_t *transa_array, const cublasOperation_t *transb_array, const long long *m_array, const long long *n_array, const long long *k_array, const void *alpha_array, const void *const *Aarray, cudaDataType_t Atype, const long long *lda_array, const void *const *Barray, cudaDataType_t Btype, const long long *ldb_array, const void *beta_array, void *const *Carray, cudaDataType_t Ctype, const long long *ldc_array, long long group_count, const long long *group_size, cublasComputeType_t computeType)}.
@@ -10231,7 +11392,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmStridedBatchedEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGemmStridedBatchedEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long strideA, long B, int Btype, int ldb, long strideB, long beta, long C, int Ctype, int ldc, long strideC, int batchCount, int computeType, int algo);
+    public static int ncublasGemmStridedBatchedEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long strideA, long B, int Btype, int ldb, long strideB, long beta, long C, int Ctype, int ldc, long strideC, int batchCount, int computeType, int algo) {
+        Library.load();
+        return c_cublasGemmStridedBatchedEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda, strideA, B, Btype, ldb, strideB, beta, C, Ctype, ldc, strideC, batchCount, computeType, algo);
+    }
+
+    private static native int c_cublasGemmStridedBatchedEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long strideA, long B, int Btype, int ldb, long strideB, long beta, long C, int Ctype, int ldc, long strideC, int batchCount, int computeType, int algo);
 
     /**
      * {@code cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const void *alpha, const void *A, cudaDataType Atype, int lda, long long strideA, const void *B, cudaDataType Btype, int ldb, long long strideB, const void *beta, void *C, cudaDataType Ctype, int ldc, long long strideC, int batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
@@ -10304,7 +11470,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmStridedBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGemmStridedBatchedEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long strideA, long B, int Btype, long ldb, long strideB, long beta, long C, int Ctype, long ldc, long strideC, long batchCount, int computeType, int algo);
+    public static int ncublasGemmStridedBatchedEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long strideA, long B, int Btype, long ldb, long strideB, long beta, long C, int Ctype, long ldc, long strideC, long batchCount, int computeType, int algo) {
+        Library.load();
+        return c_cublasGemmStridedBatchedEx_64(handle, transa, transb, m, n, k, alpha, A, Atype, lda, strideA, B, Btype, ldb, strideB, beta, C, Ctype, ldc, strideC, batchCount, computeType, algo);
+    }
+
+    private static native int c_cublasGemmStridedBatchedEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long strideA, long B, int Btype, long ldb, long strideB, long beta, long C, int Ctype, long ldc, long strideC, long batchCount, int computeType, int algo);
 
     /**
      * {@code cublasStatus_t cublasGemmStridedBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, long long strideA, const void *B, cudaDataType Btype, long long ldb, long long strideB, const void *beta, void *C, cudaDataType Ctype, long long ldc, long long strideC, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
@@ -10377,7 +11548,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetAtomicsMode</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetAtomicsMode(long handle, long mode);
+    public static int ncublasGetAtomicsMode(long handle, long mode) {
+        Library.load();
+        return c_cublasGetAtomicsMode(handle, mode);
+    }
+
+    private static native int c_cublasGetAtomicsMode(long handle, long mode);
 
     /**
      * {@code cublasStatus_t cublasGetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t *mode)}.
@@ -10404,7 +11580,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetCudartVersion</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native long ncublasGetCudartVersion();
+    public static long ncublasGetCudartVersion() {
+        Library.load();
+        return c_cublasGetCudartVersion();
+    }
+
+    private static native long c_cublasGetCudartVersion();
 
     /**
      * {@code size_t cublasGetCudartVersion(void)}.
@@ -10423,7 +11604,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetEmulationSpecialValuesSupport</a>
      * @since cuBLAS 13.0
      */
-    public static native int ncublasGetEmulationSpecialValuesSupport(long handle, long mask);
+    public static int ncublasGetEmulationSpecialValuesSupport(long handle, long mask) {
+        Library.load();
+        return c_cublasGetEmulationSpecialValuesSupport(handle, mask);
+    }
+
+    private static native int c_cublasGetEmulationSpecialValuesSupport(long handle, long mask);
 
     /**
      * {@code cublasStatus_t cublasGetEmulationSpecialValuesSupport(cublasHandle_t handle, cudaEmulationSpecialValuesSupport *mask)}.
@@ -10450,7 +11636,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetEmulationStrategy</a>
      * @since cuBLAS 12.9
      */
-    public static native int ncublasGetEmulationStrategy(long handle, long emulationStrategy);
+    public static int ncublasGetEmulationStrategy(long handle, long emulationStrategy) {
+        Library.load();
+        return c_cublasGetEmulationStrategy(handle, emulationStrategy);
+    }
+
+    private static native int c_cublasGetEmulationStrategy(long handle, long emulationStrategy);
 
     /**
      * {@code cublasStatus_t cublasGetEmulationStrategy(cublasHandle_t handle, cublasEmulationStrategy_t *emulationStrategy)}.
@@ -10477,7 +11668,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetFixedPointEmulationMantissaBitCountPointer</a>
      * @since cuBLAS 13.0
      */
-    public static native int ncublasGetFixedPointEmulationMantissaBitCountPointer(long handle, long mantissaBitCount);
+    public static int ncublasGetFixedPointEmulationMantissaBitCountPointer(long handle, long mantissaBitCount) {
+        Library.load();
+        return c_cublasGetFixedPointEmulationMantissaBitCountPointer(handle, mantissaBitCount);
+    }
+
+    private static native int c_cublasGetFixedPointEmulationMantissaBitCountPointer(long handle, long mantissaBitCount);
 
     /**
      * {@code cublasStatus_t cublasGetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle, int **mantissaBitCount)}.
@@ -10504,7 +11700,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetFixedPointEmulationMantissaBitOffset</a>
      * @since cuBLAS 13.0
      */
-    public static native int ncublasGetFixedPointEmulationMantissaBitOffset(long handle, long mantissaBitOffset);
+    public static int ncublasGetFixedPointEmulationMantissaBitOffset(long handle, long mantissaBitOffset) {
+        Library.load();
+        return c_cublasGetFixedPointEmulationMantissaBitOffset(handle, mantissaBitOffset);
+    }
+
+    private static native int c_cublasGetFixedPointEmulationMantissaBitOffset(long handle, long mantissaBitOffset);
 
     /**
      * {@code cublasStatus_t cublasGetFixedPointEmulationMantissaBitOffset(cublasHandle_t handle, int *mantissaBitOffset)}.
@@ -10531,7 +11732,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetFixedPointEmulationMantissaControl</a>
      * @since cuBLAS 13.0
      */
-    public static native int ncublasGetFixedPointEmulationMantissaControl(long handle, long mantissaControl);
+    public static int ncublasGetFixedPointEmulationMantissaControl(long handle, long mantissaControl) {
+        Library.load();
+        return c_cublasGetFixedPointEmulationMantissaControl(handle, mantissaControl);
+    }
+
+    private static native int c_cublasGetFixedPointEmulationMantissaControl(long handle, long mantissaControl);
 
     /**
      * {@code cublasStatus_t cublasGetFixedPointEmulationMantissaControl(cublasHandle_t handle, cudaEmulationMantissaControl *mantissaControl)}.
@@ -10558,7 +11764,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetFixedPointEmulationMaxMantissaBitCount</a>
      * @since cuBLAS 13.0
      */
-    public static native int ncublasGetFixedPointEmulationMaxMantissaBitCount(long handle, long maxMantissaBitCount);
+    public static int ncublasGetFixedPointEmulationMaxMantissaBitCount(long handle, long maxMantissaBitCount) {
+        Library.load();
+        return c_cublasGetFixedPointEmulationMaxMantissaBitCount(handle, maxMantissaBitCount);
+    }
+
+    private static native int c_cublasGetFixedPointEmulationMaxMantissaBitCount(long handle, long maxMantissaBitCount);
 
     /**
      * {@code cublasStatus_t cublasGetFixedPointEmulationMaxMantissaBitCount(cublasHandle_t handle, int *maxMantissaBitCount)}.
@@ -10585,7 +11796,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetLoggerCallback</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetLoggerCallback(long userCallback);
+    public static int ncublasGetLoggerCallback(long userCallback) {
+        Library.load();
+        return c_cublasGetLoggerCallback(userCallback);
+    }
+
+    private static native int c_cublasGetLoggerCallback(long userCallback);
 
     /**
      * {@code cublasStatus_t cublasGetLoggerCallback(cublasLogCallback *userCallback)}.
@@ -10611,7 +11827,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMathMode</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetMathMode(long handle, long mode);
+    public static int ncublasGetMathMode(long handle, long mode) {
+        Library.load();
+        return c_cublasGetMathMode(handle, mode);
+    }
+
+    private static native int c_cublasGetMathMode(long handle, long mode);
 
     /**
      * {@code cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t *mode)}.
@@ -10638,7 +11859,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetMatrix(int rows, int cols, int elemSize, long A, int lda, long B, int ldb);
+    public static int ncublasGetMatrix(int rows, int cols, int elemSize, long A, int lda, long B, int ldb) {
+        Library.load();
+        return c_cublasGetMatrix(rows, cols, elemSize, A, lda, B, ldb);
+    }
+
+    private static native int c_cublasGetMatrix(int rows, int cols, int elemSize, long A, int lda, long B, int ldb);
 
     /**
      * {@code cublasStatus_t cublasGetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
@@ -10771,7 +11997,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrixAsync</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetMatrixAsync(int rows, int cols, int elemSize, long A, int lda, long B, int ldb, long stream);
+    public static int ncublasGetMatrixAsync(int rows, int cols, int elemSize, long A, int lda, long B, int ldb, long stream) {
+        Library.load();
+        return c_cublasGetMatrixAsync(rows, cols, elemSize, A, lda, B, ldb, stream);
+    }
+
+    private static native int c_cublasGetMatrixAsync(int rows, int cols, int elemSize, long A, int lda, long B, int ldb, long stream);
 
     /**
      * {@code cublasStatus_t cublasGetMatrixAsync(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb, cudaStream_t stream)}.
@@ -10797,7 +12028,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrixAsync_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetMatrixAsync_64(long rows, long cols, long elemSize, long A, long lda, long B, long ldb, long stream);
+    public static int ncublasGetMatrixAsync_64(long rows, long cols, long elemSize, long A, long lda, long B, long ldb, long stream) {
+        Library.load();
+        return c_cublasGetMatrixAsync_64(rows, cols, elemSize, A, lda, B, ldb, stream);
+    }
+
+    private static native int c_cublasGetMatrixAsync_64(long rows, long cols, long elemSize, long A, long lda, long B, long ldb, long stream);
 
     /**
      * {@code cublasStatus_t cublasGetMatrixAsync_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb, cudaStream_t stream)}.
@@ -10823,7 +12059,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetMatrix_64(long rows, long cols, long elemSize, long A, long lda, long B, long ldb);
+    public static int ncublasGetMatrix_64(long rows, long cols, long elemSize, long A, long lda, long B, long ldb) {
+        Library.load();
+        return c_cublasGetMatrix_64(rows, cols, elemSize, A, lda, B, ldb);
+    }
+
+    private static native int c_cublasGetMatrix_64(long rows, long cols, long elemSize, long A, long lda, long B, long ldb);
 
     /**
      * {@code cublasStatus_t cublasGetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
@@ -10956,7 +12197,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetPointerMode_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetPointerMode_v2(long handle, long mode);
+    public static int ncublasGetPointerMode_v2(long handle, long mode) {
+        Library.load();
+        return c_cublasGetPointerMode_v2(handle, mode);
+    }
+
+    private static native int c_cublasGetPointerMode_v2(long handle, long mode);
 
     /**
      * {@code cublasStatus_t cublasGetPointerMode_v2(cublasHandle_t handle, cublasPointerMode_t *mode)}.
@@ -10983,7 +12229,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetProperty</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetProperty(int type, long value);
+    public static int ncublasGetProperty(int type, long value) {
+        Library.load();
+        return c_cublasGetProperty(type, value);
+    }
+
+    private static native int c_cublasGetProperty(int type, long value);
 
     /**
      * {@code cublasStatus_t cublasGetProperty(libraryPropertyType type, int *value)}.
@@ -11009,7 +12260,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetSmCountTarget</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetSmCountTarget(long handle, long smCountTarget);
+    public static int ncublasGetSmCountTarget(long handle, long smCountTarget) {
+        Library.load();
+        return c_cublasGetSmCountTarget(handle, smCountTarget);
+    }
+
+    private static native int c_cublasGetSmCountTarget(long handle, long smCountTarget);
 
     /**
      * {@code cublasStatus_t cublasGetSmCountTarget(cublasHandle_t handle, int *smCountTarget)}.
@@ -11036,7 +12292,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetStatusName</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native long ncublasGetStatusName(int status);
+    public static long ncublasGetStatusName(int status) {
+        Library.load();
+        return c_cublasGetStatusName(status);
+    }
+
+    private static native long c_cublasGetStatusName(int status);
 
     /**
      * {@code const char *cublasGetStatusName(cublasStatus_t status)}.
@@ -11055,7 +12316,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetStatusString</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native long ncublasGetStatusString(int status);
+    public static long ncublasGetStatusString(int status) {
+        Library.load();
+        return c_cublasGetStatusString(status);
+    }
+
+    private static native long c_cublasGetStatusString(int status);
 
     /**
      * {@code const char *cublasGetStatusString(cublasStatus_t status)}.
@@ -11074,7 +12340,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetStream_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetStream_v2(long handle, long streamId);
+    public static int ncublasGetStream_v2(long handle, long streamId) {
+        Library.load();
+        return c_cublasGetStream_v2(handle, streamId);
+    }
+
+    private static native int c_cublasGetStream_v2(long handle, long streamId);
 
     /**
      * {@code cublasStatus_t cublasGetStream_v2(cublasHandle_t handle, cudaStream_t *streamId)}.
@@ -11101,7 +12372,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetVector(int n, int elemSize, long x, int incx, long y, int incy);
+    public static int ncublasGetVector(int n, int elemSize, long x, int incx, long y, int incy) {
+        Library.load();
+        return c_cublasGetVector(n, elemSize, x, incx, y, incy);
+    }
+
+    private static native int c_cublasGetVector(int n, int elemSize, long x, int incx, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasGetVector(int n, int elemSize, const void *x, int incx, void *y, int incy)}.
@@ -11234,7 +12510,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVectorAsync</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetVectorAsync(int n, int elemSize, long devicePtr, int incx, long hostPtr, int incy, long stream);
+    public static int ncublasGetVectorAsync(int n, int elemSize, long devicePtr, int incx, long hostPtr, int incy, long stream) {
+        Library.load();
+        return c_cublasGetVectorAsync(n, elemSize, devicePtr, incx, hostPtr, incy, stream);
+    }
+
+    private static native int c_cublasGetVectorAsync(int n, int elemSize, long devicePtr, int incx, long hostPtr, int incy, long stream);
 
     /**
      * {@code cublasStatus_t cublasGetVectorAsync(int n, int elemSize, const void *devicePtr, int incx, void *hostPtr, int incy, cudaStream_t stream)}.
@@ -11260,7 +12541,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVectorAsync_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetVectorAsync_64(long n, long elemSize, long devicePtr, long incx, long hostPtr, long incy, long stream);
+    public static int ncublasGetVectorAsync_64(long n, long elemSize, long devicePtr, long incx, long hostPtr, long incy, long stream) {
+        Library.load();
+        return c_cublasGetVectorAsync_64(n, elemSize, devicePtr, incx, hostPtr, incy, stream);
+    }
+
+    private static native int c_cublasGetVectorAsync_64(long n, long elemSize, long devicePtr, long incx, long hostPtr, long incy, long stream);
 
     /**
      * {@code cublasStatus_t cublasGetVectorAsync_64(long long n, long long elemSize, const void *devicePtr, long long incx, void *hostPtr, long long incy, cudaStream_t stream)}.
@@ -11286,7 +12572,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetVector_64(long n, long elemSize, long x, long incx, long y, long incy);
+    public static int ncublasGetVector_64(long n, long elemSize, long x, long incx, long y, long incy) {
+        Library.load();
+        return c_cublasGetVector_64(n, elemSize, x, incx, y, incy);
+    }
+
+    private static native int c_cublasGetVector_64(long n, long elemSize, long x, long incx, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasGetVector_64(long long n, long long elemSize, const void *x, long long incx, void *y, long long incy)}.
@@ -11419,7 +12710,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVersion_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasGetVersion_v2(long handle, long version);
+    public static int ncublasGetVersion_v2(long handle, long version) {
+        Library.load();
+        return c_cublasGetVersion_v2(handle, version);
+    }
+
+    private static native int c_cublasGetVersion_v2(long handle, long version);
 
     /**
      * {@code cublasStatus_t cublasGetVersion_v2(cublasHandle_t handle, int *version)}.
@@ -11446,7 +12742,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIamaxEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIamaxEx(long handle, int n, long x, int xType, int incx, long result);
+    public static int ncublasIamaxEx(long handle, int n, long x, int xType, int incx, long result) {
+        Library.load();
+        return c_cublasIamaxEx(handle, n, x, xType, incx, result);
+    }
+
+    private static native int c_cublasIamaxEx(long handle, int n, long x, int xType, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIamaxEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, int *result)}.
@@ -11493,7 +12794,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIamaxEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIamaxEx_64(long handle, long n, long x, int xType, long incx, long result);
+    public static int ncublasIamaxEx_64(long handle, long n, long x, int xType, long incx, long result) {
+        Library.load();
+        return c_cublasIamaxEx_64(handle, n, x, xType, incx, result);
+    }
+
+    private static native int c_cublasIamaxEx_64(long handle, long n, long x, int xType, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIamaxEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, long long *result)}.
@@ -11540,7 +12846,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIaminEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIaminEx(long handle, int n, long x, int xType, int incx, long result);
+    public static int ncublasIaminEx(long handle, int n, long x, int xType, int incx, long result) {
+        Library.load();
+        return c_cublasIaminEx(handle, n, x, xType, incx, result);
+    }
+
+    private static native int c_cublasIaminEx(long handle, int n, long x, int xType, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIaminEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, int *result)}.
@@ -11587,7 +12898,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIaminEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIaminEx_64(long handle, long n, long x, int xType, long incx, long result);
+    public static int ncublasIaminEx_64(long handle, long n, long x, int xType, long incx, long result) {
+        Library.load();
+        return c_cublasIaminEx_64(handle, n, x, xType, incx, result);
+    }
+
+    private static native int c_cublasIaminEx_64(long handle, long n, long x, int xType, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIaminEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, long long *result)}.
@@ -11634,7 +12950,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamax_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIcamax_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasIcamax_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasIcamax_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIcamax_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIcamax_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, int *result)}.
@@ -11681,7 +13002,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIcamax_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasIcamax_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasIcamax_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIcamax_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIcamax_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, long long *result)}.
@@ -11728,7 +13054,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamin_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIcamin_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasIcamin_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasIcamin_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIcamin_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIcamin_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, int *result)}.
@@ -11775,7 +13106,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIcamin_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasIcamin_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasIcamin_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIcamin_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIcamin_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, long long *result)}.
@@ -11822,7 +13158,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamax_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIdamax_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasIdamax_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasIdamax_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIdamax_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIdamax_v2(cublasHandle_t handle, int n, const double *x, int incx, int *result)}.
@@ -11869,7 +13210,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIdamax_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasIdamax_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasIdamax_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIdamax_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIdamax_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, long long *result)}.
@@ -11916,7 +13262,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamin_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIdamin_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasIdamin_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasIdamin_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIdamin_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIdamin_v2(cublasHandle_t handle, int n, const double *x, int incx, int *result)}.
@@ -11963,7 +13314,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIdamin_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasIdamin_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasIdamin_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIdamin_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIdamin_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, long long *result)}.
@@ -12010,7 +13366,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamax_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIsamax_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasIsamax_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasIsamax_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIsamax_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIsamax_v2(cublasHandle_t handle, int n, const float *x, int incx, int *result)}.
@@ -12057,7 +13418,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIsamax_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasIsamax_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasIsamax_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIsamax_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIsamax_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, long long *result)}.
@@ -12104,7 +13470,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamin_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIsamin_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasIsamin_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasIsamin_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIsamin_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIsamin_v2(cublasHandle_t handle, int n, const float *x, int incx, int *result)}.
@@ -12151,7 +13522,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIsamin_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasIsamin_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasIsamin_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIsamin_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIsamin_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, long long *result)}.
@@ -12198,7 +13574,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamax_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIzamax_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasIzamax_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasIzamax_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIzamax_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIzamax_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, int *result)}.
@@ -12245,7 +13626,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIzamax_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasIzamax_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasIzamax_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIzamax_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIzamax_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, long long *result)}.
@@ -12292,7 +13678,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamin_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIzamin_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasIzamin_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasIzamin_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIzamin_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIzamin_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, int *result)}.
@@ -12339,7 +13730,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasIzamin_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasIzamin_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasIzamin_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasIzamin_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasIzamin_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, long long *result)}.
@@ -12386,7 +13782,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasLoggerConfigure</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasLoggerConfigure(int logIsOn, int logToStdOut, int logToStdErr, long logFileName);
+    public static int ncublasLoggerConfigure(int logIsOn, int logToStdOut, int logToStdErr, long logFileName) {
+        Library.load();
+        return c_cublasLoggerConfigure(logIsOn, logToStdOut, logToStdErr, logFileName);
+    }
+
+    private static native int c_cublasLoggerConfigure(int logIsOn, int logToStdOut, int logToStdErr, long logFileName);
 
     /**
      * {@code cublasStatus_t cublasLoggerConfigure(int logIsOn, int logToStdOut, int logToStdErr, const char *logFileName)}.
@@ -12409,7 +13810,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasNrm2Ex</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasNrm2Ex(long handle, int n, long x, int xType, int incx, long result, int resultType, int executionType);
+    public static int ncublasNrm2Ex(long handle, int n, long x, int xType, int incx, long result, int resultType, int executionType) {
+        Library.load();
+        return c_cublasNrm2Ex(handle, n, x, xType, incx, result, resultType, executionType);
+    }
+
+    private static native int c_cublasNrm2Ex(long handle, int n, long x, int xType, int incx, long result, int resultType, int executionType);
 
     /**
      * {@code cublasStatus_t cublasNrm2Ex(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, void *result, cudaDataType resultType, cudaDataType executionType)}.
@@ -12456,7 +13862,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasNrm2Ex_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasNrm2Ex_64(long handle, long n, long x, int xType, long incx, long result, int resultType, int executionType);
+    public static int ncublasNrm2Ex_64(long handle, long n, long x, int xType, long incx, long result, int resultType, int executionType) {
+        Library.load();
+        return c_cublasNrm2Ex_64(handle, n, x, xType, incx, result, resultType, executionType);
+    }
+
+    private static native int c_cublasNrm2Ex_64(long handle, long n, long x, int xType, long incx, long result, int resultType, int executionType);
 
     /**
      * {@code cublasStatus_t cublasNrm2Ex_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, void *result, cudaDataType resultType, cudaDataType executionType)}.
@@ -12503,7 +13914,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasRotEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy, long c, long s, int csType, int executiontype);
+    public static int ncublasRotEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy, long c, long s, int csType, int executiontype) {
+        Library.load();
+        return c_cublasRotEx(handle, n, x, xType, incx, y, yType, incy, c, s, csType, executiontype);
+    }
+
+    private static native int c_cublasRotEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy, long c, long s, int csType, int executiontype);
 
     /**
      * {@code cublasStatus_t cublasRotEx(cublasHandle_t handle, int n, void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy, const void *c, const void *s, cudaDataType csType, cudaDataType executiontype)}.
@@ -12573,7 +13989,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasRotEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy, long c, long s, int csType, int executiontype);
+    public static int ncublasRotEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy, long c, long s, int csType, int executiontype) {
+        Library.load();
+        return c_cublasRotEx_64(handle, n, x, xType, incx, y, yType, incy, c, s, csType, executiontype);
+    }
+
+    private static native int c_cublasRotEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy, long c, long s, int csType, int executiontype);
 
     /**
      * {@code cublasStatus_t cublasRotEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, const void *c, const void *s, cudaDataType csType, cudaDataType executiontype)}.
@@ -12643,7 +14064,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotgEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasRotgEx(long handle, long a, long b, int abType, long c, long s, int csType, int executiontype);
+    public static int ncublasRotgEx(long handle, long a, long b, int abType, long c, long s, int csType, int executiontype) {
+        Library.load();
+        return c_cublasRotgEx(handle, a, b, abType, c, s, csType, executiontype);
+    }
+
+    private static native int c_cublasRotgEx(long handle, long a, long b, int abType, long c, long s, int csType, int executiontype);
 
     /**
      * {@code cublasStatus_t cublasRotgEx(cublasHandle_t handle, void *a, void *b, cudaDataType abType, void *c, void *s, cudaDataType csType, cudaDataType executiontype)}.
@@ -12695,7 +14121,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotmEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasRotmEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy, long param, int paramType, int executiontype);
+    public static int ncublasRotmEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy, long param, int paramType, int executiontype) {
+        Library.load();
+        return c_cublasRotmEx(handle, n, x, xType, incx, y, yType, incy, param, paramType, executiontype);
+    }
+
+    private static native int c_cublasRotmEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy, long param, int paramType, int executiontype);
 
     /**
      * {@code cublasStatus_t cublasRotmEx(cublasHandle_t handle, int n, void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy, const void *param, cudaDataType paramType, cudaDataType executiontype)}.
@@ -12742,7 +14173,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasRotmEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy, long param, int paramType, int executiontype);
+    public static int ncublasRotmEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy, long param, int paramType, int executiontype) {
+        Library.load();
+        return c_cublasRotmEx_64(handle, n, x, xType, incx, y, yType, incy, param, paramType, executiontype);
+    }
+
+    private static native int c_cublasRotmEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy, long param, int paramType, int executiontype);
 
     /**
      * {@code cublasStatus_t cublasRotmEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, const void *param, cudaDataType paramType, cudaDataType executiontype)}.
@@ -12789,7 +14225,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotmgEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasRotmgEx(long handle, long d1, int d1Type, long d2, int d2Type, long x1, int x1Type, long y1, int y1Type, long param, int paramType, int executiontype);
+    public static int ncublasRotmgEx(long handle, long d1, int d1Type, long d2, int d2Type, long x1, int x1Type, long y1, int y1Type, long param, int paramType, int executiontype) {
+        Library.load();
+        return c_cublasRotmgEx(handle, d1, d1Type, d2, d2Type, x1, x1Type, y1, y1Type, param, paramType, executiontype);
+    }
+
+    private static native int c_cublasRotmgEx(long handle, long d1, int d1Type, long d2, int d2Type, long x1, int x1Type, long y1, int y1Type, long param, int paramType, int executiontype);
 
     /**
      * {@code cublasStatus_t cublasRotmgEx(cublasHandle_t handle, void *d1, cudaDataType d1Type, void *d2, cudaDataType d2Type, void *x1, cudaDataType x1Type, const void *y1, cudaDataType y1Type, void *param, cudaDataType paramType, cudaDataType executiontype)}.
@@ -12844,7 +14285,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSasum_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSasum_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasSasum_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasSasum_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasSasum_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasSasum_v2(cublasHandle_t handle, int n, const float *x, int incx, float *result)}.
@@ -12891,7 +14337,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSasum_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasSasum_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasSasum_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasSasum_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasSasum_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, float *result)}.
@@ -12938,7 +14389,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSaxpy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy);
+    public static int ncublasSaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy) {
+        Library.load();
+        return c_cublasSaxpy_v2(handle, n, alpha, x, incx, y, incy);
+    }
+
+    private static native int c_cublasSaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasSaxpy_v2(cublasHandle_t handle, int n, const float *alpha, const float *x, int incx, float *y, int incy)}.
@@ -12984,7 +14440,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy);
+    public static int ncublasSaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy) {
+        Library.load();
+        return c_cublasSaxpy_v2_64(handle, n, alpha, x, incx, y, incy);
+    }
+
+    private static native int c_cublasSaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasSaxpy_v2_64(cublasHandle_t handle, long long n, const float *alpha, const float *x, long long incx, float *y, long long incy)}.
@@ -13030,7 +14491,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScalEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasScalEx(long handle, int n, long alpha, int alphaType, long x, int xType, int incx, int executionType);
+    public static int ncublasScalEx(long handle, int n, long alpha, int alphaType, long x, int xType, int incx, int executionType) {
+        Library.load();
+        return c_cublasScalEx(handle, n, alpha, alphaType, x, xType, incx, executionType);
+    }
+
+    private static native int c_cublasScalEx(long handle, int n, long alpha, int alphaType, long x, int xType, int incx, int executionType);
 
     /**
      * {@code cublasStatus_t cublasScalEx(cublasHandle_t handle, int n, const void *alpha, cudaDataType alphaType, void *x, cudaDataType xType, int incx, cudaDataType executionType)}.
@@ -13093,7 +14559,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScalEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasScalEx_64(long handle, long n, long alpha, int alphaType, long x, int xType, long incx, int executionType);
+    public static int ncublasScalEx_64(long handle, long n, long alpha, int alphaType, long x, int xType, long incx, int executionType) {
+        Library.load();
+        return c_cublasScalEx_64(handle, n, alpha, alphaType, x, xType, incx, executionType);
+    }
+
+    private static native int c_cublasScalEx_64(long handle, long n, long alpha, int alphaType, long x, int xType, long incx, int executionType);
 
     /**
      * {@code cublasStatus_t cublasScalEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, void *x, cudaDataType xType, long long incx, cudaDataType executionType)}.
@@ -13156,7 +14627,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScasum_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasScasum_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasScasum_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasScasum_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasScasum_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasScasum_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, float *result)}.
@@ -13203,7 +14679,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasScasum_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasScasum_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasScasum_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasScasum_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasScasum_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, float *result)}.
@@ -13250,7 +14731,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScnrm2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasScnrm2_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasScnrm2_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasScnrm2_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasScnrm2_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasScnrm2_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, float *result)}.
@@ -13297,7 +14783,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasScnrm2_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasScnrm2_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasScnrm2_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasScnrm2_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasScnrm2_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, float *result)}.
@@ -13344,7 +14835,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScopy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasScopy_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static int ncublasScopy_v2(long handle, int n, long x, int incx, long y, int incy) {
+        Library.load();
+        return c_cublasScopy_v2(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasScopy_v2(long handle, int n, long x, int incx, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasScopy_v2(cublasHandle_t handle, int n, const float *x, int incx, float *y, int incy)}.
@@ -13366,7 +14862,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScopy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasScopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static int ncublasScopy_v2_64(long handle, long n, long x, long incx, long y, long incy) {
+        Library.load();
+        return c_cublasScopy_v2_64(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasScopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasScopy_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, float *y, long long incy)}.
@@ -13388,7 +14889,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSdgmm</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSdgmm(long handle, int mode, int m, int n, long A, int lda, long x, int incx, long C, int ldc);
+    public static int ncublasSdgmm(long handle, int mode, int m, int n, long A, int lda, long x, int incx, long C, int ldc) {
+        Library.load();
+        return c_cublasSdgmm(handle, mode, m, n, A, lda, x, incx, C, ldc);
+    }
+
+    private static native int c_cublasSdgmm(long handle, int mode, int m, int n, long A, int lda, long x, int incx, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasSdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const float *A, int lda, const float *x, int incx, float *C, int ldc)}.
@@ -13411,7 +14917,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSdgmm_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSdgmm_64(long handle, int mode, long m, long n, long A, long lda, long x, long incx, long C, long ldc);
+    public static int ncublasSdgmm_64(long handle, int mode, long m, long n, long A, long lda, long x, long incx, long C, long ldc) {
+        Library.load();
+        return c_cublasSdgmm_64(handle, mode, m, n, A, lda, x, incx, C, ldc);
+    }
+
+    private static native int c_cublasSdgmm_64(long handle, int mode, long m, long n, long A, long lda, long x, long incx, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasSdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, long long m, long long n, const float *A, long long lda, const float *x, long long incx, float *C, long long ldc)}.
@@ -13434,7 +14945,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSdot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSdot_v2(long handle, int n, long x, int incx, long y, int incy, long result);
+    public static int ncublasSdot_v2(long handle, int n, long x, int incx, long y, int incy, long result) {
+        Library.load();
+        return c_cublasSdot_v2(handle, n, x, incx, y, incy, result);
+    }
+
+    private static native int c_cublasSdot_v2(long handle, int n, long x, int incx, long y, int incy, long result);
 
     /**
      * {@code cublasStatus_t cublasSdot_v2(cublasHandle_t handle, int n, const float *x, int incx, const float *y, int incy, float *result)}.
@@ -13483,7 +14999,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSdot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSdot_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
+    public static int ncublasSdot_v2_64(long handle, long n, long x, long incx, long y, long incy, long result) {
+        Library.load();
+        return c_cublasSdot_v2_64(handle, n, x, incx, y, incy, result);
+    }
+
+    private static native int c_cublasSdot_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
 
     /**
      * {@code cublasStatus_t cublasSdot_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, const float *y, long long incy, float *result)}.
@@ -13532,7 +15053,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetAtomicsMode</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetAtomicsMode(long handle, int mode);
+    public static int ncublasSetAtomicsMode(long handle, int mode) {
+        Library.load();
+        return c_cublasSetAtomicsMode(handle, mode);
+    }
+
+    private static native int c_cublasSetAtomicsMode(long handle, int mode);
 
     /**
      * {@code cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t mode)}.
@@ -13552,7 +15078,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetEmulationSpecialValuesSupport</a>
      * @since cuBLAS 13.0
      */
-    public static native int ncublasSetEmulationSpecialValuesSupport(long handle, int mask);
+    public static int ncublasSetEmulationSpecialValuesSupport(long handle, int mask) {
+        Library.load();
+        return c_cublasSetEmulationSpecialValuesSupport(handle, mask);
+    }
+
+    private static native int c_cublasSetEmulationSpecialValuesSupport(long handle, int mask);
 
     /**
      * {@code cublasStatus_t cublasSetEmulationSpecialValuesSupport(cublasHandle_t handle, cudaEmulationSpecialValuesSupport mask)}.
@@ -13572,7 +15103,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetEmulationStrategy</a>
      * @since cuBLAS 12.9
      */
-    public static native int ncublasSetEmulationStrategy(long handle, int emulationStrategy);
+    public static int ncublasSetEmulationStrategy(long handle, int emulationStrategy) {
+        Library.load();
+        return c_cublasSetEmulationStrategy(handle, emulationStrategy);
+    }
+
+    private static native int c_cublasSetEmulationStrategy(long handle, int emulationStrategy);
 
     /**
      * {@code cublasStatus_t cublasSetEmulationStrategy(cublasHandle_t handle, cublasEmulationStrategy_t emulationStrategy)}.
@@ -13592,7 +15128,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetFixedPointEmulationMantissaBitCountPointer</a>
      * @since cuBLAS 13.0
      */
-    public static native int ncublasSetFixedPointEmulationMantissaBitCountPointer(long handle, long mantissaBitCount);
+    public static int ncublasSetFixedPointEmulationMantissaBitCountPointer(long handle, long mantissaBitCount) {
+        Library.load();
+        return c_cublasSetFixedPointEmulationMantissaBitCountPointer(handle, mantissaBitCount);
+    }
+
+    private static native int c_cublasSetFixedPointEmulationMantissaBitCountPointer(long handle, long mantissaBitCount);
 
     /**
      * {@code cublasStatus_t cublasSetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle, int *mantissaBitCount)}.
@@ -13612,7 +15153,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetFixedPointEmulationMantissaBitOffset</a>
      * @since cuBLAS 13.0
      */
-    public static native int ncublasSetFixedPointEmulationMantissaBitOffset(long handle, int mantissaBitOffset);
+    public static int ncublasSetFixedPointEmulationMantissaBitOffset(long handle, int mantissaBitOffset) {
+        Library.load();
+        return c_cublasSetFixedPointEmulationMantissaBitOffset(handle, mantissaBitOffset);
+    }
+
+    private static native int c_cublasSetFixedPointEmulationMantissaBitOffset(long handle, int mantissaBitOffset);
 
     /**
      * {@code cublasStatus_t cublasSetFixedPointEmulationMantissaBitOffset(cublasHandle_t handle, int mantissaBitOffset)}.
@@ -13632,7 +15178,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetFixedPointEmulationMantissaControl</a>
      * @since cuBLAS 13.0
      */
-    public static native int ncublasSetFixedPointEmulationMantissaControl(long handle, int mantissaControl);
+    public static int ncublasSetFixedPointEmulationMantissaControl(long handle, int mantissaControl) {
+        Library.load();
+        return c_cublasSetFixedPointEmulationMantissaControl(handle, mantissaControl);
+    }
+
+    private static native int c_cublasSetFixedPointEmulationMantissaControl(long handle, int mantissaControl);
 
     /**
      * {@code cublasStatus_t cublasSetFixedPointEmulationMantissaControl(cublasHandle_t handle, cudaEmulationMantissaControl mantissaControl)}.
@@ -13652,7 +15203,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetFixedPointEmulationMaxMantissaBitCount</a>
      * @since cuBLAS 13.0
      */
-    public static native int ncublasSetFixedPointEmulationMaxMantissaBitCount(long handle, int maxMantissaBitCount);
+    public static int ncublasSetFixedPointEmulationMaxMantissaBitCount(long handle, int maxMantissaBitCount) {
+        Library.load();
+        return c_cublasSetFixedPointEmulationMaxMantissaBitCount(handle, maxMantissaBitCount);
+    }
+
+    private static native int c_cublasSetFixedPointEmulationMaxMantissaBitCount(long handle, int maxMantissaBitCount);
 
     /**
      * {@code cublasStatus_t cublasSetFixedPointEmulationMaxMantissaBitCount(cublasHandle_t handle, int maxMantissaBitCount)}.
@@ -13672,7 +15228,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetLoggerCallback</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetLoggerCallback(long userCallback);
+    public static int ncublasSetLoggerCallback(long userCallback) {
+        Library.load();
+        return c_cublasSetLoggerCallback(userCallback);
+    }
+
+    private static native int c_cublasSetLoggerCallback(long userCallback);
 
     /**
      * {@code cublasStatus_t cublasSetLoggerCallback(cublasLogCallback userCallback)}.
@@ -13692,7 +15253,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMathMode</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetMathMode(long handle, int mode);
+    public static int ncublasSetMathMode(long handle, int mode) {
+        Library.load();
+        return c_cublasSetMathMode(handle, mode);
+    }
+
+    private static native int c_cublasSetMathMode(long handle, int mode);
 
     /**
      * {@code cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode)}.
@@ -13712,7 +15278,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetMatrix(int rows, int cols, int elemSize, long A, int lda, long B, int ldb);
+    public static int ncublasSetMatrix(int rows, int cols, int elemSize, long A, int lda, long B, int ldb) {
+        Library.load();
+        return c_cublasSetMatrix(rows, cols, elemSize, A, lda, B, ldb);
+    }
+
+    private static native int c_cublasSetMatrix(int rows, int cols, int elemSize, long A, int lda, long B, int ldb);
 
     /**
      * {@code cublasStatus_t cublasSetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
@@ -13839,7 +15410,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrixAsync</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetMatrixAsync(int rows, int cols, int elemSize, long A, int lda, long B, int ldb, long stream);
+    public static int ncublasSetMatrixAsync(int rows, int cols, int elemSize, long A, int lda, long B, int ldb, long stream) {
+        Library.load();
+        return c_cublasSetMatrixAsync(rows, cols, elemSize, A, lda, B, ldb, stream);
+    }
+
+    private static native int c_cublasSetMatrixAsync(int rows, int cols, int elemSize, long A, int lda, long B, int ldb, long stream);
 
     /**
      * {@code cublasStatus_t cublasSetMatrixAsync(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb, cudaStream_t stream)}.
@@ -13865,7 +15441,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrixAsync_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetMatrixAsync_64(long rows, long cols, long elemSize, long A, long lda, long B, long ldb, long stream);
+    public static int ncublasSetMatrixAsync_64(long rows, long cols, long elemSize, long A, long lda, long B, long ldb, long stream) {
+        Library.load();
+        return c_cublasSetMatrixAsync_64(rows, cols, elemSize, A, lda, B, ldb, stream);
+    }
+
+    private static native int c_cublasSetMatrixAsync_64(long rows, long cols, long elemSize, long A, long lda, long B, long ldb, long stream);
 
     /**
      * {@code cublasStatus_t cublasSetMatrixAsync_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb, cudaStream_t stream)}.
@@ -13891,7 +15472,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetMatrix_64(long rows, long cols, long elemSize, long A, long lda, long B, long ldb);
+    public static int ncublasSetMatrix_64(long rows, long cols, long elemSize, long A, long lda, long B, long ldb) {
+        Library.load();
+        return c_cublasSetMatrix_64(rows, cols, elemSize, A, lda, B, ldb);
+    }
+
+    private static native int c_cublasSetMatrix_64(long rows, long cols, long elemSize, long A, long lda, long B, long ldb);
 
     /**
      * {@code cublasStatus_t cublasSetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
@@ -14018,7 +15604,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetPointerMode_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetPointerMode_v2(long handle, int mode);
+    public static int ncublasSetPointerMode_v2(long handle, int mode) {
+        Library.load();
+        return c_cublasSetPointerMode_v2(handle, mode);
+    }
+
+    private static native int c_cublasSetPointerMode_v2(long handle, int mode);
 
     /**
      * {@code cublasStatus_t cublasSetPointerMode_v2(cublasHandle_t handle, cublasPointerMode_t mode)}.
@@ -14038,7 +15629,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetSmCountTarget</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetSmCountTarget(long handle, int smCountTarget);
+    public static int ncublasSetSmCountTarget(long handle, int smCountTarget) {
+        Library.load();
+        return c_cublasSetSmCountTarget(handle, smCountTarget);
+    }
+
+    private static native int c_cublasSetSmCountTarget(long handle, int smCountTarget);
 
     /**
      * {@code cublasStatus_t cublasSetSmCountTarget(cublasHandle_t handle, int smCountTarget)}.
@@ -14058,7 +15654,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetStream_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetStream_v2(long handle, long streamId);
+    public static int ncublasSetStream_v2(long handle, long streamId) {
+        Library.load();
+        return c_cublasSetStream_v2(handle, streamId);
+    }
+
+    private static native int c_cublasSetStream_v2(long handle, long streamId);
 
     /**
      * {@code cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t streamId)}.
@@ -14078,7 +15679,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetVector(int n, int elemSize, long x, int incx, long devicePtr, int incy);
+    public static int ncublasSetVector(int n, int elemSize, long x, int incx, long devicePtr, int incy) {
+        Library.load();
+        return c_cublasSetVector(n, elemSize, x, incx, devicePtr, incy);
+    }
+
+    private static native int c_cublasSetVector(int n, int elemSize, long x, int incx, long devicePtr, int incy);
 
     /**
      * {@code cublasStatus_t cublasSetVector(int n, int elemSize, const void *x, int incx, void *devicePtr, int incy)}.
@@ -14205,7 +15811,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVectorAsync</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetVectorAsync(int n, int elemSize, long hostPtr, int incx, long devicePtr, int incy, long stream);
+    public static int ncublasSetVectorAsync(int n, int elemSize, long hostPtr, int incx, long devicePtr, int incy, long stream) {
+        Library.load();
+        return c_cublasSetVectorAsync(n, elemSize, hostPtr, incx, devicePtr, incy, stream);
+    }
+
+    private static native int c_cublasSetVectorAsync(int n, int elemSize, long hostPtr, int incx, long devicePtr, int incy, long stream);
 
     /**
      * {@code cublasStatus_t cublasSetVectorAsync(int n, int elemSize, const void *hostPtr, int incx, void *devicePtr, int incy, cudaStream_t stream)}.
@@ -14231,7 +15842,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVectorAsync_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetVectorAsync_64(long n, long elemSize, long hostPtr, long incx, long devicePtr, long incy, long stream);
+    public static int ncublasSetVectorAsync_64(long n, long elemSize, long hostPtr, long incx, long devicePtr, long incy, long stream) {
+        Library.load();
+        return c_cublasSetVectorAsync_64(n, elemSize, hostPtr, incx, devicePtr, incy, stream);
+    }
+
+    private static native int c_cublasSetVectorAsync_64(long n, long elemSize, long hostPtr, long incx, long devicePtr, long incy, long stream);
 
     /**
      * {@code cublasStatus_t cublasSetVectorAsync_64(long long n, long long elemSize, const void *hostPtr, long long incx, void *devicePtr, long long incy, cudaStream_t stream)}.
@@ -14257,7 +15873,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetVector_64(long n, long elemSize, long x, long incx, long devicePtr, long incy);
+    public static int ncublasSetVector_64(long n, long elemSize, long x, long incx, long devicePtr, long incy) {
+        Library.load();
+        return c_cublasSetVector_64(n, elemSize, x, incx, devicePtr, incy);
+    }
+
+    private static native int c_cublasSetVector_64(long n, long elemSize, long x, long incx, long devicePtr, long incy);
 
     /**
      * {@code cublasStatus_t cublasSetVector_64(long long n, long long elemSize, const void *x, long long incx, void *devicePtr, long long incy)}.
@@ -14384,7 +16005,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetWorkspace_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSetWorkspace_v2(long handle, long workspace, long workspaceSizeInBytes);
+    public static int ncublasSetWorkspace_v2(long handle, long workspace, long workspaceSizeInBytes) {
+        Library.load();
+        return c_cublasSetWorkspace_v2(handle, workspace, workspaceSizeInBytes);
+    }
+
+    private static native int c_cublasSetWorkspace_v2(long handle, long workspace, long workspaceSizeInBytes);
 
     /**
      * {@code cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace, size_t workspaceSizeInBytes)}.
@@ -14404,7 +16030,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasSgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasSgbmv_v2(handle, trans, m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasSgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasSgbmv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int kl, int ku, const float *alpha, const float *A, int lda, const float *x, int incx, const float *beta, float *y, int incy)}.
@@ -14454,7 +16085,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasSgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasSgbmv_v2_64(handle, trans, m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasSgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasSgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
@@ -14504,7 +16140,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgeam</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgeam(long handle, int transa, int transb, int m, int n, long alpha, long A, int lda, long beta, long B, int ldb, long C, int ldc);
+    public static int ncublasSgeam(long handle, int transa, int transb, int m, int n, long alpha, long A, int lda, long beta, long B, int ldb, long C, int ldc) {
+        Library.load();
+        return c_cublasSgeam(handle, transa, transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasSgeam(long handle, int transa, int transb, int m, int n, long alpha, long A, int lda, long beta, long B, int ldb, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasSgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const float *alpha, const float *A, int lda, const float *beta, const float *B, int ldb, float *C, int ldc)}.
@@ -14554,7 +16195,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgeam_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A, long lda, long beta, long B, long ldb, long C, long ldc);
+    public static int ncublasSgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A, long lda, long beta, long B, long ldb, long C, long ldc) {
+        Library.load();
+        return c_cublasSgeam_64(handle, transa, transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasSgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A, long lda, long beta, long B, long ldb, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasSgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const float *alpha, const float *A, long long lda, const float *beta, const float *B, long long ldb, float *C, long long ldc)}.
@@ -14604,7 +16250,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgelsBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgelsBatched(long handle, int trans, int m, int n, int nrhs, long Aarray, int lda, long Carray, int ldc, long info, long devInfoArray, int batchSize);
+    public static int ncublasSgelsBatched(long handle, int trans, int m, int n, int nrhs, long Aarray, int lda, long Carray, int ldc, long info, long devInfoArray, int batchSize) {
+        Library.load();
+        return c_cublasSgelsBatched(handle, trans, m, n, nrhs, Aarray, lda, Carray, ldc, info, devInfoArray, batchSize);
+    }
+
+    private static native int c_cublasSgelsBatched(long handle, int trans, int m, int n, int nrhs, long Aarray, int lda, long Carray, int ldc, long info, long devInfoArray, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasSgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int nrhs, float *const *Aarray, int lda, float *const *Carray, int ldc, int *info, int *devInfoArray, int batchSize)}.
@@ -14633,7 +16284,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemmBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount);
+    public static int ncublasSgemmBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount) {
+        Library.load();
+        return c_cublasSgemmBatched(handle, transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount);
+    }
+
+    private static native int c_cublasSgemmBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasSgemmBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const float *alpha, const float *const *Aarray, int lda, const float *const *Barray, int ldb, const float *beta, float *const *Carray, int ldc, int batchCount)}.
@@ -14683,7 +16339,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemmBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount);
+    public static int ncublasSgemmBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount) {
+        Library.load();
+        return c_cublasSgemmBatched_64(handle, transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount);
+    }
+
+    private static native int c_cublasSgemmBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasSgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *const *Aarray, long long lda, const float *const *Barray, long long ldb, const float *beta, float *const *Carray, long long ldc, long long batchCount)}.
@@ -14733,7 +16394,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc);
+    public static int ncublasSgemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc) {
+        Library.load();
+        return c_cublasSgemmEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasSgemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc);
 
     /**
      * {@code cublasStatus_t cublasSgemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const float *alpha, const void *A, cudaDataType Atype, int lda, const void *B, cudaDataType Btype, int ldb, const float *beta, void *C, cudaDataType Ctype, int ldc)}.
@@ -14783,7 +16449,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc);
+    public static int ncublasSgemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc) {
+        Library.load();
+        return c_cublasSgemmEx_64(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc);
+    }
+
+    private static native int c_cublasSgemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc);
 
     /**
      * {@code cublasStatus_t cublasSgemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
@@ -14833,7 +16504,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmGroupedBatched</a>
      * @since cuBLAS 12.4
      */
-    public static native int ncublasSgemmGroupedBatched(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, long lda_array, long Barray, long ldb_array, long beta_array, long Carray, long ldc_array, int group_count, long group_size);
+    public static int ncublasSgemmGroupedBatched(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, long lda_array, long Barray, long ldb_array, long beta_array, long Carray, long ldc_array, int group_count, long group_size) {
+        Library.load();
+        return c_cublasSgemmGroupedBatched(handle, transa_array, transb_array, m_array, n_array, k_array, alpha_array, Aarray, lda_array, Barray, ldb_array, beta_array, Carray, ldc_array, group_count, group_size);
+    }
+
+    private static native int c_cublasSgemmGroupedBatched(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, long lda_array, long Barray, long ldb_array, long beta_array, long Carray, long ldc_array, int group_count, long group_size);
 
     /**
      * {@code cublasStatus_t cublasSgemmGroupedBatched(cublasHandle_t handle, const cublasOperation_t *transa_array, const cublasOperation_t *transb_array, const int *m_array, const int *n_array, const int *k_array, const float *alpha_array, const float *const *Aarray, const int *lda_array, const float *const *Barray, const int *ldb_array, const float *beta_array, float *const *Carray, const int *ldc_array, int group_count, const int *group_size)}.
@@ -14895,7 +16571,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmGroupedBatched_64</a>
      * @since cuBLAS 12.4
      */
-    public static native int ncublasSgemmGroupedBatched_64(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, long lda_array, long Barray, long ldb_array, long beta_array, long Carray, long ldc_array, long group_count, long group_size);
+    public static int ncublasSgemmGroupedBatched_64(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, long lda_array, long Barray, long ldb_array, long beta_array, long Carray, long ldc_array, long group_count, long group_size) {
+        Library.load();
+        return c_cublasSgemmGroupedBatched_64(handle, transa_array, transb_array, m_array, n_array, k_array, alpha_array, Aarray, lda_array, Barray, ldb_array, beta_array, Carray, ldc_array, group_count, group_size);
+    }
+
+    private static native int c_cublasSgemmGroupedBatched_64(long handle, long transa_array, long transb_array, long m_array, long n_array, long k_array, long alpha_array, long Aarray, long lda_array, long Barray, long ldb_array, long beta_array, long Carray, long ldc_array, long group_count, long group_size);
 
     /**
      * {@code cublasStatus_t cublasSgemmGroupedBatched_64(cublasHandle_t handle, const cublasOperation_t *transa_array, const cublasOperation_t *transb_array, const long long *m_array, const long long *n_array, const long long *k_array, const float *alpha_array, const float *const *Aarray, const long long *lda_array, const float *const *Barray, const long long *ldb_array, const float *beta_array, float *const *Carray, const long long *ldc_array, long long group_count, const long long *group_size)}.
@@ -14957,7 +16638,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount);
+    public static int ncublasSgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount) {
+        Library.load();
+        return c_cublasSgemmStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC, batchCount);
+    }
+
+    private static native int c_cublasSgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasSgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const float *alpha, const float *A, int lda, long long strideA, const float *B, int ldb, long long strideB, const float *beta, float *C, int ldc, long long strideC, int batchCount)}.
@@ -15007,7 +16693,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount);
+    public static int ncublasSgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount) {
+        Library.load();
+        return c_cublasSgemmStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC, batchCount);
+    }
+
+    private static native int c_cublasSgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasSgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *A, long long lda, long long strideA, const float *B, long long ldb, long long strideB, const float *beta, float *C, long long ldc, long long strideC, long long batchCount)}.
@@ -15057,7 +16748,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasSgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasSgemm_v2(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasSgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasSgemm_v2(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const float *alpha, const float *A, int lda, const float *B, int ldb, const float *beta, float *C, int ldc)}.
@@ -15107,7 +16803,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasSgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasSgemm_v2_64(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasSgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasSgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
@@ -15157,7 +16858,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemvBatched(long handle, int trans, int m, int n, long alpha, long Aarray, int lda, long xarray, int incx, long beta, long yarray, int incy, int batchCount);
+    public static int ncublasSgemvBatched(long handle, int trans, int m, int n, long alpha, long Aarray, int lda, long xarray, int incx, long beta, long yarray, int incy, int batchCount) {
+        Library.load();
+        return c_cublasSgemvBatched(handle, trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount);
+    }
+
+    private static native int c_cublasSgemvBatched(long handle, int trans, int m, int n, long alpha, long Aarray, int lda, long xarray, int incx, long beta, long yarray, int incy, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasSgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const float *alpha, const float *const *Aarray, int lda, const float *const *xarray, int incx, const float *beta, float *const *yarray, int incy, int batchCount)}.
@@ -15207,7 +16913,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemvBatched_64(long handle, int trans, long m, long n, long alpha, long Aarray, long lda, long xarray, long incx, long beta, long yarray, long incy, long batchCount);
+    public static int ncublasSgemvBatched_64(long handle, int trans, long m, long n, long alpha, long Aarray, long lda, long xarray, long incx, long beta, long yarray, long incy, long batchCount) {
+        Library.load();
+        return c_cublasSgemvBatched_64(handle, trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount);
+    }
+
+    private static native int c_cublasSgemvBatched_64(long handle, int trans, long m, long n, long alpha, long Aarray, long lda, long xarray, long incx, long beta, long yarray, long incy, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasSgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *const *Aarray, long long lda, const float *const *xarray, long long incx, const float *beta, float *const *yarray, long long incy, long long batchCount)}.
@@ -15257,7 +16968,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemvStridedBatched(long handle, int trans, int m, int n, long alpha, long A, int lda, long strideA, long x, int incx, long stridex, long beta, long y, int incy, long stridey, int batchCount);
+    public static int ncublasSgemvStridedBatched(long handle, int trans, int m, int n, long alpha, long A, int lda, long strideA, long x, int incx, long stridex, long beta, long y, int incy, long stridey, int batchCount) {
+        Library.load();
+        return c_cublasSgemvStridedBatched(handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount);
+    }
+
+    private static native int c_cublasSgemvStridedBatched(long handle, int trans, int m, int n, long alpha, long A, int lda, long strideA, long x, int incx, long stridex, long beta, long y, int incy, long stridey, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasSgemvStridedBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const float *alpha, const float *A, int lda, long long strideA, const float *x, int incx, long long stridex, const float *beta, float *y, int incy, long long stridey, int batchCount)}.
@@ -15307,7 +17023,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemvStridedBatched_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long strideA, long x, long incx, long stridex, long beta, long y, long incy, long stridey, long batchCount);
+    public static int ncublasSgemvStridedBatched_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long strideA, long x, long incx, long stridex, long beta, long y, long incy, long stridey, long batchCount) {
+        Library.load();
+        return c_cublasSgemvStridedBatched_64(handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount);
+    }
+
+    private static native int c_cublasSgemvStridedBatched_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long strideA, long x, long incx, long stridex, long beta, long y, long incy, long stridey, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasSgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *A, long long lda, long long strideA, const float *x, long long incx, long long stridex, const float *beta, float *y, long long incy, long long stridey, long long batchCount)}.
@@ -15357,7 +17078,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasSgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasSgemv_v2(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasSgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasSgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const float *alpha, const float *A, int lda, const float *x, int incx, const float *beta, float *y, int incy)}.
@@ -15407,7 +17133,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasSgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasSgemv_v2_64(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasSgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasSgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
@@ -15457,7 +17188,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgeqrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgeqrfBatched(long handle, int m, int n, long Aarray, int lda, long TauArray, long info, int batchSize);
+    public static int ncublasSgeqrfBatched(long handle, int m, int n, long Aarray, int lda, long TauArray, long info, int batchSize) {
+        Library.load();
+        return c_cublasSgeqrfBatched(handle, m, n, Aarray, lda, TauArray, info, batchSize);
+    }
+
+    private static native int c_cublasSgeqrfBatched(long handle, int m, int n, long Aarray, int lda, long TauArray, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasSgeqrfBatched(cublasHandle_t handle, int m, int n, float *const *Aarray, int lda, float *const *TauArray, int *info, int batchSize)}.
@@ -15486,7 +17222,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSger_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSger_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
+    public static int ncublasSger_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda) {
+        Library.load();
+        return c_cublasSger_v2(handle, m, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasSger_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasSger_v2(cublasHandle_t handle, int m, int n, const float *alpha, const float *x, int incx, const float *y, int incy, float *A, int lda)}.
@@ -15534,7 +17275,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSger_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSger_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
+    public static int ncublasSger_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda) {
+        Library.load();
+        return c_cublasSger_v2_64(handle, m, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasSger_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasSger_v2_64(cublasHandle_t handle, long long m, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *A, long long lda)}.
@@ -15582,7 +17328,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgetrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize);
+    public static int ncublasSgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize) {
+        Library.load();
+        return c_cublasSgetrfBatched(handle, n, A, lda, P, info, batchSize);
+    }
+
+    private static native int c_cublasSgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasSgetrfBatched(cublasHandle_t handle, int n, float *const *A, int lda, int *P, int *info, int batchSize)}.
@@ -15604,7 +17355,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgetriBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgetriBatched(long handle, int n, long A, int lda, long P, long C, int ldc, long info, int batchSize);
+    public static int ncublasSgetriBatched(long handle, int n, long A, int lda, long P, long C, int ldc, long info, int batchSize) {
+        Library.load();
+        return c_cublasSgetriBatched(handle, n, A, lda, P, C, ldc, info, batchSize);
+    }
+
+    private static native int c_cublasSgetriBatched(long handle, int n, long A, int lda, long P, long C, int ldc, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasSgetriBatched(cublasHandle_t handle, int n, const float *const *A, int lda, const int *P, float *const *C, int ldc, int *info, int batchSize)}.
@@ -15627,7 +17383,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgetrsBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSgetrsBatched(long handle, int trans, int n, int nrhs, long Aarray, int lda, long devIpiv, long Barray, int ldb, long info, int batchSize);
+    public static int ncublasSgetrsBatched(long handle, int trans, int n, int nrhs, long Aarray, int lda, long devIpiv, long Barray, int ldb, long info, int batchSize) {
+        Library.load();
+        return c_cublasSgetrsBatched(handle, trans, n, nrhs, Aarray, lda, devIpiv, Barray, ldb, info, batchSize);
+    }
+
+    private static native int c_cublasSgetrsBatched(long handle, int trans, int n, int nrhs, long Aarray, int lda, long devIpiv, long Barray, int ldb, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasSgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int nrhs, const float *const *Aarray, int lda, const int *devIpiv, float *const *Barray, int ldb, int *info, int batchSize)}.
@@ -15656,7 +17417,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSmatinvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSmatinvBatched(long handle, int n, long A, int lda, long Ainv, int lda_inv, long info, int batchSize);
+    public static int ncublasSmatinvBatched(long handle, int n, long A, int lda, long Ainv, int lda_inv, long info, int batchSize) {
+        Library.load();
+        return c_cublasSmatinvBatched(handle, n, A, lda, Ainv, lda_inv, info, batchSize);
+    }
+
+    private static native int c_cublasSmatinvBatched(long handle, int n, long A, int lda, long Ainv, int lda_inv, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasSmatinvBatched(cublasHandle_t handle, int n, const float *const *A, int lda, float *const *Ainv, int lda_inv, int *info, int batchSize)}.
@@ -15679,7 +17445,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSnrm2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSnrm2_v2(long handle, int n, long x, int incx, long result);
+    public static int ncublasSnrm2_v2(long handle, int n, long x, int incx, long result) {
+        Library.load();
+        return c_cublasSnrm2_v2(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasSnrm2_v2(long handle, int n, long x, int incx, long result);
 
     /**
      * {@code cublasStatus_t cublasSnrm2_v2(cublasHandle_t handle, int n, const float *x, int incx, float *result)}.
@@ -15726,7 +17497,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSnrm2_v2_64(long handle, long n, long x, long incx, long result);
+    public static int ncublasSnrm2_v2_64(long handle, long n, long x, long incx, long result) {
+        Library.load();
+        return c_cublasSnrm2_v2_64(handle, n, x, incx, result);
+    }
+
+    private static native int c_cublasSnrm2_v2_64(long handle, long n, long x, long incx, long result);
 
     /**
      * {@code cublasStatus_t cublasSnrm2_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, float *result)}.
@@ -15773,7 +17549,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s);
+    public static int ncublasSrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s) {
+        Library.load();
+        return c_cublasSrot_v2(handle, n, x, incx, y, incy, c, s);
+    }
+
+    private static native int c_cublasSrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasSrot_v2(cublasHandle_t handle, int n, float *x, int incx, float *y, int incy, const float *c, const float *s)}.
@@ -15821,7 +17602,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s);
+    public static int ncublasSrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s) {
+        Library.load();
+        return c_cublasSrot_v2_64(handle, n, x, incx, y, incy, c, s);
+    }
+
+    private static native int c_cublasSrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasSrot_v2_64(cublasHandle_t handle, long long n, float *x, long long incx, float *y, long long incy, const float *c, const float *s)}.
@@ -15869,7 +17655,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSrotg_v2(long handle, long a, long b, long c, long s);
+    public static int ncublasSrotg_v2(long handle, long a, long b, long c, long s) {
+        Library.load();
+        return c_cublasSrotg_v2(handle, a, b, c, s);
+    }
+
+    private static native int c_cublasSrotg_v2(long handle, long a, long b, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasSrotg_v2(cublasHandle_t handle, float *a, float *b, float *c, float *s)}.
@@ -15925,7 +17716,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSrotm_v2(long handle, int n, long x, int incx, long y, int incy, long param);
+    public static int ncublasSrotm_v2(long handle, int n, long x, int incx, long y, int incy, long param) {
+        Library.load();
+        return c_cublasSrotm_v2(handle, n, x, incx, y, incy, param);
+    }
+
+    private static native int c_cublasSrotm_v2(long handle, int n, long x, int incx, long y, int incy, long param);
 
     /**
      * {@code cublasStatus_t cublasSrotm_v2(cublasHandle_t handle, int n, float *x, int incx, float *y, int incy, const float *param)}.
@@ -15972,7 +17768,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSrotm_v2_64(long handle, long n, long x, long incx, long y, long incy, long param);
+    public static int ncublasSrotm_v2_64(long handle, long n, long x, long incx, long y, long incy, long param) {
+        Library.load();
+        return c_cublasSrotm_v2_64(handle, n, x, incx, y, incy, param);
+    }
+
+    private static native int c_cublasSrotm_v2_64(long handle, long n, long x, long incx, long y, long incy, long param);
 
     /**
      * {@code cublasStatus_t cublasSrotm_v2_64(cublasHandle_t handle, long long n, float *x, long long incx, float *y, long long incy, const float *param)}.
@@ -16019,7 +17820,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotmg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSrotmg_v2(long handle, long d1, long d2, long x1, long y1, long param);
+    public static int ncublasSrotmg_v2(long handle, long d1, long d2, long x1, long y1, long param) {
+        Library.load();
+        return c_cublasSrotmg_v2(handle, d1, d2, x1, y1, param);
+    }
+
+    private static native int c_cublasSrotmg_v2(long handle, long d1, long d2, long x1, long y1, long param);
 
     /**
      * {@code cublasStatus_t cublasSrotmg_v2(cublasHandle_t handle, float *d1, float *d2, float *x1, const float *y1, float *param)}.
@@ -16077,7 +17883,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasSsbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasSsbmv_v2(handle, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasSsbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasSsbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const float *alpha, const float *A, int lda, const float *x, int incx, const float *beta, float *y, int incy)}.
@@ -16127,7 +17938,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasSsbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasSsbmv_v2_64(handle, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasSsbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasSsbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
@@ -16177,7 +17993,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSscal_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSscal_v2(long handle, int n, long alpha, long x, int incx);
+    public static int ncublasSscal_v2(long handle, int n, long alpha, long x, int incx) {
+        Library.load();
+        return c_cublasSscal_v2(handle, n, alpha, x, incx);
+    }
+
+    private static native int c_cublasSscal_v2(long handle, int n, long alpha, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasSscal_v2(cublasHandle_t handle, int n, const float *alpha, float *x, int incx)}.
@@ -16221,7 +18042,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSscal_v2_64(long handle, long n, long alpha, long x, long incx);
+    public static int ncublasSscal_v2_64(long handle, long n, long alpha, long x, long incx) {
+        Library.load();
+        return c_cublasSscal_v2_64(handle, n, alpha, x, incx);
+    }
+
+    private static native int c_cublasSscal_v2_64(long handle, long n, long alpha, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasSscal_v2_64(cublasHandle_t handle, long long n, const float *alpha, float *x, long long incx)}.
@@ -16265,7 +18091,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSspmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx, long beta, long y, int incy);
+    public static int ncublasSspmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasSspmv_v2(handle, uplo, n, alpha, AP, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasSspmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasSspmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *AP, const float *x, int incx, const float *beta, float *y, int incy)}.
@@ -16315,7 +18146,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSspmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx, long beta, long y, long incy);
+    public static int ncublasSspmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasSspmv_v2_64(handle, uplo, n, alpha, AP, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasSspmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasSspmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *AP, const float *x, long long incx, const float *beta, float *y, long long incy)}.
@@ -16365,7 +18201,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSspr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long AP);
+    public static int ncublasSspr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long AP) {
+        Library.load();
+        return c_cublasSspr2_v2(handle, uplo, n, alpha, x, incx, y, incy, AP);
+    }
+
+    private static native int c_cublasSspr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long AP);
 
     /**
      * {@code cublasStatus_t cublasSspr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *x, int incx, const float *y, int incy, float *AP)}.
@@ -16413,7 +18254,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSspr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long AP);
+    public static int ncublasSspr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long AP) {
+        Library.load();
+        return c_cublasSspr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, AP);
+    }
+
+    private static native int c_cublasSspr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long AP);
 
     /**
      * {@code cublasStatus_t cublasSspr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *AP)}.
@@ -16461,7 +18307,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSspr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
+    public static int ncublasSspr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP) {
+        Library.load();
+        return c_cublasSspr_v2(handle, uplo, n, alpha, x, incx, AP);
+    }
+
+    private static native int c_cublasSspr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
 
     /**
      * {@code cublasStatus_t cublasSspr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *x, int incx, float *AP)}.
@@ -16507,7 +18358,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSspr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
+    public static int ncublasSspr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP) {
+        Library.load();
+        return c_cublasSspr_v2_64(handle, uplo, n, alpha, x, incx, AP);
+    }
+
+    private static native int c_cublasSspr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
 
     /**
      * {@code cublasStatus_t cublasSspr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, float *AP)}.
@@ -16553,7 +18409,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSswap_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSswap_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static int ncublasSswap_v2(long handle, int n, long x, int incx, long y, int incy) {
+        Library.load();
+        return c_cublasSswap_v2(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasSswap_v2(long handle, int n, long x, int incx, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasSswap_v2(cublasHandle_t handle, int n, float *x, int incx, float *y, int incy)}.
@@ -16575,7 +18436,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSswap_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static int ncublasSswap_v2_64(long handle, long n, long x, long incx, long y, long incy) {
+        Library.load();
+        return c_cublasSswap_v2_64(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasSswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasSswap_v2_64(cublasHandle_t handle, long long n, float *x, long long incx, float *y, long long incy)}.
@@ -16597,7 +18463,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasSsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasSsymm_v2(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasSsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasSsymm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const float *alpha, const float *A, int lda, const float *B, int ldb, const float *beta, float *C, int ldc)}.
@@ -16647,7 +18518,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasSsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasSsymm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasSsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasSsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
@@ -16697,7 +18573,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasSsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasSsymv_v2(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasSsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasSsymv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *A, int lda, const float *x, int incx, const float *beta, float *y, int incy)}.
@@ -16747,7 +18628,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasSsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasSsymv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasSsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasSsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
@@ -16797,7 +18683,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
+    public static int ncublasSsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda) {
+        Library.load();
+        return c_cublasSsyr2_v2(handle, uplo, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasSsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasSsyr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *x, int incx, const float *y, int incy, float *A, int lda)}.
@@ -16845,7 +18736,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
+    public static int ncublasSsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda) {
+        Library.load();
+        return c_cublasSsyr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasSsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasSsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *A, long long lda)}.
@@ -16893,7 +18789,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2k_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasSsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasSsyr2k_v2(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasSsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasSsyr2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const float *A, int lda, const float *B, int ldb, const float *beta, float *C, int ldc)}.
@@ -16943,7 +18844,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasSsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasSsyr2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasSsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasSsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
@@ -16993,7 +18899,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
+    public static int ncublasSsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda) {
+        Library.load();
+        return c_cublasSsyr_v2(handle, uplo, n, alpha, x, incx, A, lda);
+    }
+
+    private static native int c_cublasSsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasSsyr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *x, int incx, float *A, int lda)}.
@@ -17039,7 +18950,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda);
+    public static int ncublasSsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda) {
+        Library.load();
+        return c_cublasSsyr_v2_64(handle, uplo, n, alpha, x, incx, A, lda);
+    }
+
+    private static native int c_cublasSsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasSsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, float *A, long long lda)}.
@@ -17085,7 +19001,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrk_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc);
+    public static int ncublasSsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasSsyrk_v2(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+    }
+
+    private static native int c_cublasSsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasSsyrk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const float *A, int lda, const float *beta, float *C, int ldc)}.
@@ -17133,7 +19054,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc);
+    public static int ncublasSsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasSsyrk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+    }
+
+    private static native int c_cublasSsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasSsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *beta, float *C, long long ldc)}.
@@ -17181,7 +19107,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrkx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasSsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasSsyrkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasSsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasSsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const float *A, int lda, const float *B, int ldb, const float *beta, float *C, int ldc)}.
@@ -17231,7 +19162,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasSsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasSsyrkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasSsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasSsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
@@ -17281,7 +19217,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
+    public static int ncublasStbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasStbmv_v2(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasStbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasStbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const float *A, int lda, float *x, int incx)}.
@@ -17303,7 +19244,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
+    public static int ncublasStbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasStbmv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasStbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasStbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const float *A, long long lda, float *x, long long incx)}.
@@ -17325,7 +19271,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStbsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
+    public static int ncublasStbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasStbsv_v2(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasStbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasStbsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const float *A, int lda, float *x, int incx)}.
@@ -17347,7 +19298,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStbsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
+    public static int ncublasStbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasStbsv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasStbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasStbsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const float *A, long long lda, float *x, long long incx)}.
@@ -17369,7 +19325,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
+    public static int ncublasStpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx) {
+        Library.load();
+        return c_cublasStpmv_v2(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasStpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasStpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const float *AP, float *x, int incx)}.
@@ -17391,7 +19352,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
+    public static int ncublasStpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx) {
+        Library.load();
+        return c_cublasStpmv_v2_64(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasStpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasStpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const float *AP, float *x, long long incx)}.
@@ -17413,7 +19379,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStpsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
+    public static int ncublasStpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx) {
+        Library.load();
+        return c_cublasStpsv_v2(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasStpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasStpsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const float *AP, float *x, int incx)}.
@@ -17435,7 +19406,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStpsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
+    public static int ncublasStpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx) {
+        Library.load();
+        return c_cublasStpsv_v2_64(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasStpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasStpsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const float *AP, float *x, long long incx)}.
@@ -17457,7 +19433,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStpttr</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStpttr(long handle, int uplo, int n, long AP, long A, int lda);
+    public static int ncublasStpttr(long handle, int uplo, int n, long AP, long A, int lda) {
+        Library.load();
+        return c_cublasStpttr(handle, uplo, n, AP, A, lda);
+    }
+
+    private static native int c_cublasStpttr(long handle, int uplo, int n, long AP, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasStpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *AP, float *A, int lda)}.
@@ -17479,7 +19460,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrmm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, long C, int ldc);
+    public static int ncublasStrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, long C, int ldc) {
+        Library.load();
+        return c_cublasStrmm_v2(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasStrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasStrmm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const float *alpha, const float *A, int lda, const float *B, int ldb, float *C, int ldc)}.
@@ -17527,7 +19513,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long C, long ldc);
+    public static int ncublasStrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long C, long ldc) {
+        Library.load();
+        return c_cublasStrmm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasStrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasStrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *A, long long lda, const float *B, long long ldb, float *C, long long ldc)}.
@@ -17575,7 +19566,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
+    public static int ncublasStrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasStrmv_v2(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasStrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasStrmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const float *A, int lda, float *x, int incx)}.
@@ -17597,7 +19593,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
+    public static int ncublasStrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasStrmv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasStrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasStrmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const float *A, long long lda, float *x, long long incx)}.
@@ -17619,7 +19620,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, int batchCount);
+    public static int ncublasStrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, int batchCount) {
+        Library.load();
+        return c_cublasStrsmBatched(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount);
+    }
+
+    private static native int c_cublasStrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasStrsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const float *alpha, const float *const *A, int lda, float *const *B, int ldb, int batchCount)}.
@@ -17665,7 +19671,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long batchCount);
+    public static int ncublasStrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long batchCount) {
+        Library.load();
+        return c_cublasStrsmBatched_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount);
+    }
+
+    private static native int c_cublasStrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasStrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *const *A, long long lda, float *const *B, long long ldb, long long batchCount)}.
@@ -17711,7 +19722,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb);
+    public static int ncublasStrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb) {
+        Library.load();
+        return c_cublasStrsm_v2(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb);
+    }
+
+    private static native int c_cublasStrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb);
 
     /**
      * {@code cublasStatus_t cublasStrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const float *alpha, const float *A, int lda, float *B, int ldb)}.
@@ -17757,7 +19773,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb);
+    public static int ncublasStrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb) {
+        Library.load();
+        return c_cublasStrsm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb);
+    }
+
+    private static native int c_cublasStrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb);
 
     /**
      * {@code cublasStatus_t cublasStrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *A, long long lda, float *B, long long ldb)}.
@@ -17803,7 +19824,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
+    public static int ncublasStrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasStrsv_v2(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasStrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasStrsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const float *A, int lda, float *x, int incx)}.
@@ -17825,7 +19851,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
+    public static int ncublasStrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasStrsv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasStrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasStrsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const float *A, long long lda, float *x, long long incx)}.
@@ -17847,7 +19878,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrttp</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasStrttp(long handle, int uplo, int n, long A, int lda, long AP);
+    public static int ncublasStrttp(long handle, int uplo, int n, long A, int lda, long AP) {
+        Library.load();
+        return c_cublasStrttp(handle, uplo, n, A, lda, AP);
+    }
+
+    private static native int c_cublasStrttp(long handle, int uplo, int n, long A, int lda, long AP);
 
     /**
      * {@code cublasStatus_t cublasStrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *A, int lda, float *AP)}.
@@ -17869,7 +19905,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSwapEx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSwapEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy);
+    public static int ncublasSwapEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy) {
+        Library.load();
+        return c_cublasSwapEx(handle, n, x, xType, incx, y, yType, incy);
+    }
+
+    private static native int c_cublasSwapEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy);
 
     /**
      * {@code cublasStatus_t cublasSwapEx(cublasHandle_t handle, int n, void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy)}.
@@ -17891,7 +19932,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSwapEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasSwapEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy);
+    public static int ncublasSwapEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy) {
+        Library.load();
+        return c_cublasSwapEx_64(handle, n, x, xType, incx, y, yType, incy);
+    }
+
+    private static native int c_cublasSwapEx_64(long handle, long n, long x, int xType, long incx, long y, int yType, long incy);
 
     /**
      * {@code cublasStatus_t cublasSwapEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy)}.
@@ -17913,7 +19959,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasUint8gemmBias</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasUint8gemmBias(long handle, int transa, int transb, int transc, int m, int n, int k, long A, int A_bias, int lda, long B, int B_bias, int ldb, long C, int C_bias, int ldc, int C_mult, int C_shift);
+    public static int ncublasUint8gemmBias(long handle, int transa, int transb, int transc, int m, int n, int k, long A, int A_bias, int lda, long B, int B_bias, int ldb, long C, int C_bias, int ldc, int C_mult, int C_shift) {
+        Library.load();
+        return c_cublasUint8gemmBias(handle, transa, transb, transc, m, n, k, A, A_bias, lda, B, B_bias, ldb, C, C_bias, ldc, C_mult, C_shift);
+    }
+
+    private static native int c_cublasUint8gemmBias(long handle, int transa, int transb, int transc, int m, int n, int k, long A, int A_bias, int lda, long B, int B_bias, int ldb, long C, int C_bias, int ldc, int C_mult, int C_shift);
 
     /**
      * {@code cublasStatus_t cublasUint8gemmBias(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, cublasOperation_t transc, int m, int n, int k, const unsigned char *A, int A_bias, int lda, const unsigned char *B, int B_bias, int ldb, unsigned char *C, int C_bias, int ldc, int C_mult, int C_shift)}.
@@ -17936,7 +19987,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasXerbla</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native void ncublasXerbla(long srName, int info);
+    public static void ncublasXerbla(long srName, int info) {
+        Library.load();
+        c_cublasXerbla(srName, info);
+    }
+
+    private static native void c_cublasXerbla(long srName, int info);
 
     /**
      * {@code void cublasXerbla(const char *srName, int info)}.
@@ -17959,7 +20015,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZaxpy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy);
+    public static int ncublasZaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy) {
+        Library.load();
+        return c_cublasZaxpy_v2(handle, n, alpha, x, incx, y, incy);
+    }
+
+    private static native int c_cublasZaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasZaxpy_v2(cublasHandle_t handle, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy)}.
@@ -18006,7 +20067,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy);
+    public static int ncublasZaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy) {
+        Library.load();
+        return c_cublasZaxpy_v2_64(handle, n, alpha, x, incx, y, incy);
+    }
+
+    private static native int c_cublasZaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasZaxpy_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy)}.
@@ -18053,7 +20119,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZcopy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZcopy_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static int ncublasZcopy_v2(long handle, int n, long x, int incx, long y, int incy) {
+        Library.load();
+        return c_cublasZcopy_v2(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasZcopy_v2(long handle, int n, long x, int incx, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasZcopy_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy)}.
@@ -18075,7 +20146,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZcopy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZcopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static int ncublasZcopy_v2_64(long handle, long n, long x, long incx, long y, long incy) {
+        Library.load();
+        return c_cublasZcopy_v2_64(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasZcopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasZcopy_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy)}.
@@ -18097,7 +20173,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdgmm</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZdgmm(long handle, int mode, int m, int n, long A, int lda, long x, int incx, long C, int ldc);
+    public static int ncublasZdgmm(long handle, int mode, int m, int n, long A, int lda, long x, int incx, long C, int ldc) {
+        Library.load();
+        return c_cublasZdgmm(handle, mode, m, n, A, lda, x, incx, C, ldc);
+    }
+
+    private static native int c_cublasZdgmm(long handle, int mode, int m, int n, long A, int lda, long x, int incx, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasZdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, cuDoubleComplex *C, int ldc)}.
@@ -18120,7 +20201,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdgmm_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZdgmm_64(long handle, int mode, long m, long n, long A, long lda, long x, long incx, long C, long ldc);
+    public static int ncublasZdgmm_64(long handle, int mode, long m, long n, long A, long lda, long x, long incx, long C, long ldc) {
+        Library.load();
+        return c_cublasZdgmm_64(handle, mode, m, n, A, lda, x, incx, C, ldc);
+    }
+
+    private static native int c_cublasZdgmm_64(long handle, int mode, long m, long n, long A, long lda, long x, long incx, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasZdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, long long m, long long n, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, cuDoubleComplex *C, long long ldc)}.
@@ -18143,7 +20229,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotc_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZdotc_v2(long handle, int n, long x, int incx, long y, int incy, long result);
+    public static int ncublasZdotc_v2(long handle, int n, long x, int incx, long y, int incy, long result) {
+        Library.load();
+        return c_cublasZdotc_v2(handle, n, x, incx, y, incy, result);
+    }
+
+    private static native int c_cublasZdotc_v2(long handle, int n, long x, int incx, long y, int incy, long result);
 
     /**
      * {@code cublasStatus_t cublasZdotc_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *result)}.
@@ -18192,7 +20283,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZdotc_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
+    public static int ncublasZdotc_v2_64(long handle, long n, long x, long incx, long y, long incy, long result) {
+        Library.load();
+        return c_cublasZdotc_v2_64(handle, n, x, incx, y, incy, result);
+    }
+
+    private static native int c_cublasZdotc_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
 
     /**
      * {@code cublasStatus_t cublasZdotc_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *result)}.
@@ -18241,7 +20337,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotu_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZdotu_v2(long handle, int n, long x, int incx, long y, int incy, long result);
+    public static int ncublasZdotu_v2(long handle, int n, long x, int incx, long y, int incy, long result) {
+        Library.load();
+        return c_cublasZdotu_v2(handle, n, x, incx, y, incy, result);
+    }
+
+    private static native int c_cublasZdotu_v2(long handle, int n, long x, int incx, long y, int incy, long result);
 
     /**
      * {@code cublasStatus_t cublasZdotu_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *result)}.
@@ -18290,7 +20391,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotu_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZdotu_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
+    public static int ncublasZdotu_v2_64(long handle, long n, long x, long incx, long y, long incy, long result) {
+        Library.load();
+        return c_cublasZdotu_v2_64(handle, n, x, incx, y, incy, result);
+    }
+
+    private static native int c_cublasZdotu_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
 
     /**
      * {@code cublasStatus_t cublasZdotu_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *result)}.
@@ -18339,7 +20445,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdrot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZdrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s);
+    public static int ncublasZdrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s) {
+        Library.load();
+        return c_cublasZdrot_v2(handle, n, x, incx, y, incy, c, s);
+    }
+
+    private static native int c_cublasZdrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasZdrot_v2(cublasHandle_t handle, int n, cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy, const double *c, const double *s)}.
@@ -18387,7 +20498,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZdrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s);
+    public static int ncublasZdrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s) {
+        Library.load();
+        return c_cublasZdrot_v2_64(handle, n, x, incx, y, incy, c, s);
+    }
+
+    private static native int c_cublasZdrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasZdrot_v2_64(cublasHandle_t handle, long long n, cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy, const double *c, const double *s)}.
@@ -18435,7 +20551,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdscal_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZdscal_v2(long handle, int n, long alpha, long x, int incx);
+    public static int ncublasZdscal_v2(long handle, int n, long alpha, long x, int incx) {
+        Library.load();
+        return c_cublasZdscal_v2(handle, n, alpha, x, incx);
+    }
+
+    private static native int c_cublasZdscal_v2(long handle, int n, long alpha, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasZdscal_v2(cublasHandle_t handle, int n, const double *alpha, cuDoubleComplex *x, int incx)}.
@@ -18479,7 +20600,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZdscal_v2_64(long handle, long n, long alpha, long x, long incx);
+    public static int ncublasZdscal_v2_64(long handle, long n, long alpha, long x, long incx) {
+        Library.load();
+        return c_cublasZdscal_v2_64(handle, n, alpha, x, incx);
+    }
+
+    private static native int c_cublasZdscal_v2_64(long handle, long n, long alpha, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasZdscal_v2_64(cublasHandle_t handle, long long n, const double *alpha, cuDoubleComplex *x, long long incx)}.
@@ -18523,7 +20649,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasZgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasZgbmv_v2(handle, trans, m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasZgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasZgbmv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int kl, int ku, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
@@ -18575,7 +20706,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasZgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasZgbmv_v2_64(handle, trans, m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasZgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasZgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
@@ -18627,7 +20763,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeam</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgeam(long handle, int transa, int transb, int m, int n, long alpha, long A, int lda, long beta, long B, int ldb, long C, int ldc);
+    public static int ncublasZgeam(long handle, int transa, int transb, int m, int n, long alpha, long A, int lda, long beta, long B, int ldb, long C, int ldc) {
+        Library.load();
+        return c_cublasZgeam(handle, transa, transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasZgeam(long handle, int transa, int transb, int m, int n, long alpha, long A, int lda, long beta, long B, int ldb, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasZgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *beta, const cuDoubleComplex *B, int ldb, cuDoubleComplex *C, int ldc)}.
@@ -18679,7 +20820,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeam_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A, long lda, long beta, long B, long ldb, long C, long ldc);
+    public static int ncublasZgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A, long lda, long beta, long B, long ldb, long C, long ldc) {
+        Library.load();
+        return c_cublasZgeam_64(handle, transa, transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasZgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A, long lda, long beta, long B, long ldb, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasZgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *beta, const cuDoubleComplex *B, long long ldb, cuDoubleComplex *C, long long ldc)}.
@@ -18731,7 +20877,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgelsBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgelsBatched(long handle, int trans, int m, int n, int nrhs, long Aarray, int lda, long Carray, int ldc, long info, long devInfoArray, int batchSize);
+    public static int ncublasZgelsBatched(long handle, int trans, int m, int n, int nrhs, long Aarray, int lda, long Carray, int ldc, long info, long devInfoArray, int batchSize) {
+        Library.load();
+        return c_cublasZgelsBatched(handle, trans, m, n, nrhs, Aarray, lda, Carray, ldc, info, devInfoArray, batchSize);
+    }
+
+    private static native int c_cublasZgelsBatched(long handle, int trans, int m, int n, int nrhs, long Aarray, int lda, long Carray, int ldc, long info, long devInfoArray, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasZgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int nrhs, cuDoubleComplex *const *Aarray, int lda, cuDoubleComplex *const *Carray, int ldc, int *info, int *devInfoArray, int batchSize)}.
@@ -18760,7 +20911,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm3m</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemm3m(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasZgemm3m(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasZgemm3m(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZgemm3m(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasZgemm3m(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
@@ -18812,7 +20968,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm3m_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemm3m_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasZgemm3m_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasZgemm3m_64(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZgemm3m_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasZgemm3m_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
@@ -18864,7 +21025,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemmBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount);
+    public static int ncublasZgemmBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount) {
+        Library.load();
+        return c_cublasZgemmBatched(handle, transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount);
+    }
+
+    private static native int c_cublasZgemmBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long Aarray, int lda, long Barray, int ldb, long beta, long Carray, int ldc, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasZgemmBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, int lda, const cuDoubleComplex *const *Barray, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *const *Carray, int ldc, int batchCount)}.
@@ -18916,7 +21082,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemmBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount);
+    public static int ncublasZgemmBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount) {
+        Library.load();
+        return c_cublasZgemmBatched_64(handle, transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount);
+    }
+
+    private static native int c_cublasZgemmBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long Aarray, long lda, long Barray, long ldb, long beta, long Carray, long ldc, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasZgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, long long lda, const cuDoubleComplex *const *Barray, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *const *Carray, long long ldc, long long batchCount)}.
@@ -18968,7 +21139,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount);
+    public static int ncublasZgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount) {
+        Library.load();
+        return c_cublasZgemmStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC, batchCount);
+    }
+
+    private static native int c_cublasZgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc, long strideC, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasZgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, long long strideA, const cuDoubleComplex *B, int ldb, long long strideB, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc, long long strideC, int batchCount)}.
@@ -19020,7 +21196,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount);
+    public static int ncublasZgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount) {
+        Library.load();
+        return c_cublasZgemmStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC, batchCount);
+    }
+
+    private static native int c_cublasZgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc, long strideC, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasZgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, long long strideA, const cuDoubleComplex *B, long long ldb, long long strideB, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc, long long strideC, long long batchCount)}.
@@ -19072,7 +21253,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasZgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasZgemm_v2(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasZgemm_v2(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
@@ -19124,7 +21310,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasZgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasZgemm_v2_64(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasZgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
@@ -19176,7 +21367,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemvBatched(long handle, int trans, int m, int n, long alpha, long Aarray, int lda, long xarray, int incx, long beta, long yarray, int incy, int batchCount);
+    public static int ncublasZgemvBatched(long handle, int trans, int m, int n, long alpha, long Aarray, int lda, long xarray, int incx, long beta, long yarray, int incy, int batchCount) {
+        Library.load();
+        return c_cublasZgemvBatched(handle, trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount);
+    }
+
+    private static native int c_cublasZgemvBatched(long handle, int trans, int m, int n, long alpha, long Aarray, int lda, long xarray, int incx, long beta, long yarray, int incy, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasZgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, int lda, const cuDoubleComplex *const *xarray, int incx, const cuDoubleComplex *beta, cuDoubleComplex *const *yarray, int incy, int batchCount)}.
@@ -19228,7 +21424,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemvBatched_64(long handle, int trans, long m, long n, long alpha, long Aarray, long lda, long xarray, long incx, long beta, long yarray, long incy, long batchCount);
+    public static int ncublasZgemvBatched_64(long handle, int trans, long m, long n, long alpha, long Aarray, long lda, long xarray, long incx, long beta, long yarray, long incy, long batchCount) {
+        Library.load();
+        return c_cublasZgemvBatched_64(handle, trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount);
+    }
+
+    private static native int c_cublasZgemvBatched_64(long handle, int trans, long m, long n, long alpha, long Aarray, long lda, long xarray, long incx, long beta, long yarray, long incy, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasZgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, long long lda, const cuDoubleComplex *const *xarray, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *const *yarray, long long incy, long long batchCount)}.
@@ -19280,7 +21481,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemvStridedBatched(long handle, int trans, int m, int n, long alpha, long A, int lda, long strideA, long x, int incx, long stridex, long beta, long y, int incy, long stridey, int batchCount);
+    public static int ncublasZgemvStridedBatched(long handle, int trans, int m, int n, long alpha, long A, int lda, long strideA, long x, int incx, long stridex, long beta, long y, int incy, long stridey, int batchCount) {
+        Library.load();
+        return c_cublasZgemvStridedBatched(handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount);
+    }
+
+    private static native int c_cublasZgemvStridedBatched(long handle, int trans, int m, int n, long alpha, long A, int lda, long strideA, long x, int incx, long stridex, long beta, long y, int incy, long stridey, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasZgemvStridedBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, long long strideA, const cuDoubleComplex *x, int incx, long long stridex, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy, long long stridey, int batchCount)}.
@@ -19332,7 +21538,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemvStridedBatched_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long strideA, long x, long incx, long stridex, long beta, long y, long incy, long stridey, long batchCount);
+    public static int ncublasZgemvStridedBatched_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long strideA, long x, long incx, long stridex, long beta, long y, long incy, long stridey, long batchCount) {
+        Library.load();
+        return c_cublasZgemvStridedBatched_64(handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount);
+    }
+
+    private static native int c_cublasZgemvStridedBatched_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long strideA, long x, long incx, long stridex, long beta, long y, long incy, long stridey, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasZgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, long long strideA, const cuDoubleComplex *x, long long incx, long long stridex, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy, long long stridey, long long batchCount)}.
@@ -19384,7 +21595,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasZgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasZgemv_v2(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasZgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasZgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
@@ -19436,7 +21652,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasZgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasZgemv_v2_64(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasZgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasZgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
@@ -19488,7 +21709,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeqrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgeqrfBatched(long handle, int m, int n, long Aarray, int lda, long TauArray, long info, int batchSize);
+    public static int ncublasZgeqrfBatched(long handle, int m, int n, long Aarray, int lda, long TauArray, long info, int batchSize) {
+        Library.load();
+        return c_cublasZgeqrfBatched(handle, m, n, Aarray, lda, TauArray, info, batchSize);
+    }
+
+    private static native int c_cublasZgeqrfBatched(long handle, int m, int n, long Aarray, int lda, long TauArray, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasZgeqrfBatched(cublasHandle_t handle, int m, int n, cuDoubleComplex *const *Aarray, int lda, cuDoubleComplex *const *TauArray, int *info, int batchSize)}.
@@ -19517,7 +21743,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgerc_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgerc_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
+    public static int ncublasZgerc_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda) {
+        Library.load();
+        return c_cublasZgerc_v2(handle, m, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasZgerc_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasZgerc_v2(cublasHandle_t handle, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *A, int lda)}.
@@ -19566,7 +21797,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgerc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgerc_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
+    public static int ncublasZgerc_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda) {
+        Library.load();
+        return c_cublasZgerc_v2_64(handle, m, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasZgerc_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasZgerc_v2_64(cublasHandle_t handle, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
@@ -19615,7 +21851,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeru_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgeru_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
+    public static int ncublasZgeru_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda) {
+        Library.load();
+        return c_cublasZgeru_v2(handle, m, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasZgeru_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasZgeru_v2(cublasHandle_t handle, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *A, int lda)}.
@@ -19664,7 +21905,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeru_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgeru_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
+    public static int ncublasZgeru_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda) {
+        Library.load();
+        return c_cublasZgeru_v2_64(handle, m, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasZgeru_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasZgeru_v2_64(cublasHandle_t handle, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
@@ -19713,7 +21959,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgetrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize);
+    public static int ncublasZgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize) {
+        Library.load();
+        return c_cublasZgetrfBatched(handle, n, A, lda, P, info, batchSize);
+    }
+
+    private static native int c_cublasZgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasZgetrfBatched(cublasHandle_t handle, int n, cuDoubleComplex *const *A, int lda, int *P, int *info, int batchSize)}.
@@ -19735,7 +21986,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgetriBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgetriBatched(long handle, int n, long A, int lda, long P, long C, int ldc, long info, int batchSize);
+    public static int ncublasZgetriBatched(long handle, int n, long A, int lda, long P, long C, int ldc, long info, int batchSize) {
+        Library.load();
+        return c_cublasZgetriBatched(handle, n, A, lda, P, C, ldc, info, batchSize);
+    }
+
+    private static native int c_cublasZgetriBatched(long handle, int n, long A, int lda, long P, long C, int ldc, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasZgetriBatched(cublasHandle_t handle, int n, const cuDoubleComplex *const *A, int lda, const int *P, cuDoubleComplex *const *C, int ldc, int *info, int batchSize)}.
@@ -19758,7 +22014,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgetrsBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZgetrsBatched(long handle, int trans, int n, int nrhs, long Aarray, int lda, long devIpiv, long Barray, int ldb, long info, int batchSize);
+    public static int ncublasZgetrsBatched(long handle, int trans, int n, int nrhs, long Aarray, int lda, long devIpiv, long Barray, int ldb, long info, int batchSize) {
+        Library.load();
+        return c_cublasZgetrsBatched(handle, trans, n, nrhs, Aarray, lda, devIpiv, Barray, ldb, info, batchSize);
+    }
+
+    private static native int c_cublasZgetrsBatched(long handle, int trans, int n, int nrhs, long Aarray, int lda, long devIpiv, long Barray, int ldb, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasZgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int nrhs, const cuDoubleComplex *const *Aarray, int lda, const int *devIpiv, cuDoubleComplex *const *Barray, int ldb, int *info, int batchSize)}.
@@ -19787,7 +22048,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZhbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasZhbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasZhbmv_v2(handle, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasZhbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasZhbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
@@ -19839,7 +22105,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZhbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasZhbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasZhbmv_v2_64(handle, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasZhbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasZhbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
@@ -19891,7 +22162,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZhemm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasZhemm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasZhemm_v2(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZhemm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasZhemm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
@@ -19943,7 +22219,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZhemm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasZhemm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasZhemm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZhemm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasZhemm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
@@ -19995,7 +22276,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZhemv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasZhemv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasZhemv_v2(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasZhemv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasZhemv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
@@ -20047,7 +22333,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZhemv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasZhemv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasZhemv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasZhemv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasZhemv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
@@ -20099,7 +22390,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZher2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
+    public static int ncublasZher2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda) {
+        Library.load();
+        return c_cublasZher2_v2(handle, uplo, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasZher2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasZher2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *A, int lda)}.
@@ -20148,7 +22444,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZher2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
+    public static int ncublasZher2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda) {
+        Library.load();
+        return c_cublasZher2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasZher2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasZher2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
@@ -20197,7 +22498,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2k_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZher2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasZher2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasZher2k_v2(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZher2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasZher2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const double *beta, cuDoubleComplex *C, int ldc)}.
@@ -20248,7 +22554,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZher2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasZher2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasZher2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZher2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasZher2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const double *beta, cuDoubleComplex *C, long long ldc)}.
@@ -20299,7 +22610,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZher_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
+    public static int ncublasZher_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda) {
+        Library.load();
+        return c_cublasZher_v2(handle, uplo, n, alpha, x, incx, A, lda);
+    }
+
+    private static native int c_cublasZher_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasZher_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *A, int lda)}.
@@ -20345,7 +22661,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZher_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda);
+    public static int ncublasZher_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda) {
+        Library.load();
+        return c_cublasZher_v2_64(handle, uplo, n, alpha, x, incx, A, lda);
+    }
+
+    private static native int c_cublasZher_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasZher_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *A, long long lda)}.
@@ -20391,7 +22712,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherk_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZherk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc);
+    public static int ncublasZherk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasZherk_v2(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+    }
+
+    private static native int c_cublasZherk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasZherk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const double *alpha, const cuDoubleComplex *A, int lda, const double *beta, cuDoubleComplex *C, int ldc)}.
@@ -20439,7 +22765,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZherk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc);
+    public static int ncublasZherk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasZherk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+    }
+
+    private static native int c_cublasZherk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasZherk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const cuDoubleComplex *A, long long lda, const double *beta, cuDoubleComplex *C, long long ldc)}.
@@ -20487,7 +22818,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherkx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZherkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasZherkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasZherkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZherkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasZherkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const double *beta, cuDoubleComplex *C, int ldc)}.
@@ -20538,7 +22874,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZherkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasZherkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasZherkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZherkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasZherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const double *beta, cuDoubleComplex *C, long long ldc)}.
@@ -20589,7 +22930,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZhpmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx, long beta, long y, int incy);
+    public static int ncublasZhpmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasZhpmv_v2(handle, uplo, n, alpha, AP, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasZhpmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasZhpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *AP, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
@@ -20641,7 +22987,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZhpmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx, long beta, long y, long incy);
+    public static int ncublasZhpmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasZhpmv_v2_64(handle, uplo, n, alpha, AP, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasZhpmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasZhpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *AP, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
@@ -20693,7 +23044,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZhpr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long AP);
+    public static int ncublasZhpr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long AP) {
+        Library.load();
+        return c_cublasZhpr2_v2(handle, uplo, n, alpha, x, incx, y, incy, AP);
+    }
+
+    private static native int c_cublasZhpr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long AP);
 
     /**
      * {@code cublasStatus_t cublasZhpr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *AP)}.
@@ -20742,7 +23098,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZhpr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long AP);
+    public static int ncublasZhpr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long AP) {
+        Library.load();
+        return c_cublasZhpr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, AP);
+    }
+
+    private static native int c_cublasZhpr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long AP);
 
     /**
      * {@code cublasStatus_t cublasZhpr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *AP)}.
@@ -20791,7 +23152,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZhpr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
+    public static int ncublasZhpr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP) {
+        Library.load();
+        return c_cublasZhpr_v2(handle, uplo, n, alpha, x, incx, AP);
+    }
+
+    private static native int c_cublasZhpr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
 
     /**
      * {@code cublasStatus_t cublasZhpr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *AP)}.
@@ -20837,7 +23203,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZhpr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
+    public static int ncublasZhpr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP) {
+        Library.load();
+        return c_cublasZhpr_v2_64(handle, uplo, n, alpha, x, incx, AP);
+    }
+
+    private static native int c_cublasZhpr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
 
     /**
      * {@code cublasStatus_t cublasZhpr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *AP)}.
@@ -20883,7 +23254,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZmatinvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZmatinvBatched(long handle, int n, long A, int lda, long Ainv, int lda_inv, long info, int batchSize);
+    public static int ncublasZmatinvBatched(long handle, int n, long A, int lda, long Ainv, int lda_inv, long info, int batchSize) {
+        Library.load();
+        return c_cublasZmatinvBatched(handle, n, A, lda, Ainv, lda_inv, info, batchSize);
+    }
+
+    private static native int c_cublasZmatinvBatched(long handle, int n, long A, int lda, long Ainv, int lda_inv, long info, int batchSize);
 
     /**
      * {@code cublasStatus_t cublasZmatinvBatched(cublasHandle_t handle, int n, const cuDoubleComplex *const *A, int lda, cuDoubleComplex *const *Ainv, int lda_inv, int *info, int batchSize)}.
@@ -20906,7 +23282,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZrot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s);
+    public static int ncublasZrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s) {
+        Library.load();
+        return c_cublasZrot_v2(handle, n, x, incx, y, incy, c, s);
+    }
+
+    private static native int c_cublasZrot_v2(long handle, int n, long x, int incx, long y, int incy, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasZrot_v2(cublasHandle_t handle, int n, cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy, const double *c, const cuDoubleComplex *s)}.
@@ -20955,7 +23336,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s);
+    public static int ncublasZrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s) {
+        Library.load();
+        return c_cublasZrot_v2_64(handle, n, x, incx, y, incy, c, s);
+    }
+
+    private static native int c_cublasZrot_v2_64(long handle, long n, long x, long incx, long y, long incy, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasZrot_v2_64(cublasHandle_t handle, long long n, cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy, const double *c, const cuDoubleComplex *s)}.
@@ -21004,7 +23390,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZrotg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZrotg_v2(long handle, long a, long b, long c, long s);
+    public static int ncublasZrotg_v2(long handle, long a, long b, long c, long s) {
+        Library.load();
+        return c_cublasZrotg_v2(handle, a, b, c, s);
+    }
+
+    private static native int c_cublasZrotg_v2(long handle, long a, long b, long c, long s);
 
     /**
      * {@code cublasStatus_t cublasZrotg_v2(cublasHandle_t handle, cuDoubleComplex *a, cuDoubleComplex *b, double *c, cuDoubleComplex *s)}.
@@ -21060,7 +23451,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZscal_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZscal_v2(long handle, int n, long alpha, long x, int incx);
+    public static int ncublasZscal_v2(long handle, int n, long alpha, long x, int incx) {
+        Library.load();
+        return c_cublasZscal_v2(handle, n, alpha, x, incx);
+    }
+
+    private static native int c_cublasZscal_v2(long handle, int n, long alpha, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasZscal_v2(cublasHandle_t handle, int n, const cuDoubleComplex *alpha, cuDoubleComplex *x, int incx)}.
@@ -21105,7 +23501,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZscal_v2_64(long handle, long n, long alpha, long x, long incx);
+    public static int ncublasZscal_v2_64(long handle, long n, long alpha, long x, long incx) {
+        Library.load();
+        return c_cublasZscal_v2_64(handle, n, alpha, x, incx);
+    }
+
+    private static native int c_cublasZscal_v2_64(long handle, long n, long alpha, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasZscal_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *alpha, cuDoubleComplex *x, long long incx)}.
@@ -21150,7 +23551,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZswap_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZswap_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static int ncublasZswap_v2(long handle, int n, long x, int incx, long y, int incy) {
+        Library.load();
+        return c_cublasZswap_v2(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasZswap_v2(long handle, int n, long x, int incx, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasZswap_v2(cublasHandle_t handle, int n, cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy)}.
@@ -21172,7 +23578,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZswap_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static int ncublasZswap_v2_64(long handle, long n, long x, long incx, long y, long incy) {
+        Library.load();
+        return c_cublasZswap_v2_64(handle, n, x, incx, y, incy);
+    }
+
+    private static native int c_cublasZswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasZswap_v2_64(cublasHandle_t handle, long long n, cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy)}.
@@ -21194,7 +23605,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasZsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasZsymm_v2(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasZsymm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
@@ -21246,7 +23662,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasZsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasZsymm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasZsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
@@ -21298,7 +23719,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
+    public static int ncublasZsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy) {
+        Library.load();
+        return c_cublasZsymv_v2(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasZsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx, long beta, long y, int incy);
 
     /**
      * {@code cublasStatus_t cublasZsymv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
@@ -21350,7 +23776,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static int ncublasZsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy) {
+        Library.load();
+        return c_cublasZsymv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+    }
+
+    private static native int c_cublasZsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x, long incx, long beta, long y, long incy);
 
     /**
      * {@code cublasStatus_t cublasZsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
@@ -21402,7 +23833,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
+    public static int ncublasZsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda) {
+        Library.load();
+        return c_cublasZsyr2_v2(handle, uplo, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasZsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y, int incy, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasZsyr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *A, int lda)}.
@@ -21451,7 +23887,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
+    public static int ncublasZsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda) {
+        Library.load();
+        return c_cublasZsyr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda);
+    }
+
+    private static native int c_cublasZsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y, long incy, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasZsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
@@ -21500,7 +23941,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2k_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasZsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasZsyr2k_v2(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasZsyr2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
@@ -21552,7 +23998,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasZsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasZsyr2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasZsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
@@ -21604,7 +24055,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
+    public static int ncublasZsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda) {
+        Library.load();
+        return c_cublasZsyr_v2(handle, uplo, n, alpha, x, incx, A, lda);
+    }
+
+    private static native int c_cublasZsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasZsyr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *A, int lda)}.
@@ -21651,7 +24107,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda);
+    public static int ncublasZsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda) {
+        Library.load();
+        return c_cublasZsyr_v2_64(handle, uplo, n, alpha, x, incx, A, lda);
+    }
+
+    private static native int c_cublasZsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A, long lda);
 
     /**
      * {@code cublasStatus_t cublasZsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *A, long long lda)}.
@@ -21698,7 +24159,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrk_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc);
+    public static int ncublasZsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasZsyrk_v2(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+    }
+
+    private static native int c_cublasZsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasZsyrk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
@@ -21748,7 +24214,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc);
+    public static int ncublasZsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasZsyrk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+    }
+
+    private static native int c_cublasZsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasZsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
@@ -21798,7 +24269,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrkx</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
+    public static int ncublasZsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc) {
+        Library.load();
+        return c_cublasZsyrkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda, long B, int ldb, long beta, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasZsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
@@ -21850,7 +24326,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static int ncublasZsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc) {
+        Library.load();
+        return c_cublasZsyrkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    }
+
+    private static native int c_cublasZsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A, long lda, long B, long ldb, long beta, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasZsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
@@ -21902,7 +24383,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
+    public static int ncublasZtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasZtbmv_v2(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasZtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasZtbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const cuDoubleComplex *A, int lda, cuDoubleComplex *x, int incx)}.
@@ -21924,7 +24410,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
+    public static int ncublasZtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasZtbmv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasZtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasZtbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const cuDoubleComplex *A, long long lda, cuDoubleComplex *x, long long incx)}.
@@ -21946,7 +24437,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtbsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
+    public static int ncublasZtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasZtbsv_v2(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasZtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasZtbsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const cuDoubleComplex *A, int lda, cuDoubleComplex *x, int incx)}.
@@ -21968,7 +24464,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtbsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
+    public static int ncublasZtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasZtbsv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx);
+    }
+
+    private static native int c_cublasZtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasZtbsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const cuDoubleComplex *A, long long lda, cuDoubleComplex *x, long long incx)}.
@@ -21990,7 +24491,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
+    public static int ncublasZtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx) {
+        Library.load();
+        return c_cublasZtpmv_v2(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasZtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasZtpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuDoubleComplex *AP, cuDoubleComplex *x, int incx)}.
@@ -22012,7 +24518,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
+    public static int ncublasZtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx) {
+        Library.load();
+        return c_cublasZtpmv_v2_64(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasZtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasZtpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuDoubleComplex *AP, cuDoubleComplex *x, long long incx)}.
@@ -22034,7 +24545,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtpsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
+    public static int ncublasZtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx) {
+        Library.load();
+        return c_cublasZtpsv_v2(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasZtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasZtpsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuDoubleComplex *AP, cuDoubleComplex *x, int incx)}.
@@ -22056,7 +24572,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtpsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
+    public static int ncublasZtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx) {
+        Library.load();
+        return c_cublasZtpsv_v2_64(handle, uplo, trans, diag, n, AP, x, incx);
+    }
+
+    private static native int c_cublasZtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasZtpsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuDoubleComplex *AP, cuDoubleComplex *x, long long incx)}.
@@ -22078,7 +24599,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtpttr</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtpttr(long handle, int uplo, int n, long AP, long A, int lda);
+    public static int ncublasZtpttr(long handle, int uplo, int n, long AP, long A, int lda) {
+        Library.load();
+        return c_cublasZtpttr(handle, uplo, n, AP, A, lda);
+    }
+
+    private static native int c_cublasZtpttr(long handle, int uplo, int n, long AP, long A, int lda);
 
     /**
      * {@code cublasStatus_t cublasZtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *AP, cuDoubleComplex *A, int lda)}.
@@ -22100,7 +24626,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrmm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, long C, int ldc);
+    public static int ncublasZtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, long C, int ldc) {
+        Library.load();
+        return c_cublasZtrmm_v2(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasZtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, long C, int ldc);
 
     /**
      * {@code cublasStatus_t cublasZtrmm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, cuDoubleComplex *C, int ldc)}.
@@ -22149,7 +24680,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long C, long ldc);
+    public static int ncublasZtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long C, long ldc) {
+        Library.load();
+        return c_cublasZtrmm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc);
+    }
+
+    private static native int c_cublasZtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long C, long ldc);
 
     /**
      * {@code cublasStatus_t cublasZtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, cuDoubleComplex *C, long long ldc)}.
@@ -22198,7 +24734,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
+    public static int ncublasZtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasZtrmv_v2(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasZtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasZtrmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuDoubleComplex *A, int lda, cuDoubleComplex *x, int incx)}.
@@ -22220,7 +24761,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
+    public static int ncublasZtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasZtrmv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasZtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasZtrmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuDoubleComplex *A, long long lda, cuDoubleComplex *x, long long incx)}.
@@ -22242,7 +24788,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, int batchCount);
+    public static int ncublasZtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, int batchCount) {
+        Library.load();
+        return c_cublasZtrsmBatched(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount);
+    }
+
+    private static native int c_cublasZtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb, int batchCount);
 
     /**
      * {@code cublasStatus_t cublasZtrsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *A, int lda, cuDoubleComplex *const *B, int ldb, int batchCount)}.
@@ -22289,7 +24840,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long batchCount);
+    public static int ncublasZtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long batchCount) {
+        Library.load();
+        return c_cublasZtrsmBatched_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount);
+    }
+
+    private static native int c_cublasZtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb, long batchCount);
 
     /**
      * {@code cublasStatus_t cublasZtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *A, long long lda, cuDoubleComplex *const *B, long long ldb, long long batchCount)}.
@@ -22336,7 +24892,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb);
+    public static int ncublasZtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb) {
+        Library.load();
+        return c_cublasZtrsm_v2(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb);
+    }
+
+    private static native int c_cublasZtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n, long alpha, long A, int lda, long B, int ldb);
 
     /**
      * {@code cublasStatus_t cublasZtrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, cuDoubleComplex *B, int ldb)}.
@@ -22383,7 +24944,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb);
+    public static int ncublasZtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb) {
+        Library.load();
+        return c_cublasZtrsm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb);
+    }
+
+    private static native int c_cublasZtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n, long alpha, long A, long lda, long B, long ldb);
 
     /**
      * {@code cublasStatus_t cublasZtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, cuDoubleComplex *B, long long ldb)}.
@@ -22430,7 +24996,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
+    public static int ncublasZtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx) {
+        Library.load();
+        return c_cublasZtrsv_v2(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasZtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x, int incx);
 
     /**
      * {@code cublasStatus_t cublasZtrsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuDoubleComplex *A, int lda, cuDoubleComplex *x, int incx)}.
@@ -22452,7 +25023,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
+    public static int ncublasZtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx) {
+        Library.load();
+        return c_cublasZtrsv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx);
+    }
+
+    private static native int c_cublasZtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda, long x, long incx);
 
     /**
      * {@code cublasStatus_t cublasZtrsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuDoubleComplex *A, long long lda, cuDoubleComplex *x, long long incx)}.
@@ -22474,7 +25050,12 @@ public final class CUBLAS {
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrttp</a>
      * @since cuBLAS 12.0 or earlier
      */
-    public static native int ncublasZtrttp(long handle, int uplo, int n, long A, int lda, long AP);
+    public static int ncublasZtrttp(long handle, int uplo, int n, long A, int lda, long AP) {
+        Library.load();
+        return c_cublasZtrttp(handle, uplo, n, A, lda, AP);
+    }
+
+    private static native int c_cublasZtrttp(long handle, int uplo, int n, long A, int lda, long AP);
 
     /**
      * {@code cublasStatus_t cublasZtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int lda, cuDoubleComplex *AP)}.

@@ -18,9 +18,7 @@ import org.jspecify.annotations.Nullable;
  * library or the function is missing.
  */
 public final class CUFFT {
-    static {
-        Library.load();
-    }
+    private CUFFT() {}
 
     /**
      * {@code CUFFT_FORWARD = -1}.
@@ -46,15 +44,18 @@ public final class CUFFT {
      */
     public static final cufftHandle CUFFT_PLAN_NULL = new cufftHandle(-1);
 
-    private CUFFT() {}
-
     /**
      * {@code cufftResult cufftCreate(cufftHandle *handle)}, unchecked.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftCreate</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftCreate(long handle);
+    public static int ncufftCreate(long handle) {
+        Library.load();
+        return c_cufftCreate(handle);
+    }
+
+    private static native int c_cufftCreate(long handle);
 
     /**
      * {@code cufftResult cufftCreate(cufftHandle *handle)}.
@@ -80,7 +81,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftDestroy</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftDestroy(int plan);
+    public static int ncufftDestroy(int plan) {
+        Library.load();
+        return c_cufftDestroy(plan);
+    }
+
+    private static native int c_cufftDestroy(int plan);
 
     /**
      * {@code cufftResult cufftDestroy(cufftHandle plan)}.
@@ -100,7 +106,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftEstimate1d</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftEstimate1d(int nx, int type, int batch, long workSize);
+    public static int ncufftEstimate1d(int nx, int type, int batch, long workSize) {
+        Library.load();
+        return c_cufftEstimate1d(nx, type, batch, workSize);
+    }
+
+    private static native int c_cufftEstimate1d(int nx, int type, int batch, long workSize);
 
     /**
      * {@code cufftResult cufftEstimate1d(int nx, cufftType type, int batch, size_t *workSize)}.
@@ -126,7 +137,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftEstimate2d</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftEstimate2d(int nx, int ny, int type, long workSize);
+    public static int ncufftEstimate2d(int nx, int ny, int type, long workSize) {
+        Library.load();
+        return c_cufftEstimate2d(nx, ny, type, workSize);
+    }
+
+    private static native int c_cufftEstimate2d(int nx, int ny, int type, long workSize);
 
     /**
      * {@code cufftResult cufftEstimate2d(int nx, int ny, cufftType type, size_t *workSize)}.
@@ -152,7 +168,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftEstimate3d</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftEstimate3d(int nx, int ny, int nz, int type, long workSize);
+    public static int ncufftEstimate3d(int nx, int ny, int nz, int type, long workSize) {
+        Library.load();
+        return c_cufftEstimate3d(nx, ny, nz, type, workSize);
+    }
+
+    private static native int c_cufftEstimate3d(int nx, int ny, int nz, int type, long workSize);
 
     /**
      * {@code cufftResult cufftEstimate3d(int nx, int ny, int nz, cufftType type, size_t *workSize)}.
@@ -178,7 +199,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftEstimateMany</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftEstimateMany(int rank, long n, long inembed, int istride, int idist, long onembed, int ostride, int odist, int type, int batch, long workSize);
+    public static int ncufftEstimateMany(int rank, long n, long inembed, int istride, int idist, long onembed, int ostride, int odist, int type, int batch, long workSize) {
+        Library.load();
+        return c_cufftEstimateMany(rank, n, inembed, istride, idist, onembed, ostride, odist, type, batch, workSize);
+    }
+
+    private static native int c_cufftEstimateMany(int rank, long n, long inembed, int istride, int idist, long onembed, int ostride, int odist, int type, int batch, long workSize);
 
     /**
      * {@code cufftResult cufftEstimateMany(int rank, int *n, int *inembed, int istride, int idist, int *onembed, int ostride, int odist, cufftType type, int batch, size_t *workSize)}.
@@ -212,7 +238,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftExecC2C</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftExecC2C(int plan, long idata, long odata, int direction);
+    public static int ncufftExecC2C(int plan, long idata, long odata, int direction) {
+        Library.load();
+        return c_cufftExecC2C(plan, idata, odata, direction);
+    }
+
+    private static native int c_cufftExecC2C(int plan, long idata, long odata, int direction);
 
     /**
      * {@code cufftResult cufftExecC2C(cufftHandle plan, cufftComplex *idata, cufftComplex *odata, int direction)}.
@@ -234,7 +265,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftExecC2R</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftExecC2R(int plan, long idata, long odata);
+    public static int ncufftExecC2R(int plan, long idata, long odata) {
+        Library.load();
+        return c_cufftExecC2R(plan, idata, odata);
+    }
+
+    private static native int c_cufftExecC2R(int plan, long idata, long odata);
 
     /**
      * {@code cufftResult cufftExecC2R(cufftHandle plan, cufftComplex *idata, cufftReal *odata)}.
@@ -256,7 +292,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftExecD2Z</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftExecD2Z(int plan, long idata, long odata);
+    public static int ncufftExecD2Z(int plan, long idata, long odata) {
+        Library.load();
+        return c_cufftExecD2Z(plan, idata, odata);
+    }
+
+    private static native int c_cufftExecD2Z(int plan, long idata, long odata);
 
     /**
      * {@code cufftResult cufftExecD2Z(cufftHandle plan, cufftDoubleReal *idata, cufftDoubleComplex *odata)}.
@@ -278,7 +319,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftExecR2C</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftExecR2C(int plan, long idata, long odata);
+    public static int ncufftExecR2C(int plan, long idata, long odata) {
+        Library.load();
+        return c_cufftExecR2C(plan, idata, odata);
+    }
+
+    private static native int c_cufftExecR2C(int plan, long idata, long odata);
 
     /**
      * {@code cufftResult cufftExecR2C(cufftHandle plan, cufftReal *idata, cufftComplex *odata)}.
@@ -300,7 +346,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftExecZ2D</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftExecZ2D(int plan, long idata, long odata);
+    public static int ncufftExecZ2D(int plan, long idata, long odata) {
+        Library.load();
+        return c_cufftExecZ2D(plan, idata, odata);
+    }
+
+    private static native int c_cufftExecZ2D(int plan, long idata, long odata);
 
     /**
      * {@code cufftResult cufftExecZ2D(cufftHandle plan, cufftDoubleComplex *idata, cufftDoubleReal *odata)}.
@@ -322,7 +373,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftExecZ2Z</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftExecZ2Z(int plan, long idata, long odata, int direction);
+    public static int ncufftExecZ2Z(int plan, long idata, long odata, int direction) {
+        Library.load();
+        return c_cufftExecZ2Z(plan, idata, odata, direction);
+    }
+
+    private static native int c_cufftExecZ2Z(int plan, long idata, long odata, int direction);
 
     /**
      * {@code cufftResult cufftExecZ2Z(cufftHandle plan, cufftDoubleComplex *idata, cufftDoubleComplex *odata, int direction)}.
@@ -344,7 +400,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftGetPlanPropertyInt64</a>
      * @since cuFFT of CUDA 12.4
      */
-    public static native int ncufftGetPlanPropertyInt64(int plan, int property, long returnPtrValue);
+    public static int ncufftGetPlanPropertyInt64(int plan, int property, long returnPtrValue) {
+        Library.load();
+        return c_cufftGetPlanPropertyInt64(plan, property, returnPtrValue);
+    }
+
+    private static native int c_cufftGetPlanPropertyInt64(int plan, int property, long returnPtrValue);
 
     /**
      * {@code cufftResult cufftGetPlanPropertyInt64(cufftHandle plan, cufftProperty property, long long *returnPtrValue)}.
@@ -371,7 +432,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftGetProperty</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftGetProperty(int type, long value);
+    public static int ncufftGetProperty(int type, long value) {
+        Library.load();
+        return c_cufftGetProperty(type, value);
+    }
+
+    private static native int c_cufftGetProperty(int type, long value);
 
     /**
      * {@code cufftResult cufftGetProperty(libraryPropertyType type, int *value)}.
@@ -397,7 +463,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftGetSize</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftGetSize(int handle, long workSize);
+    public static int ncufftGetSize(int handle, long workSize) {
+        Library.load();
+        return c_cufftGetSize(handle, workSize);
+    }
+
+    private static native int c_cufftGetSize(int handle, long workSize);
 
     /**
      * {@code cufftResult cufftGetSize(cufftHandle handle, size_t *workSize)}.
@@ -424,7 +495,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftGetSize1d</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftGetSize1d(int handle, int nx, int type, int batch, long workSize);
+    public static int ncufftGetSize1d(int handle, int nx, int type, int batch, long workSize) {
+        Library.load();
+        return c_cufftGetSize1d(handle, nx, type, batch, workSize);
+    }
+
+    private static native int c_cufftGetSize1d(int handle, int nx, int type, int batch, long workSize);
 
     /**
      * {@code cufftResult cufftGetSize1d(cufftHandle handle, int nx, cufftType type, int batch, size_t *workSize)}.
@@ -451,7 +527,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftGetSize2d</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftGetSize2d(int handle, int nx, int ny, int type, long workSize);
+    public static int ncufftGetSize2d(int handle, int nx, int ny, int type, long workSize) {
+        Library.load();
+        return c_cufftGetSize2d(handle, nx, ny, type, workSize);
+    }
+
+    private static native int c_cufftGetSize2d(int handle, int nx, int ny, int type, long workSize);
 
     /**
      * {@code cufftResult cufftGetSize2d(cufftHandle handle, int nx, int ny, cufftType type, size_t *workSize)}.
@@ -478,7 +559,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftGetSize3d</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftGetSize3d(int handle, int nx, int ny, int nz, int type, long workSize);
+    public static int ncufftGetSize3d(int handle, int nx, int ny, int nz, int type, long workSize) {
+        Library.load();
+        return c_cufftGetSize3d(handle, nx, ny, nz, type, workSize);
+    }
+
+    private static native int c_cufftGetSize3d(int handle, int nx, int ny, int nz, int type, long workSize);
 
     /**
      * {@code cufftResult cufftGetSize3d(cufftHandle handle, int nx, int ny, int nz, cufftType type, size_t *workSize)}.
@@ -505,7 +591,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftGetSizeMany</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftGetSizeMany(int handle, int rank, long n, long inembed, int istride, int idist, long onembed, int ostride, int odist, int type, int batch, long workArea);
+    public static int ncufftGetSizeMany(int handle, int rank, long n, long inembed, int istride, int idist, long onembed, int ostride, int odist, int type, int batch, long workArea) {
+        Library.load();
+        return c_cufftGetSizeMany(handle, rank, n, inembed, istride, idist, onembed, ostride, odist, type, batch, workArea);
+    }
+
+    private static native int c_cufftGetSizeMany(int handle, int rank, long n, long inembed, int istride, int idist, long onembed, int ostride, int odist, int type, int batch, long workArea);
 
     /**
      * {@code cufftResult cufftGetSizeMany(cufftHandle handle, int rank, int *n, int *inembed, int istride, int idist, int *onembed, int ostride, int odist, cufftType type, int batch, size_t *workArea)}.
@@ -540,7 +631,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftGetSizeMany64</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftGetSizeMany64(int plan, int rank, long n, long inembed, long istride, long idist, long onembed, long ostride, long odist, int type, long batch, long workSize);
+    public static int ncufftGetSizeMany64(int plan, int rank, long n, long inembed, long istride, long idist, long onembed, long ostride, long odist, int type, long batch, long workSize) {
+        Library.load();
+        return c_cufftGetSizeMany64(plan, rank, n, inembed, istride, idist, onembed, ostride, odist, type, batch, workSize);
+    }
+
+    private static native int c_cufftGetSizeMany64(int plan, int rank, long n, long inembed, long istride, long idist, long onembed, long ostride, long odist, int type, long batch, long workSize);
 
     /**
      * {@code cufftResult cufftGetSizeMany64(cufftHandle plan, int rank, long long *n, long long *inembed, long long istride, long long idist, long long *onembed, long long ostride, long long odist, cufftType type, long long batch, size_t *workSize)}.
@@ -575,7 +671,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftGetVersion</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftGetVersion(long version);
+    public static int ncufftGetVersion(long version) {
+        Library.load();
+        return c_cufftGetVersion(version);
+    }
+
+    private static native int c_cufftGetVersion(long version);
 
     /**
      * {@code cufftResult cufftGetVersion(int *version)}.
@@ -601,7 +702,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftMakePlan1d</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftMakePlan1d(int plan, int nx, int type, int batch, long workSize);
+    public static int ncufftMakePlan1d(int plan, int nx, int type, int batch, long workSize) {
+        Library.load();
+        return c_cufftMakePlan1d(plan, nx, type, batch, workSize);
+    }
+
+    private static native int c_cufftMakePlan1d(int plan, int nx, int type, int batch, long workSize);
 
     /**
      * {@code cufftResult cufftMakePlan1d(cufftHandle plan, int nx, cufftType type, int batch, size_t *workSize)}.
@@ -628,7 +734,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftMakePlan2d</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftMakePlan2d(int plan, int nx, int ny, int type, long workSize);
+    public static int ncufftMakePlan2d(int plan, int nx, int ny, int type, long workSize) {
+        Library.load();
+        return c_cufftMakePlan2d(plan, nx, ny, type, workSize);
+    }
+
+    private static native int c_cufftMakePlan2d(int plan, int nx, int ny, int type, long workSize);
 
     /**
      * {@code cufftResult cufftMakePlan2d(cufftHandle plan, int nx, int ny, cufftType type, size_t *workSize)}.
@@ -655,7 +766,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftMakePlan3d</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftMakePlan3d(int plan, int nx, int ny, int nz, int type, long workSize);
+    public static int ncufftMakePlan3d(int plan, int nx, int ny, int nz, int type, long workSize) {
+        Library.load();
+        return c_cufftMakePlan3d(plan, nx, ny, nz, type, workSize);
+    }
+
+    private static native int c_cufftMakePlan3d(int plan, int nx, int ny, int nz, int type, long workSize);
 
     /**
      * {@code cufftResult cufftMakePlan3d(cufftHandle plan, int nx, int ny, int nz, cufftType type, size_t *workSize)}.
@@ -682,7 +798,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftMakePlanMany</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftMakePlanMany(int plan, int rank, long n, long inembed, int istride, int idist, long onembed, int ostride, int odist, int type, int batch, long workSize);
+    public static int ncufftMakePlanMany(int plan, int rank, long n, long inembed, int istride, int idist, long onembed, int ostride, int odist, int type, int batch, long workSize) {
+        Library.load();
+        return c_cufftMakePlanMany(plan, rank, n, inembed, istride, idist, onembed, ostride, odist, type, batch, workSize);
+    }
+
+    private static native int c_cufftMakePlanMany(int plan, int rank, long n, long inembed, int istride, int idist, long onembed, int ostride, int odist, int type, int batch, long workSize);
 
     /**
      * {@code cufftResult cufftMakePlanMany(cufftHandle plan, int rank, int *n, int *inembed, int istride, int idist, int *onembed, int ostride, int odist, cufftType type, int batch, size_t *workSize)}.
@@ -717,7 +838,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftMakePlanMany64</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftMakePlanMany64(int plan, int rank, long n, long inembed, long istride, long idist, long onembed, long ostride, long odist, int type, long batch, long workSize);
+    public static int ncufftMakePlanMany64(int plan, int rank, long n, long inembed, long istride, long idist, long onembed, long ostride, long odist, int type, long batch, long workSize) {
+        Library.load();
+        return c_cufftMakePlanMany64(plan, rank, n, inembed, istride, idist, onembed, ostride, odist, type, batch, workSize);
+    }
+
+    private static native int c_cufftMakePlanMany64(int plan, int rank, long n, long inembed, long istride, long idist, long onembed, long ostride, long odist, int type, long batch, long workSize);
 
     /**
      * {@code cufftResult cufftMakePlanMany64(cufftHandle plan, int rank, long long *n, long long *inembed, long long istride, long long idist, long long *onembed, long long ostride, long long odist, cufftType type, long long batch, size_t *workSize)}.
@@ -752,7 +878,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftPlan1d</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftPlan1d(long plan, int nx, int type, int batch);
+    public static int ncufftPlan1d(long plan, int nx, int type, int batch) {
+        Library.load();
+        return c_cufftPlan1d(plan, nx, type, batch);
+    }
+
+    private static native int c_cufftPlan1d(long plan, int nx, int type, int batch);
 
     /**
      * {@code cufftResult cufftPlan1d(cufftHandle *plan, int nx, cufftType type, int batch)}.
@@ -778,7 +909,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftPlan2d</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftPlan2d(long plan, int nx, int ny, int type);
+    public static int ncufftPlan2d(long plan, int nx, int ny, int type) {
+        Library.load();
+        return c_cufftPlan2d(plan, nx, ny, type);
+    }
+
+    private static native int c_cufftPlan2d(long plan, int nx, int ny, int type);
 
     /**
      * {@code cufftResult cufftPlan2d(cufftHandle *plan, int nx, int ny, cufftType type)}.
@@ -804,7 +940,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftPlan3d</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftPlan3d(long plan, int nx, int ny, int nz, int type);
+    public static int ncufftPlan3d(long plan, int nx, int ny, int nz, int type) {
+        Library.load();
+        return c_cufftPlan3d(plan, nx, ny, nz, type);
+    }
+
+    private static native int c_cufftPlan3d(long plan, int nx, int ny, int nz, int type);
 
     /**
      * {@code cufftResult cufftPlan3d(cufftHandle *plan, int nx, int ny, int nz, cufftType type)}.
@@ -830,7 +971,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftPlanMany</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftPlanMany(long plan, int rank, long n, long inembed, int istride, int idist, long onembed, int ostride, int odist, int type, int batch);
+    public static int ncufftPlanMany(long plan, int rank, long n, long inembed, int istride, int idist, long onembed, int ostride, int odist, int type, int batch) {
+        Library.load();
+        return c_cufftPlanMany(plan, rank, n, inembed, istride, idist, onembed, ostride, odist, type, batch);
+    }
+
+    private static native int c_cufftPlanMany(long plan, int rank, long n, long inembed, int istride, int idist, long onembed, int ostride, int odist, int type, int batch);
 
     /**
      * {@code cufftResult cufftPlanMany(cufftHandle *plan, int rank, int *n, int *inembed, int istride, int idist, int *onembed, int ostride, int odist, cufftType type, int batch)}.
@@ -864,7 +1010,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftResetPlanProperty</a>
      * @since cuFFT of CUDA 12.4
      */
-    public static native int ncufftResetPlanProperty(int plan, int property);
+    public static int ncufftResetPlanProperty(int plan, int property) {
+        Library.load();
+        return c_cufftResetPlanProperty(plan, property);
+    }
+
+    private static native int c_cufftResetPlanProperty(int plan, int property);
 
     /**
      * {@code cufftResult cufftResetPlanProperty(cufftHandle plan, cufftProperty property)}.
@@ -884,7 +1035,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftSetAutoAllocation</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftSetAutoAllocation(int plan, int autoAllocate);
+    public static int ncufftSetAutoAllocation(int plan, int autoAllocate) {
+        Library.load();
+        return c_cufftSetAutoAllocation(plan, autoAllocate);
+    }
+
+    private static native int c_cufftSetAutoAllocation(int plan, int autoAllocate);
 
     /**
      * {@code cufftResult cufftSetAutoAllocation(cufftHandle plan, int autoAllocate)}.
@@ -904,7 +1060,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftSetPlanPropertyInt64</a>
      * @since cuFFT of CUDA 12.4
      */
-    public static native int ncufftSetPlanPropertyInt64(int plan, int property, long inputValueInt);
+    public static int ncufftSetPlanPropertyInt64(int plan, int property, long inputValueInt) {
+        Library.load();
+        return c_cufftSetPlanPropertyInt64(plan, property, inputValueInt);
+    }
+
+    private static native int c_cufftSetPlanPropertyInt64(int plan, int property, long inputValueInt);
 
     /**
      * {@code cufftResult cufftSetPlanPropertyInt64(cufftHandle plan, cufftProperty property, long long inputValueInt)}.
@@ -924,7 +1085,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftSetStream</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftSetStream(int plan, long stream);
+    public static int ncufftSetStream(int plan, long stream) {
+        Library.load();
+        return c_cufftSetStream(plan, stream);
+    }
+
+    private static native int c_cufftSetStream(int plan, long stream);
 
     /**
      * {@code cufftResult cufftSetStream(cufftHandle plan, cudaStream_t stream)}.
@@ -944,7 +1110,12 @@ public final class CUFFT {
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftSetWorkArea</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
-    public static native int ncufftSetWorkArea(int plan, long workArea);
+    public static int ncufftSetWorkArea(int plan, long workArea) {
+        Library.load();
+        return c_cufftSetWorkArea(plan, workArea);
+    }
+
+    private static native int c_cufftSetWorkArea(int plan, long workArea);
 
     /**
      * {@code cufftResult cufftSetWorkArea(cufftHandle plan, void *workArea)}.

@@ -17,10 +17,6 @@ import org.jspecify.annotations.Nullable;
  * library or the function is missing.
  */
 public final class CURAND {
-    static {
-        Library.load();
-    }
-
     private CURAND() {}
 
     /**
@@ -29,7 +25,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandCreateGenerator</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandCreateGenerator(long generator, int rng_type);
+    public static int ncurandCreateGenerator(long generator, int rng_type) {
+        Library.load();
+        return c_curandCreateGenerator(generator, rng_type);
+    }
+
+    private static native int c_curandCreateGenerator(long generator, int rng_type);
 
     /**
      * {@code curandStatus_t curandCreateGenerator(curandGenerator_t *generator, curandRngType_t rng_type)}.
@@ -55,7 +56,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandCreateGeneratorHost</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandCreateGeneratorHost(long generator, int rng_type);
+    public static int ncurandCreateGeneratorHost(long generator, int rng_type) {
+        Library.load();
+        return c_curandCreateGeneratorHost(generator, rng_type);
+    }
+
+    private static native int c_curandCreateGeneratorHost(long generator, int rng_type);
 
     /**
      * {@code curandStatus_t curandCreateGeneratorHost(curandGenerator_t *generator, curandRngType_t rng_type)}.
@@ -83,7 +89,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandCreatePoissonDistribution</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandCreatePoissonDistribution(double lambda, long discrete_distribution);
+    public static int ncurandCreatePoissonDistribution(double lambda, long discrete_distribution) {
+        Library.load();
+        return c_curandCreatePoissonDistribution(lambda, discrete_distribution);
+    }
+
+    private static native int c_curandCreatePoissonDistribution(double lambda, long discrete_distribution);
 
     /**
      * {@code curandStatus_t curandCreatePoissonDistribution(double lambda, curandDiscreteDistribution_t *discrete_distribution)}.
@@ -109,7 +120,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandDestroyDistribution</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandDestroyDistribution(long discrete_distribution);
+    public static int ncurandDestroyDistribution(long discrete_distribution) {
+        Library.load();
+        return c_curandDestroyDistribution(discrete_distribution);
+    }
+
+    private static native int c_curandDestroyDistribution(long discrete_distribution);
 
     /**
      * {@code curandStatus_t curandDestroyDistribution(curandDiscreteDistribution_t discrete_distribution)}.
@@ -129,7 +145,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandDestroyGenerator</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandDestroyGenerator(long generator);
+    public static int ncurandDestroyGenerator(long generator) {
+        Library.load();
+        return c_curandDestroyGenerator(generator);
+    }
+
+    private static native int c_curandDestroyGenerator(long generator);
 
     /**
      * {@code curandStatus_t curandDestroyGenerator(curandGenerator_t generator)}.
@@ -150,7 +171,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerate</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGenerate(long generator, long outputPtr, long num);
+    public static int ncurandGenerate(long generator, long outputPtr, long num) {
+        Library.load();
+        return c_curandGenerate(generator, outputPtr, num);
+    }
+
+    private static native int c_curandGenerate(long generator, long outputPtr, long num);
 
     /**
      * {@code curandStatus_t curandGenerate(curandGenerator_t generator, unsigned int *outputPtr, size_t num)}.
@@ -191,7 +217,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateBinomial</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGenerateBinomial(long generator, long outputPtr, long num, int n, double p);
+    public static int ncurandGenerateBinomial(long generator, long outputPtr, long num, int n, double p) {
+        Library.load();
+        return c_curandGenerateBinomial(generator, outputPtr, num, n, p);
+    }
+
+    private static native int c_curandGenerateBinomial(long generator, long outputPtr, long num, int n, double p);
 
     /**
      * {@code curandStatus_t curandGenerateBinomial(curandGenerator_t generator, unsigned int *outputPtr, size_t num, unsigned int n, double p)}.
@@ -232,7 +263,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateBinomialMethod</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGenerateBinomialMethod(long generator, long outputPtr, long num, int n, double p, int method);
+    public static int ncurandGenerateBinomialMethod(long generator, long outputPtr, long num, int n, double p, int method) {
+        Library.load();
+        return c_curandGenerateBinomialMethod(generator, outputPtr, num, n, p, method);
+    }
+
+    private static native int c_curandGenerateBinomialMethod(long generator, long outputPtr, long num, int n, double p, int method);
 
     /**
      * {@code curandStatus_t curandGenerateBinomialMethod(curandGenerator_t generator, unsigned int *outputPtr, size_t num, unsigned int n, double p, curandMethod_t method)}.
@@ -273,7 +309,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateLogNormal</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGenerateLogNormal(long generator, long outputPtr, long n, float mean, float stddev);
+    public static int ncurandGenerateLogNormal(long generator, long outputPtr, long n, float mean, float stddev) {
+        Library.load();
+        return c_curandGenerateLogNormal(generator, outputPtr, n, mean, stddev);
+    }
+
+    private static native int c_curandGenerateLogNormal(long generator, long outputPtr, long n, float mean, float stddev);
 
     /**
      * {@code curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float *outputPtr, size_t n, float mean, float stddev)}.
@@ -314,7 +355,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateLogNormalDouble</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGenerateLogNormalDouble(long generator, long outputPtr, long n, double mean, double stddev);
+    public static int ncurandGenerateLogNormalDouble(long generator, long outputPtr, long n, double mean, double stddev) {
+        Library.load();
+        return c_curandGenerateLogNormalDouble(generator, outputPtr, n, mean, stddev);
+    }
+
+    private static native int c_curandGenerateLogNormalDouble(long generator, long outputPtr, long n, double mean, double stddev);
 
     /**
      * {@code curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double *outputPtr, size_t n, double mean, double stddev)}.
@@ -355,7 +401,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateLongLong</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGenerateLongLong(long generator, long outputPtr, long num);
+    public static int ncurandGenerateLongLong(long generator, long outputPtr, long num) {
+        Library.load();
+        return c_curandGenerateLongLong(generator, outputPtr, num);
+    }
+
+    private static native int c_curandGenerateLongLong(long generator, long outputPtr, long num);
 
     /**
      * {@code curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long *outputPtr, size_t num)}.
@@ -396,7 +447,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateNormal</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGenerateNormal(long generator, long outputPtr, long n, float mean, float stddev);
+    public static int ncurandGenerateNormal(long generator, long outputPtr, long n, float mean, float stddev) {
+        Library.load();
+        return c_curandGenerateNormal(generator, outputPtr, n, mean, stddev);
+    }
+
+    private static native int c_curandGenerateNormal(long generator, long outputPtr, long n, float mean, float stddev);
 
     /**
      * {@code curandStatus_t curandGenerateNormal(curandGenerator_t generator, float *outputPtr, size_t n, float mean, float stddev)}.
@@ -437,7 +493,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateNormalDouble</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGenerateNormalDouble(long generator, long outputPtr, long n, double mean, double stddev);
+    public static int ncurandGenerateNormalDouble(long generator, long outputPtr, long n, double mean, double stddev) {
+        Library.load();
+        return c_curandGenerateNormalDouble(generator, outputPtr, n, mean, stddev);
+    }
+
+    private static native int c_curandGenerateNormalDouble(long generator, long outputPtr, long n, double mean, double stddev);
 
     /**
      * {@code curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double *outputPtr, size_t n, double mean, double stddev)}.
@@ -478,7 +539,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGeneratePoisson</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGeneratePoisson(long generator, long outputPtr, long n, double lambda);
+    public static int ncurandGeneratePoisson(long generator, long outputPtr, long n, double lambda) {
+        Library.load();
+        return c_curandGeneratePoisson(generator, outputPtr, n, lambda);
+    }
+
+    private static native int c_curandGeneratePoisson(long generator, long outputPtr, long n, double lambda);
 
     /**
      * {@code curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned int *outputPtr, size_t n, double lambda)}.
@@ -519,7 +585,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGeneratePoissonMethod</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGeneratePoissonMethod(long generator, long outputPtr, long n, double lambda, int method);
+    public static int ncurandGeneratePoissonMethod(long generator, long outputPtr, long n, double lambda, int method) {
+        Library.load();
+        return c_curandGeneratePoissonMethod(generator, outputPtr, n, lambda, method);
+    }
+
+    private static native int c_curandGeneratePoissonMethod(long generator, long outputPtr, long n, double lambda, int method);
 
     /**
      * {@code curandStatus_t curandGeneratePoissonMethod(curandGenerator_t generator, unsigned int *outputPtr, size_t n, double lambda, curandMethod_t method)}.
@@ -560,7 +631,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateSeeds</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGenerateSeeds(long generator);
+    public static int ncurandGenerateSeeds(long generator) {
+        Library.load();
+        return c_curandGenerateSeeds(generator);
+    }
+
+    private static native int c_curandGenerateSeeds(long generator);
 
     /**
      * {@code curandStatus_t curandGenerateSeeds(curandGenerator_t generator)}.
@@ -580,7 +656,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateUniform</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGenerateUniform(long generator, long outputPtr, long num);
+    public static int ncurandGenerateUniform(long generator, long outputPtr, long num) {
+        Library.load();
+        return c_curandGenerateUniform(generator, outputPtr, num);
+    }
+
+    private static native int c_curandGenerateUniform(long generator, long outputPtr, long num);
 
     /**
      * {@code curandStatus_t curandGenerateUniform(curandGenerator_t generator, float *outputPtr, size_t num)}.
@@ -621,7 +702,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateUniformDouble</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGenerateUniformDouble(long generator, long outputPtr, long num);
+    public static int ncurandGenerateUniformDouble(long generator, long outputPtr, long num) {
+        Library.load();
+        return c_curandGenerateUniformDouble(generator, outputPtr, num);
+    }
+
+    private static native int c_curandGenerateUniformDouble(long generator, long outputPtr, long num);
 
     /**
      * {@code curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double *outputPtr, size_t num)}.
@@ -662,7 +748,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGetDirectionVectors32</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGetDirectionVectors32(long vectors, int set);
+    public static int ncurandGetDirectionVectors32(long vectors, int set) {
+        Library.load();
+        return c_curandGetDirectionVectors32(vectors, set);
+    }
+
+    private static native int c_curandGetDirectionVectors32(long vectors, int set);
 
     /**
      * {@code curandStatus_t curandGetDirectionVectors32(curandDirectionVectors32_t **vectors, curandDirectionVectorSet_t set)}.
@@ -688,7 +779,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGetDirectionVectors64</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGetDirectionVectors64(long vectors, int set);
+    public static int ncurandGetDirectionVectors64(long vectors, int set) {
+        Library.load();
+        return c_curandGetDirectionVectors64(vectors, set);
+    }
+
+    private static native int c_curandGetDirectionVectors64(long vectors, int set);
 
     /**
      * {@code curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t **vectors, curandDirectionVectorSet_t set)}.
@@ -714,7 +810,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGetProperty</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGetProperty(int type, long value);
+    public static int ncurandGetProperty(int type, long value) {
+        Library.load();
+        return c_curandGetProperty(type, value);
+    }
+
+    private static native int c_curandGetProperty(int type, long value);
 
     /**
      * {@code curandStatus_t curandGetProperty(libraryPropertyType type, int *value)}.
@@ -740,7 +841,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGetScrambleConstants32</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGetScrambleConstants32(long constants);
+    public static int ncurandGetScrambleConstants32(long constants) {
+        Library.load();
+        return c_curandGetScrambleConstants32(constants);
+    }
+
+    private static native int c_curandGetScrambleConstants32(long constants);
 
     /**
      * {@code curandStatus_t curandGetScrambleConstants32(unsigned int **constants)}.
@@ -766,7 +872,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGetScrambleConstants64</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGetScrambleConstants64(long constants);
+    public static int ncurandGetScrambleConstants64(long constants) {
+        Library.load();
+        return c_curandGetScrambleConstants64(constants);
+    }
+
+    private static native int c_curandGetScrambleConstants64(long constants);
 
     /**
      * {@code curandStatus_t curandGetScrambleConstants64(unsigned long long **constants)}.
@@ -792,7 +903,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGetVersion</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandGetVersion(long version);
+    public static int ncurandGetVersion(long version) {
+        Library.load();
+        return c_curandGetVersion(version);
+    }
+
+    private static native int c_curandGetVersion(long version);
 
     /**
      * {@code curandStatus_t curandGetVersion(int *version)}.
@@ -818,7 +934,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandSetGeneratorOffset</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandSetGeneratorOffset(long generator, long offset);
+    public static int ncurandSetGeneratorOffset(long generator, long offset) {
+        Library.load();
+        return c_curandSetGeneratorOffset(generator, offset);
+    }
+
+    private static native int c_curandSetGeneratorOffset(long generator, long offset);
 
     /**
      * {@code curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned long long offset)}.
@@ -838,7 +959,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandSetGeneratorOrdering</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandSetGeneratorOrdering(long generator, int order);
+    public static int ncurandSetGeneratorOrdering(long generator, int order) {
+        Library.load();
+        return c_curandSetGeneratorOrdering(generator, order);
+    }
+
+    private static native int c_curandSetGeneratorOrdering(long generator, int order);
 
     /**
      * {@code curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t order)}.
@@ -858,7 +984,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandSetPseudoRandomGeneratorSeed</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandSetPseudoRandomGeneratorSeed(long generator, long seed);
+    public static int ncurandSetPseudoRandomGeneratorSeed(long generator, long seed) {
+        Library.load();
+        return c_curandSetPseudoRandomGeneratorSeed(generator, seed);
+    }
+
+    private static native int c_curandSetPseudoRandomGeneratorSeed(long generator, long seed);
 
     /**
      * {@code curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator, unsigned long long seed)}.
@@ -878,7 +1009,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandSetQuasiRandomGeneratorDimensions</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandSetQuasiRandomGeneratorDimensions(long generator, int num_dimensions);
+    public static int ncurandSetQuasiRandomGeneratorDimensions(long generator, int num_dimensions) {
+        Library.load();
+        return c_curandSetQuasiRandomGeneratorDimensions(generator, num_dimensions);
+    }
+
+    private static native int c_curandSetQuasiRandomGeneratorDimensions(long generator, int num_dimensions);
 
     /**
      * {@code curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator, unsigned int num_dimensions)}.
@@ -898,7 +1034,12 @@ public final class CURAND {
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandSetStream</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
-    public static native int ncurandSetStream(long generator, long stream);
+    public static int ncurandSetStream(long generator, long stream) {
+        Library.load();
+        return c_curandSetStream(generator, stream);
+    }
+
+    private static native int c_curandSetStream(long generator, long stream);
 
     /**
      * {@code curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream)}.

@@ -17,9 +17,7 @@ import org.jspecify.annotations.Nullable;
  * library or the function is missing.
  */
 public final class NVRTC {
-    static {
-        Library.load();
-    }
+    private NVRTC() {}
 
     /**
      * {@code NVRTC_INSTALL_HEADERS_SKIP_IF_EXISTS = 0}.
@@ -45,15 +43,18 @@ public final class NVRTC {
      */
     public static final int NVRTC_INSTALL_HEADERS_NO_WAIT = 2;
 
-    private NVRTC() {}
-
     /**
      * {@code nvrtcResult nvrtcAddNameExpression(nvrtcProgram prog, const char *name_expression)}, unchecked.
      *
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcAddNameExpression</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcAddNameExpression(long prog, long name_expression);
+    public static int nnvrtcAddNameExpression(long prog, long name_expression) {
+        Library.load();
+        return c_nvrtcAddNameExpression(prog, name_expression);
+    }
+
+    private static native int c_nvrtcAddNameExpression(long prog, long name_expression);
 
     /**
      * {@code nvrtcResult nvrtcAddNameExpression(nvrtcProgram prog, const char *name_expression)}.
@@ -78,7 +79,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcCompileProgram</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcCompileProgram(long prog, int numOptions, long options);
+    public static int nnvrtcCompileProgram(long prog, int numOptions, long options) {
+        Library.load();
+        return c_nvrtcCompileProgram(prog, numOptions, options);
+    }
+
+    private static native int c_nvrtcCompileProgram(long prog, int numOptions, long options);
 
     /**
      * {@code nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *const *options)}.
@@ -108,7 +114,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcCreateProgram</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcCreateProgram(long prog, long src, long name, int numHeaders, long headers, long includeNames);
+    public static int nnvrtcCreateProgram(long prog, long src, long name, int numHeaders, long headers, long includeNames) {
+        Library.load();
+        return c_nvrtcCreateProgram(prog, src, name, numHeaders, headers, includeNames);
+    }
+
+    private static native int c_nvrtcCreateProgram(long prog, long src, long name, int numHeaders, long headers, long includeNames);
 
     /**
      * {@code nvrtcResult nvrtcCreateProgram(nvrtcProgram *prog, const char *src, const char *name, int numHeaders, const char *const *headers, const char *const *includeNames)}.
@@ -152,7 +163,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcDestroyProgram</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcDestroyProgram(long prog);
+    public static int nnvrtcDestroyProgram(long prog) {
+        Library.load();
+        return c_nvrtcDestroyProgram(prog);
+    }
+
+    private static native int c_nvrtcDestroyProgram(long prog);
 
     /**
      * {@code nvrtcResult nvrtcDestroyProgram(nvrtcProgram *prog)}.
@@ -177,7 +193,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetBundledHeadersInfo</a>
      * @since NVRTC 13.3
      */
-    public static native int nnvrtcGetBundledHeadersInfo(long info, long errorLog);
+    public static int nnvrtcGetBundledHeadersInfo(long info, long errorLog) {
+        Library.load();
+        return c_nvrtcGetBundledHeadersInfo(info, errorLog);
+    }
+
+    private static native int c_nvrtcGetBundledHeadersInfo(long info, long errorLog);
 
     /**
      * {@code nvrtcResult nvrtcGetBundledHeadersInfo(nvrtcBundledHeadersInfo *info, const char **errorLog)}.
@@ -207,7 +228,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetCUBIN</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetCUBIN(long prog, long cubin);
+    public static int nnvrtcGetCUBIN(long prog, long cubin) {
+        Library.load();
+        return c_nvrtcGetCUBIN(prog, cubin);
+    }
+
+    private static native int c_nvrtcGetCUBIN(long prog, long cubin);
 
     /**
      * {@code nvrtcResult nvrtcGetCUBIN(nvrtcProgram prog, char *cubin)}.
@@ -234,7 +260,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetCUBINSize</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetCUBINSize(long prog, long cubinSizeRet);
+    public static int nnvrtcGetCUBINSize(long prog, long cubinSizeRet) {
+        Library.load();
+        return c_nvrtcGetCUBINSize(prog, cubinSizeRet);
+    }
+
+    private static native int c_nvrtcGetCUBINSize(long prog, long cubinSizeRet);
 
     /**
      * {@code nvrtcResult nvrtcGetCUBINSize(nvrtcProgram prog, size_t *cubinSizeRet)}.
@@ -261,7 +292,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetErrorString</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native long nnvrtcGetErrorString(int result);
+    public static long nnvrtcGetErrorString(int result) {
+        Library.load();
+        return c_nvrtcGetErrorString(result);
+    }
+
+    private static native long c_nvrtcGetErrorString(int result);
 
     /**
      * {@code const char *nvrtcGetErrorString(nvrtcResult result)}.
@@ -280,7 +316,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetLTOIR</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetLTOIR(long prog, long LTOIR);
+    public static int nnvrtcGetLTOIR(long prog, long LTOIR) {
+        Library.load();
+        return c_nvrtcGetLTOIR(prog, LTOIR);
+    }
+
+    private static native int c_nvrtcGetLTOIR(long prog, long LTOIR);
 
     /**
      * {@code nvrtcResult nvrtcGetLTOIR(nvrtcProgram prog, char *LTOIR)}.
@@ -307,7 +348,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetLTOIRSize</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetLTOIRSize(long prog, long LTOIRSizeRet);
+    public static int nnvrtcGetLTOIRSize(long prog, long LTOIRSizeRet) {
+        Library.load();
+        return c_nvrtcGetLTOIRSize(prog, LTOIRSizeRet);
+    }
+
+    private static native int c_nvrtcGetLTOIRSize(long prog, long LTOIRSizeRet);
 
     /**
      * {@code nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram prog, size_t *LTOIRSizeRet)}.
@@ -334,7 +380,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetLoweredName</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetLoweredName(long prog, long name_expression, long lowered_name);
+    public static int nnvrtcGetLoweredName(long prog, long name_expression, long lowered_name) {
+        Library.load();
+        return c_nvrtcGetLoweredName(prog, name_expression, lowered_name);
+    }
+
+    private static native int c_nvrtcGetLoweredName(long prog, long name_expression, long lowered_name);
 
     /**
      * {@code nvrtcResult nvrtcGetLoweredName(nvrtcProgram prog, const char *name_expression, const char **lowered_name)}.
@@ -363,7 +414,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetNVVM</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetNVVM(long prog, long nvvm);
+    public static int nnvrtcGetNVVM(long prog, long nvvm) {
+        Library.load();
+        return c_nvrtcGetNVVM(prog, nvvm);
+    }
+
+    private static native int c_nvrtcGetNVVM(long prog, long nvvm);
 
     /**
      * {@code nvrtcResult nvrtcGetNVVM(nvrtcProgram prog, char *nvvm)}.
@@ -390,7 +446,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetNVVMSize</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetNVVMSize(long prog, long nvvmSizeRet);
+    public static int nnvrtcGetNVVMSize(long prog, long nvvmSizeRet) {
+        Library.load();
+        return c_nvrtcGetNVVMSize(prog, nvvmSizeRet);
+    }
+
+    private static native int c_nvrtcGetNVVMSize(long prog, long nvvmSizeRet);
 
     /**
      * {@code nvrtcResult nvrtcGetNVVMSize(nvrtcProgram prog, size_t *nvvmSizeRet)}.
@@ -417,7 +478,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetNumSupportedArchs</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetNumSupportedArchs(long numArchs);
+    public static int nnvrtcGetNumSupportedArchs(long numArchs) {
+        Library.load();
+        return c_nvrtcGetNumSupportedArchs(numArchs);
+    }
+
+    private static native int c_nvrtcGetNumSupportedArchs(long numArchs);
 
     /**
      * {@code nvrtcResult nvrtcGetNumSupportedArchs(int *numArchs)}.
@@ -443,7 +509,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetOptiXIR</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetOptiXIR(long prog, long optixir);
+    public static int nnvrtcGetOptiXIR(long prog, long optixir) {
+        Library.load();
+        return c_nvrtcGetOptiXIR(prog, optixir);
+    }
+
+    private static native int c_nvrtcGetOptiXIR(long prog, long optixir);
 
     /**
      * {@code nvrtcResult nvrtcGetOptiXIR(nvrtcProgram prog, char *optixir)}.
@@ -470,7 +541,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetOptiXIRSize</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetOptiXIRSize(long prog, long optixirSizeRet);
+    public static int nnvrtcGetOptiXIRSize(long prog, long optixirSizeRet) {
+        Library.load();
+        return c_nvrtcGetOptiXIRSize(prog, optixirSizeRet);
+    }
+
+    private static native int c_nvrtcGetOptiXIRSize(long prog, long optixirSizeRet);
 
     /**
      * {@code nvrtcResult nvrtcGetOptiXIRSize(nvrtcProgram prog, size_t *optixirSizeRet)}.
@@ -497,7 +573,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetPCHCreateStatus</a>
      * @since NVRTC 12.8
      */
-    public static native int nnvrtcGetPCHCreateStatus(long prog);
+    public static int nnvrtcGetPCHCreateStatus(long prog) {
+        Library.load();
+        return c_nvrtcGetPCHCreateStatus(prog);
+    }
+
+    private static native int c_nvrtcGetPCHCreateStatus(long prog);
 
     /**
      * {@code nvrtcResult nvrtcGetPCHCreateStatus(nvrtcProgram prog)}.
@@ -523,7 +604,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetPCHHeapSize</a>
      * @since NVRTC 12.8
      */
-    public static native int nnvrtcGetPCHHeapSize(long ret);
+    public static int nnvrtcGetPCHHeapSize(long ret) {
+        Library.load();
+        return c_nvrtcGetPCHHeapSize(ret);
+    }
+
+    private static native int c_nvrtcGetPCHHeapSize(long ret);
 
     /**
      * {@code nvrtcResult nvrtcGetPCHHeapSize(size_t *ret)}.
@@ -549,7 +635,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetPCHHeapSizeRequired</a>
      * @since NVRTC 12.8
      */
-    public static native int nnvrtcGetPCHHeapSizeRequired(long prog, long size);
+    public static int nnvrtcGetPCHHeapSizeRequired(long prog, long size) {
+        Library.load();
+        return c_nvrtcGetPCHHeapSizeRequired(prog, size);
+    }
+
+    private static native int c_nvrtcGetPCHHeapSizeRequired(long prog, long size);
 
     /**
      * {@code nvrtcResult nvrtcGetPCHHeapSizeRequired(nvrtcProgram prog, size_t *size)}.
@@ -576,7 +667,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetPTX</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetPTX(long prog, long ptx);
+    public static int nnvrtcGetPTX(long prog, long ptx) {
+        Library.load();
+        return c_nvrtcGetPTX(prog, ptx);
+    }
+
+    private static native int c_nvrtcGetPTX(long prog, long ptx);
 
     /**
      * {@code nvrtcResult nvrtcGetPTX(nvrtcProgram prog, char *ptx)}.
@@ -603,7 +699,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetPTXSize</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetPTXSize(long prog, long ptxSizeRet);
+    public static int nnvrtcGetPTXSize(long prog, long ptxSizeRet) {
+        Library.load();
+        return c_nvrtcGetPTXSize(prog, ptxSizeRet);
+    }
+
+    private static native int c_nvrtcGetPTXSize(long prog, long ptxSizeRet);
 
     /**
      * {@code nvrtcResult nvrtcGetPTXSize(nvrtcProgram prog, size_t *ptxSizeRet)}.
@@ -630,7 +731,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetProgramLog</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetProgramLog(long prog, long log);
+    public static int nnvrtcGetProgramLog(long prog, long log) {
+        Library.load();
+        return c_nvrtcGetProgramLog(prog, log);
+    }
+
+    private static native int c_nvrtcGetProgramLog(long prog, long log);
 
     /**
      * {@code nvrtcResult nvrtcGetProgramLog(nvrtcProgram prog, char *log)}.
@@ -657,7 +763,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetProgramLogSize</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetProgramLogSize(long prog, long logSizeRet);
+    public static int nnvrtcGetProgramLogSize(long prog, long logSizeRet) {
+        Library.load();
+        return c_nvrtcGetProgramLogSize(prog, logSizeRet);
+    }
+
+    private static native int c_nvrtcGetProgramLogSize(long prog, long logSizeRet);
 
     /**
      * {@code nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram prog, size_t *logSizeRet)}.
@@ -684,7 +795,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetSupportedArchs</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcGetSupportedArchs(long supportedArchs);
+    public static int nnvrtcGetSupportedArchs(long supportedArchs) {
+        Library.load();
+        return c_nvrtcGetSupportedArchs(supportedArchs);
+    }
+
+    private static native int c_nvrtcGetSupportedArchs(long supportedArchs);
 
     /**
      * {@code nvrtcResult nvrtcGetSupportedArchs(int *supportedArchs)}.
@@ -710,7 +826,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetTileIR</a>
      * @since NVRTC 13.2
      */
-    public static native int nnvrtcGetTileIR(long prog, long TileIR);
+    public static int nnvrtcGetTileIR(long prog, long TileIR) {
+        Library.load();
+        return c_nvrtcGetTileIR(prog, TileIR);
+    }
+
+    private static native int c_nvrtcGetTileIR(long prog, long TileIR);
 
     /**
      * {@code nvrtcResult nvrtcGetTileIR(nvrtcProgram prog, char *TileIR)}.
@@ -737,7 +858,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcGetTileIRSize</a>
      * @since NVRTC 13.2
      */
-    public static native int nnvrtcGetTileIRSize(long prog, long TileIRSizeRet);
+    public static int nnvrtcGetTileIRSize(long prog, long TileIRSizeRet) {
+        Library.load();
+        return c_nvrtcGetTileIRSize(prog, TileIRSizeRet);
+    }
+
+    private static native int c_nvrtcGetTileIRSize(long prog, long TileIRSizeRet);
 
     /**
      * {@code nvrtcResult nvrtcGetTileIRSize(nvrtcProgram prog, size_t *TileIRSizeRet)}.
@@ -764,7 +890,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcInstallBundledHeaders</a>
      * @since NVRTC 13.3
      */
-    public static native int nnvrtcInstallBundledHeaders(long installPath, int flags, long errorLog);
+    public static int nnvrtcInstallBundledHeaders(long installPath, int flags, long errorLog) {
+        Library.load();
+        return c_nvrtcInstallBundledHeaders(installPath, flags, errorLog);
+    }
+
+    private static native int c_nvrtcInstallBundledHeaders(long installPath, int flags, long errorLog);
 
     /**
      * {@code nvrtcResult nvrtcInstallBundledHeaders(const char *installPath, unsigned int flags, const char **errorLog)}.
@@ -791,7 +922,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcRemoveBundledHeaders</a>
      * @since NVRTC 13.3
      */
-    public static native int nnvrtcRemoveBundledHeaders(long installPath, long errorLog);
+    public static int nnvrtcRemoveBundledHeaders(long installPath, long errorLog) {
+        Library.load();
+        return c_nvrtcRemoveBundledHeaders(installPath, errorLog);
+    }
+
+    private static native int c_nvrtcRemoveBundledHeaders(long installPath, long errorLog);
 
     /**
      * {@code nvrtcResult nvrtcRemoveBundledHeaders(const char *installPath, const char **errorLog)}.
@@ -818,7 +954,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcSetFlowCallback</a>
      * @since NVRTC 12.8
      */
-    public static native int nnvrtcSetFlowCallback(long prog, long callback, long payload);
+    public static int nnvrtcSetFlowCallback(long prog, long callback, long payload) {
+        Library.load();
+        return c_nvrtcSetFlowCallback(prog, callback, payload);
+    }
+
+    private static native int c_nvrtcSetFlowCallback(long prog, long callback, long payload);
 
     /**
      * {@code nvrtcResult nvrtcSetFlowCallback(nvrtcProgram prog, int (*callback)(void *, void *), void *payload)}.
@@ -845,7 +986,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcSetPCHHeapSize</a>
      * @since NVRTC 12.8
      */
-    public static native int nnvrtcSetPCHHeapSize(long size);
+    public static int nnvrtcSetPCHHeapSize(long size) {
+        Library.load();
+        return c_nvrtcSetPCHHeapSize(size);
+    }
+
+    private static native int c_nvrtcSetPCHHeapSize(long size);
 
     /**
      * {@code nvrtcResult nvrtcSetPCHHeapSize(size_t size)}.
@@ -864,7 +1010,12 @@ public final class NVRTC {
      * @see <a href="https://docs.nvidia.com/cuda/nvrtc/index.html">nvrtcVersion</a>
      * @since NVRTC 12.0 or earlier
      */
-    public static native int nnvrtcVersion(long major, long minor);
+    public static int nnvrtcVersion(long major, long minor) {
+        Library.load();
+        return c_nvrtcVersion(major, minor);
+    }
+
+    private static native int c_nvrtcVersion(long major, long minor);
 
     /**
      * {@code nvrtcResult nvrtcVersion(int *major, int *minor)}.

@@ -41,9 +41,7 @@ import org.jspecify.annotations.Nullable;
  * library or the function is missing.
  */
 public final class CUDART {
-    static {
-        Library.load();
-    }
+    private CUDART() {}
 
     /**
      * {@code cudaCooperativeLaunchMultiDeviceNoPostSync = 2}.
@@ -789,15 +787,18 @@ public final class CUDART {
      */
     public static final int cudaKernelNodeAttributeNvlinkUtilCentricScheduling = 16;
 
-    private CUDART() {}
-
     /**
      * {@code cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc *desc, cudaExtent *extent, unsigned int *flags, cudaArray_t array)}, unchecked.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaArrayGetInfo</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaArrayGetInfo(long desc, long extent, long flags, long array);
+    public static int ncudaArrayGetInfo(long desc, long extent, long flags, long array) {
+        Library.load();
+        return c_cudaArrayGetInfo(desc, extent, flags, array);
+    }
+
+    private static native int c_cudaArrayGetInfo(long desc, long extent, long flags, long array);
 
     /**
      * {@code cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc *desc, cudaExtent *extent, unsigned int *flags, cudaArray_t array)}.
@@ -826,7 +827,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaArrayGetMemoryRequirements</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaArrayGetMemoryRequirements(long memoryRequirements, long array, int device);
+    public static int ncudaArrayGetMemoryRequirements(long memoryRequirements, long array, int device) {
+        Library.load();
+        return c_cudaArrayGetMemoryRequirements(memoryRequirements, array, device);
+    }
+
+    private static native int c_cudaArrayGetMemoryRequirements(long memoryRequirements, long array, int device);
 
     /**
      * {@code cudaError_t cudaArrayGetMemoryRequirements(cudaArrayMemoryRequirements *memoryRequirements, cudaArray_t array, int device)}.
@@ -854,7 +860,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaArrayGetPlane</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaArrayGetPlane(long pPlaneArray, long hArray, int planeIdx);
+    public static int ncudaArrayGetPlane(long pPlaneArray, long hArray, int planeIdx) {
+        Library.load();
+        return c_cudaArrayGetPlane(pPlaneArray, hArray, planeIdx);
+    }
+
+    private static native int c_cudaArrayGetPlane(long pPlaneArray, long hArray, int planeIdx);
 
     /**
      * {@code cudaError_t cudaArrayGetPlane(cudaArray_t *pPlaneArray, cudaArray_t hArray, unsigned int planeIdx)}.
@@ -881,7 +892,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaArrayGetSparseProperties</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaArrayGetSparseProperties(long sparseProperties, long array);
+    public static int ncudaArrayGetSparseProperties(long sparseProperties, long array) {
+        Library.load();
+        return c_cudaArrayGetSparseProperties(sparseProperties, array);
+    }
+
+    private static native int c_cudaArrayGetSparseProperties(long sparseProperties, long array);
 
     /**
      * {@code cudaError_t cudaArrayGetSparseProperties(cudaArraySparseProperties *sparseProperties, cudaArray_t array)}.
@@ -909,7 +925,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaChooseDevice</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaChooseDevice(long device, long prop);
+    public static int ncudaChooseDevice(long device, long prop) {
+        Library.load();
+        return c_cudaChooseDevice(device, prop);
+    }
+
+    private static native int c_cudaChooseDevice(long device, long prop);
 
     /**
      * {@code cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *prop)}.
@@ -937,7 +958,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaCreateChannelDesc</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native void ncudaCreateChannelDesc(int x, int y, int z, int w, int f, long result);
+    public static void ncudaCreateChannelDesc(int x, int y, int z, int w, int f, long result) {
+        Library.load();
+        c_cudaCreateChannelDesc(x, y, z, w, f, result);
+    }
+
+    private static native void c_cudaCreateChannelDesc(int x, int y, int z, int w, int f, long result);
 
     /**
      * {@code void cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind f, cudaChannelFormatDesc *result)}.
@@ -963,7 +989,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaCreateSurfaceObject</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaCreateSurfaceObject(long pSurfObject, long pResDesc);
+    public static int ncudaCreateSurfaceObject(long pSurfObject, long pResDesc) {
+        Library.load();
+        return c_cudaCreateSurfaceObject(pSurfObject, pResDesc);
+    }
+
+    private static native int c_cudaCreateSurfaceObject(long pSurfObject, long pResDesc);
 
     /**
      * {@code cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *pSurfObject, const cudaResourceDesc *pResDesc)}.
@@ -991,7 +1022,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaCreateTextureObject</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaCreateTextureObject(long pTexObject, long pResDesc, long pTexDesc, long pResViewDesc);
+    public static int ncudaCreateTextureObject(long pTexObject, long pResDesc, long pTexDesc, long pResViewDesc) {
+        Library.load();
+        return c_cudaCreateTextureObject(pTexObject, pResDesc, pTexDesc, pResViewDesc);
+    }
+
+    private static native int c_cudaCreateTextureObject(long pTexObject, long pResDesc, long pTexDesc, long pResViewDesc);
 
     /**
      * {@code cudaError_t cudaCreateTextureObject(cudaTextureObject_t *pTexObject, const cudaResourceDesc *pResDesc, const cudaTextureDesc *pTexDesc, const cudaResourceViewDesc *pResViewDesc)}.
@@ -1022,7 +1058,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaCtxResetPersistingL2Cache</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaCtxResetPersistingL2Cache();
+    public static int ncudaCtxResetPersistingL2Cache() {
+        Library.load();
+        return c_cudaCtxResetPersistingL2Cache();
+    }
+
+    private static native int c_cudaCtxResetPersistingL2Cache();
 
     /**
      * {@code cudaError_t cudaCtxResetPersistingL2Cache(void)}.
@@ -1041,7 +1082,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDestroyExternalMemory</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDestroyExternalMemory(long extMem);
+    public static int ncudaDestroyExternalMemory(long extMem) {
+        Library.load();
+        return c_cudaDestroyExternalMemory(extMem);
+    }
+
+    private static native int c_cudaDestroyExternalMemory(long extMem);
 
     /**
      * {@code cudaError_t cudaDestroyExternalMemory(cudaExternalMemory_t extMem)}.
@@ -1061,7 +1107,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDestroyExternalSemaphore</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDestroyExternalSemaphore(long extSem);
+    public static int ncudaDestroyExternalSemaphore(long extSem) {
+        Library.load();
+        return c_cudaDestroyExternalSemaphore(extSem);
+    }
+
+    private static native int c_cudaDestroyExternalSemaphore(long extSem);
 
     /**
      * {@code cudaError_t cudaDestroyExternalSemaphore(cudaExternalSemaphore_t extSem)}.
@@ -1081,7 +1132,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDestroySurfaceObject</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDestroySurfaceObject(long surfObject);
+    public static int ncudaDestroySurfaceObject(long surfObject) {
+        Library.load();
+        return c_cudaDestroySurfaceObject(surfObject);
+    }
+
+    private static native int c_cudaDestroySurfaceObject(long surfObject);
 
     /**
      * {@code cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surfObject)}.
@@ -1101,7 +1157,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDestroyTextureObject</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDestroyTextureObject(long texObject);
+    public static int ncudaDestroyTextureObject(long texObject) {
+        Library.load();
+        return c_cudaDestroyTextureObject(texObject);
+    }
+
+    private static native int c_cudaDestroyTextureObject(long texObject);
 
     /**
      * {@code cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texObject)}.
@@ -1121,7 +1182,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDevResourceGenerateDesc</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaDevResourceGenerateDesc(long phDesc, long resources, int nbResources);
+    public static int ncudaDevResourceGenerateDesc(long phDesc, long resources, int nbResources) {
+        Library.load();
+        return c_cudaDevResourceGenerateDesc(phDesc, resources, nbResources);
+    }
+
+    private static native int c_cudaDevResourceGenerateDesc(long phDesc, long resources, int nbResources);
 
     /**
      * {@code cudaError_t cudaDevResourceGenerateDesc(cudaDevResourceDesc_t *phDesc, cudaDevResource *resources, unsigned int nbResources)}.
@@ -1151,7 +1217,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDevSmResourceSplit</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaDevSmResourceSplit(long result, int nbGroups, long input, long remainder, int flags, long groupParams);
+    public static int ncudaDevSmResourceSplit(long result, int nbGroups, long input, long remainder, int flags, long groupParams) {
+        Library.load();
+        return c_cudaDevSmResourceSplit(result, nbGroups, input, remainder, flags, groupParams);
+    }
+
+    private static native int c_cudaDevSmResourceSplit(long result, int nbGroups, long input, long remainder, int flags, long groupParams);
 
     /**
      * {@code cudaError_t cudaDevSmResourceSplit(cudaDevResource *result, unsigned int nbGroups, const cudaDevResource *input, cudaDevResource *remainder, unsigned int flags, cudaDevSmResourceGroupParams *groupParams)}.
@@ -1183,7 +1254,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDevSmResourceSplitByCount</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaDevSmResourceSplitByCount(long result, long nbGroups, long input, long remaining, int flags, int minCount);
+    public static int ncudaDevSmResourceSplitByCount(long result, long nbGroups, long input, long remaining, int flags, int minCount) {
+        Library.load();
+        return c_cudaDevSmResourceSplitByCount(result, nbGroups, input, remaining, flags, minCount);
+    }
+
+    private static native int c_cudaDevSmResourceSplitByCount(long result, long nbGroups, long input, long remaining, int flags, int minCount);
 
     /**
      * {@code cudaError_t cudaDevSmResourceSplitByCount(cudaDevResource *result, unsigned int *nbGroups, const cudaDevResource *input, cudaDevResource *remaining, unsigned int flags, unsigned int minCount)}.
@@ -1215,7 +1291,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceCanAccessPeer</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceCanAccessPeer(long canAccessPeer, int device, int peerDevice);
+    public static int ncudaDeviceCanAccessPeer(long canAccessPeer, int device, int peerDevice) {
+        Library.load();
+        return c_cudaDeviceCanAccessPeer(canAccessPeer, device, peerDevice);
+    }
+
+    private static native int c_cudaDeviceCanAccessPeer(long canAccessPeer, int device, int peerDevice);
 
     /**
      * {@code cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice)}.
@@ -1241,7 +1322,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceDisablePeerAccess</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceDisablePeerAccess(int peerDevice);
+    public static int ncudaDeviceDisablePeerAccess(int peerDevice) {
+        Library.load();
+        return c_cudaDeviceDisablePeerAccess(peerDevice);
+    }
+
+    private static native int c_cudaDeviceDisablePeerAccess(int peerDevice);
 
     /**
      * {@code cudaError_t cudaDeviceDisablePeerAccess(int peerDevice)}.
@@ -1260,7 +1346,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceEnablePeerAccess</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceEnablePeerAccess(int peerDevice, int flags);
+    public static int ncudaDeviceEnablePeerAccess(int peerDevice, int flags) {
+        Library.load();
+        return c_cudaDeviceEnablePeerAccess(peerDevice, flags);
+    }
+
+    private static native int c_cudaDeviceEnablePeerAccess(int peerDevice, int flags);
 
     /**
      * {@code cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned int flags)}.
@@ -1279,7 +1370,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceFlushGPUDirectRDMAWrites</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceFlushGPUDirectRDMAWrites(int target, int scope);
+    public static int ncudaDeviceFlushGPUDirectRDMAWrites(int target, int scope) {
+        Library.load();
+        return c_cudaDeviceFlushGPUDirectRDMAWrites(target, scope);
+    }
+
+    private static native int c_cudaDeviceFlushGPUDirectRDMAWrites(int target, int scope);
 
     /**
      * {@code cudaError_t cudaDeviceFlushGPUDirectRDMAWrites(cudaFlushGPUDirectRDMAWritesTarget target, cudaFlushGPUDirectRDMAWritesScope scope)}.
@@ -1298,7 +1394,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGetAttribute(long value, int attr, int device);
+    public static int ncudaDeviceGetAttribute(long value, int attr, int device) {
+        Library.load();
+        return c_cudaDeviceGetAttribute(value, attr, device);
+    }
+
+    private static native int c_cudaDeviceGetAttribute(long value, int attr, int device);
 
     /**
      * {@code cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attr, int device)}.
@@ -1324,7 +1425,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetByPCIBusId</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGetByPCIBusId(long device, long pciBusId);
+    public static int ncudaDeviceGetByPCIBusId(long device, long pciBusId) {
+        Library.load();
+        return c_cudaDeviceGetByPCIBusId(device, pciBusId);
+    }
+
+    private static native int c_cudaDeviceGetByPCIBusId(long device, long pciBusId);
 
     /**
      * {@code cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *pciBusId)}.
@@ -1352,7 +1458,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetCacheConfig</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGetCacheConfig(long pCacheConfig);
+    public static int ncudaDeviceGetCacheConfig(long pCacheConfig) {
+        Library.load();
+        return c_cudaDeviceGetCacheConfig(pCacheConfig);
+    }
+
+    private static native int c_cudaDeviceGetCacheConfig(long pCacheConfig);
 
     /**
      * {@code cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *pCacheConfig)}.
@@ -1378,7 +1489,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetDefaultMemPool</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGetDefaultMemPool(long memPool, int device);
+    public static int ncudaDeviceGetDefaultMemPool(long memPool, int device) {
+        Library.load();
+        return c_cudaDeviceGetDefaultMemPool(memPool, device);
+    }
+
+    private static native int c_cudaDeviceGetDefaultMemPool(long memPool, int device);
 
     /**
      * {@code cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *memPool, int device)}.
@@ -1404,7 +1520,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetDevResource</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaDeviceGetDevResource(int device, long resource, int type);
+    public static int ncudaDeviceGetDevResource(int device, long resource, int type) {
+        Library.load();
+        return c_cudaDeviceGetDevResource(device, resource, type);
+    }
+
+    private static native int c_cudaDeviceGetDevResource(int device, long resource, int type);
 
     /**
      * {@code cudaError_t cudaDeviceGetDevResource(int device, cudaDevResource *resource, cudaDevResourceType type)}.
@@ -1431,7 +1552,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetExecutionCtx</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaDeviceGetExecutionCtx(long ctx, int device);
+    public static int ncudaDeviceGetExecutionCtx(long ctx, int device) {
+        Library.load();
+        return c_cudaDeviceGetExecutionCtx(ctx, device);
+    }
+
+    private static native int c_cudaDeviceGetExecutionCtx(long ctx, int device);
 
     /**
      * {@code cudaError_t cudaDeviceGetExecutionCtx(cudaExecutionContext_t *ctx, int device)}.
@@ -1457,7 +1583,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetGraphMemAttribute</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGetGraphMemAttribute(int device, int attr, long value);
+    public static int ncudaDeviceGetGraphMemAttribute(int device, int attr, long value) {
+        Library.load();
+        return c_cudaDeviceGetGraphMemAttribute(device, attr, value);
+    }
+
+    private static native int c_cudaDeviceGetGraphMemAttribute(int device, int attr, long value);
 
     /**
      * {@code cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attr, void *value)}.
@@ -1483,7 +1614,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetHostAtomicCapabilities</a>
      * @since CUDA runtime 13.0
      */
-    public static native int ncudaDeviceGetHostAtomicCapabilities(long capabilities, long operations, int count, int device);
+    public static int ncudaDeviceGetHostAtomicCapabilities(long capabilities, long operations, int count, int device) {
+        Library.load();
+        return c_cudaDeviceGetHostAtomicCapabilities(capabilities, operations, count, device);
+    }
+
+    private static native int c_cudaDeviceGetHostAtomicCapabilities(long capabilities, long operations, int count, int device);
 
     /**
      * {@code cudaError_t cudaDeviceGetHostAtomicCapabilities(unsigned int *capabilities, const cudaAtomicOperation *operations, unsigned int count, int device)}.
@@ -1514,7 +1650,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetLimit</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGetLimit(long pValue, int limit);
+    public static int ncudaDeviceGetLimit(long pValue, int limit) {
+        Library.load();
+        return c_cudaDeviceGetLimit(pValue, limit);
+    }
+
+    private static native int c_cudaDeviceGetLimit(long pValue, int limit);
 
     /**
      * {@code cudaError_t cudaDeviceGetLimit(size_t *pValue, cudaLimit limit)}.
@@ -1540,7 +1681,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetMemPool</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGetMemPool(long memPool, int device);
+    public static int ncudaDeviceGetMemPool(long memPool, int device) {
+        Library.load();
+        return c_cudaDeviceGetMemPool(memPool, device);
+    }
+
+    private static native int c_cudaDeviceGetMemPool(long memPool, int device);
 
     /**
      * {@code cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *memPool, int device)}.
@@ -1566,7 +1712,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetNvSciSyncAttributes</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGetNvSciSyncAttributes(long nvSciSyncAttrList, int device, int flags);
+    public static int ncudaDeviceGetNvSciSyncAttributes(long nvSciSyncAttrList, int device, int flags) {
+        Library.load();
+        return c_cudaDeviceGetNvSciSyncAttributes(nvSciSyncAttrList, device, flags);
+    }
+
+    private static native int c_cudaDeviceGetNvSciSyncAttributes(long nvSciSyncAttrList, int device, int flags);
 
     /**
      * {@code cudaError_t cudaDeviceGetNvSciSyncAttributes(void *nvSciSyncAttrList, int device, int flags)}.
@@ -1585,7 +1736,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetP2PAtomicCapabilities</a>
      * @since CUDA runtime 13.0
      */
-    public static native int ncudaDeviceGetP2PAtomicCapabilities(long capabilities, long operations, int count, int srcDevice, int dstDevice);
+    public static int ncudaDeviceGetP2PAtomicCapabilities(long capabilities, long operations, int count, int srcDevice, int dstDevice) {
+        Library.load();
+        return c_cudaDeviceGetP2PAtomicCapabilities(capabilities, operations, count, srcDevice, dstDevice);
+    }
+
+    private static native int c_cudaDeviceGetP2PAtomicCapabilities(long capabilities, long operations, int count, int srcDevice, int dstDevice);
 
     /**
      * {@code cudaError_t cudaDeviceGetP2PAtomicCapabilities(unsigned int *capabilities, const cudaAtomicOperation *operations, unsigned int count, int srcDevice, int dstDevice)}.
@@ -1616,7 +1772,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetP2PAttribute</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGetP2PAttribute(long value, int attr, int srcDevice, int dstDevice);
+    public static int ncudaDeviceGetP2PAttribute(long value, int attr, int srcDevice, int dstDevice) {
+        Library.load();
+        return c_cudaDeviceGetP2PAttribute(value, attr, srcDevice, dstDevice);
+    }
+
+    private static native int c_cudaDeviceGetP2PAttribute(long value, int attr, int srcDevice, int dstDevice);
 
     /**
      * {@code cudaError_t cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr attr, int srcDevice, int dstDevice)}.
@@ -1642,7 +1803,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetPCIBusId</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGetPCIBusId(long pciBusId, int len, int device);
+    public static int ncudaDeviceGetPCIBusId(long pciBusId, int len, int device) {
+        Library.load();
+        return c_cudaDeviceGetPCIBusId(pciBusId, len, device);
+    }
+
+    private static native int c_cudaDeviceGetPCIBusId(long pciBusId, int len, int device);
 
     /**
      * {@code cudaError_t cudaDeviceGetPCIBusId(char *pciBusId, int len, int device)}.
@@ -1668,7 +1834,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetSharedMemConfig</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGetSharedMemConfig(long pConfig);
+    public static int ncudaDeviceGetSharedMemConfig(long pConfig) {
+        Library.load();
+        return c_cudaDeviceGetSharedMemConfig(pConfig);
+    }
+
+    private static native int c_cudaDeviceGetSharedMemConfig(long pConfig);
 
     /**
      * {@code cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *pConfig)}.
@@ -1694,7 +1865,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetStreamPriorityRange</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGetStreamPriorityRange(long leastPriority, long greatestPriority);
+    public static int ncudaDeviceGetStreamPriorityRange(long leastPriority, long greatestPriority) {
+        Library.load();
+        return c_cudaDeviceGetStreamPriorityRange(leastPriority, greatestPriority);
+    }
+
+    private static native int c_cudaDeviceGetStreamPriorityRange(long leastPriority, long greatestPriority);
 
     /**
      * {@code cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPriority)}.
@@ -1724,7 +1900,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetTexture1DLinearMaxWidth</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGetTexture1DLinearMaxWidth(long maxWidthInElements, long fmtDesc, int device);
+    public static int ncudaDeviceGetTexture1DLinearMaxWidth(long maxWidthInElements, long fmtDesc, int device) {
+        Library.load();
+        return c_cudaDeviceGetTexture1DLinearMaxWidth(maxWidthInElements, fmtDesc, device);
+    }
+
+    private static native int c_cudaDeviceGetTexture1DLinearMaxWidth(long maxWidthInElements, long fmtDesc, int device);
 
     /**
      * {@code cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *maxWidthInElements, const cudaChannelFormatDesc *fmtDesc, int device)}.
@@ -1752,7 +1933,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGraphMemTrim</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceGraphMemTrim(int device);
+    public static int ncudaDeviceGraphMemTrim(int device) {
+        Library.load();
+        return c_cudaDeviceGraphMemTrim(device);
+    }
+
+    private static native int c_cudaDeviceGraphMemTrim(int device);
 
     /**
      * {@code cudaError_t cudaDeviceGraphMemTrim(int device)}.
@@ -1771,7 +1957,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceRegisterAsyncNotification</a>
      * @since CUDA runtime 12.4
      */
-    public static native int ncudaDeviceRegisterAsyncNotification(int device, long callbackFunc, long userData, long callback);
+    public static int ncudaDeviceRegisterAsyncNotification(int device, long callbackFunc, long userData, long callback) {
+        Library.load();
+        return c_cudaDeviceRegisterAsyncNotification(device, callbackFunc, userData, callback);
+    }
+
+    private static native int c_cudaDeviceRegisterAsyncNotification(int device, long callbackFunc, long userData, long callback);
 
     /**
      * {@code cudaError_t cudaDeviceRegisterAsyncNotification(int device, cudaAsyncCallback callbackFunc, void *userData, cudaAsyncCallbackHandle_t *callback)}.
@@ -1802,7 +1993,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceReset</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceReset();
+    public static int ncudaDeviceReset() {
+        Library.load();
+        return c_cudaDeviceReset();
+    }
+
+    private static native int c_cudaDeviceReset();
 
     /**
      * {@code cudaError_t cudaDeviceReset(void)}.
@@ -1821,7 +2017,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceSetCacheConfig</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceSetCacheConfig(int cacheConfig);
+    public static int ncudaDeviceSetCacheConfig(int cacheConfig) {
+        Library.load();
+        return c_cudaDeviceSetCacheConfig(cacheConfig);
+    }
+
+    private static native int c_cudaDeviceSetCacheConfig(int cacheConfig);
 
     /**
      * {@code cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache cacheConfig)}.
@@ -1840,7 +2041,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceSetGraphMemAttribute</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceSetGraphMemAttribute(int device, int attr, long value);
+    public static int ncudaDeviceSetGraphMemAttribute(int device, int attr, long value) {
+        Library.load();
+        return c_cudaDeviceSetGraphMemAttribute(device, attr, value);
+    }
+
+    private static native int c_cudaDeviceSetGraphMemAttribute(int device, int attr, long value);
 
     /**
      * {@code cudaError_t cudaDeviceSetGraphMemAttribute(int device, cudaGraphMemAttributeType attr, void *value)}.
@@ -1863,7 +2069,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceSetLimit</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceSetLimit(int limit, long value);
+    public static int ncudaDeviceSetLimit(int limit, long value) {
+        Library.load();
+        return c_cudaDeviceSetLimit(limit, value);
+    }
+
+    private static native int c_cudaDeviceSetLimit(int limit, long value);
 
     /**
      * {@code cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value)}.
@@ -1882,7 +2093,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceSetMemPool</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceSetMemPool(int device, long memPool);
+    public static int ncudaDeviceSetMemPool(int device, long memPool) {
+        Library.load();
+        return c_cudaDeviceSetMemPool(device, memPool);
+    }
+
+    private static native int c_cudaDeviceSetMemPool(int device, long memPool);
 
     /**
      * {@code cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t memPool)}.
@@ -1902,7 +2118,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceSetSharedMemConfig</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceSetSharedMemConfig(int config);
+    public static int ncudaDeviceSetSharedMemConfig(int config) {
+        Library.load();
+        return c_cudaDeviceSetSharedMemConfig(config);
+    }
+
+    private static native int c_cudaDeviceSetSharedMemConfig(int config);
 
     /**
      * {@code cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config)}.
@@ -1921,7 +2142,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceSynchronize</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDeviceSynchronize();
+    public static int ncudaDeviceSynchronize() {
+        Library.load();
+        return c_cudaDeviceSynchronize();
+    }
+
+    private static native int c_cudaDeviceSynchronize();
 
     /**
      * {@code cudaError_t cudaDeviceSynchronize(void)}.
@@ -1940,7 +2166,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceUnregisterAsyncNotification</a>
      * @since CUDA runtime 12.4
      */
-    public static native int ncudaDeviceUnregisterAsyncNotification(int device, long callback);
+    public static int ncudaDeviceUnregisterAsyncNotification(int device, long callback) {
+        Library.load();
+        return c_cudaDeviceUnregisterAsyncNotification(device, callback);
+    }
+
+    private static native int c_cudaDeviceUnregisterAsyncNotification(int device, long callback);
 
     /**
      * {@code cudaError_t cudaDeviceUnregisterAsyncNotification(int device, cudaAsyncCallbackHandle_t callback)}.
@@ -1964,7 +2195,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDriverGetVersion</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaDriverGetVersion(long driverVersion);
+    public static int ncudaDriverGetVersion(long driverVersion) {
+        Library.load();
+        return c_cudaDriverGetVersion(driverVersion);
+    }
+
+    private static native int c_cudaDriverGetVersion(long driverVersion);
 
     /**
      * {@code cudaError_t cudaDriverGetVersion(int *driverVersion)}.
@@ -1990,7 +2226,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaEventCreate</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaEventCreate(long event);
+    public static int ncudaEventCreate(long event) {
+        Library.load();
+        return c_cudaEventCreate(event);
+    }
+
+    private static native int c_cudaEventCreate(long event);
 
     /**
      * {@code cudaError_t cudaEventCreate(cudaEvent_t *event)}.
@@ -2016,7 +2257,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaEventCreateWithFlags</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaEventCreateWithFlags(long event, int flags);
+    public static int ncudaEventCreateWithFlags(long event, int flags) {
+        Library.load();
+        return c_cudaEventCreateWithFlags(event, flags);
+    }
+
+    private static native int c_cudaEventCreateWithFlags(long event, int flags);
 
     /**
      * {@code cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned int flags)}.
@@ -2042,7 +2288,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaEventDestroy</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaEventDestroy(long event);
+    public static int ncudaEventDestroy(long event) {
+        Library.load();
+        return c_cudaEventDestroy(event);
+    }
+
+    private static native int c_cudaEventDestroy(long event);
 
     /**
      * {@code cudaError_t cudaEventDestroy(cudaEvent_t event)}.
@@ -2062,7 +2313,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaEventElapsedTime</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaEventElapsedTime(long ms, long start, long end);
+    public static int ncudaEventElapsedTime(long ms, long start, long end) {
+        Library.load();
+        return c_cudaEventElapsedTime(ms, start, end);
+    }
+
+    private static native int c_cudaEventElapsedTime(long ms, long start, long end);
 
     /**
      * {@code cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)}.
@@ -2090,7 +2346,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaEventQuery</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaEventQuery(long event);
+    public static int ncudaEventQuery(long event) {
+        Library.load();
+        return c_cudaEventQuery(event);
+    }
+
+    private static native int c_cudaEventQuery(long event);
 
     /**
      * {@code cudaError_t cudaEventQuery(cudaEvent_t event)}.
@@ -2116,7 +2377,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaEventRecord</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaEventRecord(long event, long stream);
+    public static int ncudaEventRecord(long event, long stream) {
+        Library.load();
+        return c_cudaEventRecord(event, stream);
+    }
+
+    private static native int c_cudaEventRecord(long event, long stream);
 
     /**
      * {@code cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)}.
@@ -2136,7 +2402,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaEventRecordWithFlags</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaEventRecordWithFlags(long event, long stream, int flags);
+    public static int ncudaEventRecordWithFlags(long event, long stream, int flags) {
+        Library.load();
+        return c_cudaEventRecordWithFlags(event, stream, flags);
+    }
+
+    private static native int c_cudaEventRecordWithFlags(long event, long stream, int flags);
 
     /**
      * {@code cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned int flags)}.
@@ -2156,7 +2427,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaEventSynchronize</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaEventSynchronize(long event);
+    public static int ncudaEventSynchronize(long event) {
+        Library.load();
+        return c_cudaEventSynchronize(event);
+    }
+
+    private static native int c_cudaEventSynchronize(long event);
 
     /**
      * {@code cudaError_t cudaEventSynchronize(cudaEvent_t event)}.
@@ -2176,7 +2452,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaExecutionCtxDestroy</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaExecutionCtxDestroy(long ctx);
+    public static int ncudaExecutionCtxDestroy(long ctx) {
+        Library.load();
+        return c_cudaExecutionCtxDestroy(ctx);
+    }
+
+    private static native int c_cudaExecutionCtxDestroy(long ctx);
 
     /**
      * {@code cudaError_t cudaExecutionCtxDestroy(cudaExecutionContext_t ctx)}.
@@ -2196,7 +2477,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaExecutionCtxGetDevResource</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaExecutionCtxGetDevResource(long ctx, long resource, int type);
+    public static int ncudaExecutionCtxGetDevResource(long ctx, long resource, int type) {
+        Library.load();
+        return c_cudaExecutionCtxGetDevResource(ctx, resource, type);
+    }
+
+    private static native int c_cudaExecutionCtxGetDevResource(long ctx, long resource, int type);
 
     /**
      * {@code cudaError_t cudaExecutionCtxGetDevResource(cudaExecutionContext_t ctx, cudaDevResource *resource, cudaDevResourceType type)}.
@@ -2224,7 +2510,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaExecutionCtxGetDevice</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaExecutionCtxGetDevice(long device, long ctx);
+    public static int ncudaExecutionCtxGetDevice(long device, long ctx) {
+        Library.load();
+        return c_cudaExecutionCtxGetDevice(device, ctx);
+    }
+
+    private static native int c_cudaExecutionCtxGetDevice(long device, long ctx);
 
     /**
      * {@code cudaError_t cudaExecutionCtxGetDevice(int *device, cudaExecutionContext_t ctx)}.
@@ -2251,7 +2542,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaExecutionCtxGetId</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaExecutionCtxGetId(long ctx, long ctxId);
+    public static int ncudaExecutionCtxGetId(long ctx, long ctxId) {
+        Library.load();
+        return c_cudaExecutionCtxGetId(ctx, ctxId);
+    }
+
+    private static native int c_cudaExecutionCtxGetId(long ctx, long ctxId);
 
     /**
      * {@code cudaError_t cudaExecutionCtxGetId(cudaExecutionContext_t ctx, unsigned long long *ctxId)}.
@@ -2278,7 +2574,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaExecutionCtxRecordEvent</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaExecutionCtxRecordEvent(long ctx, long event);
+    public static int ncudaExecutionCtxRecordEvent(long ctx, long event) {
+        Library.load();
+        return c_cudaExecutionCtxRecordEvent(ctx, event);
+    }
+
+    private static native int c_cudaExecutionCtxRecordEvent(long ctx, long event);
 
     /**
      * {@code cudaError_t cudaExecutionCtxRecordEvent(cudaExecutionContext_t ctx, cudaEvent_t event)}.
@@ -2299,7 +2600,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaExecutionCtxStreamCreate</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaExecutionCtxStreamCreate(long phStream, long ctx, int flags, int priority);
+    public static int ncudaExecutionCtxStreamCreate(long phStream, long ctx, int flags, int priority) {
+        Library.load();
+        return c_cudaExecutionCtxStreamCreate(phStream, ctx, flags, priority);
+    }
+
+    private static native int c_cudaExecutionCtxStreamCreate(long phStream, long ctx, int flags, int priority);
 
     /**
      * {@code cudaError_t cudaExecutionCtxStreamCreate(cudaStream_t *phStream, cudaExecutionContext_t ctx, unsigned int flags, int priority)}.
@@ -2326,7 +2632,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaExecutionCtxSynchronize</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaExecutionCtxSynchronize(long ctx);
+    public static int ncudaExecutionCtxSynchronize(long ctx) {
+        Library.load();
+        return c_cudaExecutionCtxSynchronize(ctx);
+    }
+
+    private static native int c_cudaExecutionCtxSynchronize(long ctx);
 
     /**
      * {@code cudaError_t cudaExecutionCtxSynchronize(cudaExecutionContext_t ctx)}.
@@ -2346,7 +2657,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaExecutionCtxWaitEvent</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaExecutionCtxWaitEvent(long ctx, long event);
+    public static int ncudaExecutionCtxWaitEvent(long ctx, long event) {
+        Library.load();
+        return c_cudaExecutionCtxWaitEvent(ctx, event);
+    }
+
+    private static native int c_cudaExecutionCtxWaitEvent(long ctx, long event);
 
     /**
      * {@code cudaError_t cudaExecutionCtxWaitEvent(cudaExecutionContext_t ctx, cudaEvent_t event)}.
@@ -2367,7 +2683,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaExternalMemoryGetMappedBuffer</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaExternalMemoryGetMappedBuffer(long devPtr, long extMem, long bufferDesc);
+    public static int ncudaExternalMemoryGetMappedBuffer(long devPtr, long extMem, long bufferDesc) {
+        Library.load();
+        return c_cudaExternalMemoryGetMappedBuffer(devPtr, extMem, bufferDesc);
+    }
+
+    private static native int c_cudaExternalMemoryGetMappedBuffer(long devPtr, long extMem, long bufferDesc);
 
     /**
      * {@code cudaError_t cudaExternalMemoryGetMappedBuffer(void **devPtr, cudaExternalMemory_t extMem, const cudaExternalMemoryBufferDesc *bufferDesc)}.
@@ -2396,7 +2717,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaExternalMemoryGetMappedMipmappedArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaExternalMemoryGetMappedMipmappedArray(long mipmap, long extMem, long mipmapDesc);
+    public static int ncudaExternalMemoryGetMappedMipmappedArray(long mipmap, long extMem, long mipmapDesc) {
+        Library.load();
+        return c_cudaExternalMemoryGetMappedMipmappedArray(mipmap, extMem, mipmapDesc);
+    }
+
+    private static native int c_cudaExternalMemoryGetMappedMipmappedArray(long mipmap, long extMem, long mipmapDesc);
 
     /**
      * {@code cudaError_t cudaExternalMemoryGetMappedMipmappedArray(cudaMipmappedArray_t *mipmap, cudaExternalMemory_t extMem, const cudaExternalMemoryMipmappedArrayDesc *mipmapDesc)}.
@@ -2425,7 +2751,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFree</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaFree(long devPtr);
+    public static int ncudaFree(long devPtr) {
+        Library.load();
+        return c_cudaFree(devPtr);
+    }
+
+    private static native int c_cudaFree(long devPtr);
 
     /**
      * {@code cudaError_t cudaFree(void *devPtr)}.
@@ -2445,7 +2776,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFreeArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaFreeArray(long array);
+    public static int ncudaFreeArray(long array) {
+        Library.load();
+        return c_cudaFreeArray(array);
+    }
+
+    private static native int c_cudaFreeArray(long array);
 
     /**
      * {@code cudaError_t cudaFreeArray(cudaArray_t array)}.
@@ -2465,7 +2801,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFreeAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaFreeAsync(long devPtr, long hStream);
+    public static int ncudaFreeAsync(long devPtr, long hStream) {
+        Library.load();
+        return c_cudaFreeAsync(devPtr, hStream);
+    }
+
+    private static native int c_cudaFreeAsync(long devPtr, long hStream);
 
     /**
      * {@code cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t hStream)}.
@@ -2485,7 +2826,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFreeHost</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaFreeHost(long ptr);
+    public static int ncudaFreeHost(long ptr) {
+        Library.load();
+        return c_cudaFreeHost(ptr);
+    }
+
+    private static native int c_cudaFreeHost(long ptr);
 
     /**
      * {@code cudaError_t cudaFreeHost(void *ptr)}.
@@ -2509,7 +2855,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFreeMipmappedArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaFreeMipmappedArray(long mipmappedArray);
+    public static int ncudaFreeMipmappedArray(long mipmappedArray) {
+        Library.load();
+        return c_cudaFreeMipmappedArray(mipmappedArray);
+    }
+
+    private static native int c_cudaFreeMipmappedArray(long mipmappedArray);
 
     /**
      * {@code cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmappedArray)}.
@@ -2529,7 +2880,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFuncGetAttributes</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaFuncGetAttributes(long attr, long func);
+    public static int ncudaFuncGetAttributes(long attr, long func) {
+        Library.load();
+        return c_cudaFuncGetAttributes(attr, func);
+    }
+
+    private static native int c_cudaFuncGetAttributes(long attr, long func);
 
     /**
      * {@code cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attr, const void *func)}.
@@ -2558,7 +2914,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFuncGetName</a>
      * @since CUDA runtime 12.3
      */
-    public static native int ncudaFuncGetName(long name, long func);
+    public static int ncudaFuncGetName(long name, long func) {
+        Library.load();
+        return c_cudaFuncGetName(name, func);
+    }
+
+    private static native int c_cudaFuncGetName(long name, long func);
 
     /**
      * {@code cudaError_t cudaFuncGetName(const char **name, const void *func)}.
@@ -2586,7 +2947,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFuncGetParamCount</a>
      * @since CUDA runtime 13.2
      */
-    public static native int ncudaFuncGetParamCount(long func, long paramCount);
+    public static int ncudaFuncGetParamCount(long func, long paramCount) {
+        Library.load();
+        return c_cudaFuncGetParamCount(func, paramCount);
+    }
+
+    private static native int c_cudaFuncGetParamCount(long func, long paramCount);
 
     /**
      * {@code cudaError_t cudaFuncGetParamCount(const void *func, size_t *paramCount)}.
@@ -2614,7 +2980,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFuncGetParamInfo</a>
      * @since CUDA runtime 12.4
      */
-    public static native int ncudaFuncGetParamInfo(long func, long paramIndex, long paramOffset, long paramSize);
+    public static int ncudaFuncGetParamInfo(long func, long paramIndex, long paramOffset, long paramSize) {
+        Library.load();
+        return c_cudaFuncGetParamInfo(func, paramIndex, paramOffset, paramSize);
+    }
+
+    private static native int c_cudaFuncGetParamInfo(long func, long paramIndex, long paramOffset, long paramSize);
 
     /**
      * {@code cudaError_t cudaFuncGetParamInfo(const void *func, size_t paramIndex, size_t *paramOffset, size_t *paramSize)}.
@@ -2646,7 +3017,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFuncSetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaFuncSetAttribute(long func, int attr, int value);
+    public static int ncudaFuncSetAttribute(long func, int attr, int value) {
+        Library.load();
+        return c_cudaFuncSetAttribute(func, attr, value);
+    }
+
+    private static native int c_cudaFuncSetAttribute(long func, int attr, int value);
 
     /**
      * {@code cudaError_t cudaFuncSetAttribute(const void *func, cudaFuncAttribute attr, int value)}.
@@ -2667,7 +3043,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFuncSetCacheConfig</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaFuncSetCacheConfig(long func, int cacheConfig);
+    public static int ncudaFuncSetCacheConfig(long func, int cacheConfig) {
+        Library.load();
+        return c_cudaFuncSetCacheConfig(func, cacheConfig);
+    }
+
+    private static native int c_cudaFuncSetCacheConfig(long func, int cacheConfig);
 
     /**
      * {@code cudaError_t cudaFuncSetCacheConfig(const void *func, cudaFuncCache cacheConfig)}.
@@ -2688,7 +3069,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFuncSetSharedMemConfig</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaFuncSetSharedMemConfig(long func, int config);
+    public static int ncudaFuncSetSharedMemConfig(long func, int config) {
+        Library.load();
+        return c_cudaFuncSetSharedMemConfig(func, config);
+    }
+
+    private static native int c_cudaFuncSetSharedMemConfig(long func, int config);
 
     /**
      * {@code cudaError_t cudaFuncSetSharedMemConfig(const void *func, cudaSharedMemConfig config)}.
@@ -2709,7 +3095,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGLGetDevices</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGLGetDevices(long pCudaDeviceCount, long pCudaDevices, int cudaDeviceCount, int deviceList);
+    public static int ncudaGLGetDevices(long pCudaDeviceCount, long pCudaDevices, int cudaDeviceCount, int deviceList) {
+        Library.load();
+        return c_cudaGLGetDevices(pCudaDeviceCount, pCudaDevices, cudaDeviceCount, deviceList);
+    }
+
+    private static native int c_cudaGLGetDevices(long pCudaDeviceCount, long pCudaDevices, int cudaDeviceCount, int deviceList);
 
     /**
      * {@code cudaError_t cudaGLGetDevices(unsigned int *pCudaDeviceCount, int *pCudaDevices, unsigned int cudaDeviceCount, cudaGLDeviceList deviceList)}.
@@ -2740,7 +3131,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGLMapBufferObject</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGLMapBufferObject(long devPtr, int bufObj);
+    public static int ncudaGLMapBufferObject(long devPtr, int bufObj) {
+        Library.load();
+        return c_cudaGLMapBufferObject(devPtr, bufObj);
+    }
+
+    private static native int c_cudaGLMapBufferObject(long devPtr, int bufObj);
 
     /**
      * {@code cudaError_t cudaGLMapBufferObject(void **devPtr, unsigned int bufObj)}.
@@ -2766,7 +3162,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGLMapBufferObjectAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGLMapBufferObjectAsync(long devPtr, int bufObj, long stream);
+    public static int ncudaGLMapBufferObjectAsync(long devPtr, int bufObj, long stream) {
+        Library.load();
+        return c_cudaGLMapBufferObjectAsync(devPtr, bufObj, stream);
+    }
+
+    private static native int c_cudaGLMapBufferObjectAsync(long devPtr, int bufObj, long stream);
 
     /**
      * {@code cudaError_t cudaGLMapBufferObjectAsync(void **devPtr, unsigned int bufObj, cudaStream_t stream)}.
@@ -2792,7 +3193,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGLRegisterBufferObject</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGLRegisterBufferObject(int bufObj);
+    public static int ncudaGLRegisterBufferObject(int bufObj) {
+        Library.load();
+        return c_cudaGLRegisterBufferObject(bufObj);
+    }
+
+    private static native int c_cudaGLRegisterBufferObject(int bufObj);
 
     /**
      * {@code cudaError_t cudaGLRegisterBufferObject(unsigned int bufObj)}.
@@ -2811,7 +3217,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGLSetBufferObjectMapFlags</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGLSetBufferObjectMapFlags(int bufObj, int flags);
+    public static int ncudaGLSetBufferObjectMapFlags(int bufObj, int flags) {
+        Library.load();
+        return c_cudaGLSetBufferObjectMapFlags(bufObj, flags);
+    }
+
+    private static native int c_cudaGLSetBufferObjectMapFlags(int bufObj, int flags);
 
     /**
      * {@code cudaError_t cudaGLSetBufferObjectMapFlags(unsigned int bufObj, unsigned int flags)}.
@@ -2830,7 +3241,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGLSetGLDevice</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGLSetGLDevice(int device);
+    public static int ncudaGLSetGLDevice(int device) {
+        Library.load();
+        return c_cudaGLSetGLDevice(device);
+    }
+
+    private static native int c_cudaGLSetGLDevice(int device);
 
     /**
      * {@code cudaError_t cudaGLSetGLDevice(int device)}.
@@ -2849,7 +3265,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGLUnmapBufferObject</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGLUnmapBufferObject(int bufObj);
+    public static int ncudaGLUnmapBufferObject(int bufObj) {
+        Library.load();
+        return c_cudaGLUnmapBufferObject(bufObj);
+    }
+
+    private static native int c_cudaGLUnmapBufferObject(int bufObj);
 
     /**
      * {@code cudaError_t cudaGLUnmapBufferObject(unsigned int bufObj)}.
@@ -2868,7 +3289,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGLUnmapBufferObjectAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGLUnmapBufferObjectAsync(int bufObj, long stream);
+    public static int ncudaGLUnmapBufferObjectAsync(int bufObj, long stream) {
+        Library.load();
+        return c_cudaGLUnmapBufferObjectAsync(bufObj, stream);
+    }
+
+    private static native int c_cudaGLUnmapBufferObjectAsync(int bufObj, long stream);
 
     /**
      * {@code cudaError_t cudaGLUnmapBufferObjectAsync(unsigned int bufObj, cudaStream_t stream)}.
@@ -2887,7 +3313,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGLUnregisterBufferObject</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGLUnregisterBufferObject(int bufObj);
+    public static int ncudaGLUnregisterBufferObject(int bufObj) {
+        Library.load();
+        return c_cudaGLUnregisterBufferObject(bufObj);
+    }
+
+    private static native int c_cudaGLUnregisterBufferObject(int bufObj);
 
     /**
      * {@code cudaError_t cudaGLUnregisterBufferObject(unsigned int bufObj)}.
@@ -2906,7 +3337,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetChannelDesc</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetChannelDesc(long desc, long array);
+    public static int ncudaGetChannelDesc(long desc, long array) {
+        Library.load();
+        return c_cudaGetChannelDesc(desc, array);
+    }
+
+    private static native int c_cudaGetChannelDesc(long desc, long array);
 
     /**
      * {@code cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc *desc, cudaArray_const_t array)}.
@@ -2934,7 +3370,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetDevice</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetDevice(long device);
+    public static int ncudaGetDevice(long device) {
+        Library.load();
+        return c_cudaGetDevice(device);
+    }
+
+    private static native int c_cudaGetDevice(long device);
 
     /**
      * {@code cudaError_t cudaGetDevice(int *device)}.
@@ -2960,7 +3401,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetDeviceCount</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetDeviceCount(long count);
+    public static int ncudaGetDeviceCount(long count) {
+        Library.load();
+        return c_cudaGetDeviceCount(count);
+    }
+
+    private static native int c_cudaGetDeviceCount(long count);
 
     /**
      * {@code cudaError_t cudaGetDeviceCount(int *count)}.
@@ -2986,7 +3432,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetDeviceFlags</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetDeviceFlags(long flags);
+    public static int ncudaGetDeviceFlags(long flags) {
+        Library.load();
+        return c_cudaGetDeviceFlags(flags);
+    }
+
+    private static native int c_cudaGetDeviceFlags(long flags);
 
     /**
      * {@code cudaError_t cudaGetDeviceFlags(unsigned int *flags)}.
@@ -3012,7 +3463,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetDeviceProperties</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetDeviceProperties(long prop, int device);
+    public static int ncudaGetDeviceProperties(long prop, int device) {
+        Library.load();
+        return c_cudaGetDeviceProperties(prop, device);
+    }
+
+    private static native int c_cudaGetDeviceProperties(long prop, int device);
 
     /**
      * {@code cudaError_t cudaGetDeviceProperties(cudaDeviceProp *prop, int device)}.
@@ -3039,7 +3495,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetDriverEntryPoint</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetDriverEntryPoint(long symbol, long funcPtr, long flags, long driverStatus);
+    public static int ncudaGetDriverEntryPoint(long symbol, long funcPtr, long flags, long driverStatus) {
+        Library.load();
+        return c_cudaGetDriverEntryPoint(symbol, funcPtr, flags, driverStatus);
+    }
+
+    private static native int c_cudaGetDriverEntryPoint(long symbol, long funcPtr, long flags, long driverStatus);
 
     /**
      * {@code cudaError_t cudaGetDriverEntryPoint(const char *symbol, void **funcPtr, unsigned long long flags, cudaDriverEntryPointQueryResult *driverStatus)}.
@@ -3071,7 +3532,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetDriverEntryPointByVersion</a>
      * @since CUDA runtime 12.5
      */
-    public static native int ncudaGetDriverEntryPointByVersion(long symbol, long funcPtr, int cudaVersion, long flags, long driverStatus);
+    public static int ncudaGetDriverEntryPointByVersion(long symbol, long funcPtr, int cudaVersion, long flags, long driverStatus) {
+        Library.load();
+        return c_cudaGetDriverEntryPointByVersion(symbol, funcPtr, cudaVersion, flags, driverStatus);
+    }
+
+    private static native int c_cudaGetDriverEntryPointByVersion(long symbol, long funcPtr, int cudaVersion, long flags, long driverStatus);
 
     /**
      * {@code cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr, unsigned int cudaVersion, unsigned long long flags, cudaDriverEntryPointQueryResult *driverStatus)}.
@@ -3103,7 +3569,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetErrorName</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native long ncudaGetErrorName(int error);
+    public static long ncudaGetErrorName(int error) {
+        Library.load();
+        return c_cudaGetErrorName(error);
+    }
+
+    private static native long c_cudaGetErrorName(int error);
 
     /**
      * {@code const char *cudaGetErrorName(cudaError_t error)}.
@@ -3122,7 +3593,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetErrorString</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native long ncudaGetErrorString(int error);
+    public static long ncudaGetErrorString(int error) {
+        Library.load();
+        return c_cudaGetErrorString(error);
+    }
+
+    private static native long c_cudaGetErrorString(int error);
 
     /**
      * {@code const char *cudaGetErrorString(cudaError_t error)}.
@@ -3141,7 +3617,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetExportTable</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetExportTable(long ppExportTable, long pExportTableId);
+    public static int ncudaGetExportTable(long ppExportTable, long pExportTableId) {
+        Library.load();
+        return c_cudaGetExportTable(ppExportTable, pExportTableId);
+    }
+
+    private static native int c_cudaGetExportTable(long ppExportTable, long pExportTableId);
 
     /**
      * {@code cudaError_t cudaGetExportTable(const void **ppExportTable, const cudaUUID_t *pExportTableId)}.
@@ -3169,7 +3650,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetFuncBySymbol</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetFuncBySymbol(long functionPtr, long symbolPtr);
+    public static int ncudaGetFuncBySymbol(long functionPtr, long symbolPtr) {
+        Library.load();
+        return c_cudaGetFuncBySymbol(functionPtr, symbolPtr);
+    }
+
+    private static native int c_cudaGetFuncBySymbol(long functionPtr, long symbolPtr);
 
     /**
      * {@code cudaError_t cudaGetFuncBySymbol(cudaFunction_t *functionPtr, const void *symbolPtr)}.
@@ -3195,7 +3681,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetKernel</a>
      * @since CUDA runtime 12.1
      */
-    public static native int ncudaGetKernel(long kernelPtr, long entryFuncAddr);
+    public static int ncudaGetKernel(long kernelPtr, long entryFuncAddr) {
+        Library.load();
+        return c_cudaGetKernel(kernelPtr, entryFuncAddr);
+    }
+
+    private static native int c_cudaGetKernel(long kernelPtr, long entryFuncAddr);
 
     /**
      * {@code cudaError_t cudaGetKernel(cudaKernel_t *kernelPtr, const void *entryFuncAddr)}.
@@ -3221,7 +3712,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetLastError</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetLastError();
+    public static int ncudaGetLastError() {
+        Library.load();
+        return c_cudaGetLastError();
+    }
+
+    private static native int c_cudaGetLastError();
 
     /**
      * {@code cudaError_t cudaGetLastError(void)}.
@@ -3240,7 +3736,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetMipmappedArrayLevel</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetMipmappedArrayLevel(long levelArray, long mipmappedArray, int level);
+    public static int ncudaGetMipmappedArrayLevel(long levelArray, long mipmappedArray, int level) {
+        Library.load();
+        return c_cudaGetMipmappedArrayLevel(levelArray, mipmappedArray, level);
+    }
+
+    private static native int c_cudaGetMipmappedArrayLevel(long levelArray, long mipmappedArray, int level);
 
     /**
      * {@code cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t *levelArray, cudaMipmappedArray_const_t mipmappedArray, unsigned int level)}.
@@ -3267,7 +3768,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetSurfaceObjectResourceDesc</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetSurfaceObjectResourceDesc(long pResDesc, long surfObject);
+    public static int ncudaGetSurfaceObjectResourceDesc(long pResDesc, long surfObject) {
+        Library.load();
+        return c_cudaGetSurfaceObjectResourceDesc(pResDesc, surfObject);
+    }
+
+    private static native int c_cudaGetSurfaceObjectResourceDesc(long pResDesc, long surfObject);
 
     /**
      * {@code cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc *pResDesc, cudaSurfaceObject_t surfObject)}.
@@ -3295,7 +3801,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetSymbolAddress</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetSymbolAddress(long devPtr, long symbol);
+    public static int ncudaGetSymbolAddress(long devPtr, long symbol) {
+        Library.load();
+        return c_cudaGetSymbolAddress(devPtr, symbol);
+    }
+
+    private static native int c_cudaGetSymbolAddress(long devPtr, long symbol);
 
     /**
      * {@code cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol)}.
@@ -3321,7 +3832,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetSymbolSize</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetSymbolSize(long size, long symbol);
+    public static int ncudaGetSymbolSize(long size, long symbol) {
+        Library.load();
+        return c_cudaGetSymbolSize(size, symbol);
+    }
+
+    private static native int c_cudaGetSymbolSize(long size, long symbol);
 
     /**
      * {@code cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol)}.
@@ -3347,7 +3863,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetTextureObjectResourceDesc</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetTextureObjectResourceDesc(long pResDesc, long texObject);
+    public static int ncudaGetTextureObjectResourceDesc(long pResDesc, long texObject) {
+        Library.load();
+        return c_cudaGetTextureObjectResourceDesc(pResDesc, texObject);
+    }
+
+    private static native int c_cudaGetTextureObjectResourceDesc(long pResDesc, long texObject);
 
     /**
      * {@code cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc *pResDesc, cudaTextureObject_t texObject)}.
@@ -3375,7 +3896,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetTextureObjectResourceViewDesc</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetTextureObjectResourceViewDesc(long pResViewDesc, long texObject);
+    public static int ncudaGetTextureObjectResourceViewDesc(long pResViewDesc, long texObject) {
+        Library.load();
+        return c_cudaGetTextureObjectResourceViewDesc(pResViewDesc, texObject);
+    }
+
+    private static native int c_cudaGetTextureObjectResourceViewDesc(long pResViewDesc, long texObject);
 
     /**
      * {@code cudaError_t cudaGetTextureObjectResourceViewDesc(cudaResourceViewDesc *pResViewDesc, cudaTextureObject_t texObject)}.
@@ -3403,7 +3929,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetTextureObjectTextureDesc</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGetTextureObjectTextureDesc(long pTexDesc, long texObject);
+    public static int ncudaGetTextureObjectTextureDesc(long pTexDesc, long texObject) {
+        Library.load();
+        return c_cudaGetTextureObjectTextureDesc(pTexDesc, texObject);
+    }
+
+    private static native int c_cudaGetTextureObjectTextureDesc(long pTexDesc, long texObject);
 
     /**
      * {@code cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc *pTexDesc, cudaTextureObject_t texObject)}.
@@ -3431,7 +3962,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddChildGraphNode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddChildGraphNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long childGraph);
+    public static int ncudaGraphAddChildGraphNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long childGraph) {
+        Library.load();
+        return c_cudaGraphAddChildGraphNode(pGraphNode, graph, pDependencies, numDependencies, childGraph);
+    }
+
+    private static native int c_cudaGraphAddChildGraphNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long childGraph);
 
     /**
      * {@code cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaGraph_t childGraph)}.
@@ -3462,7 +3998,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddDependencies</a>
      * @since CUDA runtime 12.3
      */
-    public static native int ncudaGraphAddDependencies(long graph, long from, long to, long edgeData, long numDependencies);
+    public static int ncudaGraphAddDependencies(long graph, long from, long to, long edgeData, long numDependencies) {
+        Library.load();
+        return c_cudaGraphAddDependencies(graph, from, to, edgeData, numDependencies);
+    }
+
+    private static native int c_cudaGraphAddDependencies(long graph, long from, long to, long edgeData, long numDependencies);
 
     /**
      * {@code cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to, const cudaGraphEdgeData *edgeData, size_t numDependencies)}.
@@ -3505,7 +4046,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddEmptyNode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddEmptyNode(long pGraphNode, long graph, long pDependencies, long numDependencies);
+    public static int ncudaGraphAddEmptyNode(long pGraphNode, long graph, long pDependencies, long numDependencies) {
+        Library.load();
+        return c_cudaGraphAddEmptyNode(pGraphNode, graph, pDependencies, numDependencies);
+    }
+
+    private static native int c_cudaGraphAddEmptyNode(long pGraphNode, long graph, long pDependencies, long numDependencies);
 
     /**
      * {@code cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies)}.
@@ -3535,7 +4081,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddEventRecordNode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddEventRecordNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long event);
+    public static int ncudaGraphAddEventRecordNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long event) {
+        Library.load();
+        return c_cudaGraphAddEventRecordNode(pGraphNode, graph, pDependencies, numDependencies, event);
+    }
+
+    private static native int c_cudaGraphAddEventRecordNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long event);
 
     /**
      * {@code cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaEvent_t event)}.
@@ -3566,7 +4117,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddEventWaitNode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddEventWaitNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long event);
+    public static int ncudaGraphAddEventWaitNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long event) {
+        Library.load();
+        return c_cudaGraphAddEventWaitNode(pGraphNode, graph, pDependencies, numDependencies, event);
+    }
+
+    private static native int c_cudaGraphAddEventWaitNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long event);
 
     /**
      * {@code cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaEvent_t event)}.
@@ -3597,7 +4153,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddExternalSemaphoresSignalNode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddExternalSemaphoresSignalNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long nodeParams);
+    public static int ncudaGraphAddExternalSemaphoresSignalNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long nodeParams) {
+        Library.load();
+        return c_cudaGraphAddExternalSemaphoresSignalNode(pGraphNode, graph, pDependencies, numDependencies, nodeParams);
+    }
+
+    private static native int c_cudaGraphAddExternalSemaphoresSignalNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long nodeParams);
 
     /**
      * {@code cudaError_t cudaGraphAddExternalSemaphoresSignalNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaExternalSemaphoreSignalNodeParams *nodeParams)}.
@@ -3629,7 +4190,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddExternalSemaphoresWaitNode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddExternalSemaphoresWaitNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long nodeParams);
+    public static int ncudaGraphAddExternalSemaphoresWaitNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long nodeParams) {
+        Library.load();
+        return c_cudaGraphAddExternalSemaphoresWaitNode(pGraphNode, graph, pDependencies, numDependencies, nodeParams);
+    }
+
+    private static native int c_cudaGraphAddExternalSemaphoresWaitNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long nodeParams);
 
     /**
      * {@code cudaError_t cudaGraphAddExternalSemaphoresWaitNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaExternalSemaphoreWaitNodeParams *nodeParams)}.
@@ -3661,7 +4227,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddHostNode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddHostNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long pNodeParams);
+    public static int ncudaGraphAddHostNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphAddHostNode(pGraphNode, graph, pDependencies, numDependencies, pNodeParams);
+    }
+
+    private static native int c_cudaGraphAddHostNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphAddHostNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaHostNodeParams *pNodeParams)}.
@@ -3694,7 +4265,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddKernelNode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddKernelNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long pNodeParams);
+    public static int ncudaGraphAddKernelNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphAddKernelNode(pGraphNode, graph, pDependencies, numDependencies, pNodeParams);
+    }
+
+    private static native int c_cudaGraphAddKernelNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaKernelNodeParams *pNodeParams)}.
@@ -3726,7 +4302,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddMemAllocNode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddMemAllocNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long nodeParams);
+    public static int ncudaGraphAddMemAllocNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long nodeParams) {
+        Library.load();
+        return c_cudaGraphAddMemAllocNode(pGraphNode, graph, pDependencies, numDependencies, nodeParams);
+    }
+
+    private static native int c_cudaGraphAddMemAllocNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long nodeParams);
 
     /**
      * {@code cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, cudaMemAllocNodeParams *nodeParams)}.
@@ -3758,7 +4339,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddMemFreeNode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddMemFreeNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long dptr);
+    public static int ncudaGraphAddMemFreeNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long dptr) {
+        Library.load();
+        return c_cudaGraphAddMemFreeNode(pGraphNode, graph, pDependencies, numDependencies, dptr);
+    }
+
+    private static native int c_cudaGraphAddMemFreeNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long dptr);
 
     /**
      * {@code cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, void *dptr)}.
@@ -3789,7 +4375,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddMemcpyNode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddMemcpyNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long pCopyParams);
+    public static int ncudaGraphAddMemcpyNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long pCopyParams) {
+        Library.load();
+        return c_cudaGraphAddMemcpyNode(pGraphNode, graph, pDependencies, numDependencies, pCopyParams);
+    }
+
+    private static native int c_cudaGraphAddMemcpyNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long pCopyParams);
 
     /**
      * {@code cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaMemcpy3DParms *pCopyParams)}.
@@ -3823,7 +4414,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddMemcpyNode1D</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddMemcpyNode1D(long pGraphNode, long graph, long pDependencies, long numDependencies, long dst, long src, long count, int kind);
+    public static int ncudaGraphAddMemcpyNode1D(long pGraphNode, long graph, long pDependencies, long numDependencies, long dst, long src, long count, int kind) {
+        Library.load();
+        return c_cudaGraphAddMemcpyNode1D(pGraphNode, graph, pDependencies, numDependencies, dst, src, count, kind);
+    }
+
+    private static native int c_cudaGraphAddMemcpyNode1D(long pGraphNode, long graph, long pDependencies, long numDependencies, long dst, long src, long count, int kind);
 
     /**
      * {@code cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, void *dst, const void *src, size_t count, cudaMemcpyKind kind)}.
@@ -3858,7 +4454,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddMemcpyNodeFromSymbol</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddMemcpyNodeFromSymbol(long pGraphNode, long graph, long pDependencies, long numDependencies, long dst, long symbol, long count, long offset, int kind);
+    public static int ncudaGraphAddMemcpyNodeFromSymbol(long pGraphNode, long graph, long pDependencies, long numDependencies, long dst, long symbol, long count, long offset, int kind) {
+        Library.load();
+        return c_cudaGraphAddMemcpyNodeFromSymbol(pGraphNode, graph, pDependencies, numDependencies, dst, symbol, count, offset, kind);
+    }
+
+    private static native int c_cudaGraphAddMemcpyNodeFromSymbol(long pGraphNode, long graph, long pDependencies, long numDependencies, long dst, long symbol, long count, long offset, int kind);
 
     /**
      * {@code cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind)}.
@@ -3891,7 +4492,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddMemcpyNodeToSymbol</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddMemcpyNodeToSymbol(long pGraphNode, long graph, long pDependencies, long numDependencies, long symbol, long src, long count, long offset, int kind);
+    public static int ncudaGraphAddMemcpyNodeToSymbol(long pGraphNode, long graph, long pDependencies, long numDependencies, long symbol, long src, long count, long offset, int kind) {
+        Library.load();
+        return c_cudaGraphAddMemcpyNodeToSymbol(pGraphNode, graph, pDependencies, numDependencies, symbol, src, count, offset, kind);
+    }
+
+    private static native int c_cudaGraphAddMemcpyNodeToSymbol(long pGraphNode, long graph, long pDependencies, long numDependencies, long symbol, long src, long count, long offset, int kind);
 
     /**
      * {@code cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind)}.
@@ -3924,7 +4530,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddMemsetNode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphAddMemsetNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long pMemsetParams);
+    public static int ncudaGraphAddMemsetNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long pMemsetParams) {
+        Library.load();
+        return c_cudaGraphAddMemsetNode(pGraphNode, graph, pDependencies, numDependencies, pMemsetParams);
+    }
+
+    private static native int c_cudaGraphAddMemsetNode(long pGraphNode, long graph, long pDependencies, long numDependencies, long pMemsetParams);
 
     /**
      * {@code cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, size_t numDependencies, const cudaMemsetParams *pMemsetParams)}.
@@ -3956,7 +4567,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddNode</a>
      * @since CUDA runtime 12.3
      */
-    public static native int ncudaGraphAddNode(long pGraphNode, long graph, long pDependencies, long dependencyData, long numDependencies, long nodeParams);
+    public static int ncudaGraphAddNode(long pGraphNode, long graph, long pDependencies, long dependencyData, long numDependencies, long nodeParams) {
+        Library.load();
+        return c_cudaGraphAddNode(pGraphNode, graph, pDependencies, dependencyData, numDependencies, nodeParams);
+    }
+
+    private static native int c_cudaGraphAddNode(long pGraphNode, long graph, long pDependencies, long dependencyData, long numDependencies, long nodeParams);
 
     /**
      * {@code cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)}.
@@ -4001,7 +4617,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphChildGraphNodeGetGraph</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphChildGraphNodeGetGraph(long node, long pGraph);
+    public static int ncudaGraphChildGraphNodeGetGraph(long node, long pGraph) {
+        Library.load();
+        return c_cudaGraphChildGraphNodeGetGraph(node, pGraph);
+    }
+
+    private static native int c_cudaGraphChildGraphNodeGetGraph(long node, long pGraph);
 
     /**
      * {@code cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t *pGraph)}.
@@ -4028,7 +4649,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphClone</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphClone(long pGraphClone, long originalGraph);
+    public static int ncudaGraphClone(long pGraphClone, long originalGraph) {
+        Library.load();
+        return c_cudaGraphClone(pGraphClone, originalGraph);
+    }
+
+    private static native int c_cudaGraphClone(long pGraphClone, long originalGraph);
 
     /**
      * {@code cudaError_t cudaGraphClone(cudaGraph_t *pGraphClone, cudaGraph_t originalGraph)}.
@@ -4055,7 +4681,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphConditionalHandleCreate</a>
      * @since CUDA runtime 12.3
      */
-    public static native int ncudaGraphConditionalHandleCreate(long pHandle_out, long graph, int defaultLaunchValue, int flags);
+    public static int ncudaGraphConditionalHandleCreate(long pHandle_out, long graph, int defaultLaunchValue, int flags) {
+        Library.load();
+        return c_cudaGraphConditionalHandleCreate(pHandle_out, graph, defaultLaunchValue, flags);
+    }
+
+    private static native int c_cudaGraphConditionalHandleCreate(long pHandle_out, long graph, int defaultLaunchValue, int flags);
 
     /**
      * {@code cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle *pHandle_out, cudaGraph_t graph, unsigned int defaultLaunchValue, unsigned int flags)}.
@@ -4082,7 +4713,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphConditionalHandleCreate_v2</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaGraphConditionalHandleCreate_v2(long pHandle_out, long graph, long ctx, int defaultLaunchValue, int flags);
+    public static int ncudaGraphConditionalHandleCreate_v2(long pHandle_out, long graph, long ctx, int defaultLaunchValue, int flags) {
+        Library.load();
+        return c_cudaGraphConditionalHandleCreate_v2(pHandle_out, graph, ctx, defaultLaunchValue, flags);
+    }
+
+    private static native int c_cudaGraphConditionalHandleCreate_v2(long pHandle_out, long graph, long ctx, int defaultLaunchValue, int flags);
 
     /**
      * {@code cudaError_t cudaGraphConditionalHandleCreate_v2(cudaGraphConditionalHandle *pHandle_out, cudaGraph_t graph, cudaExecutionContext_t ctx, unsigned int defaultLaunchValue, unsigned int flags)}.
@@ -4109,7 +4745,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphCreate</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphCreate(long pGraph, int flags);
+    public static int ncudaGraphCreate(long pGraph, int flags) {
+        Library.load();
+        return c_cudaGraphCreate(pGraph, flags);
+    }
+
+    private static native int c_cudaGraphCreate(long pGraph, int flags);
 
     /**
      * {@code cudaError_t cudaGraphCreate(cudaGraph_t *pGraph, unsigned int flags)}.
@@ -4135,7 +4776,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphDebugDotPrint</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphDebugDotPrint(long graph, long path, int flags);
+    public static int ncudaGraphDebugDotPrint(long graph, long path, int flags) {
+        Library.load();
+        return c_cudaGraphDebugDotPrint(graph, path, flags);
+    }
+
+    private static native int c_cudaGraphDebugDotPrint(long graph, long path, int flags);
 
     /**
      * {@code cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char *path, unsigned int flags)}.
@@ -4160,7 +4806,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphDestroy</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphDestroy(long graph);
+    public static int ncudaGraphDestroy(long graph) {
+        Library.load();
+        return c_cudaGraphDestroy(graph);
+    }
+
+    private static native int c_cudaGraphDestroy(long graph);
 
     /**
      * {@code cudaError_t cudaGraphDestroy(cudaGraph_t graph)}.
@@ -4180,7 +4831,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphDestroyNode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphDestroyNode(long node);
+    public static int ncudaGraphDestroyNode(long node) {
+        Library.load();
+        return c_cudaGraphDestroyNode(node);
+    }
+
+    private static native int c_cudaGraphDestroyNode(long node);
 
     /**
      * {@code cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node)}.
@@ -4200,7 +4856,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphEventRecordNodeGetEvent</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphEventRecordNodeGetEvent(long node, long event_out);
+    public static int ncudaGraphEventRecordNodeGetEvent(long node, long event_out) {
+        Library.load();
+        return c_cudaGraphEventRecordNodeGetEvent(node, event_out);
+    }
+
+    private static native int c_cudaGraphEventRecordNodeGetEvent(long node, long event_out);
 
     /**
      * {@code cudaError_t cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event_out)}.
@@ -4227,7 +4888,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphEventRecordNodeSetEvent</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphEventRecordNodeSetEvent(long node, long event);
+    public static int ncudaGraphEventRecordNodeSetEvent(long node, long event) {
+        Library.load();
+        return c_cudaGraphEventRecordNodeSetEvent(node, event);
+    }
+
+    private static native int c_cudaGraphEventRecordNodeSetEvent(long node, long event);
 
     /**
      * {@code cudaError_t cudaGraphEventRecordNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event)}.
@@ -4248,7 +4914,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphEventWaitNodeGetEvent</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphEventWaitNodeGetEvent(long node, long event_out);
+    public static int ncudaGraphEventWaitNodeGetEvent(long node, long event_out) {
+        Library.load();
+        return c_cudaGraphEventWaitNodeGetEvent(node, event_out);
+    }
+
+    private static native int c_cudaGraphEventWaitNodeGetEvent(long node, long event_out);
 
     /**
      * {@code cudaError_t cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event_out)}.
@@ -4275,7 +4946,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphEventWaitNodeSetEvent</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphEventWaitNodeSetEvent(long node, long event);
+    public static int ncudaGraphEventWaitNodeSetEvent(long node, long event) {
+        Library.load();
+        return c_cudaGraphEventWaitNodeSetEvent(node, event);
+    }
+
+    private static native int c_cudaGraphEventWaitNodeSetEvent(long node, long event);
 
     /**
      * {@code cudaError_t cudaGraphEventWaitNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event)}.
@@ -4296,7 +4972,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecChildGraphNodeSetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecChildGraphNodeSetParams(long hGraphExec, long node, long childGraph);
+    public static int ncudaGraphExecChildGraphNodeSetParams(long hGraphExec, long node, long childGraph) {
+        Library.load();
+        return c_cudaGraphExecChildGraphNodeSetParams(hGraphExec, node, childGraph);
+    }
+
+    private static native int c_cudaGraphExecChildGraphNodeSetParams(long hGraphExec, long node, long childGraph);
 
     /**
      * {@code cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, cudaGraph_t childGraph)}.
@@ -4318,7 +4999,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecDestroy</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecDestroy(long graphExec);
+    public static int ncudaGraphExecDestroy(long graphExec) {
+        Library.load();
+        return c_cudaGraphExecDestroy(graphExec);
+    }
+
+    private static native int c_cudaGraphExecDestroy(long graphExec);
 
     /**
      * {@code cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec)}.
@@ -4338,7 +5024,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecEventRecordNodeSetEvent</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecEventRecordNodeSetEvent(long hGraphExec, long hNode, long event);
+    public static int ncudaGraphExecEventRecordNodeSetEvent(long hGraphExec, long hNode, long event) {
+        Library.load();
+        return c_cudaGraphExecEventRecordNodeSetEvent(hGraphExec, hNode, event);
+    }
+
+    private static native int c_cudaGraphExecEventRecordNodeSetEvent(long hGraphExec, long hNode, long event);
 
     /**
      * {@code cudaError_t cudaGraphExecEventRecordNodeSetEvent(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, cudaEvent_t event)}.
@@ -4360,7 +5051,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecEventWaitNodeSetEvent</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecEventWaitNodeSetEvent(long hGraphExec, long hNode, long event);
+    public static int ncudaGraphExecEventWaitNodeSetEvent(long hGraphExec, long hNode, long event) {
+        Library.load();
+        return c_cudaGraphExecEventWaitNodeSetEvent(hGraphExec, hNode, event);
+    }
+
+    private static native int c_cudaGraphExecEventWaitNodeSetEvent(long hGraphExec, long hNode, long event);
 
     /**
      * {@code cudaError_t cudaGraphExecEventWaitNodeSetEvent(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, cudaEvent_t event)}.
@@ -4382,7 +5078,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecExternalSemaphoresSignalNodeSetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecExternalSemaphoresSignalNodeSetParams(long hGraphExec, long hNode, long nodeParams);
+    public static int ncudaGraphExecExternalSemaphoresSignalNodeSetParams(long hGraphExec, long hNode, long nodeParams) {
+        Library.load();
+        return c_cudaGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec, hNode, nodeParams);
+    }
+
+    private static native int c_cudaGraphExecExternalSemaphoresSignalNodeSetParams(long hGraphExec, long hNode, long nodeParams);
 
     /**
      * {@code cudaError_t cudaGraphExecExternalSemaphoresSignalNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, const cudaExternalSemaphoreSignalNodeParams *nodeParams)}.
@@ -4408,7 +5109,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecExternalSemaphoresWaitNodeSetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecExternalSemaphoresWaitNodeSetParams(long hGraphExec, long hNode, long nodeParams);
+    public static int ncudaGraphExecExternalSemaphoresWaitNodeSetParams(long hGraphExec, long hNode, long nodeParams) {
+        Library.load();
+        return c_cudaGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec, hNode, nodeParams);
+    }
+
+    private static native int c_cudaGraphExecExternalSemaphoresWaitNodeSetParams(long hGraphExec, long hNode, long nodeParams);
 
     /**
      * {@code cudaError_t cudaGraphExecExternalSemaphoresWaitNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, const cudaExternalSemaphoreWaitNodeParams *nodeParams)}.
@@ -4434,7 +5140,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecGetFlags</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecGetFlags(long graphExec, long flags);
+    public static int ncudaGraphExecGetFlags(long graphExec, long flags) {
+        Library.load();
+        return c_cudaGraphExecGetFlags(graphExec, flags);
+    }
+
+    private static native int c_cudaGraphExecGetFlags(long graphExec, long flags);
 
     /**
      * {@code cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t graphExec, unsigned long long *flags)}.
@@ -4461,7 +5172,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecGetId</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaGraphExecGetId(long hGraphExec, long graphID);
+    public static int ncudaGraphExecGetId(long hGraphExec, long graphID) {
+        Library.load();
+        return c_cudaGraphExecGetId(hGraphExec, graphID);
+    }
+
+    private static native int c_cudaGraphExecGetId(long hGraphExec, long graphID);
 
     /**
      * {@code cudaError_t cudaGraphExecGetId(cudaGraphExec_t hGraphExec, unsigned int *graphID)}.
@@ -4488,7 +5204,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecHostNodeSetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecHostNodeSetParams(long hGraphExec, long node, long pNodeParams);
+    public static int ncudaGraphExecHostNodeSetParams(long hGraphExec, long node, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphExecHostNodeSetParams(hGraphExec, node, pNodeParams);
+    }
+
+    private static native int c_cudaGraphExecHostNodeSetParams(long hGraphExec, long node, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const cudaHostNodeParams *pNodeParams)}.
@@ -4514,7 +5235,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecKernelNodeSetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecKernelNodeSetParams(long hGraphExec, long node, long pNodeParams);
+    public static int ncudaGraphExecKernelNodeSetParams(long hGraphExec, long node, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphExecKernelNodeSetParams(hGraphExec, node, pNodeParams);
+    }
+
+    private static native int c_cudaGraphExecKernelNodeSetParams(long hGraphExec, long node, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const cudaKernelNodeParams *pNodeParams)}.
@@ -4540,7 +5266,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecMemcpyNodeSetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecMemcpyNodeSetParams(long hGraphExec, long node, long pNodeParams);
+    public static int ncudaGraphExecMemcpyNodeSetParams(long hGraphExec, long node, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphExecMemcpyNodeSetParams(hGraphExec, node, pNodeParams);
+    }
+
+    private static native int c_cudaGraphExecMemcpyNodeSetParams(long hGraphExec, long node, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const cudaMemcpy3DParms *pNodeParams)}.
@@ -4567,7 +5298,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecMemcpyNodeSetParams1D</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecMemcpyNodeSetParams1D(long hGraphExec, long node, long dst, long src, long count, int kind);
+    public static int ncudaGraphExecMemcpyNodeSetParams1D(long hGraphExec, long node, long dst, long src, long count, int kind) {
+        Library.load();
+        return c_cudaGraphExecMemcpyNodeSetParams1D(hGraphExec, node, dst, src, count, kind);
+    }
+
+    private static native int c_cudaGraphExecMemcpyNodeSetParams1D(long hGraphExec, long node, long dst, long src, long count, int kind);
 
     /**
      * {@code cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, void *dst, const void *src, size_t count, cudaMemcpyKind kind)}.
@@ -4595,7 +5331,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecMemcpyNodeSetParamsFromSymbol</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecMemcpyNodeSetParamsFromSymbol(long hGraphExec, long node, long dst, long symbol, long count, long offset, int kind);
+    public static int ncudaGraphExecMemcpyNodeSetParamsFromSymbol(long hGraphExec, long node, long dst, long symbol, long count, long offset, int kind) {
+        Library.load();
+        return c_cudaGraphExecMemcpyNodeSetParamsFromSymbol(hGraphExec, node, dst, symbol, count, offset, kind);
+    }
+
+    private static native int c_cudaGraphExecMemcpyNodeSetParamsFromSymbol(long hGraphExec, long node, long dst, long symbol, long count, long offset, int kind);
 
     /**
      * {@code cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind)}.
@@ -4621,7 +5362,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecMemcpyNodeSetParamsToSymbol</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecMemcpyNodeSetParamsToSymbol(long hGraphExec, long node, long symbol, long src, long count, long offset, int kind);
+    public static int ncudaGraphExecMemcpyNodeSetParamsToSymbol(long hGraphExec, long node, long symbol, long src, long count, long offset, int kind) {
+        Library.load();
+        return c_cudaGraphExecMemcpyNodeSetParamsToSymbol(hGraphExec, node, symbol, src, count, offset, kind);
+    }
+
+    private static native int c_cudaGraphExecMemcpyNodeSetParamsToSymbol(long hGraphExec, long node, long symbol, long src, long count, long offset, int kind);
 
     /**
      * {@code cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind)}.
@@ -4647,7 +5393,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecMemsetNodeSetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecMemsetNodeSetParams(long hGraphExec, long node, long pNodeParams);
+    public static int ncudaGraphExecMemsetNodeSetParams(long hGraphExec, long node, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphExecMemsetNodeSetParams(hGraphExec, node, pNodeParams);
+    }
+
+    private static native int c_cudaGraphExecMemsetNodeSetParams(long hGraphExec, long node, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const cudaMemsetParams *pNodeParams)}.
@@ -4673,7 +5424,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecNodeSetParams</a>
      * @since CUDA runtime 12.2
      */
-    public static native int ncudaGraphExecNodeSetParams(long graphExec, long node, long nodeParams);
+    public static int ncudaGraphExecNodeSetParams(long graphExec, long node, long nodeParams) {
+        Library.load();
+        return c_cudaGraphExecNodeSetParams(graphExec, node, nodeParams);
+    }
+
+    private static native int c_cudaGraphExecNodeSetParams(long graphExec, long node, long nodeParams);
 
     /**
      * {@code cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)}.
@@ -4699,7 +5455,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecUpdate</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExecUpdate(long hGraphExec, long hGraph, long resultInfo);
+    public static int ncudaGraphExecUpdate(long hGraphExec, long hGraph, long resultInfo) {
+        Library.load();
+        return c_cudaGraphExecUpdate(hGraphExec, hGraph, resultInfo);
+    }
+
+    private static native int c_cudaGraphExecUpdate(long hGraphExec, long hGraph, long resultInfo);
 
     /**
      * {@code cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph, cudaGraphExecUpdateResultInfo *resultInfo)}.
@@ -4725,7 +5486,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExternalSemaphoresSignalNodeGetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExternalSemaphoresSignalNodeGetParams(long hNode, long params_out);
+    public static int ncudaGraphExternalSemaphoresSignalNodeGetParams(long hNode, long params_out) {
+        Library.load();
+        return c_cudaGraphExternalSemaphoresSignalNodeGetParams(hNode, params_out);
+    }
+
+    private static native int c_cudaGraphExternalSemaphoresSignalNodeGetParams(long hNode, long params_out);
 
     /**
      * {@code cudaError_t cudaGraphExternalSemaphoresSignalNodeGetParams(cudaGraphNode_t hNode, cudaExternalSemaphoreSignalNodeParams *params_out)}.
@@ -4753,7 +5519,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExternalSemaphoresSignalNodeSetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExternalSemaphoresSignalNodeSetParams(long hNode, long nodeParams);
+    public static int ncudaGraphExternalSemaphoresSignalNodeSetParams(long hNode, long nodeParams) {
+        Library.load();
+        return c_cudaGraphExternalSemaphoresSignalNodeSetParams(hNode, nodeParams);
+    }
+
+    private static native int c_cudaGraphExternalSemaphoresSignalNodeSetParams(long hNode, long nodeParams);
 
     /**
      * {@code cudaError_t cudaGraphExternalSemaphoresSignalNodeSetParams(cudaGraphNode_t hNode, const cudaExternalSemaphoreSignalNodeParams *nodeParams)}.
@@ -4778,7 +5549,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExternalSemaphoresWaitNodeGetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExternalSemaphoresWaitNodeGetParams(long hNode, long params_out);
+    public static int ncudaGraphExternalSemaphoresWaitNodeGetParams(long hNode, long params_out) {
+        Library.load();
+        return c_cudaGraphExternalSemaphoresWaitNodeGetParams(hNode, params_out);
+    }
+
+    private static native int c_cudaGraphExternalSemaphoresWaitNodeGetParams(long hNode, long params_out);
 
     /**
      * {@code cudaError_t cudaGraphExternalSemaphoresWaitNodeGetParams(cudaGraphNode_t hNode, cudaExternalSemaphoreWaitNodeParams *params_out)}.
@@ -4806,7 +5582,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExternalSemaphoresWaitNodeSetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphExternalSemaphoresWaitNodeSetParams(long hNode, long nodeParams);
+    public static int ncudaGraphExternalSemaphoresWaitNodeSetParams(long hNode, long nodeParams) {
+        Library.load();
+        return c_cudaGraphExternalSemaphoresWaitNodeSetParams(hNode, nodeParams);
+    }
+
+    private static native int c_cudaGraphExternalSemaphoresWaitNodeSetParams(long hNode, long nodeParams);
 
     /**
      * {@code cudaError_t cudaGraphExternalSemaphoresWaitNodeSetParams(cudaGraphNode_t hNode, const cudaExternalSemaphoreWaitNodeParams *nodeParams)}.
@@ -4831,7 +5612,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphGetEdges</a>
      * @since CUDA runtime 12.3
      */
-    public static native int ncudaGraphGetEdges(long graph, long from, long to, long edgeData, long numEdges);
+    public static int ncudaGraphGetEdges(long graph, long from, long to, long edgeData, long numEdges) {
+        Library.load();
+        return c_cudaGraphGetEdges(graph, from, to, edgeData, numEdges);
+    }
+
+    private static native int c_cudaGraphGetEdges(long graph, long from, long to, long edgeData, long numEdges);
 
     /**
      * {@code cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to, cudaGraphEdgeData *edgeData, size_t *numEdges)}.
@@ -4867,7 +5653,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphGetId</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaGraphGetId(long hGraph, long graphID);
+    public static int ncudaGraphGetId(long hGraph, long graphID) {
+        Library.load();
+        return c_cudaGraphGetId(hGraph, graphID);
+    }
+
+    private static native int c_cudaGraphGetId(long hGraph, long graphID);
 
     /**
      * {@code cudaError_t cudaGraphGetId(cudaGraph_t hGraph, unsigned int *graphID)}.
@@ -4894,7 +5685,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphGetNodes</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphGetNodes(long graph, long nodes, long numNodes);
+    public static int ncudaGraphGetNodes(long graph, long nodes, long numNodes) {
+        Library.load();
+        return c_cudaGraphGetNodes(graph, nodes, numNodes);
+    }
+
+    private static native int c_cudaGraphGetNodes(long graph, long nodes, long numNodes);
 
     /**
      * {@code cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes)}.
@@ -4940,7 +5736,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphGetRootNodes</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphGetRootNodes(long graph, long pRootNodes, long pNumRootNodes);
+    public static int ncudaGraphGetRootNodes(long graph, long pRootNodes, long pNumRootNodes) {
+        Library.load();
+        return c_cudaGraphGetRootNodes(graph, pRootNodes, pNumRootNodes);
+    }
+
+    private static native int c_cudaGraphGetRootNodes(long graph, long pRootNodes, long pNumRootNodes);
 
     /**
      * {@code cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *pRootNodes, size_t *pNumRootNodes)}.
@@ -4986,7 +5787,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphHostNodeGetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphHostNodeGetParams(long node, long pNodeParams);
+    public static int ncudaGraphHostNodeGetParams(long node, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphHostNodeGetParams(node, pNodeParams);
+    }
+
+    private static native int c_cudaGraphHostNodeGetParams(long node, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, cudaHostNodeParams *pNodeParams)}.
@@ -5014,7 +5820,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphHostNodeSetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphHostNodeSetParams(long node, long pNodeParams);
+    public static int ncudaGraphHostNodeSetParams(long node, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphHostNodeSetParams(node, pNodeParams);
+    }
+
+    private static native int c_cudaGraphHostNodeSetParams(long node, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node, const cudaHostNodeParams *pNodeParams)}.
@@ -5039,7 +5850,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphInstantiate</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphInstantiate(long pGraphExec, long graph, long flags);
+    public static int ncudaGraphInstantiate(long pGraphExec, long graph, long flags) {
+        Library.load();
+        return c_cudaGraphInstantiate(pGraphExec, graph, flags);
+    }
+
+    private static native int c_cudaGraphInstantiate(long pGraphExec, long graph, long flags);
 
     /**
      * {@code cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph, unsigned long long flags)}.
@@ -5066,7 +5882,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphInstantiateWithFlags</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphInstantiateWithFlags(long pGraphExec, long graph, long flags);
+    public static int ncudaGraphInstantiateWithFlags(long pGraphExec, long graph, long flags) {
+        Library.load();
+        return c_cudaGraphInstantiateWithFlags(pGraphExec, graph, flags);
+    }
+
+    private static native int c_cudaGraphInstantiateWithFlags(long pGraphExec, long graph, long flags);
 
     /**
      * {@code cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *pGraphExec, cudaGraph_t graph, unsigned long long flags)}.
@@ -5093,7 +5914,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphInstantiateWithParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphInstantiateWithParams(long pGraphExec, long graph, long instantiateParams);
+    public static int ncudaGraphInstantiateWithParams(long pGraphExec, long graph, long instantiateParams) {
+        Library.load();
+        return c_cudaGraphInstantiateWithParams(pGraphExec, graph, instantiateParams);
+    }
+
+    private static native int c_cudaGraphInstantiateWithParams(long pGraphExec, long graph, long instantiateParams);
 
     /**
      * {@code cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t *pGraphExec, cudaGraph_t graph, cudaGraphInstantiateParams *instantiateParams)}.
@@ -5122,7 +5948,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphKernelNodeCopyAttributes</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphKernelNodeCopyAttributes(long hDst, long hSrc);
+    public static int ncudaGraphKernelNodeCopyAttributes(long hDst, long hSrc) {
+        Library.load();
+        return c_cudaGraphKernelNodeCopyAttributes(hDst, hSrc);
+    }
+
+    private static native int c_cudaGraphKernelNodeCopyAttributes(long hDst, long hSrc);
 
     /**
      * {@code cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t hDst, cudaGraphNode_t hSrc)}.
@@ -5143,7 +5974,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphKernelNodeGetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphKernelNodeGetAttribute(long hNode, int attr, long value_out);
+    public static int ncudaGraphKernelNodeGetAttribute(long hNode, int attr, long value_out) {
+        Library.load();
+        return c_cudaGraphKernelNodeGetAttribute(hNode, attr, value_out);
+    }
+
+    private static native int c_cudaGraphKernelNodeGetAttribute(long hNode, int attr, long value_out);
 
     /**
      * {@code cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr, cudaLaunchAttributeValue *value_out)}.
@@ -5171,7 +6007,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphKernelNodeGetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphKernelNodeGetParams(long node, long pNodeParams);
+    public static int ncudaGraphKernelNodeGetParams(long node, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphKernelNodeGetParams(node, pNodeParams);
+    }
+
+    private static native int c_cudaGraphKernelNodeGetParams(long node, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams *pNodeParams)}.
@@ -5199,7 +6040,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphKernelNodeSetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphKernelNodeSetAttribute(long hNode, int attr, long value);
+    public static int ncudaGraphKernelNodeSetAttribute(long hNode, int attr, long value) {
+        Library.load();
+        return c_cudaGraphKernelNodeSetAttribute(hNode, attr, value);
+    }
+
+    private static native int c_cudaGraphKernelNodeSetAttribute(long hNode, int attr, long value);
 
     /**
      * {@code cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr, const cudaLaunchAttributeValue *value)}.
@@ -5224,7 +6070,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphKernelNodeSetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphKernelNodeSetParams(long node, long pNodeParams);
+    public static int ncudaGraphKernelNodeSetParams(long node, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphKernelNodeSetParams(node, pNodeParams);
+    }
+
+    private static native int c_cudaGraphKernelNodeSetParams(long node, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams *pNodeParams)}.
@@ -5249,7 +6100,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphLaunch</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphLaunch(long graphExec, long stream);
+    public static int ncudaGraphLaunch(long graphExec, long stream) {
+        Library.load();
+        return c_cudaGraphLaunch(graphExec, stream);
+    }
+
+    private static native int c_cudaGraphLaunch(long graphExec, long stream);
 
     /**
      * {@code cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)}.
@@ -5269,7 +6125,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphMemAllocNodeGetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphMemAllocNodeGetParams(long node, long params_out);
+    public static int ncudaGraphMemAllocNodeGetParams(long node, long params_out) {
+        Library.load();
+        return c_cudaGraphMemAllocNodeGetParams(node, params_out);
+    }
+
+    private static native int c_cudaGraphMemAllocNodeGetParams(long node, long params_out);
 
     /**
      * {@code cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams *params_out)}.
@@ -5297,7 +6158,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphMemFreeNodeGetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphMemFreeNodeGetParams(long node, long dptr_out);
+    public static int ncudaGraphMemFreeNodeGetParams(long node, long dptr_out) {
+        Library.load();
+        return c_cudaGraphMemFreeNodeGetParams(node, dptr_out);
+    }
+
+    private static native int c_cudaGraphMemFreeNodeGetParams(long node, long dptr_out);
 
     /**
      * {@code cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void *dptr_out)}.
@@ -5324,7 +6190,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphMemcpyNodeGetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphMemcpyNodeGetParams(long node, long pNodeParams);
+    public static int ncudaGraphMemcpyNodeGetParams(long node, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphMemcpyNodeGetParams(node, pNodeParams);
+    }
+
+    private static native int c_cudaGraphMemcpyNodeGetParams(long node, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, cudaMemcpy3DParms *pNodeParams)}.
@@ -5352,7 +6223,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphMemcpyNodeSetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphMemcpyNodeSetParams(long node, long pNodeParams);
+    public static int ncudaGraphMemcpyNodeSetParams(long node, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphMemcpyNodeSetParams(node, pNodeParams);
+    }
+
+    private static native int c_cudaGraphMemcpyNodeSetParams(long node, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node, const cudaMemcpy3DParms *pNodeParams)}.
@@ -5378,7 +6254,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphMemcpyNodeSetParams1D</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphMemcpyNodeSetParams1D(long node, long dst, long src, long count, int kind);
+    public static int ncudaGraphMemcpyNodeSetParams1D(long node, long dst, long src, long count, int kind) {
+        Library.load();
+        return c_cudaGraphMemcpyNodeSetParams1D(node, dst, src, count, kind);
+    }
+
+    private static native int c_cudaGraphMemcpyNodeSetParams1D(long node, long dst, long src, long count, int kind);
 
     /**
      * {@code cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void *dst, const void *src, size_t count, cudaMemcpyKind kind)}.
@@ -5405,7 +6286,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphMemcpyNodeSetParamsFromSymbol</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphMemcpyNodeSetParamsFromSymbol(long node, long dst, long symbol, long count, long offset, int kind);
+    public static int ncudaGraphMemcpyNodeSetParamsFromSymbol(long node, long dst, long symbol, long count, long offset, int kind) {
+        Library.load();
+        return c_cudaGraphMemcpyNodeSetParamsFromSymbol(node, dst, symbol, count, offset, kind);
+    }
+
+    private static native int c_cudaGraphMemcpyNodeSetParamsFromSymbol(long node, long dst, long symbol, long count, long offset, int kind);
 
     /**
      * {@code cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind)}.
@@ -5430,7 +6316,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphMemcpyNodeSetParamsToSymbol</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphMemcpyNodeSetParamsToSymbol(long node, long symbol, long src, long count, long offset, int kind);
+    public static int ncudaGraphMemcpyNodeSetParamsToSymbol(long node, long symbol, long src, long count, long offset, int kind) {
+        Library.load();
+        return c_cudaGraphMemcpyNodeSetParamsToSymbol(node, symbol, src, count, offset, kind);
+    }
+
+    private static native int c_cudaGraphMemcpyNodeSetParamsToSymbol(long node, long symbol, long src, long count, long offset, int kind);
 
     /**
      * {@code cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind)}.
@@ -5455,7 +6346,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphMemsetNodeGetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphMemsetNodeGetParams(long node, long pNodeParams);
+    public static int ncudaGraphMemsetNodeGetParams(long node, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphMemsetNodeGetParams(node, pNodeParams);
+    }
+
+    private static native int c_cudaGraphMemsetNodeGetParams(long node, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, cudaMemsetParams *pNodeParams)}.
@@ -5483,7 +6379,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphMemsetNodeSetParams</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphMemsetNodeSetParams(long node, long pNodeParams);
+    public static int ncudaGraphMemsetNodeSetParams(long node, long pNodeParams) {
+        Library.load();
+        return c_cudaGraphMemsetNodeSetParams(node, pNodeParams);
+    }
+
+    private static native int c_cudaGraphMemsetNodeSetParams(long node, long pNodeParams);
 
     /**
      * {@code cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetParams *pNodeParams)}.
@@ -5508,7 +6409,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphNodeFindInClone</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphNodeFindInClone(long pNode, long originalNode, long clonedGraph);
+    public static int ncudaGraphNodeFindInClone(long pNode, long originalNode, long clonedGraph) {
+        Library.load();
+        return c_cudaGraphNodeFindInClone(pNode, originalNode, clonedGraph);
+    }
+
+    private static native int c_cudaGraphNodeFindInClone(long pNode, long originalNode, long clonedGraph);
 
     /**
      * {@code cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *pNode, cudaGraphNode_t originalNode, cudaGraph_t clonedGraph)}.
@@ -5536,7 +6442,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphNodeGetContainingGraph</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaGraphNodeGetContainingGraph(long hNode, long phGraph);
+    public static int ncudaGraphNodeGetContainingGraph(long hNode, long phGraph) {
+        Library.load();
+        return c_cudaGraphNodeGetContainingGraph(hNode, phGraph);
+    }
+
+    private static native int c_cudaGraphNodeGetContainingGraph(long hNode, long phGraph);
 
     /**
      * {@code cudaError_t cudaGraphNodeGetContainingGraph(cudaGraphNode_t hNode, cudaGraph_t *phGraph)}.
@@ -5563,7 +6474,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphNodeGetDependencies</a>
      * @since CUDA runtime 12.3
      */
-    public static native int ncudaGraphNodeGetDependencies(long node, long pDependencies, long edgeData, long pNumDependencies);
+    public static int ncudaGraphNodeGetDependencies(long node, long pDependencies, long edgeData, long pNumDependencies) {
+        Library.load();
+        return c_cudaGraphNodeGetDependencies(node, pDependencies, edgeData, pNumDependencies);
+    }
+
+    private static native int c_cudaGraphNodeGetDependencies(long node, long pDependencies, long edgeData, long pNumDependencies);
 
     /**
      * {@code cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t *pDependencies, cudaGraphEdgeData *edgeData, size_t *pNumDependencies)}.
@@ -5611,7 +6527,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphNodeGetDependentNodes</a>
      * @since CUDA runtime 12.3
      */
-    public static native int ncudaGraphNodeGetDependentNodes(long node, long pDependentNodes, long edgeData, long pNumDependentNodes);
+    public static int ncudaGraphNodeGetDependentNodes(long node, long pDependentNodes, long edgeData, long pNumDependentNodes) {
+        Library.load();
+        return c_cudaGraphNodeGetDependentNodes(node, pDependentNodes, edgeData, pNumDependentNodes);
+    }
+
+    private static native int c_cudaGraphNodeGetDependentNodes(long node, long pDependentNodes, long edgeData, long pNumDependentNodes);
 
     /**
      * {@code cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t *pDependentNodes, cudaGraphEdgeData *edgeData, size_t *pNumDependentNodes)}.
@@ -5659,7 +6580,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphNodeGetEnabled</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphNodeGetEnabled(long hGraphExec, long hNode, long isEnabled);
+    public static int ncudaGraphNodeGetEnabled(long hGraphExec, long hNode, long isEnabled) {
+        Library.load();
+        return c_cudaGraphNodeGetEnabled(hGraphExec, hNode, isEnabled);
+    }
+
+    private static native int c_cudaGraphNodeGetEnabled(long hGraphExec, long hNode, long isEnabled);
 
     /**
      * {@code cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, unsigned int *isEnabled)}.
@@ -5687,7 +6613,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphNodeGetLocalId</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaGraphNodeGetLocalId(long hNode, long nodeId);
+    public static int ncudaGraphNodeGetLocalId(long hNode, long nodeId) {
+        Library.load();
+        return c_cudaGraphNodeGetLocalId(hNode, nodeId);
+    }
+
+    private static native int c_cudaGraphNodeGetLocalId(long hNode, long nodeId);
 
     /**
      * {@code cudaError_t cudaGraphNodeGetLocalId(cudaGraphNode_t hNode, unsigned int *nodeId)}.
@@ -5714,7 +6645,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphNodeGetParams</a>
      * @since CUDA runtime 13.2
      */
-    public static native int ncudaGraphNodeGetParams(long node, long nodeParams);
+    public static int ncudaGraphNodeGetParams(long node, long nodeParams) {
+        Library.load();
+        return c_cudaGraphNodeGetParams(node, nodeParams);
+    }
+
+    private static native int c_cudaGraphNodeGetParams(long node, long nodeParams);
 
     /**
      * {@code cudaError_t cudaGraphNodeGetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)}.
@@ -5742,7 +6678,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphNodeGetToolsId</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaGraphNodeGetToolsId(long hNode, long toolsNodeId);
+    public static int ncudaGraphNodeGetToolsId(long hNode, long toolsNodeId) {
+        Library.load();
+        return c_cudaGraphNodeGetToolsId(hNode, toolsNodeId);
+    }
+
+    private static native int c_cudaGraphNodeGetToolsId(long hNode, long toolsNodeId);
 
     /**
      * {@code cudaError_t cudaGraphNodeGetToolsId(cudaGraphNode_t hNode, unsigned long long *toolsNodeId)}.
@@ -5769,7 +6710,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphNodeGetType</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphNodeGetType(long node, long pType);
+    public static int ncudaGraphNodeGetType(long node, long pType) {
+        Library.load();
+        return c_cudaGraphNodeGetType(node, pType);
+    }
+
+    private static native int c_cudaGraphNodeGetType(long node, long pType);
 
     /**
      * {@code cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType *pType)}.
@@ -5796,7 +6742,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphNodeSetEnabled</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphNodeSetEnabled(long hGraphExec, long hNode, int isEnabled);
+    public static int ncudaGraphNodeSetEnabled(long hGraphExec, long hNode, int isEnabled) {
+        Library.load();
+        return c_cudaGraphNodeSetEnabled(hGraphExec, hNode, isEnabled);
+    }
+
+    private static native int c_cudaGraphNodeSetEnabled(long hGraphExec, long hNode, int isEnabled);
 
     /**
      * {@code cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode, unsigned int isEnabled)}.
@@ -5817,7 +6768,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphNodeSetParams</a>
      * @since CUDA runtime 12.2
      */
-    public static native int ncudaGraphNodeSetParams(long node, long nodeParams);
+    public static int ncudaGraphNodeSetParams(long node, long nodeParams) {
+        Library.load();
+        return c_cudaGraphNodeSetParams(node, nodeParams);
+    }
+
+    private static native int c_cudaGraphNodeSetParams(long node, long nodeParams);
 
     /**
      * {@code cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)}.
@@ -5842,7 +6798,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphReleaseUserObject</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphReleaseUserObject(long graph, long object, int count);
+    public static int ncudaGraphReleaseUserObject(long graph, long object, int count) {
+        Library.load();
+        return c_cudaGraphReleaseUserObject(graph, object, count);
+    }
+
+    private static native int c_cudaGraphReleaseUserObject(long graph, long object, int count);
 
     /**
      * {@code cudaError_t cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned int count)}.
@@ -5863,7 +6824,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphRemoveDependencies</a>
      * @since CUDA runtime 12.3
      */
-    public static native int ncudaGraphRemoveDependencies(long graph, long from, long to, long edgeData, long numDependencies);
+    public static int ncudaGraphRemoveDependencies(long graph, long from, long to, long edgeData, long numDependencies) {
+        Library.load();
+        return c_cudaGraphRemoveDependencies(graph, from, to, edgeData, numDependencies);
+    }
+
+    private static native int c_cudaGraphRemoveDependencies(long graph, long from, long to, long edgeData, long numDependencies);
 
     /**
      * {@code cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to, const cudaGraphEdgeData *edgeData, size_t numDependencies)}.
@@ -5906,7 +6872,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphRetainUserObject</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphRetainUserObject(long graph, long object, int count, int flags);
+    public static int ncudaGraphRetainUserObject(long graph, long object, int count, int flags) {
+        Library.load();
+        return c_cudaGraphRetainUserObject(graph, object, count, flags);
+    }
+
+    private static native int c_cudaGraphRetainUserObject(long graph, long object, int count, int flags);
 
     /**
      * {@code cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned int count, unsigned int flags)}.
@@ -5927,7 +6898,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphUpload</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphUpload(long graphExec, long stream);
+    public static int ncudaGraphUpload(long graphExec, long stream) {
+        Library.load();
+        return c_cudaGraphUpload(graphExec, stream);
+    }
+
+    private static native int c_cudaGraphUpload(long graphExec, long stream);
 
     /**
      * {@code cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec, cudaStream_t stream)}.
@@ -5947,7 +6923,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphicsGLRegisterBuffer</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphicsGLRegisterBuffer(long resource, int buffer, int flags);
+    public static int ncudaGraphicsGLRegisterBuffer(long resource, int buffer, int flags) {
+        Library.load();
+        return c_cudaGraphicsGLRegisterBuffer(resource, buffer, flags);
+    }
+
+    private static native int c_cudaGraphicsGLRegisterBuffer(long resource, int buffer, int flags);
 
     /**
      * {@code cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, unsigned int buffer, unsigned int flags)}.
@@ -5973,7 +6954,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphicsGLRegisterImage</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphicsGLRegisterImage(long resource, int image, int target, int flags);
+    public static int ncudaGraphicsGLRegisterImage(long resource, int image, int target, int flags) {
+        Library.load();
+        return c_cudaGraphicsGLRegisterImage(resource, image, target, flags);
+    }
+
+    private static native int c_cudaGraphicsGLRegisterImage(long resource, int image, int target, int flags);
 
     /**
      * {@code cudaError_t cudaGraphicsGLRegisterImage(cudaGraphicsResource_t *resource, unsigned int image, unsigned int target, unsigned int flags)}.
@@ -5999,7 +6985,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphicsMapResources</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphicsMapResources(int count, long resources, long stream);
+    public static int ncudaGraphicsMapResources(int count, long resources, long stream) {
+        Library.load();
+        return c_cudaGraphicsMapResources(count, resources, stream);
+    }
+
+    private static native int c_cudaGraphicsMapResources(int count, long resources, long stream);
 
     /**
      * {@code cudaError_t cudaGraphicsMapResources(int count, cudaGraphicsResource_t *resources, cudaStream_t stream)}.
@@ -6026,7 +7017,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphicsResourceGetMappedMipmappedArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphicsResourceGetMappedMipmappedArray(long mipmappedArray, long resource);
+    public static int ncudaGraphicsResourceGetMappedMipmappedArray(long mipmappedArray, long resource) {
+        Library.load();
+        return c_cudaGraphicsResourceGetMappedMipmappedArray(mipmappedArray, resource);
+    }
+
+    private static native int c_cudaGraphicsResourceGetMappedMipmappedArray(long mipmappedArray, long resource);
 
     /**
      * {@code cudaError_t cudaGraphicsResourceGetMappedMipmappedArray(cudaMipmappedArray_t *mipmappedArray, cudaGraphicsResource_t resource)}.
@@ -6053,7 +7049,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphicsResourceGetMappedPointer</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphicsResourceGetMappedPointer(long devPtr, long size, long resource);
+    public static int ncudaGraphicsResourceGetMappedPointer(long devPtr, long size, long resource) {
+        Library.load();
+        return c_cudaGraphicsResourceGetMappedPointer(devPtr, size, resource);
+    }
+
+    private static native int c_cudaGraphicsResourceGetMappedPointer(long devPtr, long size, long resource);
 
     /**
      * {@code cudaError_t cudaGraphicsResourceGetMappedPointer(void **devPtr, size_t *size, cudaGraphicsResource_t resource)}.
@@ -6084,7 +7085,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphicsResourceSetMapFlags</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphicsResourceSetMapFlags(long resource, int flags);
+    public static int ncudaGraphicsResourceSetMapFlags(long resource, int flags) {
+        Library.load();
+        return c_cudaGraphicsResourceSetMapFlags(resource, flags);
+    }
+
+    private static native int c_cudaGraphicsResourceSetMapFlags(long resource, int flags);
 
     /**
      * {@code cudaError_t cudaGraphicsResourceSetMapFlags(cudaGraphicsResource_t resource, unsigned int flags)}.
@@ -6104,7 +7110,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphicsSubResourceGetMappedArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphicsSubResourceGetMappedArray(long array, long resource, int arrayIndex, int mipLevel);
+    public static int ncudaGraphicsSubResourceGetMappedArray(long array, long resource, int arrayIndex, int mipLevel) {
+        Library.load();
+        return c_cudaGraphicsSubResourceGetMappedArray(array, resource, arrayIndex, mipLevel);
+    }
+
+    private static native int c_cudaGraphicsSubResourceGetMappedArray(long array, long resource, int arrayIndex, int mipLevel);
 
     /**
      * {@code cudaError_t cudaGraphicsSubResourceGetMappedArray(cudaArray_t *array, cudaGraphicsResource_t resource, unsigned int arrayIndex, unsigned int mipLevel)}.
@@ -6131,7 +7142,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphicsUnmapResources</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphicsUnmapResources(int count, long resources, long stream);
+    public static int ncudaGraphicsUnmapResources(int count, long resources, long stream) {
+        Library.load();
+        return c_cudaGraphicsUnmapResources(count, resources, stream);
+    }
+
+    private static native int c_cudaGraphicsUnmapResources(int count, long resources, long stream);
 
     /**
      * {@code cudaError_t cudaGraphicsUnmapResources(int count, cudaGraphicsResource_t *resources, cudaStream_t stream)}.
@@ -6158,7 +7174,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphicsUnregisterResource</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaGraphicsUnregisterResource(long resource);
+    public static int ncudaGraphicsUnregisterResource(long resource) {
+        Library.load();
+        return c_cudaGraphicsUnregisterResource(resource);
+    }
+
+    private static native int c_cudaGraphicsUnregisterResource(long resource);
 
     /**
      * {@code cudaError_t cudaGraphicsUnregisterResource(cudaGraphicsResource_t resource)}.
@@ -6178,7 +7199,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGreenCtxCreate</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaGreenCtxCreate(long phCtx, long desc, int device, int flags);
+    public static int ncudaGreenCtxCreate(long phCtx, long desc, int device, int flags) {
+        Library.load();
+        return c_cudaGreenCtxCreate(phCtx, desc, device, flags);
+    }
+
+    private static native int c_cudaGreenCtxCreate(long phCtx, long desc, int device, int flags);
 
     /**
      * {@code cudaError_t cudaGreenCtxCreate(cudaExecutionContext_t *phCtx, cudaDevResourceDesc_t desc, int device, unsigned int flags)}.
@@ -6205,7 +7231,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaHostAlloc</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaHostAlloc(long pHost, long size, int flags);
+    public static int ncudaHostAlloc(long pHost, long size, int flags) {
+        Library.load();
+        return c_cudaHostAlloc(pHost, size, flags);
+    }
+
+    private static native int c_cudaHostAlloc(long pHost, long size, int flags);
 
     /**
      * {@code cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned int flags)}.
@@ -6231,7 +7262,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaHostGetDevicePointer</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaHostGetDevicePointer(long pDevice, long pHost, int flags);
+    public static int ncudaHostGetDevicePointer(long pDevice, long pHost, int flags) {
+        Library.load();
+        return c_cudaHostGetDevicePointer(pDevice, pHost, flags);
+    }
+
+    private static native int c_cudaHostGetDevicePointer(long pDevice, long pHost, int flags);
 
     /**
      * {@code cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned int flags)}.
@@ -6259,7 +7295,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaHostGetFlags</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaHostGetFlags(long pFlags, long pHost);
+    public static int ncudaHostGetFlags(long pFlags, long pHost) {
+        Library.load();
+        return c_cudaHostGetFlags(pFlags, pHost);
+    }
+
+    private static native int c_cudaHostGetFlags(long pFlags, long pHost);
 
     /**
      * {@code cudaError_t cudaHostGetFlags(unsigned int *pFlags, void *pHost)}.
@@ -6287,7 +7328,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaHostRegister</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaHostRegister(long ptr, long size, int flags);
+    public static int ncudaHostRegister(long ptr, long size, int flags) {
+        Library.load();
+        return c_cudaHostRegister(ptr, size, flags);
+    }
+
+    private static native int c_cudaHostRegister(long ptr, long size, int flags);
 
     /**
      * {@code cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned int flags)}.
@@ -6315,7 +7361,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaHostUnregister</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaHostUnregister(long ptr);
+    public static int ncudaHostUnregister(long ptr) {
+        Library.load();
+        return c_cudaHostUnregister(ptr);
+    }
+
+    private static native int c_cudaHostUnregister(long ptr);
 
     /**
      * {@code cudaError_t cudaHostUnregister(void *ptr)}.
@@ -6339,7 +7390,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaImportExternalMemory</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaImportExternalMemory(long extMem_out, long memHandleDesc);
+    public static int ncudaImportExternalMemory(long extMem_out, long memHandleDesc) {
+        Library.load();
+        return c_cudaImportExternalMemory(extMem_out, memHandleDesc);
+    }
+
+    private static native int c_cudaImportExternalMemory(long extMem_out, long memHandleDesc);
 
     /**
      * {@code cudaError_t cudaImportExternalMemory(cudaExternalMemory_t *extMem_out, const cudaExternalMemoryHandleDesc *memHandleDesc)}.
@@ -6367,7 +7423,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaImportExternalSemaphore</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaImportExternalSemaphore(long extSem_out, long semHandleDesc);
+    public static int ncudaImportExternalSemaphore(long extSem_out, long semHandleDesc) {
+        Library.load();
+        return c_cudaImportExternalSemaphore(extSem_out, semHandleDesc);
+    }
+
+    private static native int c_cudaImportExternalSemaphore(long extSem_out, long semHandleDesc);
 
     /**
      * {@code cudaError_t cudaImportExternalSemaphore(cudaExternalSemaphore_t *extSem_out, const cudaExternalSemaphoreHandleDesc *semHandleDesc)}.
@@ -6395,7 +7456,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaInitDevice</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaInitDevice(int device, int deviceFlags, int flags);
+    public static int ncudaInitDevice(int device, int deviceFlags, int flags) {
+        Library.load();
+        return c_cudaInitDevice(device, deviceFlags, flags);
+    }
+
+    private static native int c_cudaInitDevice(int device, int deviceFlags, int flags);
 
     /**
      * {@code cudaError_t cudaInitDevice(int device, unsigned int deviceFlags, unsigned int flags)}.
@@ -6414,7 +7480,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaIpcCloseMemHandle</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaIpcCloseMemHandle(long devPtr);
+    public static int ncudaIpcCloseMemHandle(long devPtr) {
+        Library.load();
+        return c_cudaIpcCloseMemHandle(devPtr);
+    }
+
+    private static native int c_cudaIpcCloseMemHandle(long devPtr);
 
     /**
      * {@code cudaError_t cudaIpcCloseMemHandle(void *devPtr)}.
@@ -6434,7 +7505,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaIpcGetEventHandle</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaIpcGetEventHandle(long handle, long event);
+    public static int ncudaIpcGetEventHandle(long handle, long event) {
+        Library.load();
+        return c_cudaIpcGetEventHandle(handle, event);
+    }
+
+    private static native int c_cudaIpcGetEventHandle(long handle, long event);
 
     /**
      * {@code cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *handle, cudaEvent_t event)}.
@@ -6462,7 +7538,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaIpcGetMemHandle</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaIpcGetMemHandle(long handle, long devPtr);
+    public static int ncudaIpcGetMemHandle(long handle, long devPtr) {
+        Library.load();
+        return c_cudaIpcGetMemHandle(handle, devPtr);
+    }
+
+    private static native int c_cudaIpcGetMemHandle(long handle, long devPtr);
 
     /**
      * {@code cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *devPtr)}.
@@ -6490,7 +7571,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaIpcOpenEventHandle</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaIpcOpenEventHandle(long event, long handle);
+    public static int ncudaIpcOpenEventHandle(long event, long handle) {
+        Library.load();
+        return c_cudaIpcOpenEventHandle(event, handle);
+    }
+
+    private static native int c_cudaIpcOpenEventHandle(long event, long handle);
 
     /**
      * {@code cudaError_t cudaIpcOpenEventHandle(cudaEvent_t *event, cudaIpcEventHandle_t handle)}.
@@ -6518,7 +7604,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaIpcOpenMemHandle</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaIpcOpenMemHandle(long devPtr, long handle, int flags);
+    public static int ncudaIpcOpenMemHandle(long devPtr, long handle, int flags) {
+        Library.load();
+        return c_cudaIpcOpenMemHandle(devPtr, handle, flags);
+    }
+
+    private static native int c_cudaIpcOpenMemHandle(long devPtr, long handle, int flags);
 
     /**
      * {@code cudaError_t cudaIpcOpenMemHandle(void **devPtr, cudaIpcMemHandle_t handle, unsigned int flags)}.
@@ -6546,7 +7637,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaKernelSetAttributeForDevice</a>
      * @since CUDA runtime 12.8
      */
-    public static native int ncudaKernelSetAttributeForDevice(long kernel, int attr, int value, int device);
+    public static int ncudaKernelSetAttributeForDevice(long kernel, int attr, int value, int device) {
+        Library.load();
+        return c_cudaKernelSetAttributeForDevice(kernel, attr, value, device);
+    }
+
+    private static native int c_cudaKernelSetAttributeForDevice(long kernel, int attr, int value, int device);
 
     /**
      * {@code cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attr, int value, int device)}.
@@ -6566,7 +7662,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLaunchCooperativeKernel</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaLaunchCooperativeKernel(long func, long gridDim, long blockDim, long args, long sharedMem, long stream);
+    public static int ncudaLaunchCooperativeKernel(long func, long gridDim, long blockDim, long args, long sharedMem, long stream) {
+        Library.load();
+        return c_cudaLaunchCooperativeKernel(func, gridDim, blockDim, args, sharedMem, stream);
+    }
+
+    private static native int c_cudaLaunchCooperativeKernel(long func, long gridDim, long blockDim, long args, long sharedMem, long stream);
 
     /**
      * {@code cudaError_t cudaLaunchCooperativeKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem, cudaStream_t stream)}.
@@ -6596,7 +7697,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLaunchCooperativeKernelMultiDevice</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaLaunchCooperativeKernelMultiDevice(long launchParamsList, int numDevices, int flags);
+    public static int ncudaLaunchCooperativeKernelMultiDevice(long launchParamsList, int numDevices, int flags) {
+        Library.load();
+        return c_cudaLaunchCooperativeKernelMultiDevice(launchParamsList, numDevices, flags);
+    }
+
+    private static native int c_cudaLaunchCooperativeKernelMultiDevice(long launchParamsList, int numDevices, int flags);
 
     /**
      * {@code cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams *launchParamsList, unsigned int numDevices, unsigned int flags)}.
@@ -6623,7 +7729,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLaunchHostFunc</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaLaunchHostFunc(long stream, long fn, long userData);
+    public static int ncudaLaunchHostFunc(long stream, long fn, long userData) {
+        Library.load();
+        return c_cudaLaunchHostFunc(stream, fn, userData);
+    }
+
+    private static native int c_cudaLaunchHostFunc(long stream, long fn, long userData);
 
     /**
      * {@code cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userData)}.
@@ -6649,7 +7760,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLaunchHostFunc_v2</a>
      * @since CUDA runtime 13.2
      */
-    public static native int ncudaLaunchHostFunc_v2(long stream, long fn, long userData, int syncMode);
+    public static int ncudaLaunchHostFunc_v2(long stream, long fn, long userData, int syncMode) {
+        Library.load();
+        return c_cudaLaunchHostFunc_v2(stream, fn, userData, syncMode);
+    }
+
+    private static native int c_cudaLaunchHostFunc_v2(long stream, long fn, long userData, int syncMode);
 
     /**
      * {@code cudaError_t cudaLaunchHostFunc_v2(cudaStream_t stream, cudaHostFn_t fn, void *userData, unsigned int syncMode)}.
@@ -6675,7 +7791,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLaunchKernel</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaLaunchKernel(long func, long gridDim, long blockDim, long args, long sharedMem, long stream);
+    public static int ncudaLaunchKernel(long func, long gridDim, long blockDim, long args, long sharedMem, long stream) {
+        Library.load();
+        return c_cudaLaunchKernel(func, gridDim, blockDim, args, sharedMem, stream);
+    }
+
+    private static native int c_cudaLaunchKernel(long func, long gridDim, long blockDim, long args, long sharedMem, long stream);
 
     /**
      * {@code cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem, cudaStream_t stream)}.
@@ -6705,7 +7826,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLaunchKernelExC</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaLaunchKernelExC(long config, long func, long args);
+    public static int ncudaLaunchKernelExC(long config, long func, long args) {
+        Library.load();
+        return c_cudaLaunchKernelExC(config, func, args);
+    }
+
+    private static native int c_cudaLaunchKernelExC(long config, long func, long args);
 
     /**
      * {@code cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args)}.
@@ -6733,7 +7859,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLibraryEnumerateKernels</a>
      * @since CUDA runtime 12.8
      */
-    public static native int ncudaLibraryEnumerateKernels(long kernels, int numKernels, long lib);
+    public static int ncudaLibraryEnumerateKernels(long kernels, int numKernels, long lib) {
+        Library.load();
+        return c_cudaLibraryEnumerateKernels(kernels, numKernels, lib);
+    }
+
+    private static native int c_cudaLibraryEnumerateKernels(long kernels, int numKernels, long lib);
 
     /**
      * {@code cudaError_t cudaLibraryEnumerateKernels(cudaKernel_t *kernels, unsigned int numKernels, cudaLibrary_t lib)}.
@@ -6762,7 +7893,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLibraryGetGlobal</a>
      * @since CUDA runtime 12.8
      */
-    public static native int ncudaLibraryGetGlobal(long dptr, long bytes, long library, long name);
+    public static int ncudaLibraryGetGlobal(long dptr, long bytes, long library, long name) {
+        Library.load();
+        return c_cudaLibraryGetGlobal(dptr, bytes, library, name);
+    }
+
+    private static native int c_cudaLibraryGetGlobal(long dptr, long bytes, long library, long name);
 
     /**
      * {@code cudaError_t cudaLibraryGetGlobal(void **dptr, size_t *bytes, cudaLibrary_t library, const char *name)}.
@@ -6795,7 +7931,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLibraryGetKernel</a>
      * @since CUDA runtime 12.8
      */
-    public static native int ncudaLibraryGetKernel(long pKernel, long library, long name);
+    public static int ncudaLibraryGetKernel(long pKernel, long library, long name) {
+        Library.load();
+        return c_cudaLibraryGetKernel(pKernel, library, name);
+    }
+
+    private static native int c_cudaLibraryGetKernel(long pKernel, long library, long name);
 
     /**
      * {@code cudaError_t cudaLibraryGetKernel(cudaKernel_t *pKernel, cudaLibrary_t library, const char *name)}.
@@ -6824,7 +7965,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLibraryGetKernelCount</a>
      * @since CUDA runtime 12.8
      */
-    public static native int ncudaLibraryGetKernelCount(long count, long lib);
+    public static int ncudaLibraryGetKernelCount(long count, long lib) {
+        Library.load();
+        return c_cudaLibraryGetKernelCount(count, lib);
+    }
+
+    private static native int c_cudaLibraryGetKernelCount(long count, long lib);
 
     /**
      * {@code cudaError_t cudaLibraryGetKernelCount(unsigned int *count, cudaLibrary_t lib)}.
@@ -6851,7 +7997,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLibraryGetManaged</a>
      * @since CUDA runtime 12.8
      */
-    public static native int ncudaLibraryGetManaged(long dptr, long bytes, long library, long name);
+    public static int ncudaLibraryGetManaged(long dptr, long bytes, long library, long name) {
+        Library.load();
+        return c_cudaLibraryGetManaged(dptr, bytes, library, name);
+    }
+
+    private static native int c_cudaLibraryGetManaged(long dptr, long bytes, long library, long name);
 
     /**
      * {@code cudaError_t cudaLibraryGetManaged(void **dptr, size_t *bytes, cudaLibrary_t library, const char *name)}.
@@ -6884,7 +8035,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLibraryGetUnifiedFunction</a>
      * @since CUDA runtime 12.8
      */
-    public static native int ncudaLibraryGetUnifiedFunction(long fptr, long library, long symbol);
+    public static int ncudaLibraryGetUnifiedFunction(long fptr, long library, long symbol) {
+        Library.load();
+        return c_cudaLibraryGetUnifiedFunction(fptr, library, symbol);
+    }
+
+    private static native int c_cudaLibraryGetUnifiedFunction(long fptr, long library, long symbol);
 
     /**
      * {@code cudaError_t cudaLibraryGetUnifiedFunction(void **fptr, cudaLibrary_t library, const char *symbol)}.
@@ -6913,7 +8069,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLibraryLoadData</a>
      * @since CUDA runtime 12.8
      */
-    public static native int ncudaLibraryLoadData(long library, long code, long jitOptions, long jitOptionsValues, int numJitOptions, long libraryOptions, long libraryOptionValues, int numLibraryOptions);
+    public static int ncudaLibraryLoadData(long library, long code, long jitOptions, long jitOptionsValues, int numJitOptions, long libraryOptions, long libraryOptionValues, int numLibraryOptions) {
+        Library.load();
+        return c_cudaLibraryLoadData(library, code, jitOptions, jitOptionsValues, numJitOptions, libraryOptions, libraryOptionValues, numLibraryOptions);
+    }
+
+    private static native int c_cudaLibraryLoadData(long library, long code, long jitOptions, long jitOptionsValues, int numJitOptions, long libraryOptions, long libraryOptionValues, int numLibraryOptions);
 
     /**
      * {@code cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code, cudaJitOption *jitOptions, void **jitOptionsValues, unsigned int numJitOptions, cudaLibraryOption *libraryOptions, void **libraryOptionValues, unsigned int numLibraryOptions)}.
@@ -6961,7 +8122,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLibraryLoadFromFile</a>
      * @since CUDA runtime 12.8
      */
-    public static native int ncudaLibraryLoadFromFile(long library, long fileName, long jitOptions, long jitOptionsValues, int numJitOptions, long libraryOptions, long libraryOptionValues, int numLibraryOptions);
+    public static int ncudaLibraryLoadFromFile(long library, long fileName, long jitOptions, long jitOptionsValues, int numJitOptions, long libraryOptions, long libraryOptionValues, int numLibraryOptions) {
+        Library.load();
+        return c_cudaLibraryLoadFromFile(library, fileName, jitOptions, jitOptionsValues, numJitOptions, libraryOptions, libraryOptionValues, numLibraryOptions);
+    }
+
+    private static native int c_cudaLibraryLoadFromFile(long library, long fileName, long jitOptions, long jitOptionsValues, int numJitOptions, long libraryOptions, long libraryOptionValues, int numLibraryOptions);
 
     /**
      * {@code cudaError_t cudaLibraryLoadFromFile(cudaLibrary_t *library, const char *fileName, cudaJitOption *jitOptions, void **jitOptionsValues, unsigned int numJitOptions, cudaLibraryOption *libraryOptions, void **libraryOptionValues, unsigned int numLibraryOptions)}.
@@ -6989,7 +8155,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLibraryUnload</a>
      * @since CUDA runtime 12.8
      */
-    public static native int ncudaLibraryUnload(long library);
+    public static int ncudaLibraryUnload(long library) {
+        Library.load();
+        return c_cudaLibraryUnload(library);
+    }
+
+    private static native int c_cudaLibraryUnload(long library);
 
     /**
      * {@code cudaError_t cudaLibraryUnload(cudaLibrary_t library)}.
@@ -7009,7 +8180,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLogsCurrent</a>
      * @since CUDA runtime 13.0
      */
-    public static native int ncudaLogsCurrent(long iterator_out, int flags);
+    public static int ncudaLogsCurrent(long iterator_out, int flags) {
+        Library.load();
+        return c_cudaLogsCurrent(iterator_out, flags);
+    }
+
+    private static native int c_cudaLogsCurrent(long iterator_out, int flags);
 
     /**
      * {@code cudaError_t cudaLogsCurrent(cudaLogIterator *iterator_out, unsigned int flags)}.
@@ -7035,7 +8211,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLogsDumpToFile</a>
      * @since CUDA runtime 13.0
      */
-    public static native int ncudaLogsDumpToFile(long iterator, long pathToFile, int flags);
+    public static int ncudaLogsDumpToFile(long iterator, long pathToFile, int flags) {
+        Library.load();
+        return c_cudaLogsDumpToFile(iterator, pathToFile, flags);
+    }
+
+    private static native int c_cudaLogsDumpToFile(long iterator, long pathToFile, int flags);
 
     /**
      * {@code cudaError_t cudaLogsDumpToFile(cudaLogIterator *iterator, const char *pathToFile, unsigned int flags)}.
@@ -7061,7 +8242,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLogsDumpToMemory</a>
      * @since CUDA runtime 13.0
      */
-    public static native int ncudaLogsDumpToMemory(long iterator, long buffer, long size, int flags);
+    public static int ncudaLogsDumpToMemory(long iterator, long buffer, long size, int flags) {
+        Library.load();
+        return c_cudaLogsDumpToMemory(iterator, buffer, size, flags);
+    }
+
+    private static native int c_cudaLogsDumpToMemory(long iterator, long buffer, long size, int flags);
 
     /**
      * {@code cudaError_t cudaLogsDumpToMemory(cudaLogIterator *iterator, char *buffer, size_t *size, unsigned int flags)}.
@@ -7094,7 +8280,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLogsRegisterCallback</a>
      * @since CUDA runtime 13.0
      */
-    public static native int ncudaLogsRegisterCallback(long callbackFunc, long userData, long callback_out);
+    public static int ncudaLogsRegisterCallback(long callbackFunc, long userData, long callback_out) {
+        Library.load();
+        return c_cudaLogsRegisterCallback(callbackFunc, userData, callback_out);
+    }
+
+    private static native int c_cudaLogsRegisterCallback(long callbackFunc, long userData, long callback_out);
 
     /**
      * {@code cudaError_t cudaLogsRegisterCallback(cudaLogsCallback_t callbackFunc, void *userData, cudaLogsCallbackHandle *callback_out)}.
@@ -7125,7 +8316,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaLogsUnregisterCallback</a>
      * @since CUDA runtime 13.0
      */
-    public static native int ncudaLogsUnregisterCallback(long callback);
+    public static int ncudaLogsUnregisterCallback(long callback) {
+        Library.load();
+        return c_cudaLogsUnregisterCallback(callback);
+    }
+
+    private static native int c_cudaLogsUnregisterCallback(long callback);
 
     /**
      * {@code cudaError_t cudaLogsUnregisterCallback(cudaLogsCallbackHandle callback)}.
@@ -7149,7 +8345,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMalloc</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMalloc(long devPtr, long size);
+    public static int ncudaMalloc(long devPtr, long size) {
+        Library.load();
+        return c_cudaMalloc(devPtr, size);
+    }
+
+    private static native int c_cudaMalloc(long devPtr, long size);
 
     /**
      * {@code cudaError_t cudaMalloc(void **devPtr, size_t size)}.
@@ -7175,7 +8376,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMalloc3D</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMalloc3D(long pitchedDevPtr, long extent);
+    public static int ncudaMalloc3D(long pitchedDevPtr, long extent) {
+        Library.load();
+        return c_cudaMalloc3D(pitchedDevPtr, extent);
+    }
+
+    private static native int c_cudaMalloc3D(long pitchedDevPtr, long extent);
 
     /**
      * {@code cudaError_t cudaMalloc3D(cudaPitchedPtr *pitchedDevPtr, cudaExtent extent)}.
@@ -7204,7 +8410,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMalloc3DArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMalloc3DArray(long array, long desc, long extent, int flags);
+    public static int ncudaMalloc3DArray(long array, long desc, long extent, int flags) {
+        Library.load();
+        return c_cudaMalloc3DArray(array, desc, extent, flags);
+    }
+
+    private static native int c_cudaMalloc3DArray(long array, long desc, long extent, int flags);
 
     /**
      * {@code cudaError_t cudaMalloc3DArray(cudaArray_t *array, const cudaChannelFormatDesc *desc, cudaExtent extent, unsigned int flags)}.
@@ -7234,7 +8445,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMallocArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMallocArray(long array, long desc, long width, long height, int flags);
+    public static int ncudaMallocArray(long array, long desc, long width, long height, int flags) {
+        Library.load();
+        return c_cudaMallocArray(array, desc, width, height, flags);
+    }
+
+    private static native int c_cudaMallocArray(long array, long desc, long width, long height, int flags);
 
     /**
      * {@code cudaError_t cudaMallocArray(cudaArray_t *array, const cudaChannelFormatDesc *desc, size_t width, size_t height, unsigned int flags)}.
@@ -7262,7 +8478,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMallocAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMallocAsync(long devPtr, long size, long hStream);
+    public static int ncudaMallocAsync(long devPtr, long size, long hStream) {
+        Library.load();
+        return c_cudaMallocAsync(devPtr, size, hStream);
+    }
+
+    private static native int c_cudaMallocAsync(long devPtr, long size, long hStream);
 
     /**
      * {@code cudaError_t cudaMallocAsync(void **devPtr, size_t size, cudaStream_t hStream)}.
@@ -7288,7 +8509,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMallocFromPoolAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMallocFromPoolAsync(long ptr, long size, long memPool, long stream);
+    public static int ncudaMallocFromPoolAsync(long ptr, long size, long memPool, long stream) {
+        Library.load();
+        return c_cudaMallocFromPoolAsync(ptr, size, memPool, stream);
+    }
+
+    private static native int c_cudaMallocFromPoolAsync(long ptr, long size, long memPool, long stream);
 
     /**
      * {@code cudaError_t cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPool, cudaStream_t stream)}.
@@ -7315,7 +8541,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMallocHost</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMallocHost(long ptr, long size);
+    public static int ncudaMallocHost(long ptr, long size) {
+        Library.load();
+        return c_cudaMallocHost(ptr, size);
+    }
+
+    private static native int c_cudaMallocHost(long ptr, long size);
 
     /**
      * {@code cudaError_t cudaMallocHost(void **ptr, size_t size)}.
@@ -7341,7 +8572,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMallocManaged</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMallocManaged(long devPtr, long size, int flags);
+    public static int ncudaMallocManaged(long devPtr, long size, int flags) {
+        Library.load();
+        return c_cudaMallocManaged(devPtr, size, flags);
+    }
+
+    private static native int c_cudaMallocManaged(long devPtr, long size, int flags);
 
     /**
      * {@code cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned int flags)}.
@@ -7367,7 +8603,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMallocMipmappedArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMallocMipmappedArray(long mipmappedArray, long desc, long extent, int numLevels, int flags);
+    public static int ncudaMallocMipmappedArray(long mipmappedArray, long desc, long extent, int numLevels, int flags) {
+        Library.load();
+        return c_cudaMallocMipmappedArray(mipmappedArray, desc, extent, numLevels, flags);
+    }
+
+    private static native int c_cudaMallocMipmappedArray(long mipmappedArray, long desc, long extent, int numLevels, int flags);
 
     /**
      * {@code cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmappedArray, const cudaChannelFormatDesc *desc, cudaExtent extent, unsigned int numLevels, unsigned int flags)}.
@@ -7397,7 +8638,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMallocPitch</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMallocPitch(long devPtr, long pitch, long width, long height);
+    public static int ncudaMallocPitch(long devPtr, long pitch, long width, long height) {
+        Library.load();
+        return c_cudaMallocPitch(devPtr, pitch, width, height);
+    }
+
+    private static native int c_cudaMallocPitch(long devPtr, long pitch, long width, long height);
 
     /**
      * {@code cudaError_t cudaMallocPitch(void **devPtr, size_t *pitch, size_t width, size_t height)}.
@@ -7427,7 +8673,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemAdvise</a>
      * @since CUDA runtime 12.2
      */
-    public static native int ncudaMemAdvise(long devPtr, long count, int advice, long location);
+    public static int ncudaMemAdvise(long devPtr, long count, int advice, long location) {
+        Library.load();
+        return c_cudaMemAdvise(devPtr, count, advice, location);
+    }
+
+    private static native int c_cudaMemAdvise(long devPtr, long count, int advice, long location);
 
     /**
      * {@code cudaError_t cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice, cudaMemLocation location)}.
@@ -7452,7 +8703,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemDiscardAndPrefetchBatchAsync</a>
      * @since CUDA runtime 13.0
      */
-    public static native int ncudaMemDiscardAndPrefetchBatchAsync(long dptrs, long sizes, long count, long prefetchLocs, long prefetchLocIdxs, long numPrefetchLocs, long flags, long stream);
+    public static int ncudaMemDiscardAndPrefetchBatchAsync(long dptrs, long sizes, long count, long prefetchLocs, long prefetchLocIdxs, long numPrefetchLocs, long flags, long stream) {
+        Library.load();
+        return c_cudaMemDiscardAndPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs, flags, stream);
+    }
+
+    private static native int c_cudaMemDiscardAndPrefetchBatchAsync(long dptrs, long sizes, long count, long prefetchLocs, long prefetchLocIdxs, long numPrefetchLocs, long flags, long stream);
 
     /**
      * {@code cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count, cudaMemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, cudaStream_t stream)}.
@@ -7489,7 +8745,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemDiscardBatchAsync</a>
      * @since CUDA runtime 13.0
      */
-    public static native int ncudaMemDiscardBatchAsync(long dptrs, long sizes, long count, long flags, long stream);
+    public static int ncudaMemDiscardBatchAsync(long dptrs, long sizes, long count, long flags, long stream) {
+        Library.load();
+        return c_cudaMemDiscardBatchAsync(dptrs, sizes, count, flags, stream);
+    }
+
+    private static native int c_cudaMemDiscardBatchAsync(long dptrs, long sizes, long count, long flags, long stream);
 
     /**
      * {@code cudaError_t cudaMemDiscardBatchAsync(void **dptrs, size_t *sizes, size_t count, unsigned long long flags, cudaStream_t stream)}.
@@ -7519,7 +8780,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemGetDefaultMemPool</a>
      * @since CUDA runtime 13.0
      */
-    public static native int ncudaMemGetDefaultMemPool(long memPool, long location, int type);
+    public static int ncudaMemGetDefaultMemPool(long memPool, long location, int type) {
+        Library.load();
+        return c_cudaMemGetDefaultMemPool(memPool, location, type);
+    }
+
+    private static native int c_cudaMemGetDefaultMemPool(long memPool, long location, int type);
 
     /**
      * {@code cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t *memPool, cudaMemLocation *location, cudaMemAllocationType type)}.
@@ -7547,7 +8813,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemGetInfo</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemGetInfo(long free, long total);
+    public static int ncudaMemGetInfo(long free, long total) {
+        Library.load();
+        return c_cudaMemGetInfo(free, total);
+    }
+
+    private static native int c_cudaMemGetInfo(long free, long total);
 
     /**
      * {@code cudaError_t cudaMemGetInfo(size_t *free, size_t *total)}.
@@ -7577,7 +8848,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemGetLocationInfo</a>
      * @since CUDA runtime 13.4
      */
-    public static native int ncudaMemGetLocationInfo(long devPtr, long size, long summaryGranularity, long samplingGranularity, long location_out);
+    public static int ncudaMemGetLocationInfo(long devPtr, long size, long summaryGranularity, long samplingGranularity, long location_out) {
+        Library.load();
+        return c_cudaMemGetLocationInfo(devPtr, size, summaryGranularity, samplingGranularity, location_out);
+    }
+
+    private static native int c_cudaMemGetLocationInfo(long devPtr, long size, long summaryGranularity, long samplingGranularity, long location_out);
 
     /**
      * {@code cudaError_t cudaMemGetLocationInfo(void *devPtr, size_t size, size_t summaryGranularity, size_t samplingGranularity, cudaMemLocation *location_out)}.
@@ -7602,7 +8878,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemGetMemPool</a>
      * @since CUDA runtime 13.0
      */
-    public static native int ncudaMemGetMemPool(long memPool, long location, int type);
+    public static int ncudaMemGetMemPool(long memPool, long location, int type) {
+        Library.load();
+        return c_cudaMemGetMemPool(memPool, location, type);
+    }
+
+    private static native int c_cudaMemGetMemPool(long memPool, long location, int type);
 
     /**
      * {@code cudaError_t cudaMemGetMemPool(cudaMemPool_t *memPool, cudaMemLocation *location, cudaMemAllocationType type)}.
@@ -7630,7 +8911,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolCreate</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemPoolCreate(long memPool, long poolProps);
+    public static int ncudaMemPoolCreate(long memPool, long poolProps) {
+        Library.load();
+        return c_cudaMemPoolCreate(memPool, poolProps);
+    }
+
+    private static native int c_cudaMemPoolCreate(long memPool, long poolProps);
 
     /**
      * {@code cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const cudaMemPoolProps *poolProps)}.
@@ -7658,7 +8944,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolDestroy</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemPoolDestroy(long memPool);
+    public static int ncudaMemPoolDestroy(long memPool) {
+        Library.load();
+        return c_cudaMemPoolDestroy(memPool);
+    }
+
+    private static native int c_cudaMemPoolDestroy(long memPool);
 
     /**
      * {@code cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool)}.
@@ -7678,7 +8969,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolExportPointer</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemPoolExportPointer(long exportData, long ptr);
+    public static int ncudaMemPoolExportPointer(long exportData, long ptr) {
+        Library.load();
+        return c_cudaMemPoolExportPointer(exportData, ptr);
+    }
+
+    private static native int c_cudaMemPoolExportPointer(long exportData, long ptr);
 
     /**
      * {@code cudaError_t cudaMemPoolExportPointer(cudaMemPoolPtrExportData *exportData, void *ptr)}.
@@ -7706,7 +9002,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolExportToShareableHandle</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemPoolExportToShareableHandle(long shareableHandle, long memPool, int handleType, int flags);
+    public static int ncudaMemPoolExportToShareableHandle(long shareableHandle, long memPool, int handleType, int flags) {
+        Library.load();
+        return c_cudaMemPoolExportToShareableHandle(shareableHandle, memPool, handleType, flags);
+    }
+
+    private static native int c_cudaMemPoolExportToShareableHandle(long shareableHandle, long memPool, int handleType, int flags);
 
     /**
      * {@code cudaError_t cudaMemPoolExportToShareableHandle(void *shareableHandle, cudaMemPool_t memPool, cudaMemAllocationHandleType handleType, unsigned int flags)}.
@@ -7839,7 +9140,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolGetAccess</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemPoolGetAccess(long flags, long memPool, long location);
+    public static int ncudaMemPoolGetAccess(long flags, long memPool, long location) {
+        Library.load();
+        return c_cudaMemPoolGetAccess(flags, memPool, location);
+    }
+
+    private static native int c_cudaMemPoolGetAccess(long flags, long memPool, long location);
 
     /**
      * {@code cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t memPool, cudaMemLocation *location)}.
@@ -7868,7 +9174,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolGetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemPoolGetAttribute(long memPool, int attr, long value);
+    public static int ncudaMemPoolGetAttribute(long memPool, int attr, long value) {
+        Library.load();
+        return c_cudaMemPoolGetAttribute(memPool, attr, value);
+    }
+
+    private static native int c_cudaMemPoolGetAttribute(long memPool, int attr, long value);
 
     /**
      * {@code cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t memPool, cudaMemPoolAttr attr, void *value)}.
@@ -7895,7 +9206,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolImportFromShareableHandle</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemPoolImportFromShareableHandle(long memPool, long shareableHandle, int handleType, int flags);
+    public static int ncudaMemPoolImportFromShareableHandle(long memPool, long shareableHandle, int handleType, int flags) {
+        Library.load();
+        return c_cudaMemPoolImportFromShareableHandle(memPool, shareableHandle, handleType, flags);
+    }
+
+    private static native int c_cudaMemPoolImportFromShareableHandle(long memPool, long shareableHandle, int handleType, int flags);
 
     /**
      * {@code cudaError_t cudaMemPoolImportFromShareableHandle(cudaMemPool_t *memPool, void *shareableHandle, cudaMemAllocationHandleType handleType, unsigned int flags)}.
@@ -7921,7 +9237,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolImportPointer</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemPoolImportPointer(long ptr, long memPool, long exportData);
+    public static int ncudaMemPoolImportPointer(long ptr, long memPool, long exportData) {
+        Library.load();
+        return c_cudaMemPoolImportPointer(ptr, memPool, exportData);
+    }
+
+    private static native int c_cudaMemPoolImportPointer(long ptr, long memPool, long exportData);
 
     /**
      * {@code cudaError_t cudaMemPoolImportPointer(void **ptr, cudaMemPool_t memPool, cudaMemPoolPtrExportData *exportData)}.
@@ -7950,7 +9271,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolSetAccess</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemPoolSetAccess(long memPool, long descList, long count);
+    public static int ncudaMemPoolSetAccess(long memPool, long descList, long count) {
+        Library.load();
+        return c_cudaMemPoolSetAccess(memPool, descList, count);
+    }
+
+    private static native int c_cudaMemPoolSetAccess(long memPool, long descList, long count);
 
     /**
      * {@code cudaError_t cudaMemPoolSetAccess(cudaMemPool_t memPool, const cudaMemAccessDesc *descList, size_t count)}.
@@ -7978,7 +9304,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolSetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemPoolSetAttribute(long memPool, int attr, long value);
+    public static int ncudaMemPoolSetAttribute(long memPool, int attr, long value) {
+        Library.load();
+        return c_cudaMemPoolSetAttribute(memPool, attr, value);
+    }
+
+    private static native int c_cudaMemPoolSetAttribute(long memPool, int attr, long value);
 
     /**
      * {@code cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool, cudaMemPoolAttr attr, void *value)}.
@@ -8002,7 +9333,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolTrimTo</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemPoolTrimTo(long memPool, long minBytesToKeep);
+    public static int ncudaMemPoolTrimTo(long memPool, long minBytesToKeep) {
+        Library.load();
+        return c_cudaMemPoolTrimTo(memPool, minBytesToKeep);
+    }
+
+    private static native int c_cudaMemPoolTrimTo(long memPool, long minBytesToKeep);
 
     /**
      * {@code cudaError_t cudaMemPoolTrimTo(cudaMemPool_t memPool, size_t minBytesToKeep)}.
@@ -8022,7 +9358,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPrefetchAsync</a>
      * @since CUDA runtime 12.2
      */
-    public static native int ncudaMemPrefetchAsync(long devPtr, long count, long location, int flags, long stream);
+    public static int ncudaMemPrefetchAsync(long devPtr, long count, long location, int flags, long stream) {
+        Library.load();
+        return c_cudaMemPrefetchAsync(devPtr, count, location, flags, stream);
+    }
+
+    private static native int c_cudaMemPrefetchAsync(long devPtr, long count, long location, int flags, long stream);
 
     /**
      * {@code cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, cudaMemLocation location, unsigned int flags, cudaStream_t stream)}.
@@ -8047,7 +9388,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPrefetchBatchAsync</a>
      * @since CUDA runtime 13.0
      */
-    public static native int ncudaMemPrefetchBatchAsync(long dptrs, long sizes, long count, long prefetchLocs, long prefetchLocIdxs, long numPrefetchLocs, long flags, long stream);
+    public static int ncudaMemPrefetchBatchAsync(long dptrs, long sizes, long count, long prefetchLocs, long prefetchLocIdxs, long numPrefetchLocs, long flags, long stream) {
+        Library.load();
+        return c_cudaMemPrefetchBatchAsync(dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs, flags, stream);
+    }
+
+    private static native int c_cudaMemPrefetchBatchAsync(long dptrs, long sizes, long count, long prefetchLocs, long prefetchLocIdxs, long numPrefetchLocs, long flags, long stream);
 
     /**
      * {@code cudaError_t cudaMemPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count, cudaMemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, cudaStream_t stream)}.
@@ -8084,7 +9430,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemRangeGetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemRangeGetAttribute(long data, long dataSize, int attribute, long devPtr, long count);
+    public static int ncudaMemRangeGetAttribute(long data, long dataSize, int attribute, long devPtr, long count) {
+        Library.load();
+        return c_cudaMemRangeGetAttribute(data, dataSize, attribute, devPtr, count);
+    }
+
+    private static native int c_cudaMemRangeGetAttribute(long data, long dataSize, int attribute, long devPtr, long count);
 
     /**
      * {@code cudaError_t cudaMemRangeGetAttribute(void *data, size_t dataSize, cudaMemRangeAttribute attribute, const void *devPtr, size_t count)}.
@@ -8238,7 +9589,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemRangeGetAttributes</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemRangeGetAttributes(long data, long dataSizes, long attributes, long numAttributes, long devPtr, long count);
+    public static int ncudaMemRangeGetAttributes(long data, long dataSizes, long attributes, long numAttributes, long devPtr, long count) {
+        Library.load();
+        return c_cudaMemRangeGetAttributes(data, dataSizes, attributes, numAttributes, devPtr, count);
+    }
+
+    private static native int c_cudaMemRangeGetAttributes(long data, long dataSizes, long attributes, long numAttributes, long devPtr, long count);
 
     /**
      * {@code cudaError_t cudaMemRangeGetAttributes(void **data, size_t *dataSizes, cudaMemRangeAttribute *attributes, size_t numAttributes, const void *devPtr, size_t count)}.
@@ -8270,7 +9626,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemSetMemPool</a>
      * @since CUDA runtime 13.0
      */
-    public static native int ncudaMemSetMemPool(long location, int type, long memPool);
+    public static int ncudaMemSetMemPool(long location, int type, long memPool) {
+        Library.load();
+        return c_cudaMemSetMemPool(location, type, memPool);
+    }
+
+    private static native int c_cudaMemSetMemPool(long location, int type, long memPool);
 
     /**
      * {@code cudaError_t cudaMemSetMemPool(cudaMemLocation *location, cudaMemAllocationType type, cudaMemPool_t memPool)}.
@@ -8295,7 +9656,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpy(long dst, long src, long count, int kind);
+    public static int ncudaMemcpy(long dst, long src, long count, int kind) {
+        Library.load();
+        return c_cudaMemcpy(dst, src, count, kind);
+    }
+
+    private static native int c_cudaMemcpy(long dst, long src, long count, int kind);
 
     /**
      * {@code cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, cudaMemcpyKind kind)}.
@@ -8322,7 +9688,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy2D</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpy2D(long dst, long dpitch, long src, long spitch, long width, long height, int kind);
+    public static int ncudaMemcpy2D(long dst, long dpitch, long src, long spitch, long width, long height, int kind) {
+        Library.load();
+        return c_cudaMemcpy2D(dst, dpitch, src, spitch, width, height, kind);
+    }
+
+    private static native int c_cudaMemcpy2D(long dst, long dpitch, long src, long spitch, long width, long height, int kind);
 
     /**
      * {@code cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind)}.
@@ -8349,7 +9720,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy2DArrayToArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpy2DArrayToArray(long dst, long wOffsetDst, long hOffsetDst, long src, long wOffsetSrc, long hOffsetSrc, long width, long height, int kind);
+    public static int ncudaMemcpy2DArrayToArray(long dst, long wOffsetDst, long hOffsetDst, long src, long wOffsetSrc, long hOffsetSrc, long width, long height, int kind) {
+        Library.load();
+        return c_cudaMemcpy2DArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc, width, height, kind);
+    }
+
+    private static native int c_cudaMemcpy2DArrayToArray(long dst, long wOffsetDst, long hOffsetDst, long src, long wOffsetSrc, long hOffsetSrc, long width, long height, int kind);
 
     /**
      * {@code cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t dst, size_t wOffsetDst, size_t hOffsetDst, cudaArray_const_t src, size_t wOffsetSrc, size_t hOffsetSrc, size_t width, size_t height, cudaMemcpyKind kind)}.
@@ -8370,7 +9746,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy2DAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpy2DAsync(long dst, long dpitch, long src, long spitch, long width, long height, int kind, long stream);
+    public static int ncudaMemcpy2DAsync(long dst, long dpitch, long src, long spitch, long width, long height, int kind, long stream) {
+        Library.load();
+        return c_cudaMemcpy2DAsync(dst, dpitch, src, spitch, width, height, kind, stream);
+    }
+
+    private static native int c_cudaMemcpy2DAsync(long dst, long dpitch, long src, long spitch, long width, long height, int kind, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream)}.
@@ -8397,7 +9778,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy2DFromArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpy2DFromArray(long dst, long dpitch, long src, long wOffset, long hOffset, long width, long height, int kind);
+    public static int ncudaMemcpy2DFromArray(long dst, long dpitch, long src, long wOffset, long hOffset, long width, long height, int kind) {
+        Library.load();
+        return c_cudaMemcpy2DFromArray(dst, dpitch, src, wOffset, hOffset, width, height, kind);
+    }
+
+    private static native int c_cudaMemcpy2DFromArray(long dst, long dpitch, long src, long wOffset, long hOffset, long width, long height, int kind);
 
     /**
      * {@code cudaError_t cudaMemcpy2DFromArray(void *dst, size_t dpitch, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t width, size_t height, cudaMemcpyKind kind)}.
@@ -8423,7 +9809,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy2DFromArrayAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpy2DFromArrayAsync(long dst, long dpitch, long src, long wOffset, long hOffset, long width, long height, int kind, long stream);
+    public static int ncudaMemcpy2DFromArrayAsync(long dst, long dpitch, long src, long wOffset, long hOffset, long width, long height, int kind, long stream) {
+        Library.load();
+        return c_cudaMemcpy2DFromArrayAsync(dst, dpitch, src, wOffset, hOffset, width, height, kind, stream);
+    }
+
+    private static native int c_cudaMemcpy2DFromArrayAsync(long dst, long dpitch, long src, long wOffset, long hOffset, long width, long height, int kind, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpy2DFromArrayAsync(void *dst, size_t dpitch, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream)}.
@@ -8449,7 +9840,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy2DToArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpy2DToArray(long dst, long wOffset, long hOffset, long src, long spitch, long width, long height, int kind);
+    public static int ncudaMemcpy2DToArray(long dst, long wOffset, long hOffset, long src, long spitch, long width, long height, int kind) {
+        Library.load();
+        return c_cudaMemcpy2DToArray(dst, wOffset, hOffset, src, spitch, width, height, kind);
+    }
+
+    private static native int c_cudaMemcpy2DToArray(long dst, long wOffset, long hOffset, long src, long spitch, long width, long height, int kind);
 
     /**
      * {@code cudaError_t cudaMemcpy2DToArray(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind)}.
@@ -8474,7 +9870,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy2DToArrayAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpy2DToArrayAsync(long dst, long wOffset, long hOffset, long src, long spitch, long width, long height, int kind, long stream);
+    public static int ncudaMemcpy2DToArrayAsync(long dst, long wOffset, long hOffset, long src, long spitch, long width, long height, int kind, long stream) {
+        Library.load();
+        return c_cudaMemcpy2DToArrayAsync(dst, wOffset, hOffset, src, spitch, width, height, kind, stream);
+    }
+
+    private static native int c_cudaMemcpy2DToArrayAsync(long dst, long wOffset, long hOffset, long src, long spitch, long width, long height, int kind, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream)}.
@@ -8500,7 +9901,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy3D</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpy3D(long p);
+    public static int ncudaMemcpy3D(long p) {
+        Library.load();
+        return c_cudaMemcpy3D(p);
+    }
+
+    private static native int c_cudaMemcpy3D(long p);
 
     /**
      * {@code cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *p)}.
@@ -8525,7 +9931,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy3DAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpy3DAsync(long p, long stream);
+    public static int ncudaMemcpy3DAsync(long p, long stream) {
+        Library.load();
+        return c_cudaMemcpy3DAsync(p, stream);
+    }
+
+    private static native int c_cudaMemcpy3DAsync(long p, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *p, cudaStream_t stream)}.
@@ -8551,7 +9962,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy3DBatchAsync</a>
      * @since CUDA runtime 12.8
      */
-    public static native int ncudaMemcpy3DBatchAsync(long numOps, long opList, long flags, long stream);
+    public static int ncudaMemcpy3DBatchAsync(long numOps, long opList, long flags, long stream) {
+        Library.load();
+        return c_cudaMemcpy3DBatchAsync(numOps, opList, flags, stream);
+    }
+
+    private static native int c_cudaMemcpy3DBatchAsync(long numOps, long opList, long flags, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpy3DBatchAsync(size_t numOps, cudaMemcpy3DBatchOp *opList, unsigned long long flags, cudaStream_t stream)}.
@@ -8578,7 +9994,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy3DPeer</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpy3DPeer(long p);
+    public static int ncudaMemcpy3DPeer(long p) {
+        Library.load();
+        return c_cudaMemcpy3DPeer(p);
+    }
+
+    private static native int c_cudaMemcpy3DPeer(long p);
 
     /**
      * {@code cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms *p)}.
@@ -8602,7 +10023,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy3DPeerAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpy3DPeerAsync(long p, long stream);
+    public static int ncudaMemcpy3DPeerAsync(long p, long stream) {
+        Library.load();
+        return c_cudaMemcpy3DPeerAsync(p, stream);
+    }
+
+    private static native int c_cudaMemcpy3DPeerAsync(long p, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms *p, cudaStream_t stream)}.
@@ -8627,7 +10053,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpy3DWithAttributesAsync</a>
      * @since CUDA runtime 13.2
      */
-    public static native int ncudaMemcpy3DWithAttributesAsync(long op, long flags, long stream);
+    public static int ncudaMemcpy3DWithAttributesAsync(long op, long flags, long stream) {
+        Library.load();
+        return c_cudaMemcpy3DWithAttributesAsync(op, flags, stream);
+    }
+
+    private static native int c_cudaMemcpy3DWithAttributesAsync(long op, long flags, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpy3DWithAttributesAsync(cudaMemcpy3DBatchOp *op, unsigned long long flags, cudaStream_t stream)}.
@@ -8651,7 +10082,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyArrayToArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpyArrayToArray(long dst, long wOffsetDst, long hOffsetDst, long src, long wOffsetSrc, long hOffsetSrc, long count, int kind);
+    public static int ncudaMemcpyArrayToArray(long dst, long wOffsetDst, long hOffsetDst, long src, long wOffsetSrc, long hOffsetSrc, long count, int kind) {
+        Library.load();
+        return c_cudaMemcpyArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc, count, kind);
+    }
+
+    private static native int c_cudaMemcpyArrayToArray(long dst, long wOffsetDst, long hOffsetDst, long src, long wOffsetSrc, long hOffsetSrc, long count, int kind);
 
     /**
      * {@code cudaError_t cudaMemcpyArrayToArray(cudaArray_t dst, size_t wOffsetDst, size_t hOffsetDst, cudaArray_const_t src, size_t wOffsetSrc, size_t hOffsetSrc, size_t count, cudaMemcpyKind kind)}.
@@ -8672,7 +10108,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpyAsync(long dst, long src, long count, int kind, long stream);
+    public static int ncudaMemcpyAsync(long dst, long src, long count, int kind, long stream) {
+        Library.load();
+        return c_cudaMemcpyAsync(dst, src, count, kind, stream);
+    }
+
+    private static native int c_cudaMemcpyAsync(long dst, long src, long count, int kind, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, cudaMemcpyKind kind, cudaStream_t stream)}.
@@ -8699,7 +10140,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyBatchAsync</a>
      * @since CUDA runtime 12.8
      */
-    public static native int ncudaMemcpyBatchAsync(long dsts, long srcs, long sizes, long count, long attrs, long attrsIdxs, long numAttrs, long stream);
+    public static int ncudaMemcpyBatchAsync(long dsts, long srcs, long sizes, long count, long attrs, long attrsIdxs, long numAttrs, long stream) {
+        Library.load();
+        return c_cudaMemcpyBatchAsync(dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, stream);
+    }
+
+    private static native int c_cudaMemcpyBatchAsync(long dsts, long srcs, long sizes, long count, long attrs, long attrsIdxs, long numAttrs, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes, size_t count, cudaMemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, cudaStream_t stream)}.
@@ -8739,7 +10185,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyFromArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpyFromArray(long dst, long src, long wOffset, long hOffset, long count, int kind);
+    public static int ncudaMemcpyFromArray(long dst, long src, long wOffset, long hOffset, long count, int kind) {
+        Library.load();
+        return c_cudaMemcpyFromArray(dst, src, wOffset, hOffset, count, kind);
+    }
+
+    private static native int c_cudaMemcpyFromArray(long dst, long src, long wOffset, long hOffset, long count, int kind);
 
     /**
      * {@code cudaError_t cudaMemcpyFromArray(void *dst, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t count, cudaMemcpyKind kind)}.
@@ -8765,7 +10216,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyFromArrayAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpyFromArrayAsync(long dst, long src, long wOffset, long hOffset, long count, int kind, long stream);
+    public static int ncudaMemcpyFromArrayAsync(long dst, long src, long wOffset, long hOffset, long count, int kind, long stream) {
+        Library.load();
+        return c_cudaMemcpyFromArrayAsync(dst, src, wOffset, hOffset, count, kind, stream);
+    }
+
+    private static native int c_cudaMemcpyFromArrayAsync(long dst, long src, long wOffset, long hOffset, long count, int kind, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpyFromArrayAsync(void *dst, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t count, cudaMemcpyKind kind, cudaStream_t stream)}.
@@ -8791,7 +10247,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyFromSymbol</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpyFromSymbol(long dst, long symbol, long count, long offset, int kind);
+    public static int ncudaMemcpyFromSymbol(long dst, long symbol, long count, long offset, int kind) {
+        Library.load();
+        return c_cudaMemcpyFromSymbol(dst, symbol, count, offset, kind);
+    }
+
+    private static native int c_cudaMemcpyFromSymbol(long dst, long symbol, long count, long offset, int kind);
 
     /**
      * {@code cudaError_t cudaMemcpyFromSymbol(void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind)}.
@@ -8816,7 +10277,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyFromSymbolAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpyFromSymbolAsync(long dst, long symbol, long count, long offset, int kind, long stream);
+    public static int ncudaMemcpyFromSymbolAsync(long dst, long symbol, long count, long offset, int kind, long stream) {
+        Library.load();
+        return c_cudaMemcpyFromSymbolAsync(dst, symbol, count, offset, kind, stream);
+    }
+
+    private static native int c_cudaMemcpyFromSymbolAsync(long dst, long symbol, long count, long offset, int kind, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind, cudaStream_t stream)}.
@@ -8841,7 +10307,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyPeer</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpyPeer(long dst, int dstDevice, long src, int srcDevice, long count);
+    public static int ncudaMemcpyPeer(long dst, int dstDevice, long src, int srcDevice, long count) {
+        Library.load();
+        return c_cudaMemcpyPeer(dst, dstDevice, src, srcDevice, count);
+    }
+
+    private static native int c_cudaMemcpyPeer(long dst, int dstDevice, long src, int srcDevice, long count);
 
     /**
      * {@code cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDevice, size_t count)}.
@@ -8862,7 +10333,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyPeerAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpyPeerAsync(long dst, int dstDevice, long src, int srcDevice, long count, long stream);
+    public static int ncudaMemcpyPeerAsync(long dst, int dstDevice, long src, int srcDevice, long count, long stream) {
+        Library.load();
+        return c_cudaMemcpyPeerAsync(dst, dstDevice, src, srcDevice, count, stream);
+    }
+
+    private static native int c_cudaMemcpyPeerAsync(long dst, int dstDevice, long src, int srcDevice, long count, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice, size_t count, cudaStream_t stream)}.
@@ -8883,7 +10359,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyToArray</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpyToArray(long dst, long wOffset, long hOffset, long src, long count, int kind);
+    public static int ncudaMemcpyToArray(long dst, long wOffset, long hOffset, long src, long count, int kind) {
+        Library.load();
+        return c_cudaMemcpyToArray(dst, wOffset, hOffset, src, count, kind);
+    }
+
+    private static native int c_cudaMemcpyToArray(long dst, long wOffset, long hOffset, long src, long count, int kind);
 
     /**
      * {@code cudaError_t cudaMemcpyToArray(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src, size_t count, cudaMemcpyKind kind)}.
@@ -8908,7 +10389,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyToArrayAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpyToArrayAsync(long dst, long wOffset, long hOffset, long src, long count, int kind, long stream);
+    public static int ncudaMemcpyToArrayAsync(long dst, long wOffset, long hOffset, long src, long count, int kind, long stream) {
+        Library.load();
+        return c_cudaMemcpyToArrayAsync(dst, wOffset, hOffset, src, count, kind, stream);
+    }
+
+    private static native int c_cudaMemcpyToArrayAsync(long dst, long wOffset, long hOffset, long src, long count, int kind, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpyToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffset, const void *src, size_t count, cudaMemcpyKind kind, cudaStream_t stream)}.
@@ -8934,7 +10420,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyToSymbol</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpyToSymbol(long symbol, long src, long count, long offset, int kind);
+    public static int ncudaMemcpyToSymbol(long symbol, long src, long count, long offset, int kind) {
+        Library.load();
+        return c_cudaMemcpyToSymbol(symbol, src, count, offset, kind);
+    }
+
+    private static native int c_cudaMemcpyToSymbol(long symbol, long src, long count, long offset, int kind);
 
     /**
      * {@code cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind)}.
@@ -8958,7 +10449,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyToSymbolAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemcpyToSymbolAsync(long symbol, long src, long count, long offset, int kind, long stream);
+    public static int ncudaMemcpyToSymbolAsync(long symbol, long src, long count, long offset, int kind, long stream) {
+        Library.load();
+        return c_cudaMemcpyToSymbolAsync(symbol, src, count, offset, kind, stream);
+    }
+
+    private static native int c_cudaMemcpyToSymbolAsync(long symbol, long src, long count, long offset, int kind, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind, cudaStream_t stream)}.
@@ -8983,7 +10479,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyWithAttributesAsync</a>
      * @since CUDA runtime 13.2
      */
-    public static native int ncudaMemcpyWithAttributesAsync(long dst, long src, long size, long attr, long stream);
+    public static int ncudaMemcpyWithAttributesAsync(long dst, long src, long size, long attr, long stream) {
+        Library.load();
+        return c_cudaMemcpyWithAttributesAsync(dst, src, size, attr, stream);
+    }
+
+    private static native int c_cudaMemcpyWithAttributesAsync(long dst, long src, long size, long attr, long stream);
 
     /**
      * {@code cudaError_t cudaMemcpyWithAttributesAsync(void *dst, const void *src, size_t size, cudaMemcpyAttributes *attr, cudaStream_t stream)}.
@@ -9009,7 +10510,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemset</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemset(long devPtr, int value, long count);
+    public static int ncudaMemset(long devPtr, int value, long count) {
+        Library.load();
+        return c_cudaMemset(devPtr, value, count);
+    }
+
+    private static native int c_cudaMemset(long devPtr, int value, long count);
 
     /**
      * {@code cudaError_t cudaMemset(void *devPtr, int value, size_t count)}.
@@ -9029,7 +10535,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemset2D</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemset2D(long devPtr, long pitch, int value, long width, long height);
+    public static int ncudaMemset2D(long devPtr, long pitch, int value, long width, long height) {
+        Library.load();
+        return c_cudaMemset2D(devPtr, pitch, value, width, height);
+    }
+
+    private static native int c_cudaMemset2D(long devPtr, long pitch, int value, long width, long height);
 
     /**
      * {@code cudaError_t cudaMemset2D(void *devPtr, size_t pitch, int value, size_t width, size_t height)}.
@@ -9049,7 +10560,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemset2DAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemset2DAsync(long devPtr, long pitch, int value, long width, long height, long stream);
+    public static int ncudaMemset2DAsync(long devPtr, long pitch, int value, long width, long height, long stream) {
+        Library.load();
+        return c_cudaMemset2DAsync(devPtr, pitch, value, width, height, stream);
+    }
+
+    private static native int c_cudaMemset2DAsync(long devPtr, long pitch, int value, long width, long height, long stream);
 
     /**
      * {@code cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream)}.
@@ -9069,7 +10585,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemset3D</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemset3D(long pitchedDevPtr, int value, long extent);
+    public static int ncudaMemset3D(long pitchedDevPtr, int value, long extent) {
+        Library.load();
+        return c_cudaMemset3D(pitchedDevPtr, value, extent);
+    }
+
+    private static native int c_cudaMemset3D(long pitchedDevPtr, int value, long extent);
 
     /**
      * {@code cudaError_t cudaMemset3D(cudaPitchedPtr pitchedDevPtr, int value, cudaExtent extent)}.
@@ -9095,7 +10616,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemset3DAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemset3DAsync(long pitchedDevPtr, int value, long extent, long stream);
+    public static int ncudaMemset3DAsync(long pitchedDevPtr, int value, long extent, long stream) {
+        Library.load();
+        return c_cudaMemset3DAsync(pitchedDevPtr, value, extent, stream);
+    }
+
+    private static native int c_cudaMemset3DAsync(long pitchedDevPtr, int value, long extent, long stream);
 
     /**
      * {@code cudaError_t cudaMemset3DAsync(cudaPitchedPtr pitchedDevPtr, int value, cudaExtent extent, cudaStream_t stream)}.
@@ -9121,7 +10647,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemsetAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMemsetAsync(long devPtr, int value, long count, long stream);
+    public static int ncudaMemsetAsync(long devPtr, int value, long count, long stream) {
+        Library.load();
+        return c_cudaMemsetAsync(devPtr, value, count, stream);
+    }
+
+    private static native int c_cudaMemsetAsync(long devPtr, int value, long count, long stream);
 
     /**
      * {@code cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)}.
@@ -9141,7 +10672,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMipmappedArrayGetMemoryRequirements</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMipmappedArrayGetMemoryRequirements(long memoryRequirements, long mipmap, int device);
+    public static int ncudaMipmappedArrayGetMemoryRequirements(long memoryRequirements, long mipmap, int device) {
+        Library.load();
+        return c_cudaMipmappedArrayGetMemoryRequirements(memoryRequirements, mipmap, device);
+    }
+
+    private static native int c_cudaMipmappedArrayGetMemoryRequirements(long memoryRequirements, long mipmap, int device);
 
     /**
      * {@code cudaError_t cudaMipmappedArrayGetMemoryRequirements(cudaArrayMemoryRequirements *memoryRequirements, cudaMipmappedArray_t mipmap, int device)}.
@@ -9169,7 +10705,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMipmappedArrayGetSparseProperties</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaMipmappedArrayGetSparseProperties(long sparseProperties, long mipmap);
+    public static int ncudaMipmappedArrayGetSparseProperties(long sparseProperties, long mipmap) {
+        Library.load();
+        return c_cudaMipmappedArrayGetSparseProperties(sparseProperties, mipmap);
+    }
+
+    private static native int c_cudaMipmappedArrayGetSparseProperties(long sparseProperties, long mipmap);
 
     /**
      * {@code cudaError_t cudaMipmappedArrayGetSparseProperties(cudaArraySparseProperties *sparseProperties, cudaMipmappedArray_t mipmap)}.
@@ -9197,7 +10738,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaOccupancyAvailableDynamicSMemPerBlock</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaOccupancyAvailableDynamicSMemPerBlock(long dynamicSmemSize, long func, int numBlocks, int blockSize);
+    public static int ncudaOccupancyAvailableDynamicSMemPerBlock(long dynamicSmemSize, long func, int numBlocks, int blockSize) {
+        Library.load();
+        return c_cudaOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize, func, numBlocks, blockSize);
+    }
+
+    private static native int c_cudaOccupancyAvailableDynamicSMemPerBlock(long dynamicSmemSize, long func, int numBlocks, int blockSize);
 
     /**
      * {@code cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void *func, int numBlocks, int blockSize)}.
@@ -9225,7 +10771,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaOccupancyMaxActiveBlocksPerMultiprocessor</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaOccupancyMaxActiveBlocksPerMultiprocessor(long numBlocks, long func, int blockSize, long dynamicSMemSize);
+    public static int ncudaOccupancyMaxActiveBlocksPerMultiprocessor(long numBlocks, long func, int blockSize, long dynamicSMemSize) {
+        Library.load();
+        return c_cudaOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks, func, blockSize, dynamicSMemSize);
+    }
+
+    private static native int c_cudaOccupancyMaxActiveBlocksPerMultiprocessor(long numBlocks, long func, int blockSize, long dynamicSMemSize);
 
     /**
      * {@code cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize)}.
@@ -9253,7 +10804,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(long numBlocks, long func, int blockSize, long dynamicSMemSize, int flags);
+    public static int ncudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(long numBlocks, long func, int blockSize, long dynamicSMemSize, int flags) {
+        Library.load();
+        return c_cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(numBlocks, func, blockSize, dynamicSMemSize, flags);
+    }
+
+    private static native int c_cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(long numBlocks, long func, int blockSize, long dynamicSMemSize, int flags);
 
     /**
      * {@code cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize, unsigned int flags)}.
@@ -9281,7 +10837,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaOccupancyMaxActiveClusters</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaOccupancyMaxActiveClusters(long numClusters, long func, long launchConfig);
+    public static int ncudaOccupancyMaxActiveClusters(long numClusters, long func, long launchConfig) {
+        Library.load();
+        return c_cudaOccupancyMaxActiveClusters(numClusters, func, launchConfig);
+    }
+
+    private static native int c_cudaOccupancyMaxActiveClusters(long numClusters, long func, long launchConfig);
 
     /**
      * {@code cudaError_t cudaOccupancyMaxActiveClusters(int *numClusters, const void *func, const cudaLaunchConfig_t *launchConfig)}.
@@ -9311,7 +10872,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaOccupancyMaxPotentialClusterSize</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaOccupancyMaxPotentialClusterSize(long clusterSize, long func, long launchConfig);
+    public static int ncudaOccupancyMaxPotentialClusterSize(long clusterSize, long func, long launchConfig) {
+        Library.load();
+        return c_cudaOccupancyMaxPotentialClusterSize(clusterSize, func, launchConfig);
+    }
+
+    private static native int c_cudaOccupancyMaxPotentialClusterSize(long clusterSize, long func, long launchConfig);
 
     /**
      * {@code cudaError_t cudaOccupancyMaxPotentialClusterSize(int *clusterSize, const void *func, const cudaLaunchConfig_t *launchConfig)}.
@@ -9341,7 +10907,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaPeekAtLastError</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaPeekAtLastError();
+    public static int ncudaPeekAtLastError() {
+        Library.load();
+        return c_cudaPeekAtLastError();
+    }
+
+    private static native int c_cudaPeekAtLastError();
 
     /**
      * {@code cudaError_t cudaPeekAtLastError(void)}.
@@ -9360,7 +10931,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaPointerGetAttributes</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaPointerGetAttributes(long attributes, long ptr);
+    public static int ncudaPointerGetAttributes(long attributes, long ptr) {
+        Library.load();
+        return c_cudaPointerGetAttributes(attributes, ptr);
+    }
+
+    private static native int c_cudaPointerGetAttributes(long attributes, long ptr);
 
     /**
      * {@code cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *ptr)}.
@@ -9388,7 +10964,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaProfilerStart</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaProfilerStart();
+    public static int ncudaProfilerStart() {
+        Library.load();
+        return c_cudaProfilerStart();
+    }
+
+    private static native int c_cudaProfilerStart();
 
     /**
      * {@code cudaError_t cudaProfilerStart(void)}.
@@ -9407,7 +10988,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaProfilerStop</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaProfilerStop();
+    public static int ncudaProfilerStop() {
+        Library.load();
+        return c_cudaProfilerStop();
+    }
+
+    private static native int c_cudaProfilerStop();
 
     /**
      * {@code cudaError_t cudaProfilerStop(void)}.
@@ -9426,7 +11012,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaRuntimeGetVersion</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaRuntimeGetVersion(long runtimeVersion);
+    public static int ncudaRuntimeGetVersion(long runtimeVersion) {
+        Library.load();
+        return c_cudaRuntimeGetVersion(runtimeVersion);
+    }
+
+    private static native int c_cudaRuntimeGetVersion(long runtimeVersion);
 
     /**
      * {@code cudaError_t cudaRuntimeGetVersion(int *runtimeVersion)}.
@@ -9452,7 +11043,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaSetDevice</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaSetDevice(int device);
+    public static int ncudaSetDevice(int device) {
+        Library.load();
+        return c_cudaSetDevice(device);
+    }
+
+    private static native int c_cudaSetDevice(int device);
 
     /**
      * {@code cudaError_t cudaSetDevice(int device)}.
@@ -9471,7 +11067,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaSetDeviceFlags</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaSetDeviceFlags(int flags);
+    public static int ncudaSetDeviceFlags(int flags) {
+        Library.load();
+        return c_cudaSetDeviceFlags(flags);
+    }
+
+    private static native int c_cudaSetDeviceFlags(int flags);
 
     /**
      * {@code cudaError_t cudaSetDeviceFlags(unsigned int flags)}.
@@ -9490,7 +11091,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaSetDoubleForDevice</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaSetDoubleForDevice(long d);
+    public static int ncudaSetDoubleForDevice(long d) {
+        Library.load();
+        return c_cudaSetDoubleForDevice(d);
+    }
+
+    private static native int c_cudaSetDoubleForDevice(long d);
 
     /**
      * {@code cudaError_t cudaSetDoubleForDevice(double *d)}.
@@ -9515,7 +11121,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaSetDoubleForHost</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaSetDoubleForHost(long d);
+    public static int ncudaSetDoubleForHost(long d) {
+        Library.load();
+        return c_cudaSetDoubleForHost(d);
+    }
+
+    private static native int c_cudaSetDoubleForHost(long d);
 
     /**
      * {@code cudaError_t cudaSetDoubleForHost(double *d)}.
@@ -9540,7 +11151,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaSetValidDevices</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaSetValidDevices(long device_arr, int len);
+    public static int ncudaSetValidDevices(long device_arr, int len) {
+        Library.load();
+        return c_cudaSetValidDevices(device_arr, len);
+    }
+
+    private static native int c_cudaSetValidDevices(long device_arr, int len);
 
     /**
      * {@code cudaError_t cudaSetValidDevices(int *device_arr, int len)}.
@@ -9567,7 +11183,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaSignalExternalSemaphoresAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaSignalExternalSemaphoresAsync(long extSemArray, long paramsArray, int numExtSems, long stream);
+    public static int ncudaSignalExternalSemaphoresAsync(long extSemArray, long paramsArray, int numExtSems, long stream) {
+        Library.load();
+        return c_cudaSignalExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream);
+    }
+
+    private static native int c_cudaSignalExternalSemaphoresAsync(long extSemArray, long paramsArray, int numExtSems, long stream);
 
     /**
      * {@code cudaError_t cudaSignalExternalSemaphoresAsync(const cudaExternalSemaphore_t *extSemArray, const cudaExternalSemaphoreSignalParams *paramsArray, unsigned int numExtSems, cudaStream_t stream)}.
@@ -9597,7 +11218,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamAddCallback</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamAddCallback(long stream, long callback, long userData, int flags);
+    public static int ncudaStreamAddCallback(long stream, long callback, long userData, int flags) {
+        Library.load();
+        return c_cudaStreamAddCallback(stream, callback, userData, flags);
+    }
+
+    private static native int c_cudaStreamAddCallback(long stream, long callback, long userData, int flags);
 
     /**
      * {@code cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *userData, unsigned int flags)}.
@@ -9622,7 +11248,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamAttachMemAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamAttachMemAsync(long stream, long devPtr, long length, int flags);
+    public static int ncudaStreamAttachMemAsync(long stream, long devPtr, long length, int flags) {
+        Library.load();
+        return c_cudaStreamAttachMemAsync(stream, devPtr, length, flags);
+    }
+
+    private static native int c_cudaStreamAttachMemAsync(long stream, long devPtr, long length, int flags);
 
     /**
      * {@code cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr, size_t length, unsigned int flags)}.
@@ -9642,7 +11273,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamBeginCapture</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamBeginCapture(long stream, int mode);
+    public static int ncudaStreamBeginCapture(long stream, int mode) {
+        Library.load();
+        return c_cudaStreamBeginCapture(stream, mode);
+    }
+
+    private static native int c_cudaStreamBeginCapture(long stream, int mode);
 
     /**
      * {@code cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode)}.
@@ -9661,7 +11297,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamBeginCaptureToGraph</a>
      * @since CUDA runtime 12.3
      */
-    public static native int ncudaStreamBeginCaptureToGraph(long stream, long graph, long dependencies, long dependencyData, long numDependencies, int mode);
+    public static int ncudaStreamBeginCaptureToGraph(long stream, long graph, long dependencies, long dependencyData, long numDependencies, int mode) {
+        Library.load();
+        return c_cudaStreamBeginCaptureToGraph(stream, graph, dependencies, dependencyData, numDependencies, mode);
+    }
+
+    private static native int c_cudaStreamBeginCaptureToGraph(long stream, long graph, long dependencies, long dependencyData, long numDependencies, int mode);
 
     /**
      * {@code cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t *dependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaStreamCaptureMode mode)}.
@@ -9700,7 +11341,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamBeginRecaptureToGraph</a>
      * @since CUDA runtime 13.3
      */
-    public static native int ncudaStreamBeginRecaptureToGraph(long stream, int mode, long graph, long callbackData);
+    public static int ncudaStreamBeginRecaptureToGraph(long stream, int mode, long graph, long callbackData) {
+        Library.load();
+        return c_cudaStreamBeginRecaptureToGraph(stream, mode, graph, callbackData);
+    }
+
+    private static native int c_cudaStreamBeginRecaptureToGraph(long stream, int mode, long graph, long callbackData);
 
     /**
      * {@code cudaError_t cudaStreamBeginRecaptureToGraph(cudaStream_t stream, cudaStreamCaptureMode mode, cudaGraph_t graph, cudaGraphRecaptureCallbackData *callbackData)}.
@@ -9725,7 +11371,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamCopyAttributes</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamCopyAttributes(long dst, long src);
+    public static int ncudaStreamCopyAttributes(long dst, long src) {
+        Library.load();
+        return c_cudaStreamCopyAttributes(dst, src);
+    }
+
+    private static native int c_cudaStreamCopyAttributes(long dst, long src);
 
     /**
      * {@code cudaError_t cudaStreamCopyAttributes(cudaStream_t dst, cudaStream_t src)}.
@@ -9746,7 +11397,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamCreate</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamCreate(long pStream);
+    public static int ncudaStreamCreate(long pStream) {
+        Library.load();
+        return c_cudaStreamCreate(pStream);
+    }
+
+    private static native int c_cudaStreamCreate(long pStream);
 
     /**
      * {@code cudaError_t cudaStreamCreate(cudaStream_t *pStream)}.
@@ -9772,7 +11428,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamCreateWithFlags</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamCreateWithFlags(long pStream, int flags);
+    public static int ncudaStreamCreateWithFlags(long pStream, int flags) {
+        Library.load();
+        return c_cudaStreamCreateWithFlags(pStream, flags);
+    }
+
+    private static native int c_cudaStreamCreateWithFlags(long pStream, int flags);
 
     /**
      * {@code cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned int flags)}.
@@ -9798,7 +11459,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamCreateWithPriority</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamCreateWithPriority(long pStream, int flags, int priority);
+    public static int ncudaStreamCreateWithPriority(long pStream, int flags, int priority) {
+        Library.load();
+        return c_cudaStreamCreateWithPriority(pStream, flags, priority);
+    }
+
+    private static native int c_cudaStreamCreateWithPriority(long pStream, int flags, int priority);
 
     /**
      * {@code cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned int flags, int priority)}.
@@ -9824,7 +11490,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamDestroy</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamDestroy(long stream);
+    public static int ncudaStreamDestroy(long stream) {
+        Library.load();
+        return c_cudaStreamDestroy(stream);
+    }
+
+    private static native int c_cudaStreamDestroy(long stream);
 
     /**
      * {@code cudaError_t cudaStreamDestroy(cudaStream_t stream)}.
@@ -9843,7 +11514,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamEndCapture</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamEndCapture(long stream, long pGraph);
+    public static int ncudaStreamEndCapture(long stream, long pGraph) {
+        Library.load();
+        return c_cudaStreamEndCapture(stream, pGraph);
+    }
+
+    private static native int c_cudaStreamEndCapture(long stream, long pGraph);
 
     /**
      * {@code cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph)}.
@@ -9869,7 +11545,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamGetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamGetAttribute(long hStream, int attr, long value_out);
+    public static int ncudaStreamGetAttribute(long hStream, int attr, long value_out) {
+        Library.load();
+        return c_cudaStreamGetAttribute(hStream, attr, value_out);
+    }
+
+    private static native int c_cudaStreamGetAttribute(long hStream, int attr, long value_out);
 
     /**
      * {@code cudaError_t cudaStreamGetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr, cudaLaunchAttributeValue *value_out)}.
@@ -9896,7 +11577,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamGetCaptureInfo</a>
      * @since CUDA runtime 12.3
      */
-    public static native int ncudaStreamGetCaptureInfo(long stream, long captureStatus_out, long id_out, long graph_out, long dependencies_out, long edgeData_out, long numDependencies_out);
+    public static int ncudaStreamGetCaptureInfo(long stream, long captureStatus_out, long id_out, long graph_out, long dependencies_out, long edgeData_out, long numDependencies_out) {
+        Library.load();
+        return c_cudaStreamGetCaptureInfo(stream, captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out);
+    }
+
+    private static native int c_cudaStreamGetCaptureInfo(long stream, long captureStatus_out, long id_out, long graph_out, long dependencies_out, long edgeData_out, long numDependencies_out);
 
     /**
      * {@code cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus *captureStatus_out, unsigned long long *id_out, cudaGraph_t *graph_out, const cudaGraphNode_t **dependencies_out, const cudaGraphEdgeData **edgeData_out, size_t *numDependencies_out)}.
@@ -9942,7 +11628,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamGetDevResource</a>
      * @since CUDA runtime 13.1
      */
-    public static native int ncudaStreamGetDevResource(long hStream, long resource, int type);
+    public static int ncudaStreamGetDevResource(long hStream, long resource, int type) {
+        Library.load();
+        return c_cudaStreamGetDevResource(hStream, resource, type);
+    }
+
+    private static native int c_cudaStreamGetDevResource(long hStream, long resource, int type);
 
     /**
      * {@code cudaError_t cudaStreamGetDevResource(cudaStream_t hStream, cudaDevResource *resource, cudaDevResourceType type)}.
@@ -9969,7 +11660,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamGetDevice</a>
      * @since CUDA runtime 12.8
      */
-    public static native int ncudaStreamGetDevice(long hStream, long device);
+    public static int ncudaStreamGetDevice(long hStream, long device) {
+        Library.load();
+        return c_cudaStreamGetDevice(hStream, device);
+    }
+
+    private static native int c_cudaStreamGetDevice(long hStream, long device);
 
     /**
      * {@code cudaError_t cudaStreamGetDevice(cudaStream_t hStream, int *device)}.
@@ -9995,7 +11691,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamGetFlags</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamGetFlags(long hStream, long flags);
+    public static int ncudaStreamGetFlags(long hStream, long flags) {
+        Library.load();
+        return c_cudaStreamGetFlags(hStream, flags);
+    }
+
+    private static native int c_cudaStreamGetFlags(long hStream, long flags);
 
     /**
      * {@code cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned int *flags)}.
@@ -10021,7 +11722,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamGetId</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamGetId(long hStream, long streamId);
+    public static int ncudaStreamGetId(long hStream, long streamId) {
+        Library.load();
+        return c_cudaStreamGetId(hStream, streamId);
+    }
+
+    private static native int c_cudaStreamGetId(long hStream, long streamId);
 
     /**
      * {@code cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long *streamId)}.
@@ -10047,7 +11753,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamGetPriority</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamGetPriority(long hStream, long priority);
+    public static int ncudaStreamGetPriority(long hStream, long priority) {
+        Library.load();
+        return c_cudaStreamGetPriority(hStream, priority);
+    }
+
+    private static native int c_cudaStreamGetPriority(long hStream, long priority);
 
     /**
      * {@code cudaError_t cudaStreamGetPriority(cudaStream_t hStream, int *priority)}.
@@ -10073,7 +11784,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamIsCapturing</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamIsCapturing(long stream, long pCaptureStatus);
+    public static int ncudaStreamIsCapturing(long stream, long pCaptureStatus) {
+        Library.load();
+        return c_cudaStreamIsCapturing(stream, pCaptureStatus);
+    }
+
+    private static native int c_cudaStreamIsCapturing(long stream, long pCaptureStatus);
 
     /**
      * {@code cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus *pCaptureStatus)}.
@@ -10099,7 +11815,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamQuery</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamQuery(long stream);
+    public static int ncudaStreamQuery(long stream) {
+        Library.load();
+        return c_cudaStreamQuery(stream);
+    }
+
+    private static native int c_cudaStreamQuery(long stream);
 
     /**
      * {@code cudaError_t cudaStreamQuery(cudaStream_t stream)}.
@@ -10124,7 +11845,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamSetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamSetAttribute(long hStream, int attr, long value);
+    public static int ncudaStreamSetAttribute(long hStream, int attr, long value) {
+        Library.load();
+        return c_cudaStreamSetAttribute(hStream, attr, value);
+    }
+
+    private static native int c_cudaStreamSetAttribute(long hStream, int attr, long value);
 
     /**
      * {@code cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr, const cudaLaunchAttributeValue *value)}.
@@ -10148,7 +11874,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamSynchronize</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamSynchronize(long stream);
+    public static int ncudaStreamSynchronize(long stream) {
+        Library.load();
+        return c_cudaStreamSynchronize(stream);
+    }
+
+    private static native int c_cudaStreamSynchronize(long stream);
 
     /**
      * {@code cudaError_t cudaStreamSynchronize(cudaStream_t stream)}.
@@ -10167,7 +11898,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamUpdateCaptureDependencies</a>
      * @since CUDA runtime 12.3
      */
-    public static native int ncudaStreamUpdateCaptureDependencies(long stream, long dependencies, long dependencyData, long numDependencies, int flags);
+    public static int ncudaStreamUpdateCaptureDependencies(long stream, long dependencies, long dependencyData, long numDependencies, int flags) {
+        Library.load();
+        return c_cudaStreamUpdateCaptureDependencies(stream, dependencies, dependencyData, numDependencies, flags);
+    }
+
+    private static native int c_cudaStreamUpdateCaptureDependencies(long stream, long dependencies, long dependencyData, long numDependencies, int flags);
 
     /**
      * {@code cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t *dependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, unsigned int flags)}.
@@ -10205,7 +11941,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamWaitEvent</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaStreamWaitEvent(long stream, long event, int flags);
+    public static int ncudaStreamWaitEvent(long stream, long event, int flags) {
+        Library.load();
+        return c_cudaStreamWaitEvent(stream, event, flags);
+    }
+
+    private static native int c_cudaStreamWaitEvent(long stream, long event, int flags);
 
     /**
      * {@code cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned int flags)}.
@@ -10225,7 +11966,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaThreadExchangeStreamCaptureMode</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaThreadExchangeStreamCaptureMode(long mode);
+    public static int ncudaThreadExchangeStreamCaptureMode(long mode) {
+        Library.load();
+        return c_cudaThreadExchangeStreamCaptureMode(mode);
+    }
+
+    private static native int c_cudaThreadExchangeStreamCaptureMode(long mode);
 
     /**
      * {@code cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode)}.
@@ -10251,7 +11997,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaThreadExit</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaThreadExit();
+    public static int ncudaThreadExit() {
+        Library.load();
+        return c_cudaThreadExit();
+    }
+
+    private static native int c_cudaThreadExit();
 
     /**
      * {@code cudaError_t cudaThreadExit(void)}.
@@ -10270,7 +12021,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaThreadGetCacheConfig</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaThreadGetCacheConfig(long pCacheConfig);
+    public static int ncudaThreadGetCacheConfig(long pCacheConfig) {
+        Library.load();
+        return c_cudaThreadGetCacheConfig(pCacheConfig);
+    }
+
+    private static native int c_cudaThreadGetCacheConfig(long pCacheConfig);
 
     /**
      * {@code cudaError_t cudaThreadGetCacheConfig(cudaFuncCache *pCacheConfig)}.
@@ -10296,7 +12052,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaThreadGetLimit</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaThreadGetLimit(long pValue, int limit);
+    public static int ncudaThreadGetLimit(long pValue, int limit) {
+        Library.load();
+        return c_cudaThreadGetLimit(pValue, limit);
+    }
+
+    private static native int c_cudaThreadGetLimit(long pValue, int limit);
 
     /**
      * {@code cudaError_t cudaThreadGetLimit(size_t *pValue, cudaLimit limit)}.
@@ -10322,7 +12083,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaThreadSetCacheConfig</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaThreadSetCacheConfig(int cacheConfig);
+    public static int ncudaThreadSetCacheConfig(int cacheConfig) {
+        Library.load();
+        return c_cudaThreadSetCacheConfig(cacheConfig);
+    }
+
+    private static native int c_cudaThreadSetCacheConfig(int cacheConfig);
 
     /**
      * {@code cudaError_t cudaThreadSetCacheConfig(cudaFuncCache cacheConfig)}.
@@ -10341,7 +12107,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaThreadSetLimit</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaThreadSetLimit(int limit, long value);
+    public static int ncudaThreadSetLimit(int limit, long value) {
+        Library.load();
+        return c_cudaThreadSetLimit(limit, value);
+    }
+
+    private static native int c_cudaThreadSetLimit(int limit, long value);
 
     /**
      * {@code cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value)}.
@@ -10360,7 +12131,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaThreadSynchronize</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaThreadSynchronize();
+    public static int ncudaThreadSynchronize() {
+        Library.load();
+        return c_cudaThreadSynchronize();
+    }
+
+    private static native int c_cudaThreadSynchronize();
 
     /**
      * {@code cudaError_t cudaThreadSynchronize(void)}.
@@ -10379,7 +12155,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaUserObjectCreate</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaUserObjectCreate(long object_out, long ptr, long destroy, int initialRefcount, int flags);
+    public static int ncudaUserObjectCreate(long object_out, long ptr, long destroy, int initialRefcount, int flags) {
+        Library.load();
+        return c_cudaUserObjectCreate(object_out, ptr, destroy, initialRefcount, flags);
+    }
+
+    private static native int c_cudaUserObjectCreate(long object_out, long ptr, long destroy, int initialRefcount, int flags);
 
     /**
      * {@code cudaError_t cudaUserObjectCreate(cudaUserObject_t *object_out, void *ptr, cudaHostFn_t destroy, unsigned int initialRefcount, unsigned int flags)}.
@@ -10408,7 +12189,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaUserObjectRelease</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaUserObjectRelease(long object, int count);
+    public static int ncudaUserObjectRelease(long object, int count) {
+        Library.load();
+        return c_cudaUserObjectRelease(object, count);
+    }
+
+    private static native int c_cudaUserObjectRelease(long object, int count);
 
     /**
      * {@code cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned int count)}.
@@ -10428,7 +12214,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaUserObjectRetain</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaUserObjectRetain(long object, int count);
+    public static int ncudaUserObjectRetain(long object, int count) {
+        Library.load();
+        return c_cudaUserObjectRetain(object, count);
+    }
+
+    private static native int c_cudaUserObjectRetain(long object, int count);
 
     /**
      * {@code cudaError_t cudaUserObjectRetain(cudaUserObject_t object, unsigned int count)}.
@@ -10448,7 +12239,12 @@ public final class CUDART {
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaWaitExternalSemaphoresAsync</a>
      * @since CUDA runtime 12.0 or earlier
      */
-    public static native int ncudaWaitExternalSemaphoresAsync(long extSemArray, long paramsArray, int numExtSems, long stream);
+    public static int ncudaWaitExternalSemaphoresAsync(long extSemArray, long paramsArray, int numExtSems, long stream) {
+        Library.load();
+        return c_cudaWaitExternalSemaphoresAsync(extSemArray, paramsArray, numExtSems, stream);
+    }
+
+    private static native int c_cudaWaitExternalSemaphoresAsync(long extSemArray, long paramsArray, int numExtSems, long stream);
 
     /**
      * {@code cudaError_t cudaWaitExternalSemaphoresAsync(const cudaExternalSemaphore_t *extSemArray, const cudaExternalSemaphoreWaitParams *paramsArray, unsigned int numExtSems, cudaStream_t stream)}.

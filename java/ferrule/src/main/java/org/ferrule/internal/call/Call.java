@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import org.ferrule.internal.HostAccess;
 import org.ferrule.internal.HostMemory;
+import org.ferrule.internal.Library;
+import org.ferrule.internal.PerThread;
 import org.ferrule.memory.HostBuffer;
 import org.ferrule.memory.Struct;
 import org.ferrule.memory.StructBuffer;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * {@link Hold} if the call succeeds. Where nobody says when that ends, it never does.
  */
 public final class Call extends Arguments implements AutoCloseable {
-    private static final ThreadLocal<Call> OUTERMOST = ThreadLocal.withInitial(Call::new);
+    private static final PerThread<Call> OUTERMOST = new PerThread<>(Call::create);
 
     /** For the calls that a callback or a check makes during this one. */
     private @Nullable Call inner;
@@ -38,6 +40,11 @@ public final class Call extends Arguments implements AutoCloseable {
     private @Nullable Object endedKey;
 
     private Call() {}
+
+    private static Call create() {
+        Library.load();
+        return new Call();
+    }
 
     public static Call begin(String function) {
         Call call = OUTERMOST.get();

@@ -36,6 +36,9 @@ final class Callback {
     private Callback(Upcall upcall, Lifetime lifetime) {
         this.upcall = upcall;
         this.lifetime = lifetime;
+        if (lifetime != Lifetime.SYNCHRONOUS) {
+            Library.keepLoaded();
+        }
     }
 
     /** It lasts until it has been called, or the call that passes it has failed. */

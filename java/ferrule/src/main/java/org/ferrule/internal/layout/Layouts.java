@@ -7,9 +7,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.ferrule.Aligned;
 import org.ferrule.Backend;
 import org.ferrule.Length;
@@ -25,12 +27,18 @@ public final class Layouts {
     private static final Pattern VECTOR = Pattern.compile("org\\.ferrule\\.(Byte|Short|Int|Long|Float|Double)[234]");
     private static final Map<Class<?>, Layout> SCALARS =
             Arrays.stream(Element.values()).collect(Collectors.toUnmodifiableMap(Element::type, Layout.Scalar::new));
-    private static final ClassValue<Map<Backend, Layout>> RECORDS = new ClassValue<>() {
+    /**
+     * A layout refers to the record's class loader and to Ferrule's, so it must be stored on the side that is collected
+     * first. Usually that is the record's class.
+     */
+    private static final ClassValue<Optional<Map<Backend, Layout>>> WITH_RECORD = new ClassValue<>() {
         @Override
-        protected Map<Backend, Layout> computeValue(Class<?> type) {
-            return new ConcurrentHashMap<>();
+        protected Optional<Map<Backend, Layout>> computeValue(Class<?> type) {
+            return outlivesFerrule(type) ? Optional.empty() : Optional.of(new ConcurrentHashMap<>());
         }
     };
+
+    private static final Map<Class<?>, Map<Backend, Layout>> WITH_FERRULE = new ConcurrentHashMap<>();
 
     private final Backend backend;
     private final List<Class<?>> enclosing = new ArrayList<>();
@@ -50,12 +58,23 @@ public final class Layouts {
     }
 
     public static Layout ofRecord(Class<?> type, Backend backend) {
-        Layout known = RECORDS.get(Objects.requireNonNull(type, "type")).get(backend);
+        Layout known = layoutsOf(Objects.requireNonNull(type, "type")).get(backend);
         return known != null ? known : new Layouts(backend).record(type);
     }
 
+    private static Map<Backend, Layout> layoutsOf(Class<?> type) {
+        Optional<Map<Backend, Layout>> own = WITH_RECORD.get(type);
+        return own.isPresent() ? own.get() : WITH_FERRULE.computeIfAbsent(type, it -> new ConcurrentHashMap<>());
+    }
+
+    /** Returns whether a class comes from a parent of Ferrule's class loader, as one of a server's shared classes does. */
+    private static boolean outlivesFerrule(Class<?> type) {
+        return Stream.iterate(Layouts.class.getClassLoader(), Objects::nonNull, ClassLoader::getParent)
+                .anyMatch(loader -> loader.getParent() == type.getClassLoader());
+    }
+
     private Layout record(Class<?> type) {
-        Map<Backend, Layout> known = RECORDS.get(type);
+        Map<Backend, Layout> known = layoutsOf(type);
         if (!known.containsKey(backend)) {
             if (!type.isRecord() || type.getRecordComponents().length == 0) {
                 throw new IllegalArgumentException(

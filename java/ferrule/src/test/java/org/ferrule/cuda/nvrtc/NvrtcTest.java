@@ -47,7 +47,8 @@ class NvrtcTest {
     void aProgramGivesItsCodeAndNames() {
         nvrtcProgram program = program();
         nvrtcAddNameExpression(program, "fill<int>");
-        nvrtcCompileProgram(program, architecture);
+        // NVRTC 12.9 warns of the oldest architectures that it supports.
+        nvrtcCompileProgram(program, "-arch=sm_80");
         assertEquals("_Z4fillIiEvPT_", nvrtcGetLoweredName(program, "fill<int>"));
         assertContains(nvrtcGetPTX(program), ".entry _Z4fillIiEvPT_", "42");
         assertEquals(nvrtcGetPTXSize(program) - 1, nvrtcGetPTX(program).length());

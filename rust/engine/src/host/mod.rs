@@ -1,10 +1,13 @@
 //! Memory on the host, outside the Java heap.
 
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod pages;
+
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 
-use memmap2::{MmapOptions, MmapRaw};
-
+pub(crate) use self::pages::Pages;
 use crate::error::Bytes;
 use crate::{Error, Result};
 
@@ -33,33 +36,6 @@ pub fn allocate_host(bytes: usize) -> Result<Box<dyn HostMemory>> {
 
 fn no_memory(bytes: usize, cause: impl std::fmt::Display) -> Error {
     Error::Host(format!("The host cannot allocate {}: {cause}.", Bytes(bytes)))
-}
-
-/// A mapping of its own.
-pub(crate) struct Pages(MmapRaw);
-
-impl Pages {
-    pub fn new(bytes: usize) -> Result<Self> {
-        let pages = MmapRaw::from(MmapOptions::new().len(bytes).map_anon().map_err(|error| no_memory(bytes, error))?);
-        // Huge pages are quicker to fault in, pin and copy. A kernel without them refuses, which changes nothing.
-        #[cfg(target_os = "linux")]
-        if bytes >= 2 << 20 {
-            let _ = pages.advise(memmap2::Advice::HugePage);
-        }
-        Ok(Self(pages))
-    }
-}
-
-impl HostMemory for Pages {
-    fn address(&self) -> *mut u8 {
-        self.0.as_mut_ptr()
-    }
-
-    #[cfg(unix)]
-    fn discard(&self) {
-        // SAFETY: the memory is reached only through raw pointers, so no reference sees it change.
-        crate::error::log_failure(unsafe { self.0.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) });
-    }
 }
 
 /// From the C heap.
