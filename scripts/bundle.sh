@@ -2,17 +2,15 @@
 # ./dev gpu-bundle. The runtime is made from the JDK in JAVA_HOME, or else the one on the path.
 
 bundle=${root:?}/build/gpu-bundle
-limit_mib=55
+limit_mib=29
 modules=java.base,java.desktop,java.logging,java.management,jdk.management,jdk.unsupported,jdk.zipfs
 
 rm -rf "$bundle"
 gradle bundleJars
 
 jdk=$("${java:?}" -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.home = //p')
-compression=2
-"$jdk/bin/jlink" --help | grep zip- >/dev/null && compression=zip-9
-"$jdk/bin/jlink" --add-modules "$modules" --output "$bundle/runtime" --compress "$compression" \
-    --strip-debug --no-header-files --no-man-pages \
+# The runtime is packed as a whole further down, which makes it far smaller than jlink's own compression does.
+"$jdk/bin/jlink" --add-modules "$modules" --output "$bundle/runtime" --strip-debug --no-header-files --no-man-pages \
     --exclude-files '**/libawt_xawt.so,**/libsplashscreen.so,**/libjsound.so,**/libfontmanager.so,**/libjawt.so'
 strip "$bundle/runtime/lib/server/libjvm.so"
 
@@ -23,8 +21,16 @@ ldd "$bundle"/runtime/lib/lib{javajpeg,lcms}.so 2>/dev/null | awk '$1 ~ /^lib(jp
 install -m 755 "$root/scripts/bundle-run" "$bundle/run"
 cp "$root/scripts/jni.sh" "$bundle"
 
+{ has xz && has zip && has unzip; } || install_system "xz-utils zip unzip" "xz zip unzip"
+# The jars pack far smaller once their own compression is undone.
+for jar in "$bundle"/lib/*.jar "$bundle"/lib/peers/*.jar; do
+    mkdir "$bundle/unpacked"
+    (cd "$bundle/unpacked" && unzip -qo "$jar" && rm "$jar" && zip -qr0 "$jar" .)
+    rm -rf "$bundle/unpacked"
+done
+tar -C "$bundle" -cf - runtime lib | xz -T0 >"$bundle/packed.tar.xz"
+rm -rf "${bundle:?}"/{runtime,lib}
+
 size_mib() { du -sm --apparent-size "$bundle" | cut -f1; }
-# Newer JDKs are larger. `run` unpacks this again.
-[ "$(size_mib)" -lt "$limit_mib" ] || gzip "$bundle/runtime/lib/server/libjvm.so"
 [ "$(size_mib)" -lt "$limit_mib" ] || fail "The bundle has $(size_mib) MiB, but must stay under $limit_mib."
 echo "$bundle has $(size_mib) MiB. Copy it to a GPU host, and there start: run test|bench|demo"

@@ -40,3 +40,22 @@ need_arm_system() {
     find "$part" -type l -lname '/*' | while read -r file; do ln -sfn "$FERRULE_ARM_ROOT$(readlink "$file")" "$file"; done
     mv "$part" "$FERRULE_ARM_ROOT"
 }
+
+# Wine, and for Windows: a JDK, the fake CUDA driver, and NVIDIA's wheels in the folders of a Python environment.
+need_windows_system() {
+    [ "$(uname -m)" = x86_64 ] && has apt-get && has micromamba || return 0
+    has wine || install_system "wine wine64" wine
+    export FERRULE_WINDOWS_ROOT=$tools/windows
+    install_wheel "nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96" \
+        "$FERRULE_WINDOWS_ROOT/python/Lib/site-packages" --platform win_amd64
+    need_cross_compilers
+    mkdir -p "$FERRULE_WINDOWS_ROOT/dlls"
+    zig cc -target x86_64-windows-gnu -shared -o "$FERRULE_WINDOWS_ROOT/dlls/bcryptprimitives.dll" \
+        "${root:?}/tests/packaging/wine/bcryptprimitives.c" -ladvapi32
+    (cd "$root" && cargo-zigbuild build --quiet --locked --target-dir target/cross --target x86_64-pc-windows-gnu -p ferrule-fake)
+    cp "$root/target/cross/x86_64-pc-windows-gnu/debug/fake.dll" "$FERRULE_WINDOWS_ROOT/dlls/"
+    [ ! -f "$FERRULE_WINDOWS_ROOT/jdk/installed" ] || return 0
+    say "Installing a JDK for Windows from conda-forge in $FERRULE_WINDOWS_ROOT/jdk."
+    micromamba create -q -y --no-deps --platform win-64 -p "$FERRULE_WINDOWS_ROOT/jdk" -c conda-forge openjdk=17 >/dev/null
+    touch "$FERRULE_WINDOWS_ROOT/jdk/installed"
+}

@@ -17,18 +17,24 @@ need_compilers() {
     has cargo || fail "Rust is needed, 1.88 or newer. Install it with rustup."
 }
 
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+update_apt() {
+    [ -n "${apt_is_updated:-}" ] || as_root apt-get update -qq
+    apt_is_updated=yes
+}
+
 # Takes the packages' names for apt and for dnf.
 install_system() {
-    local run=()
-    [ "$(id -u)" -eq 0 ] || run=(sudo)
     # shellcheck disable=SC2086 # Each is a list of names.
     if has apt-get; then
         say "Installing $1 with apt-get."
-        ${run[@]+"${run[@]}"} apt-get update -qq &&
-            ${run[@]+"${run[@]}"} env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $1 >/dev/null
+        update_apt && as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-upgrade $1 >/dev/null
     elif has dnf; then
         say "Installing $2 with dnf."
-        ${run[@]+"${run[@]}"} dnf install -y -q $2 >/dev/null
+        as_root dnf install -y -q $2 >/dev/null
     else
         false
     fi || fail "Install $1, or what your system calls it, and try again."
@@ -88,14 +94,14 @@ need_opencl() {
     fi
 }
 
-# Takes a requirement and a folder. With a third argument, it keeps only the headers.
+# Takes requirements, a folder, and options for pip.
 install_wheel() {
     [ ! -d "$2" ] || return 0
     python3 -m pip --version >/dev/null 2>&1 || install_system python3-pip python3-pip
     say "Installing $1 with pip in $2."
     rm -rf "$2.part"
-    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --target "$2.part" "$1"
-    [ $# -eq 2 ] || find "$2.part" -type f ! -name '*.h' -delete
+    # shellcheck disable=SC2086 # It is a list of requirements.
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --target "$2.part" "${@:3}" $1
     mv "$2.part" "$2"
 }
 
@@ -114,11 +120,21 @@ need_nvrtc() {
     export FERRULE_NVRTC_LIBRARY
 }
 
+# The tests of compiling run a second time with this one.
+need_nvrtc_12() {
+    [ "$(uname)" = Linux ] || return 0
+    local wheel=nvidia-cuda-nvrtc-cu12==12.9.86
+    install_wheel "$wheel" "$tools/${wheel/==/-}"
+    FERRULE_NVRTC_12=$(find "$tools/${wheel/==/-}" -name libnvrtc.so.12)
+    export FERRULE_NVRTC_12
+}
+
 # Takes a variable, a header, and wheels from the newest down. Sets the variable to their include folders.
 export_headers() {
     local wheel folders=
     for wheel in "${@:3}"; do
-        install_wheel "$wheel" "$tools/headers/${wheel/==/-}" headers
+        install_wheel "$wheel" "$tools/headers/${wheel/==/-}"
+        find "$tools/headers/${wheel/==/-}" -type f ! -name '*.h' -delete
         folders=$folders:$(dirname "$(find "$tools/headers/${wheel/==/-}" -name "$2")")
     done
     export "$1=${folders#:}"

@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        verb: [test, test-spark]
+        verb: [test, test-drivers, test-spark]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-java@v5

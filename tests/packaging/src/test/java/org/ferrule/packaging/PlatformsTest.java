@@ -62,13 +62,13 @@ class PlatformsTest {
     }
 
     @Test
-    void thisMachineRunsAKernel() throws Exception {
+    void thisMachinePassesTheSelfTest() throws Exception {
         Path java = Path.of(System.getProperty("java.home"), "bin", "java");
         assertContains(Command.output(Checkout.ROOT, java, "-jar", JAR), "A kernel ran right.");
     }
 
     @Test
-    void anEmulatedArmJvmRunsAKernelOnOclgrind() throws Exception {
+    void anEmulatedArmJvmPassesTheSelfTestOnOclgrind() throws Exception {
         String root = System.getenv("FERRULE_ARM_ROOT");
         assumeTrue(root != null, "FERRULE_ARM_ROOT names no ARM system; ./dev makes one where there is apt");
         String printed = Command.output(
@@ -78,9 +78,11 @@ class PlatformsTest {
                 root,
                 "usr/lib/jvm/default-java/bin/java",
                 "-Dferrule.opencl.library=" + root + "/usr/lib/oclgrind/liboclgrind-rt.so",
-                "-jar",
-                JAR);
-        assertContains(printed, "on Linux aarch64", "Ferrule " + Checkout.VERSION, "A kernel ran right.");
+                // An emulated process cannot start another, so this is the part of `java -jar` that runs in the child.
+                "-cp",
+                JAR,
+                "org.ferrule.SelfTest");
+        assertContains(printed, "A kernel ran right.", "Java's own exceptions");
     }
 
     private static byte[] library(String name) throws IOException {
