@@ -95,7 +95,8 @@ impl HostBytes for JavaArray {
         bytes: usize,
         stores: Stores,
     ) -> Result<()> {
-        let (jni, at) = (threads::current()?, self.offset + offset);
+        let attachment = threads::attach()?;
+        let (jni, at) = (attachment.jni, self.offset + offset);
         // SAFETY: by the contracts of `new` and of this function.
         unsafe {
             if self.element == Element::Boolean && direction == Direction::Download {

@@ -20,7 +20,6 @@ extern "system" fn JNI_OnUnload(_: *mut JavaVM, _: *mut c_void) {
     log::set_max_level(log::LevelFilter::Off);
     let wind_down = || {
         ferrule_engine::await_threads();
-        crate::threads::forget_threads();
         unloading::before_unload();
     };
     if unloading::has_obstacles() || catch_unwind(wind_down).is_err() {

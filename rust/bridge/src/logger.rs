@@ -28,7 +28,7 @@ impl Log for Logger {
     }
 
     fn log(&self, record: &Record<'_>) {
-        let Some(jni) = self.enabled(record.metadata()).then(|| threads::current().ok()).flatten() else { return };
+        let Some(Ok(attachment)) = self.enabled(record.metadata()).then(threads::attach) else { return };
         let pass = |env: &mut Env<'_>| {
             let Some(class) = self.0.upgrade_local(env)? else { return Ok(()) };
             let (warning, message) = (record.level() <= Level::Warn, env.new_string(record.args().to_string())?);
@@ -40,7 +40,7 @@ impl Log for Logger {
             }
             Ok(())
         };
-        let _ = jni.with(|env| if env.exception_check() { Ok(()) } else { env.with_local_frame(4, pass) });
+        let _ = attachment.jni.with(|env| if env.exception_check() { Ok(()) } else { env.with_local_frame(4, pass) });
     }
 
     fn flush(&self) {}

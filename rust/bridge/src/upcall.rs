@@ -32,7 +32,8 @@ pub fn install(env: &mut Env<'_>) -> Result<()> {
 pub fn upcall(id: i64, arguments: &[i64]) -> i64 {
     let call = || {
         tripwire::pass(Place::Callback);
-        let ((class, method), jni) = (DISPATCH.get()?, threads::current().ok()?);
+        let ((class, method), attachment) = (DISPATCH.get()?, threads::attach().ok()?);
+        let jni = attachment.jni;
         let mut values = [jvalue { j: 0 }; 6];
         values.iter_mut().zip([id].iter().chain(arguments)).for_each(|(value, word)| value.j = *word);
         // SAFETY: the method takes six longs. It throws only if it cannot even log, and a driver can take no exception.

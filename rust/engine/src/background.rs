@@ -1,5 +1,6 @@
 //! The engine's own threads. Each ends by itself soon after the last device has been closed.
 
+use std::cell::Cell;
 use std::io;
 use std::thread::{self, JoinHandle};
 
@@ -7,7 +8,24 @@ use parking_lot::Mutex;
 
 static STARTED: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
 
+thread_local! {
+    /// What this thread calls when its work is done. It is `None` on a thread that is not the engine's.
+    static LAST_CALL: Cell<Option<fn()>> = const { Cell::new(None) };
+}
+
+/// Has the calling thread run `action` as its last step. Returns false, and does nothing, unless the thread is the engine's.
+pub fn before_thread_ends(action: fn()) -> bool {
+    let is_own = LAST_CALL.get().is_some();
+    LAST_CALL.set(is_own.then_some(action));
+    is_own
+}
+
 pub(crate) fn spawn(name: String, work: fn()) -> io::Result<()> {
+    let work = move || {
+        LAST_CALL.set(Some(|| {}));
+        work();
+        LAST_CALL.take().inspect(|action| action());
+    };
     let mut started = STARTED.lock();
     let ended: Vec<_> = started.extract_if(.., |thread| thread.is_finished()).collect();
     started.push(thread::Builder::new().name(name).spawn(work)?);

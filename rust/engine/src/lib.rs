@@ -31,7 +31,7 @@ pub mod tripwire;
 mod uses;
 
 pub use array::{Array, Region};
-pub use background::await_threads;
+pub use background::{await_threads, before_thread_ends};
 pub use cuda::check_whole;
 pub use device::Device;
 pub use discovery::{DeviceInfo, DeviceKind, Survey, survey};
