@@ -13,7 +13,7 @@ use crate::exceptions::{self, Failure, Result};
 // Java's `long` handles arrive as references and boxes, which takes pointers of that size.
 const _: () = assert!(size_of::<usize>() == 8);
 
-/// Declares the static native methods of a class in `org.ferrule.internal`.
+/// Declares the static native methods of a class in `org.ferrule.internal.jni`.
 ///
 /// A handle is a `Box` that was returned to Java. Java passes it as a reference while it holds a use of it, and as the
 /// box once, when the last use has ended: see `Resource`.
@@ -23,7 +23,7 @@ macro_rules! natives {
         fn $name:ident($jni:pat $(, $parameter:ident: $type:ty)* $(,)?) $(-> $result:ty)? $body:block
     )*) => {$(
         $(#[$doc])*
-        #[unsafe(export_name = concat!("Java_org_ferrule_internal_", stringify!($class), "_", stringify!($name)))]
+        #[unsafe(export_name = concat!("Java_org_ferrule_internal_jni_", stringify!($class), "_", stringify!($name)))]
         #[allow(non_snake_case)]
         unsafe extern "system" fn $name(
             env: *mut jni::sys::JNIEnv,

@@ -33,8 +33,6 @@ pub unsafe fn test_critical_sections(jni: Jni, array: jarray) {
 }
 
 pub struct JavaArray {
-    /// The thread that made this, and drops it.
-    owner: Jni,
     /// A global reference, so that the transfer's other threads can use it.
     array: jarray,
     element: Element,
@@ -42,7 +40,9 @@ pub struct JavaArray {
     size: usize,
 }
 
-// SAFETY: other threads use only the global reference, through their own `Jni`.
+// SAFETY: each thread uses the global reference through its own `Jni`.
+unsafe impl Send for JavaArray {}
+// SAFETY: as above.
 unsafe impl Sync for JavaArray {}
 
 impl JavaArray {
@@ -51,7 +51,7 @@ impl JavaArray {
     pub unsafe fn new(jni: Jni, array: jarray, element: Element, offset: usize, size: usize) -> Result<Self> {
         // SAFETY: `array` is a live reference.
         let array = unsafe { raw!(jni, NewGlobalRef(array)) };
-        if array.is_null() { Err(no_access()) } else { Ok(Self { owner: jni, array, element, offset, size }) }
+        if array.is_null() { Err(no_access()) } else { Ok(Self { array, element, offset, size }) }
     }
 
     /// Has the JVM do the copy.
@@ -122,8 +122,11 @@ impl HostBytes for JavaArray {
 
 impl Drop for JavaArray {
     fn drop(&mut self) {
-        // SAFETY: the reference is deleted once, on the thread that made it.
-        unsafe { raw!(self.owner, DeleteGlobalRef(self.array)) }
+        // A virtual thread may be on another carrier than the one that made this.
+        if let Ok(attachment) = threads::attach() {
+            // SAFETY: the reference is deleted once.
+            unsafe { raw!(attachment.jni, DeleteGlobalRef(self.array)) }
+        }
     }
 }
 

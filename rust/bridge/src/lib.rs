@@ -14,6 +14,7 @@ mod java_array;
 mod loading;
 mod logger;
 mod natives;
+mod sessions;
 mod strings;
 mod threads;
 mod upcall;

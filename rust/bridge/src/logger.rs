@@ -9,12 +9,12 @@ use crate::entry::own_class;
 use crate::exceptions::Result;
 use crate::threads;
 
-/// Holds `org.ferrule.internal.Library`, which a thread that we attach could not find by name. A strong reference would
+/// Holds `org.ferrule.internal.jni.Library`, which a thread that we attach could not find by name. A strong reference would
 /// keep the class loader for good.
 struct Logger(Weak<JClass<'static>>);
 
 pub fn install(env: &mut Env<'_>, verbose: bool) -> Result<()> {
-    let class = own_class(env, c"org/ferrule/internal/Library")?;
+    let class = own_class(env, c"org/ferrule/internal/jni/Library")?;
     if log::set_logger(Box::leak(Box::new(Logger(env.new_weak_ref(class)?)))).is_ok() {
         log::set_max_level(if verbose { LevelFilter::Debug } else { LevelFilter::Warn });
     }

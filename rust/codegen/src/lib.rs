@@ -1,5 +1,6 @@
 //! The generator: reads the C declarations that cudarc and opencl3 carry, with `api/*.toml`, into one model, and
-//! writes the Rust function tables, their JNI entry points the Java C API and the drop-ins from it.
+//! writes the Rust function tables, their JNI entry points, the Java C API and the drop-ins from it. It also copies
+//! a few enums from the Java sources to the engine.
 //!
 //! It depends on no other crate of Ferrule, so it still runs when its own output does not compile.
 
@@ -8,6 +9,7 @@ mod emit;
 
 mod description;
 mod dropin;
+mod enums;
 mod layout;
 mod model;
 mod parse;
@@ -27,7 +29,8 @@ use crate::sources::Packages;
 pub type Files = BTreeMap<PathBuf, String>;
 
 /// The folders that hold the generator's output and nothing else.
-pub const FOLDERS: [&str; 6] = [emit::DRIVERS, emit::BRIDGE, emit::JAVA, emit::PROBE, dropin::JOCL, dropin::JCUDA];
+pub const FOLDERS: [&str; 7] =
+    [enums::FOLDER, emit::DRIVERS, emit::BRIDGE, emit::JAVA, emit::PROBE, dropin::JOCL, dropin::JCUDA];
 
 const API: &str = "rust/codegen/api";
 
@@ -51,6 +54,7 @@ pub fn generate(root: &Path) -> Result<Files> {
     for (path, text) in descriptions(Path::new(API).join("dropins")) {
         files.extend(dropin::package(text, &libraries).with_context(|| path.display().to_string())?);
     }
+    files.extend([enums::module(root)?]);
     Ok(files)
 }
 

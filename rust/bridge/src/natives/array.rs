@@ -1,21 +1,20 @@
-use std::sync::Arc;
-
-use ferrule_engine::{Array, Device, Element, Event, NativeBytes, Queue};
+use ferrule_engine::{Array, Device, Element, Event, HostHistory, HostRange, NativeBytes, Queue, Transfer};
 use jni::sys::{jarray, jint, jlong};
 
 use super::{New, direction, new};
 use crate::java_array::JavaArray;
 
 natives! { NativeArray:
-    fn allocate(_, device: &Arc<Device>, bytes: usize, zeroed: bool, last_try: bool) -> New<Array> {
-        match Array::allocate(device, bytes, zeroed)? {
-            None if last_try => Err(Array::does_not_fit(device, bytes).into()),
-            array => Ok(array.map(Box::new)),
-        }
+    fn allocate(_, device: &Device, bytes: usize, zeroed: bool) -> New<Array> {
+        Ok(device.allocate(bytes, zeroed)?.map(Box::new))
     }
 
-    fn adopt(_, device: &Arc<Device>, memory: usize, bytes: usize) -> New<Array> {
-        new(Array::adopt(device, memory, bytes)?)
+    fn adopt(_, device: &Device, memory: usize, bytes: usize) -> New<Array> {
+        new(device.adopt(memory, bytes)?)
+    }
+
+    fn expose(_, array: &Array) -> New<Event> {
+        Ok(array.expose()?.map(Box::new))
     }
 
     fn driverHandle(_, array: &Array, offset: usize, bytes: usize) -> usize {
@@ -27,39 +26,57 @@ natives! { NativeArray:
     }
 
     fn key(_, array: &Array) -> u64 {
-        Ok(array.key)
+        Ok(array.key())
     }
 
     fn fill(_, queue: &Queue, array: &Array, offset: usize, bytes: usize, bits: jlong, size: jint) {
-        Ok(array.region(offset, bytes)?.fill(queue, &bits.to_le_bytes()[..size as usize])?)
+        Ok(queue.fill(&array.region(offset, bytes)?, &bits.to_le_bytes()[..size as usize])?)
+    }
+
+    fn repeat(_, queue: &Queue, element: &Array, array: &Array, offset: usize, bytes: usize) {
+        Ok(queue.repeat(&element.whole(), &array.region(offset, bytes)?)?)
     }
 
     fn copy(_, queue: &Queue, from: &Array, from_offset: usize, to: &Array, to_offset: usize, bytes: usize) {
-        Ok(from.region(from_offset, bytes)?.copy_to(queue, &to.region(to_offset, bytes)?)?)
+        Ok(queue.copy(&from.region(from_offset, bytes)?, &to.region(to_offset, bytes)?)?)
     }
 
     fn transferArray(
-        jni, array: &Array, offset: usize, bytes: usize, upload: bool, insist: bool,
-        host: jarray, code: jint, host_offset: usize,
-    ) -> New<Event> {
+        jni, array: &Array, offset: usize, bytes: usize, upload: bool, host: jarray, code: jint, host_offset: usize,
+    ) -> New<Transfer> {
         // SAFETY: Java has checked the array's type and bounds.
         let host = unsafe { JavaArray::new(jni, host, Element::of(code as usize), host_offset, bytes) }?;
-        Ok(array.region(offset, bytes)?.transfer(direction(upload), &host, insist)?.map(Box::new))
+        Ok(Transfer::begin(&array.region(offset, bytes)?, direction(upload), host)?.map(Box::new))
     }
 
     fn transferMemory(
-        _, array: &Array, offset: usize, bytes: usize, upload: bool, insist: bool, address: *mut u8, pinned: bool,
-    ) -> New<Event> {
-        // SAFETY: Java has checked the size, and holds a use of the memory.
+        _, array: &Array, offset: usize, bytes: usize, upload: bool, address: *mut u8, pinned: bool,
+    ) -> New<Transfer> {
+        // SAFETY: Java has checked the size, and holds a use of the memory until it has freed the transfer.
         let host = unsafe { NativeBytes::new(address, bytes, pinned) };
-        Ok(array.region(offset, bytes)?.transfer(direction(upload), &host, insist)?.map(Box::new))
+        Ok(Transfer::begin(&array.region(offset, bytes)?, direction(upload), host)?.map(Box::new))
+    }
+
+    fn advanceTransfer(_, transfer: &Transfer) -> New<Event> {
+        Ok(transfer.advance()?.map(Box::new))
+    }
+
+    fn cancelTransfer(_, transfer: &Transfer) -> bool {
+        Ok(transfer.cancel()?)
+    }
+
+    fn freeTransfer(_, transfer: New<Transfer>) {
+        drop(transfer);
+        Ok(())
     }
 
     fn startTransfer(
-        _, queue: &Queue, array: &Array, offset: usize, bytes: usize, upload: bool, address: *mut u8,
+        _, queue: &Queue, array: &Array, offset: usize, bytes: usize, upload: bool,
+        history: &HostHistory, host_offset: usize, address: *mut u8,
     ) -> New<Event> {
-        // SAFETY: Java has checked the size, and keeps the memory until the event is complete.
-        new(unsafe { array.region(offset, bytes)?.start_transfer(queue, direction(upload), address) }?)
+        let host = HostRange { history, offset: host_offset, address };
+        // SAFETY: Java has checked the size, and releases the memory with this history.
+        new(unsafe { queue.start_transfer(&array.region(offset, bytes)?, direction(upload), host) }?)
     }
 
     fn free(_, array: New<Array>) {

@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use ferrule_engine::{Device, DeviceInfo, Error, Survey, survey};
 use jni::objects::{JLongArray, JObject, JString};
 use jni::sys::{jint, jlong, jlongArray, jobject, jobjectArray};
@@ -19,29 +17,45 @@ natives! { NativeDevice:
         jni.strings(&survey_of(jni, &backend)?.misses)
     }
 
-    fn open(jni, id: JString<'_>) -> New<Arc<Device>> {
-        new(Device::open(&jni.read(&id)?)?)
+    fn open(jni, id: JString<'_>, limit: jlong) -> New<Device> {
+        new(Device::open(&jni.read(&id)?, limit.try_into().ok())?)
     }
 
-    fn around(jni, backend: JString<'_>, device: usize, context: usize) -> New<Arc<Device>> {
+    fn around(jni, backend: JString<'_>, device: usize, context: usize) -> New<Device> {
         // SAFETY: Java has asked the driver for both handles, and frees the result before the context is destroyed.
         Ok(unsafe { Device::around(&jni.read(&backend)?, device, context) }?.map(Box::new))
     }
 
-    fn driverHandle(_, device: &Arc<Device>) -> usize {
+    fn driverHandle(_, device: &Device) -> usize {
         Ok(device.driver_handle())
     }
 
-    fn driverContext(_, device: &Arc<Device>) -> usize {
+    fn driverContext(_, device: &Device) -> usize {
         Ok(device.driver_context())
     }
 
-    fn shut(_, device: &Arc<Device>) {
+    fn trim(_, device: &Device) {
+        Ok(device.trim()?)
+    }
+
+    fn freeMemory(_, device: &Device) -> jlong {
+        Ok(device.free_memory()?.map_or(-1, |bytes| bytes as jlong))
+    }
+
+    fn pooledBytes(_, device: &Device) -> usize {
+        Ok(device.pooled_bytes())
+    }
+
+    fn failAllocation(_, device: &Device, bytes: usize) {
+        Err(device.does_not_fit(bytes).into())
+    }
+
+    fn shut(_, device: &Device) {
         device.shut();
         Ok(())
     }
 
-    fn pending(jni, device: &Arc<Device>) -> jlongArray {
+    fn pending(jni, device: &Device) -> jlongArray {
         let events = device.pending()?;
         jni.with(|env| {
             let array = JLongArray::new(env, events.len())?;
@@ -51,7 +65,7 @@ natives! { NativeDevice:
         })
     }
 
-    fn free(_, device: New<Arc<Device>>) {
+    fn free(_, device: New<Device>) {
         drop(device);
         Ok(())
     }
@@ -72,6 +86,6 @@ fn facts<'local>(env: &mut Env<'local>, info: &DeviceInfo) -> Result<JObject<'lo
         .chain([info.shares_host_memory, info.has_double].map(JValue::Bool))
         .collect();
     let signature = jni_sig!("(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;IIIIJJJZZ)V");
-    let class = own_class(env, c"org/ferrule/internal/DeviceFacts")?;
+    let class = own_class(env, c"org/ferrule/internal/jni/DeviceFacts")?;
     Ok(env.new_object(class, signature, &values)?)
 }

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use ferrule_engine::{Argument, Array, Device, Element, Event, Graph, Prepared, Queue, Recording};
+use ferrule_engine::{Argument, Array, Device, Element, Graph, HostHistory, HostRange, Prepared, Queue, Recording};
 use jni::sys::{jint, jlong};
 
 use super::{New, direction, new};
@@ -19,7 +19,7 @@ natives! { NativeGraph:
         Ok(())
     }
 
-    fn begin(_, device: &Arc<Device>) -> New<Recording> {
+    fn begin(_, device: &Device) -> New<Recording> {
         new(Recording::new(device))
     }
 
@@ -35,9 +35,13 @@ natives! { NativeGraph:
         Ok(recording.copy(&from.region(from_offset, bytes)?, &to.region(to_offset, bytes)?)?)
     }
 
-    fn addTransfer(_, recording: &mut Recording, array: &Array, offset: usize, bytes: usize, upload: bool, address: *mut u8) {
-        // SAFETY: Java has checked the size, and keeps the memory until each replay's event is complete.
-        Ok(unsafe { recording.transfer(direction(upload), &array.region(offset, bytes)?, address) }?)
+    fn addTransfer(
+        _, recording: &mut Recording, array: &Array, offset: usize, bytes: usize, upload: bool,
+        history: &HostHistory, host_offset: usize, address: *mut u8,
+    ) {
+        let host = HostRange { history, offset: host_offset, address };
+        // SAFETY: Java has checked the size and that the memory is pinned, and releases it with this history.
+        Ok(unsafe { recording.transfer(direction(upload), &array.region(offset, bytes)?, host) }?)
     }
 
     fn finish(_, recording: Box<Recording>) -> New<Graph> {
@@ -49,8 +53,8 @@ natives! { NativeGraph:
         Ok(())
     }
 
-    fn replay(_, graph: &Graph, queue: Option<&Queue>) -> New<Event> {
-        Ok(graph.replay(queue)?.map(Box::new))
+    fn replay(_, graph: &Graph, queue: Option<&Queue>) {
+        Ok(graph.replay(queue)?)
     }
 
     fn free(_, graph: New<Graph>) {

@@ -2,11 +2,15 @@ use std::ffi::{CStr, c_char};
 use std::ptr;
 use std::sync::Arc;
 
-use ferrule_engine::{Device, Element, HostMemory, allocate_host, copy_on_host};
+use ferrule_engine::{
+    Device, Element, Event, HostHistory, HostMemory, allocate_discardable, allocate_host, copy_on_host, release_host,
+};
+use jni::objects::{JObject, JString};
 use jni::sys::{jarray, jint, jlong, jobject};
 
 use super::{New, direction, new};
 use crate::java_array::JavaArray;
+use crate::sessions;
 
 type Memory = Arc<dyn HostMemory>;
 
@@ -15,7 +19,11 @@ natives! { NativeHost:
         new(allocate_host(bytes)?.into())
     }
 
-    fn allocatePinned(_, device: &Arc<Device>, bytes: usize) -> New<Memory> {
+    fn allocateDiscardable(_, bytes: usize) -> New<Memory> {
+        new(allocate_discardable(bytes)?.into())
+    }
+
+    fn allocatePinned(_, device: &Device, bytes: usize) -> New<Memory> {
         new(device.allocate_pinned(bytes)?.into())
     }
 
@@ -27,9 +35,42 @@ natives! { NativeHost:
         Ok(memory.address())
     }
 
-    fn discard(_, memory: &Memory) {
-        memory.discard();
+    fn canDiscard(_, memory: &Memory) -> bool {
+        Ok(memory.can_discard())
+    }
+
+    fn release(_, memory: Box<Memory>, history: Option<&HostHistory>, discard: bool) {
+        release_host(*memory, history, discard);
         Ok(())
+    }
+
+    fn newHistory(_) -> New<HostHistory> {
+        new(HostHistory::default())
+    }
+
+    fn copyBefore(_, history: &HostHistory, offset: usize, bytes: usize, write: bool) -> New<Event> {
+        Ok(history.wait_briefly(offset, bytes, write)?.map(Box::new))
+    }
+
+    fn copyElsewhere(_, history: &HostHistory, device: &Device, offset: usize, bytes: usize, write: bool) -> New<Event> {
+        Ok(history.copy_elsewhere(device, offset, bytes, write)?.map(Box::new))
+    }
+
+    fn isIdle(_, history: &HostHistory) -> bool {
+        Ok(history.is_idle())
+    }
+
+    fn freeHistory(_, history: New<HostHistory>) {
+        drop(history);
+        Ok(())
+    }
+
+    fn hasSegment(jni, buffer: JObject<'_>, field_type: JString<'_>) -> bool {
+        sessions::has_segment(jni, &buffer, &jni.read(&field_type)?)
+    }
+
+    fn holdSession(jni, buffer: JObject<'_>, acquire: bool) {
+        sessions::hold(jni, &buffer, acquire)
     }
 
     fn free(_, memory: New<Memory>) {

@@ -1,23 +1,21 @@
-use std::sync::Arc;
-
 use ferrule_engine::{Array, Device, Edge, Image, ImageAccess, ImageShape, Queue, Reading, Sampler};
 use jni::sys::jint;
 
-use super::{New, direction, new};
+use super::{New, direction};
 
 natives! { NativeImage:
     fn create(
-        _, device: &Arc<Device>, reading: jint, channel_size: jint, channels: jint,
+        _, device: &Device, reading: jint, channel_size: jint, channels: jint,
         width: jint, height: jint, depth: jint, access: jint,
     ) -> New<Image> {
         let shape = ImageShape {
-            reading: [Reading::Signed, Reading::Unsigned, Reading::Normalized, Reading::Float][reading as usize],
+            reading: Reading::ALL[reading as usize],
             channel_size: channel_size as usize,
             channels: channels as usize,
             sides: [width, height, depth].map(|side| side as usize),
             access: ImageAccess::ALL[access as usize],
         };
-        new(Image::new(device, shape)?)
+        Ok(device.allocate_image(shape)?.map(Box::new))
     }
 
     fn key(_, image: &Image) -> u64 {
@@ -28,12 +26,12 @@ natives! { NativeImage:
         Ok(image.handle((code >= 0).then(|| sampler_of(code)))?)
     }
 
-    fn sampler(_, device: &Arc<Device>, code: jint) -> u64 {
+    fn sampler(_, device: &Device, code: jint) -> u64 {
         Ok(device.sampler(sampler_of(code))?)
     }
 
     fn copy(_, queue: &Queue, image: &Image, upload: bool, array: &Array, offset: usize, bytes: usize) {
-        Ok(image.copy(queue, direction(upload), &array.region(offset, bytes)?)?)
+        Ok(queue.copy_image(image, direction(upload), &array.region(offset, bytes)?)?)
     }
 
     fn free(_, image: New<Image>) {
@@ -43,6 +41,6 @@ natives! { NativeImage:
 }
 
 fn sampler_of(code: jint) -> Sampler {
-    let edge = [Edge::Clamp, Edge::Zero, Edge::Repeat, Edge::Mirror][code as usize / 4];
+    let edge = Edge::ALL[code as usize / 4];
     Sampler { edge, linear: code & 2 != 0, normalized: code & 1 != 0 }
 }

@@ -1,4 +1,4 @@
-//! The native methods of `org.ferrule.internal`: a module for each class, where they are documented.
+//! The native methods of `org.ferrule.internal.jni`: a module for each class, where they are documented.
 
 mod array;
 mod device;

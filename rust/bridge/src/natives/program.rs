@@ -16,12 +16,12 @@ use crate::strings::JStrings;
 
 natives! { NativeProgram:
     fn checkWhole(_, address: *const u8, bytes: usize) {
-        // SAFETY: Java has just copied so many bytes there.
+        // SAFETY: Java has just copied `bytes` bytes there.
         Ok(ferrule_engine::check_whole(unsafe { std::slice::from_raw_parts(address, bytes) }).map(drop)?)
     }
 
     fn compile(
-        jni, device: &Arc<Device>, name: JString<'_>, text: JString<'_>,
+        jni, device: &Device, name: JString<'_>, text: JString<'_>,
         defines: JStrings<'_>, declarations: JString<'_>, options: JStrings<'_>, instances: JStrings<'_>, includes: JObject<'_>,
     ) -> New<Arc<Program>> {
         let source = Source {
@@ -34,7 +34,7 @@ natives! { NativeProgram:
         new(Program::compile(device, source, &mut JavaIncludes { jni, includes: &includes })?)
     }
 
-    fn load(jni, device: &Arc<Device>, binary: JByteArray<'_>) -> New<Arc<Program>> {
+    fn load(jni, device: &Device, binary: JByteArray<'_>) -> New<Arc<Program>> {
         new(Program::load(device, &jni.with(|env| Ok(env.convert_byte_array(&binary)?))?)?)
     }
 
@@ -61,7 +61,7 @@ natives! { NativeProgram:
 
     /// The handle is the kernel's own address, which saves each launch a step.
     fn kernel(jni, program: &Arc<Program>, name: JString<'_>) -> *const Kernel {
-        Ok(Arc::into_raw(Arc::new(program.kernel(&jni.read(&name)?)?)))
+        Ok(Arc::into_raw(Arc::new(Kernel::new(program, &jni.read(&name)?)?)))
     }
 
     fn parameters(jni, kernel: &Kernel) -> jobjectArray {
@@ -85,12 +85,12 @@ natives! { NativeProgram:
     fn checkRecord(
         jni, kernel: &Kernel, parameter: jint, argument: jint, passing: jint, paths: JStrings<'_>, numbers: JLongArray<'_>,
     ) {
-        let passing = [Passing::Value, Passing::Array, Passing::Local][passing as usize];
+        let passing = Passing::ALL[passing as usize];
         Ok(kernel.check_record(parameter as usize, argument as usize, passing, &read_layout(jni, &paths, &numbers)?)?)
     }
 
     fn checkTypes(jni, kernel: &Kernel, words: *const Grid, count: jint, other: JString<'_>) {
-        // SAFETY: Java has written so many arguments, and no other thread has the words.
+        // SAFETY: Java has written `count` arguments, and no other thread has the words.
         let arguments = unsafe { slice::from_raw_parts(words.add(1).cast(), count as usize) };
         Ok(kernel.check_types(arguments, &read_other(jni, &other)?)?)
     }
@@ -100,7 +100,7 @@ natives! { NativeProgram:
     }
 
     fn launch(jni, kernel: &Kernel, queue: Option<&Queue>, words: *const Grid, count: jint, other: JString<'_>) {
-        // SAFETY: Java has written the grid and so many arguments, and no other thread has the words.
+        // SAFETY: Java has written the grid and `count` arguments, and no other thread has the words.
         let (grid, arguments) = unsafe { read_launch(words, count) };
         Ok(kernel.launch(queue, grid, arguments, &read_other(jni, &other)?)?)
     }
@@ -119,7 +119,7 @@ natives! { NativeProgram:
 }
 
 /// # Safety
-/// The grid and so many arguments stay there for `'a`.
+/// The grid and `count` arguments stay there for `'a`.
 #[inline]
 unsafe fn read_launch<'a>(words: *const Grid, count: jint) -> (&'a Grid, &'a [Argument]) {
     // SAFETY: by the contract above.

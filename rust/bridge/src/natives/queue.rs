@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use ferrule_engine::{Array, Device, Event, Queue, Result};
 use jni::objects::JLongArray;
 use jni::sys::{jint, jlong};
@@ -7,11 +5,11 @@ use jni::sys::{jint, jlong};
 use super::{New, new};
 
 natives! { NativeQueue:
-    fn create(_, device: &Arc<Device>, is_default: bool) -> New<Queue> {
+    fn create(_, device: &Device, is_default: bool) -> New<Queue> {
         new(if is_default { Queue::default_of(device) } else { Queue::new(device)? })
     }
 
-    fn adopt(_, device: &Arc<Device>, stream: usize) -> New<Queue> {
+    fn adopt(_, device: &Device, stream: usize) -> New<Queue> {
         new(Queue::adopt(device, stream)?)
     }
 
@@ -32,12 +30,14 @@ natives! { NativeQueue:
         Ok(queue.wait_for(event)?)
     }
 
-    fn touch(jni, queue: &Queue, regions: JLongArray<'_>, read: jint) {
+    fn touch(jni, queue: &Queue, regions: JLongArray<'_>, read_only_count: jint) {
         let words = jni.read_longs(&regions)?;
         // SAFETY: Java holds a use of each array.
         let array = |handle: jlong| unsafe { &*(handle as *const Array) };
         let regions = words.chunks_exact(3).map(|it| array(it[0]).region(it[1] as usize, it[2] as usize));
-        Ok(queue.touch(&regions.collect::<Result<Vec<_>>>()?, read as usize)?)
+        let regions = regions.collect::<Result<Vec<_>>>()?;
+        let (read_only, written) = regions.split_at(read_only_count as usize);
+        Ok(queue.touch(read_only, written)?)
     }
 
     fn free(_, queue: New<Queue>) {
@@ -59,11 +59,11 @@ natives! { NativeQueue:
     }
 
     fn streamOf(_, event: &Event) -> jlong {
-        Ok(event.place().0 as jlong)
+        Ok(event.position().0 as jlong)
     }
 
     fn ticketOf(_, event: &Event) -> jlong {
-        Ok(event.place().1 as jlong)
+        Ok(event.position().1 as jlong)
     }
 
     fn driverHandle(_, event: &Event) -> usize {

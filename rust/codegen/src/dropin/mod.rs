@@ -21,7 +21,7 @@ const IMPORTS: [&str; 9] = [
     "java.nio.ByteBuffer",
     "java.util.Arrays",
     "org.ferrule.error.UnavailableException",
-    "org.ferrule.internal.Model",
+    "org.ferrule.internal.jni.Model",
     "org.ferrule.internal.call.Extents",
     "org.ferrule.internal.dropin.Api",
     "org.ferrule.internal.dropin.Frame",

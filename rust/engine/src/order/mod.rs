@@ -1,292 +1,140 @@
-//! Runs the work on each array in the order it was issued, on whichever queues.
+//! Runs the work on each piece of memory in the order in which it was issued, on whichever queues.
 //!
-//! Each piece of work gets a ticket from the device's clock, and each array remembers the tickets of the work that
-//! last touched its ranges. New work that conflicts with work on another queue makes its stream wait for a fence
-//! there. Within one queue the stream's own order is enough, so launches there reach the driver with nothing between.
+//! Each queue has a `Timeline`, which numbers its work with tickets. Each piece of memory, on a device or on the host,
+//! has an `Allocation`, which remembers the tickets of the work that last touched its ranges. `Timeline::submit` joins
+//! the two: if new work conflicts with work on another queue, its stream first waits for a fence in that queue. Within
+//! one queue the stream's own order is enough.
+//!
+//! No lock covers a whole device, so threads that have their own queues and arrays never meet.
 
+mod allocation;
+mod event;
 mod history;
+mod launches;
+mod submit;
+#[cfg(test)]
+mod tests;
 mod timeline;
 
-use std::any::Any;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use parking_lot::Mutex;
 use slab::Slab;
-use smallvec::SmallVec;
 
-pub use self::history::Access;
-use self::history::History;
-pub use self::timeline::Marker;
-use self::timeline::Timeline;
-use crate::Result;
-use crate::backend::{Backend, Fence, Span, Stream};
-use crate::error::log_failure;
-use crate::fault::Launches;
-use crate::launch::Memo;
+pub(crate) use self::allocation::{Access, Allocation, Claimant, View};
+pub use self::event::Event;
+pub(crate) use self::event::{Place, Places};
+pub(crate) use self::launches::Launches;
+pub(crate) use self::submit::{Identity, Submission, Work};
+pub(crate) use self::timeline::{Role, Timeline};
+use crate::backend::{Stream, Streams};
+use crate::model::{Error, Result};
 
-pub type QueueId = usize;
-pub type ArrayId = usize;
+/// The number of a piece of work in its queue. The first is 1.
 pub type Ticket = u64;
-/// Something that pending work needs. It is dropped when the last such work is done.
-pub type Held = Arc<dyn Any + Send + Sync>;
 
-pub const DEFAULT_QUEUE: QueueId = 0;
-
-#[derive(Clone, Copy, Eq, PartialEq)]
-pub enum Work {
-    Launch,
-    /// An allocation, a fill, a copy or a wait.
-    Other,
+/// Returns a number that no other call in this process returns.
+pub fn unique_id() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed) + 1
 }
 
+/// The queues of one device.
 pub struct Order {
-    backend: Arc<dyn Backend>,
-    /// Never runs backwards, so a ticket of a removed queue is in the past of whichever queue reuses its id.
-    clock: Ticket,
-    queues: Slab<Timeline>,
-    arrays: Slab<Entry>,
-    /// The variables that a program's kernels may touch with no argument for it, by the program's id.
-    implied: Vec<(usize, Access)>,
-    /// Changes whenever an array goes, or what is implied changes. It is never 0.
-    epoch: u64,
-    /// Of all arrays together.
-    claims: usize,
-    pub memos: Slab<Option<Box<Memo>>>,
-    pub launches: Launches,
-    pub shut: bool,
-}
-
-struct Entry {
-    /// The id in its low half, and above it what tells this array from an earlier one with that id.
-    key: u64,
-    whole: Span,
-    history: History,
+    /// Tells this device from all others, those on the same GPU included.
+    pub id: u64,
+    device_name: Arc<str>,
+    streams: Arc<dyn Streams>,
+    /// The index of a queue is its lane.
+    queues: Mutex<Slab<Arc<Timeline>>>,
+    /// It is set while `queues` is locked, so that no queue is added unseen.
+    is_shut: AtomicBool,
+    /// The last launches of the queues that have been removed.
+    past_launches: Mutex<Launches>,
 }
 
 impl Order {
-    pub fn new(backend: Arc<dyn Backend>, home: Arc<Stream>) -> Self {
-        let mut queues = Slab::new();
-        queues.insert(Timeline::new(DEFAULT_QUEUE, home, 0));
+    pub fn new(device_name: &str, streams: Arc<dyn Streams>) -> Self {
         Self {
-            backend,
-            clock: 0,
-            queues,
-            arrays: Slab::new(),
-            implied: Vec::new(),
-            epoch: 1,
-            claims: 0,
-            memos: Slab::new(),
-            launches: Launches::default(),
-            shut: false,
+            id: unique_id(),
+            device_name: device_name.into(),
+            streams,
+            queues: Mutex::default(),
+            is_shut: AtomicBool::new(false),
+            past_launches: Mutex::default(),
         }
     }
 
-    pub fn add_queue(&mut self, stream: Stream) -> Result<QueueId> {
-        self.collect();
-        let slot = self.queues.vacant_entry();
-        let id = slot.key();
-        slot.insert(Timeline::new(id, Arc::new(stream), self.clock));
-        Ok(id)
+    pub fn add_queue(&self, stream: Stream, role: Role) -> Result<Arc<Timeline>> {
+        let mut queues = self.queues.lock();
+        self.check_open()?;
+        let slot = queues.vacant_entry();
+        let timeline = Arc::new(Timeline::new(self, slot.key(), role, stream));
+        Ok(Arc::clone(slot.insert(timeline)))
     }
 
-    pub fn stream(&self, queue: QueueId) -> &Stream {
-        &self.queues[queue].stream
-    }
-
-    /// The queue's pending work goes on, and stays in the order.
-    pub fn remove_queue(&mut self, queue: QueueId) {
-        self.queues[queue].closed = true;
-        self.collect();
-    }
-
-    /// Adds an array whose memory has just been allocated in the default queue's order.
-    /// Returns its id, and a key by which `find` finds it.
-    pub fn add_array(&mut self, whole: Span) -> (ArrayId, u64) {
-        let (key, bytes) = (self.clock << 32 | self.arrays.vacant_key() as u64, whole.bytes);
-        let array = self.arrays.insert(Entry { key, whole, history: History::default() });
-        let all = [Access { array, start: 0, end: bytes, write: true }];
-        self.issue(DEFAULT_QUEUE, Work::Other, Access::footprint(&all), &all);
-        (array, key)
-    }
-
-    /// A range of an array, unless that has been removed. This saves a launch taking a use of each of its arrays.
-    #[inline]
-    pub fn find(&self, key: u64, offset: usize, bytes: usize) -> Option<(ArrayId, Span)> {
-        let array = key as u32 as ArrayId;
-        Some((array, Span::new(self.arrays.get(array).filter(|entry| entry.key == key)?.whole.buffer, offset, bytes)))
-    }
-
-    /// While it stays the same, so do the answers of `find` and `implied`.
-    #[inline]
-    pub fn epoch(&self) -> u64 {
-        self.epoch
-    }
-
-    pub fn key_of(&self, array: ArrayId) -> u64 {
-        self.arrays[array].key
-    }
-
-    /// Drops `memory` once no queue but the default one, in whose order it is freed, has work on it.
-    pub fn remove_array(&mut self, array: ArrayId, memory: &Held) {
-        self.epoch += 1;
-        self.implied.retain(|(_, access)| access.array != array);
-        for (queue, ticket) in self.arrays.remove(array).history.work().filter(|(queue, _)| *queue != DEFAULT_QUEUE) {
-            if let Some(timeline) = self.queues.get_mut(queue).filter(|timeline| timeline.is_pending(ticket)) {
-                timeline.hold(memory);
-            }
+    /// Releases the stream of a queue whose work is done. Removing a queue twice does nothing.
+    pub fn remove_queue(&self, timeline: &Timeline) {
+        if let Some(launches) = timeline.end() {
+            self.past_launches.lock().merge(&launches);
+            self.queues.lock().remove(timeline.lane);
         }
-        self.collect();
-    }
-
-    pub fn add_implied(&mut self, program: usize, access: Access) {
-        self.epoch += 1;
-        self.implied.push((program, access));
-    }
-
-    pub fn remove_implied(&mut self, program: usize) {
-        self.implied.retain(|(owner, _)| *owner != program);
     }
 
     #[inline]
-    pub fn implied(&self, program: usize) -> impl Iterator<Item = Access> {
-        self.implied.iter().filter(move |(owner, _)| *owner == program).map(|(_, access)| *access)
+    pub fn check_open(&self) -> Result<()> {
+        if self.is_shut.load(Ordering::Relaxed) { Err(closed(&self.device_name)) } else { Ok(()) }
     }
 
-    /// Drops something once all work so far is done.
-    pub fn retire(&mut self, held: &Held) {
-        self.queues.iter_mut().for_each(|(_, timeline)| timeline.hold(held));
-        self.collect();
+    /// Refuses all further work. What is queued goes on.
+    pub fn shut(&self) {
+        let queues = self.queues.lock();
+        self.is_shut.store(true, Ordering::Relaxed);
+        drop(queues);
+        self.timelines().iter().for_each(|timeline| timeline.shut());
     }
 
-    /// The stream, if some work is still the device's last and no marker follows it. More work on the same ranges can
-    /// then be enqueued as a part of it.
-    #[inline]
-    pub fn prolong(&self, (queue, ticket): (QueueId, Ticket)) -> Option<&Stream> {
-        let timeline =
-            self.queues.get(queue).filter(|timeline| self.clock == ticket && timeline.is_open_ended(ticket))?;
-        Some(&timeline.stream)
+    /// The end of each queue that has work pending. Work that other code has put on an exposed stream counts too.
+    pub fn ends(&self) -> Places {
+        self.timelines().iter().map(Timeline::place_after_all).filter(|place| !place.is_done()).collect()
     }
 
-    /// Returns the work's ticket.
-    #[inline]
-    pub fn submit(
-        &mut self,
-        queue: QueueId,
-        work: Work,
-        accesses: &[Access],
-        enqueue: impl FnOnce(&Stream) -> Result<()>,
-    ) -> Result<Ticket> {
-        let several_queues = self.queues.len() > 1;
-        let footprint = Access::footprint(accesses);
-        self.queues[queue].separate(&*self.backend, work, footprint, several_queues)?;
-        if several_queues {
-            self.follow_other_queues(queue, accesses)?;
-        }
-        enqueue(&self.queues[queue].stream)?;
-        self.backend.flush(&self.queues[queue].stream);
-        self.issue(queue, work, footprint, accesses);
-        Ok(self.clock)
+    /// Like `ends`, but only for the queues whose streams other code can use.
+    pub fn exposed_ends(&self) -> Places {
+        self.timelines().iter().filter(|timeline| timeline.is_exposed()).map(Timeline::place_after_all).collect()
     }
 
-    /// Like `submit`, for work that comes with a fence of its own.
-    pub fn submit_marked(
-        &mut self,
-        queue: QueueId,
-        accesses: &[Access],
-        enqueue: impl FnOnce(&Stream) -> Result<Fence>,
-    ) -> Result<Marker> {
-        let mut fence = None;
-        self.queues[queue].poll_if_crowded(&*self.backend)?;
-        self.submit(queue, Work::Other, accesses, |stream| enqueue(stream).map(|it| fence = Some(it)))?;
-        Ok(self.queues[queue].add_marker(fence.expect("the work was enqueued")))
+    /// Whether all work that was submitted here is known to be done. It never waits.
+    pub fn is_quiet(&self) -> bool {
+        self.timelines().iter().all(|timeline| timeline.last_place().poll())
     }
 
-    #[inline(never)]
-    fn follow_other_queues(&mut self, queue: QueueId, accesses: &[Access]) -> Result<()> {
-        let markers = self.markers_before(accesses, Some(queue))?;
-        markers.iter().try_for_each(|marker| self.backend.hold(&self.queues[queue].stream, &marker.fence))
+    /// Blocks until all work is done.
+    pub fn drain(&self) {
+        self.timelines().iter().for_each(|timeline| timeline.drain());
     }
 
-    #[inline]
-    fn issue(&mut self, queue: QueueId, work: Work, footprint: usize, accesses: &[Access]) {
-        self.clock += 1;
-        self.queues[queue].issued(self.clock, work, footprint);
-        let is_pending = |queue, ticket| self.queues.get(queue).is_some_and(|it: &Timeline| it.is_pending(ticket));
-        for access in accesses {
-            self.arrays[access.array].history.record(*access, queue, self.clock, is_pending);
-        }
+    /// Blocks until all work is done, and releases every stream.
+    pub fn close(&self) {
+        self.shut();
+        self.drain();
+        self.timelines().iter().for_each(|timeline| self.remove_queue(timeline));
     }
 
-    /// A new marker at the end of a queue. It also covers work that reached the stream by another way.
-    pub fn mark(&mut self, queue: QueueId, timed: bool) -> Result<Marker> {
-        self.issue(queue, Work::Other, 0, &[]);
-        self.queues[queue].mark(&*self.backend, timed)
+    /// The kernels that were launched last, on any queue.
+    pub fn last_launches(&self) -> Launches {
+        let mut launches = self.past_launches.lock().clone();
+        self.timelines().iter().for_each(|timeline| launches.merge(&timeline.launches()));
+        launches
     }
 
-    /// What must be passed before these accesses: at most one marker for each queue other than `own`.
-    pub fn markers_before(&mut self, accesses: &[Access], own: Option<QueueId>) -> Result<SmallVec<[Marker; 2]>> {
-        let mut latest: SmallVec<[(QueueId, Ticket); 2]> = SmallVec::new();
-        let conflicts = accesses.iter().flat_map(|access| self.arrays[access.array].history.conflicts(*access));
-        for (queue, ticket) in conflicts.filter(|(queue, _)| Some(*queue) != own) {
-            match latest.iter_mut().find(|(known, _)| *known == queue) {
-                Some((_, known)) => *known = ticket.max(*known),
-                None => latest.push((queue, ticket)),
-            }
-        }
-        let mut markers = SmallVec::new();
-        for (queue, ticket) in latest {
-            if let Some(timeline) = self.queues.get_mut(queue) {
-                markers.extend(timeline.marker_after(&*self.backend, ticket)?);
-            }
-        }
-        Ok(markers)
+    fn timelines(&self) -> Vec<Arc<Timeline>> {
+        self.queues.lock().iter().map(|(_, timeline)| Arc::clone(timeline)).collect()
     }
+}
 
-    pub fn markers_after_all(&mut self) -> Result<Vec<Marker>> {
-        let markers = self.queues.iter_mut().map(|(_, timeline)| timeline.marker_at_end(&*self.backend).transpose());
-        markers.flatten().collect()
-    }
-
-    /// Takes note that the device has passed a marker.
-    pub fn passed(&mut self, marker: &Marker) {
-        if let Some(timeline) = self.queues.get_mut(marker.queue) {
-            timeline.advance(marker.ticket);
-        }
-        self.collect();
-    }
-
-    /// Lets go of what finished work was holding, and of closed queues that have run empty.
-    pub fn collect(&mut self) {
-        self.queues.retain(|_, timeline| timeline.collect(&*self.backend));
-    }
-
-    /// Blocks until all work is done, and lets go of what it held.
-    pub fn drain(&mut self) {
-        for (_, timeline) in &mut self.queues {
-            log_failure(self.backend.finish(&timeline.stream));
-            timeline.advance(self.clock);
-        }
-    }
-
-    /// Whether a blocking copy in progress conflicts with one of these accesses.
-    #[inline]
-    pub fn is_claimed(&self, accesses: &[Access]) -> bool {
-        self.claims > 0
-            && accesses
-                .iter()
-                .any(|access| self.arrays[access.array].history.claims.iter().any(|claim| claim.conflicts(access)))
-    }
-
-    /// A blocking copy runs outside the queues, so it claims its range, and conflicting work waits on the host.
-    pub fn claim(&mut self, access: Access) {
-        self.arrays[access.array].history.claims.push(access);
-        self.claims += 1;
-    }
-
-    pub fn end_claim(&mut self, access: Access) {
-        let claims = &mut self.arrays[access.array].history.claims;
-        if let Some(index) = claims.iter().position(|claim| *claim == access) {
-            claims.swap_remove(index);
-            self.claims -= 1;
-        }
-    }
+#[cold]
+fn closed(device_name: &str) -> Error {
+    Error::Closed(format!("Device {device_name} is closed."))
 }

@@ -1,154 +1,244 @@
-//! How far one queue has got.
+//! One queue: its stream, the tickets of its work, and how far the device has got with them.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 
-use super::{Held, QueueId, Ticket, Work};
-use crate::Result;
-use crate::backend::{Backend, Fence, Stream};
+use smallvec::SmallVec;
 
-/// With more markers than this, each new one has the oldest polled, so that a queue nobody waits for stays small.
+use super::submit::LastWork;
+use super::{Event, Launches, Order, Place, Ticket, unique_id};
+use crate::backend::{Fence, Stream, Streams};
+use crate::model::{Result, log_failure};
+use crate::system::{Lock, Rank};
+
+/// With more markers than this, each new one has the oldest polled, so that a queue that nobody waits for stays small.
 const UNPOLLED_MARKERS: usize = 16;
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Role {
+    /// A queue that the program puts work on.
+    User,
+    /// A queue for the engine's own work, such as zeroing a new array.
+    Internal,
+}
+
+/// Histories refer to a timeline after its queue has gone, so all that belongs to the driver is in `live`.
+pub struct Timeline {
+    pub id: u64,
+    /// A small number that no other open queue of the device has.
+    pub lane: usize,
+    /// The id of the device's `Order`.
+    pub device: u64,
+    pub(super) role: Role,
+    /// It changes only while `live` is locked.
+    pub(super) issued: AtomicU64,
+    completed: AtomicU64,
+    /// How many more markers may be put between unrelated pieces of work. See `Timeline::separate`.
+    pub(super) separations: AtomicU32,
+    /// Whether other code has the stream's handle, and so may put work on it that has no ticket.
+    is_exposed: AtomicBool,
+    /// `None` once the queue has been removed, which is after all its work.
+    pub(super) live: Lock<Option<Live>>,
+}
+
+pub(super) struct Live {
+    /// Oldest first. They come before the stream, so that they are released first.
+    markers: VecDeque<Marker>,
+    pub stream: Stream,
+    pub streams: Arc<dyn Streams>,
+    pub device_name: Arc<str>,
+    pub is_shut: bool,
+    /// A closed queue takes no more work, and its stream is not used again: if it was adopted, it may be destroyed.
+    pub is_closed: bool,
+    /// The last piece of work, unless a marker follows it.
+    pub unmarked: Option<LastWork>,
+    /// The ticket of the last work that can take long, which is all but marks and small staged copies.
+    pub last_slow: Ticket,
+    /// The ids of the queues that this one has waited for most recently, and up to which ticket.
+    pub waited: SmallVec<[(u64, Ticket); 4]>,
+    pub launches: Launches,
+}
 
 /// A fence after a queue's work up to a ticket.
 #[derive(Clone)]
-pub struct Marker {
-    pub fence: Arc<Fence>,
+pub(super) struct Marker {
     pub ticket: Ticket,
-    /// Unlike a queue's id, unique in the process.
-    pub stream: u64,
-    pub(super) queue: QueueId,
-}
-
-pub struct Timeline {
-    id: QueueId,
-    serial: u64,
-    pub stream: Arc<Stream>,
-    pub closed: bool,
-    issued: Ticket,
-    completed: Ticket,
-    /// The kind and footprint of the last work, unless a marker follows it.
-    unmarked: Option<(Work, usize)>,
-    /// Oldest first, and none that is known to be passed.
-    markers: VecDeque<Marker>,
-    held: VecDeque<(Ticket, Held)>,
+    pub fence: Arc<Fence>,
 }
 
 impl Timeline {
-    pub fn new(id: QueueId, stream: Arc<Stream>, now: Ticket) -> Self {
-        static SERIAL: AtomicU64 = AtomicU64::new(0);
+    pub(super) fn new(order: &Order, lane: usize, role: Role, stream: Stream) -> Self {
+        let id = unique_id();
+        let live = Live {
+            markers: VecDeque::new(),
+            stream,
+            streams: Arc::clone(&order.streams),
+            device_name: Arc::clone(&order.device_name),
+            is_shut: false,
+            is_closed: false,
+            unmarked: None,
+            last_slow: 0,
+            waited: SmallVec::new(),
+            launches: Launches::default(),
+        };
         Self {
             id,
-            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
-            stream,
-            closed: false,
-            issued: now,
-            completed: now,
-            unmarked: None,
-            markers: VecDeque::new(),
-            held: VecDeque::new(),
+            lane,
+            device: order.id,
+            role,
+            issued: AtomicU64::new(0),
+            completed: AtomicU64::new(0),
+            separations: AtomicU32::new(0),
+            is_exposed: AtomicBool::new(false),
+            live: Lock::new(Rank::Queue(id), Some(live)),
         }
     }
 
+    /// Whether the work with this ticket is not known to be done.
     #[inline]
-    pub fn is_pending(&self, ticket: Ticket) -> bool {
-        ticket > self.completed
+    pub(super) fn is_pending(&self, ticket: Ticket) -> bool {
+        ticket > self.completed.load(Ordering::Acquire)
+    }
+
+    /// Takes note that the work up to this ticket is done.
+    pub(super) fn advance(&self, ticket: Ticket) {
+        self.completed.fetch_max(ticket, Ordering::AcqRel);
     }
 
     #[inline]
-    pub fn is_open_ended(&self, ticket: Ticket) -> bool {
-        self.unmarked.is_some() && self.is_pending(ticket)
+    pub(super) fn issued(&self) -> Ticket {
+        self.issued.load(Ordering::Acquire)
     }
 
+    /// Hands out the next ticket. The caller has locked `live`.
     #[inline]
-    pub fn issued(&mut self, ticket: Ticket, work: Work, footprint: usize) {
-        self.issued = ticket;
-        self.unmarked = Some((work, footprint));
+    pub(super) fn issue(&self) -> Ticket {
+        let ticket = self.issued() + 1;
+        self.issued.store(ticket, Ordering::Release);
+        ticket
     }
 
-    /// Called before new work. A fence can only go at the stream's end, so whoever later depends on the previous work
-    /// would wait for the new work too, unless a marker goes between them now. Work on the same ranges needs none. With
-    /// one queue, only the first launch after other work gets one, so that a kernel holds up no unrelated copy.
-    #[inline]
-    pub fn separate(
-        &mut self,
-        backend: &dyn Backend,
-        work: Work,
-        footprint: usize,
-        several_queues: bool,
-    ) -> Result<()> {
-        if let Some((last_work, last_footprint)) = self.unmarked
-            && last_footprint != footprint
-            && (several_queues || (work == Work::Launch && last_work == Work::Other))
+    /// The place of the last work that was submitted.
+    pub fn last_place(self: &Arc<Self>) -> Place {
+        Place::new(self, self.issued())
+    }
+
+    /// Like `last_place`, but also after the work that other code has put on the stream.
+    pub(super) fn place_after_all(self: &Arc<Self>) -> Place {
+        if self.is_exposed()
+            && let Some(live) = self.live.lock().as_mut().filter(|live| !live.is_closed)
         {
-            self.mark(backend, false)?;
+            self.issue();
+            live.unmarked = None;
         }
-        Ok(())
+        self.last_place()
     }
 
-    #[inline(never)]
-    pub fn mark(&mut self, backend: &dyn Backend, timed: bool) -> Result<Marker> {
-        self.poll_if_crowded(backend)?;
-        Ok(self.add_marker(backend.mark(&self.stream, timed)?))
+    /// Returns the stream's handle, for other code to put work on. It is 0 once the queue has been removed.
+    pub fn expose(&self) -> usize {
+        self.is_exposed.store(true, Ordering::Release);
+        self.live.lock().as_ref().map_or(0, |live| live.stream.raw::<()>() as usize)
     }
 
-    pub fn poll_if_crowded(&mut self, backend: &dyn Backend) -> Result<()> {
-        if self.markers.len() > UNPOLLED_MARKERS { self.poll(backend, self.issued) } else { Ok(()) }
+    pub fn is_exposed(&self) -> bool {
+        self.is_exposed.load(Ordering::Acquire)
     }
 
-    /// The fence follows all work so far.
-    pub fn add_marker(&mut self, fence: Fence) -> Marker {
-        let marker = Marker { fence: Arc::new(fence), ticket: self.issued, stream: self.serial, queue: self.id };
-        self.markers.push_back(marker.clone());
-        self.unmarked = None;
-        marker
+    /// Takes no more work, and returns the place after which the queue can be removed.
+    pub fn close(self: &Arc<Self>) -> Place {
+        let mut live = self.live.lock();
+        if let Some(live) = live.as_mut().filter(|live| !live.is_closed) {
+            let last = if self.is_exposed() { self.issue() } else { self.issued() };
+            if self.marker_after(live, last).is_err() {
+                self.finish(live);
+            }
+            live.is_closed = true;
+        }
+        self.last_place()
     }
 
-    /// The first marker after a ticket, or `None` if that work is done.
-    pub fn marker_after(&mut self, backend: &dyn Backend, ticket: Ticket) -> Result<Option<Marker>> {
-        self.poll(backend, ticket)?;
+    pub(super) fn shut(&self) {
+        if let Some(live) = self.live.lock().as_mut() {
+            live.is_shut = true;
+        }
+    }
+
+    pub(super) fn drain(&self) {
+        if let Some(live) = self.live.lock().as_mut() {
+            self.finish(live);
+        }
+    }
+
+    /// Blocks until the work so far has ended. Work that fails has ended too.
+    pub(super) fn finish(&self, live: &mut Live) {
+        match live.markers.back() {
+            Some(last) if live.is_closed => log_failure(live.streams.wait(&last.fence)),
+            None if live.is_closed => {}
+            _ => log_failure(live.streams.finish(&live.stream)),
+        }
+        live.unmarked = None;
+        self.advance(self.issued());
+    }
+
+    /// Releases the stream, and returns the last launches unless that has been done before.
+    pub(super) fn end(&self) -> Option<Launches> {
+        let live = self.live.lock().take();
+        self.advance(Ticket::MAX);
+        live.map(|live| live.launches)
+    }
+
+    pub(super) fn launches(&self) -> Launches {
+        self.live.lock().as_ref().map(|live| live.launches.clone()).unwrap_or_default()
+    }
+
+    /// The first marker after a ticket, which is added if there is none yet. It is `None` if that work is done.
+    pub(super) fn marker_after(&self, live: &mut Live, ticket: Ticket) -> Result<Option<Marker>> {
+        self.poll(live, ticket)?;
         if !self.is_pending(ticket) {
             return Ok(None);
         }
-        match self.markers.get(self.markers.partition_point(|marker| marker.ticket < ticket)) {
+        match live.markers.get(live.markers.partition_point(|marker| marker.ticket < ticket)) {
             Some(marker) => Ok(Some(marker.clone())),
-            None => self.mark(backend, false).map(Some),
+            None => self.mark(live, false).map(Some),
         }
     }
 
-    pub fn marker_at_end(&mut self, backend: &dyn Backend) -> Result<Option<Marker>> {
-        self.marker_after(backend, self.issued)
+    #[inline(never)]
+    pub(super) fn mark(&self, live: &mut Live, timed: bool) -> Result<Marker> {
+        self.make_room_for_marker(live)?;
+        let fence = live.streams.mark(&live.stream, timed)?;
+        Ok(self.add_marker(live, fence))
     }
 
-    /// Advances over the markers that are passed, until a ticket is done.
-    fn poll(&mut self, backend: &dyn Backend, until: Ticket) -> Result<()> {
-        while let Some(oldest) = self.markers.front()
-            && self.is_pending(until)
-            && backend.is_passed(&oldest.fence)?
-        {
-            self.advance(oldest.ticket);
+    pub(super) fn make_room_for_marker(&self, live: &mut Live) -> Result<()> {
+        self.poll(live, 0)?;
+        if live.markers.len() > UNPOLLED_MARKERS { self.poll(live, self.issued()) } else { Ok(()) }
+    }
+
+    /// The fence follows all work so far.
+    pub(super) fn add_marker(&self, live: &mut Live, fence: Fence) -> Marker {
+        let marker = Marker { ticket: self.issued(), fence: Arc::new(fence) };
+        live.markers.push_back(marker.clone());
+        live.unmarked = None;
+        marker
+    }
+
+    pub(super) fn event(self: &Arc<Self>, live: &Live, marker: Marker) -> Event {
+        Event::new(Place::new(self, marker.ticket), marker.fence, Arc::clone(&live.streams))
+    }
+
+    /// Drops the markers that are known to be passed, and asks the driver about the others until a ticket is done.
+    fn poll(&self, live: &mut Live, until: Ticket) -> Result<()> {
+        while let Some(oldest) = live.markers.front() {
+            if self.is_pending(oldest.ticket) {
+                if !self.is_pending(until) || !live.streams.is_passed(&oldest.fence)? {
+                    break;
+                }
+                self.advance(oldest.ticket);
+            }
+            live.markers.pop_front();
         }
         Ok(())
-    }
-
-    pub fn advance(&mut self, ticket: Ticket) {
-        self.completed = self.completed.max(ticket);
-        self.markers.drain(..self.markers.partition_point(|marker| marker.ticket <= ticket));
-        self.held.drain(..self.held.partition_point(|(until, _)| *until <= ticket));
-    }
-
-    /// Keeps something until the work so far is done.
-    pub fn hold(&mut self, held: &Held) {
-        if self.is_pending(self.issued) {
-            self.held.push_back((self.issued, Arc::clone(held)));
-        }
-    }
-
-    /// Lets go of what it can, and says whether the queue is still needed.
-    pub fn collect(&mut self, backend: &dyn Backend) -> bool {
-        let awaited = if self.closed { Some(self.issued) } else { self.held.back().map(|(until, _)| *until) };
-        // After an error nothing is known to be done, so all is kept until the device goes.
-        awaited.is_none_or(|ticket| !matches!(self.marker_after(backend, ticket), Ok(None)) || !self.closed)
     }
 }

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use super::{File, Includes, check_size};
-use crate::{Error, Result};
+use crate::model::{Error, Result};
 
 const DEEPEST: usize = 64;
 
@@ -148,7 +148,7 @@ mod tests {
     #[test]
     fn fuzzed_includes_end_and_lose_no_line_of_code() {
         let sample = "#include \"a\" /* x\n*/ one\n# include <b>\n\"/*\" two\0#pragma once\n#include \"b\"\nA\0#include \"a\"\nB";
-        crate::fuzz::text(&[sample], |all| {
+        crate::model::fuzz::text(&[sample], |all| {
             let mut files = all.splitn(3, '\0');
             let [main, a, b] = [(); 3].map(|()| files.next().unwrap_or_default());
             match expanded(main, &[("a", a), ("b", b)]) {

@@ -64,7 +64,7 @@ mod tests {
     fn a_fuzzed_log_loses_no_message() {
         let sample =
             "<k>:6:2: error\nerror: main.cl:8:2: no\nerror: h:1:1: no\0#line 1 \"h\"\na\n#line 7 \"main.cl\"\nb\nc";
-        crate::fuzz::text(&[sample], |both| {
+        crate::model::fuzz::text(&[sample], |both| {
             let (log, text) = both.split_once('\0').unwrap_or((both, both));
             let (relocated, quoted) = (relocate(log, "<k>:", text), quote(log, text));
             for message in log.lines() {

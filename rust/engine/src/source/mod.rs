@@ -11,8 +11,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 pub(crate) use self::lines::{quote, relocate};
-use crate::error::Bytes;
-use crate::{Error, Result};
+use crate::model::{Bytes, Error, Result};
 
 pub(crate) const MISSING_HEADER: &str =
     "Give a header to Source.header, or its folder to Source.option(\"-I\" + folder).";

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Error, Result};
+use crate::model::{Error, Result};
 
 /// Options whose value is a folder to search, and those whose value is a file to include.
 const FOLDER: [&str; 2] = ["-I", "--include-path"];

@@ -16,7 +16,15 @@ module org.ferrule {
     exports org.ferrule.error;
     exports org.ferrule.memory;
     exports org.ferrule.opencl;
-    exports org.ferrule.internal to
+    exports org.ferrule.internal.jni to
+            org.ferrule.foreign,
+            jcuda,
+            jocl;
+    exports org.ferrule.internal.life to
+            org.ferrule.foreign,
+            jcuda,
+            jocl;
+    exports org.ferrule.internal.host to
             org.ferrule.foreign,
             jcuda,
             jocl;

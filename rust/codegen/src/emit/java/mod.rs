@@ -58,7 +58,7 @@ public final class Model {{
 }}
 "
     );
-    file(JAVA, "org.ferrule.internal", "Model", &body, &[])
+    file(JAVA, "org.ferrule.internal.jni", "Model", &body, &[])
 }
 
 /// The classes that generated code names without their package.
@@ -71,10 +71,10 @@ const IMPORTS: [&str; 25] = [
     "org.ferrule.Device",
     "org.ferrule.DeviceArray",
     "org.ferrule.DeviceEvent",
-    "org.ferrule.internal.HostAccess",
-    "org.ferrule.internal.Library",
-    "org.ferrule.internal.NativeHost",
-    "org.ferrule.internal.ObjectAccess",
+    "org.ferrule.internal.host.HostAccess",
+    "org.ferrule.internal.jni.Library",
+    "org.ferrule.internal.jni.NativeHost",
+    "org.ferrule.internal.interop.ObjectAccess",
     "org.ferrule.internal.call.Bits",
     "org.ferrule.internal.call.Call",
     "org.ferrule.internal.call.Extents",

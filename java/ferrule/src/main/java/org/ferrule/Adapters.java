@@ -2,13 +2,13 @@ package org.ferrule;
 
 import java.util.List;
 import java.util.Objects;
-import org.ferrule.internal.NativeArray;
-import org.ferrule.internal.NativeDevice;
-import org.ferrule.internal.NativeQueue;
-import org.ferrule.internal.ObjectAccess;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.interop.ObjectAccess;
+import org.ferrule.internal.jni.NativeArray;
+import org.ferrule.internal.jni.NativeDevice;
+import org.ferrule.internal.jni.NativeQueue;
 import org.ferrule.internal.layout.Layout;
 import org.ferrule.internal.layout.Layouts;
+import org.ferrule.internal.life.Resource;
 
 /** This package's side of {@code CUdeviceptr.of(array)} and its like. */
 final class Adapters extends ObjectAccess {
@@ -37,17 +37,18 @@ final class Adapters extends ObjectAccess {
     @Override
     public long memoryOf(String backend, DeviceArray<?> array) {
         expect(backend, Objects.requireNonNull(array, "array").device(), array);
-        long handle = array.acquire();
-        try {
-            return NativeArray.driverHandle(handle, array.offset(), array.byteSize());
-        } finally {
-            array.release();
-        }
+        return array.expose();
     }
 
     @Override
-    public CommandQueue.Borrow borrow(CommandQueue queue, List<DeviceArray<?>> arrays, int read) {
-        return new CommandQueue.Borrow(queue, arrays, read);
+    public long borrowedMemoryOf(String backend, DeviceArray<?> array) {
+        expect(backend, Objects.requireNonNull(array, "array").device(), array);
+        return array.driverHandle();
+    }
+
+    @Override
+    public CommandQueue.Borrow borrow(CommandQueue queue, List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written) {
+        return new CommandQueue.Borrow(queue, readOnly, written);
     }
 
     @Override

@@ -12,7 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.ferrule.internal.Modules;
+import org.ferrule.internal.layout.Modules;
 import org.jspecify.annotations.Nullable;
 
 /** What is behind the object that {@link Program#bind} returns. */

@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongFunction;
-import org.ferrule.internal.Completion;
-import org.ferrule.internal.NativeQueue;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.jni.NativeQueue;
+import org.ferrule.internal.life.Completion;
+import org.ferrule.internal.life.Resource;
 
 /**
  * A line of work for a device: a CUDA stream or an OpenCL command queue.
@@ -63,15 +63,21 @@ public final class CommandQueue implements AutoCloseable {
     }
 
     private DeviceEvent mark(boolean timed) {
-        return resource.with(
-                this,
-                queue -> new DeviceEvent(
-                        device, new Completion(NativeQueue.mark(queue, timed), device.resource), false));
+        return with(queue -> new DeviceEvent(device, NativeQueue.mark(queue, timed)));
     }
 
     /** Holds this queue's later work back until an event of the same device completes. The caller does not wait. */
     public void waitFor(DeviceEvent event) {
-        waitFor(Objects.requireNonNull(event, "event").completion(), event);
+        Objects.requireNonNull(event, "event");
+        long queue = acquire();
+        try {
+            event.with(handle -> {
+                NativeQueue.waitFor(queue, handle);
+                return handle;
+            });
+        } finally {
+            release();
+        }
     }
 
     /**
@@ -80,7 +86,7 @@ public final class CommandQueue implements AutoCloseable {
      * Until then their memory stays, even if they are closed.
      */
     public Borrow borrow(DeviceArray<?>... arrays) {
-        return new Borrow(this, List.of(arrays), 0);
+        return new Borrow(this, List.of(), List.of(arrays));
     }
 
     /**
@@ -117,33 +123,20 @@ public final class CommandQueue implements AutoCloseable {
         resource.release();
     }
 
-    void waitFor(Completion completion, Object name) {
-        long queue = acquire();
-        try {
-            long event = completion.resource().acquire(name);
-            try {
-                NativeQueue.waitFor(queue, event);
-            } finally {
-                completion.resource().release();
-            }
-        } finally {
-            release();
-        }
-    }
-
     /** A hold on some arrays, from {@link CommandQueue#borrow}. */
     public static final class Borrow implements AutoCloseable {
         private final CommandQueue queue;
         private final long handle;
         private final List<DeviceArray<?>> held = new ArrayList<>();
         private final long[] regions;
-        private final int read;
+        private final int readOnlyCount;
         private final AtomicBoolean closed = new AtomicBoolean();
 
-        /** The first so many arrays are only read. */
-        Borrow(CommandQueue queue, List<DeviceArray<?>> arrays, int read) {
+        Borrow(CommandQueue queue, List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written) {
+            List<DeviceArray<?>> arrays = new ArrayList<>(readOnly);
+            arrays.addAll(written);
             this.queue = queue;
-            this.read = read;
+            this.readOnlyCount = readOnly.size();
             this.regions = new long[3 * arrays.size()];
             this.handle = queue.acquire();
             try {
@@ -154,7 +147,7 @@ public final class CommandQueue implements AutoCloseable {
                     regions[at + 2] = array.byteSize();
                     held.add(array);
                 }
-                NativeQueue.touch(handle, regions, read);
+                NativeQueue.touch(handle, regions, readOnlyCount);
             } catch (RuntimeException e) {
                 letGo();
                 throw e;
@@ -169,7 +162,7 @@ public final class CommandQueue implements AutoCloseable {
             }
             try {
                 if (!queue.device.resource.isClosed()) {
-                    NativeQueue.touch(handle, regions, read);
+                    NativeQueue.touch(handle, regions, readOnlyCount);
                 }
             } finally {
                 letGo();

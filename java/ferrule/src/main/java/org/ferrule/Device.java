@@ -4,27 +4,26 @@ import java.lang.System.Logger.Level;
 import java.lang.reflect.Array;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.ferrule.error.DriverException;
 import org.ferrule.error.FerruleException;
 import org.ferrule.error.UnavailableException;
-import org.ferrule.internal.Completion;
-import org.ferrule.internal.HostAccess;
-import org.ferrule.internal.HostMemory;
-import org.ferrule.internal.Library;
-import org.ferrule.internal.NativeArray;
-import org.ferrule.internal.NativeDevice;
-import org.ferrule.internal.NativeGraph;
-import org.ferrule.internal.NativeHost;
-import org.ferrule.internal.NativeProgram;
-import org.ferrule.internal.NativeQueue;
-import org.ferrule.internal.ObjectAccess;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.host.HostAccess;
+import org.ferrule.internal.host.HostMemory;
+import org.ferrule.internal.interop.ObjectAccess;
+import org.ferrule.internal.jni.Library;
+import org.ferrule.internal.jni.NativeArray;
+import org.ferrule.internal.jni.NativeDevice;
+import org.ferrule.internal.jni.NativeGraph;
+import org.ferrule.internal.jni.NativeHost;
+import org.ferrule.internal.jni.NativeProgram;
+import org.ferrule.internal.jni.NativeQueue;
 import org.ferrule.internal.layout.Layout;
 import org.ferrule.internal.layout.Layouts;
+import org.ferrule.internal.life.Completion;
+import org.ferrule.internal.life.Resource;
 import org.ferrule.memory.HostBuffer;
 
 /**
@@ -46,16 +45,14 @@ public final class Device implements AutoCloseable {
         ObjectAccess.set(new Adapters());
     }
 
-    /** The cleaner gets pauses that double up to this, to free arrays that were dropped unclosed. */
-    private static final long LONGEST_RECLAIM_MILLIS = 256;
-
     final Resource resource;
     private final DeviceInfo info;
     private final CommandQueue queue;
 
     private Device(DeviceInfo info) {
         this.info = info;
-        this.resource = Resource.of(this, NativeDevice.open(info.id()), new Shutdown(), null, Resource.Kind.DEVICE);
+        long handle = NativeDevice.open(info.id(), Allocations.limit());
+        this.resource = Resource.of(this, handle, new Shutdown(), null, Resource.Kind.DEVICE);
         this.queue = with(device -> new CommandQueue(this, NativeQueue.create(device, true), true));
     }
 
@@ -90,7 +87,29 @@ public final class Device implements AutoCloseable {
 
     /** Returns how many objects are open on this device now, and their bytes. */
     public DeviceUsage usage() {
-        return with(device -> new DeviceUsage(resource.census()));
+        return with(device -> new DeviceUsage(resource.census(), NativeDevice.pooledBytes(device)));
+    }
+
+    /**
+     * Returns the bytes of this device's memory that no process has allocated. What is {@linkplain DeviceUsage#pooledBytes
+     * pooled} counts as allocated. The result is empty on OpenCL, which has no way to ask.
+     */
+    public OptionalLong freeMemory() {
+        long bytes = with(NativeDevice::freeMemory);
+        return bytes < 0 ? OptionalLong.empty() : OptionalLong.of(bytes);
+    }
+
+    /**
+     * Gives the memory of closed arrays back to the driver now, so that other programs can have it. Memory that pending
+     * work still uses follows when that work is done. An idle device does this by itself after 10 to 20 seconds.
+     */
+    public void trim() {
+        long device = resource.acquire(this);
+        try {
+            NativeDevice.trim(device);
+        } finally {
+            resource.release();
+        }
     }
 
     /**
@@ -118,10 +137,10 @@ public final class Device implements AutoCloseable {
     }
 
     /**
-     * Returns a new array of zeros, such as {@code allocate(float[].class, 1000)}. Allocating is work on the default
-     * queue: the array can be used at once, and its first use runs after what that queue already holds.
+     * Returns a new array of zeros, such as {@code allocate(float[].class, 1000)}. It can be used at once on
+     * any queue, and waits for no work that a queue already holds.
      *
-     * @throws DriverException if the device has no room for it
+     * @throws DriverException if the device has no room for it, or it would exceed {@code ferrule.memory.limit}
      */
     public <A> DeviceArray<A> allocate(Class<A> type, long length) {
         return allocate(type, length, true);
@@ -203,7 +222,7 @@ public final class Device implements AutoCloseable {
     }
 
     /**
-     * Returns so many zeroed bytes of host memory that this device copies at the full speed of its bus, and
+     * Returns {@code size} zeroed bytes of host memory that this device copies at the full speed of its bus, and
      * asynchronously. It is closed with this device.
      */
     public HostBuffer allocatePinned(long size) {
@@ -266,21 +285,9 @@ public final class Device implements AutoCloseable {
         Layout layout = Layouts.ofArray(type, info.backend());
         long bytes = layout.bytes(length);
         return with(device -> {
-            long array = NativeArray.allocate(device, bytes, zeroed, false);
-            return new DeviceArray<>(this, type, layout, array != 0 ? array : reclaim(device, bytes, zeroed), length);
+            long array = Allocations.withRoom(device, bytes, () -> NativeArray.allocate(device, bytes, zeroed));
+            return new DeviceArray<>(this, type, layout, array, length);
         });
-    }
-
-    /** Allocates on a full device, whose memory may be held by unreachable arrays, or by work on closed ones. */
-    private static long reclaim(long device, long bytes, boolean zeroed) {
-        System.gc();
-        long array = 0;
-        for (long millis = 1; array == 0; millis *= 2) {
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
-            Completion.ofPending(device, Completion::await);
-            array = NativeArray.allocate(device, bytes, zeroed, millis >= LONGEST_RECLAIM_MILLIS);
-        }
-        return array;
     }
 
     private static final class Shutdown implements Resource.Disposal {

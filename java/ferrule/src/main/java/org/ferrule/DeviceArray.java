@@ -3,11 +3,12 @@ package org.ferrule;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.util.Objects;
-import org.ferrule.internal.Launch;
-import org.ferrule.internal.NativeArray;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.jni.NativeArray;
+import org.ferrule.internal.launch.Launch;
 import org.ferrule.internal.layout.Layout;
 import org.ferrule.internal.layout.Layouts;
+import org.ferrule.internal.life.Completion;
+import org.ferrule.internal.life.Resource;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * An array in a device's memory, or a view of part of one.
  *
  * <p>Work on it runs in the order it was issued: a download sees every launch before it. {@code upload} and
- * {@code download} return when the copy is done; if the thread is interrupted while they wait for earlier work, they
- * copy nothing and throw {@link org.ferrule.error.WaitInterruptedException}. All other work is only enqueued.
+ * {@code download} return when the host's side of the copy is done, so its elements can be changed or read at once. If
+ * the thread is interrupted while they wait for earlier work, they copy nothing and throw {@link org.ferrule.error.WaitInterruptedException}. All other work is only enqueued.
  *
  * @param <A> the Java array type of the same elements, such as {@code float[]}, or {@code Body[]} for a record
  */
@@ -185,7 +186,7 @@ public final class DeviceArray<A> implements AutoCloseable {
         fill(device.defaultQueue(), value);
     }
 
-    /** Sets each element to a value that the element type holds exactly. For a record, it first uploads that one. */
+    /** Sets each element to a value that the element type holds exactly. The value may be a record. */
     public void fill(CommandQueue queue, Object value) {
         if (!(layout instanceof Layout.Scalar scalar)) {
             RecordTransfers.fill(queue, this, Objects.requireNonNull(value, "value"));
@@ -282,6 +283,24 @@ public final class DeviceArray<A> implements AutoCloseable {
     long acquire() {
         checkOpen();
         return resource.acquire(this);
+    }
+
+    /** Returns the driver's handle for other code to use. From now on the memory is neither pooled nor collected. */
+    long expose() {
+        long handle = acquire();
+        try {
+            resource.keep();
+            Completion.joinWhile(() -> NativeArray.expose(handle));
+            return NativeArray.driverHandle(handle, offset, byteSize());
+        } finally {
+            release();
+        }
+    }
+
+    /** Returns the driver's handle, for work that a {@link CommandQueue.Borrow} brings into the order. */
+    long driverHandle() {
+        checkOpen();
+        return resource.with(this, handle -> NativeArray.driverHandle(handle, offset, byteSize()));
     }
 
     void release() {

@@ -6,9 +6,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
-import org.ferrule.internal.Completion;
-import org.ferrule.internal.NativeQueue;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.jni.NativeQueue;
+import org.ferrule.internal.life.Completion;
 
 /**
  * A place in a queue, which completes when the work before it is done. It need not be closed.
@@ -19,15 +18,11 @@ import org.ferrule.internal.Resource;
 public final class DeviceEvent implements AutoCloseable {
     private final Device device;
     private final Completion completion;
-    /** Whether a host buffer waits for the same completion, which closing this must then leave alone. */
-    private final boolean shared;
 
-    private volatile boolean closed;
-
-    DeviceEvent(Device device, Completion completion, boolean shared) {
+    /** Takes charge of a native event. */
+    DeviceEvent(Device device, long event) {
         this.device = device;
-        this.completion = completion;
-        this.shared = shared;
+        this.completion = new Completion(event, device.resource);
     }
 
     /** Returns whether the work is done, without waiting. */
@@ -80,10 +75,7 @@ public final class DeviceEvent implements AutoCloseable {
     /** Lets go of the driver's event. The work, and any wait or future for it, goes on. */
     @Override
     public void close() {
-        closed = true;
-        if (!shared) {
-            completion.resource().close();
-        }
+        completion.resource().close();
     }
 
     @Override
@@ -95,16 +87,9 @@ public final class DeviceEvent implements AutoCloseable {
         return device;
     }
 
-    Completion completion() {
-        if (closed) {
-            throw Resource.closed(this);
-        }
-        return completion;
-    }
-
     /** Runs an action on the native event, which a close by another thread then leaves alone. */
     <T> T with(LongFunction<T> action) {
-        return completion().resource().with(this, action);
+        return completion.resource().with(this, action);
     }
 
     private boolean awaitNanos(long nanos) {

@@ -4,10 +4,10 @@ import java.lang.reflect.Array;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Function;
-import org.ferrule.internal.Element;
-import org.ferrule.internal.Launch;
-import org.ferrule.internal.NativeImage;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.jni.Element;
+import org.ferrule.internal.jni.NativeImage;
+import org.ferrule.internal.launch.Launch;
+import org.ferrule.internal.life.Resource;
 
 /**
  * A picture or a volume in a device's memory, laid out for reading neighbours.
@@ -58,18 +58,21 @@ public final class DeviceImage<A> implements AutoCloseable {
         }
         int channelSize = Element.ofArray(format.type()).size();
         int depth = sides.length == 3 ? depth() : 0;
-        long handle = NativeImage.create(
+        long bytes = length() * channelSize;
+        long handle = Allocations.withRoom(
                 owner,
-                format.reading.ordinal(),
-                channelSize,
-                format.channels(),
-                width(),
-                height(),
-                depth,
-                access.ordinal());
+                bytes,
+                () -> NativeImage.create(
+                        owner,
+                        format.reading.ordinal(),
+                        channelSize,
+                        format.channels(),
+                        width(),
+                        height(),
+                        depth,
+                        access.ordinal()));
         this.key = NativeImage.key(handle);
-        this.resource = Resource.of(
-                this, handle, NativeImage::free, device.resource, Resource.Kind.IMAGE, length() * channelSize);
+        this.resource = Resource.of(this, handle, NativeImage::free, device.resource, Resource.Kind.IMAGE, bytes);
     }
 
     static <A> DeviceImage<A> allocate(Device device, ImageFormat<A> format, Access access, int... sides) {

@@ -1,6 +1,6 @@
 package org.ferrule;
 
-import org.ferrule.internal.DeviceFacts;
+import org.ferrule.internal.jni.DeviceFacts;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of a device before it is opened. A GPU that has both back ends appears once for each. */

@@ -2,17 +2,18 @@ package org.ferrule;
 
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import org.ferrule.internal.Resource.Kind;
+import org.ferrule.internal.life.Resource.Kind;
 
 /**
- * What was open on a {@link Device} at one moment. Views are not counted, and neither is memory that Ferrule keeps for
- * reuse or for work that is pending on closed objects.
+ * What was open on a {@link Device} at one moment. Views are not counted.
  */
 public final class DeviceUsage {
     private final Map<Kind, LongSummaryStatistics> open;
+    private final long pooledBytes;
 
-    DeviceUsage(Map<Kind, LongSummaryStatistics> open) {
+    DeviceUsage(Map<Kind, LongSummaryStatistics> open, long pooledBytes) {
         this.open = open;
+        this.pooledBytes = pooledBytes;
     }
 
     /** Returns the number of arrays. */
@@ -28,6 +29,11 @@ public final class DeviceUsage {
     /** Returns the bytes in all arrays and images. */
     public long deviceBytes() {
         return of(Kind.ARRAY).getSum() + of(Kind.IMAGE).getSum();
+    }
+
+    /** Returns the bytes of closed arrays that are kept for new ones. {@link Device#trim} gives them back. */
+    public long pooledBytes() {
+        return pooledBytes;
     }
 
     /** Returns the number of buffers from {@link Device#allocatePinned}. */
@@ -54,7 +60,7 @@ public final class DeviceUsage {
     public String toString() {
         return "arrays: " + arrays() + ", images: " + images() + ", device bytes: " + deviceBytes()
                 + ", pinned buffers: " + pinnedBuffers() + ", pinned bytes: " + pinnedBytes() + ", programs: "
-                + programs() + ", queues: " + queues();
+                + programs() + ", queues: " + queues() + ", pooled bytes: " + pooledBytes;
     }
 
     private LongSummaryStatistics of(Kind kind) {

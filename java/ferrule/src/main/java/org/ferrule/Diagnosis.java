@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.ferrule.SelfTest.Outcome;
 import org.ferrule.error.FerruleException;
-import org.ferrule.internal.Library;
+import org.ferrule.internal.jni.Library;
 
 /**
  * {@code java -jar ferrule.jar}: says what Ferrule finds on this machine, and runs {@link SelfTest} on each device.

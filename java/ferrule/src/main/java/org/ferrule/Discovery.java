@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.ferrule.error.DriverException;
 import org.ferrule.error.UnavailableException;
-import org.ferrule.internal.DeviceFacts;
-import org.ferrule.internal.Library;
-import org.ferrule.internal.NativeDevice;
+import org.ferrule.internal.jni.DeviceFacts;
+import org.ferrule.internal.jni.Library;
+import org.ferrule.internal.jni.NativeDevice;
 
 /** Finds devices, and chooses among them. */
 final class Discovery {

@@ -7,9 +7,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import org.ferrule.internal.NativeGraph;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.jni.NativeGraph;
 import org.ferrule.internal.layout.Layout;
+import org.ferrule.internal.life.Resource;
 import org.ferrule.memory.HostBuffer;
 
 /**
@@ -61,9 +61,10 @@ public final class Graph implements AutoCloseable {
         try {
             arrays.forEach(DeviceArray::checkOpen);
             kernels.forEach(kernel -> kernel.resource.checkOpen(kernel));
-            queue.with(stream -> hostCopies.isEmpty()
-                    ? NativeGraph.replay(graph, stream)
-                    : HostCopy.enqueue(queue, hostCopies, () -> NativeGraph.replay(graph, stream)));
+            queue.with(stream -> HostCopy.enqueue(device, hostCopies, () -> {
+                NativeGraph.replay(graph, stream);
+                return 0;
+            }));
         } finally {
             // Or the cleaner could close an array that nothing else holds, before the engine has looked it up.
             Reference.reachabilityFence(this);
@@ -170,7 +171,14 @@ public final class Graph implements AutoCloseable {
             use(
                     array,
                     it -> NativeGraph.addTransfer(
-                            recording(), it, array.offset(), array.byteSize(), upload, copy.address()));
+                            recording(),
+                            it,
+                            array.offset(),
+                            array.byteSize(),
+                            upload,
+                            copy.history(),
+                            copy.offset(),
+                            copy.address()));
             if (buffer.size() > 0) {
                 hostCopies.add(copy);
             }

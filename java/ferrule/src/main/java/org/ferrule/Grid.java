@@ -3,7 +3,7 @@ package org.ferrule;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.ferrule.internal.Launch;
+import org.ferrule.internal.launch.Launch;
 import org.jspecify.annotations.Nullable;
 
 /**

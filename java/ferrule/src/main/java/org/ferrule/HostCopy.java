@@ -2,34 +2,32 @@ package org.ferrule;
 
 import java.util.List;
 import java.util.function.LongSupplier;
-import org.ferrule.internal.Completion;
-import org.ferrule.internal.HostAccess;
-import org.ferrule.internal.HostMemory;
+import org.ferrule.internal.host.HostAccess;
+import org.ferrule.internal.host.HostMemory;
 import org.ferrule.memory.HostBuffer;
 
 /** The host's side of an asynchronous copy. */
 record HostCopy(HostBuffer buffer, boolean upload) {
-    /** Enqueues work that makes some copies, in the order of their buffers. {@code work} returns a new event after it. */
-    static Completion enqueue(CommandQueue queue, List<HostCopy> copies, LongSupplier work) {
-        Device device = queue.device();
-        List<HostMemory> memories = copies.stream().map(HostCopy::memory).toList();
+    /** Runs {@code work}, which enqueues these copies, while their buffers are kept open. Returns what it returns. */
+    static long enqueue(Device device, List<HostCopy> copies, LongSupplier work) {
+        if (copies.isEmpty()) {
+            return work.getAsLong();
+        }
         int held = 0;
         try {
             for (HostCopy copy : copies) {
-                memories.get(held).acquire(copy.buffer);
-                copy.follow(memories.get(held++), queue);
+                copy.memory().acquire(copy.buffer);
+                held++;
+                copy.awaitOtherDevices(device);
             }
-            Completion completion = new Completion(work.getAsLong(), device.resource);
-            // Before the uses end, so that a close which has come meanwhile finds the copies.
-            for (int i = 0; i < copies.size(); i++) {
-                HostCopy copy = copies.get(i);
-                memories.get(i)
-                        .pending()
-                        .add(copy.offset(), copy.buffer.size(), !copy.upload, queue.resource, completion);
-            }
-            return completion;
+            return work.getAsLong();
         } finally {
-            memories.subList(0, held).forEach(HostMemory::release);
+            for (HostCopy copy : copies.subList(0, held)) {
+                HostMemory memory = HostAccess.get().memoryEvenIfClosed(copy.buffer);
+                // Work that has failed may have started some of the copies.
+                memory.history().noteCopy();
+                memory.release();
+            }
         }
     }
 
@@ -41,21 +39,26 @@ record HostCopy(HostBuffer buffer, boolean upload) {
         return memory().address() + offset();
     }
 
+    /** Returns the engine's history of the buffer's memory. */
+    long history() {
+        return memory().history().handle();
+    }
+
+    /** Returns where the buffer starts in its memory. */
+    long offset() {
+        return HostAccess.get().offsetOf(buffer);
+    }
+
     private HostMemory memory() {
         return HostAccess.get().memoryOf(buffer);
     }
 
-    private long offset() {
-        return HostAccess.get().offsetOf(buffer);
-    }
-
-    private void follow(HostMemory memory, CommandQueue queue) {
-        for (Completion earlier : memory.pending().before(offset(), buffer.size(), !upload)) {
-            if (earlier.isOf(queue.device().resource)) {
-                queue.waitFor(earlier, queue.device());
-            } else {
-                earlier.await();
-            }
+    private void awaitOtherDevices(Device device) {
+        long handle = device.resource.acquire(device);
+        try {
+            memory().history().awaitOtherDevices(handle, offset(), buffer.size(), !upload);
+        } finally {
+            device.resource.release();
         }
     }
 }

@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.ferrule.internal.Launch;
-import org.ferrule.internal.NativeProgram;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.jni.NativeProgram;
+import org.ferrule.internal.launch.Launch;
+import org.ferrule.internal.life.Resource;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,5 @@
 package org.ferrule;
 
-import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -15,7 +14,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import org.ferrule.internal.NativeHost;
+import org.ferrule.internal.host.Arenas;
+import org.ferrule.internal.jni.NativeHost;
 import org.ferrule.memory.HostBuffer;
 
 /** Copies between a {@link DeviceArray} and the elements from an NIO buffer's position to its limit. */
@@ -37,13 +37,21 @@ final class NioTransfers {
             }
             if (buffer.hasArray()) {
                 Transfers.withArray(array, upload, buffer.array(), buffer.arrayOffset() + buffer.position());
-            } else if (buffer.isDirect()
+            } else if (!isNative(buffer)
+                    || !Arenas.whileOpen(buffer, () -> copyInPlace(array, upload, buffer.slice()))) {
+                copyThroughHeap(array, upload, buffer);
+            }
+        }
+
+        /** Returns whether the buffer has bytes at an address, in the order that the device uses. */
+        private boolean isNative(B buffer) {
+            return buffer.isDirect()
                     && buffer.hasRemaining()
-                    && (type == ByteBuffer.class || order.apply(buffer) == ByteOrder.nativeOrder())) {
-                // Throws if the buffer is of a memory segment that has been closed.
-                get.accept(type.cast(buffer.slice(buffer.position(), 1)), newArray(1));
-                copyInPlace(array, upload, buffer.slice());
-            } else if (upload) {
+                    && (type == ByteBuffer.class || order.apply(buffer) == ByteOrder.nativeOrder());
+        }
+
+        private void copyThroughHeap(DeviceArray<?> array, boolean upload, B buffer) {
+            if (upload) {
                 A elements = newArray(buffer.remaining());
                 get.accept(buffer, elements);
                 Transfers.withArray(array, true, elements, 0);
@@ -87,10 +95,6 @@ final class NioTransfers {
     }
 
     private static void copyInPlace(DeviceArray<?> array, boolean upload, Buffer direct) {
-        try {
-            Transfers.withBuffer(array, upload, HostBuffer.at(NativeHost.addressOf(direct), array.byteSize()));
-        } finally {
-            Reference.reachabilityFence(direct);
-        }
+        Transfers.withBuffer(array, upload, HostBuffer.at(NativeHost.addressOf(direct), array.byteSize()));
     }
 }

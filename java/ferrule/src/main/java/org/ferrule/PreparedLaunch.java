@@ -3,9 +3,9 @@ package org.ferrule;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.Objects;
-import org.ferrule.internal.Element;
-import org.ferrule.internal.NativeGraph;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.jni.Element;
+import org.ferrule.internal.jni.NativeGraph;
+import org.ferrule.internal.life.Resource;
 
 /**
  * A kernel with its grid and arguments, from {@link Kernel#prepare}. Launching it and setting a scalar allocate nothing.

@@ -5,13 +5,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.ferrule.internal.Completion;
-import org.ferrule.internal.NativeArray;
-import org.ferrule.internal.NativeProgram;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.jni.NativeArray;
+import org.ferrule.internal.jni.NativeProgram;
 import org.ferrule.internal.layout.Description;
 import org.ferrule.internal.layout.Layout;
 import org.ferrule.internal.layout.Layouts;
+import org.ferrule.internal.life.Completion;
+import org.ferrule.internal.life.Resource;
 
 /** Kernels that were compiled together. It is one module on the device, so its global variables exist once. */
 public final class Program implements AutoCloseable {

@@ -2,7 +2,7 @@ package org.ferrule;
 
 import java.nio.ByteBuffer;
 import java.util.Objects;
-import org.ferrule.internal.Element;
+import org.ferrule.internal.jni.Element;
 import org.ferrule.internal.layout.Layout;
 import org.ferrule.internal.layout.Layouts;
 import org.ferrule.internal.layout.Place;

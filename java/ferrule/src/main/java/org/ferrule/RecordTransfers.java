@@ -3,6 +3,7 @@ package org.ferrule;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.ferrule.internal.jni.NativeArray;
 import org.ferrule.internal.layout.Codec;
 
 /** Copies between Java's records and the whole of a {@link DeviceArray} of structs, by way of byte arrays. */
@@ -52,19 +53,24 @@ final class RecordTransfers {
         }
     }
 
-    /** Drivers repeat only patterns of a few sizes, so one struct is copied, and then all that is filled so far. */
+    /** The record goes into an array of its own, which no other work holds up. The device repeats it from there. */
     static <A> void fill(CommandQueue queue, DeviceArray<A> array, Object value) {
         if (!array.layout().type().isInstance(value)) {
             throw new IllegalArgumentException(
                     array + " cannot be filled with a " + value.getClass().getTypeName() + ".");
         }
-        try (DeviceArray<A> first = array.device().allocateUninitialized(array.type(), Math.min(1, array.length()))) {
-            upload(first, new Object[] {value}, 0);
-            first.copyTo(queue, array.slice(0, first.length()));
-        }
-        for (long filled = 1; filled < array.length(); filled *= 2) {
-            long more = Math.min(filled, array.length() - filled);
-            array.slice(0, more).copyTo(queue, array.slice(filled, filled + more));
+        array.checkOpen();
+        try (DeviceArray<A> one = array.device().allocateUninitialized(array.type(), 1)) {
+            upload(one, new Object[] {value}, 0);
+            long element = one.acquire();
+            try {
+                array.enqueue(queue, (stream, handle) -> {
+                    NativeArray.repeat(stream, element, handle, array.offset(), array.byteSize());
+                    return 0;
+                });
+            } finally {
+                one.release();
+            }
         }
     }
 

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 import org.ferrule.error.DriverException;
 import org.ferrule.error.FerruleException;
 import org.ferrule.error.UnavailableException;
-import org.ferrule.internal.JvmHealth;
+import org.ferrule.internal.jni.JvmHealth;
 
 /** Tests the device that {@code ferrule.device} names, and prints a line for each check. {@link Diagnosis} starts it. */
 final class SelfTest {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.ferrule.internal.NativeProgram;
+import org.ferrule.internal.jni.NativeProgram;
 import org.ferrule.internal.layout.Declarations;
 
 /**

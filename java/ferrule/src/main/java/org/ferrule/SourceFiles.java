@@ -14,7 +14,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.Map;
-import org.ferrule.internal.Modules;
+import org.ferrule.internal.layout.Modules;
 import org.jspecify.annotations.Nullable;
 
 /** Where a {@link Source} comes from: its main text for each back end, and the files beside it. */

@@ -2,23 +2,16 @@ package org.ferrule;
 
 import java.util.List;
 import java.util.Objects;
-import org.ferrule.internal.Completion;
-import org.ferrule.internal.Element;
-import org.ferrule.internal.HostAccess;
-import org.ferrule.internal.NativeArray;
+import java.util.function.LongUnaryOperator;
+import org.ferrule.internal.host.HostAccess;
+import org.ferrule.internal.jni.Element;
+import org.ferrule.internal.jni.NativeArray;
 import org.ferrule.internal.layout.Layout;
+import org.ferrule.internal.life.Completion;
 import org.ferrule.memory.HostBuffer;
 
 /** Copies between the host and the whole of a {@link DeviceArray}. */
 final class Transfers {
-    /** After so many waits, other threads are adding work faster than this one gets its turn, so it insists. */
-    private static final int POLITE_TRIES = 4;
-
-    private interface Attempt {
-        /** Returns 0 when the copy is done, and else an event to wait for. */
-        long run(long array, boolean insist);
-    }
-
     private Transfers() {}
 
     /** The Java array has the right type, and room from {@code start} on. */
@@ -35,15 +28,8 @@ final class Transfers {
     private static void withPrimitives(DeviceArray<?> array, boolean upload, Element element, Object host, int start) {
         block(
                 array,
-                (handle, insist) -> NativeArray.transferArray(
-                        handle,
-                        array.offset(),
-                        array.byteSize(),
-                        upload,
-                        insist,
-                        host,
-                        element.code(),
-                        element.bytes(start)));
+                handle -> NativeArray.transferArray(
+                        handle, array.offset(), array.byteSize(), upload, host, element.code(), element.bytes(start)));
     }
 
     static void withBuffer(DeviceArray<?> array, boolean upload, HostBuffer buffer) {
@@ -52,8 +38,8 @@ final class Transfers {
         try (HostAccess.Use use = HostAccess.get().use(buffer, !upload)) {
             block(
                     array,
-                    (handle, insist) -> NativeArray.transferMemory(
-                            handle, array.offset(), array.byteSize(), upload, insist, use.address(), pinned));
+                    handle -> NativeArray.transferMemory(
+                            handle, array.offset(), array.byteSize(), upload, use.address(), pinned));
         }
     }
 
@@ -69,9 +55,16 @@ final class Transfers {
             withBuffer(array, upload, buffer);
             return queue.mark();
         }
-        DeviceArray.Work start = (stream, handle) ->
-                NativeArray.startTransfer(stream, handle, array.offset(), array.byteSize(), upload, copy.address());
-        return new DeviceEvent(device, HostCopy.enqueue(queue, List.of(copy), () -> array.enqueue(queue, start)), true);
+        DeviceArray.Work start = (stream, handle) -> NativeArray.startTransfer(
+                stream,
+                handle,
+                array.offset(),
+                array.byteSize(),
+                upload,
+                copy.history(),
+                copy.offset(),
+                copy.address());
+        return new DeviceEvent(device, HostCopy.enqueue(device, List.of(copy), () -> array.enqueue(queue, start)));
     }
 
     static void checkSize(DeviceArray<?> array, HostBuffer buffer) {
@@ -81,14 +74,11 @@ final class Transfers {
         }
     }
 
-    /** Long waits happen here, between native calls, so the host's side is not held while the thread is parked. */
-    private static void block(DeviceArray<?> array, Attempt attempt) {
+    /** {@code begin} takes the array's handle, and returns a transfer or 0. */
+    private static void block(DeviceArray<?> array, LongUnaryOperator begin) {
         long handle = array.acquire();
         try {
-            long event;
-            for (int tries = 0; (event = attempt.run(handle, tries >= POLITE_TRIES)) != 0; tries++) {
-                Completion.park(event);
-            }
+            Completion.finishTransfer(begin.applyAsLong(handle));
         } finally {
             array.release();
         }

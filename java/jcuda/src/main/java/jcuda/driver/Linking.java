@@ -4,11 +4,11 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import jcuda.Pointer;
 import org.ferrule.cuda.CU;
-import org.ferrule.internal.NativeHost;
-import org.ferrule.internal.NativeProgram;
 import org.ferrule.internal.call.Extents;
 import org.ferrule.internal.jcuda.Args;
 import org.ferrule.internal.jcuda.HostMemory;
+import org.ferrule.internal.jni.NativeHost;
+import org.ferrule.internal.jni.NativeProgram;
 import org.jspecify.annotations.Nullable;
 
 /** Loading and linking modules, with their options. */

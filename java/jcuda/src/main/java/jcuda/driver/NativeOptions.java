@@ -4,7 +4,7 @@ import static jcuda.driver.CUjit_option.*;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.ferrule.internal.HostAccess;
+import org.ferrule.internal.host.HostAccess;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 

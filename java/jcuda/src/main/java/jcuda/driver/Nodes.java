@@ -5,10 +5,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.ferrule.cuda.CU;
 import org.ferrule.cuda.CUgraphExecUpdateResultInfo;
-import org.ferrule.internal.Resource;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.jcuda.Args;
 import org.ferrule.internal.jcuda.Graphs;
+import org.ferrule.internal.life.Resource;
 import org.jspecify.annotations.Nullable;
 
 /** The functions on a graph's nodes whose parameters are not C's. */

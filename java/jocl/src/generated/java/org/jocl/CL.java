@@ -3,10 +3,10 @@ package org.jocl;
 
 import java.nio.ByteBuffer;
 import org.ferrule.error.UnavailableException;
-import org.ferrule.internal.Model;
 import org.ferrule.internal.dropin.Api;
 import org.ferrule.internal.dropin.Names;
 import org.ferrule.internal.dropin.Transfers;
+import org.ferrule.internal.jni.Model;
 import org.ferrule.internal.opencl.Regions;
 import org.jspecify.annotations.Nullable;
 

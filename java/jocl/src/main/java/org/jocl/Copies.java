@@ -3,9 +3,9 @@ package org.jocl;
 import static org.ferrule.opencl.CL.*;
 import static org.jocl.Args.addressOf;
 
-import org.ferrule.internal.NativeDevice;
 import org.ferrule.internal.dropin.Span;
 import org.ferrule.internal.dropin.Transfers;
+import org.ferrule.internal.jni.NativeDevice;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes of a buffer. Those of a large Java array go through the transfer engine. */

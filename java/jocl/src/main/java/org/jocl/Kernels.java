@@ -4,7 +4,7 @@ import static org.ferrule.opencl.CL.nclEnqueueNativeKernel;
 import static org.ferrule.opencl.CL.nclSetKernelArg;
 import static org.jocl.Args.addressOf;
 
-import org.ferrule.internal.NativeHost;
+import org.ferrule.internal.jni.NativeHost;
 import org.ferrule.opencl.CLKernel;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,6 @@
 package org.ferrule.cuda;
 
 import java.util.Objects;
-import org.ferrule.internal.Library;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Extents;
 import org.ferrule.internal.call.Lengths;
@@ -11,6 +10,7 @@ import org.ferrule.internal.cuda.Attributes;
 import org.ferrule.internal.cuda.Images;
 import org.ferrule.internal.cuda.KernelParams;
 import org.ferrule.internal.cuda.Lifetimes;
+import org.ferrule.internal.jni.Library;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 

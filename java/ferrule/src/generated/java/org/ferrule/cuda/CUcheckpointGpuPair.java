@@ -3,7 +3,7 @@ package org.ferrule.cuda;
 
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
-import org.ferrule.internal.HostAccess;
+import org.ferrule.internal.host.HostAccess;
 import org.ferrule.memory.HostBuffer;
 import org.ferrule.memory.MemoryStack;
 import org.ferrule.memory.Struct;

@@ -2,7 +2,7 @@
 package org.ferrule.cuda;
 
 import org.ferrule.Device;
-import org.ferrule.internal.ObjectAccess;
+import org.ferrule.internal.interop.ObjectAccess;
 
 /**
  * A {@code CUcontext}. As in C, whoever made it releases it.

@@ -3,7 +3,7 @@ package org.ferrule.cuda;
 
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
-import org.ferrule.internal.ObjectAccess;
+import org.ferrule.internal.interop.ObjectAccess;
 
 /**
  * A {@code CUdeviceptr}. As in C, whoever made it releases it.

@@ -2,7 +2,7 @@
 package org.ferrule.cuda;
 
 import org.ferrule.DeviceEvent;
-import org.ferrule.internal.ObjectAccess;
+import org.ferrule.internal.interop.ObjectAccess;
 
 /**
  * A {@code CUevent}. As in C, whoever made it releases it.

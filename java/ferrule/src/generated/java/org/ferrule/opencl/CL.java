@@ -2,9 +2,9 @@
 package org.ferrule.opencl;
 
 import java.util.Objects;
-import org.ferrule.internal.Library;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Lengths;
+import org.ferrule.internal.jni.Library;
 import org.ferrule.internal.opencl.Lifetimes;
 import org.ferrule.internal.opencl.Regions;
 import org.ferrule.memory.HostBuffer;

@@ -2,7 +2,7 @@
 package org.ferrule.opencl;
 
 import org.ferrule.Device;
-import org.ferrule.internal.ObjectAccess;
+import org.ferrule.internal.interop.ObjectAccess;
 
 /**
  * A {@code cl_context}. As in C, whoever made it releases it.

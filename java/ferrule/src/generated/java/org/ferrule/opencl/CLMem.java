@@ -3,7 +3,7 @@ package org.ferrule.opencl;
 
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
-import org.ferrule.internal.ObjectAccess;
+import org.ferrule.internal.interop.ObjectAccess;
 
 /**
  * A {@code cl_mem}. As in C, whoever made it releases it.

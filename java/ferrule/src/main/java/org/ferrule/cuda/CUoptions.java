@@ -1,9 +1,9 @@
 package org.ferrule.cuda;
 
-import org.ferrule.internal.HostAccess;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Members;
 import org.ferrule.internal.call.Pointer;
+import org.ferrule.internal.host.HostAccess;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 

@@ -3,11 +3,11 @@ package org.ferrule.memory;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.Objects;
-import org.ferrule.internal.Element;
-import org.ferrule.internal.HostAccess;
-import org.ferrule.internal.HostMemory;
-import org.ferrule.internal.NativeHost;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.host.HostAccess;
+import org.ferrule.internal.host.HostMemory;
+import org.ferrule.internal.jni.Element;
+import org.ferrule.internal.jni.NativeHost;
+import org.ferrule.internal.life.Resource;
 import org.jspecify.annotations.Nullable;
 
 /**

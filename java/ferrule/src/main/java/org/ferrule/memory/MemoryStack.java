@@ -2,10 +2,9 @@ package org.ferrule.memory;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.ferrule.internal.HostAccess;
-import org.ferrule.internal.HostMemory;
-import org.ferrule.internal.PerThread;
-import org.ferrule.internal.call.Targets;
+import org.ferrule.internal.host.HostAccess;
+import org.ferrule.internal.host.HostMemory;
+import org.ferrule.internal.life.PerThread;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,12 +54,12 @@ public final class MemoryStack implements AutoCloseable {
         return stack;
     }
 
-    /** Takes so many bytes, aligned to 8, with whatever they held before. */
+    /** Takes {@code size} bytes, aligned to 8, with whatever they held before. */
     public HostBuffer malloc(long size) {
         return malloc(Long.BYTES, size);
     }
 
-    /** Takes so many bytes, with whatever they held before. The alignment is a power of two up to 128. */
+    /** Takes {@code size} bytes, with whatever they held before. The alignment is a power of two up to 128. */
     public HostBuffer malloc(int alignment, long size) {
         checkThread();
         if (TOP.get() != this) {
@@ -80,12 +79,12 @@ public final class MemoryStack implements AutoCloseable {
         return frame.slice(from, from + size);
     }
 
-    /** Takes so many zeroed bytes, aligned to 8. */
+    /** Takes {@code size} zeroed bytes, aligned to 8. */
     public HostBuffer calloc(long size) {
         return calloc(Long.BYTES, size);
     }
 
-    /** Takes so many zeroed bytes. The alignment is a power of two up to 128. */
+    /** Takes {@code size} zeroed bytes. The alignment is a power of two up to 128. */
     public HostBuffer calloc(int alignment, long size) {
         int overflowed = overflow.size();
         HostBuffer buffer = malloc(alignment, size);
@@ -102,7 +101,7 @@ public final class MemoryStack implements AutoCloseable {
         checkThread();
         for (MemoryStack top = TOP.get(); !closed && top != null; top = top.below) {
             top.closed = true;
-            Targets.forget(block.memory.slice(top.start, block.used));
+            HostAccess.get().notesIn(block.memory.slice(top.start, block.used)).clear();
             top.frame.close();
             top.overflow.forEach(HostBuffer::close);
             TOP.set(top.below);

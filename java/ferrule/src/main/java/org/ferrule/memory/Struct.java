@@ -1,6 +1,6 @@
 package org.ferrule.memory;
 
-import org.ferrule.internal.call.Targets;
+import org.ferrule.internal.host.HostAccess;
 
 /**
  * A view of a C struct or union in native memory. It keeps that memory reachable, and throws once it is closed.
@@ -39,7 +39,7 @@ public abstract class Struct<T extends Struct<T>> implements AutoCloseable {
     @SuppressWarnings("unchecked")
     public final T set(T other) {
         other.memory().copyTo(memory);
-        Targets.copy(other.memory(), memory);
+        HostAccess.get().copyNotes(other.memory(), memory);
         return (T) this;
     }
 

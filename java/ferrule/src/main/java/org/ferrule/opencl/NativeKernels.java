@@ -1,8 +1,8 @@
 package org.ferrule.opencl;
 
-import org.ferrule.internal.NativeHost;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Upcall;
+import org.ferrule.internal.jni.NativeHost;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 

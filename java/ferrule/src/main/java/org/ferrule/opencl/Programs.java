@@ -2,9 +2,9 @@ package org.ferrule.opencl;
 
 import java.util.Arrays;
 import org.ferrule.error.DriverException;
-import org.ferrule.internal.Library;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Scratch;
+import org.ferrule.internal.jni.Library;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 

@@ -6,9 +6,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.ferrule.Backend;
 import org.ferrule.DeviceArray;
-import org.ferrule.internal.HostAccess;
-import org.ferrule.internal.Library;
-import org.ferrule.internal.Model;
+import org.ferrule.internal.host.HostAccess;
+import org.ferrule.internal.jni.Library;
+import org.ferrule.internal.jni.Model;
 import org.ferrule.internal.layout.Layouts;
 import org.ferrule.memory.HostBuffer;
 

@@ -19,7 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.ferrule.error.UnavailableException;
-import org.ferrule.internal.Library;
+import org.ferrule.internal.jni.Library;
 import org.ferrule.memory.HostBuffer;
 import org.ferrule.testing.CApi;
 import org.ferrule.testing.Jvm;
@@ -112,7 +112,7 @@ class LinkingTest {
     @Test
     @EnabledOnOs(value = OS.LINUX, architectures = "amd64", disabledReason = "elsewhere the hash is not in one piece")
     void aLibraryOfAnotherModelIsRefused(@TempDir Path folder) throws Exception {
-        Field field = Class.forName("org.ferrule.internal.Model").getDeclaredField("HASH");
+        Field field = Class.forName("org.ferrule.internal.jni.Model").getDeclaredField("HASH");
         field.setAccessible(true);
         long hash = field.getLong(null);
         ByteBuffer library = ByteBuffer.wrap(library()).order(ByteOrder.LITTLE_ENDIAN);

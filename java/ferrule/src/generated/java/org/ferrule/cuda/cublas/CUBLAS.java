@@ -6,11 +6,11 @@ import org.ferrule.Double2;
 import org.ferrule.Float2;
 import org.ferrule.cuda.CUdeviceptr;
 import org.ferrule.cuda.CUstream;
-import org.ferrule.internal.Library;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Lengths;
 import org.ferrule.internal.call.Scratch;
 import org.ferrule.internal.cuda.Lifetimes;
+import org.ferrule.internal.jni.Library;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 

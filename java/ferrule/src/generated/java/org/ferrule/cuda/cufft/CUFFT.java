@@ -4,9 +4,9 @@ package org.ferrule.cuda.cufft;
 import java.util.Objects;
 import org.ferrule.cuda.CUdeviceptr;
 import org.ferrule.cuda.CUstream;
-import org.ferrule.internal.Library;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Lengths;
+import org.ferrule.internal.jni.Library;
 import org.jspecify.annotations.Nullable;
 
 /**

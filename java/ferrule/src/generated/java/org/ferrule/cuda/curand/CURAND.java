@@ -4,8 +4,8 @@ package org.ferrule.cuda.curand;
 import java.util.Objects;
 import org.ferrule.cuda.CUdeviceptr;
 import org.ferrule.cuda.CUstream;
-import org.ferrule.internal.Library;
 import org.ferrule.internal.call.Call;
+import org.ferrule.internal.jni.Library;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,10 +2,10 @@
 package org.ferrule.cuda.nvrtc;
 
 import java.util.Objects;
-import org.ferrule.internal.Library;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Lengths;
 import org.ferrule.internal.call.Scratch;
+import org.ferrule.internal.jni.Library;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -20,7 +20,6 @@ import org.ferrule.cuda.CUstream;
 import org.ferrule.cuda.CUsurfObject;
 import org.ferrule.cuda.CUtexObject;
 import org.ferrule.cuda.CUuserObject;
-import org.ferrule.internal.Library;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Extents;
 import org.ferrule.internal.call.Lengths;
@@ -29,6 +28,7 @@ import org.ferrule.internal.cuda.Attributes;
 import org.ferrule.internal.cuda.Images;
 import org.ferrule.internal.cuda.KernelParams;
 import org.ferrule.internal.cuda.Lifetimes;
+import org.ferrule.internal.jni.Library;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 

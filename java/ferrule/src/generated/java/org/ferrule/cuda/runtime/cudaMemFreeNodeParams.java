@@ -3,8 +3,8 @@ package org.ferrule.cuda.runtime;
 
 import java.nio.ByteBuffer;
 import org.ferrule.cuda.CUdeviceptr;
-import org.ferrule.internal.HostAccess;
-import org.ferrule.internal.NativeHost;
+import org.ferrule.internal.host.HostAccess;
+import org.ferrule.internal.jni.NativeHost;
 import org.ferrule.memory.HostBuffer;
 import org.ferrule.memory.MemoryStack;
 import org.ferrule.memory.Struct;

@@ -3,11 +3,11 @@ package org.ferrule.cuda.runtime;
 import static org.ferrule.cuda.runtime.cudaMemcpyKind.*;
 
 import org.ferrule.cuda.CUdeviceptr;
-import org.ferrule.internal.HostAccess;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Extents;
 import org.ferrule.internal.call.Members;
 import org.ferrule.internal.cuda.Lifetimes;
+import org.ferrule.internal.host.HostAccess;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 

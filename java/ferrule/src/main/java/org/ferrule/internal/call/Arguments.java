@@ -3,7 +3,7 @@ package org.ferrule.internal.call;
 import java.lang.reflect.Array;
 import java.nio.charset.StandardCharsets;
 import java.util.function.ToLongFunction;
-import org.ferrule.internal.Element;
+import org.ferrule.internal.jni.Element;
 import org.jspecify.annotations.Nullable;
 
 /**

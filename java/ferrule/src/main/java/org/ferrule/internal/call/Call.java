@@ -2,10 +2,10 @@ package org.ferrule.internal.call;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.ferrule.internal.HostAccess;
-import org.ferrule.internal.HostMemory;
-import org.ferrule.internal.Library;
-import org.ferrule.internal.PerThread;
+import org.ferrule.internal.host.HostAccess;
+import org.ferrule.internal.host.HostMemory;
+import org.ferrule.internal.jni.Library;
+import org.ferrule.internal.life.PerThread;
 import org.ferrule.memory.HostBuffer;
 import org.ferrule.memory.Struct;
 import org.ferrule.memory.StructBuffer;

@@ -7,8 +7,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.ferrule.error.FerruleException;
-import org.ferrule.internal.Library;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.jni.Library;
+import org.ferrule.internal.life.Resource;
 import org.jspecify.annotations.Nullable;
 
 /** A callback that C can reach. C knows it by an id that is never used again, so a late call finds nothing. */

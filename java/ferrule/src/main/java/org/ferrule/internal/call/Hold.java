@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinPool;
-import org.ferrule.internal.HostMemory;
+import org.ferrule.internal.host.HostMemory;
 import org.jspecify.annotations.Nullable;
 
 /** Memory, and objects such as callbacks, that a driver may still use. They outlive any close and collection until this ends. */

@@ -1,7 +1,7 @@
 package org.ferrule.internal.call;
 
 import java.lang.reflect.Array;
-import org.ferrule.internal.Element;
+import org.ferrule.internal.jni.Element;
 import org.ferrule.memory.HostBuffer;
 import org.ferrule.memory.StructBuffer;
 import org.jspecify.annotations.Nullable;

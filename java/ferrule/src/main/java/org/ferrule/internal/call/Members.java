@@ -1,7 +1,7 @@
 package org.ferrule.internal.call;
 
 import java.nio.charset.StandardCharsets;
-import org.ferrule.internal.HostAccess;
+import org.ferrule.internal.host.HostAccess;
 import org.ferrule.memory.HostBuffer;
 import org.ferrule.memory.Struct;
 import org.ferrule.memory.StructBuffer;

@@ -1,30 +1,20 @@
 package org.ferrule.internal.call;
 
 import java.lang.reflect.Array;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.LongFunction;
-import org.ferrule.internal.Element;
-import org.ferrule.internal.NativeHost;
+import org.ferrule.internal.host.ScratchMemory;
+import org.ferrule.internal.jni.Element;
+import org.ferrule.internal.jni.NativeHost;
 import org.jspecify.annotations.Nullable;
 
-/** The native memory of one call, known by its addresses. Small values cost no allocation and no native call. */
-public abstract class Scratch {
-    private static final int SIZE = 2048;
-    private static final int ALIGNMENT = 16;
+/** Reads and writes the native memory of one C call by address. */
+public abstract class Scratch extends ScratchMemory {
+    private static final int BLOCK_BYTES = 2048;
 
-    private final ByteBuffer block =
-            ByteBuffer.allocateDirect(SIZE + ALIGNMENT).alignedSlice(ALIGNMENT).order(ByteOrder.nativeOrder());
-    private final long base = NativeHost.addressOf(block);
-    /** The handles of what did not fit the block. */
-    private final List<Long> large = new ArrayList<>();
-
-    private int used;
-
-    Scratch() {}
+    Scratch() {
+        super(BLOCK_BYTES);
+    }
 
     /** Returns the text up to the first zero, or none for the address 0. */
     public static String textAt(long address) {
@@ -39,15 +29,7 @@ public abstract class Scratch {
 
     /** Takes zeroed memory. It has at least 16 bytes, which is enough for any attribute. */
     public final long out(long bytes) {
-        if (bytes < 0 || bytes > SIZE - ALIGNMENT - used) {
-            return allocate(bytes);
-        }
-        int start = used;
-        do {
-            block.putLong(used, 0).putLong(used + Long.BYTES, 0);
-            used += ALIGNMENT;
-        } while (used < start + bytes);
-        return base + start;
+        return take(bytes >= 0 && bytes <= BLOCK_BYTES ? bytes : Extents.checked(bytes));
     }
 
     /** Takes memory for a number. C may read fewer than its 8 bytes, since the low ones come first. */
@@ -74,11 +56,11 @@ public abstract class Scratch {
     }
 
     public final int getInt(long address) {
-        return holds(address, Integer.BYTES) ? block.getInt(indexOf(address)) : NativeHost.getInt(address);
+        return holds(address, Integer.BYTES) ? block().getInt(indexOf(address)) : NativeHost.getInt(address);
     }
 
     public final long getLong(long address) {
-        return holds(address, Long.BYTES) ? block.getLong(indexOf(address)) : NativeHost.getLong(address);
+        return holds(address, Long.BYTES) ? block().getLong(indexOf(address)) : NativeHost.getLong(address);
     }
 
     public final float getFloat(long address) {
@@ -103,7 +85,7 @@ public abstract class Scratch {
 
     public final void putInt(long address, int value) {
         if (holds(address, Integer.BYTES)) {
-            block.putInt(indexOf(address), value);
+            block().putInt(indexOf(address), value);
         } else {
             NativeHost.putInt(address, value);
         }
@@ -111,7 +93,7 @@ public abstract class Scratch {
 
     public final void putLong(long address, long value) {
         if (holds(address, Long.BYTES)) {
-            block.putLong(indexOf(address), value);
+            block().putLong(indexOf(address), value);
         } else {
             NativeHost.putLong(address, value);
         }
@@ -122,10 +104,10 @@ public abstract class Scratch {
         long bytes = Lengths.inBytes(array);
         if (array instanceof long[] longs && holds(address, bytes)) {
             for (int i = 0; i < longs.length; i++) {
-                block.putLong(indexOf(address) + i * Long.BYTES, longs[i]);
+                block().putLong(indexOf(address) + i * Long.BYTES, longs[i]);
             }
         } else if (array instanceof byte[] small && holds(address, bytes)) {
-            block.put(indexOf(address), small);
+            block().put(indexOf(address), small);
         } else if (bytes > 0) {
             NativeHost.copyArray(
                     address,
@@ -156,27 +138,5 @@ public abstract class Scratch {
         for (int i = 0; handles != null && i < handles.length; i++) {
             handles[i] = read.apply(address + (long) i * size);
         }
-    }
-
-    final void reset() {
-        used = 0;
-        if (!large.isEmpty()) {
-            large.forEach(NativeHost::free);
-            large.clear();
-        }
-    }
-
-    private long allocate(long bytes) {
-        long handle = NativeHost.allocate(Math.max(Extents.checked(bytes), ALIGNMENT));
-        large.add(handle);
-        return NativeHost.address(handle);
-    }
-
-    private boolean holds(long address, long bytes) {
-        return address >= base && address - base <= SIZE - bytes;
-    }
-
-    private int indexOf(long address) {
-        return (int) (address - base);
     }
 }

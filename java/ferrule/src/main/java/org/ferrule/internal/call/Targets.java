@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import org.ferrule.internal.HostAccess;
+import org.ferrule.internal.host.HostAccess;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What the pointers in some memory were set to. It is noted with that memory, so every view of a struct sees it and
  * keeps it reachable. A note counts only while the pointer still has the value that it was given.
  */
-public final class Targets {
+final class Targets {
     sealed interface Target {}
 
     /** {@code struct} is the address of the struct that has the pointer. */
@@ -24,19 +24,6 @@ public final class Targets {
     private record Note(long value, Object target, @Nullable Pointer pointer) {}
 
     private Targets() {}
-
-    /** Gives a copy of some memory the notes of the original. */
-    public static void copy(HostBuffer from, HostBuffer to) {
-        long shift = HostAccess.get().offsetOf(to) - HostAccess.get().offsetOf(from);
-        Map<Long, Object> notes = Map.copyOf(notesIn(from));
-        notesIn(to).clear();
-        notes.forEach((at, note) -> HostAccess.get().memoryOf(to).newNotes().put(at + shift, note));
-    }
-
-    /** Lets go of what the pointers in some memory were set to. */
-    public static void forget(HostBuffer buffer) {
-        notesIn(buffer).clear();
-    }
 
     static void set(HostBuffer buffer, long at, long value, @Nullable Object target, @Nullable Pointer pointer) {
         buffer.putLong(at, value);
@@ -50,7 +37,7 @@ public final class Targets {
     }
 
     static List<Target> in(HostBuffer buffer) {
-        Map<Long, Object> notes = notesIn(buffer);
+        Map<Long, Object> notes = HostAccess.get().notesIn(buffer);
         if (notes.isEmpty()) {
             return List.of();
         }
@@ -67,10 +54,5 @@ public final class Targets {
             }
         });
         return targets;
-    }
-
-    private static Map<Long, Object> notesIn(HostBuffer buffer) {
-        long start = HostAccess.get().offsetOf(buffer);
-        return HostAccess.get().memoryEvenIfClosed(buffer).notes(start, start + buffer.size());
     }
 }

@@ -2,8 +2,8 @@ package org.ferrule.internal.call;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.ferrule.internal.Element;
-import org.ferrule.internal.NativeHost;
+import org.ferrule.internal.jni.Element;
+import org.ferrule.internal.jni.NativeHost;
 import org.ferrule.memory.HostBuffer;
 
 /** A user's callback, behind the code that turns C's arguments into its own. */

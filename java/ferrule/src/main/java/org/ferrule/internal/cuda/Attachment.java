@@ -10,8 +10,8 @@ import org.ferrule.cuda.CU;
 import org.ferrule.cuda.CUcontext;
 import org.ferrule.cuda.CUdevice;
 import org.ferrule.cuda.CUstream;
-import org.ferrule.internal.ObjectAccess;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.interop.ObjectAccess;
+import org.ferrule.internal.life.Resource;
 
 /** Ties a library's handle to a queue: its work goes there, one call at a time, and it is closed with the device. */
 public final class Attachment {

@@ -1,8 +1,8 @@
 package org.ferrule.internal.cuda;
 
 import java.nio.charset.StandardCharsets;
-import org.ferrule.internal.NativeProgram;
 import org.ferrule.internal.call.Call;
+import org.ferrule.internal.jni.NativeProgram;
 
 /** Copies a module's code for the driver, which takes no length with it. */
 public final class Images {

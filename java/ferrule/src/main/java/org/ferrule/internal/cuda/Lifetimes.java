@@ -11,10 +11,10 @@ import org.ferrule.cuda.CUstreamCaptureStatus;
 import org.ferrule.cuda.CUuserObjectRetain_flags;
 import org.ferrule.cuda.CUuserObject_flags;
 import org.ferrule.error.FerruleException;
-import org.ferrule.internal.HostAccess;
-import org.ferrule.internal.Library;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Hold;
+import org.ferrule.internal.host.HostAccess;
+import org.ferrule.internal.jni.Library;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 

@@ -8,17 +8,15 @@ import java.util.Objects;
 import org.ferrule.DeviceArray;
 import org.ferrule.cuda.CU;
 import org.ferrule.cuda.CUdeviceptr;
-import org.ferrule.internal.ObjectAccess;
+import org.ferrule.internal.interop.ObjectAccess;
 
 /** One call of an attached handle: its arrays are checked, then it starts, and closing puts later work after it. */
 public final class Work implements AutoCloseable {
     private final Attachment attachment;
     private final String method;
-    /** Those that are only read come first. */
-    private final List<DeviceArray<?>> arrays = new ArrayList<>();
-
+    private final List<DeviceArray<?>> readArrays = new ArrayList<>();
+    private final List<DeviceArray<?>> writtenArrays = new ArrayList<>();
     private final Deque<Runnable> endings = new ArrayDeque<>();
-    private int read;
 
     /** The caller has a use of the attachment, which this ends. */
     Work(Attachment attachment, String method) {
@@ -27,7 +25,7 @@ public final class Work implements AutoCloseable {
         endings.push(attachment.resource::release);
     }
 
-    /** Returns the address of an array of some type, of which the call reaches so many elements. */
+    /** Returns the address of an array of some type, of which the call reaches {@code needed} elements. */
     public CUdeviceptr array(String name, DeviceArray<?> array, Class<?> type, long needed, boolean written) {
         if (Objects.requireNonNull(array, name).type() != type) {
             throw refuse(
@@ -35,11 +33,11 @@ public final class Work implements AutoCloseable {
         } else if (array.length() < needed) {
             throw refuse(name + " has " + array.length() + " elements, but the call reaches " + needed + ".");
         }
-        arrays.add(written ? arrays.size() : read++, array);
-        return CUdeviceptr.of(array);
+        (written ? writtenArrays : readArrays).add(array);
+        return new CUdeviceptr(ObjectAccess.get().borrowedMemoryOf("cuda", array));
     }
 
-    /** Returns the address of a table on the device that points to each of so many arrays. */
+    /** Returns the address of a table on the device that points to each of {@code count} arrays. */
     public CUdeviceptr table(
             String name,
             List<? extends DeviceArray<?>> batch,
@@ -66,7 +64,7 @@ public final class Work implements AutoCloseable {
     public void start() {
         attachment.lock.lock();
         endings.push(attachment.lock::unlock);
-        endings.push(ObjectAccess.get().borrow(attachment.queue, arrays, read)::close);
+        endings.push(ObjectAccess.get().borrow(attachment.queue, readArrays, writtenArrays)::close);
         CU.cuCtxPushCurrent(attachment.context);
         endings.push(CU::cuCtxPopCurrent);
     }

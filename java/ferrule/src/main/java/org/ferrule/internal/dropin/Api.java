@@ -3,7 +3,7 @@ package org.ferrule.internal.dropin;
 import java.util.function.IntFunction;
 import org.ferrule.error.DriverException;
 import org.ferrule.error.UnavailableException;
-import org.ferrule.internal.Library;
+import org.ferrule.internal.jni.Library;
 
 /** One class of a drop-in's functions: its switch for exceptions, and how it reports a failure. */
 public final class Api {

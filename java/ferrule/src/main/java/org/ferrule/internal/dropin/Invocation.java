@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.ferrule.error.DriverException;
-import org.ferrule.internal.Library;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Upcall;
+import org.ferrule.internal.jni.Library;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a drop-in's function, and what is to be done when C has returned. */

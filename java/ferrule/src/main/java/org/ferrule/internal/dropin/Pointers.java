@@ -2,9 +2,9 @@ package org.ferrule.internal.dropin;
 
 import java.nio.Buffer;
 import java.util.Arrays;
-import org.ferrule.internal.NativeHost;
 import org.ferrule.internal.call.Extents;
 import org.ferrule.internal.call.Scratch;
+import org.ferrule.internal.jni.NativeHost;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 

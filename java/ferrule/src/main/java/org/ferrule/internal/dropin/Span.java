@@ -1,7 +1,7 @@
 package org.ferrule.internal.dropin;
 
-import org.ferrule.internal.Element;
-import org.ferrule.internal.NativeHost;
+import org.ferrule.internal.jni.Element;
+import org.ferrule.internal.jni.NativeHost;
 
 /**
  * Some bytes of an array of primitives, which lie within it. They need not be whole elements, so a native copy has all

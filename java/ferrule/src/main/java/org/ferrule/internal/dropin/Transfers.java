@@ -6,10 +6,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import org.ferrule.error.DriverException;
-import org.ferrule.internal.Library;
-import org.ferrule.internal.NativeArray;
-import org.ferrule.internal.NativeDevice;
-import org.ferrule.internal.Resource;
+import org.ferrule.internal.jni.Library;
+import org.ferrule.internal.jni.NativeArray;
+import org.ferrule.internal.jni.NativeDevice;
+import org.ferrule.internal.life.Completion;
+import org.ferrule.internal.life.Resource;
 
 /** Copies Java arrays through the transfer engine, to and from memory in a context that a drop-in's user has made. */
 public final class Transfers {
@@ -52,7 +53,8 @@ public final class Transfers {
         long array = NativeArray.adopt(device, memory, offset + host.bytes());
         try {
             int element = host.element().code();
-            NativeArray.transferArray(array, offset, host.bytes(), upload, true, host.array(), element, host.offset());
+            Completion.finishTransfer(NativeArray.transferArray(
+                    array, offset, host.bytes(), upload, host.array(), element, host.offset()));
             return true;
         } finally {
             NativeArray.free(array);

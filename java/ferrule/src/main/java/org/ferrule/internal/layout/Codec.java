@@ -17,7 +17,6 @@ import java.lang.reflect.UndeclaredThrowableException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import org.ferrule.internal.Modules;
 import org.jspecify.annotations.Nullable;
 
 /**

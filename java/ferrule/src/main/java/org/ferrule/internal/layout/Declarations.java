@@ -7,7 +7,7 @@ import java.util.Map;
 import org.ferrule.Aligned;
 import org.ferrule.Backend;
 import org.ferrule.Packed;
-import org.ferrule.internal.Element;
+import org.ferrule.internal.jni.Element;
 
 /** Writes records as C structs, each after those that it holds. */
 public final class Declarations {

@@ -3,7 +3,7 @@ package org.ferrule.internal.layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
-import org.ferrule.internal.NativeProgram;
+import org.ferrule.internal.jni.NativeProgram;
 
 /**
  * A layout as the engine takes it, to hold it against a compiler's.

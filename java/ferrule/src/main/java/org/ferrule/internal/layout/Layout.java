@@ -1,7 +1,7 @@
 package org.ferrule.internal.layout;
 
 import java.util.List;
-import org.ferrule.internal.Element;
+import org.ferrule.internal.jni.Element;
 import org.jspecify.annotations.Nullable;
 
 /** How one back end lays out a Java type. {@link Layouts} has one for each, so they are compared by identity. */

@@ -16,7 +16,7 @@ import org.ferrule.Aligned;
 import org.ferrule.Backend;
 import org.ferrule.Length;
 import org.ferrule.Packed;
-import org.ferrule.internal.Element;
+import org.ferrule.internal.jni.Element;
 
 /** The rules by which each back end's compiler lays out a struct. */
 public final class Layouts {

@@ -2,7 +2,7 @@ package org.ferrule.internal.layout;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.ferrule.internal.Element;
+import org.ferrule.internal.jni.Element;
 
 /** Where a primitive lies in a struct. */
 public record Place(int offset, Element element) {

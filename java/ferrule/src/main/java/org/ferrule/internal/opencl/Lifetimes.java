@@ -2,9 +2,9 @@ package org.ferrule.internal.opencl;
 
 import java.lang.System.Logger.Level;
 import org.ferrule.error.FerruleException;
-import org.ferrule.internal.Library;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.call.Hold;
+import org.ferrule.internal.jni.Library;
 import org.ferrule.opencl.CL;
 import org.ferrule.opencl.CLCommandExecutionStatus;
 import org.ferrule.opencl.CLContext;

@@ -6,9 +6,9 @@ import java.util.function.IntFunction;
 import jcuda.CudaException;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
-import org.ferrule.internal.Model;
 import org.ferrule.internal.dropin.Api;
 import org.ferrule.internal.dropin.Frame;
+import org.ferrule.internal.jni.Model;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments of one call, and its outcome as JCuda reports it. */

@@ -9,10 +9,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import jcuda.NativePointerObject;
 import org.ferrule.cuda.CU;
 import org.ferrule.cuda.CUgraph;
-import org.ferrule.internal.HostAccess;
 import org.ferrule.internal.cuda.Lifetimes;
 import org.ferrule.internal.dropin.Span;
 import org.ferrule.internal.dropin.Targets;
+import org.ferrule.internal.host.HostAccess;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 

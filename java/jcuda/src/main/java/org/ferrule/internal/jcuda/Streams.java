@@ -7,10 +7,10 @@ import org.ferrule.cuda.CU;
 import org.ferrule.cuda.CUdevice;
 import org.ferrule.cuda.CUgraph;
 import org.ferrule.cuda.CUstream;
-import org.ferrule.internal.NativeDevice;
 import org.ferrule.internal.cuda.Lifetimes;
 import org.ferrule.internal.dropin.Span;
 import org.ferrule.internal.dropin.Transfers;
+import org.ferrule.internal.jni.NativeDevice;
 import org.jspecify.annotations.Nullable;
 
 /** Java's memory and callbacks in a stream's order of work. The driver's streams and the runtime's are the same. */
@@ -84,7 +84,7 @@ public final class Streams {
             boolean isPrimary = CU.cuDevicePrimaryCtxRetain(gpu).address() == context;
             CU.cuDevicePrimaryCtxRelease(gpu);
             if (isPrimary) {
-                return NativeDevice.open("cuda:" + gpu.address());
+                return NativeDevice.open("cuda:" + gpu.address(), NativeDevice.NO_LIMIT);
             }
         }
         return NativeDevice.around("cuda", gpu.address(), context);

@@ -1,0 +1,65 @@
+package org.ferrule.internal.jni;
+
+import org.jspecify.annotations.Nullable;
+
+/** The engine's programs and kernels. */
+public final class NativeProgram {
+    /** Finds included files for the engine. */
+    public interface Includes {
+        /** Returns the name and text of what {@code #include "name"} means in {@code from}, or neither. From "" it is a path on disk. */
+        String[] find(String from, String name);
+    }
+
+    private NativeProgram() {}
+
+    /** Refuses a cubin or a fatbin that is cut short. */
+    public static native void checkWhole(long address, long bytes);
+
+    /** {@code defines} has names and values in turn. */
+    public static native long compile(
+            long device,
+            String name,
+            String text,
+            String[] defines,
+            String declarations,
+            String[] options,
+            String[] instances,
+            Includes includes);
+
+    public static native long load(long device, byte[] binary);
+
+    public static native String log(long program);
+
+    public static native String[] kernelNames(long program);
+
+    public static native void free(long program);
+
+    public static native long kernel(long program, String name);
+
+    /** Returns a new array on a variable. From then on each launch of the program's kernels counts as work on it. */
+    public static native long variable(long program, String name);
+
+    /** Takes a layout as {@code Description} has it. */
+    public static native void checkVariable(long program, String name, String[] paths, long[] numbers);
+
+    /** Returns seven texts for each: name, type, space, access, const, restrict and volatile. Unknown ones are empty. */
+    public static native String[] parameters(long kernel);
+
+    public static native String[] attributes(long kernel);
+
+    /** Takes a layout as {@code Description} has it. The kernel must have that parameter. */
+    public static native void checkRecord(
+            long kernel, int parameter, int argument, int passing, String[] paths, long[] numbers);
+
+    public static native void checkTypes(long kernel, long words, int arguments, @Nullable String other);
+
+    public static native int maxGroupSize(long kernel);
+
+    /** Takes a {@code Launch}'s words. {@code other} describes an argument that no kernel takes. */
+    public static native void launch(long kernel, long queue, long words, int arguments, @Nullable String other);
+
+    /** Takes the same, and returns a launch for {@link NativeGraph}. */
+    public static native long prepare(long kernel, long words, int arguments, @Nullable String other);
+
+    public static native void freeKernel(long kernel);
+}

@@ -1,0 +1,195 @@
+//! Streams, events and copies.
+
+use std::sync::Arc;
+
+use ferrule_drivers::cuda::*;
+
+use super::context::Context;
+use super::events::Events;
+use super::graph::CudaGraph;
+use super::image::CudaImage;
+use super::memory::{self, Pool};
+use super::module::CudaModule;
+use super::{Gpu, compiler};
+use crate::backend::{Backend, Compiler, DriverGraph, DriverImage, Fence, Module, Stream, Streams, decode};
+use crate::model::{Buffer, Direction, Error, Fact, ImageShape, Result, Sampler, Span};
+use crate::source::{Dialect, Unit};
+use crate::system::HostMemory;
+
+pub struct Cuda {
+    pub(super) context: Arc<Context>,
+    pool: Pool,
+    events: Arc<Events>,
+}
+
+impl Cuda {
+    pub fn open(gpu: Gpu, foreign: Option<usize>) -> Result<Self> {
+        let context = foreign.map_or_else(|| Context::retain(gpu), |raw| Ok(Context::foreign(gpu, raw)))?;
+        Ok(Self { pool: Pool::new(&context)?, events: Events::new(&context), context })
+    }
+}
+
+#[inline]
+pub fn address(span: Span) -> CUdeviceptr {
+    (span.buffer.raw + span.offset) as CUdeviceptr
+}
+
+impl Streams for Cuda {
+    fn finish(&self, stream: &Stream) -> Result<()> {
+        // SAFETY: the handle is live.
+        Ok(self.context.clean_up(|cu| unsafe { cu.cuStreamSynchronize(stream.raw()) })?)
+    }
+
+    fn mark(&self, stream: &Stream, timed: bool) -> Result<Fence> {
+        let fence = self.events.take(timed)?;
+        // SAFETY: the handles are live.
+        self.context.run(|cu| unsafe { cu.cuEventRecord(fence.raw(), stream.raw()) })?;
+        Ok(fence)
+    }
+
+    fn wait_for(&self, stream: &Stream, fence: &Fence) -> Result<()> {
+        // SAFETY: the handles are live.
+        Ok(self.context.run(|cu| unsafe { cu.cuStreamWaitEvent(stream.raw(), fence.raw(), 0) })?)
+    }
+
+    fn is_passed(&self, fence: &Fence) -> Result<bool> {
+        // SAFETY: the handle is live.
+        match self.context.run(|cu| unsafe { cu.cuEventQuery(fence.raw()) }) {
+            Err(error) if error.code() == Some(CUDA_ERROR_NOT_READY as i32) => Ok(false),
+            outcome => Ok(outcome.map(|()| true)?),
+        }
+    }
+
+    fn wait(&self, fence: &Fence) -> Result<()> {
+        // SAFETY: the handle is live.
+        Ok(self.context.clean_up(|cu| unsafe { cu.cuEventSynchronize(fence.raw()) })?)
+    }
+
+    fn nanos_between(&self, start: &Fence, end: &Fence) -> Result<i64> {
+        let mut millis = 0.0;
+        // SAFETY: the handles are live, and it writes only `millis`.
+        self.context.run(|cu| unsafe {
+            if cu.cuEventElapsedTime_v2.exists() {
+                cu.cuEventElapsedTime_v2(&mut millis, start.raw(), end.raw())
+            } else {
+                cu.cuEventElapsedTime(&mut millis, start.raw(), end.raw())
+            }
+        })?;
+        Ok((f64::from(millis) * 1e6) as i64)
+    }
+}
+
+impl Backend for Cuda {
+    fn new_stream(&self, _timed: bool) -> Result<Stream> {
+        Ok(self.context.new_stream()?)
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Option<Buffer>> {
+        match self.pool.allocate(bytes) {
+            Err(error) if error.is_out_of_memory() => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
+
+    fn free(&self, buffer: &Buffer) -> Result<()> {
+        self.pool.free(buffer)
+    }
+
+    fn cached_bytes(&self) -> usize {
+        self.pool.cached_bytes()
+    }
+
+    fn trim(&self) -> Result<()> {
+        self.pool.trim()
+    }
+
+    fn out_of_memory(&self) -> Error {
+        ferrule_drivers::Error::failed("cuMemAlloc", STATUSES, CUDA_ERROR_OUT_OF_MEMORY as i32).into()
+    }
+
+    fn free_memory(&self) -> Result<Option<usize>> {
+        let mut free = 0;
+        // SAFETY: it writes only the two sizes.
+        self.context.run(|cu| unsafe { cu.cuMemGetInfo_v2(&mut free, &mut 0) })?;
+        Ok(Some(free))
+    }
+
+    fn pin(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
+        memory::pin(&self.context, bytes)
+    }
+
+    fn fill(&self, stream: &Stream, span: Span, pattern: &[u8]) -> Result<()> {
+        let (to, count, stream) = (address(span), span.bytes / pattern.len(), stream.raw());
+        let word = |at: usize| u32::from_ne_bytes(std::array::from_fn(|index| pattern[at + index]));
+        // SAFETY: each call writes exactly the span.
+        Ok(self.context.run(|cu| unsafe {
+            match *pattern {
+                [byte] => cu.cuMemsetD8Async(to, byte, count, stream),
+                [low, high] => cu.cuMemsetD16Async(to, u16::from_ne_bytes([low, high]), count, stream),
+                _ if pattern.len() == 4 || word(0) == word(4) => {
+                    cu.cuMemsetD32Async(to, word(0), span.bytes / 4, stream)
+                }
+                // There is no 64-bit fill, so each half is a column of a matrix whose rows are the elements.
+                _ => [0, 4].into_iter().try_for_each(|half| {
+                    cu.cuMemsetD2D32Async(to + half as CUdeviceptr, 8, word(half), 1, count, stream)
+                }),
+            }
+        })?)
+    }
+
+    fn copy(&self, stream: &Stream, from: Span, to: Span) -> Result<()> {
+        // SAFETY: both spans have this size.
+        Ok(self
+            .context
+            .run(|cu| unsafe { cu.cuMemcpyDtoDAsync_v2(address(to), address(from), to.bytes, stream.raw()) })?)
+    }
+
+    unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span, host: *mut u8) -> Result<()> {
+        // SAFETY: the caller keeps `host` valid.
+        Ok(self.context.run(|cu| unsafe {
+            match direction {
+                Direction::Upload => cu.cuMemcpyHtoDAsync_v2(address(span), host.cast(), span.bytes, stream.raw()),
+                Direction::Download => cu.cuMemcpyDtoHAsync_v2(host.cast(), address(span), span.bytes, stream.raw()),
+            }
+        })?)
+    }
+
+    fn new_graph(&self) -> Result<Option<Box<dyn DriverGraph>>> {
+        Ok(Some(Box::new(CudaGraph::new(&self.context)?)))
+    }
+
+    fn new_image(&self, shape: ImageShape) -> Result<Box<dyn DriverImage>> {
+        Ok(Box::new(CudaImage::new(&self.context, shape)?))
+    }
+
+    fn sampler(&self, _: Sampler) -> Result<u64> {
+        Ok(0)
+    }
+}
+
+impl Compiler for Cuda {
+    fn dialect(&self) -> Result<Dialect> {
+        Ok(Dialect::List(compiler::header_folders()?))
+    }
+
+    fn compiler_identity(&self) -> Option<String> {
+        compiler::identity(self.context.gpu.capability().ok()?)
+    }
+
+    fn compile(&self, unit: &Unit) -> Result<Box<dyn Module>> {
+        let compiled = compiler::compile(unit, self.context.gpu.capability()?)?;
+        Ok(Box::new(CudaModule::of_compiled(&self.context, compiled)?))
+    }
+
+    fn restore(&self, saved: &[u8]) -> Result<Box<dyn Module>> {
+        Ok(Box::new(CudaModule::of_compiled(&self.context, decode(saved)?)?))
+    }
+
+    fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>> {
+        Ok(Box::new(CudaModule::of_binary(&self.context, binary)?))
+    }
+
+    fn members(&self, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
+        compiler::members(unit, self.context.gpu.capability()?, ty, paths)
+    }
+}

@@ -1,0 +1,214 @@
+//! Compiles CUDA source. None of this needs a GPU.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use ferrule_drivers::cuda;
+use serde::{Deserialize, Serialize};
+
+use super::nvrtc::{self, Run};
+use super::probe;
+use super::ptx::{self, Global};
+use super::signature::Entry;
+use crate::model::{Error, Fact, Result};
+use crate::source::Unit;
+
+#[derive(Default, Deserialize, Serialize)]
+pub struct Compiled {
+    /// A cubin, or PTX for a GPU that is newer than the compiler.
+    pub image: Vec<u8>,
+    pub entries: Vec<Entry>,
+    pub globals: Vec<Global>,
+    pub log: String,
+}
+
+/// `capability` is the GPU's, such as 90.
+pub fn compile(unit: &Unit, capability: i32) -> Result<Compiled> {
+    let (target, exact) = target(capability)?;
+    let run = Run::compile(&unit.name, &unit.text, &options(unit, target, exact), &unit.instances)?;
+    let (ptx, cubin) = (run.ptx()?, run.cubin()?);
+    let (mut entries, globals) = (ptx::entries(&ptx), ptx::globals(&ptx));
+    for instance in &unit.instances {
+        let symbol = run.symbol(instance)?;
+        entries.iter_mut().filter(|entry| entry.symbol == symbol).for_each(|entry| entry.name.clone_from(instance));
+    }
+    probe::signatures(unit, &options(unit, target, false), &mut entries)?;
+    probe::handles(unit, &options(unit, target, false), &mut entries)?;
+    Ok(Compiled { image: if cubin.is_empty() { ptx.into_bytes() } else { cubin }, entries, globals, log: run.log()? })
+}
+
+pub fn members(unit: &Unit, capability: i32, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
+    probe::members(unit, &options(unit, target(capability)?.0, false), ty, paths)
+}
+
+/// Tells one NVRTC from another by its file, which is finer than its version and takes no call into it.
+pub fn identity(capability: i32) -> Option<String> {
+    let file = ferrule_drivers::nvrtc::file().ok()?;
+    let compiler = match fs::metadata(&file) {
+        Ok(about) => format!("{file:?} {} {:?}", about.len(), about.modified().ok()?),
+        Err(_) => format!("{:?}", nvrtc::version().ok()?),
+    };
+    Some(format!("sm_{capability} {compiler} {:?}", cuda::version().ok()?))
+}
+
+/// The folders with CUDA's own headers: those of NVRTC's toolkit or pip packages, or else of the toolkit that is named.
+pub fn header_folders() -> Result<Vec<PathBuf>> {
+    let file = ferrule_drivers::nvrtc::file()?;
+    // Conda links the library into its `lib`, from a folder that has the headers beside it.
+    let files = [file.clone(), dunce::canonicalize(&file).unwrap_or(file)];
+    // The library lies in `lib` or `bin`, or on Windows since CUDA 13 in a folder beneath that, such as `bin/x86_64`.
+    let roots = files.iter().flat_map(|file| file.ancestors().skip(2).take(if cfg!(windows) { 2 } else { 1 }));
+    let beside = roots.flat_map(|root| [root.to_owned(), root.join("../cuda_runtime")]);
+    let named = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from);
+    let found = beside.chain(named).map(|root| root.join("include")).find(|it| it.join("cuda_fp16.h").is_file());
+    Ok(found.into_iter().flat_map(|folder| [folder.join("cccl"), folder]).filter(|folder| folder.is_dir()).collect())
+}
+
+/// The newest architecture that NVRTC has for this GPU, and whether that is the GPU's own.
+fn target(capability: i32) -> Result<(i32, bool)> {
+    let (major, minor) = nvrtc::version()?;
+    if let Ok((driver, driver_minor)) = cuda::version()
+        && major > driver
+    {
+        return Err(Error::unavailable(format!(
+            "NVRTC is of CUDA {major}.{minor}, but the driver serves only {driver}.{driver_minor}. \
+             Install NVRTC {driver}, or a newer driver."
+        )));
+    }
+    let usable = nvrtc::architectures()?.into_iter().filter(|architecture| *architecture <= capability).max();
+    usable.map(|target| (target, target == capability)).ok_or_else(|| {
+        Error::unavailable(format!(
+            "NVRTC {major}.{minor} has no code for this GPU's sm_{capability}. \
+             Install NVRTC 12, and name it in -Dferrule.nvrtc.library."
+        ))
+    })
+}
+
+fn options(unit: &Unit, target: i32, machine_code: bool) -> Vec<String> {
+    let is_target = |option: &String| option.starts_with("-arch") || option.starts_with("--gpu-architecture");
+    let own = format!("--gpu-architecture={}_{target}", if machine_code { "sm" } else { "compute" });
+    unit.options.iter().cloned().chain((!unit.options.iter().any(is_target)).then_some(own)).collect()
+}
+
+/// These run the real NVRTC, which `./dev test` installs.
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+    use crate::model::{Kind, Number, Type};
+
+    const FLOAT: Type = Type::Number(Number::Float(4));
+
+    fn compiled(text: &str, instances: &[&str]) -> Result<Compiled> {
+        let instances = instances.iter().map(ToString::to_string).collect();
+        compile(&Unit { name: "test.cu".into(), text: text.into(), instances, ..Unit::default() }, 90)
+    }
+
+    fn kinds(compiled: &Compiled, name: &str) -> Vec<Kind> {
+        let entry = compiled.entries.iter().find(|entry| entry.name == name).unwrap();
+        entry.parameters.iter().map(|parameter| parameter.kind).collect()
+    }
+
+    #[test]
+    fn a_pointer_is_told_from_a_long_and_typedefs_and_enums_resolve() {
+        let text = r#"typedef float real; enum class Mode : unsigned char { A }; struct Body { int a, b, c; };
+            extern "C" __global__ void k(const real* __restrict__ a, long long b, size_t c, float4* d, Mode e, bool f,
+                                         void* g, Body h, float** i, void (*j)(int, int)) {}"#;
+        let program = compiled(text, &[]).unwrap();
+        assert!(program.image.starts_with(b"\x7fELF"));
+        let writable = |to| Kind::Pointer { to, read_only: false };
+        let expected = [
+            Kind::Pointer { to: FLOAT, read_only: true },
+            Kind::Value(Type::Number(Number::Signed(8))),
+            Kind::Value(Type::Number(Number::Unsigned(8))),
+            writable(Type::Vector(Number::Float(4), 4)),
+            Kind::Value(Type::Number(Number::Unsigned(1))),
+            Kind::Value(Type::Number(Number::Bool)),
+            writable(Type::Void),
+            Kind::Value(Type::Other),
+            writable(Type::Other),
+            Kind::Value(Type::Other),
+        ];
+        assert_eq!(kinds(&program, "k"), expected);
+        assert_eq!(program.entries[0].parameters[0].spelling, "const float*");
+    }
+
+    #[test]
+    fn cpp_kernels_go_by_their_plain_names() {
+        let text = "namespace image { __global__ void blur(float* a) {} }
+            template <class T, int N> __global__ void reduce(const T* a, T b) {}
+            __global__ void twice(int a) {} __global__ void twice(float a) {}";
+        let program = compiled(text, &["reduce<float, 4>"]).unwrap();
+        assert_eq!(kinds(&program, "image::blur"), [Kind::Pointer { to: FLOAT, read_only: false }]);
+        assert_eq!(
+            kinds(&program, "reduce<float, 4>"),
+            [Kind::Pointer { to: FLOAT, read_only: true }, Kind::Value(FLOAT)]
+        );
+        assert_eq!(kinds(&program, "twice(float)"), [Kind::Value(FLOAT)]);
+    }
+
+    #[test]
+    fn a_kernel_that_cannot_be_probed_costs_the_others_nothing() {
+        let text = r#"namespace n { extern "C" __global__ void hidden(float* a) {} }
+            extern "C" __global__ void plain(float* a) {}"#;
+        let program = compiled(text, &[]).unwrap();
+        assert!(matches!(kinds(&program, "hidden")[..], [Kind::Value(Type::Bits { size: 8, .. })]));
+        assert_eq!(kinds(&program, "plain"), [Kind::Pointer { to: FLOAT, read_only: false }]);
+    }
+
+    #[test]
+    fn textures_and_surfaces_are_told_from_integers() {
+        let text = "__global__ void k(cudaTextureObject_t t, unsigned long long n, cudaSurfaceObject_t s) {
+            cudaTextureObject_t copy = t; surf2Dwrite(tex2D<float>(copy, 0, 0), s, n, 0); }";
+        let expected = [Type::Texture, Type::Number(Number::Unsigned(8)), Type::Surface].map(Kind::Value);
+        assert_eq!(kinds(&compiled(text, &[]).unwrap(), "k"), expected);
+    }
+
+    #[test]
+    fn members_are_told_with_their_types_and_offsets() {
+        let text =
+            "namespace { enum E : short { A }; struct B { float3 p; const E e[2]; }; } __constant__ B bs[2][3]{};";
+        let unit = Unit { name: "k.cu".into(), text: text.into(), ..Unit::default() };
+        let ask = |ty: &str, paths: &[&str]| {
+            let facts = members(&unit, 90, ty, &paths.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap()?;
+            Some(facts.into_iter().map(|it| (it.offset, it.size, it.align, it.ty)).collect::<Vec<_>>())
+        };
+        let (vector, short) = (Type::Vector(Number::Float(4), 3), Type::Number(Number::Signed(2)));
+        let expected = vec![(0, 16, 4, Type::Other), (0, 12, 4, vector), (12, 4, 2, Type::Other), (12, 2, 2, short)];
+        assert_eq!(ask("(anonymous namespace)::B", &["", "p", "e", "e[0]"]), Some(expected.clone()));
+        assert_eq!(ask(&probe::element_of("bs"), &[""]).unwrap(), expected[..1]);
+        assert_eq!(ask("B", &["", "q"]), None);
+    }
+
+    #[test]
+    fn a_syntax_error_carries_the_log() {
+        let Err(Error::Compile { log, .. }) = compiled("\n__global__ void k() { oops; }", &[]) else { panic!() };
+        assert!(log.contains("test.cu(2)") && log.contains("oops"), "{log}");
+    }
+
+    #[test]
+    fn a_gpu_newer_than_the_compiler_gets_ptx_and_an_older_one_an_explanation() {
+        let unit = Unit { name: "k.cu".into(), text: "__global__ void k() {}".into(), ..Unit::default() };
+        assert!(String::from_utf8(compile(&unit, 990).unwrap().image).unwrap().contains(".entry"));
+        assert!(compile(&unit, 20).err().unwrap().to_string().contains("no code for this GPU's sm_20"));
+    }
+
+    #[test]
+    fn a_real_cubin_is_whole_and_no_part_of_it_is() {
+        let cubin = compiled("__global__ void k(int* a) { *a = 1; }", &[]).unwrap().image;
+        assert!(super::super::binary::check(&cubin).is_ok());
+        assert!((4..cubin.len()).step_by(7).all(|length| super::super::binary::check(&cubin[..length]).is_err()));
+    }
+
+    #[test]
+    fn fuzzed_contents_of_the_cache_decode_to_no_more_than_they_hold() {
+        let program = compiled("__constant__ int c; __global__ void k(const float4* a, int b) {}", &[]).unwrap();
+        crate::model::fuzz::bytes(
+            &[postcard::to_stdvec(&Compiled { image: vec![1; 9], ..program }).unwrap()],
+            |saved| {
+                if let Ok(program) = crate::backend::decode::<Compiled>(saved) {
+                    assert!(postcard::to_stdvec(&program).unwrap().len() <= saved.len());
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,250 @@
+//! Loaded modules, and launches of their kernels.
+
+use std::ffi::{CStr, c_void};
+use std::ptr;
+use std::sync::Arc;
+
+use ferrule_drivers::cuda::*;
+
+use super::backend::address;
+use super::compiler::Compiled;
+use super::context::Context;
+use super::nvrtc::c_string;
+use super::signature::{self, Entry};
+use super::{binary, cubin, probe, ptx, text};
+use crate::backend::{Function, Handle, Module, Stream, Value, Variable};
+use crate::model::{Attributes, Error, Geometry, Limits, Parameter, Result};
+
+pub struct CudaModule {
+    context: Arc<Context>,
+    module: Handle<Self>,
+    /// For a binary, without the image.
+    compiled: Compiled,
+}
+
+impl CudaModule {
+    pub fn of_compiled(context: &Arc<Context>, compiled: Compiled) -> Result<Self> {
+        Ok(Self { context: Arc::clone(context), module: load(context, &compiled.image)?, compiled })
+    }
+
+    pub fn of_binary(context: &Arc<Context>, image: &[u8]) -> Result<Self> {
+        let ptx = binary::check(image)?;
+        let module = load(context, image)?;
+        let entries = match ptx {
+            Some(ptx) => ptx::entries(ptx),
+            None if context.gpu.cu.cuModuleEnumerateFunctions.exists() => {
+                context.run(|cu| entries_of_module(cu, &module))?
+            }
+            None => cubin::entries(image).ok_or_else(|| {
+                Error::unavailable(
+                    "The kernels of this binary cannot be listed: a driver before CUDA 12.4 does not tell them, and its \
+                     contents are compressed. Build it with nvcc --no-compress, or install driver 550 or newer."
+                        .to_owned(),
+                )
+            })?,
+        };
+        let compiled = Compiled { entries, globals: ptx.map(ptx::globals).unwrap_or_default(), ..Compiled::default() };
+        Ok(Self { context: Arc::clone(context), module, compiled })
+    }
+}
+
+fn load(context: &Arc<Context>, image: &[u8]) -> Result<Handle<CudaModule>> {
+    // PTX must end in a NUL.
+    let image = [image, &[0]].concat();
+    let mut log = vec![0u8; 16 << 10];
+    let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+    let mut values = [log.as_mut_ptr().cast(), (log.len() - 1) as *mut c_void];
+    // SAFETY: the image is whole, and the log has the stated size.
+    let outcome = context.create(|cu, raw| unsafe {
+        cu.cuModuleLoadDataEx(raw, image.as_ptr().cast(), 2, options.as_mut_ptr(), values.as_mut_ptr())
+    });
+    let raw = outcome.map_err(|error| match text(&log) {
+        log if log.is_empty() => error.into(),
+        log => Error::Compile { subject: format!("{error} The driver says"), log },
+    })?;
+    let context = Arc::clone(context);
+    // SAFETY: the handle is released once, after the work that uses it.
+    Ok(Handle::new(raw, move |raw| context.clean_up(|cu| unsafe { cu.cuModuleUnload(raw) })))
+}
+
+/// Asks the driver, which tells names and sizes since CUDA 12.4.
+fn entries_of_module(cu: &Table, module: &Handle<CudaModule>) -> ferrule_drivers::Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    // SAFETY: the handles are live, `functions` has the stated length, and a name lives as long as its module.
+    unsafe {
+        let mut count = 0;
+        cu.cuModuleGetFunctionCount(&mut count, module.raw())?;
+        let mut functions = vec![ptr::null_mut(); count as usize];
+        if count > 0 {
+            cu.cuModuleEnumerateFunctions(functions.as_mut_ptr(), count, module.raw())?;
+        }
+        for function in functions {
+            let (mut symbol, mut size, mut parameters) = (ptr::null(), 0, Vec::new());
+            cu.cuFuncLoad(function)?;
+            cu.cuFuncGetName(&mut symbol, function)?;
+            loop {
+                match cu.cuFuncGetParamInfo(function, parameters.len(), &mut 0, &mut size) {
+                    Ok(()) => parameters.push(signature::sized_parameter(size)),
+                    Err(error) if error.code() == Some(CUDA_ERROR_INVALID_VALUE as i32) => break,
+                    Err(error) => return Err(error),
+                }
+            }
+            entries.push(Entry::new(CStr::from_ptr(symbol).to_string_lossy().into_owned(), parameters));
+        }
+    }
+    signature::tell_overloads_apart(&mut entries);
+    Ok(entries)
+}
+
+impl Module for CudaModule {
+    fn log(&self) -> &str {
+        &self.compiled.log
+    }
+
+    fn kernel_names(&self) -> Vec<String> {
+        self.compiled.entries.iter().map(|entry| entry.name.clone()).collect()
+    }
+
+    fn function(&self, index: usize) -> Result<Box<dyn Function>> {
+        let (context, entry) = (&self.context, &self.compiled.entries[index]);
+        let symbol = c_string(&entry.symbol)?;
+        // SAFETY: the module is live, and it writes only the handle.
+        let raw =
+            context.create(|cu, raw| unsafe { cu.cuModuleGetFunction(raw, self.module.raw(), symbol.as_ptr()) })?;
+        let attribute = |attribute| {
+            let mut value = 0;
+            // SAFETY: it writes only `value`.
+            context.run(|cu| unsafe { cu.cuFuncGetAttribute(&mut value, attribute, raw) }).map(|()| value as usize)
+        };
+        let shared = context.gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
+        let attributes = Attributes {
+            registers: Some(attribute(CU_FUNC_ATTRIBUTE_NUM_REGS)?),
+            local_memory: attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?,
+            ..entry.attributes.clone()
+        };
+        let local_memory = shared.saturating_sub(attributes.local_memory);
+        // Beyond 48 KiB a kernel must opt in. This raises only the ceiling, not what a launch takes.
+        // SAFETY: the handle is live.
+        context.run(|cu| unsafe {
+            cu.cuFuncSetAttribute(raw, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, local_memory as i32)
+        })?;
+        let limits = Limits {
+            group_size: attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+            group_sides: context.gpu.sides(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)?,
+            required_group: attributes.required_group,
+            groups: context.gpu.sides(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)?,
+            local_memory,
+            constant_memory: 0,
+            local_is_dynamic: true,
+        };
+        let parameters = entry.parameters.clone();
+        Ok(Box::new(CudaFunction { context: Arc::clone(context), raw: raw as usize, parameters, attributes, limits }))
+    }
+
+    fn variable(&self, name: &str) -> Result<Variable> {
+        let globals = &self.compiled.globals;
+        let global = globals.iter().find(|global| global.name == name);
+        let (symbol, mut address, mut bytes) = (c_string(global.map_or(name, |global| &global.symbol))?, 0, 0);
+        // SAFETY: the module is live, and it writes only the address and the size.
+        let find = |cu: &Table| unsafe {
+            cu.cuModuleGetGlobal_v2(&mut address, &mut bytes, self.module.raw(), symbol.as_ptr())
+        };
+        match self.context.run(find) {
+            Err(error) if error.code() == Some(CUDA_ERROR_NOT_FOUND as i32) => {
+                let names: Vec<_> = globals.iter().map(|global| global.name.as_str()).collect();
+                let has = if names.is_empty() { String::new() } else { format!(" It has: {}.", names.join(", ")) };
+                return Err(Error::Argument(format!("The program has no variable \"{name}\".{has}")));
+            }
+            outcome => outcome?,
+        }
+        let (is_constant, element) = (global.is_some_and(|global| global.is_constant), probe::element_of(name));
+        Ok(Variable { address: address as usize, bytes, is_constant, element })
+    }
+
+    fn save(&self) -> Option<Vec<u8>> {
+        postcard::to_stdvec(&self.compiled).ok()
+    }
+}
+
+struct CudaFunction {
+    context: Arc<Context>,
+    raw: usize,
+    parameters: Vec<Parameter>,
+    attributes: Attributes,
+    limits: Limits,
+}
+
+impl Function for CudaFunction {
+    fn parameters(&self) -> &[Parameter] {
+        &self.parameters
+    }
+
+    fn attributes(&self) -> &Attributes {
+        &self.attributes
+    }
+
+    fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    fn driver_handle(&self) -> usize {
+        self.raw
+    }
+
+    fn launch(&self, stream: &Stream, _lane: usize, geometry: &Geometry, values: &[Value]) -> Result<()> {
+        let ([x, y, z], [width, height, depth]) =
+            (geometry.groups.map(|it| it as u32), geometry.group.map(|it| it as u32));
+        let function = self.raw as CUfunction;
+        Ok(with_arguments(values, |arguments, shared| {
+            // SAFETY: there is a value for each parameter, and no parameter that passed its check is larger than that.
+            self.context.run_on_stream(|cu| unsafe {
+                cu.cuLaunchKernel(
+                    function,
+                    x,
+                    y,
+                    z,
+                    width,
+                    height,
+                    depth,
+                    shared,
+                    stream.raw(),
+                    arguments,
+                    ptr::null_mut(),
+                )
+            })
+        })?)
+    }
+}
+
+/// Passes on the address of each argument, and the bytes of dynamic shared memory.
+#[inline]
+pub fn with_arguments<T>(values: &[Value], call: impl FnOnce(*mut *mut c_void, u32) -> T) -> T {
+    const USUAL: usize = 12;
+    let (mut usual, mut many) = (([0; USUAL], [ptr::null_mut(); USUAL]), None);
+    let (words, pointers) = if values.len() <= USUAL {
+        (&mut usual.0[..], &mut usual.1[..])
+    } else {
+        let (words, pointers) = many.insert((vec![0; values.len()], vec![ptr::null_mut(); values.len()]));
+        (&mut words[..], &mut pointers[..])
+    };
+    let (mut shared, mut count) = (0, 0);
+    for (value, word) in values.iter().zip(words) {
+        pointers[count] = match *value {
+            Value::Scalar { ref bits, .. } | Value::Handle(ref bits) => ptr::from_ref(bits).cast_mut().cast(),
+            Value::Bytes { address, .. } => address as *mut c_void,
+            Value::Array(span) => {
+                *word = address(span);
+                ptr::from_mut(word).cast()
+            }
+            Value::Local(bytes) => {
+                shared = bytes as u32;
+                continue;
+            }
+        };
+        count += 1;
+    }
+    call(pointers.as_mut_ptr(), shared)
+}
+
+// The low bytes of a scalar's bits are taken to come first.
+const _: () = assert!(cfg!(target_endian = "little"));

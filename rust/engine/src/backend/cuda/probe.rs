@@ -1,0 +1,97 @@
+//! Asks NVRTC about types, in compiles whose code is dropped. PTX cannot tell a pointer from a `long`, but the symbol of
+//! a template spells the types and numbers that it is instantiated on.
+
+use std::fmt::Write;
+
+use super::nvrtc::Run;
+use super::signature::{self, Entry};
+use crate::model::{Error, Fact, Result};
+use crate::source::Unit;
+
+const PROBE: &str = include_str!("probe.cuh");
+const HANDLES: &str = include_str!("handles.cuh");
+
+/// The type of a variable, or of its elements.
+pub fn element_of(variable: &str) -> String {
+    format!("ferrule_probe::ferrule_element<decltype(::{variable})>::ferrule_type")
+}
+
+/// Replaces what the PTX told of these kernels' parameters by their real types.
+pub fn signatures(unit: &Unit, options: &[String], entries: &mut [Entry]) -> Result<()> {
+    if entries.iter().all(|entry| entry.parameters.is_empty()) {
+        return Ok(());
+    }
+    let questions: Vec<_> = entries.iter().map(|entry| signature_of(&entry.expression())).collect();
+    match ask(unit, options, "", "", &questions)? {
+        Some(answers) => entries.iter_mut().zip(answers).for_each(|(entry, answer)| entry.learn(&answer)),
+        // One kernel cannot be named from outside, so find it, and keep the others' checks.
+        None if entries.len() > 1 => {
+            let (first, second) = entries.split_at_mut(entries.len() / 2);
+            signatures(unit, options, first)?;
+            signatures(unit, options, second)?;
+        }
+        None => log::warn!(
+            "The compiler does not tell the parameter types of {} in {}, so only what its binary reveals is checked. \
+             An extern \"C\" kernel belongs outside any namespace.",
+            entries[0].name,
+            unit.name
+        ),
+    }
+    Ok(())
+}
+
+/// Textures and surfaces are typedefs of one integer, so the source is compiled with a type of its own for each.
+pub fn handles(unit: &Unit, options: &[String], entries: &mut [Entry]) -> Result<()> {
+    if !["cudaTextureObject_t", "cudaSurfaceObject_t"].iter().any(|name| unit.text.contains(name)) {
+        return Ok(());
+    }
+    let mut entries: Vec<_> = entries.iter_mut().filter(|entry| entry.may_take_handles()).collect();
+    let questions: Vec<_> = entries.iter().map(|entry| signature_of(&format!("&::{}", entry.name))).collect();
+    let answers = if questions.is_empty() { None } else { ask(unit, options, HANDLES, "", &questions)? };
+    for (index, entry) in entries.iter_mut().enumerate() {
+        entry.learn_handles(answers.as_ref().map(|answers| answers[index].as_str()));
+    }
+    Ok(())
+}
+
+/// Returns `None` if one of the paths is no member of the type. The empty path is the type itself.
+pub fn members(unit: &Unit, options: &[String], ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
+    let mut text = format!("typedef {} ferrule_whole;\n", ty.replace("(anonymous namespace)::", ""));
+    for (index, path) in paths.iter().enumerate() {
+        let member =
+            if path.is_empty() { "*(ferrule_whole*) 0".to_owned() } else { format!("((ferrule_whole*) 0)->{path}") };
+        let _ = writeln!(text, "constexpr unsigned long long ferrule_offset_{index} = __INTADDR__(&{member});");
+        let _ = writeln!(
+            text,
+            "typedef ferrule_probe::ferrule_bare<decltype({member})>::ferrule_type ferrule_type_{index};"
+        );
+    }
+    let question = |index| {
+        let ty = format!("ferrule_type_{index}");
+        format!("ferrule_probe::ferrule_fact<ferrule_offset_{index}, sizeof({ty}), alignof({ty}), {ty}>")
+    };
+    let answers = ask(unit, options, "", &text, &(0..paths.len()).map(question).collect::<Vec<_>>())?;
+    Ok(answers.and_then(|answers| answers.iter().map(|symbol| signature::fact(symbol)).collect()))
+}
+
+fn signature_of(kernel: &str) -> String {
+    format!("ferrule_probe::ferrule_signature<decltype(ferrule_probe::ferrule_of({kernel}))>")
+}
+
+/// The symbols of templates, with text before and after the source, or `None` if that does not compile.
+fn ask(
+    unit: &Unit,
+    options: &[String],
+    before: &str,
+    after: &str,
+    questions: &[String],
+) -> Result<Option<Vec<String>>> {
+    match Run::compile(&unit.name, &format!("{before}{}\n{PROBE}{after}", unit.text), options, questions) {
+        Err(Error::Compile { log, .. }) => {
+            log::debug!("A question about {} does not compile:\n{log}", unit.name);
+            Ok(None)
+        }
+        Err(other) => Err(other),
+        Ok(run) => questions.iter().map(|question| run.symbol(question)).collect::<Result<_>>().map(Some),
+    }
+}

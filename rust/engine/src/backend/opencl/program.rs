@@ -1,0 +1,122 @@
+//! Programs, with what their compiler has said about their kernels.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::built::Built;
+use super::context::Context;
+use super::kernel::Kernel;
+use super::probe::{self, Typedefs};
+use super::signature::{self, Declared};
+use crate::backend::{Function, Module, Variable, decode};
+use crate::model::{Attributes, Error, Result};
+use crate::source::Unit;
+
+pub struct Program {
+    built: Arc<Built>,
+    told: Told,
+}
+
+/// What a binary may not tell again.
+#[derive(Deserialize, Serialize)]
+struct Told {
+    kernels: Vec<Declaration>,
+    typedefs: Typedefs,
+    log: String,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Declaration {
+    symbol: String,
+    parameters: Vec<Declared>,
+    hints: Attributes,
+}
+
+impl Program {
+    pub fn compile(context: &Arc<Context>, unit: &Unit) -> Result<Self> {
+        if let Some(instance) = unit.instances.first() {
+            return Err(Error::Argument(format!(
+                "{instance} cannot be instantiated, since OpenCL C has no templates."
+            )));
+        }
+        signature::check_byte_order(unit)?;
+        let built = Built::of_source(context, &unit.name, &unit.text, &unit.options)?;
+        let mut kernels = declarations(&built)?;
+        let padded = built.is_untold.then(|| pad(unit, &kernels));
+        if let Some(padded) = &padded {
+            retell(context, padded, &mut kernels)?;
+        }
+        let unresolved = kernels.iter().flat_map(|kernel| &kernel.parameters).filter_map(Declared::unresolved);
+        let typedefs = probe::typedefs(context, unit, unresolved.collect())?;
+        Ok(Self { told: Told { kernels, typedefs, log: built.log.clone() }, built: Arc::new(built) })
+    }
+
+    pub fn restore(context: &Arc<Context>, saved: &[u8]) -> Result<Self> {
+        let (binary, told): (Vec<u8>, _) = decode(saved)?;
+        Ok(Self { built: Arc::new(Built::of_binary(context, &binary)?), told })
+    }
+
+    pub fn load(context: &Arc<Context>, binary: &[u8]) -> Result<Self> {
+        let built = Arc::new(Built::of_binary(context, binary)?);
+        Ok(Self {
+            told: Told { kernels: declarations(&built)?, typedefs: Typedefs::new(), log: built.log.clone() },
+            built,
+        })
+    }
+}
+
+fn declarations(built: &Built) -> Result<Vec<Declaration>> {
+    let declare = |symbol: String| {
+        let (cl, kernel) = (built.context.cl, built.kernel(&symbol)?);
+        Ok(Declaration { symbol, parameters: signature::declared(cl, &kernel)?, hints: signature::hints(cl, &kernel) })
+    };
+    built.symbols()?.into_iter().map(declare).collect()
+}
+
+/// Gives a parameter to each kernel that has none, in a unit that is compiled only to be asked about.
+fn pad(unit: &Unit, kernels: &[Declaration]) -> Unit {
+    let bare = kernels.iter().filter(|kernel| kernel.parameters.is_empty()).map(|kernel| &kernel.symbol);
+    let macros: String =
+        bare.map(|name| format!("#define {name}(ferrule_void) {name}(int ferrule_unused)\n")).collect();
+    Unit { text: macros + &unit.text, ..unit.clone() }
+}
+
+fn retell(context: &Arc<Context>, padded: &Unit, kernels: &mut [Declaration]) -> Result<()> {
+    match Built::of_source(context, &padded.name, &padded.text, &padded.options) {
+        Ok(probe) if !probe.is_untold => {
+            for kernel in kernels.iter_mut().filter(|kernel| !kernel.parameters.is_empty()) {
+                kernel.parameters = signature::declared(context.cl, &probe.kernel(&kernel.symbol)?)?;
+            }
+        }
+        _ => {
+            log::warn!("The types in {} go unchecked on this driver, unless every kernel has a parameter.", padded.name)
+        }
+    }
+    Ok(())
+}
+
+impl Module for Program {
+    fn log(&self) -> &str {
+        &self.told.log
+    }
+
+    fn kernel_names(&self) -> Vec<String> {
+        // PoCL renames whatever is called like a built-in function, kernels too.
+        self.told.kernels.iter().map(|it| it.symbol.strip_prefix("_cl_").unwrap_or(&it.symbol).to_owned()).collect()
+    }
+
+    fn function(&self, index: usize) -> Result<Box<dyn Function>> {
+        let Declaration { symbol, parameters, hints } = &self.told.kernels[index];
+        let parameters = parameters.iter().map(|parameter| parameter.resolve(&self.told.typedefs)).collect();
+        Ok(Box::new(Kernel::new(&self.built, symbol, parameters, hints.clone())?))
+    }
+
+    fn variable(&self, name: &str) -> Result<Variable> {
+        Err(Error::Argument(format!("OpenCL lets the host reach no variable such as {name}. Make it a parameter.")))
+    }
+
+    fn save(&self) -> Option<Vec<u8>> {
+        postcard::to_stdvec(&(self.built.binary().ok().filter(|binary| !binary.is_empty())?, &self.told)).ok()
+    }
+}

@@ -1,0 +1,66 @@
+//! A blocking copy as its caller sees it: it takes its place once, and the caller does the long waits.
+
+use std::sync::Arc;
+
+use super::HostBytes;
+use super::claim::Claim;
+use super::staging::StagedCopy;
+use crate::memory::Region;
+use crate::model::{Direction, Result};
+use crate::order::Event;
+
+/// A copy that is waiting for earlier work. Dropping it cancels it. The array must stay open until then.
+pub struct Transfer(Way);
+
+enum Way {
+    Staged(StagedCopy, Box<dyn HostBytes>),
+    Claimed(Arc<Claim>),
+}
+
+impl Transfer {
+    /// Copies from or to the host, and returns `None` when that is done. If earlier work on the region takes long, it
+    /// returns the transfer instead, which the caller must `advance`.
+    pub fn begin(region: &Region<'_>, direction: Direction, host: impl HostBytes + 'static) -> Result<Option<Self>> {
+        assert_eq!(region.bytes, host.size());
+        region.device().order.check_open()?;
+        if region.bytes == 0 {
+            return Ok(None);
+        }
+        region.device().janitor.note_use();
+        match StagedCopy::start(region, direction, &host)? {
+            Some(_) if direction == Direction::Upload => Ok(None),
+            Some(copy) if copy.event.wait_briefly()? => copy.deliver(&host).map(|()| None),
+            Some(copy) => Ok(Some(Self(Way::Staged(copy, Box::new(host))))),
+            None => {
+                let claim = Claim::new(region, direction, Box::new(host))?;
+                let transfer = Self(Way::Claimed(Arc::clone(&claim)));
+                Ok(claim.advance(Event::wait_briefly)?.map(|_| transfer))
+            }
+        }
+    }
+
+    /// Returns an event to wait for before calling again, or `None` when the copy is done.
+    pub fn advance(&self) -> Result<Option<Event>> {
+        match &self.0 {
+            Way::Staged(copy, host) if copy.event.is_complete()? => copy.deliver(&**host).map(|()| None),
+            Way::Staged(copy, _) => Ok(Some(copy.event.clone())),
+            Way::Claimed(claim) => claim.advance(Event::is_complete),
+        }
+    }
+
+    /// Returns true if nothing has been copied, and false if it was too late and the copy is done.
+    pub fn cancel(&self) -> Result<bool> {
+        match &self.0 {
+            Way::Staged(..) => Ok(true),
+            Way::Claimed(claim) => claim.cancel(),
+        }
+    }
+}
+
+impl Drop for Transfer {
+    fn drop(&mut self) {
+        if let Way::Claimed(claim) = &self.0 {
+            claim.abandon();
+        }
+    }
+}

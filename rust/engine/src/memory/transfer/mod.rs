@@ -1,0 +1,26 @@
+//! Blocking copies between the host and a device, at the speed of the bus.
+//!
+//! A device reads and writes only pinned memory at full speed, and one thread cannot fill that as fast as the bus
+//! empties it. So several threads copy small pieces between the host and a ring of pinned blocks, while the calling
+//! thread has the device move long runs of them: see `pipeline`. A small copy goes through `staging` where it can.
+//!
+//! `blocking` and `claim` give a copy its place in the order of work.
+
+mod blocking;
+mod claim;
+mod copy;
+mod host;
+mod pieces;
+mod pipeline;
+mod plan;
+mod ring;
+mod route;
+mod staging;
+mod workers;
+
+pub use self::blocking::Transfer;
+pub use self::copy::Stores;
+pub use self::host::{HostBytes, NativeBytes};
+pub(super) use self::ring::Ring;
+pub use self::route::copy_on_host;
+pub(super) use self::staging::Staging;

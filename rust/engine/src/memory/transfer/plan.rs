@@ -1,0 +1,36 @@
+//! How a transfer is cut up and shared among threads. docs/performance.md says on what the sizes were measured.
+
+use super::Stores;
+use crate::model::Direction;
+
+/// Up to this size, overlapping the host's copy with the device's costs more driver calls than it gains.
+pub const SMALL: usize = 384 << 10;
+
+#[derive(Debug, Eq, PartialEq)]
+pub struct Plan {
+    pub threads: usize,
+    /// What a thread copies at a time. It is a power of two, so a multiple of every element's size.
+    pub piece: usize,
+    pub stores: Stores,
+}
+
+impl Plan {
+    /// For a copy through pinned memory. A device is slow to read what a core has in its cache.
+    pub fn staged(bytes: usize, most_threads: usize) -> Self {
+        let piece = if bytes < 16 << 20 { 64 << 10 } else { 128 << 10 };
+        // The last threads are awake too late for a short transfer.
+        let threads = (bytes / (256 << 10)).min(12).max(bytes / (8 << 20)).clamp(1, most_threads);
+        Self { threads, piece, stores: Stores::Streaming }
+    }
+
+    /// For a copy that is made at once. The device reads what an upload stores, and the caller what a download does.
+    pub fn stores_at_once(direction: Direction, bytes: usize) -> Stores {
+        if direction == Direction::Upload && bytes >= 32 << 10 { Stores::Streaming } else { Stores::Cached }
+    }
+
+    /// For a copy within the host. A small one may be in the cache, and be wanted there afterwards.
+    pub fn on_host(bytes: usize, most_threads: usize) -> Self {
+        let stores = if bytes < 8 << 20 { Stores::Cached } else { Stores::Streaming };
+        Self { threads: (bytes / (2 << 20)).clamp(1, most_threads), piece: 256 << 10, stores }
+    }
+}

@@ -1,0 +1,61 @@
+//! Picks the fastest way for one copy between the host and a device. It knows nothing of queues or their order.
+
+use super::pieces::Pieces;
+use super::plan::{Plan, SMALL};
+use super::{HostBytes, Ring, Stores, pipeline, workers};
+use crate::model::{Direction, Result, Span};
+
+/// Copies a span that no pending work uses.
+pub fn run(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) -> Result<()> {
+    assert_eq!(span.bytes, host.size());
+    let mapper = ring.backend.mapper();
+    if let Some(address) = mapper.and_then(|mapper| mapper.address_of(span)) {
+        // SAFETY: the span has the host's size, and the caller has waited for the device.
+        return unsafe { copy_on_host(direction, host, address) };
+    }
+    match (host.pinned_address(), mapper) {
+        _ if span.bytes == 0 => Ok(()),
+        // SAFETY: the host's memory is borrowed for this call.
+        (Some(address), _) => unsafe { ring.lease(0)?.copy(direction, span, address) },
+        // Mapping and unmapping are two commands, and this is one.
+        _ if span.bytes <= SMALL => at_once(ring, direction, span, host),
+        (None, Some(mapper)) => {
+            // SAFETY: the mapped span has the host's size.
+            let mut copy = |address| unsafe { copy_on_host(direction, host, address) };
+            mapper.with_mapped(ring.lease(0)?.stream(), direction, span, &mut copy)
+        }
+        (None, None) => pipeline::run(ring, direction, span, host),
+    }
+}
+
+fn at_once(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) -> Result<()> {
+    let lease = ring.lease(span.bytes)?;
+    let stores =
+        if ring.backend.mapper().is_some() { Stores::Cached } else { Plan::stores_at_once(direction, span.bytes) };
+    // SAFETY: the lease has room for the span, and only this thread uses it.
+    unsafe {
+        let on_host = || host.copy(direction, 0, lease.address(0), span.bytes, stores);
+        let on_device = || lease.copy(direction, span, lease.address(0));
+        match direction {
+            Direction::Upload => on_host().and_then(|()| on_device()),
+            Direction::Download => on_device().and_then(|()| on_host()),
+        }
+    }
+}
+
+/// Copies all of `host` to `other` for an upload, and back for a download, on as many threads as pay.
+///
+/// # Safety
+/// `other` is valid for the host's size.
+pub unsafe fn copy_on_host(direction: Direction, host: &dyn HostBytes, other: *mut u8) -> Result<()> {
+    let plan = Plan::on_host(host.size(), workers::most_threads());
+    let (pieces, other) = (Pieces::new(host.size(), plan.piece), other as usize);
+    let copy_pieces = || {
+        while let Some(piece) = pieces.take(usize::MAX) {
+            // SAFETY: each piece lies within both, and goes to one thread.
+            unsafe { host.copy(direction, piece.start, (other + piece.start) as *mut u8, piece.len(), plan.stores) }?;
+        }
+        Ok(())
+    };
+    workers::share(plan.threads, copy_pieces, copy_pieces)
+}

@@ -1,0 +1,324 @@
+//! The one way by which work enters a queue.
+//!
+//! A submission locks its own queue, then the queues that it must wait for, then the allocations that it touches. It
+//! takes its ticket and enters the histories in that one step, so all threads agree on the order. It releases the
+//! allocations before it calls the driver, and the other queues as soon as it has their fences.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use smallvec::SmallVec;
+
+use super::allocation::{HeldUp, State};
+use super::timeline::Live;
+use super::{Access, Allocation, Claimant, Event, Place, Places, Timeline, closed};
+use crate::backend::{Fence, Stream};
+use crate::model::{Error, Result};
+use crate::system::Guard;
+
+/// How many other queues a queue remembers having waited for.
+const REMEMBERED_WAITS: usize = 4;
+
+/// Stands for one list of accesses: the id of what holds the list, and a count of its changes.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub struct Identity(pub u64, pub u64);
+
+#[derive(Clone, Copy)]
+pub struct Work<'a> {
+    accesses: &'a [Access],
+    is_launch: bool,
+    identity: Option<Identity>,
+    has_claim: bool,
+    is_mark: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct LastWork {
+    is_launch: bool,
+    footprint: usize,
+    identity: Option<Identity>,
+}
+
+/// Work that has its place in the order. The caller enqueues it on `stream`, while this keeps the queue locked.
+pub struct Submission<'a> {
+    timeline: &'a Arc<Timeline>,
+    live: LockedQueue<'a>,
+}
+
+type LockedQueue<'a> = Guard<'a, Option<Live>>;
+
+/// Why work could not take its place yet.
+enum Obstacle {
+    Claim(Arc<dyn Claimant>, HeldUp),
+    /// It must follow work on these queues, and not all of them are locked.
+    Queues(Places),
+}
+
+impl<'a> Work<'a> {
+    /// A fill, a copy or a wait.
+    pub fn new(accesses: &'a [Access]) -> Self {
+        Self { accesses, is_launch: false, identity: None, has_claim: false, is_mark: false }
+    }
+
+    /// No work, only a ticket for a marker that is about to follow.
+    pub fn mark() -> Self {
+        Self { is_mark: true, ..Self::new(&[]) }
+    }
+
+    /// Kernels, or a step that leads up to one. Work with the same identity as the queue's last takes the fast path.
+    #[inline]
+    pub fn launch(accesses: &'a [Access], identity: Option<Identity>) -> Self {
+        Self { is_launch: true, identity, ..Self::new(accesses) }
+    }
+
+    /// Work that a blocking copy submits in its own stead. The only claim that it can meet is that copy's.
+    pub fn of_claimant(accesses: &'a [Access]) -> Self {
+        Self { has_claim: true, ..Self::new(accesses) }
+    }
+
+    /// A hash of what the work touches. A collision costs a needless wait at worst.
+    fn footprint(&self) -> usize {
+        let words = |Access { view, range }: &Access| {
+            [view.allocation.id as usize * 2 + usize::from(range.write), range.start, range.end]
+        };
+        self.accesses.iter().flat_map(words).fold(1, |hash: usize, word| hash.wrapping_mul(1_000_003) ^ word)
+    }
+
+    #[inline]
+    fn has_closed_view(&self) -> bool {
+        self.accesses.iter().any(|access| access.view.is_closed())
+    }
+}
+
+impl Timeline {
+    /// Gives work its place after all that it conflicts with.
+    ///
+    /// There is a fast path for a repeated launch. If the queue's last work had the same accesses and no marker follows
+    /// it, the new work shares its ticket, so no history needs updating. Nothing can have come in between: whoever
+    /// follows that work, or frees its memory, first puts a marker after it.
+    #[inline]
+    pub fn submit<'a>(self: &'a Arc<Self>, work: Work<'_>) -> Result<Submission<'a>> {
+        let live = self.live.lock();
+        let repeats = |live: &Live| !live.is_shut && live.unmarked.is_some_and(|last| last.identity == work.identity);
+        if work.identity.is_some() && live.as_ref().is_some_and(repeats) && !work.has_closed_view() {
+            return Ok(Submission { timeline: self, live });
+        }
+        self.submit_anew(live, work)
+    }
+
+    /// Submits a small copy only if that makes nobody wait for longer: the queue is free, the copy follows no other
+    /// queue, and no long work that the copy does not depend on is ahead of it.
+    pub fn submit_if_next<'a>(self: &'a Arc<Self>, work: Work<'_>) -> Option<Submission<'a>> {
+        let mut own = self.live.try_lock()?;
+        let live = own.as_mut().filter(|live| !live.is_shut && !live.is_closed && !self.is_exposed())?;
+        let (mut states, mut needed) = (States::lock(work.accesses), 0);
+        for access in work.accesses {
+            let state = states.of(access);
+            if access.view.is_closed() || state.claimant_of(access.range).is_some() {
+                return None;
+            }
+            for place in state.history.conflicts(access.range) {
+                needed = Arc::ptr_eq(&place.timeline, self).then_some(needed.max(place.ticket))?;
+            }
+        }
+        if live.last_slow > needed && self.is_pending(live.last_slow) {
+            return None;
+        }
+        self.enter(live, &mut states, work, work.footprint());
+        Some(Submission { timeline: self, live: own })
+    }
+
+    #[inline(never)]
+    fn submit_anew<'a>(self: &'a Arc<Self>, mut own: LockedQueue<'a>, work: Work<'_>) -> Result<Submission<'a>> {
+        let (mut others, mut _held_up) = (Places::default(), None);
+        loop {
+            let mut locked = SmallVec::new();
+            if others.iter().next().is_some() {
+                drop(own);
+                (own, locked) = self.lock_with(&others);
+            }
+            let live = own.as_mut().ok_or_else(|| Error::Closed("The device of this queue is closed.".to_owned()))?;
+            let obstacle = self.try_to_enter(live, &mut locked, work)?;
+            drop(locked);
+            match obstacle {
+                None => return Ok(Submission { timeline: self, live: own }),
+                Some(Obstacle::Claim(claimant, held_up)) => {
+                    drop(own);
+                    _held_up = Some(held_up);
+                    claimant.make_way();
+                    own = self.live.lock();
+                }
+                // A stream cannot wait for a fence of another device. Only host memory is shared in this way.
+                Some(Obstacle::Queues(places)) if places.iter().any(|place| place.timeline.device != self.device) => {
+                    drop(own);
+                    places.iter().filter(|place| place.timeline.device != self.device).try_for_each(Place::wait)?;
+                    own = self.live.lock();
+                }
+                Some(Obstacle::Queues(places)) => others.extend(places.iter().cloned()),
+            }
+        }
+    }
+
+    /// Locks this queue and those of some places, in the order of their ids.
+    fn lock_with<'a, 'b>(&'a self, others: &'b Places) -> (LockedQueue<'a>, SmallVec<[(u64, LockedQueue<'b>); 2]>) {
+        let mut others: SmallVec<[&Timeline; 2]> = others.iter().map(|place| &*place.timeline).collect();
+        others.sort_unstable_by_key(|other| other.id);
+        let (before, after) = others.split_at(others.partition_point(|other| other.id < self.id));
+        let mut locked: SmallVec<_> = before.iter().map(|other| (other.id, other.live.lock())).collect();
+        let own = self.live.lock();
+        locked.extend(after.iter().map(|other| (other.id, other.live.lock())));
+        (own, locked)
+    }
+
+    /// The other queues must be locked before this work enters a history. Otherwise one of them could take work that
+    /// waits for this work, and then put the fence that this work waits for behind it.
+    fn try_to_enter(
+        self: &Arc<Self>,
+        live: &mut Live,
+        others: &mut [(u64, LockedQueue<'_>)],
+        work: Work<'_>,
+    ) -> Result<Option<Obstacle>> {
+        if live.is_shut {
+            return Err(closed(&live.device_name));
+        }
+        let footprint = work.footprint();
+        self.separate(live, work, footprint)?;
+        let (mut states, mut needed) = (States::lock(work.accesses), Places::default());
+        if work.has_closed_view() {
+            return Err(Error::Closed("An array or an image that this work uses is closed.".to_owned()));
+        }
+        for access in work.accesses {
+            let state = states.of(access);
+            if let Some(claimant) = state.claimant_of(access.range).filter(|_| !work.has_claim) {
+                return Ok(Some(Obstacle::Claim(claimant, HeldUp::by(access.allocation()))));
+            }
+            let is_needed = |place: &&Place| !Arc::ptr_eq(&place.timeline, self) && !live.has_waited_for(place);
+            state.history.conflicts(access.range).filter(is_needed).for_each(|it| needed.add(&it.timeline, it.ticket));
+        }
+        if !needed.iter().all(|place| others.iter().any(|(id, _)| *id == place.timeline.id)) {
+            return Ok(Some(Obstacle::Queues(needed)));
+        }
+        self.enter(live, &mut states, work, footprint);
+        drop(states);
+        if !work.is_mark {
+            live.last_slow = self.issued();
+        }
+        let mut outcome = Ok(None);
+        for place in needed.iter() {
+            let other =
+                others.iter_mut().find(|(id, _)| *id == place.timeline.id).and_then(|(_, other)| other.as_mut());
+            // The histories now say that this ticket follows the place, so that must hold after a failure too.
+            if let Some(other) = other
+                && let Err(error) = live.follow(place, other)
+            {
+                place.timeline.finish(other);
+                outcome = Err(error);
+            }
+        }
+        outcome
+    }
+
+    fn enter(self: &Arc<Self>, live: &mut Live, states: &mut States<'_>, work: Work<'_>, footprint: usize) {
+        let ticket = self.issue();
+        work.accesses.iter().for_each(|access| states.of(access).record(access.range, self, ticket));
+        live.unmarked = Some(LastWork { is_launch: work.is_launch, footprint, identity: work.identity });
+    }
+
+    /// A fence can only go at the end of a stream. So whoever later depends on the previous work would wait for the new
+    /// work too, unless a marker goes between them now. A marker costs about as much as a launch, so there is one only:
+    /// - before the first launch after other work, so that a kernel holds up no unrelated copy;
+    /// - for a while after memory has passed between this queue and another.
+    fn separate(&self, live: &mut Live, work: Work<'_>, footprint: usize) -> Result<()> {
+        let Some(last) = live.unmarked.filter(|last| last.footprint != footprint && !work.is_mark) else {
+            return Ok(());
+        };
+        let spend = || self.separations.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1));
+        if (work.is_launch && !last.is_launch) || spend().is_ok() {
+            self.mark(live, false)?;
+        }
+        Ok(())
+    }
+}
+
+impl Live {
+    fn has_waited_for(&self, place: &Place) -> bool {
+        self.waited.iter().any(|(id, ticket)| *id == place.timeline.id && *ticket >= place.ticket)
+    }
+
+    /// Has this queue's later work wait for a place in another queue.
+    fn follow(&mut self, place: &Place, other: &mut Live) -> Result<()> {
+        let Some(marker) = place.timeline.marker_after(other, place.ticket)? else { return Ok(()) };
+        self.streams.wait_for(&self.stream, &marker.fence)?;
+        self.waited.retain(|(id, _)| *id != place.timeline.id);
+        self.waited.truncate(REMEMBERED_WAITS - 1);
+        self.waited.insert(0, (place.timeline.id, marker.ticket));
+        Ok(())
+    }
+}
+
+/// The locked allocations of some accesses, by ascending id.
+struct States<'a>(SmallVec<[(u64, Guard<'a, State>); 8]>);
+
+impl<'a> States<'a> {
+    fn lock(accesses: &'a [Access]) -> Self {
+        let mut allocations: SmallVec<[&Allocation; 8]> =
+            accesses.iter().map(|access| &**access.allocation()).collect();
+        allocations.sort_unstable_by_key(|allocation| allocation.id);
+        allocations.dedup_by_key(|allocation| allocation.id);
+        Self(allocations.into_iter().map(|allocation| (allocation.id, allocation.state.lock())).collect())
+    }
+
+    fn of(&mut self, access: &Access) -> &mut State {
+        let index = self.0.partition_point(|(id, _)| *id < access.allocation().id);
+        &mut self.0[index].1
+    }
+}
+
+impl Submission<'_> {
+    #[inline]
+    pub fn stream(&self) -> &Stream {
+        &self.live.as_ref().expect("a removed queue accepts no work").stream
+    }
+
+    #[inline]
+    pub fn note_launch(&mut self, kernel: &Arc<str>) {
+        self.parts().1.launches.note(kernel);
+    }
+
+    /// Makes the queue's later work wait for an event of the same device.
+    pub fn wait_for(&mut self, event: &Event) -> Result<()> {
+        let live = self.parts().1;
+        live.streams.wait_for(&live.stream, &event.fence)
+    }
+
+    /// Returns an event after the work. It also covers work that has reached the stream by another way.
+    pub fn mark(mut self, timed: bool) -> Result<Event> {
+        let (timeline, live) = self.parts();
+        let marker = timeline.mark(live, timed)?;
+        Ok(timeline.event(live, marker))
+    }
+
+    /// Enqueues work that comes with a fence of its own. If that fails, whatever it has started has ended on return.
+    pub fn run_marked(mut self, enqueue: impl FnOnce(&Stream) -> Result<Fence>) -> Result<Event> {
+        let (timeline, live) = self.parts();
+        timeline.make_room_for_marker(live)?;
+        let fence = enqueue(&live.stream).inspect_err(|_| timeline.finish(live))?;
+        let marker = timeline.add_marker(live, fence);
+        Ok(timeline.event(live, marker))
+    }
+
+    #[inline]
+    fn parts(&mut self) -> (&Arc<Timeline>, &mut Live) {
+        (self.timeline, self.live.as_mut().expect("a removed queue accepts no work"))
+    }
+}
+
+impl Drop for Submission<'_> {
+    /// A marker has flushed the stream already.
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(live) = self.live.as_ref().filter(|live| live.unmarked.is_some()) {
+            live.streams.flush(&live.stream);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Fills and copies that run in a queue. Drivers refuse work of zero bytes, so none is enqueued.
+
+use super::Queue;
+use crate::memory::{HostRange, Image, Region};
+use crate::model::{Direction, Result};
+use crate::order::{Event, Work};
+
+impl Queue {
+    /// Repeats an element of 1, 2, 4 or 8 bytes, to which the region is aligned.
+    pub fn fill(&self, region: &Region<'_>, element: &[u8]) -> Result<()> {
+        self.device.expect_own(region.device(), "The array")?;
+        if region.bytes == 0 {
+            return Ok(());
+        }
+        let (span, access) = region.reach(true, Some(&self.timeline))?;
+        self.device.backend.fill(self.timeline.submit(Work::new(&[access]))?.stream(), span, element)
+    }
+
+    /// Repeats an element of any size, which is in another array, as one piece of work.
+    ///
+    /// Drivers repeat only patterns of a few sizes. So the element is copied once, and then all that is filled so far.
+    pub fn repeat(&self, element: &Region<'_>, region: &Region<'_>) -> Result<()> {
+        self.device.expect_own(region.device(), "The array")?;
+        if region.bytes == 0 {
+            return Ok(());
+        }
+        let ((first, read), (all, write)) = (element.reach(false, None)?, region.reach(true, Some(&self.timeline))?);
+        let (backend, submission) = (&self.device.backend, self.timeline.submit(Work::new(&[read, write]))?);
+        backend.copy(submission.stream(), first, all.part(0, first.bytes))?;
+        let mut filled = first.bytes;
+        while filled < all.bytes {
+            let more = filled.min(all.bytes - filled);
+            backend.copy(submission.stream(), all.part(0, more), all.part(filled, more))?;
+            filled += more;
+        }
+        Ok(())
+    }
+
+    pub fn copy(&self, source: &Region<'_>, target: &Region<'_>) -> Result<()> {
+        self.device.expect_own(source.device(), "The source")?;
+        self.device.expect_own(target.device(), "The target")?;
+        if source.bytes == 0 {
+            return Ok(());
+        }
+        let (from, to, accesses) = source.plan_copy(target, Some(&self.timeline))?;
+        self.device.backend.copy(self.timeline.submit(Work::new(&accesses))?.stream(), from, to)
+    }
+
+    /// Copies a region that has an image's size into the image for an upload, and out of it for a download.
+    pub fn copy_image(&self, image: &Image, direction: Direction, region: &Region<'_>) -> Result<()> {
+        self.device.expect_own(image.token.whole().device(), "The image")?;
+        self.device.expect_own(region.device(), "The array")?;
+        let is_upload = direction == Direction::Upload;
+        let (span, access) = region.reach(!is_upload, Some(&self.timeline))?;
+        let accesses = [image.token.whole().reach(is_upload, None)?.1, access];
+        image.driver.copy(self.timeline.submit(Work::new(&accesses))?.stream(), direction, span)
+    }
+
+    /// Enqueues a copy from or to host memory, and returns a timed event after it.
+    ///
+    /// # Safety
+    /// The host's range has the region's size, and its memory is released through `release_host` with its history.
+    pub unsafe fn start_transfer(
+        &self,
+        region: &Region<'_>,
+        direction: Direction,
+        host: HostRange<'_>,
+    ) -> Result<Event> {
+        self.device.expect_own(region.device(), "The array")?;
+        if region.bytes == 0 {
+            return self.mark(true);
+        }
+        let is_upload = direction == Direction::Upload;
+        let (span, access) = region.reach(is_upload, Some(&self.timeline))?;
+        let accesses = [access, host.history.access(host.offset, region.bytes, !is_upload)];
+        // SAFETY: by the contract above.
+        let copy =
+            |stream: &_| unsafe { self.device.backend.start_marked_copy(stream, direction, span, host.address, true) };
+        self.timeline.submit(Work::new(&accesses))?.run_marked(copy)
+    }
+}

@@ -1,0 +1,174 @@
+//! A kernel, and the steps of its launch.
+
+use std::sync::Arc;
+
+use super::memo::Memo;
+use super::problem::{Failure, Problem, Refused, compare};
+use super::{Argument, Arrays, Binder, Call};
+use crate::backend::Function;
+use crate::memory::DeviceMemory;
+use crate::model::{Attributes, Error, Geometry, Grid, Kind, Parameter, Passing, Planner, Result, Type};
+use crate::order::{Timeline, Work};
+use crate::program::{Layout, Program};
+use crate::system::Lanes;
+use crate::work::Queue;
+
+pub struct Kernel {
+    /// It comes before `program`, so that it is dropped first.
+    pub(super) function: Box<dyn Function>,
+    pub(super) binder: Binder,
+    memos: Lanes<Option<Box<Memo>>>,
+    planner: Planner,
+    pub(crate) name: Arc<str>,
+    pub(crate) device: Arc<DeviceMemory>,
+    pub(super) program: Arc<Program>,
+}
+
+impl Kernel {
+    pub fn new(program: &Arc<Program>, name: &str) -> Result<Self> {
+        let (device, (name, function)) = (Arc::clone(&program.device), program.function(name)?);
+        let binder = Binder::new(function.parameters(), function.limits(), device.info.slice_alignment);
+        let (planner, memos) = (Planner::new(function.limits().clone()), Lanes::default());
+        Ok(Self { function, binder, memos, planner, name: name.into(), device, program: Arc::clone(program) })
+    }
+
+    pub fn parameters(&self) -> &[Parameter] {
+        self.function.parameters()
+    }
+
+    pub fn attributes(&self) -> &Attributes {
+        self.function.attributes()
+    }
+
+    /// Refuses records that the parameter at an index does not take. `argument` is their place among the arguments.
+    pub fn check_record(&self, index: usize, argument: usize, passing: Passing, layout: &Layout) -> Result<()> {
+        let parameter = &self.parameters()[index];
+        let ty = match (passing, parameter.kind) {
+            (Passing::Array, Kind::Pointer { to: Type::Void, .. } | Kind::Value(Type::Bits { size: 8, .. }))
+            | (Passing::Local, Kind::Local(Type::Void)) => return Ok(()),
+            (Passing::Value, Kind::Value(ty))
+            | (Passing::Array, Kind::Pointer { to: ty, .. })
+            | (Passing::Local, Kind::Local(ty)) => Some(ty),
+            _ => None,
+        };
+        let problem = match ty {
+            Some(Type::Unknown) => None,
+            Some(Type::Bits { size, .. }) if size == layout.size() => None,
+            Some(Type::Other) if layout.is_struct() => match self.program.oracle(parameter.target.clone()) {
+                Some(oracle) => {
+                    let name = parameter.target.trim_start_matches("struct ");
+                    layout.difference(&oracle, &format!("the kernel's struct {name} on {}", self.device.info.id))?
+                }
+                None => None,
+            },
+            Some(ty) if layout.is(ty) => None,
+            _ => {
+                let (name, size) = (&layout.name, layout.size());
+                let given = match passing {
+                    Passing::Value => format!("a {name} of {size} bytes"),
+                    Passing::Array => format!("a DeviceArray of {name}[]"),
+                    Passing::Local => format!("a LocalMemory of {name}[]"),
+                };
+                Some(compare(argument, &given, parameter, index))
+            }
+        };
+        problem.map_or(Ok(()), |problem| Err(Error::Argument(self.refusal(&problem))))?;
+        if matches!(passing, Passing::Value) && layout.has_misaligned_fields() && !self.program.takes_packed_values()? {
+            return Err(Error::Argument(self.refusal(&format!(
+                "{} is packed, and the driver of {} misreads a packed struct that is passed by value. Pass it in a \
+                 DeviceArray, or do not pack it.",
+                layout.name, self.device.info.id
+            ))));
+        }
+        Ok(())
+    }
+
+    /// Refuses arguments of types that no launch would take.
+    pub fn check_types(&self, arguments: &[Argument], other: &str) -> Result<()> {
+        self.binder.check_types(arguments).map_err(|problem| self.refuse(problem, arguments, other, false))
+    }
+
+    pub fn max_group_size(&self) -> usize {
+        self.function.limits().group_size
+    }
+
+    /// Without a queue, the launch goes to the default one. Arrays are of this kernel's device, and `other` describes
+    /// the first argument that no kernel takes.
+    #[inline]
+    pub fn launch(&self, queue: Option<&Queue>, grid: &Grid, arguments: &[Argument], other: &str) -> Result<()> {
+        let queue = Queue::timeline_or_default(queue, &self.device)?;
+        // If another thread is launching this kernel on this queue, it may be held up, and this one must not be.
+        match self.memos.of(queue.lane).try_lock() {
+            Some(mut memo) => self.launch_with(memo.get_or_insert_default(), queue, grid, arguments, other),
+            None => self.launch_with(&mut Memo::default(), queue, grid, arguments, other),
+        }
+    }
+
+    #[inline]
+    fn launch_with(
+        &self,
+        memo: &mut Memo,
+        queue: &Arc<Timeline>,
+        grid: &Grid,
+        arguments: &[Argument],
+        other: &str,
+    ) -> Result<()> {
+        if memo.grid.as_ref() != Some(grid) {
+            (memo.geometry, memo.grid) = (self.geometry(grid)?, Some(*grid));
+        }
+        let arrays = Arrays { device: &self.device, queue: Some(queue) };
+        if !memo.update(&self.binder, arguments, arrays, self.program.variable_count()) {
+            self.bind_anew(memo, arguments, other, arrays)?;
+        }
+        let Some(geometry) = &memo.geometry else { return self.device.order.check_open() };
+        match queue.submit(Work::launch(&memo.call.accesses, Some(memo.identity))) {
+            Ok(mut submission) => {
+                submission.note_launch(&self.name);
+                self.function.launch(submission.stream(), queue.lane, geometry, &memo.call.values)
+            }
+            // If an array has been closed, binding again says which one.
+            Err(error) => self.bind_anew(memo, arguments, other, arrays).and(Err(error)),
+        }
+    }
+
+    #[inline(never)]
+    fn bind_anew(&self, memo: &mut Memo, arguments: &[Argument], other: &str, arrays: Arrays<'_>) -> Result<()> {
+        memo.forget();
+        self.bind(arguments, other, arrays, &mut memo.call)?;
+        let variables = self.program.add_variables_to(&mut memo.call.accesses);
+        memo.remember(arguments, variables);
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn geometry(&self, grid: &Grid) -> Result<Option<Geometry>> {
+        self.planner.geometry(grid).map_err(|problem| Error::Argument(self.refusal(&problem)))
+    }
+
+    pub(super) fn bind(&self, arguments: &[Argument], other: &str, arrays: Arrays<'_>, call: &mut Call) -> Result<()> {
+        self.binder.bind(arguments, arrays, call).map_err(|failure| match failure {
+            Failure::Refused(problem) => self.refuse(problem, arguments, other, true),
+            Failure::Failed(error) => *error,
+        })
+    }
+
+    #[cold]
+    pub(super) fn refuse(&self, problem: Problem, arguments: &[Argument], other: &str, with_values: bool) -> Error {
+        let refused = Refused {
+            device: &self.device.info,
+            binder: &self.binder,
+            parameters: self.parameters(),
+            arguments,
+            other,
+            with_values,
+        };
+        let message = self.refusal(&refused.explain(problem));
+        if matches!(problem, Problem::Closed(_)) { Error::Closed(message) } else { Error::Argument(message) }
+    }
+
+    #[cold]
+    pub(super) fn refusal(&self, problem: &str) -> String {
+        let parameters: Vec<_> = self.parameters().iter().map(ToString::to_string).collect();
+        format!("{}({}): {problem}", self.name, parameters.join(", "))
+    }
+}

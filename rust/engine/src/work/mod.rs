@@ -1,0 +1,13 @@
+//! The work that a program puts on a queue: launches, fills, copies and graphs.
+
+mod copy;
+mod fault;
+mod graph;
+mod launch;
+mod queue;
+mod uses;
+
+pub use self::fault::explain_fault;
+pub use self::graph::{Graph, Recording};
+pub use self::launch::{Argument, Kernel, Prepared};
+pub use self::queue::Queue;

@@ -1,0 +1,77 @@
+//! The queues that a program puts work on.
+
+use std::sync::Arc;
+
+use crate::backend::Stream;
+use crate::memory::{DeviceMemory, OwnQueue, Region};
+use crate::model::{Error, Result};
+use crate::order::{Event, Role, Timeline, Work};
+
+pub struct Queue {
+    pub(super) device: Arc<DeviceMemory>,
+    pub(super) timeline: Arc<Timeline>,
+    /// `None` for the default queue, which lasts as long as its device.
+    _own: Option<OwnQueue>,
+}
+
+impl Queue {
+    pub fn default_of(device: &Arc<DeviceMemory>) -> Self {
+        Self { device: Arc::clone(device), timeline: Arc::clone(&device.default_queue), _own: None }
+    }
+
+    pub fn new(device: &Arc<DeviceMemory>) -> Result<Self> {
+        Self::on(device, device.backend.new_stream(true)?)
+    }
+
+    /// Takes a `cl_command_queue` or `CUstream`.
+    pub fn adopt(device: &Arc<DeviceMemory>, stream: usize) -> Result<Self> {
+        let queue = Self::on(device, device.backend.adopt_stream(stream)?)?;
+        queue.timeline.expose();
+        Ok(queue)
+    }
+
+    fn on(device: &Arc<DeviceMemory>, stream: Stream) -> Result<Self> {
+        let own = device.add_queue(stream, Role::User)?;
+        Ok(Self { device: Arc::clone(device), timeline: Arc::clone(&own.timeline), _own: Some(own) })
+    }
+
+    /// The timeline of a queue of this device, or of its default queue for `None`.
+    #[inline]
+    pub(super) fn timeline_or_default<'a>(
+        queue: Option<&'a Self>,
+        device: &'a DeviceMemory,
+    ) -> Result<&'a Arc<Timeline>> {
+        let Some(queue) = queue else { return Ok(&device.default_queue) };
+        device.expect_own(&queue.device, "The queue").map(|()| &queue.timeline)
+    }
+
+    /// The `cl_command_queue` or `CUstream`, which lasts as long as this does.
+    pub fn driver_handle(&self) -> usize {
+        self.timeline.expose()
+    }
+
+    /// An event after the work so far. Only a timed one can be asked for its time.
+    pub fn mark(&self, timed: bool) -> Result<Event> {
+        self.timeline.submit(Work::mark())?.mark(timed)
+    }
+
+    pub fn wait_for(&self, event: &Event) -> Result<()> {
+        if event.place.timeline.device != self.timeline.device {
+            return Err(Error::Argument(format!(
+                "The event belongs to another Device than this queue on {}.",
+                self.device.info.id
+            )));
+        }
+        self.timeline.submit(Work::new(&[]))?.wait_for(event)
+    }
+
+    /// Counts as work on these regions, so that work which reaches the stream by another way falls into the order.
+    pub fn touch(&self, read_only: &[Region<'_>], written: &[Region<'_>]) -> Result<()> {
+        let regions = read_only.iter().map(|region| (region, false)).chain(written.iter().map(|region| (region, true)));
+        let access = |(region, write): (&Region<'_>, bool)| {
+            self.device.expect_own(region.device(), "The array")?;
+            Ok(region.reach(write, Some(&self.timeline))?.1)
+        };
+        self.timeline.submit(Work::launch(&regions.map(access).collect::<Result<Vec<_>>>()?, None)).map(drop)
+    }
+}
