@@ -4,7 +4,9 @@ use std::ptr::{null, null_mut};
 use ferrule_drivers::cuda::{self, *};
 use ferrule_drivers::{Result, nvrtc};
 
-use crate::Baseline;
+use crate::{Baseline, Client, REQUEST_FLOATS};
+
+const REQUEST_BYTES: usize = REQUEST_FLOATS * size_of::<f32>();
 
 pub struct Cuda {
     cu: &'static Table,
@@ -44,14 +46,28 @@ impl Cuda {
         Ok(it)
     }
 
-    /// Once for a whole loop, and undone, so that Ferrule finds the thread as a Java program's would be.
     fn current(&self, calls: impl FnOnce() -> Result<()>) -> Result<()> {
-        // SAFETY: the context is retained.
-        unsafe { self.cu.cuCtxPushCurrent_v2(self.context) }?;
-        calls()?;
-        // SAFETY: it undoes the push.
-        unsafe { self.cu.cuCtxPopCurrent_v2(&mut null_mut()) }
+        with_current(self.cu, self.context, calls)
     }
+}
+
+/// Once for a whole loop, and undone, so that Ferrule finds the thread as a Java program's would be.
+fn with_current(cu: &Table, context: CUcontext, calls: impl FnOnce() -> Result<()>) -> Result<()> {
+    // SAFETY: the context is retained.
+    unsafe { cu.cuCtxPushCurrent_v2(context) }?;
+    calls()?;
+    // SAFETY: it undoes the push.
+    unsafe { cu.cuCtxPopCurrent_v2(&mut null_mut()) }
+}
+
+/// Launches the kernel on two arrays that lie one after the other. A context is current.
+#[inline]
+fn launch(cu: &Table, function: CUfunction, stream: CUstream, arrays: CUdeviceptr, mut n: i32) -> Result<()> {
+    let (mut factor, mut x, mut y) = (2f32, arrays, arrays + REQUEST_BYTES as CUdeviceptr);
+    let mut arguments: [*mut c_void; 4] =
+        [(&raw mut factor).cast(), (&raw mut x).cast(), (&raw mut y).cast(), (&raw mut n).cast()];
+    // SAFETY: the arguments are the kernel's, and it touches at most 256 elements of each array.
+    unsafe { cu.cuLaunchKernel(function, 1, 1, 1, 256, 1, 1, 0, stream, arguments.as_mut_ptr(), null_mut()) }
 }
 
 fn compile(source: &str, capability: i32) -> Result<Vec<u8>> {
@@ -72,29 +88,9 @@ fn compile(source: &str, capability: i32) -> Result<Vec<u8>> {
 
 impl Cuda {
     fn enqueue(&self, count: i32, vary: bool) -> Result<()> {
-        let (mut factor, mut x, mut y, mut n) = (2f32, self.buffer, self.buffer + 1024, 0i32);
-        let n = &raw mut n;
-        let mut arguments: [*mut c_void; 4] =
-            [(&raw mut factor).cast(), (&raw mut x).cast(), (&raw mut y).cast(), n.cast()];
-        // SAFETY: the arguments are the kernel's, and it touches at most 256 elements of each array.
-        self.current(|| unsafe {
-            for index in 0..count {
-                *n = if vary { 255 + index % 2 } else { 256 };
-                self.cu.cuLaunchKernel(
-                    self.function,
-                    1,
-                    1,
-                    1,
-                    256,
-                    1,
-                    1,
-                    0,
-                    self.stream,
-                    arguments.as_mut_ptr(),
-                    null_mut(),
-                )?;
-            }
-            Ok(())
+        let length = |index| if vary { 255 + index % 2 } else { 256 };
+        self.current(|| {
+            (0..count).try_for_each(|index| launch(self.cu, self.function, self.stream, self.buffer, length(index)))
         })
     }
 
@@ -143,6 +139,17 @@ impl Baseline for Cuda {
         Ok(())
     }
 
+    fn client(&self) -> Result<Box<dyn Client>> {
+        let (cu, context, function) = (self.cu, self.context, self.function);
+        let mut client = CudaClient { cu, context, function, stream: null_mut(), arrays: 0 };
+        // SAFETY: each call writes only the handle that it is given.
+        self.current(|| unsafe {
+            cu.cuStreamCreate(&mut client.stream, CU_STREAM_NON_BLOCKING)?;
+            cu.cuMemAlloc_v2(&mut client.arrays, 2 * REQUEST_BYTES)
+        })?;
+        Ok(Box::new(client))
+    }
+
     fn handles(&self) -> [usize; 6] {
         let buffer = self.buffer as usize;
         [self.context as usize, self.stream as usize, self.function as usize, buffer, buffer, buffer + 1024]
@@ -177,5 +184,52 @@ impl Drop for Cuda {
             });
             let _ = self.cu.cuDevicePrimaryCtxRelease_v2(self.device);
         }
+    }
+}
+
+struct CudaClient {
+    cu: &'static Table,
+    context: CUcontext,
+    function: CUfunction,
+    stream: CUstream,
+    arrays: CUdeviceptr,
+}
+
+impl Client for CudaClient {
+    fn launch(&self, count: i32) -> Result<()> {
+        let Self { cu, context, function, stream, arrays } = *self;
+        with_current(cu, context, || {
+            (0..count).try_for_each(|index| launch(cu, function, stream, arrays, 255 + index % 2))?;
+            // SAFETY: the stream is live.
+            unsafe { cu.cuStreamSynchronize(stream) }
+        })
+    }
+
+    fn request(&self, count: i32) -> Result<()> {
+        let Self { cu, context, function, stream, arrays } = *self;
+        let (input, mut output) = ([1f32; REQUEST_FLOATS], [0f32; REQUEST_FLOATS]);
+        // SAFETY: all four arrays have this size, and the copies end before the next round.
+        let request = |_| unsafe {
+            cu.cuMemcpyHtoDAsync_v2(arrays, input.as_ptr().cast(), REQUEST_BYTES, stream)?;
+            launch(cu, function, stream, arrays, 256)?;
+            cu.cuMemcpyDtoHAsync_v2(
+                output.as_mut_ptr().cast(),
+                arrays + REQUEST_BYTES as CUdeviceptr,
+                REQUEST_BYTES,
+                stream,
+            )?;
+            cu.cuStreamSynchronize(stream)
+        };
+        with_current(cu, context, || (0..count).try_for_each(request))?;
+        assert_eq!(output, [2.0; REQUEST_FLOATS]);
+        Ok(())
+    }
+}
+
+impl Drop for CudaClient {
+    fn drop(&mut self) {
+        let Self { cu, context, stream, arrays, .. } = *self;
+        // SAFETY: each handle is released once, and nothing is pending.
+        let _ = with_current(cu, context, || unsafe { cu.cuMemFree_v2(arrays).and(cu.cuStreamDestroy_v2(stream)) });
     }
 }

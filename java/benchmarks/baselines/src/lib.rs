@@ -14,27 +14,38 @@ use jni::sys::{JNIEnv, jarray, jclass};
 use jni::{AttachGuard, Env};
 
 const GRAPH_LAUNCHES: i32 = 500;
+const REQUEST_FLOATS: usize = 256;
 
 /// One device, with a kernel of four arguments, a buffer, and as much pinned memory.
 trait Baseline {
-    /// Launches so many times and waits. With `vary`, the last argument is new each time.
+    /// Launches `count` times and waits. With `vary`, the last argument is new each time.
     fn launch(&self, count: i32, vary: bool) -> Result<()>;
-    /// Makes so many calls of a cheap function that passes one number through a pointer.
+    /// Makes `count` calls of a cheap function that passes one number through a pointer.
     fn call(&self, count: i32) -> Result<()>;
-    /// Replays `GRAPH_LAUNCHES` launches so many times, as a graph where the driver has them, and waits.
+    /// Replays `GRAPH_LAUNCHES` launches `count` times, as a graph where the driver has them, and waits.
     fn replay(&self, count: i32) -> Result<()> {
         self.launch(count * GRAPH_LAUNCHES, false)
     }
-    /// Allocates and frees so many times, without a pool.
+    /// Allocates and frees `count` times, without a pool.
     fn allocate(&self, count: i32, bytes: usize) -> Result<()>;
+    /// What one thread of a server has: a queue and two arrays of its own.
+    fn client(&self) -> Result<Box<dyn Client>>;
     /// The context, the queue, the kernel, the buffer, and the kernel's two arrays.
     fn handles(&self) -> [usize; 6];
     fn pinned(&self) -> *mut c_void;
     /// One blocking copy.
     ///
     /// # Safety
-    /// `host` and the buffer have at least so many bytes.
+    /// `host` and the buffer have at least `bytes` bytes.
     unsafe fn copy(&self, host: *mut c_void, bytes: usize, upload: bool) -> Result<()>;
+}
+
+/// A queue and the kernel's two arrays, of `REQUEST_FLOATS` each. One thread uses it at a time.
+trait Client {
+    /// Launches `count` times, with the last argument new each time, and waits.
+    fn launch(&self, count: i32) -> Result<()>;
+    /// Uploads, launches, downloads and waits, `count` times. The host's memory is pageable, as a caller's data would be.
+    fn request(&self, count: i32) -> Result<()>;
 }
 
 type Handle = Box<dyn Baseline>;
@@ -76,6 +87,23 @@ extern "system" fn replay(_: *mut JNIEnv, _: jclass, baseline: &Handle, count: i
 #[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_allocate")]
 extern "system" fn allocate(_: *mut JNIEnv, _: jclass, baseline: &Handle, count: i32, bytes: usize) {
     baseline.allocate(count, bytes).unwrap();
+}
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_openClient")]
+extern "system" fn open_client(_: *mut JNIEnv, _: jclass, baseline: &Handle) -> Box<Box<dyn Client>> {
+    Box::new(baseline.client().unwrap())
+}
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_runClient")]
+#[allow(clippy::borrowed_box, reason = "Java's handle is the address of the box")]
+extern "system" fn run_client(_: *mut JNIEnv, _: jclass, client: &Box<dyn Client>, requests: bool, count: i32) {
+    if requests { client.request(count) } else { client.launch(count) }.unwrap();
+}
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_freeClient")]
+#[allow(clippy::redundant_allocation, reason = "Java's handle is the address of the box")]
+extern "system" fn free_client(_: *mut JNIEnv, _: jclass, client: Box<Box<dyn Client>>) {
+    drop(client);
 }
 
 /// The index after those of `handles` is the pinned memory's.

@@ -4,11 +4,13 @@ use std::ptr::{null, null_mut};
 use ferrule_drivers::Result;
 use ferrule_drivers::opencl::{self, *};
 
-use crate::Baseline;
+use crate::{Baseline, Client, REQUEST_FLOATS};
 
 pub struct OpenCl {
     cl: &'static Table,
+    device: cl_device_id,
     context: cl_context,
+    program: cl_program,
     queue: cl_command_queue,
     kernel: cl_kernel,
     /// The buffer, the kernel's two arrays, and what holds the pinned memory.
@@ -19,22 +21,37 @@ pub struct OpenCl {
 impl OpenCl {
     pub fn open(name: &str, source: &str, bytes: usize) -> Result<Self> {
         let cl = opencl::load()?;
-        let (device, none) = (find(cl, name)?, null_mut());
+        let device = find(cl, name)?;
         // SAFETY: the arguments are as OpenCL specifies them. The queue and the kernel keep their context and program.
         unsafe {
             let context = cl.clCreateContext(null(), 1, &device, None, null_mut())?;
-            let queue = cl.clCreateCommandQueue(context, device, 0)?;
             let program = cl.clCreateProgramWithSource(context, 1, &source.as_ptr().cast(), &source.len())?;
             cl.clBuildProgram(program, 1, &device, null(), None, null_mut())?;
+            let it = Self::on(cl, device, context, program, bytes)?;
+            cl.clReleaseProgram(program)?;
+            cl.clReleaseContext(context)?;
+            Ok(it)
+        }
+    }
+
+    fn on(
+        cl: &'static Table,
+        device: cl_device_id,
+        context: cl_context,
+        program: cl_program,
+        bytes: usize,
+    ) -> Result<Self> {
+        let none = null_mut();
+        // SAFETY: the arguments are as OpenCL specifies them.
+        unsafe {
+            let queue = cl.clCreateCommandQueue(context, device, 0)?;
             let kernel = cl.clCreateKernel(program, c"scale".as_ptr())?;
             let mem = |flags, bytes| cl.clCreateBuffer(context, CL_MEM_READ_WRITE | flags, bytes, null_mut());
             let mems = [mem(0, bytes)?, mem(0, 1024)?, mem(0, 1024)?, mem(CL_MEM_ALLOC_HOST_PTR, bytes)?];
             let pinned =
                 cl.clEnqueueMapBuffer(queue, mems[3], CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, none, none)?;
             pinned.write_bytes(0x3c, bytes);
-            cl.clReleaseProgram(program)?;
-            cl.clReleaseContext(context)?;
-            let it = Self { cl, context, queue, kernel, mems, pinned };
+            let it = Self { cl, device, context, program, queue, kernel, mems, pinned };
             it.set(0, 2f32).and(it.set(1, mems[1])).and(it.set(2, mems[2])).and(it.set(3, 256))?;
             Ok(it)
         }
@@ -102,6 +119,10 @@ impl Baseline for OpenCl {
         })
     }
 
+    fn client(&self) -> Result<Box<dyn Client>> {
+        Ok(Box::new(Self::on(self.cl, self.device, self.context, self.program, 1)?))
+    }
+
     fn handles(&self) -> [usize; 6] {
         [self.context, self.queue, self.kernel, self.mems[0], self.mems[1], self.mems[2]].map(|handle| handle as usize)
     }
@@ -120,6 +141,27 @@ impl Baseline for OpenCl {
                 cl.clEnqueueReadBuffer(self.queue, buffer, CL_TRUE, 0, bytes, host, 0, null(), null_mut())
             }
         }
+    }
+}
+
+impl Client for OpenCl {
+    fn launch(&self, count: i32) -> Result<()> {
+        Baseline::launch(self, count, true)
+    }
+
+    fn request(&self, count: i32) -> Result<()> {
+        let (Self { cl, queue, kernel, mems, .. }, none) = (self, null_mut());
+        let (input, mut output) = ([1f32; REQUEST_FLOATS], [0f32; REQUEST_FLOATS]);
+        let bytes = size_of_val(&input);
+        self.set(3, 256)?;
+        // SAFETY: all four arrays have this size, and the blocking read ends each round.
+        (0..count).try_for_each(|_| unsafe {
+            cl.clEnqueueWriteBuffer(*queue, mems[1], CL_FALSE, 0, bytes, input.as_ptr().cast(), 0, none, none)?;
+            cl.clEnqueueNDRangeKernel(*queue, *kernel, 1, null(), &256, &256, 0, none, none)?;
+            cl.clEnqueueReadBuffer(*queue, mems[2], CL_TRUE, 0, bytes, output.as_mut_ptr().cast(), 0, none, none)
+        })?;
+        assert_eq!(output, [2.0; REQUEST_FLOATS]);
+        Ok(())
     }
 }
 

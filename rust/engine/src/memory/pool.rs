@@ -19,7 +19,8 @@ pub struct Pool {
     blocks: Mutex<VecDeque<(Block, usize)>>,
     period: AtomicUsize,
     pooled: AtomicUsize,
-    most_pooled: usize,
+    /// Some drivers allocate only at a buffer's first use, so it is the count of bytes that finds a full device in time.
+    device_bytes: usize,
     /// The bytes of all blocks and images, wherever they are.
     held: Arc<AtomicUsize>,
     pub limit: Option<usize>,
@@ -46,7 +47,7 @@ impl Pool {
             blocks: Mutex::default(),
             period: AtomicUsize::new(0),
             pooled: AtomicUsize::new(0),
-            most_pooled: device_bytes / KEPT_SHARE,
+            device_bytes,
             held: Arc::default(),
             limit,
         }
@@ -61,18 +62,19 @@ impl Pool {
     }
 
     pub fn is_too_large(&self) -> bool {
-        self.pooled_bytes() > self.most_pooled
+        self.pooled_bytes() > self.device_bytes / KEPT_SHARE
     }
 
-    /// Returns `None` if these bytes, those held and those that the driver caches would exceed the limit.
+    /// Returns `None` if these bytes, those held and those that the driver caches would exceed the limit or the device.
     pub fn charge(&self, bytes: usize, cached: usize) -> Option<Charge> {
-        let room = self.limit.map_or(usize::MAX, |limit| limit.saturating_sub(cached));
+        let room = self.limit.map_or(usize::MAX, |limit| limit.saturating_sub(cached)).min(self.device_bytes);
         let add = |held: usize| held.checked_add(bytes).filter(|held| *held <= room);
         self.held.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).ok()?;
         Some(Charge { bytes, held: Arc::clone(&self.held) })
     }
 
-    /// Takes the newest block of this size whose last work suits the caller.
+    /// Takes the newest block of this size whose last work suits the caller. A larger one would hide a kernel's overrun
+    /// from tools such as Oclgrind.
     pub fn take(&self, bytes: usize, suits: impl Fn(&Places) -> bool) -> Option<Block> {
         let mut blocks = self.blocks.lock();
         let index = blocks.iter().rposition(|(block, _)| block.buffer.bytes == bytes && suits(&block.places))?;

@@ -9,7 +9,7 @@ use std::env;
 use ferrule_drivers::cuda::*;
 
 use crate::machine::Failing::{DoesNothing, OnlySaysSo};
-use crate::machine::{Locked, call, finish};
+use crate::machine::{Locked, RESUMED, call, finish, wait, wait_for_event};
 
 /// The first GPU's context. The second's is the next number.
 const CONTEXT: usize = 0xc0;
@@ -56,16 +56,19 @@ unsafe fn node(launch: &Launch) -> Node {
     unsafe { (*(*launch.kernelParams).cast(), count, *(*launch.kernelParams.add(1)).cast()) }
 }
 
-fn allocate(mut machine: Locked, bytes: usize) -> usize {
-    let address = machine.allocate(bytes);
-    machine.create("allocation", 0, address);
-    address
+fn allocate(mut machine: Locked, bytes: usize, to: &mut usize) -> Result<(), i32> {
+    if bytes > machine.room_left() {
+        return Err(CUDA_ERROR_OUT_OF_MEMORY as i32);
+    }
+    *to = machine.allocate(bytes);
+    machine.create("allocation", 0, *to);
+    Ok(())
 }
 
 fn free(machine: &mut Locked, address: usize) {
     let handle = machine.find("allocation", address);
     machine.release("allocation", handle);
-    machine.free(address);
+    machine.free_now(address);
 }
 
 functions! { DoesNothing, false:
@@ -88,20 +91,25 @@ functions! { DoesNothing, true:
     fn cuStreamCreate(mut machine, to: *mut usize, _: u32) { *to = machine.create("stream", 0, 0) }
     fn cuStreamWaitEvent(mut machine, stream: usize, event: usize, _: u32) {
         machine.value("stream", stream);
-        machine.value("event", event);
+        machine.hold_back(stream, event);
     }
     fn cuEventCreate(mut machine, to: *mut usize, _: u32) { *to = machine.create("event", 0, 0) }
     fn cuEventRecord(mut machine, event: usize, stream: usize) {
         machine.value("stream", stream);
-        *machine.value("event", event) = machine.end();
+        *machine.value("event", event) = machine.schedule.end_of(stream);
     }
     fn cuEventElapsedTime(_, to: *mut f32, _: usize, _: usize) { *to = 2.0 }
 
     fn cuMemPoolCreate(mut machine, to: *mut usize, _: usize) { *to = machine.create("pool", 0, 0) }
     fn cuMemPoolSetAttribute(mut machine, pool: usize, _: u32, _: usize) { machine.value("pool", pool); }
     fn cuMemPoolTrimTo(mut machine, pool: usize, _: usize) { machine.value("pool", pool); }
-    fn cuMemAllocFromPoolAsync(machine, to: *mut usize, bytes: usize, _: usize, _: usize) { *to = allocate(machine, bytes) }
-    fn cuMemAlloc_v2(machine, to: *mut usize, bytes: usize) { *to = allocate(machine, bytes) }
+    fn cuMemAllocFromPoolAsync(machine, to: &mut usize, bytes: usize, _: usize, _: usize) {
+        if let Err(status) = allocate(machine, bytes, to) { return status }
+    }
+    fn cuMemAlloc_v2(machine, to: &mut usize, bytes: usize) {
+        if let Err(status) = allocate(machine, bytes, to) { return status }
+    }
+    fn cuMemGetInfo_v2(machine, free: *mut usize, _: usize) { *free = machine.room_left() }
     fn cuMemHostRegister_v2(mut machine, address: usize, bytes: usize, _: u32) {
         if env::var("FAKE_CONFIDENTIAL").is_ok() {
             return CUDA_ERROR_NOT_SUPPORTED as i32;
@@ -112,15 +120,17 @@ functions! { DoesNothing, true:
         *to = machine.allocate(bytes);
         machine.pin(*to, bytes)
     }
-    fn cuMemsetD32Async(mut machine, to: usize, word: u32, count: usize, _: usize) {
-        machine.fill(to, 4 * count, word.to_ne_bytes().into())
+    fn cuMemsetD32Async(mut machine, to: usize, word: u32, count: usize, stream: usize) {
+        machine.fill(stream, to, 4 * count, word.to_ne_bytes().into())
     }
-    fn cuMemcpyDtoDAsync_v2(mut machine, to: usize, from: usize, bytes: usize, _: usize) { machine.copy(from, to, bytes) }
-    fn cuMemcpyHtoDAsync_v2(mut machine, to: usize, host: usize, bytes: usize, _: usize) {
-        machine.transfer(true, host, to, bytes, true)
+    fn cuMemcpyDtoDAsync_v2(mut machine, to: usize, from: usize, bytes: usize, stream: usize) {
+        machine.copy(stream, from, to, bytes)
     }
-    fn cuMemcpyDtoHAsync_v2(mut machine, host: usize, from: usize, bytes: usize, _: usize) {
-        machine.transfer(false, host, from, bytes, true)
+    fn cuMemcpyHtoDAsync_v2(mut machine, to: usize, host: usize, bytes: usize, stream: usize) {
+        machine.transfer(stream, true, host, to, bytes, true)
+    }
+    fn cuMemcpyDtoHAsync_v2(mut machine, host: usize, from: usize, bytes: usize, stream: usize) {
+        machine.transfer(stream, false, host, from, bytes, true)
     }
 
     fn cuModuleLoadDataEx(mut machine, to: *mut usize, _: usize, _: u32, _: usize, _: usize) {
@@ -136,7 +146,7 @@ functions! { DoesNothing, true:
         machine.value("module", function);
         machine.value("stream", stream);
         let [values, amount] = *arguments;
-        machine.add(*values.cast(), (groups * width) as usize, *amount.cast());
+        machine.add(stream, *values.cast(), (groups * width) as usize, *amount.cast());
     }
 
     fn cuStreamGetCaptureInfo_v2(_, _: usize, status: *mut u32) { *status = CU_STREAM_CAPTURE_STATUS_NONE }
@@ -155,9 +165,12 @@ functions! { DoesNothing, true:
         *to = machine.create("executable", 0, node);
     }
     fn cuGraphExecKernelNodeSetParams_v2(_, _: usize, to: *mut Node, launch: &Launch) { *to = node(launch) }
-    fn cuGraphLaunch(mut machine, executable: usize, _: usize) {
+    fn cuGraphLaunch(mut machine, executable: usize, stream: usize) {
+        machine.is_replay_blocked = true;
+        machine = RESUMED.wait_while(machine, |machine| machine.blocks_replays).unwrap();
+        machine.is_replay_blocked = false;
         let (values, count, amount) = *(*machine.value("executable", executable) as *const Node);
-        machine.add(values, count, amount);
+        machine.add(stream, values, count, amount);
     }
 }
 
@@ -172,8 +185,8 @@ functions! { OnlySaysSo, false:
         let handle = machine.find("primary context", device as usize);
         machine.release("primary context", handle);
     }
-    fn cuStreamSynchronize(machine, stream: usize) { finish(machine).value("stream", stream); }
-    fn cuEventSynchronize(machine, event: usize) { finish(machine).value("event", event); }
+    fn cuStreamSynchronize(machine, stream: usize) { finish(machine, "stream", stream) }
+    fn cuEventSynchronize(machine, event: usize) { wait_for_event(machine, event) }
     fn cuStreamDestroy_v2(mut machine, stream: usize) { machine.release("stream", stream); }
     fn cuEventDestroy_v2(mut machine, event: usize) { machine.release("event", event); }
     fn cuMemPoolDestroy(mut machine, pool: usize) { machine.release("pool", pool); }
@@ -182,10 +195,17 @@ functions! { OnlySaysSo, false:
     fn cuModuleUnload(mut machine, module: usize) { machine.release("module", module); }
     fn cuMemFreeAsync(mut machine, address: usize, _: usize) { free(&mut machine, address) }
     fn cuMemFree_v2(mut machine, address: usize) { free(&mut machine, address) }
-    fn cuMemHostUnregister(mut machine, address: usize) { machine.unpin(address) }
+    fn cuMemHostUnregister(mut machine, address: usize) {
+        // As a real driver does, it waits for all work.
+        let last = machine.schedule.last;
+        while let Some(oldest) = machine.schedule.oldest().filter(|oldest| *oldest <= last) {
+            machine = wait(machine, oldest);
+        }
+        machine.unpin(address)
+    }
     fn cuMemFreeHost(mut machine, address: usize) {
         machine.unpin(address);
-        machine.free(address)
+        machine.free_now(address)
     }
 }
 

@@ -8,11 +8,13 @@
 mod cuda;
 mod machine;
 mod opencl;
+mod schedule;
 mod sharing;
 #[cfg(target_os = "linux")]
 mod signals;
 
 use machine::{RESUMED, machine};
+use schedule::Stall;
 
 /// JNI's `env` and class.
 type Unused = usize;
@@ -29,8 +31,34 @@ extern "system" fn Java_org_ferrule_faults_Fake_hasFailed(_: Unused, _: Unused) 
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_org_ferrule_faults_Fake_stall(_: Unused, _: Unused, stalled: bool) {
-    machine().stalled = stalled;
+    machine().schedule.stall = if stalled { Stall::Everything } else { Stall::Nothing };
+    machine().blocks_replays &= stalled;
     RESUMED.notify_all();
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_org_ferrule_faults_Fake_blockReplays(_: Unused, _: Unused) {
+    machine().blocks_replays = true;
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_org_ferrule_faults_Fake_isReplayBlocked(_: Unused, _: Unused) -> bool {
+    machine().is_replay_blocked
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_org_ferrule_faults_Fake_callCount(_: Unused, _: Unused) -> u64 {
+    machine::OWN_CALLS.get()
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_org_ferrule_faults_Fake_stallKernels(_: Unused, _: Unused) {
+    machine().schedule.stall = Stall::Kernels;
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_org_ferrule_faults_Fake_limitCudaMemory(_: Unused, _: Unused, bytes: i64) {
+    machine().room = bytes.try_into().ok();
 }
 
 #[unsafe(no_mangle)]

@@ -1,13 +1,19 @@
 //! What both drivers share: objects, memory, and work that runs as late as it may.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard};
 
+use crate::schedule::{Place, Schedule};
 use crate::sharing::Sharing;
 
 static MACHINE: LazyLock<Mutex<Machine>> = LazyLock::new(Mutex::default);
 pub static RESUMED: Condvar = Condvar::new();
+
+thread_local! {
+    pub static OWN_CALLS: Cell<u64> = const { Cell::new(0) };
+}
 
 pub type Locked = MutexGuard<'static, Machine>;
 type Work = Box<dyn FnOnce(&mut Machine) + Send>;
@@ -19,15 +25,17 @@ pub struct Machine {
     status: i32,
     /// The first function that was made to fail.
     pub failed: Option<&'static str>,
-    /// While it is, no work runs.
-    pub stalled: bool,
+    /// The bytes of memory that can be allocated, if they are limited.
+    pub room: Option<usize>,
     /// The kind of each live handle, and a number whose meaning depends on that.
     objects: BTreeMap<usize, (&'static str, usize)>,
     memory: BTreeMap<usize, Vec<u8>>,
     pinned: BTreeMap<usize, usize>,
-    /// One line for all queues, which keeps every order that they could ask for.
-    pending: VecDeque<Work>,
-    done: usize,
+    pub blocks_replays: bool,
+    pub is_replay_blocked: bool,
+    pub schedule: Schedule<Work>,
+    /// Memory that stays until all work up to a place has run.
+    freed: Vec<(usize, Place)>,
     complaints: Vec<String>,
     pub sharing: Sharing,
 }
@@ -48,6 +56,7 @@ pub fn machine() -> Locked {
 pub fn call(name: &'static str, failing: Failing, body: impl FnOnce(Locked) -> i32) -> i32 {
     let mut machine = machine();
     machine.calls += 1;
+    OWN_CALLS.set(OWN_CALLS.get() + 1);
     if !machine.is_failing() {
         return body(machine);
     }
@@ -59,11 +68,20 @@ pub fn call(name: &'static str, failing: Failing, body: impl FnOnce(Locked) -> i
     status
 }
 
-/// Blocks until all work so far has run.
-pub fn finish(machine: Locked) -> Locked {
-    let mut machine = RESUMED.wait_while(machine, |it| it.stalled && !it.pending.is_empty()).unwrap();
-    machine.run_until(usize::MAX);
-    machine
+/// Blocks until a place is reached.
+pub fn wait(machine: Locked, place: Place) -> Locked {
+    RESUMED.wait_while(machine, |machine| !machine.run_until(place)).unwrap()
+}
+
+pub fn finish(mut machine: Locked, kind: &'static str, queue: usize) {
+    machine.value(kind, queue);
+    let end = machine.schedule.end_of(queue);
+    drop(wait(machine, end));
+}
+
+pub fn wait_for_event(mut machine: Locked, event: usize) {
+    let place = *machine.value("event", event);
+    drop(wait(machine, place));
 }
 
 impl Machine {
@@ -118,8 +136,7 @@ impl Machine {
     /// The address of an OpenCL memory object that the next command uses.
     pub fn reach(&mut self, queue: usize, mem: usize, writes: bool) -> usize {
         self.value("queue", queue);
-        let (place, done) = (self.end() + 1, self.done);
-        if !self.sharing.allows(queue, mem, writes, place, done) {
+        if !self.sharing.allows(queue, mem, writes, &self.schedule) {
             self.complain("two queues use overlapping memory objects at once".to_owned());
         }
         *self.value("buffer", mem)
@@ -132,8 +149,19 @@ impl Machine {
         address
     }
 
-    pub fn free(&mut self, address: usize) {
-        self.enqueue(move |machine| drop(machine.memory.remove(&address)));
+    /// The bytes that can still be allocated.
+    pub fn room_left(&self) -> usize {
+        self.room.unwrap_or(1 << 30).saturating_sub(self.memory.values().map(Vec::len).sum())
+    }
+
+    pub fn free_now(&mut self, address: usize) {
+        self.memory.remove(&address);
+    }
+
+    /// Frees memory once all work so far has run.
+    pub fn free_later(&mut self, address: usize) {
+        self.freed.push((address, self.schedule.last));
+        self.run_until(0);
     }
 
     pub fn pin(&mut self, address: usize, bytes: usize) {
@@ -146,49 +174,57 @@ impl Machine {
         }
     }
 
-    pub fn enqueue(&mut self, work: impl FnOnce(&mut Self) + Send + 'static) {
-        self.pending.push_back(Box::new(work));
+    fn enqueue(&mut self, queue: usize, work: impl FnOnce(&mut Self) + Send + 'static) {
+        self.schedule.add(queue, 0, false, Box::new(work));
     }
 
-    /// The place after all work so far.
-    pub fn end(&self) -> usize {
-        self.done + self.pending.len()
+    /// Has a queue's later work wait for an event.
+    pub fn hold_back(&mut self, queue: usize, event: usize) {
+        let place = *self.value("event", event);
+        self.schedule.add(queue, place, false, Box::new(|_| {}));
     }
 
     /// Work runs only after a poll has been told that it has not.
-    pub fn poll(&mut self, place: usize) -> bool {
-        let passed = self.done >= place;
-        if !self.stalled {
-            self.run_until(place);
-        }
+    pub fn poll(&mut self, place: Place) -> bool {
+        let passed = !self.schedule.is_pending(place);
+        self.run_until(place);
         passed
     }
 
-    fn run_until(&mut self, place: usize) {
-        while self.done < place
-            && let Some(work) = self.pending.pop_front()
-        {
-            work(self);
-            self.done += 1;
+    /// Says whether the place has been reached.
+    fn run_until(&mut self, place: Place) -> bool {
+        self.schedule.take_until(place).into_iter().for_each(|work| work(self));
+        let oldest = self.schedule.oldest().unwrap_or(Place::MAX);
+        for (address, _) in self.freed.extract_if(.., |(_, place)| *place < oldest) {
+            self.memory.remove(&address);
         }
+        !self.schedule.is_pending(place)
     }
 
-    pub fn fill(&mut self, to: usize, bytes: usize, pattern: Vec<u8>) {
-        self.enqueue(move |machine| {
+    pub fn fill(&mut self, queue: usize, to: usize, bytes: usize, pattern: Vec<u8>) {
+        self.enqueue(queue, move |machine| {
             machine.bytes(to, bytes).iter_mut().zip(pattern.iter().cycle()).for_each(|(to, from)| *to = *from)
         });
     }
 
-    pub fn copy(&mut self, from: usize, to: usize, bytes: usize) {
-        self.enqueue(move |machine| {
+    pub fn copy(&mut self, queue: usize, from: usize, to: usize, bytes: usize) {
+        self.enqueue(queue, move |machine| {
             let source = machine.bytes(from, bytes).to_vec();
             machine.bytes(to, bytes).iter_mut().zip(source).for_each(|(to, from)| *to = from);
         });
     }
 
     /// A device that shares the host's memory needs none of it pinned.
-    pub fn transfer(&mut self, upload: bool, host: usize, device: usize, bytes: usize, must_be_pinned: bool) {
-        self.enqueue(move |machine| {
+    pub fn transfer(
+        &mut self,
+        queue: usize,
+        upload: bool,
+        host: usize,
+        device: usize,
+        bytes: usize,
+        must_be_pinned: bool,
+    ) {
+        self.enqueue(queue, move |machine| {
             let pinned = machine.pinned.range(..=host).next_back().is_some_and(|(at, size)| host + bytes <= at + size);
             if must_be_pinned && !pinned {
                 return machine.complain("a copy reaches host memory that is not pinned".to_owned());
@@ -204,12 +240,13 @@ impl Machine {
         });
     }
 
-    pub fn add(&mut self, values: usize, count: usize, amount: i32) {
-        self.enqueue(move |machine| {
+    pub fn add(&mut self, queue: usize, values: usize, count: usize, amount: i32) {
+        let kernel = move |machine: &mut Self| {
             for value in machine.bytes(values, 4 * count).as_chunks_mut().0 {
                 *value = i32::from_ne_bytes(*value).wrapping_add(amount).to_ne_bytes();
             }
-        });
+        };
+        self.schedule.add(queue, 0, true, Box::new(kernel));
     }
 
     fn bytes(&mut self, address: usize, bytes: usize) -> &mut [u8] {

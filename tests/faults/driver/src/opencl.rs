@@ -9,7 +9,7 @@ use std::{env, slice};
 use ferrule_drivers::opencl::*;
 
 use crate::machine::Failing::{DoesNothing, OnlySaysSo};
-use crate::machine::{Locked, call, finish};
+use crate::machine::{Locked, call, finish, wait_for_event};
 use crate::sharing::Object;
 
 /// Where the functions of OpenCL 1.2 begin in the table.
@@ -129,16 +129,16 @@ fn about_parameter(index: usize, name: u32) -> Vec<u8> {
     }
 }
 
-unsafe fn mark(machine: &mut Locked, event: *mut usize) {
+unsafe fn mark(machine: &mut Locked, queue: usize, event: *mut usize) {
     if !event.is_null() {
-        let place = machine.end();
+        let place = machine.schedule.end_of(queue);
         unsafe { *event = create(machine, "event", place) };
     }
 }
 
 fn transfer(machine: &mut Locked, upload: bool, queue: usize, mem: usize, offset: usize, bytes: usize, host: usize) {
     let (device, address) = (*machine.value("queue", queue), machine.reach(queue, mem, upload));
-    machine.transfer(upload, host, address + offset, bytes, device == fixed(1));
+    machine.transfer(queue, upload, host, address + offset, bytes, device == fixed(1));
 }
 
 functions! { others, DoesNothing:
@@ -188,24 +188,30 @@ functions! { others, DoesNothing:
         event: *mut usize
     ) {
         transfer(&mut machine, false, queue, mem, offset, bytes, host);
-        mark(&mut machine, event);
+        mark(&mut machine, queue, event);
     }
     49 fn clEnqueueWriteBuffer(
-        mut machine, queue: usize, mem: usize, _: u32, offset: usize, bytes: usize, host: usize, _: u32, _: usize,
+        mut machine, queue: usize, mem: usize, blocks: u32, offset: usize, bytes: usize, host: usize, _: u32, _: usize,
         event: *mut usize
     ) {
-        transfer(&mut machine, true, queue, mem, offset, bytes, host);
-        mark(&mut machine, event);
+        if blocks == CL_FALSE {
+            transfer(&mut machine, true, queue, mem, offset, bytes, host);
+        } else {
+            // The driver takes a copy of the bytes before it returns.
+            let address = machine.reach(queue, mem, true);
+            machine.fill(queue, address + offset, bytes, slice::from_raw_parts(host as *const u8, bytes).into());
+        }
+        mark(&mut machine, queue, event);
     }
     50 fn clEnqueueCopyBuffer(mut machine, queue: usize, from: usize, to: usize, at: usize, to_at: usize, bytes: usize) {
         let (from, to) = (machine.reach(queue, from, false), machine.reach(queue, to, true));
-        machine.copy(from + at, to + to_at, bytes);
+        machine.copy(queue, from + at, to + to_at, bytes);
     }
     59 fn clEnqueueNDRangeKernel(mut machine, queue: usize, kernel: usize, _: u32, _: usize, items: *const usize) {
         machine.value("kernel", kernel);
         let [values, amount] = ARGUMENTS.lock().unwrap()[&kernel];
         let values = machine.reach(queue, values, true);
-        machine.add(values, *items, amount as i32);
+        machine.add(queue, values, *items, amount as i32);
     }
     101 fn clGetKernelArgInfo(_, _: usize, index: u32, name: u32, room: usize, to: *mut u8, size: *mut usize) {
         answer(about_parameter(index as usize, name), room, to, size)
@@ -217,17 +223,15 @@ functions! { others, DoesNothing:
         // As Apple's driver does, it writes other bytes unless it is asked for an event.
         let pattern = if event.is_null() { vec![0xee] } else { slice::from_raw_parts(pattern, width).into() };
         let address = machine.reach(queue, mem, true);
-        machine.fill(address + at, bytes, pattern);
-        mark(&mut machine, event);
+        machine.fill(queue, address + at, bytes, pattern);
+        mark(&mut machine, queue, event);
     }
     105 fn clEnqueueMarkerWithWaitList(mut machine, queue: usize, _: u32, _: usize, event: *mut usize) {
         machine.value("queue", queue);
-        mark(&mut machine, event);
+        mark(&mut machine, queue, event);
     }
     106 fn clEnqueueBarrierWithWaitList(mut machine, queue: usize, _: u32, event: *const usize) {
-        let place = *machine.value("event", *event);
-        let awaited = machine.sharing.awaited.entry(queue).or_default();
-        *awaited = place.max(*awaited);
+        machine.hold_back(queue, *event);
     }
 }
 
@@ -262,19 +266,19 @@ functions! { releasing, OnlySaysSo:
     18 fn clReleaseMemObject(mut machine, mem: usize) {
         let address = machine.release("buffer", mem);
         if machine.sharing.objects.remove(&mem).is_some_and(|it| it.parent.is_none()) {
-            machine.free(address);
+            machine.free_later(address);
         }
     }
     29 fn clReleaseProgram(mut machine, program: usize) { machine.release("program", program); }
     37 fn clReleaseKernel(mut machine, kernel: usize) { machine.release("kernel", kernel); }
-    41 fn clWaitForEvents(machine, _: u32, event: *const usize) { finish(machine).value("event", *event); }
+    41 fn clWaitForEvents(machine, _: u32, event: *const usize) { wait_for_event(machine, *event) }
     44 fn clReleaseEvent(mut machine, event: usize) { machine.release("event", event); }
-    47 fn clFinish(machine, queue: usize) { finish(machine).value("queue", queue); }
-    58 fn clEnqueueUnmapMemObject(mut machine, _: usize, _: usize, address: usize, _: u32, _: usize, event: *mut usize) {
+    47 fn clFinish(machine, queue: usize) { finish(machine, "queue", queue) }
+    58 fn clEnqueueUnmapMemObject(mut machine, queue: usize, _: usize, address: usize, _: u32, _: usize, event: *mut usize) {
         machine.unpin(address);
         // A call that fails gives no event.
         if !machine.is_failing() {
-            mark(&mut machine, event);
+            mark(&mut machine, queue, event);
         }
     }
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::schedule::{Place, Schedule};
+
 /// A buffer or a sub-buffer.
 #[derive(Clone)]
 pub struct Object {
@@ -11,8 +13,7 @@ pub struct Object {
 }
 
 struct Command {
-    /// The place in the machine's line after the command.
-    place: usize,
+    place: Place,
     queue: usize,
     handle: usize,
     object: Object,
@@ -22,24 +23,24 @@ struct Command {
 #[derive(Default)]
 pub struct Sharing {
     pub objects: BTreeMap<usize, Object>,
-    /// By queue, the latest place that it has been told to wait for.
-    pub awaited: BTreeMap<usize, usize>,
     pending: Vec<Command>,
 }
 
 impl Sharing {
-    /// Notes a command that will end at `place`, and returns whether its result is defined. `done` is the place up to which
-    /// all work has run.
-    pub fn allows(&mut self, queue: usize, handle: usize, writes: bool, place: usize, done: usize) -> bool {
+    /// Notes the command that is about to be scheduled, and returns whether its result is defined.
+    pub fn allows<W>(&mut self, queue: usize, handle: usize, writes: bool, schedule: &Schedule<W>) -> bool {
         let Some(object) = self.objects.get(&handle).cloned() else { return true };
-        self.pending.retain(|command| command.place > done);
-        let awaited = self.awaited.get(&queue).copied().unwrap_or(0);
+        self.pending.retain(|command| command.place > schedule.last || schedule.is_pending(command.place));
+        let place = schedule.last + 1;
         // A buffer overlaps itself and each of its sub-buffers, whichever bytes the two commands touch.
         let collides = self.pending.iter().any(|other| {
             let (ours, theirs) = (&object.addresses, &other.object.addresses);
             let is_related = object.parent.unwrap_or(handle) == other.object.parent.unwrap_or(other.handle);
             let overlaps = is_related && ours.start.max(theirs.start) < ours.end.min(theirs.end);
-            other.queue != queue && other.place > awaited && (writes || other.writes) && overlaps
+            other.queue != queue
+                && (writes || other.writes)
+                && overlaps
+                && !schedule.follows(queue, other.queue, other.place)
         });
         self.pending.push(Command { place, queue, handle, object, writes });
         !collides

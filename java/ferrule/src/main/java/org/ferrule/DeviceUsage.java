@@ -56,11 +56,12 @@ public final class DeviceUsage {
         return of(Kind.QUEUE).getCount();
     }
 
+    /** Lists what is open, so it is the same again once all that was made has been closed. */
     @Override
     public String toString() {
         return "arrays: " + arrays() + ", images: " + images() + ", device bytes: " + deviceBytes()
                 + ", pinned buffers: " + pinnedBuffers() + ", pinned bytes: " + pinnedBytes() + ", programs: "
-                + programs() + ", queues: " + queues() + ", pooled bytes: " + pooledBytes;
+                + programs() + ", queues: " + queues();
     }
 
     private LongSummaryStatistics of(Kind kind) {

@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
 import org.ferrule.memory.HostBuffer;
 import org.ferrule.testing.Kernels;
 import org.ferrule.testing.OnEveryDevice;
+import org.ferrule.testing.SharedArrays;
 import org.ferrule.testing.Threads;
 import org.ferrule.testing.Workload;
 
@@ -15,9 +16,10 @@ class ModelTest {
     @OnEveryDevice
     void randomWorkOnSeveralThreadsGivesWhatPlainJavaDoes(Device device) throws Exception {
         try (Program common = Kernels.common(device);
-                CommandQueue second = device.newQueue()) {
+                CommandQueue second = device.newQueue();
+                SharedArrays shared = new SharedArrays(common)) {
             Threads.run(4, seed -> {
-                try (Workload work = new Workload(common, List.of(device.queue(), second), seed)) {
+                try (Workload work = new Workload(common, List.of(device.queue(), second), shared, seed)) {
                     IntStream.range(0, 1500).forEach(step -> work.step());
                 }
             });

@@ -17,6 +17,24 @@ final class Baseline implements AutoCloseable {
     /** The driver's objects, which the peers work on too. {@code x} and {@code y} are the kernel's arrays. */
     public record Handles(long context, long queue, long kernel, long buffer, long x, long y, long pinned) {}
 
+    /** What one thread of a server does in C. */
+    record Client(long handle) implements AutoCloseable {
+        /** Launches {@code count} times on its own queue, and waits. */
+        void launch(int count) {
+            runClient(handle, false, count);
+        }
+
+        /** Uploads 1 KiB, launches and downloads 1 KiB, {@code count} times. */
+        void request(int count) {
+            runClient(handle, true, count);
+        }
+
+        @Override
+        public void close() {
+            freeClient(handle);
+        }
+    }
+
     static {
         load();
     }
@@ -43,24 +61,29 @@ final class Baseline implements AutoCloseable {
                 }""";
     }
 
-    /** Launches so many times in a native loop, with the last argument new each time, and waits. */
+    /** Launches {@code count} times in a native loop, with the last argument new each time, and waits. */
     void launch(int count) {
         launch(handle, count);
     }
 
-    /** Calls cuDeviceGetAttribute or clSetKernelArg so many times in a native loop. */
+    /** Calls cuDeviceGetAttribute or clSetKernelArg {@code count} times in a native loop. */
     void call(int count) {
         call(handle, count);
     }
 
-    /** Replays {@link #GRAPH_LAUNCHES} launches so many times, as a graph on CUDA and by a loop on OpenCL, and waits. */
+    /** Replays {@link #GRAPH_LAUNCHES} launches {@code count} times, as a graph on CUDA and by a loop on OpenCL, and waits. */
     void replay(int count) {
         replay(handle, count);
     }
 
-    /** Allocates and frees so many times, without a pool. */
+    /** Allocates and frees {@code count} times, without a pool. */
     void allocate(int count, long bytes) {
         allocate(handle, count, bytes);
+    }
+
+    /** Returns a queue and two arrays for one thread. It must be closed before this is. */
+    Client newClient() {
+        return new Client(openClient(handle));
     }
 
     Handles handles() {
@@ -114,6 +137,12 @@ final class Baseline implements AutoCloseable {
     private static native void replay(long handle, int count);
 
     private static native void allocate(long handle, int count, long bytes);
+
+    private static native long openClient(long handle);
+
+    private static native void runClient(long client, boolean requests, int count);
+
+    private static native void freeClient(long client);
 
     private static native long handle(long handle, int index);
 

@@ -8,8 +8,8 @@ import org.ferrule.DeviceInfo;
 
 /** {@code bench [KIND...] [DEVICE...]}: measures everything on every device, unless it is told which. */
 public final class Benchmarks {
-    private static final List<String> KINDS =
-            List.of("call", "launch", "copy", "huge", "program", "blas", "dropin", "record", "start", "scale");
+    private static final List<String> KINDS = List.of(
+            "call", "launch", "threads", "copy", "huge", "program", "blas", "dropin", "record", "start", "scale");
 
     private Benchmarks() {}
 
@@ -44,6 +44,9 @@ public final class Benchmarks {
             }
             if (kinds.contains("launch")) {
                 Launches.measure(device, baseline, peers, table);
+            }
+            if (kinds.contains("threads")) {
+                Servers.measure(device, baseline, table);
             }
             if (kinds.contains("copy") || kinds.contains("huge")) {
                 Arrays.stream(sizes)

@@ -55,6 +55,19 @@ final class Table {
                 list(format, peers));
     }
 
+    /** The figures are operations a second, so more is faster. */
+    void throughput(Device device, String work, double rate, double limit) {
+        row(
+                device,
+                work,
+                as("%.0f k/s", rate / 1e3),
+                as("%.0f k/s", limit / 1e3),
+                "",
+                as("%.0f %%", 100 * rate / limit),
+                "",
+                "");
+    }
+
     private static String list(String format, Map<String, Double> peers) {
         return peers.entrySet().stream()
                 .map(peer -> peer.getKey() + " " + as(format, peer.getValue()))

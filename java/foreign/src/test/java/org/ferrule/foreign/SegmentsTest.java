@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static org.ferrule.testing.Eventually.assertBecomes;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
@@ -14,6 +15,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -25,6 +28,7 @@ import org.ferrule.Float3;
 import org.ferrule.Length;
 import org.ferrule.Packed;
 import org.ferrule.memory.HostBuffer;
+import org.ferrule.testing.Kernels;
 import org.ferrule.testing.OnEveryDevice;
 import org.junit.jupiter.api.Test;
 
@@ -129,5 +133,20 @@ class SegmentsTest {
             float mass = segment.get(JAVA_FLOAT, body.byteSize() + body.byteOffset(groupElement("mass")));
             assertEquals(9, mass);
         }
+    }
+
+    @OnEveryDevice
+    void anArenaCannotBeClosedWhileItsBufferIsDownloadedInto(Device device) throws Exception {
+        DeviceArray<int[]> array = device.allocate(int[].class, 1 << 20);
+        Kernels.slowCopy(Kernels.common(device), device.queue(), device.upload(new int[] {42}), array);
+        Arena arena = Arena.ofShared();
+        ByteBuffer target = arena.allocate(array.byteSize()).asByteBuffer().order(ByteOrder.nativeOrder());
+        Thread download = Thread.ofPlatform().start(() -> array.download(target));
+        assertBecomes(() -> download.getState() == Thread.State.TIMED_WAITING, "it waits");
+        assertThrows(IllegalStateException.class, arena::close);
+        download.join();
+        assertEquals(42, target.getInt(0));
+        arena.close();
+        assertThrows(IllegalStateException.class, () -> array.download(target));
     }
 }

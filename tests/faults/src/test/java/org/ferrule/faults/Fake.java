@@ -23,7 +23,7 @@ final class Fake implements AfterEachCallback {
         System.load(FILE.toString());
     }
 
-    /** Has so many calls return a status, starting with the n-th from now. */
+    /** Has {@code count} calls return a status, starting with the n-th from now. */
     static native void fail(long nth, long count, int status);
 
     /** Returns whether that has happened. */
@@ -32,11 +32,26 @@ final class Fake implements AfterEachCallback {
     /** While they are stalled, the devices do no work. */
     static native void stall(boolean stalled);
 
+    /** Until {@code stall(false)}, no kernel ends. Other work runs, unless it follows a kernel. */
+    static native void stallKernels();
+
+    /** Until {@code stall(false)}, cuGraphLaunch does not return, as when a real driver's queue is full. */
+    static native void blockReplays();
+
+    static native boolean isReplayBlocked();
+
+    /** Returns how many calls this thread has made to the drivers. */
+    static native long callCount();
+
+    /** Lets the CUDA devices allocate only this many bytes in all. A negative number takes the limit away. */
+    static native void limitCudaMemory(long bytes);
+
     private static native int report(long to, int room);
 
     static void recover() {
         fail(0, 0, 0);
         stall(false);
+        limitCudaMemory(-1);
     }
 
     /** Returns what a back end reports after a kernel has run out of bounds. */

@@ -3,6 +3,7 @@ package org.ferrule.jvm;
 import static org.ferrule.testing.Eventually.assertBecomes;
 import static org.ferrule.testing.Refusals.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import org.ferrule.Device;
 import org.ferrule.testing.Jvm;
@@ -32,6 +33,13 @@ class LeakTraceTest {
         private static void there(Device device) {
             device.allocate(int[].class, 1);
         }
+    }
+
+    @OnEveryDevice
+    void arraysThatAreLeftForTheirDeviceToCloseCauseNoWarning(Device device) throws Exception {
+        Jvm.Result result = Jvm.running(LeakTwice.class).on(device).run();
+        assertEquals(0, result.status(), result::toString);
+        assertFalse(result.err().contains("never closed"), result::toString);
     }
 
     @OnEveryDevice

@@ -16,8 +16,8 @@ import org.ferrule.Program;
 import org.ferrule.memory.HostBuffer;
 
 /**
- * Random work on arrays of one thread's own, beside a model of each in plain Java. The device, the program and some
- * queues are shared with other threads. It never waits on purpose, so only Ferrule's order keeps the results right.
+ * Random work on arrays of one thread's own, beside a model of each in plain Java. The device, the program, some
+ * queues and the {@link SharedArrays} are shared with other threads. It never waits on purpose, so only Ferrule's order keeps the results right.
  */
 public final class Workload implements AutoCloseable {
     private static final int MOST_ARRAYS = 6;
@@ -50,15 +50,17 @@ public final class Workload implements AutoCloseable {
     private final Device device;
     private final Program common;
     private final List<CommandQueue> shared;
+    private final SharedArrays sharedArrays;
     private final Random random;
     private final List<Part> wholes = new ArrayList<>();
     private CommandQueue own;
 
     /** The program is one of {@link Kernels#common}. */
-    public Workload(Program common, List<CommandQueue> shared, long seed) {
+    public Workload(Program common, List<CommandQueue> shared, SharedArrays sharedArrays, long seed) {
         this.device = common.device();
         this.common = common;
         this.shared = shared;
+        this.sharedArrays = sharedArrays;
         this.random = new Random(seed);
         this.own = device.newQueue();
     }
@@ -73,13 +75,14 @@ public final class Workload implements AutoCloseable {
         Part whole = wholes.get(index);
         Part other = wholes.get((index + 1) % wholes.size());
         int length = 1 + random.nextInt(whole.length);
-        switch (random.nextInt(10)) {
+        switch (random.nextInt(13)) {
             case 0 -> upload(part(whole, length));
             case 1 -> fill(part(whole, length));
             case 2, 3 -> add(part(whole, length));
             case 4, 5 -> copy(part(whole, Math.min(length, other.length)), part(other, Math.min(length, other.length)));
             case 6 -> throughPinnedMemory(part(whole, length));
             case 7 -> rarely(index);
+            case 8, 9, 10 -> sharedArrays.step(random, queue());
             default -> check(part(whole, length));
         }
     }
@@ -94,7 +97,7 @@ public final class Workload implements AutoCloseable {
 
     private void rarely(int index) {
         switch (random.nextInt(200) / (random.nextBoolean() ? 1 : 2)) {
-            case 198 -> System.gc();
+            case 198 -> device.trim();
             case 199 -> useAnotherDevice();
             default -> retire(wholes.remove(index));
         }

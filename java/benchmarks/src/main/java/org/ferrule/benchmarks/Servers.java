@@ -1,0 +1,179 @@
+package org.ferrule.benchmarks;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Phaser;
+import java.util.function.Consumer;
+import java.util.function.DoubleSupplier;
+import java.util.stream.Stream;
+import org.ferrule.Backend;
+import org.ferrule.CommandQueue;
+import org.ferrule.Device;
+import org.ferrule.DeviceArray;
+import org.ferrule.DeviceEvent;
+import org.ferrule.Grid;
+import org.ferrule.Kernel;
+import org.ferrule.Source;
+
+/** What a server does: many threads, each with a queue and arrays of its own, beside as many native loops. */
+final class Servers {
+    private static final int LENGTH = 256;
+    private static final Grid GRID = Grid.covering(LENGTH);
+    private static final int ROUNDS = 11;
+    private static final int LAUNCHES = 4000;
+    private static final int REQUESTS = 1000;
+    private static final double LONG_KERNEL_MICROS = 400_000;
+
+    private Servers() {}
+
+    /** One thread's objects. */
+    private static final class Client implements AutoCloseable {
+        final Kernel scale;
+        final CommandQueue queue;
+        final DeviceArray<float[]> x;
+        final DeviceArray<float[]> y;
+        final float[] input = new float[LENGTH];
+        final float[] output = new float[LENGTH];
+
+        Client(Device device, Kernel scale) {
+            this.scale = scale;
+            this.queue = device.newQueue();
+            this.x = device.allocate(float[].class, LENGTH);
+            this.y = device.allocate(float[].class, LENGTH);
+            Arrays.fill(input, 1);
+        }
+
+        void launch(int count) {
+            for (int i = 0; i < count; i++) {
+                scale.launch(queue, GRID, 2f, x, y, LENGTH - 1 + i % 2);
+            }
+            queue.finish();
+        }
+
+        void request(int count) {
+            for (int i = 0; i < count; i++) {
+                x.upload(input);
+                scale.launch(queue, GRID, 2f, x, y, LENGTH);
+                check(y.download(output));
+            }
+        }
+
+        void requestWithNewArrays() {
+            try (DeviceArray<float[]> in = queue.device().upload(input);
+                    DeviceArray<float[]> out = queue.device().allocate(float[].class, LENGTH)) {
+                scale.launch(queue, GRID, 2f, in, out, LENGTH);
+                check(out.download(output));
+            }
+        }
+
+        @Override
+        public void close() {
+            x.close();
+            y.close();
+            queue.close();
+        }
+
+        private static void check(float[] result) {
+            if (result[LENGTH - 1] != 2) {
+                throw new IllegalStateException("A request gave " + result[LENGTH - 1] + ".");
+            }
+        }
+    }
+
+    static void measure(Device device, Baseline baseline, Table table) {
+        Kernel scale = device.compile(Source.of(Baseline.kernel(device.info()))).kernel("scale");
+        for (int threads : new int[] {1, 2, 4, 8}) {
+            if (threads <= Runtime.getRuntime().availableProcessors()) {
+                onThreads(device, scale, baseline, threads, table);
+            }
+        }
+        besideALongKernel(device, scale, table);
+    }
+
+    private static void onThreads(Device device, Kernel scale, Baseline baseline, int count, Table table) {
+        List<Client> own =
+                Stream.generate(() -> new Client(device, scale)).limit(count).toList();
+        List<Baseline.Client> loops =
+                Stream.generate(baseline::newClient).limit(count).toList();
+        ExecutorService threads = Executors.newFixedThreadPool(count);
+        try {
+            String where = count == 1 ? " on 1 thread" : " on " + count + " threads";
+            double[] launches = Rounds.medians(
+                    ROUNDS,
+                    List.of(
+                            rate(threads, own, LAUNCHES, it -> it.launch(LAUNCHES)),
+                            rate(threads, loops, LAUNCHES, it -> it.launch(LAUNCHES))));
+            table.throughput(device, "launches" + where, launches[0], launches[1]);
+            double[] requests = Rounds.medians(
+                    ROUNDS,
+                    List.of(
+                            rate(threads, own, REQUESTS, it -> it.request(REQUESTS)),
+                            rate(threads, loops, REQUESTS, it -> it.request(REQUESTS))));
+            table.throughput(device, "requests" + where, requests[0], requests[1]);
+        } finally {
+            threads.shutdown();
+            own.forEach(Client::close);
+            loops.forEach(Baseline.Client::close);
+        }
+    }
+
+    /** Returns what measures how many operations all clients do in a second, when they start together. */
+    private static <C> DoubleSupplier rate(ExecutorService threads, List<C> clients, int operations, Consumer<C> work) {
+        return () -> {
+            Phaser ready = new Phaser(clients.size() + 1);
+            CompletableFuture<?>[] all = clients.stream()
+                    .map(client -> CompletableFuture.runAsync(
+                            () -> {
+                                ready.arriveAndAwaitAdvance();
+                                work.accept(client);
+                            },
+                            threads))
+                    .toArray(CompletableFuture<?>[]::new);
+            ready.arriveAndAwaitAdvance();
+            long start = System.nanoTime();
+            CompletableFuture.allOf(all).join();
+            return 1e9 * operations * clients.size() / (double) (System.nanoTime() - start);
+        };
+    }
+
+    /** The limit is the same request on an idle device. */
+    private static void besideALongKernel(Device device, Kernel scale, Table table) {
+        Kernel spin = device.compile(Source.of(spinKernel(device))).kernel("spin");
+        try (Client client = new Client(device, scale);
+                DeviceArray<int[]> state = device.allocate(int[].class, 1)) {
+            int probe = 2_000_000;
+            DoubleSupplier probeMicros = Rounds.micros(1, () -> {
+                spin.launch(Grid.exactly(1), state, probe);
+                device.queue().finish();
+            });
+            int rounds = (int) (probe * LONG_KERNEL_MICROS / Rounds.medians(3, List.of(probeMicros))[0]);
+            DoubleSupplier request = Rounds.micros(1, client::requestWithNewArrays);
+            DoubleSupplier beside = () -> {
+                spin.launch(Grid.exactly(1), state, rounds);
+                try (DeviceEvent end = device.queue().mark()) {
+                    double micros = request.getAsDouble();
+                    end.await();
+                    return micros;
+                }
+            };
+            Rounds.medians(2000, List.of(request));
+            double[] micros = Rounds.medians(5, List.of(beside, request));
+            table.time(device, "request beside 400 ms", micros[0], micros[1]);
+        }
+    }
+
+    private static String spinKernel(Device device) {
+        String head = device.info().backend() == Backend.CUDA
+                ? "extern \"C\" __global__ void spin(int* state, int rounds)"
+                : "kernel void spin(global int* state, int rounds)";
+        return head + """
+                {
+                    unsigned x = *state | 1;
+                    for (int i = 0; i < rounds; i++) { x ^= x << 13; x ^= x >> 17; x ^= x << 5; }
+                    *state = x;
+                }""";
+    }
+}
