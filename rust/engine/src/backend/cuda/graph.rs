@@ -66,7 +66,7 @@ impl CudaGraph {
         (copy.srcMemoryType, copy.srcDevice) = (CU_MEMORYTYPE_UNIFIED, from);
         (copy.dstMemoryType, copy.dstDevice) = (CU_MEMORYTYPE_UNIFIED, to);
         (copy.WidthInBytes, copy.Height, copy.Depth) = (bytes, 1, 1);
-        // SAFETY: both sides have so many bytes.
+        // SAFETY: both sides have this size.
         self.append(|cu, node, graph, before, count| unsafe {
             cu.cuGraphAddMemcpyNode(node, graph, before, count, &copy, context)
         })

@@ -16,7 +16,8 @@ final class Allocations {
 
     /** Returns the most bytes that a Device may hold which is opened now. */
     static long limit() {
-        String mebibytes = System.getProperty(LIMIT, "").strip();
+        String mebibytes = System.getProperty(LIMIT, System.getenv().getOrDefault("FERRULE_MEMORY_LIMIT", ""))
+                .strip();
         if (mebibytes.isEmpty()) {
             return NativeDevice.NO_LIMIT;
         } else if (!mebibytes.matches("[0-9]{1,12}")) {

@@ -72,7 +72,7 @@ public final class DeviceEvent implements AutoCloseable {
         return with(end -> earlier.with(start -> Duration.ofNanos(NativeQueue.nanosBetween(start, end))));
     }
 
-    /** Lets go of the driver's event. The work, and any wait or future for it, goes on. */
+    /** Releases the driver's event. The work, and any wait or future for it, goes on. */
     @Override
     public void close() {
         completion.resource().close();

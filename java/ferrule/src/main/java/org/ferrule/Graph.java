@@ -72,7 +72,7 @@ public final class Graph implements AutoCloseable {
         }
     }
 
-    /** Lets go of the driver's graph. Replays that are pending still run. Closing twice does nothing. */
+    /** Releases the driver's graph. Replays that are pending still run. Closing twice does nothing. */
     @Override
     public void close() {
         resource.close();

@@ -55,7 +55,7 @@ public final class Grid {
         return grid;
     }
 
-    /** Returns at least so many work items, rounded up to whole groups. The kernel must test its index. */
+    /** Returns at least {@code x} work items, rounded up to whole groups. The kernel must test its index. */
     public static Grid covering(long x) {
         return of(Extent.COVERING, 1, x, 1, 1);
     }
@@ -70,7 +70,7 @@ public final class Grid {
         return of(Extent.COVERING, 3, x, y, z);
     }
 
-    /** Returns exactly so many work items. A group size that is given must divide the number. */
+    /** Returns exactly {@code x} work items. A group size that is given must divide the number. */
     public static Grid exactly(long x) {
         return of(Extent.EXACTLY, 1, x, 1, 1);
     }
@@ -85,7 +85,7 @@ public final class Grid {
         return of(Extent.EXACTLY, 3, x, y, z);
     }
 
-    /** Returns so many groups. */
+    /** Returns {@code x} groups. */
     public static Grid ofGroups(long x) {
         return of(Extent.GROUPS, 1, x, 1, 1);
     }
@@ -100,7 +100,7 @@ public final class Grid {
         return of(Extent.GROUPS, 3, x, y, z);
     }
 
-    /** Returns this grid with so many work items in a group. Along any further dimension, a group has one. */
+    /** Returns this grid with {@code x} work items in a group. Along any further dimension, a group has one. */
     public Grid inGroupsOf(int x) {
         return grouped(1, x, 1, 1);
     }

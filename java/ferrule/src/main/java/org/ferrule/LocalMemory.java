@@ -22,7 +22,7 @@ public final class LocalMemory {
         onOpenCl.bytes(length);
     }
 
-    /** Returns room for so many primitives or records, such as {@code of(float[].class, 256)}. Bytes pass for any type. */
+    /** Returns room for {@code length} primitives or records, such as {@code of(float[].class, 256)}. Bytes pass for any type. */
     public static LocalMemory of(Class<?> type, long length) {
         return new LocalMemory(type, length);
     }

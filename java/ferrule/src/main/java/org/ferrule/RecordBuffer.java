@@ -43,7 +43,7 @@ public final class RecordBuffer<R extends Record> implements AutoCloseable {
         }
     }
 
-    /** Allocates so many zeroed structs. */
+    /** Allocates {@code length} zeroed structs. */
     public static <R extends Record> RecordBuffer<R> allocate(Class<R> type, Backend backend, long length) {
         return new RecordBuffer<>(
                 type, backend, HostBuffer.allocate(layoutOf(type, backend).bytes(length)));

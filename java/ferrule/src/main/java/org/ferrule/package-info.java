@@ -5,7 +5,7 @@
  * {@link IndexOutOfBoundsException} or {@link NullPointerException}, and use after close throws
  * {@link IllegalStateException}.
  *
- * <p>It depends on {@code memory}, {@code internal} and {@code error}, and not on the C API.
+ * <p>It depends on {@code memory} and the internal packages beneath it, and not on the C API.
  */
 @NullMarked
 package org.ferrule;

@@ -35,7 +35,7 @@ public final class HostBuffer implements AutoCloseable {
         this.size = size;
     }
 
-    /** Allocates so many zeroed bytes. {@code Device.allocatePinned} gives memory that a GPU copies faster. */
+    /** Allocates {@code size} zeroed bytes. {@code Device.allocatePinned} gives memory that a GPU copies faster. */
     public static HostBuffer allocate(long size) {
         return new HostBuffer(HostMemory.allocate(size, true), null, 0, size);
     }

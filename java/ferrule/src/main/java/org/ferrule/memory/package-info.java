@@ -1,4 +1,4 @@
-/** Memory on the host, outside the Java heap. It depends on {@code internal} and {@code error}. */
+/** Memory on the host, outside the Java heap. It depends on {@code internal.host} and what is beneath that. */
 @NullMarked
 package org.ferrule.memory;
 

@@ -21,7 +21,7 @@ class FullDeviceTest {
                 Device second = Fake.open("cuda:0")) {
             first.allocateUninitialized(byte[].class, 12 * MIB).close();
             assertEquals(4 * MIB, second.freeMemory().orElseThrow());
-            second.allocateUninitialized(byte[].class, 10 * MIB);
+            DeviceArray<byte[]> held = second.allocateUninitialized(byte[].class, 10 * MIB);
             assertEquals(0, first.usage().pooledBytes());
             assertFails(
                     DriverException.class,
@@ -29,6 +29,7 @@ class FullDeviceTest {
                     "CUDA_ERROR_OUT_OF_MEMORY",
                     "Asked for 7.0 MiB",
                     "cuda:0 has 6.0 MiB free");
+            held.close();
         }
     }
 

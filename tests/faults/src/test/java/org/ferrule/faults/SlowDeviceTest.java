@@ -24,6 +24,7 @@ import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.DeviceEvent;
 import org.ferrule.DeviceInfo;
+import org.ferrule.Kernel;
 import org.ferrule.error.WaitInterruptedException;
 import org.ferrule.memory.HostBuffer;
 import org.ferrule.testing.Jvm;
@@ -32,19 +33,23 @@ import org.junit.jupiter.api.Test;
 /** The device does no work until a test lets it, so each wait is sure to be a long one. */
 class SlowDeviceTest {
     /** Every way to wait for work that is stalled. When that has run, the array holds ones. */
-    private record Waits(DeviceArray<int[]> array, DeviceEvent event, HostBuffer pinned) {
+    private record Waits(DeviceArray<int[]> array, DeviceArray<int[]> large, DeviceEvent event, HostBuffer pinned) {
         static Waits on(Device device) {
             DeviceArray<int[]> array = device.upload(new int[4]);
+            // A small upload only enters the queue, so it takes a large one to wait.
+            DeviceArray<int[]> large = device.upload(new int[20_000]);
             HostBuffer pinned = device.allocatePinned(array.byteSize());
+            Kernel add = Run.compile(device).kernel("add");
             Fake.stall(true);
-            Run.compile(device).kernel("add").launch(Run.FOUR, array, 1);
-            return new Waits(array, array.downloadAsync(device.queue(), pinned), pinned);
+            add.launch(Run.FOUR, large, 1);
+            add.launch(Run.FOUR, array, 1);
+            return new Waits(array, large, array.downloadAsync(device.queue(), pinned), pinned);
         }
 
         List<Runnable> all() {
             return List.of(
                     array::download,
-                    () -> array.upload(new int[] {1, 1, 1, 1}),
+                    () -> large.upload(new int[20_000]),
                     array.device().queue()::finish,
                     event::await,
                     () -> event.await(Duration.ofDays(1)),

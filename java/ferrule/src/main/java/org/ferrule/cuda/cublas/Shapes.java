@@ -15,7 +15,7 @@ final class Shapes {
         return rows <= 0 || columns <= 0 || leading < 0 ? 0 : Extents.slices(rows, 0, columns, leading);
     }
 
-    /** For a matrix that has so many rows and columns after its operation. */
+    /** For a matrix that has these rows and columns after its operation. */
     static long operand(int operation, long rows, long columns, long leading) {
         return matrix(columns(operation, columns, rows), columns(operation, rows, columns), leading);
     }

@@ -54,7 +54,7 @@ public final class CufftPlan implements AutoCloseable {
         return batched(queue, type, 1, sizes);
     }
 
-    /** Returns a plan for so many transforms, whose data follow each other without gaps. */
+    /** Returns a plan for {@code batch} transforms, whose data follow each other without gaps. */
     public static CufftPlan batched(CommandQueue queue, int type, int batch, int... sizes) {
         return new CufftPlan(
                 queue, type, batch, Objects.requireNonNull(sizes, "sizes").clone());

@@ -33,7 +33,7 @@ public abstract class Arguments extends Scratch {
         return handles(name, texts, count, Long.BYTES, text -> text(name, text));
     }
 
-    /** Takes an array of primitives with at least so many elements. */
+    /** Takes an array of primitives with at least {@code count} elements. */
     public final long array(String name, @Nullable Object array, long count) {
         if (array == null) {
             return 0;
@@ -45,7 +45,7 @@ public abstract class Arguments extends Scratch {
     }
 
     /**
-     * Takes an array of primitives with at least so many bytes.
+     * Takes an array of primitives with at least {@code bytes} bytes.
      *
      * @param copied whether C reads it, or leaves some of it as it is
      * @param kept whether the driver would use it after the call
@@ -75,7 +75,7 @@ public abstract class Arguments extends Scratch {
         return address;
     }
 
-    /** Takes objects, of which C gets a number of so many bytes each. */
+    /** Takes objects, of which C gets a number of {@code size} bytes each. */
     public final <T> long handles(String name, T @Nullable [] handles, long count, int size, ToLongFunction<T> value) {
         long address = room(name, handles, count, size);
         for (int i = 0; handles != null && i < handles.length; i++) {
@@ -91,7 +91,7 @@ public abstract class Arguments extends Scratch {
         return address;
     }
 
-    /** Returns zeroed memory for each element of an array that has at least so many. */
+    /** Returns zeroed memory for each element of an array that has at least {@code count} elements. */
     public final long room(String name, @Nullable Object array, long count, int size) {
         if (array == null) {
             return 0;

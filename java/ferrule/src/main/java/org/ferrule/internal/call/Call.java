@@ -75,7 +75,7 @@ public final class Call extends Arguments implements AutoCloseable {
     }
 
     /**
-     * Returns the address of a buffer with at least so many bytes, which stays until the call ends.
+     * Returns the address of a buffer with at least {@code bytes} bytes, which stays until the call ends.
      *
      * @param kept whether the driver uses it after that
      */
@@ -102,7 +102,7 @@ public final class Call extends Arguments implements AutoCloseable {
         return struct == null ? 0 : withTargets("struct", HostAccess.get().bufferOf(struct), kept);
     }
 
-    /** Takes at least so many structs, from the buffer's position. */
+    /** Takes at least {@code count} structs, from the buffer's position. */
     public long structs(String name, @Nullable StructBuffer<?, ?> structs, long count, boolean kept) {
         if (structs == null) {
             return 0;

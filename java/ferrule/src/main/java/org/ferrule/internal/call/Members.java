@@ -30,7 +30,7 @@ public final class Members {
         Targets.set(memory, at, callback == null ? 0 : callback.id(), callback, null);
     }
 
-    /** Returns a view of so many bytes behind a pointer. An address that C has written is trusted. */
+    /** Returns a view of {@code bytes} bytes behind a pointer. An address that C has written is trusted. */
     public static @Nullable HostBuffer target(HostBuffer memory, long at, long bytes) {
         HostBuffer known = noted(memory, at);
         long address = memory.getLong(at);

@@ -9,7 +9,7 @@ import org.ferrule.internal.call.Call;
 public final class Attributes {
     private Attributes() {}
 
-    /** Returns so many pointers, each to room for any attribute. */
+    /** Returns {@code count} pointers, each to room for any attribute. */
     public static long room(Call call, int count) {
         long pointers = call.out((long) Long.BYTES * count);
         for (long i = 0; i < count; i++) {

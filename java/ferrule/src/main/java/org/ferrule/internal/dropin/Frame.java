@@ -38,7 +38,7 @@ public abstract class Frame extends Pointers {
         return table;
     }
 
-    /** Takes a handle or a pointer that the call fills. C's has so many bytes. */
+    /** Takes a handle or a pointer that the call fills. In C it has {@code size} bytes. */
     public final long made(String name, @Nullable Object handle, int size) {
         Object present = require(name, handle);
         long slot = call.out(size);
@@ -72,7 +72,7 @@ public abstract class Frame extends Pointers {
         return handle;
     }
 
-    /** Takes an array of primitives with at least so many elements. */
+    /** Takes an array of primitives with at least {@code count} elements. */
     public final long numbers(String name, @Nullable Object array, long count, boolean written) {
         Object present = need(name, array, count, Array.getLength(require(name, array)));
         long bytes = Targets.sizeOf(present);
@@ -119,7 +119,7 @@ public abstract class Frame extends Pointers {
         return address;
     }
 
-    /** Takes an array of one for text of up to so many bytes, which C writes. */
+    /** Takes an array of one for text of up to {@code bytes} bytes, which C writes. */
     public final long textInto(String name, @Nullable String @Nullable [] slot, long bytes) {
         String[] present = elements(name, slot, 1);
         long address = call.out(Extents.checked(bytes) + 1);

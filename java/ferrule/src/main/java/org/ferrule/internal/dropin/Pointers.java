@@ -69,13 +69,13 @@ public abstract class Pointers extends Invocation {
         throw call.refuse(name + " points into the Java heap, but it must be the device's memory or a direct buffer.");
     }
 
-    /** Likewise, with so many bytes where their number is known. */
+    /** Like the method above, and also checks for {@code bytes} bytes where the size is known. */
     public final long address(String name, @Nullable Object pointer, long bytes) {
         need(name, pointer, bytes);
         return address(name, pointer);
     }
 
-    /** Returns an address with so many bytes of any pointer. */
+    /** Returns an address with {@code bytes} bytes of any pointer. */
     public final long pointer(String name, @Nullable Object pointer, long bytes, boolean written) {
         Object present = need(name, pointer, bytes);
         Object target = target(present);

@@ -40,7 +40,7 @@ public final class Transfers {
         }
     }
 
-    /** Lets go of the pinned memory and the streams in some contexts. It must come before they are destroyed. */
+    /** Releases the pinned memory and the streams in some contexts. It must come before they are destroyed. */
     public static void forget(String backend, LongPredicate contexts) {
         ENGINES.forEach((place, engine) -> {
             if (place.backend.equals(backend) && contexts.test(place.context) && ENGINES.remove(place, engine)) {

@@ -72,7 +72,7 @@ public enum Element {
         return size;
     }
 
-    /** Returns the size of so many elements, and refuses a count that is negative or beyond any memory. */
+    /** Returns the size of {@code length} elements, and refuses a count that is negative or beyond any memory. */
     public long bytes(long length) {
         return bytes(length, size, this);
     }

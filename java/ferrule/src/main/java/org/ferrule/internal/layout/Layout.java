@@ -29,7 +29,7 @@ public abstract sealed class Layout {
         return alignment;
     }
 
-    /** Returns the size of so many, and refuses a count that is negative or beyond any memory. */
+    /** Returns the size of {@code length} elements, and refuses a count that is negative or beyond any memory. */
     public final long bytes(long length) {
         return Element.bytes(length, size, this);
     }
