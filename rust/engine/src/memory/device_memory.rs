@@ -205,16 +205,10 @@ impl DeviceMemory {
     /// Refuses what another device made. `what` is the message's subject.
     #[inline]
     pub(crate) fn expect_own(&self, owner: &Self, what: &str) -> Result<()> {
-        if std::ptr::eq(self, owner) { Ok(()) } else { Err(Error::Argument(self.foreign(owner, what))) }
-    }
-
-    #[cold]
-    fn foreign(&self, owner: &Self, what: &str) -> String {
-        let (own, other) = (&self.info.id, &owner.info.id);
-        if own == other {
-            format!("{what} belongs to another Device that was opened on {own}. Each open has memory of its own.")
+        if std::ptr::eq(self, owner) {
+            Ok(())
         } else {
-            format!("{what} belongs to {other}, but this work is for {own}.")
+            self.default_queue.expect_same_device(&owner.default_queue, what)
         }
     }
 }

@@ -13,22 +13,22 @@ pub struct Grid {
     /// From 1 to 3. The sides beyond them are 1.
     pub dimensions: usize,
     pub sides: [usize; 3],
-    /// Zeros where the kernel's limits decide.
+    /// The sides of a group. They are zeros if Ferrule is to choose them from the kernel's limits.
     pub group: [usize; 3],
 }
 
 /// What one kernel allows on its device.
 #[derive(Clone, Debug)]
 pub(crate) struct Limits {
-    /// Work items in a group.
+    /// The most work items in one group.
     pub group_size: usize,
     pub group_sides: [usize; 3],
     pub required_group: Option<[usize; 3]>,
-    /// Groups along each side of the grid.
+    /// The most groups along each side of the grid.
     pub groups: [usize; 3],
     /// Bytes of local memory that a launch may add to what the kernel declares.
     pub local_memory: usize,
-    /// Bytes of one array in constant memory.
+    /// The most bytes that one array in constant memory can have.
     pub constant_memory: usize,
     /// Whether local memory is sized once for the launch, as in CUDA, rather than for each parameter.
     pub local_is_dynamic: bool,
@@ -45,7 +45,7 @@ pub(crate) struct Geometry {
 /// One kernel's limits, with the groups that it gets when none are asked for.
 pub(crate) struct Planner {
     limits: Limits,
-    /// For one, two and three dimensions.
+    /// The default group for grids of one, two and three dimensions.
     usual: [[usize; 3]; 3],
 }
 

@@ -8,12 +8,12 @@ use super::{ImageAccess, Space};
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Parameter {
-    /// CUDA's compiler gives none.
+    /// The parameter's name. CUDA's compiler does not report it.
     pub name: Option<String>,
     /// The type as the source language spells it: `global const float*`.
     pub spelling: String,
     pub space: Space,
-    /// These two are about what a pointer points to.
+    /// `is_const` and `is_volatile` describe what a pointer points to.
     pub is_const: bool,
     pub is_volatile: bool,
     pub is_restrict: bool,
@@ -45,7 +45,7 @@ pub(crate) enum Kind {
     },
     /// A pointer to OpenCL's local memory.
     Local(Type),
-    /// One of OpenCL's. The dimensions are 0 for the kinds that Ferrule does not make.
+    /// An OpenCL image. The dimensions are 0 for the kinds that Ferrule does not make.
     Image {
         dimensions: usize,
         access: ImageAccess,
@@ -63,12 +63,12 @@ pub(crate) enum Type {
         size: usize,
         integer: bool,
     },
-    /// CUDA's handles, which are integers too.
+    /// CUDA's texture and surface objects. To the compiler they are 64-bit integers.
     Texture,
     Surface,
     /// A struct, a pointer, or the like.
     Other,
-    /// A binary does not tell.
+    /// The type is not known, because the program came from a binary.
     Unknown,
 }
 

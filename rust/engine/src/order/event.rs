@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{Ticket, Timeline};
 use crate::backend::{Fence, Streams};
-use crate::model::{Error, Result};
+use crate::model::Result;
 
 /// A wait polls for this long before its caller parks, since parking and waking cost about a tenth of it.
 const SPIN: Duration = Duration::from_millis(1);
@@ -178,9 +178,7 @@ impl Event {
 
     /// Both events are timed and complete.
     pub fn nanos_since(&self, start: &Self) -> Result<i64> {
-        if self.place.timeline.device != start.place.timeline.device {
-            return Err(Error::Argument("The other event belongs to another Device.".to_owned()));
-        }
+        self.place.timeline.expect_same_device(&start.place.timeline, "The other event")?;
         self.streams.nanos_between(&start.fence, &self.fence)
     }
 }

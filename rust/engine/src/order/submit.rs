@@ -137,7 +137,7 @@ impl Timeline {
                 drop(own);
                 (own, locked) = self.lock_with(&others);
             }
-            let live = own.as_mut().ok_or_else(|| Error::Closed("The device of this queue is closed.".to_owned()))?;
+            let live = own.as_mut().ok_or_else(|| closed(&self.device_name))?;
             let obstacle = self.try_to_enter(live, &mut locked, work)?;
             drop(locked);
             match obstacle {
@@ -179,7 +179,7 @@ impl Timeline {
         work: Work<'_>,
     ) -> Result<Option<Obstacle>> {
         if live.is_shut {
-            return Err(closed(&live.device_name));
+            return Err(closed(&self.device_name));
         }
         let footprint = work.footprint();
         self.separate(live, work, footprint)?;

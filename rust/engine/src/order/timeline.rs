@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::submit::LastWork;
 use super::{Event, Launches, Order, Place, Ticket, unique_id};
 use crate::backend::{Fence, Stream, Streams};
-use crate::model::{Result, log_failure};
+use crate::model::{Error, Result, log_failure};
 use crate::system::{Lock, Rank};
 
 /// With more markers than this, each new one has the oldest polled, so that a queue that nobody waits for stays small.
@@ -30,6 +30,7 @@ pub struct Timeline {
     pub lane: usize,
     /// The id of the device's `Order`.
     pub device: u64,
+    pub(super) device_name: Arc<str>,
     pub(super) role: Role,
     /// It changes only while `live` is locked.
     pub(super) issued: AtomicU64,
@@ -47,7 +48,6 @@ pub(super) struct Live {
     markers: VecDeque<Marker>,
     pub stream: Stream,
     pub streams: Arc<dyn Streams>,
-    pub device_name: Arc<str>,
     pub is_shut: bool,
     /// A closed queue takes no more work, and its stream is not used again: if it was adopted, it may be destroyed.
     pub is_closed: bool,
@@ -74,7 +74,6 @@ impl Timeline {
             markers: VecDeque::new(),
             stream,
             streams: Arc::clone(&order.streams),
-            device_name: Arc::clone(&order.device_name),
             is_shut: false,
             is_closed: false,
             unmarked: None,
@@ -86,6 +85,7 @@ impl Timeline {
             id,
             lane,
             device: order.id,
+            device_name: Arc::clone(&order.device_name),
             role,
             issued: AtomicU64::new(0),
             completed: AtomicU64::new(0),
@@ -93,6 +93,22 @@ impl Timeline {
             is_exposed: AtomicBool::new(false),
             live: Lock::new(Rank::Queue(id), Some(live)),
         }
+    }
+
+    /// Refuses what belongs to the device of another queue. `what` is the message's subject.
+    #[inline]
+    pub fn expect_same_device(&self, other: &Self, what: &str) -> Result<()> {
+        if self.device == other.device { Ok(()) } else { Err(self.foreign(other, what)) }
+    }
+
+    #[cold]
+    fn foreign(&self, other: &Self, what: &str) -> Error {
+        let (own, other) = (&self.device_name, &other.device_name);
+        Error::Argument(if own == other {
+            format!("{what} belongs to another Device that was opened on {own}. Each open has memory of its own.")
+        } else {
+            format!("{what} belongs to {other}, but this work is for {own}.")
+        })
     }
 
     /// Whether the work with this ticket is not known to be done.

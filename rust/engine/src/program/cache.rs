@@ -1,4 +1,4 @@
-//! What compilers have answered, kept on disk.
+//! The compile cache: binaries and the answers to probes, kept on disk.
 //!
 //! An entry is one file, named for its key: a checksum of key and contents, and then the contents. Whatever goes wrong
 //! here is a miss, never a failure.
@@ -38,7 +38,7 @@ impl Key {
         Some(Self([0; 32]).and(&(FORMAT, env!("CARGO_PKG_VERSION"), of()?)))
     }
 
-    /// The key of something that depends on this one's subject, and on more.
+    /// Derives the key of an entry that depends on all that this one does, and on `more`.
     pub fn and(self, more: &impl Serialize) -> Self {
         Self(self.digest(&postcard::to_stdvec(more).expect("writing to a vector does not fail")))
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::backend::Stream;
 use crate::memory::{DeviceMemory, OwnQueue, Region};
-use crate::model::{Error, Result};
+use crate::model::Result;
 use crate::order::{Event, Role, Timeline, Work};
 
 pub struct Queue {
@@ -56,12 +56,7 @@ impl Queue {
     }
 
     pub fn wait_for(&self, event: &Event) -> Result<()> {
-        if event.place.timeline.device != self.timeline.device {
-            return Err(Error::Argument(format!(
-                "The event belongs to another Device than this queue on {}.",
-                self.device.info.id
-            )));
-        }
+        self.timeline.expect_same_device(&event.place.timeline, "The event")?;
         self.timeline.submit(Work::new(&[]))?.wait_for(event)
     }
 

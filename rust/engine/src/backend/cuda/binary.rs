@@ -8,7 +8,7 @@ const FATBIN: &[u8] = &[0x50, 0xed, 0x55, 0xba];
 const NO_BITS: usize = 8;
 const PROCESSOR_TYPES: usize = 0x7000_0000;
 
-/// Returns the text if the binary is PTX.
+/// Refuses a binary that is cut short or of no known kind. If it is PTX, this returns its text.
 pub fn check(binary: &[u8]) -> Result<Option<&str>> {
     if check_whole(binary)? {
         return Ok(None);
@@ -17,7 +17,7 @@ pub fn check(binary: &[u8]) -> Result<Option<&str>> {
     text.map(Some).ok_or_else(|| Error::Argument("The binary is not PTX, a cubin or a fatbin.".to_owned()))
 }
 
-/// Returns whether it is a cubin or a fatbin at all.
+/// Refuses a cubin or a fatbin that is cut short, and returns whether the binary is either of them.
 pub fn check_whole(binary: &[u8]) -> Result<bool> {
     let (kind, end) = if binary.starts_with(ELF) {
         ("cubin", elf_end(binary))

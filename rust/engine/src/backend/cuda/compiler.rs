@@ -22,7 +22,7 @@ pub struct Compiled {
     pub log: String,
 }
 
-/// `capability` is the GPU's, such as 90.
+/// `capability` is the GPU's compute capability, such as 90 for 9.0.
 pub fn compile(unit: &Unit, capability: i32) -> Result<Compiled> {
     let (target, exact) = target(capability)?;
     let run = Run::compile(&unit.name, &unit.text, &options(unit, target, exact), &unit.instances)?;
@@ -41,7 +41,8 @@ pub fn members(unit: &Unit, capability: i32, ty: &str, paths: &[String]) -> Resu
     probe::members(unit, &options(unit, target(capability)?.0, false), ty, paths)
 }
 
-/// Tells one NVRTC from another by its file, which is finer than its version and takes no call into it.
+/// Identifies the compiler for the cache. It uses NVRTC's file, which says more than its version and needs no call into
+/// it.
 pub fn identity(capability: i32) -> Option<String> {
     let file = ferrule_drivers::nvrtc::file().ok()?;
     let compiler = match fs::metadata(&file) {

@@ -18,7 +18,7 @@ pub struct CudaGraph {
     context: Arc<Context>,
     executable: Option<Handle<Self>>,
     graph: Handle<Self>,
-    /// The last of the driver's nodes for each of ours.
+    /// One step can take several of the driver's nodes. This has the last one of each step.
     nodes: Vec<usize>,
     last: Option<usize>,
 }

@@ -16,7 +16,7 @@ pub struct CudaImage {
     context: Arc<Context>,
     array: usize,
     shape: ImageShape,
-    /// The textures, and for `None` the surface.
+    /// The texture object for each sampler, and under `None` the surface object.
     objects: Mutex<HashMap<Option<Sampler>, u64>>,
 }
 

@@ -72,7 +72,7 @@ impl Gpu {
         Ok([self.attribute(x)?, self.attribute(x + 1)?, self.attribute(x + 2)?])
     }
 
-    /// Such as 90.
+    /// The compute capability, such as 90 for 9.0.
     fn capability(self) -> Result<i32> {
         let major = self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
         Ok((major * 10 + self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?) as i32)

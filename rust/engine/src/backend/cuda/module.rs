@@ -18,7 +18,7 @@ use crate::model::{Attributes, Error, Geometry, Limits, Parameter, Result};
 pub struct CudaModule {
     context: Arc<Context>,
     module: Handle<Self>,
-    /// For a binary, without the image.
+    /// The signatures and the code. For a module that was loaded from a binary, the code is not kept.
     compiled: Compiled,
 }
 
@@ -216,7 +216,7 @@ impl Function for CudaFunction {
     }
 }
 
-/// Passes on the address of each argument, and the bytes of dynamic shared memory.
+/// Calls a closure with the address of each argument and the size of the dynamic shared memory.
 #[inline]
 pub fn with_arguments<T>(values: &[Value], call: impl FnOnce(*mut *mut c_void, u32) -> T) -> T {
     const USUAL: usize = 12;

@@ -65,7 +65,7 @@ impl Run {
         Ok(text(&self.get(Table::nvrtcGetPTXSize, Table::nvrtcGetPTX)?))
     }
 
-    /// Empty if the target was a virtual architecture.
+    /// The machine code. It is empty if the target was a virtual architecture.
     pub fn cubin(&self) -> Result<Vec<u8>> {
         self.get(Table::nvrtcGetCUBINSize, Table::nvrtcGetCUBIN)
     }

@@ -78,7 +78,8 @@ fn signature_of(kernel: &str) -> String {
     format!("ferrule_probe::ferrule_signature<decltype(ferrule_probe::ferrule_of({kernel}))>")
 }
 
-/// The symbols of templates, with text before and after the source, or `None` if that does not compile.
+/// Compiles the source with extra text before and after it, and returns the symbols of some template instances. It
+/// returns `None` if that does not compile.
 fn ask(
     unit: &Unit,
     options: &[String],

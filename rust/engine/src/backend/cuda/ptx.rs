@@ -9,7 +9,7 @@ use crate::model::{Number, Parameter, Type};
 #[derive(Deserialize, Serialize)]
 pub struct Global {
     pub symbol: String,
-    /// What the user calls it.
+    /// The name as the source spells it.
     pub name: String,
     pub is_constant: bool,
 }

@@ -14,10 +14,10 @@ const HANDLE: Kind = Kind::Value(Type::Number(Number::Unsigned(8)));
 #[derive(Deserialize, Serialize)]
 pub struct Entry {
     pub symbol: String,
-    /// What the user calls it.
+    /// The name as the source spells it.
     pub name: String,
     pub parameters: Vec<Parameter>,
-    /// What its PTX says.
+    /// The launch bounds and the like, as the PTX declares them.
     pub attributes: Attributes,
 }
 
@@ -67,7 +67,8 @@ impl Entry {
         Some(last_parentheses(&demangle(&self.symbol, DemangleOptions::new())?)?.to_owned())
     }
 
-    /// The binary has the last word on the count, since the driver reads that many arguments.
+    /// Takes the parameters from a list of C++ types, unless their count differs from the binary's. The driver reads as
+    /// many arguments as the binary declares.
     fn refine(&mut self, list: &str) {
         let parameters: Vec<_> = split(list).map(parameter).collect();
         if parameters.len() == self.parameters.len() {
@@ -76,7 +77,7 @@ impl Entry {
     }
 }
 
-/// Overloads have one plain name, so each is called by it with its parameter types.
+/// Overloads share a plain name, so each gets its parameter types added to its name.
 pub fn tell_overloads_apart(entries: &mut [Entry]) {
     let mut uses = HashMap::<String, usize>::new();
     entries.iter().for_each(|entry| *uses.entry(entry.name.clone()).or_default() += 1);

@@ -21,7 +21,7 @@ pub struct Built {
     pub context: Arc<Context>,
     handle: Handle<Self>,
     pub log: String,
-    /// Whether it built only without the option that asks for its parameters.
+    /// Whether the program built only without `-cl-kernel-arg-info`, so that the driver cannot describe its parameters.
     pub is_untold: bool,
 }
 
@@ -116,7 +116,7 @@ impl Built {
         }
     }
 
-    /// The driver's own, which `of_binary` takes.
+    /// The driver's own binary of the program, which `of_binary` can load.
     pub fn binary(&self) -> Result<Vec<u8>> {
         let (cl, raw) = (self.context.cl, self.handle.raw());
         let about = query!(cl.clGetProgramInfo(raw));

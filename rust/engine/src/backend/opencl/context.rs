@@ -31,7 +31,7 @@ pub enum MemKind {}
 pub type Mem = Handle<MemKind>;
 
 impl Context {
-    /// Makes one, or retains one that other code has made.
+    /// Creates a context, or retains the one that other code has made.
     pub fn new(target: Target, foreign: Option<usize>) -> Result<Self> {
         let cl = target.cl;
         let properties = [CL_CONTEXT_PLATFORM as cl_context_properties, target.platform as cl_context_properties, 0];
@@ -88,7 +88,7 @@ impl Context {
         Ok(self.own(unsafe { self.cl.clCreateBuffer(self.raw(), flags, bytes, ptr::null_mut()) }?))
     }
 
-    /// A buffer in a range of the host's memory, which it keeps until the driver has let go of it.
+    /// Creates a buffer over a range of host memory. The memory is kept until the driver destroys the buffer.
     pub fn new_mem_in(&self, memory: &Arc<dyn HostMemory>, offset: usize, bytes: usize) -> Result<Mem> {
         type Kept = (Arc<dyn HostMemory>, Obstacle);
         unsafe extern "system" fn let_go(_: cl_mem, kept: *mut c_void) {

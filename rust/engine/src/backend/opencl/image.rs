@@ -20,7 +20,7 @@ pub struct ClImage {
     region: [usize; 3],
 }
 
-/// There are only a few different ones, so each lasts as long as its device.
+/// There are only a few different samplers, so each lasts as long as its device.
 #[derive(Default)]
 pub struct Samplers(Mutex<HashMap<Sampler, Handle<Sampler>>>);
 

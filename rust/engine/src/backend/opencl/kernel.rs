@@ -35,7 +35,7 @@ struct Instance {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Setting {
-    /// Nothing, or something that must be set for each launch.
+    /// The parameter has not been set, or has a value that must be set again for each launch.
     Unknown,
     Scalar {
         bits: u64,

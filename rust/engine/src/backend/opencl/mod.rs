@@ -107,7 +107,7 @@ struct Target {
     cl: &'static Table,
     platform: usize,
     device: usize,
-    /// The platform's.
+    /// The OpenCL version of the platform.
     version: (u32, u32),
 }
 

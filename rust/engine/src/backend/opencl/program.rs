@@ -18,7 +18,7 @@ pub struct Program {
     told: Told,
 }
 
-/// What a binary may not tell again.
+/// What the compiler has said about a kernel. It is cached with the binary, which may not tell it again.
 #[derive(Deserialize, Serialize)]
 struct Told {
     kernels: Vec<Declaration>,

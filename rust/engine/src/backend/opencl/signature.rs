@@ -11,7 +11,7 @@ use super::query::{Query, query};
 use crate::model::{Attributes, Error, ImageAccess, Kind, Parameter, Result, Space, Type};
 use crate::source::Unit;
 
-/// A parameter whose type may be a typedef still.
+/// A parameter as the driver reports it. Its type may be a typedef that has not been resolved yet.
 #[derive(Deserialize, Serialize)]
 pub struct Declared {
     name: Option<String>,
@@ -19,7 +19,7 @@ pub struct Declared {
     type_name: String,
     space: cl_kernel_arg_address_qualifier,
     qualifiers: cl_kernel_arg_type_qualifier,
-    /// Only an image or a pipe has one.
+    /// Only an image or a pipe has an access qualifier.
     access: Option<ImageAccess>,
 }
 

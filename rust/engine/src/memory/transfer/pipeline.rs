@@ -1,7 +1,7 @@
 //! A transfer through the ring, in which the host's copies and the device's overlap.
 //!
-//! Only the calling thread calls the driver, on one stream. With a stream for each thread, every copy cost the device
-//! about 10 us, so pieces had to be large, and the first and last of them overlapped nothing.
+//! Only the calling thread calls the driver, on one stream. With a stream for each thread, every copy would cost the
+//! device about 10 us, so pieces would have to be large, and the first and last of them would overlap nothing.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -16,11 +16,11 @@ use crate::backend::{Backend, Fence};
 use crate::model::{Direction, Result, Span};
 use crate::system::tripwire::{self, Place};
 
-/// What a transfer takes of the ring. A device is slow to reach memory that a core still has in its own cache, so it
-/// is more than those of all the threads together. An upload's should also stay in the cache that they share.
+/// How much of the ring one transfer takes. A device is slow to reach memory that a core still has in its own cache, so
+/// this is more than the caches of all the copying threads together.
 const UPLOAD_ROOM: usize = 32 << 20;
 const DOWNLOAD_ROOM: usize = 64 << 20;
-/// The device's copies that may be pending. More would only keep later pieces from joining a longer run.
+/// How many of the device's copies may be in flight. More would only keep later pieces from joining a longer run.
 const IN_FLIGHT: usize = 3;
 const SHORTEST_RUN: usize = 128 << 10;
 /// A thread that has found nothing to do for this long gives up its core between looks.
@@ -62,7 +62,7 @@ struct Pipeline<'a> {
 }
 
 impl Pipeline<'_> {
-    /// Feeds the device, and copies pieces whenever that needs nothing.
+    /// Starts the device's copies as their pieces become ready, and copies pieces on the host in between.
     fn drive(&self, backend: &dyn Backend) -> Result<()> {
         let (total, room) = (self.span.bytes, self.lease.bytes());
         let (mut copied, mut sent, mut patience) = (0, 0, Patience::default());
@@ -120,7 +120,7 @@ impl Pipeline<'_> {
         Ok(())
     }
 
-    /// Says whether there was one.
+    /// Copies the next piece on the host, and returns false if none is ready.
     fn copy_piece(&self) -> Result<bool> {
         let Some(piece) = self.pieces.take(self.open.load(Ordering::Acquire)) else { return Ok(false) };
         tripwire::pass(Place::Piece);

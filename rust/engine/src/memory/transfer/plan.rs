@@ -1,4 +1,4 @@
-//! How a transfer is cut up and shared among threads. docs/performance.md says on what the sizes were measured.
+//! How a transfer is cut up and shared among threads. The sizes were measured on the machine that docs/performance.md names.
 
 use super::Stores;
 use crate::model::Direction;

@@ -13,7 +13,7 @@ use crate::backend::{Backend, Owner, Stream};
 use crate::model::{Direction, Result, Span, log_failure};
 use crate::system::HostMemory;
 
-/// What is pinned at a time, and so the longest of the device's copies.
+/// The size of one pinned block, which is also the longest copy that the device is given.
 pub const BLOCK: usize = 8 << 20;
 /// The most pinned memory that a ring takes.
 const CAPACITY: usize = 128 << 20;
@@ -27,7 +27,7 @@ pub struct Ring {
 }
 
 struct State {
-    /// The one unused for longest first.
+    /// The blocks that no transfer is using, least recently used first.
     idle: VecDeque<Box<dyn HostMemory>>,
     unmade: usize,
     streams: Vec<Stream>,
@@ -38,7 +38,7 @@ pub(super) struct Lease<'a> {
     ring: &'a Ring,
     stream: Option<Stream>,
     blocks: SmallVec<[Box<dyn HostMemory>; 1]>,
-    /// How many it has the right to, made or not.
+    /// How many blocks count against the ring's capacity for this lease, including those that are not pinned yet.
     reserved: usize,
 }
 
@@ -100,7 +100,7 @@ impl Lease<'_> {
         self.blocks.len() * BLOCK
     }
 
-    /// Offsets go round and round.
+    /// The address for an offset in the transfer. Offsets beyond the lease's size wrap around.
     pub fn address(&self, offset: usize) -> *mut u8 {
         self.blocks[offset / BLOCK % self.blocks.len()].address().wrapping_add(offset % BLOCK)
     }

@@ -1,7 +1,7 @@
 //! The threads that help with large transfers. All devices share them. They sleep between transfers, and end once no
 //! device is open.
 //!
-//! A pool's scope would wait for every helper to wake, and for those that other transfers hold. Here a caller that has
+//! A general thread pool would wait for every helper to wake, and for those that other transfers hold. Here a caller that has
 //! finished takes back its invitations, and waits only for the helpers that have come.
 
 use std::collections::VecDeque;
@@ -38,7 +38,7 @@ struct Board {
     employers: usize,
 }
 
-/// The threads stay for as long as one of these exists. Each open device has one.
+/// Keeps the helper threads from ending. Each open device has one of these.
 pub struct Employer(());
 
 impl Employer {
@@ -67,7 +67,7 @@ struct Job {
     outcome: Mutex<thread::Result<Result<()>>>,
 }
 
-/// The calling thread included.
+/// The most threads that one copy may use, including the calling thread.
 pub fn most_threads() -> usize {
     *MOST_THREADS
 }

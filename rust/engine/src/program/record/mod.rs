@@ -1,4 +1,4 @@
-//! Holds a Java record against the struct that a kernel's compiler has for it.
+//! Compares the layout of a Java record with that of the struct in a kernel's source.
 
 mod fields;
 
@@ -8,12 +8,12 @@ use crate::model::{self, Element, Fact, Result, Type};
 pub struct Layout {
     pub name: String,
     pub align: usize,
-    /// The whole first, and each struct or array before what it holds.
+    /// The record itself comes first, and each struct or array comes before its own members.
     pub members: Vec<Member>,
 }
 
 pub struct Member {
-    /// As C reaches it from the whole, such as `inner.values[0]`.
+    /// The C expression that reaches the member from the outermost struct, such as `inner.values[0]`.
     pub path: String,
     pub offset: usize,
     pub size: usize,
@@ -21,7 +21,7 @@ pub struct Member {
     pub leaf: Option<(Element, usize)>,
 }
 
-/// One type of one source.
+/// Answers questions about one type in one source, by asking its compiler.
 pub(crate) trait Oracle {
     fn text(&self) -> &str;
     /// A fact for each path, or `None` if one of them is no member.

@@ -3,7 +3,7 @@
 use super::objects::Object;
 use crate::model::{Element, ImageAccess};
 
-/// How many pairs of a sort and an element there are.
+/// An argument's tag combines its `Sort` and its `Element`. This is the number of different tags.
 pub(super) const TAGS: usize = 64;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -11,7 +11,7 @@ pub(super) enum Sort {
     Scalar,
     Array,
     Local,
-    /// What no kernel takes.
+    /// A Java object that no kernel takes.
     Other,
     /// These three hold records that `Kernel::check_record` has passed for their parameter.
     Record,
@@ -36,7 +36,7 @@ impl Sort {
     }
 }
 
-/// Four words, as `org.ferrule.internal.launch.Launch` writes them. Any four can be read as one.
+/// One argument, in the four words that `org.ferrule.internal.launch.Launch` writes. Any bit pattern is valid.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq)]
 pub struct Argument {
@@ -86,7 +86,7 @@ impl Argument {
         (self.bytes / 4, ImageAccess::ALL[(self.bytes % 4).min(2)])
     }
 
-    /// Without `with_value`, it stands for any argument of its type.
+    /// Describes the argument for a message. Without `with_value`, it names only the type.
     pub(super) fn describe(&self, other: &str, with_value: bool) -> String {
         let value = self.value;
         match (self.sort(), self.element()) {

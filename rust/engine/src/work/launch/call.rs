@@ -16,15 +16,15 @@ use crate::order::{Access, Timeline};
 /// Drivers start each block of local memory at up to this alignment.
 const LOCAL_ALIGNMENT: usize = 128;
 
-/// What a parameter does with an argument of some sort and element. An offset and a size have no bit of `mask`.
+/// What a parameter does with an argument of some tag. An array's offset and size must be multiples of `mask + 1`.
 #[derive(Clone, Copy)]
 enum Rule {
     Refuse,
-    /// Every value passes as it is.
+    /// Every value of the Java type is accepted unchanged.
     Scalar {
         size: u8,
     },
-    /// It depends on the value.
+    /// The value must be converted, and is refused if it does not fit.
     Convert,
     Array {
         mask: u8,
@@ -74,7 +74,7 @@ impl Arrays<'_> {
 /// Checked arguments.
 #[derive(Default)]
 pub struct Call {
-    /// One for each argument.
+    /// One value for each argument.
     pub values: Vec<Value>,
     pub accesses: Vec<Access>,
     /// For each argument, how many parameters and how many accesses come before its own.
@@ -127,7 +127,7 @@ impl Binder {
         if slots.len() == 0 { Ok(()) } else { Err(Problem::Count.into()) }
     }
 
-    /// What a scalar is in place of the one at an index of a call, if it passes.
+    /// Checks a scalar that is to replace the argument at `index` of a call, and returns its value if it is accepted.
     #[inline]
     pub fn scalar(&self, call: &Call, index: usize, argument: &Argument) -> Option<Value> {
         let (kind, rules) = self.slots.get(call.places[index].0)?;
@@ -139,7 +139,8 @@ impl Binder {
         Some(Value::Scalar { bits, size })
     }
 
-    /// Puts an array in place of one of its type at an index of a call, and says whether it is one that passes.
+    /// Replaces the array at `index` of a call by another of the same type. Returns false, and changes nothing, if it
+    /// is refused.
     #[inline(never)]
     pub fn replace_array(&self, call: &mut Call, index: usize, argument: &Argument, arrays: Arrays<'_>) -> bool {
         let (parameter, access) = call.places[index];

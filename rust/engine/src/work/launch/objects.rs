@@ -7,9 +7,9 @@ use crate::model::{ImageAccess, Kind, Type};
 /// The low bits of an object's tag, as `org.ferrule.internal.launch.Launch` numbers them.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Object {
-    /// On CUDA, as a surface.
+    /// An image without a sampler. On CUDA it is passed as a surface.
     Image,
-    /// Only CUDA has it. On OpenCL it is an image and a sampler.
+    /// An image with a sampler, on CUDA. OpenCL passes the two as separate arguments.
     Texture,
     Sampler,
 }

@@ -20,7 +20,7 @@ pub struct Prepared {
     geometry: Option<Geometry>,
     /// It is locked after a queue, or alone.
     state: Mutex<State>,
-    /// As they were at first.
+    /// The arguments that the launch was prepared with, for the messages of `set`.
     arguments: Vec<Argument>,
     /// What the records among the arguments point to.
     _records: Vec<Box<[u8]>>,
@@ -28,7 +28,7 @@ pub struct Prepared {
 
 struct State {
     call: Call,
-    /// Counts the changes.
+    /// Counts the calls of `set`, so that a graph can tell whether its nodes are up to date.
     version: u64,
 }
 
@@ -89,7 +89,7 @@ impl Prepared {
         self.with_launch(launch).unwrap_or(Ok(()))
     }
 
-    /// Passes on the launch as it is now, and its version, unless its grid is empty.
+    /// Calls `action` with the launch as it is now and with its version, unless the grid is empty.
     #[inline]
     pub(crate) fn with_launch<T>(&self, action: impl FnOnce(Launch<'_>, u64) -> T) -> Option<T> {
         let (geometry, state) = (self.geometry.as_ref()?, self.state.lock());

@@ -41,7 +41,7 @@ public abstract class HostAccess {
         return Objects.requireNonNull(instance);
     }
 
-    /** Returns a buffer of the whole memory, which closes it. */
+    /** Returns a buffer over the whole memory. Closing the buffer closes the memory. */
     public abstract HostBuffer of(HostMemory memory);
 
     /** Throws if the buffer is closed. */

@@ -30,7 +30,7 @@ public final class HostMemory {
     private final @Nullable Resource resource;
 
     private final @Nullable Resource pinnedBy;
-    /** Each reaches a little into the next, so that no value lies across two. */
+    /** Each window covers 1 GiB and overlaps the next by 8 bytes, so that every value lies whole in one of them. */
     private final ByteBuffer[] windows;
 
     /** Whether this is pinned memory that stays resident after it is closed, until its windows are collected. */
@@ -155,7 +155,7 @@ public final class HostMemory {
         lifetime.closed = true;
     }
 
-    /** Returns whether parts of this are handed out again once they are closed, so that holding it protects none. */
+    /** Returns whether this is a {@code MemoryStack}'s block. Its parts are reused after their close, even if the block is held. */
     public boolean isReused() {
         return reused;
     }
@@ -191,7 +191,7 @@ public final class HostMemory {
         return (int) (offset & (WINDOW - 1));
     }
 
-    /** Returns a window of the caller's own. */
+    /** Returns a new ByteBuffer over a range, which the caller may keep. */
     public ByteBuffer newWindow(long offset, int bytes, Object user) {
         ByteBuffer window = windowAt(offset);
         if (bytes <= window.capacity() - indexOf(offset)) {
@@ -218,7 +218,7 @@ public final class HostMemory {
         return resource == null ? 0 : resource.acquire(user);
     }
 
-    /** Adds to a use that the caller has, even if this has been closed since. */
+    /** Begins one more use. The caller must hold one already, so this works even after the close. */
     public void retain() {
         if (resource != null) {
             resource.retain();

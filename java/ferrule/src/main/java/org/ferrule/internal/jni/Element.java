@@ -77,7 +77,7 @@ public enum Element {
         return bytes(length, size, this);
     }
 
-    /** The same for elements of any size, which a refusal calls {@code what}. */
+    /** Like {@link #bytes(long)}, for elements of any size. {@code what} names their type in the exception. */
     public static long bytes(long length, int size, Object what) {
         if (length < 0 || length > Long.MAX_VALUE / 2 / size) {
             throw new IllegalArgumentException("No array can have " + length + " elements of " + what + ".");

@@ -23,7 +23,7 @@ final class LibraryFile {
 
     private static final String FOLDER_PROPERTY = "ferrule.tmpdir";
     private static final String FOLDER_PREFIX = "ferrule-";
-    /** A younger copy may be one that another process is about to load. */
+    /** A copy of the library that is younger than this is not deleted, since another process may be about to load it. */
     private static final Duration LOADED_WITHIN = Duration.ofMinutes(1);
 
     private static final List<String> PLATFORMS =

@@ -37,7 +37,7 @@ public final class Launch {
     /** The usual limit of all of a kernel's parameters. */
     private static final int USUAL_STRUCT_BYTES = 4096;
 
-    /** By thread id. A ThreadLocal would make a new one for every virtual thread. */
+    /** The instances for reuse, by thread id. A ThreadLocal would allocate one for every virtual thread. */
     private static final @Nullable Launch[] SHARED = new Launch[256];
 
     private final AtomicBoolean inUse = new AtomicBoolean(true);

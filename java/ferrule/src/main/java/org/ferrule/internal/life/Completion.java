@@ -86,7 +86,7 @@ public final class Completion {
         }
     }
 
-    /** Waits in some way for each queue of a device. If work has failed, it still waits for the rest first. */
+    /** Calls {@code wait} on the end of each busy queue of a device. After a failure it goes on with the others, and then throws. */
     public static void ofPending(long device, Consumer<Completion> wait) {
         FerruleException failure = null;
         for (long event : NativeDevice.pending(device)) {
@@ -195,7 +195,7 @@ public final class Completion {
         }
     }
 
-    /** Returns what the watcher has met, with this thread's stack. */
+    /** Returns the failure that the watcher has met, as a new exception with this thread's stack. */
     private static FerruleException failure(Exception wrapper) {
         return wrapper.getCause() instanceof DriverException it
                 ? new DriverException(String.valueOf(it.getMessage()), it.code(), it.codeName())

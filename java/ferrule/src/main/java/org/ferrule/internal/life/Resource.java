@@ -203,7 +203,7 @@ public final class Resource {
         }
     }
 
-    /** Whoever happens to end the last use has no interest in a failure, and may have more to release. */
+    /** A failure is only logged, since the thread that ends the last use may have nothing to do with this resource. */
     private void free() {
         try {
             disposal.free(handle);
