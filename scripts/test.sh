@@ -65,8 +65,9 @@ fi
 # Much of each half runs on one core, so the two go on side by side.
 mkdir -p build
 rust_checks &
+rust_job=$!
 java_checks
-wait $!
+wait "$rust_job"
 read -ra counts <build/rust-counts
 count 0 "${counts[@]}"
 report_counts

@@ -56,11 +56,14 @@ public final class HostHistory {
 
     private void awaitCopies(long offset, long bytes, boolean write) {
         int seen = started;
-        parkWhile(history -> NativeHost.copyBefore(history, offset, bytes, write));
-        if (NativeHost.isIdle(handle())) {
-            settled = seen;
+        try {
+            parkWhile(history -> NativeHost.copyBefore(history, offset, bytes, write));
+            if (NativeHost.isIdle(handle())) {
+                settled = seen;
+            }
+        } finally {
+            Reference.reachabilityFence(this);
         }
-        Reference.reachabilityFence(this);
     }
 
     private void parkWhile(LongUnaryOperator pendingCopy) {
