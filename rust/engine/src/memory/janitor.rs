@@ -138,6 +138,7 @@ impl Janitor {
     fn run(&self, device: &DeviceMemory) {
         let (mut period_end, mut keeps_memory, mut pause) = (Instant::now() + *IDLE_PERIOD, false, None);
         while self.sleep(pause, period_end) {
+            let _exit = threads::hold_back_exit();
             if Instant::now() >= period_end {
                 period_end = Instant::now() + *IDLE_PERIOD;
                 let was_used = self.was_used.swap(false, Ordering::Relaxed);

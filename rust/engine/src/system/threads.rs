@@ -4,9 +4,12 @@ use std::cell::Cell;
 use std::io;
 use std::thread::{self, JoinHandle};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
 static STARTED: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
+
+/// A thread reads it while it calls a driver on nobody's behalf. It is locked for good when the process exits.
+static EXIT_GATE: RwLock<()> = RwLock::new(());
 
 thread_local! {
     /// What this thread calls when its work is done. It is `None` on a thread that is not the engine's.
@@ -18,6 +21,23 @@ pub fn before_thread_ends(action: fn()) -> bool {
     let is_own = LAST_CALL.get().is_some();
     LAST_CALL.set(is_own.then_some(action));
     is_own
+}
+
+/// Holds the exit of the process back for up to a second, or blocks for good if that has begun.
+///
+/// A driver destroys its state in its exit handlers, so a call from a thread that is still running could crash the process.
+/// Windows ends all other threads before it runs such handlers.
+pub(crate) fn hold_back_exit() -> RwLockReadGuard<'static, ()> {
+    #[cfg(unix)]
+    {
+        extern "C" fn close_gate() {
+            std::mem::forget(EXIT_GATE.try_write_for(std::time::Duration::from_secs(1)));
+        }
+        static REGISTERED: parking_lot::Once = parking_lot::Once::new();
+        // SAFETY: the C library runs the handler before it unloads this library, and forgets it then.
+        REGISTERED.call_once(|| _ = unsafe { libc::atexit(close_gate) });
+    }
+    EXIT_GATE.read()
 }
 
 /// Starts a thread that the caller must join.
