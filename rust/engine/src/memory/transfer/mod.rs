@@ -6,6 +6,8 @@
 //!
 //! `blocking` and `claim` give a copy its place in the order of work.
 
+#[cfg(target_arch = "x86_64")]
+mod avx;
 mod blocking;
 mod claim;
 mod copy;

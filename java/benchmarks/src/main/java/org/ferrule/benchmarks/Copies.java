@@ -35,6 +35,9 @@ final class Copies {
     static void measure(Device device, Baseline baseline, List<Peer> all, long bytes, Table table) {
         List<Peer> peers = bytes <= LARGEST_FOR_PEERS ? all : List.of();
         float[] data = new float[(int) (bytes / Float.BYTES)];
+        // On a device that shares the host's memory, a copy competes with one between two Java arrays.
+        boolean withArraycopy = device.info().sharesHostMemory() && bytes <= LARGEST_FOR_PEERS;
+        float[] other = new float[withArraycopy ? data.length : 0];
         try (DeviceArray<float[]> array = device.upload(data)) {
             check(array, data);
             for (boolean upload : new boolean[] {true, false}) {
@@ -42,14 +45,20 @@ final class Copies {
                         rate(bytes, upload ? () -> array.upload(data) : () -> array.download(data)),
                         rate(bytes, () -> baseline.copyPinned(bytes, upload)),
                         rate(bytes, () -> baseline.copyPlain(data, upload))));
+                List<String> names = new ArrayList<>();
+                if (withArraycopy) {
+                    names.add("System.arraycopy");
+                    rivals.add(rate(bytes, () -> System.arraycopy(data, 0, other, 0, data.length)));
+                }
                 for (Peer peer : peers) {
+                    names.addAll(List.of(peer.name, peer.name));
                     rivals.add(rate(bytes, () -> peer.copy(data, upload)));
                     rivals.add(rate(bytes, () -> peer.stage(data, upload)));
                 }
                 double[] rates = Rounds.medians(bytes >= 1 << 30 ? 5 : 11, rivals);
                 Map<String, Double> best = new LinkedHashMap<>();
                 for (int i = 3; i < rates.length; i++) {
-                    best.merge(peers.get((i - 3) / 2).name, rates[i], Math::max);
+                    best.merge(names.get(i - 3), rates[i], Math::max);
                 }
                 table.rate(
                         device, (upload ? "upload " : "download ") + spell(bytes), rates[0], rates[1], rates[2], best);
