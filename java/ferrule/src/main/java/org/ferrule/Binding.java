@@ -15,7 +15,10 @@ import java.util.Objects;
 import org.ferrule.internal.layout.Modules;
 import org.jspecify.annotations.Nullable;
 
-/** What is behind the object that {@link Program#bind} returns. */
+/**
+ * Pairs an interface's methods with kernels, for {@link Program#bind}. Where no {@link GeneratedBinding} is possible, it also
+ * serves the calls of a proxy.
+ */
 final class Binding implements InvocationHandler {
     /** {@code grid} is the grid's place among the method's parameters, which is 1 after a queue. */
     private record Target(Kernel kernel, int grid) {}
@@ -35,19 +38,34 @@ final class Binding implements InvocationHandler {
     }
 
     static <T> T of(Program program, Class<T> type) {
+        return of(program, type, GeneratedBinding.canBind(type));
+    }
+
+    static <T> T of(Program program, Class<T> type, boolean generate) {
         if (!type.isInterface() || type.isSealed()) {
             throw new IllegalArgumentException(
                     type.getTypeName() + " cannot be bound: that takes an interface that is not sealed.");
         }
         Binding binding = new Binding(program, type);
-        for (Method method : type.getMethods()) {
-            if (method.isDefault()) {
-                binding.addDefault(method);
-            } else if (!Modifier.isStatic(method.getModifiers()) && !isOfObject(method)) {
-                binding.add(method);
-            }
+        launchingMethods(type).forEach(binding::add);
+        if (generate) {
+            return GeneratedBinding.bind(
+                    type, method -> Objects.requireNonNull(binding.targets.get(method)).kernel, binding.toString());
         }
+        Arrays.stream(type.getMethods()).filter(Method::isDefault).forEach(binding::addDefault);
         return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, binding));
+    }
+
+    /** Returns the methods of an interface that stand for kernels. */
+    static List<Method> launchingMethods(Class<?> type) {
+        return Arrays.stream(type.getMethods())
+                .filter(method -> Modifier.isAbstract(method.getModifiers()) && !isOfObject(method))
+                .toList();
+    }
+
+    @Override
+    public String toString() {
+        return type.getSimpleName() + " bound to " + program;
     }
 
     @Override
@@ -79,7 +97,7 @@ final class Binding implements InvocationHandler {
         return switch (method.getName()) {
             case "equals" -> proxy == arguments[0];
             case "hashCode" -> System.identityHashCode(proxy);
-            default -> type.getSimpleName() + " bound to " + program;
+            default -> toString();
         };
     }
 

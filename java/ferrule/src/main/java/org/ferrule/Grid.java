@@ -26,6 +26,12 @@ public final class Grid {
         }
     }
 
+    /**
+     * Recent grids by a hash, so that a loop which asks for the same grid again and again allocates none. A grid's fields are
+     * final, so threads may race on an entry.
+     */
+    private static final @Nullable Grid[] RECENT = new Grid[64];
+
     private final Extent extent;
     private final int dimensions;
     private final long x;
@@ -48,7 +54,7 @@ public final class Grid {
     }
 
     private static Grid of(Extent extent, int dimensions, long x, long y, long z) {
-        Grid grid = new Grid(extent, dimensions, x, y, z, 0, 0, 0);
+        Grid grid = recent(extent, dimensions, x, y, z, 0, 0, 0);
         if ((x | y | z) < 0) {
             throw new IllegalArgumentException(grid + " has a negative side.");
         }
@@ -146,7 +152,29 @@ public final class Grid {
             throw new IllegalArgumentException(this + " cannot have groups of " + sides(given, width, height, depth)
                     + ". A group has sides of at least 1, and no more sides than its grid.");
         }
-        return new Grid(extent, dimensions, x, y, z, width, height, depth);
+        return recent(extent, dimensions, x, y, z, width, height, depth);
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    private static Grid recent(
+            Extent extent, int dimensions, long x, long y, long z, int groupX, int groupY, int groupZ) {
+        long mixed = (((x * 31 + y) * 31 + z) * 31 + groupX) * 4 + extent.ordinal();
+        int slot = (int) ((mixed * 0x9e3779b97f4a7c15L) >>> 58);
+        Grid known = RECENT[slot];
+        if (known != null
+                && known.extent == extent
+                && known.dimensions == dimensions
+                && known.x == x
+                && known.y == y
+                && known.z == z
+                && known.groupX == groupX
+                && known.groupY == groupY
+                && known.groupZ == groupZ) {
+            return known;
+        }
+        Grid grid = new Grid(extent, dimensions, x, y, z, groupX, groupY, groupZ);
+        RECENT[slot] = grid;
+        return grid;
     }
 
     private static String sides(int count, long... sides) {

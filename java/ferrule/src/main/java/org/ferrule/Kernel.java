@@ -92,17 +92,21 @@ public final class Kernel {
 
     final Device device;
     final Resource resource;
+    final Arguments writer;
+    /** It is valid between {@link #begin} and {@link #end}. */
+    private final long handle;
+
     private final Program program;
     private final String name;
     private final List<Parameter> parameters;
     private final KernelAttributes attributes;
     private final int maxGroupSize;
-    private final Arguments writer;
 
     Kernel(Program program, String name, long handle) {
         List<String> texts = List.of(NativeProgram.parameters(handle));
         this.program = program;
         this.device = program.device();
+        this.handle = handle;
         this.name = name;
         this.parameters = IntStream.range(0, texts.size() / Parameter.TEXTS)
                 .mapToObj(i -> new Parameter(texts.subList(i * Parameter.TEXTS, (i + 1) * Parameter.TEXTS)))
@@ -183,43 +187,59 @@ public final class Kernel {
 
     /** The kernel's arguments start at the index {@code first}. */
     void run(CommandQueue queue, Grid grid, Object[] given, int first) {
-        Objects.requireNonNull(queue, "queue");
-        Objects.requireNonNull(grid, "grid");
-        // A sampled image can be two.
-        Launch launch = Launch.begin(2 * given.length);
-        long kernel = 0;
-        long stream = 0;
+        Launch launch = begin(given.length);
         try {
-            kernel = resource.acquire(this);
-            stream = queue.acquireUnlessDefaultOf(device);
-            grid.addTo(launch);
             for (int i = first; i < given.length; i++) {
                 writer.add(launch, given[i]);
             }
-            launch.run(kernel, stream);
+            submit(launch, queue, grid);
         } finally {
-            // No use is taken of the arrays: the engine looks them up under its lock, and refuses one that is closed.
+            // No use is taken of the arrays: the engine looks them up by key, and refuses one that is closed.
             Reference.reachabilityFence(given);
+            end(launch);
+        }
+    }
+
+    /** Begins a use of this kernel, and returns room for {@code count} arguments. {@link #end} must follow. */
+    Launch begin(int count) {
+        // A sampled image can be two of the engine's arguments.
+        Launch launch = Launch.begin(2 * count);
+        try {
+            resource.acquire(this);
+            return launch;
+        } catch (RuntimeException e) {
             launch.end();
+            throw e;
+        }
+    }
+
+    /** Enqueues a launch whose arguments have been added. */
+    void submit(Launch launch, CommandQueue queue, Grid grid) {
+        Objects.requireNonNull(queue, "queue");
+        Objects.requireNonNull(grid, "grid").addTo(launch);
+        long stream = queue.acquireUnlessDefaultOf(device);
+        try {
+            launch.run(handle, stream);
+        } finally {
             if (stream != 0) {
                 queue.release();
-            }
-            if (kernel != 0) {
-                resource.release();
             }
         }
     }
 
+    void end(Launch launch) {
+        launch.end();
+        resource.release();
+    }
+
     /** Refuses a method's parameters if no arguments of their types would pass. */
     void checkTypes(List<java.lang.reflect.Parameter> declared) {
-        long kernel = resource.acquire(this);
-        Launch launch = Launch.begin(2 * declared.size());
+        Launch launch = begin(declared.size());
         try {
             declared.forEach(it -> writer.addAny(launch, it.getType(), it.getParameterizedType()));
-            launch.checkTypes(kernel);
+            launch.checkTypes(handle);
         } finally {
-            launch.end();
-            resource.release();
+            end(launch);
         }
     }
 }

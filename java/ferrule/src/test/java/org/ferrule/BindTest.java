@@ -1,11 +1,16 @@
 package org.ferrule;
 
 import static org.ferrule.testing.Refusals.assertClosed;
+import static org.ferrule.testing.Refusals.assertContains;
 import static org.ferrule.testing.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.lang.reflect.Proxy;
 import java.util.Arrays;
+import java.util.RandomAccess;
 import java.util.Set;
 import org.ferrule.testing.Kernels;
 import org.ferrule.testing.OnEveryDevice;
@@ -28,7 +33,17 @@ class BindTest {
     @OnEveryDevice
     void methodsLaunchTheirKernels(Device device) {
         Program program = Kernels.common(device);
-        Common common = program.bind(Common.class);
+        assertLaunches(program, program.bind(Common.class));
+    }
+
+    @OnEveryDevice
+    void theMethodsOfAProxyLaunchTheirKernelsToo(Device device) {
+        Program program = Kernels.common(device);
+        assertLaunches(program, Binding.of(program, Common.class, false));
+    }
+
+    private static void assertLaunches(Program program, Common common) {
+        Device device = program.device();
         DeviceArray<float[]> x = device.upload(new float[] {1, 2});
         common.scale(Grid.covering(2), 3, x, x, 2);
         assertArrayEquals(new float[] {3, 6}, x.download());
@@ -40,6 +55,41 @@ class BindTest {
         assertEquals(Set.of(common), Set.of(common));
         program.close();
         assertClosed(() -> common.scale(Grid.covering(2), 3, x, x, 2), "Kernel scale");
+    }
+
+    interface Numbers {
+        void put(Grid grid, DeviceArray<long[]> out, byte a, short b, char c, int d, long e, float f, Integer g);
+    }
+
+    interface SameNumbers {
+        void put(Grid grid, DeviceArray<long[]> out, byte a, short b, char c, int d, long e, float f, Integer g);
+    }
+
+    @OnEveryDevice
+    void eachPrimitiveArrivesAsItDoesThroughLaunch(Device device) {
+        interface Both extends Numbers, SameNumbers {}
+        Program program = Kernels.compile(device, """
+                KERNEL put(GLOBAL LONG* out, signed char a, short b, unsigned short c, int d, LONG e, float f, int g) {
+                    out[0] = a; out[1] = b; out[2] = c; out[3] = d; out[4] = e; out[5] = (LONG) (4 * f); out[6] = g;
+                }""");
+        DeviceArray<long[]> out = device.allocate(long[].class, 7);
+        Both bound = program.bind(Both.class);
+        bound.put(Grid.exactly(1), out, (byte) -1, (short) -2, (char) 0xffff, -4, Long.MIN_VALUE, -1.5f, 7);
+        assertArrayEquals(new long[] {-1, -2, 0xffff, -4, Long.MIN_VALUE, -6, 7}, out.download());
+        assertRefused(
+                () -> bound.put(Grid.exactly(1), out, (byte) 0, (short) 0, 'a', 0, 0, 0, null), "argument 8 is null");
+        assertThrows(NullPointerException.class, () -> bound.put(null, out, (byte) 0, (short) 0, 'a', 0, 0, 0, 0));
+        assertEquals(bound.getClass(), program.bind(Both.class).getClass());
+        program.close();
+        assertClosed(() -> bound.put(Grid.exactly(1), out, (byte) 0, (short) 0, 'a', 0, 0, 0, 0), "Kernel put");
+    }
+
+    /** The JDK's own packages are closed to Ferrule, as those of any named module can be. */
+    @OnEveryDevice
+    void anInterfaceInAClosedPackageIsBoundThroughAProxy(Device device) {
+        RandomAccess bound = Kernels.common(device).bind(RandomAccess.class);
+        assertTrue(Proxy.isProxyClass(bound.getClass()));
+        assertContains(bound.toString(), "RandomAccess bound to Program");
     }
 
     @OnEveryDevice

@@ -103,12 +103,17 @@ class RedeploymentTest {
     public static final class Application implements Runnable {
         record Point(Float2 place, int id) {}
 
+        interface Adder {
+            void add(Grid grid, DeviceArray<int[]> values, int amount);
+        }
+
         @Override
         public void run() {
             try (Device device = Device.best();
                     MemoryStack stack = MemoryStack.stackPush()) {
                 DeviceArray<int[]> large = device.upload(new int[4 << 20]);
-                Kernels.common(device).kernel("add").launch(Grid.exactly(1), large, 5);
+                Kernels.common(device).kernel("add").launch(Grid.exactly(1), large, 2);
+                Kernels.common(device).bind(Adder.class).add(Grid.exactly(1), large, 3);
                 device.queue().mark().toFuture().join();
                 assertEquals(5, large.download()[0]);
                 Point point = new Point(new Float2(1, 2), 3);
