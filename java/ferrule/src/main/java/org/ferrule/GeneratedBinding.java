@@ -92,9 +92,10 @@ final class GeneratedBinding {
     private static MethodHandle launcher(Kernel kernel, List<Class<?>> declared) throws ReflectiveOperationException {
         boolean hasQueue = declared.get(0) == CommandQueue.class;
         List<Class<?>> arguments = declared.subList(hasQueue ? 2 : 1, declared.size());
+        // Each step takes the launch, the queue, the grid and the arguments.
         MethodType steps = methodType(void.class, arguments)
-                .erase()
-                .insertParameterTypes(0, Launch.class, CommandQueue.class, Grid.class);
+                .insertParameterTypes(0, Launch.class, CommandQueue.class, Grid.class)
+                .erase();
         MethodHandle body = step(
                 steps, method(kernel, "submit", void.class, Launch.class, CommandQueue.class, Grid.class), 0, 1, 2);
         MethodHandle end = step(steps, method(kernel, "end", void.class, Launch.class), 0);
@@ -110,8 +111,7 @@ final class GeneratedBinding {
         MethodHandle begin =
                 MethodHandles.insertArguments(method(kernel, "begin", Launch.class, int.class), 0, arguments.size());
         MethodHandle whole = MethodHandles.foldArguments(guarded, begin);
-        whole = hasQueue ? whole : MethodHandles.insertArguments(whole, 0, kernel.device.defaultQueue());
-        return whole.asType(whole.type().erase());
+        return hasQueue ? whole : MethodHandles.insertArguments(whole, 0, kernel.device.defaultQueue());
     }
 
     /** Returns a {@code void (Launch, T)} that adds an argument. */
@@ -127,7 +127,7 @@ final class GeneratedBinding {
                         ? LOOKUP.findStatic(Double.class, "doubleToRawLongBits", methodType(long.class, type))
                         : MethodHandles.identity(type);
         return MethodHandles.filterArguments(
-                MethodHandles.insertArguments(add, 1, Objects.requireNonNull(Element.ofType(type))),
+                MethodHandles.insertArguments(erased(add), 1, Objects.requireNonNull(Element.ofType(type))),
                 1,
                 MethodHandles.explicitCastArguments(bits, methodType(long.class, type)));
     }
@@ -139,6 +139,11 @@ final class GeneratedBinding {
 
     private static MethodHandle method(Object receiver, String name, Class<?> result, Class<?>... parameters)
             throws ReflectiveOperationException {
-        return LOOKUP.bind(receiver, name, methodType(result, parameters));
+        return erased(LOOKUP.bind(receiver, name, methodType(result, parameters)));
+    }
+
+    /** The JDK caches the types that some of its combinators were last used with, which would keep Ferrule's class loader. */
+    private static MethodHandle erased(MethodHandle handle) {
+        return handle.asType(handle.type().erase());
     }
 }
