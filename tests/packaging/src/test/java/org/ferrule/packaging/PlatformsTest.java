@@ -39,7 +39,7 @@ class PlatformsTest {
         byte[] library = library(name);
         assertEquals(mark, HexFormat.of().formatHex(library, at, at + mark.length() / 2));
         String text = new String(library, ISO_8859_1);
-        assertTrue(text.contains("Java_org_ferrule_internal_Library_modelHash"));
+        assertTrue(text.contains("Java_org_ferrule_internal_jni_Library_modelHash"));
         assertFalse(text.contains(Checkout.ROOT + "/") || text.contains("/registry/src/"));
     }
 
