@@ -199,7 +199,12 @@ impl DeviceMemory {
     /// Like `retire`, for pinned memory. Unpinning waits for every kernel on the GPU, and stalls other threads' driver
     /// calls meanwhile, so it is put off until the GPU is idle.
     pub(super) fn retire_pinned(&self, places: Places, bytes: usize, owner: Owner) {
-        self.janitor.add(places, (!self.info.shares_host_memory).then_some(bytes), owner);
+        self.janitor.add(places, self.driver_pins_memory().then_some(bytes), owner);
+    }
+
+    /// A back end that maps its buffers hands out plain memory instead. CUDA pins even for a GPU that shares the host's memory.
+    pub(super) fn driver_pins_memory(&self) -> bool {
+        self.backend.mapper().is_none()
     }
 
     /// Refuses what another device made. `what` is the message's subject.

@@ -93,10 +93,11 @@ impl Drop for Release {
 impl DeviceMemory {
     /// Zeroed host memory that this device copies at the speed of the bus. Neither discarding nor dropping it blocks.
     pub fn allocate_pinned(self: &Arc<Self>, bytes: usize) -> Result<Box<dyn HostMemory>> {
-        if self.info.shares_host_memory {
-            return crate::system::allocate_discardable(bytes);
+        let memory = retry_after_trim(|| self.backend.pin(bytes.max(1)))?;
+        if !self.driver_pins_memory() {
+            return Ok(memory);
         }
-        let memory: Arc<dyn HostMemory> = retry_after_trim(|| self.backend.pin(bytes.max(1)))?.into();
+        let memory: Arc<dyn HostMemory> = memory.into();
         let (address, device) = (memory.address() as usize, Arc::downgrade(self));
         Ok(Box::new(Pinned { address, memory: Some(memory), bytes, device, is_discarded: AtomicBool::new(false) }))
     }

@@ -17,7 +17,7 @@ use super::{Target, probe};
 use crate::backend::{Backend, Compiler, DriverImage, Fence, Mapper, Module, Stream, Streams};
 use crate::model::{Buffer, DeviceInfo, Direction, Division, Error, Fact, ImageShape, Result, Sampler, Span};
 use crate::source::{Dialect, Unit};
-use crate::system::{HostMemory, allocate_host};
+use crate::system::{HostMemory, allocate_discardable};
 
 /// NVIDIA's driver 580 counts the patterns of a fill in 32 bits, from the start of the memory object. Beyond that it hangs
 /// or faults, so a fill that reaches past this many patterns is made in pieces, each on a slice of its own.
@@ -196,7 +196,7 @@ impl Backend for OpenCl {
     fn pin(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
         match &self.service {
             Some(stream) => Ok(Box::new(Mapped::new(&self.context, stream, bytes)?)),
-            None => allocate_host(bytes),
+            None => allocate_discardable(bytes),
         }
     }
 
