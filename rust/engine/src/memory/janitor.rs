@@ -116,7 +116,14 @@ impl Janitor {
         let mut is_done = |place: &Place| {
             // One question to the driver answers for all later places in the same queue.
             let is_behind = |known: &Place| known.timeline.id == place.timeline.id && known.ticket <= place.ticket;
-            !unfinished.iter().any(is_behind) && (place.poll() || (unfinished.push(place.clone()), false).1)
+            if unfinished.iter().any(is_behind) {
+                return false;
+            }
+            let is_done = place.poll();
+            if !is_done {
+                unfinished.push(place.clone());
+            }
+            is_done
         };
         let (mut done, mut left): (Vec<_>, Vec<_>) =
             self.take_retired().into_iter().partition(|retired| retired.places.iter().all(&mut is_done));

@@ -104,7 +104,7 @@ impl Places {
 
     /// Waits for as long as that is cheaper than parking, and returns an event that is still pending if there is one.
     pub fn wait_briefly(&self) -> Result<Option<Event>> {
-        Event::first_pending(&self.events()?)
+        Event::first_pending(&self.events()?, Event::wait_briefly)
     }
 }
 
@@ -159,10 +159,10 @@ impl Event {
         Ok(true)
     }
 
-    /// Waits briefly for each event in turn, and returns the first that does not complete meanwhile.
-    pub(crate) fn first_pending(events: &[Self]) -> Result<Option<Self>> {
+    /// The first event that is not complete. `is_over` polls an event, or waits for it briefly.
+    pub(crate) fn first_pending(events: &[Self], is_over: impl Fn(&Self) -> Result<bool>) -> Result<Option<Self>> {
         for event in events {
-            if !event.place.is_done() && !event.wait_briefly()? {
+            if !event.place.is_done() && !is_over(event)? {
                 return Ok(Some(event.clone()));
             }
         }

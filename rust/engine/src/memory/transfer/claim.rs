@@ -56,10 +56,8 @@ impl Claim {
                 Stage::Saved(_, event) | Stage::Finishing(event) => std::slice::from_ref(event),
                 _ => &[],
             };
-            for event in events {
-                if !event.place.is_done() && !is_over(event)? {
-                    return Ok(Some(event.clone()));
-                }
+            if let Some(event) = Event::first_pending(events, &is_over)? {
+                return Ok(Some(event));
             }
             match &state.stage {
                 Stage::Unplaced => {

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Work on it runs in the order it was issued: a download sees every launch before it. {@code upload} and
  * {@code download} return when the host's side of the copy is done, so its elements can be changed or read at once. If
- * the thread is interrupted while they wait for earlier work, they copy nothing and throw {@link org.ferrule.error.WaitInterruptedException}. All other work is only enqueued.
+ * the thread is interrupted while they wait for earlier work, they copy nothing and throw
+ * {@link org.ferrule.error.WaitInterruptedException}. All other work is only enqueued.
  *
  * @param <A> the Java array type of the same elements, such as {@code float[]}, or {@code Body[]} for a record
  */

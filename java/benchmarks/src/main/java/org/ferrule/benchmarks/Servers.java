@@ -6,8 +6,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Phaser;
-import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.Stream;
 import org.ferrule.Backend;
 import org.ferrule.CommandQueue;
@@ -23,9 +23,14 @@ final class Servers {
     private static final int LENGTH = 256;
     private static final Grid GRID = Grid.covering(LENGTH);
     private static final int ROUNDS = 11;
-    private static final int LAUNCHES = 4000;
-    private static final int REQUESTS = 1000;
     private static final double LONG_KERNEL_MICROS = 400_000;
+
+    /** What each thread does {@code count} times in a round, through Ferrule and in C. */
+    private record Load(String name, int count, ObjIntConsumer<Client> own, ObjIntConsumer<Baseline.Client> inC) {}
+
+    private static final List<Load> LOADS = List.of(
+            new Load("launches", 4000, Client::launch, Baseline.Client::launch),
+            new Load("requests", 1000, Client::request, Baseline.Client::request));
 
     private Servers() {}
 
@@ -101,18 +106,12 @@ final class Servers {
         ExecutorService threads = Executors.newFixedThreadPool(count);
         try {
             String where = count == 1 ? " on 1 thread" : " on " + count + " threads";
-            double[] launches = Rounds.medians(
-                    ROUNDS,
-                    List.of(
-                            rate(threads, own, LAUNCHES, it -> it.launch(LAUNCHES)),
-                            rate(threads, loops, LAUNCHES, it -> it.launch(LAUNCHES))));
-            table.throughput(device, "launches" + where, launches[0], launches[1]);
-            double[] requests = Rounds.medians(
-                    ROUNDS,
-                    List.of(
-                            rate(threads, own, REQUESTS, it -> it.request(REQUESTS)),
-                            rate(threads, loops, REQUESTS, it -> it.request(REQUESTS))));
-            table.throughput(device, "requests" + where, requests[0], requests[1]);
+            for (Load load : LOADS) {
+                double[] rates = Rounds.medians(
+                        ROUNDS,
+                        List.of(rate(threads, own, load.count, load.own), rate(threads, loops, load.count, load.inC)));
+                table.throughput(device, load.name + where, rates[0], rates[1]);
+            }
         } finally {
             threads.shutdown();
             own.forEach(Client::close);
@@ -121,14 +120,15 @@ final class Servers {
     }
 
     /** Returns what measures how many operations all clients do in a second, when they start together. */
-    private static <C> DoubleSupplier rate(ExecutorService threads, List<C> clients, int operations, Consumer<C> work) {
+    private static <C> DoubleSupplier rate(
+            ExecutorService threads, List<C> clients, int operations, ObjIntConsumer<C> work) {
         return () -> {
             Phaser ready = new Phaser(clients.size() + 1);
             CompletableFuture<?>[] all = clients.stream()
                     .map(client -> CompletableFuture.runAsync(
                             () -> {
                                 ready.arriveAndAwaitAdvance();
-                                work.accept(client);
+                                work.accept(client, operations);
                             },
                             threads))
                     .toArray(CompletableFuture<?>[]::new);

@@ -40,9 +40,13 @@ public final class Completion {
 
     /** Waits for an event that a native poll has given up on, and frees it. */
     public static void park(long event) {
+        waitAndFree(event, completion -> completion.parkFor(Long.MAX_VALUE));
+    }
+
+    private static void waitAndFree(long event, Consumer<Completion> wait) {
         Completion completion = new Completion(event, null);
         try {
-            completion.parkFor(Long.MAX_VALUE);
+            wait.accept(completion);
         } finally {
             completion.resource.close();
         }
@@ -58,12 +62,7 @@ public final class Completion {
     /** Like {@link #parkWhile}, but it waits through any interrupt, whose flag stays set. */
     public static void joinWhile(LongSupplier next) {
         for (long event = next.getAsLong(); event != 0; event = next.getAsLong()) {
-            Completion completion = new Completion(event, null);
-            try {
-                completion.join();
-            } finally {
-                completion.resource.close();
-            }
+            waitAndFree(event, Completion::join);
         }
     }
 
@@ -90,13 +89,10 @@ public final class Completion {
     public static void ofPending(long device, Consumer<Completion> wait) {
         FerruleException failure = null;
         for (long event : NativeDevice.pending(device)) {
-            Completion completion = new Completion(event, null);
             try {
-                wait.accept(completion);
+                waitAndFree(event, wait);
             } catch (FerruleException e) {
                 failure = e;
-            } finally {
-                completion.resource.close();
             }
         }
         if (failure != null) {
