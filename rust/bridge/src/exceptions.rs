@@ -72,7 +72,7 @@ fn exception<'local>(env: &mut Env<'local>, failure: &Failure) -> jni::errors::R
         }
         Failure::Engine(Engine::Driver(Driver::Unavailable(_))) => c"org/ferrule/error/UnavailableException",
         Failure::Engine(Engine::Argument(_)) => c"java/lang/IllegalArgumentException",
-        Failure::Engine(Engine::Closed(_)) => c"java/lang/IllegalStateException",
+        Failure::Engine(Engine::Closed(_) | Engine::State(_)) => c"java/lang/IllegalStateException",
         Failure::Engine(Engine::Host(_)) | Failure::Jni(_) | Failure::Panic(_) => c"org/ferrule/error/FerruleException",
     };
     let class = own_class(env, class)?;

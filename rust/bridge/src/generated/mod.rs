@@ -7,7 +7,7 @@ mod curand;
 mod nvrtc;
 mod opencl;
 
-pub const MODEL_HASH: u64 = 0x7cb06d09c3d27993;
+pub const MODEL_HASH: u64 = 0x0bac81c4383f26ef;
 
 pub const STATUSES: &[(&str, ferrule_drivers::Statuses)] = &[
     ("cublas", ferrule_drivers::cublas::STATUSES),

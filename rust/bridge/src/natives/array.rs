@@ -9,6 +9,10 @@ natives! { NativeArray:
         Ok(device.allocate(bytes, zeroed)?.map(Box::new))
     }
 
+    fn token(_, device: &Device) -> New<Array> {
+        new(Array::token(device, Box::new(())))
+    }
+
     fn adopt(_, device: &Device, memory: usize, bytes: usize) -> New<Array> {
         new(device.adopt(memory, bytes)?)
     }

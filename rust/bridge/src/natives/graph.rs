@@ -1,9 +1,12 @@
 use std::sync::Arc;
 
-use ferrule_engine::{Argument, Array, Device, Element, Graph, HostHistory, HostRange, Prepared, Queue, Recording};
+use ferrule_engine::{
+    Argument, Array, Device, Element, Graph, HostHistory, HostRange, Image, Prepared, Queue, Recording,
+};
+use jni::objects::JLongArray;
 use jni::sys::{jint, jlong};
 
-use super::{New, direction, new};
+use super::{New, direction, new, read_regions};
 
 natives! { NativeGraph:
     fn set(_, launch: &Arc<Prepared>, index: jint, code: jint, bits: jlong) {
@@ -20,7 +23,7 @@ natives! { NativeGraph:
     }
 
     fn begin(_, device: &Device) -> New<Recording> {
-        new(Recording::new(device))
+        new(Recording::new(device)?)
     }
 
     fn addLaunch(_, recording: &mut Recording, launch: &Arc<Prepared>) {
@@ -42,6 +45,25 @@ natives! { NativeGraph:
         let host = HostRange { history, offset: host_offset, address };
         // SAFETY: Java has checked the size and that the memory is pinned, and releases it with this history.
         Ok(unsafe { recording.transfer(direction(upload), &array.region(offset, bytes)?, host) }?)
+    }
+
+    fn addRepeat(_, recording: &mut Recording, element: &Array, array: &Array, offset: usize, bytes: usize) {
+        Ok(recording.repeat(&element.whole(), &array.region(offset, bytes)?)?)
+    }
+
+    fn addImageCopy(_, recording: &mut Recording, image: &Image, upload: bool, array: &Array, offset: usize, bytes: usize) {
+        Ok(recording.copy_image(image, direction(upload), &array.region(offset, bytes)?)?)
+    }
+
+    fn beginCall(_, recording: &mut Recording) -> usize {
+        Ok(recording.begin_call()?)
+    }
+
+    fn endCall(jni, recording: &mut Recording, regions: JLongArray<'_>, read_only_count: jint) {
+        // SAFETY: Java holds a use of each array.
+        let regions = unsafe { read_regions(jni, &regions) }?;
+        let (read_only, written) = regions.split_at(read_only_count as usize);
+        Ok(recording.end_call(read_only, written)?)
     }
 
     fn finish(_, recording: Box<Recording>) -> New<Graph> {

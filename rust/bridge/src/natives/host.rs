@@ -15,6 +15,10 @@ use crate::sessions;
 type Memory = Arc<dyn HostMemory>;
 
 natives! { NativeHost:
+    fn transferThreads(_) -> jint {
+        Ok(ferrule_engine::transfer_threads().try_into().unwrap_or(jint::MAX))
+    }
+
     fn allocate(_, bytes: usize) -> New<Memory> {
         new(allocate_host(bytes)?.into())
     }

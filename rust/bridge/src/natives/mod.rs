@@ -9,8 +9,10 @@ mod library;
 mod program;
 mod queue;
 
-use ferrule_engine::Direction;
+use ferrule_engine::{Array, Direction, Region};
+use jni::objects::JLongArray;
 
+use crate::entry::Jni;
 use crate::exceptions::Result;
 
 /// An object that is handed to Java, which sees `None` as 0.
@@ -22,4 +24,14 @@ fn new<T>(object: T) -> Result<New<T>> {
 
 fn direction(upload: bool) -> Direction {
     if upload { Direction::Upload } else { Direction::Download }
+}
+
+/// Reads what `org.ferrule.Regions` has written.
+///
+/// # Safety
+/// The arrays stay open for `'a`.
+unsafe fn read_regions<'a>(jni: Jni, words: &JLongArray<'_>) -> Result<Vec<Region<'a>>> {
+    // SAFETY: by the contract above.
+    let region = |it: &[i64]| Ok(unsafe { &*(it[0] as *const Array) }.region(it[1] as usize, it[2] as usize)?);
+    jni.read_longs(words)?.chunks_exact(3).map(region).collect()
 }

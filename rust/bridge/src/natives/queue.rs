@@ -1,8 +1,8 @@
-use ferrule_engine::{Array, Device, Event, Queue, Result};
+use ferrule_engine::{Device, Event, Queue};
 use jni::objects::JLongArray;
 use jni::sys::{jint, jlong};
 
-use super::{New, new};
+use super::{New, new, read_regions};
 
 natives! { NativeQueue:
     fn create(_, device: &Device, is_default: bool) -> New<Queue> {
@@ -31,11 +31,8 @@ natives! { NativeQueue:
     }
 
     fn touch(jni, queue: &Queue, regions: JLongArray<'_>, read_only_count: jint) {
-        let words = jni.read_longs(&regions)?;
         // SAFETY: Java holds a use of each array.
-        let array = |handle: jlong| unsafe { &*(handle as *const Array) };
-        let regions = words.chunks_exact(3).map(|it| array(it[0]).region(it[1] as usize, it[2] as usize));
-        let regions = regions.collect::<Result<Vec<_>>>()?;
+        let regions = unsafe { read_regions(jni, &regions) }?;
         let (read_only, written) = regions.split_at(read_only_count as usize);
         Ok(queue.touch(read_only, written)?)
     }

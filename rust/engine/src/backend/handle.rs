@@ -28,6 +28,11 @@ impl<Kind> Handle<Kind> {
         Self { raw: raw as usize, release, kind: PhantomData }
     }
 
+    /// Lets go of an object that the driver has already released.
+    pub fn disown(mut self) {
+        self.release = Box::new(|_| {});
+    }
+
     #[inline]
     pub fn raw<T>(&self) -> *mut T {
         self.raw as *mut T

@@ -33,6 +33,10 @@ pub trait Streams: Send + Sync {
     fn flush(&self, _stream: &Stream) {}
     /// Adds a fence after the stream's work so far, and flushes the stream.
     fn mark(&self, stream: &Stream, timed: bool) -> Result<Fence>;
+    /// Whether other code is capturing the stream's work into a graph of its own.
+    fn is_capturing(&self, _stream: &Stream) -> bool {
+        false
+    }
     /// Makes the stream's later work wait until the device has passed the fence. The caller does not wait.
     fn wait_for(&self, stream: &Stream, fence: &Fence) -> Result<()>;
     fn is_passed(&self, fence: &Fence) -> Result<bool>;
@@ -135,11 +139,16 @@ pub trait Compiler {
 
 /// A sequence of work that the driver enqueues with one call.
 pub trait DriverGraph: Send {
-    fn add(&mut self, node: Node<'_>) -> Result<()>;
+    /// Returns a number by which `update` knows the node.
+    fn add(&mut self, node: Node<'_>) -> Result<usize>;
+    /// Returns a stream whose work is added to the graph, until `end_capture`.
+    fn begin_capture(&mut self) -> Result<&Stream>;
+    /// If this fails, so does every later call.
+    fn end_capture(&mut self) -> Result<()>;
     /// Prepares the graph for replays. No node can be added afterwards.
     fn instantiate(&mut self) -> Result<()>;
-    /// Gives the launch that was added at an index other values, for the replays that are still to be enqueued.
-    fn update(&mut self, index: usize, launch: Launch<'_>) -> Result<()>;
+    /// Gives a launch other values, for the replays that are still to be enqueued.
+    fn update(&mut self, node: usize, launch: Launch<'_>) -> Result<()>;
     fn replay(&self, stream: &Stream) -> Result<()>;
 }
 
@@ -154,6 +163,7 @@ pub enum Node<'a> {
     },
     /// The host's memory is pinned, and stays until every replay has ended.
     Transfer(Direction, Span, usize),
+    Image(&'a dyn DriverImage, Direction, Span),
 }
 
 #[derive(Clone, Copy)]

@@ -52,6 +52,11 @@ impl Array {
         Self::new(Storage::of_owner(device, buffer, owner))
     }
 
+    /// An array of one byte without any memory, which stands for `owner` in the order of work.
+    pub fn token(device: &Arc<DeviceMemory>, owner: Owner) -> Self {
+        Self::of_owner(device, Buffer::at(0, 1), owner)
+    }
+
     fn new(storage: Arc<Storage>) -> Self {
         Self { key: storage.device.keys.insert(unique_id(), &storage), storage }
     }

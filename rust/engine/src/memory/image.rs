@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Array, DeviceMemory};
 use crate::backend::DriverImage;
-use crate::model::{Buffer, ImageShape, Result, Sampler};
+use crate::model::{ImageShape, Result, Sampler};
 
 pub struct Image {
     /// Stands for the image in the order of work, as one byte.
@@ -22,10 +22,7 @@ impl DeviceMemory {
                 Err(error) if error.is_out_of_memory() => Ok(None),
                 outcome => Ok(Some((Arc::<dyn DriverImage>::from(outcome?), charge))),
             })?;
-        Ok(made.map(|made| Image {
-            driver: Arc::clone(&made.0),
-            token: Array::of_owner(self, Buffer::at(0, 1), Box::new(made)),
-        }))
+        Ok(made.map(|made| Image { driver: Arc::clone(&made.0), token: Array::token(self, Box::new(made)) }))
     }
 }
 

@@ -146,6 +146,8 @@ impl Storage {
 
     #[inline(never)]
     fn settle(&self, writer: Option<&Arc<Timeline>>) -> Result<Buffer> {
+        // The zeroing must not end up in other code's graph.
+        let writer = writer.filter(|queue| !queue.is_captured());
         let state = &mut *self.state.lock();
         let (None, Some(Source::Pool(block))) = (self.buffer.get(), &mut state.source) else {
             return Ok(*self.buffer.get().expect("only a block of the pool starts without a buffer"));

@@ -17,6 +17,9 @@ pub enum Error {
     /// Use after close.
     #[error("{0}")]
     Closed(String),
+    /// A call that the object's present state does not allow.
+    #[error("{0}")]
+    State(String),
     /// The host lacks memory, or a thread.
     #[error("{0}")]
     Host(String),

@@ -160,13 +160,16 @@ impl Timeline {
     }
 
     /// Locks this queue and those of some places, in the order of their ids.
-    fn lock_with<'a, 'b>(&'a self, others: &'b Places) -> (LockedQueue<'a>, SmallVec<[(u64, LockedQueue<'b>); 2]>) {
+    fn lock_with<'a, 'b>(
+        &'a self,
+        others: &'b Places,
+    ) -> (LockedQueue<'a>, SmallVec<[(&'b Timeline, LockedQueue<'b>); 2]>) {
         let mut others: SmallVec<[&Timeline; 2]> = others.iter().map(|place| &*place.timeline).collect();
         others.sort_unstable_by_key(|other| other.id);
         let (before, after) = others.split_at(others.partition_point(|other| other.id < self.id));
-        let mut locked: SmallVec<_> = before.iter().map(|other| (other.id, other.live.lock())).collect();
+        let mut locked: SmallVec<_> = before.iter().map(|other| (*other, other.live.lock())).collect();
         let own = self.live.lock();
-        locked.extend(after.iter().map(|other| (other.id, other.live.lock())));
+        locked.extend(after.iter().map(|other| (*other, other.live.lock())));
         (own, locked)
     }
 
@@ -175,11 +178,17 @@ impl Timeline {
     fn try_to_enter(
         self: &Arc<Self>,
         live: &mut Live,
-        others: &mut [(u64, LockedQueue<'_>)],
+        others: &mut [(&Timeline, LockedQueue<'_>)],
         work: Work<'_>,
     ) -> Result<Option<Obstacle>> {
         if live.is_shut {
             return Err(closed(&self.device_name));
+        }
+        if !others.is_empty() {
+            self.check_not_captured(live)?;
+            let mut others = others.iter().filter_map(|(other, live)| Some((other, live.as_ref()?)));
+            others
+                .try_for_each(|(other, live)| if live.is_closed { Ok(()) } else { other.check_not_captured(live) })?;
         }
         let footprint = work.footprint();
         self.separate(live, work, footprint)?;
@@ -195,7 +204,7 @@ impl Timeline {
             let is_needed = |place: &&Place| !Arc::ptr_eq(&place.timeline, self) && !live.has_waited_for(place);
             state.history.conflicts(access.range).filter(is_needed).for_each(|it| needed.add(&it.timeline, it.ticket));
         }
-        if !needed.iter().all(|place| others.iter().any(|(id, _)| *id == place.timeline.id)) {
+        if !needed.iter().all(|place| others.iter().any(|(other, _)| other.id == place.timeline.id)) {
             return Ok(Some(Obstacle::Queues(needed)));
         }
         self.enter(live, &mut states, work, footprint);
@@ -205,8 +214,10 @@ impl Timeline {
         }
         let mut outcome = Ok(None);
         for place in needed.iter() {
-            let other =
-                others.iter_mut().find(|(id, _)| *id == place.timeline.id).and_then(|(_, other)| other.as_mut());
+            let other = others
+                .iter_mut()
+                .find(|(other, _)| other.id == place.timeline.id)
+                .and_then(|(_, other)| other.as_mut());
             // The histories now say that this ticket follows the place, so that must hold after a failure too.
             if let Some(other) = other
                 && let Err(error) = live.follow(place, other)
@@ -233,7 +244,7 @@ impl Timeline {
             return Ok(());
         };
         let spend = || self.separations.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1));
-        if (work.is_launch && !last.is_launch) || spend().is_ok() {
+        if ((work.is_launch && !last.is_launch) || spend().is_ok()) && self.check_not_captured(live).is_ok() {
             self.mark(live, false)?;
         }
         Ok(())
@@ -287,7 +298,8 @@ impl Submission<'_> {
 
     /// Makes the queue's later work wait for an event of the same device.
     pub fn wait_for(&mut self, event: &Event) -> Result<()> {
-        let live = self.parts().1;
+        let (timeline, live) = self.parts();
+        timeline.check_not_captured(live)?;
         live.streams.wait_for(&live.stream, &event.fence)
     }
 

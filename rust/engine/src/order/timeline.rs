@@ -227,7 +227,24 @@ impl Timeline {
         Ok(self.add_marker(live, fence))
     }
 
+    /// Whether other code is capturing the stream. Its work then goes into that code's graph, and no fence can mark it.
+    pub fn is_captured(&self) -> bool {
+        self.is_exposed() && self.live.lock().as_ref().is_some_and(|live| self.check_not_captured(live).is_err())
+    }
+
+    pub(super) fn check_not_captured(&self, live: &Live) -> Result<()> {
+        if self.is_exposed() && live.streams.is_capturing(&live.stream) {
+            return Err(Error::State(format!(
+                "A queue of {} is being captured by cuStreamBeginCapture, so it can neither wait nor be waited for. \
+                 End that capture first, or use CommandQueue.capture.",
+                self.device_name
+            )));
+        }
+        Ok(())
+    }
+
     pub(super) fn make_room_for_marker(&self, live: &mut Live) -> Result<()> {
+        self.check_not_captured(live)?;
         self.poll(live, 0)?;
         if live.markers.len() > UNPOLLED_MARKERS { self.poll(live, self.issued()) } else { Ok(()) }
     }

@@ -1,8 +1,10 @@
 //! Fills and copies that run in a queue. Drivers refuse work of zero bytes, so none is enqueued.
 
+use std::iter;
+
 use super::Queue;
 use crate::memory::{HostRange, Image, Region};
-use crate::model::{Direction, Result};
+use crate::model::{Direction, Result, Span};
 use crate::order::{Event, Work};
 
 impl Queue {
@@ -17,8 +19,6 @@ impl Queue {
     }
 
     /// Repeats an element of any size, which is in another array, as one piece of work.
-    ///
-    /// Drivers repeat only patterns of a few sizes. So the element is copied once, and then all that is filled so far.
     pub fn repeat(&self, element: &Region<'_>, region: &Region<'_>) -> Result<()> {
         self.device.expect_own(region.device(), "The array")?;
         if region.bytes == 0 {
@@ -26,14 +26,7 @@ impl Queue {
         }
         let ((first, read), (all, write)) = (element.reach(false, None)?, region.reach(true, Some(&self.timeline))?);
         let (backend, submission) = (&self.device.backend, self.timeline.submit(Work::new(&[read, write]))?);
-        backend.copy(submission.stream(), first, all.part(0, first.bytes))?;
-        let mut filled = first.bytes;
-        while filled < all.bytes {
-            let more = filled.min(all.bytes - filled);
-            backend.copy(submission.stream(), all.part(0, more), all.part(filled, more))?;
-            filled += more;
-        }
-        Ok(())
+        doubling_copies(first, all).try_for_each(|(from, to)| backend.copy(submission.stream(), from, to))
     }
 
     pub fn copy(&self, source: &Region<'_>, target: &Region<'_>) -> Result<()> {
@@ -78,4 +71,15 @@ impl Queue {
             |stream: &_| unsafe { self.device.backend.start_marked_copy(stream, direction, span, host.address, true) };
         self.timeline.submit(Work::new(&accesses))?.run_marked(copy)
     }
+}
+
+/// The sources and targets of the copies that repeat an element over a span.
+///
+/// Drivers repeat only patterns of a few sizes. So the element is copied once, and then all that is filled so far.
+pub(super) fn doubling_copies(element: Span, all: Span) -> impl Iterator<Item = (Span, Span)> {
+    let starts = iter::successors(Some(0), move |filled| Some(element.bytes.max(2 * filled)));
+    starts.take_while(move |filled| *filled < all.bytes).map(move |filled| {
+        let from = if filled == 0 { element } else { all.part(0, filled.min(all.bytes - filled)) };
+        (from, all.part(filled, from.bytes))
+    })
 }

@@ -1,106 +1,66 @@
-//! A run of work that is recorded once and enqueued as one: as the driver's graph, or else by a loop.
+//! A sequence of work that is recorded once and enqueued as one: as the driver's graph, or else by a loop.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
 use super::uses::Uses;
-use super::{Prepared, Queue};
-use crate::backend::{Backend, DriverGraph, Launch, Node, Stream};
-use crate::memory::{DeviceMemory, HostRange, Region};
-use crate::model::{Direction, Error, Result, Span};
-use crate::order::{Access, Launches};
+use super::{Prepared, Queue, Recording};
+use crate::backend::{Backend, DriverGraph, DriverImage, Launch, Node, Stream};
+use crate::memory::DeviceMemory;
+use crate::model::{Direction, Result, Span};
+use crate::order::Launches;
 
-/// Work of no bytes or no work items is no step, but its arrays are still needed.
-enum Step {
+pub(super) enum Step {
     Launch(Arc<Prepared>),
     Fill(Span, Vec<u8>),
-    Copy { from: Span, to: Span },
+    Copy {
+        from: Span,
+        to: Span,
+    },
     Transfer(Direction, Span, usize),
-}
-
-pub struct Recording {
-    device: Arc<DeviceMemory>,
-    steps: Vec<Step>,
-    uses: Uses,
+    /// The reference is weak so that closing the image frees it.
+    Image(Weak<dyn DriverImage>, Direction, Span),
 }
 
 pub struct Graph {
-    /// Before the steps, which hold the programs that it refers to.
+    /// It comes before the steps, which hold the programs that it refers to.
     driver: Option<Mutex<Replay>>,
-    recording: Recording,
+    steps: Vec<Step>,
+    uses: Uses,
+    device: Arc<DeviceMemory>,
     /// The kernels that a fault would name, oldest first.
     last_launches: Vec<Arc<str>>,
     has_transfers: bool,
 }
 
-struct Replay {
-    graph: Box<dyn DriverGraph>,
-    /// Each launch once, with the version that the driver has of it, and the steps that it is.
-    launches: Vec<(Arc<Prepared>, u64, Vec<usize>)>,
+/// The driver's graph, and what keeps its launches up to date.
+pub(super) struct Replay {
+    pub graph: Box<dyn DriverGraph>,
+    /// By the address of the prepared launch.
+    launches: HashMap<usize, LaunchNodes>,
 }
 
-impl Recording {
-    pub fn new(device: &Arc<DeviceMemory>) -> Self {
-        Self { device: Arc::clone(device), steps: Vec::new(), uses: Uses::default() }
-    }
-
-    pub fn launch(&mut self, launch: &Arc<Prepared>) -> Result<()> {
-        self.device.expect_own(&launch.kernel.device, "The kernel")?;
-        self.uses.add(&launch.uses);
-        self.steps.extend(launch.with_launch(|_, _| Step::Launch(Arc::clone(launch))));
-        Ok(())
-    }
-
-    /// Takes what `Queue::fill` does.
-    pub fn fill(&mut self, region: &Region<'_>, element: &[u8]) -> Result<()> {
-        let (span, access) = region.reach(true, None)?;
-        self.add(&[region], &[access], Step::Fill(span, element.to_vec()))
-    }
-
-    pub fn copy(&mut self, source: &Region<'_>, target: &Region<'_>) -> Result<()> {
-        let (from, to, accesses) = source.plan_copy(target, None)?;
-        self.add(&[source, target], &accesses, Step::Copy { from, to })
-    }
-
-    /// # Safety
-    /// As for `Queue::start_transfer`, and the device can reach the host's memory.
-    pub unsafe fn transfer(&mut self, direction: Direction, region: &Region<'_>, host: HostRange<'_>) -> Result<()> {
-        let is_upload = direction == Direction::Upload;
-        let (span, access) = region.reach(is_upload, None)?;
-        let accesses = [access, host.history.access(host.offset, region.bytes, !is_upload)];
-        let count = if region.bytes > 0 { 2 } else { 1 };
-        self.add(&[region], &accesses[..count], Step::Transfer(direction, span, host.address as usize))
-    }
-
-    fn add(&mut self, regions: &[&Region<'_>], accesses: &[Access], step: Step) -> Result<()> {
-        regions.iter().try_for_each(|region| self.device.expect_own(region.device(), "The array"))?;
-        self.uses.keys.extend(regions.iter().map(|region| region.key()));
-        self.uses.accesses.extend_from_slice(accesses);
-        self.steps.extend((regions[0].bytes > 0).then_some(step));
-        Ok(())
-    }
-
-    pub fn finish(mut self) -> Result<Graph> {
-        self.uses.remove_duplicates();
-        self.device.order.check_open()?;
-        // The driver looks at the memory while it builds the graph.
-        let kept: Option<Vec<_>> = self.uses.keys.iter().map(|key| self.device.keys.keep_alive(*key)).collect();
-        let _kept =
-            kept.ok_or_else(|| Error::Closed("An array or an image that this work uses is closed.".to_owned()))?;
-        let graph = if self.steps.is_empty() { None } else { self.device.backend.new_graph()? };
-        let driver = graph.map(|graph| Replay::new(graph, &self.steps)).transpose()?.map(Mutex::new);
-        let mut launches = Launches::default();
-        self.steps.iter().filter_map(Step::launch).for_each(|launch| launches.note(&launch.kernel.name));
-        let has_transfers = self.steps.iter().any(|step| matches!(step, Step::Transfer(..)));
-        Ok(Graph { driver, last_launches: launches.names().rev().cloned().collect(), has_transfers, recording: self })
-    }
+/// The nodes of one prepared launch.
+struct LaunchNodes {
+    launch: Arc<Prepared>,
+    /// The oldest version of the launch that one of the nodes has.
+    version: u64,
+    nodes: Vec<usize>,
 }
 
 impl Graph {
+    pub(super) fn new(Recording { driver, steps, uses, device }: Recording) -> Self {
+        let mut launches = Launches::default();
+        steps.iter().filter_map(Step::launch).for_each(|launch| launches.note(&launch.kernel.name));
+        let has_transfers = steps.iter().any(|step| matches!(step, Step::Transfer(..)));
+        let last_launches = launches.names().rev().cloned().collect();
+        Self { driver: driver.map(Mutex::new), steps, uses, device, last_launches, has_transfers }
+    }
+
     pub fn replay(&self, queue: Option<&Queue>) -> Result<()> {
-        let Recording { device, steps, uses } = &self.recording;
+        let Self { device, steps, uses, .. } = self;
         let queue = Queue::timeline_or_default(queue, device)?;
         let mut submission = uses.submit(queue)?;
         self.last_launches.iter().for_each(|name| submission.note_launch(name));
@@ -120,24 +80,24 @@ impl Graph {
 }
 
 impl Replay {
-    fn new(mut graph: Box<dyn DriverGraph>, steps: &[Step]) -> Result<Self> {
-        let mut launches = HashMap::new();
-        for (index, step) in steps.iter().enumerate() {
-            let version = step.with_node(|node, version| graph.add(node).map(|()| version))?;
-            if let Some(launch) = step.launch() {
-                let known = launches.entry(Arc::as_ptr(launch)).or_insert((Arc::clone(launch), version, Vec::new()));
-                known.2.push(index);
-            }
+    pub fn new(graph: Box<dyn DriverGraph>) -> Self {
+        Self { graph, launches: HashMap::new() }
+    }
+
+    pub fn add(&mut self, step: &Step) -> Result<()> {
+        let (node, version) = step.with_node(|node, version| self.graph.add(node).map(|node| (node, version)))?;
+        if let Some(launch) = step.launch() {
+            let first = || LaunchNodes { launch: Arc::clone(launch), version, nodes: Vec::new() };
+            self.launches.entry(Arc::as_ptr(launch) as usize).or_insert_with(first).nodes.push(node);
         }
-        graph.instantiate()?;
-        Ok(Self { graph, launches: launches.into_values().collect() })
+        Ok(())
     }
 
     fn run(&mut self, stream: &Stream) -> Result<()> {
-        for (prepared, known, steps) in &mut self.launches {
+        for LaunchNodes { launch: prepared, version: known, nodes } in self.launches.values_mut() {
             let update = |launch: Launch<'_>, version| -> Result<()> {
                 if version != *known {
-                    steps.iter().try_for_each(|step| self.graph.update(*step, launch))?;
+                    nodes.iter().try_for_each(|node| self.graph.update(*node, launch))?;
                     *known = version;
                 }
                 Ok(())
@@ -162,6 +122,10 @@ impl Step {
             Self::Fill(span, ref pattern) => action(Node::Fill(span, pattern), 0),
             Self::Copy { from, to } => action(Node::Copy { from, to }, 0),
             Self::Transfer(direction, span, host) => action(Node::Transfer(direction, span, host), 0),
+            Self::Image(ref image, direction, span) => {
+                let image = image.upgrade().expect("an image lasts until the work that the order has accepted is done");
+                action(Node::Image(&*image, direction, span), 0)
+            }
         }
     }
 }
@@ -171,6 +135,7 @@ fn enqueue(backend: &dyn Backend, stream: &Stream, lane: usize, node: Node<'_>) 
         Node::Launch(launch) => launch.function.launch(stream, lane, launch.geometry, launch.values),
         Node::Fill(span, pattern) => backend.fill(stream, span, pattern),
         Node::Copy { from, to } => backend.copy(stream, from, to),
+        Node::Image(image, direction, span) => image.copy(stream, direction, span),
         // SAFETY: by the contract of `Recording::transfer`.
         Node::Transfer(direction, span, host) => unsafe {
             backend.start_copy(stream, direction, span, host as *mut u8)

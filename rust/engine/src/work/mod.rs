@@ -5,9 +5,11 @@ mod fault;
 mod graph;
 mod launch;
 mod queue;
+mod recording;
 mod uses;
 
 pub use self::fault::explain_fault;
-pub use self::graph::{Graph, Recording};
+pub use self::graph::Graph;
 pub use self::launch::{Argument, Kernel, Prepared};
 pub use self::queue::Queue;
+pub use self::recording::Recording;

@@ -47,6 +47,13 @@ impl Streams for Cuda {
         Ok(fence)
     }
 
+    fn is_capturing(&self, stream: &Stream) -> bool {
+        let mut status = CU_STREAM_CAPTURE_STATUS_NONE;
+        // SAFETY: it writes only the status. After a failure, the caller's next call reports it.
+        let _ = self.context.run(|cu| unsafe { cu.cuStreamIsCapturing(stream.raw(), &mut status) });
+        status != CU_STREAM_CAPTURE_STATUS_NONE
+    }
+
     fn wait_for(&self, stream: &Stream, fence: &Fence) -> Result<()> {
         // SAFETY: the handles are live.
         Ok(self.context.run(|cu| unsafe { cu.cuStreamWaitEvent(stream.raw(), fence.raw(), 0) })?)

@@ -1,10 +1,11 @@
 //! A graph whose nodes follow each other in one line.
 //!
-//! It is built node by node, since another thread's wait for the context would break a capture.
+//! Ferrule adds its own work node by node. It captures a stream only for the length of one call whose work it cannot
+//! describe, such as a library's, because any thread's wait for the whole context breaks a capture that is in progress.
 
-use std::mem::zeroed;
-use std::ptr;
+use std::mem::{self, zeroed};
 use std::sync::Arc;
+use std::{ptr, slice};
 
 use ferrule_drivers::cuda::*;
 
@@ -12,15 +13,18 @@ use super::backend::address;
 use super::context::Context;
 use super::module::with_arguments;
 use crate::backend::{DriverGraph, Handle, Launch, Node, Stream};
-use crate::model::{Direction, Result, Span};
+use crate::model::{Direction, Error, Result, Span, log_failure};
 
 pub struct CudaGraph {
     context: Arc<Context>,
     executable: Option<Handle<Self>>,
-    graph: Handle<Self>,
-    /// One step can take several of the driver's nodes. This has the last one of each step.
-    nodes: Vec<usize>,
-    last: Option<usize>,
+    /// `None` after a capture has failed, since the driver then destroys the graph.
+    graph: Option<Handle<Self>>,
+    /// The nodes that the next one follows. Only a capture can leave more than one.
+    last: Vec<usize>,
+    /// The stream for captures, which is made for the first one.
+    stream: Option<Stream>,
+    is_capturing: bool,
 }
 
 impl CudaGraph {
@@ -30,7 +34,15 @@ impl CudaGraph {
         let owner = Arc::clone(context);
         // SAFETY: the handle is released once.
         let graph = Handle::new(raw, move |raw| owner.clean_up(|cu| unsafe { cu.cuGraphDestroy(raw) }));
-        Ok(Self { context: Arc::clone(context), executable: None, graph, nodes: Vec::new(), last: None })
+        let (context, graph) = (Arc::clone(context), Some(graph));
+        Ok(Self { context, executable: None, graph, last: Vec::new(), stream: None, is_capturing: false })
+    }
+
+    /// The graph, if it can take another node.
+    fn open_graph(&self) -> Result<CUgraph> {
+        let failed =
+            || Error::State("The graph is incomplete, because one of its calls could not be captured.".to_owned());
+        self.graph.as_ref().filter(|_| !self.is_capturing).map(Handle::raw).ok_or_else(failed)
     }
 
     /// `add` gets where to write the node, the graph, and the nodes to follow with their count.
@@ -38,9 +50,8 @@ impl CudaGraph {
         &mut self,
         add: impl FnOnce(&Table, *mut CUgraphNode, CUgraph, *const CUgraphNode, usize) -> ferrule_drivers::Result<()>,
     ) -> Result<()> {
-        let last = self.last.map(|node| node as CUgraphNode);
-        let (before, count) = last.as_ref().map_or((ptr::null(), 0), |node| (ptr::from_ref(node), 1));
-        self.last = Some(self.context.create(|cu, node| add(cu, node, self.graph.raw(), before, count))? as usize);
+        let (graph, before, count) = (self.open_graph()?, list_of(&self.last), self.last.len());
+        self.last = vec![self.context.create(|cu, node| add(cu, node, graph, before, count))? as usize];
         Ok(())
     }
 
@@ -78,7 +89,7 @@ impl CudaGraph {
 }
 
 impl DriverGraph for CudaGraph {
-    fn add(&mut self, node: Node<'_>) -> Result<()> {
+    fn add(&mut self, node: Node<'_>) -> Result<usize> {
         match node {
             Node::Launch(launch) => with_parameters(launch, |parameters| {
                 // SAFETY: the driver copies the arguments.
@@ -94,22 +105,67 @@ impl DriverGraph for CudaGraph {
             Node::Transfer(Direction::Download, span, host) => {
                 self.add_copy(address(span), host as CUdeviceptr, span.bytes)
             }
+            Node::Image(image, direction, span) => {
+                image.copy(self.begin_capture()?, direction, span).and_then(|()| self.end_capture())
+            }
         }?;
-        self.nodes.extend(self.last);
+        Ok(self.last[0])
+    }
+
+    fn begin_capture(&mut self) -> Result<&Stream> {
+        let graph = self.open_graph()?;
+        let stream = match &mut self.stream {
+            Some(stream) => stream,
+            empty => empty.insert(self.context.new_stream()?),
+        };
+        let (before, count) = (list_of(&self.last), self.last.len());
+        // SAFETY: the nodes are this graph's. In the relaxed mode, no other call of any thread is forbidden meanwhile.
+        self.context.run(|cu| unsafe {
+            cu.cuStreamBeginCaptureToGraph(
+                stream.raw(),
+                graph,
+                before,
+                ptr::null(),
+                count,
+                CU_STREAM_CAPTURE_MODE_RELAXED,
+            )
+        })?;
+        self.is_capturing = true;
+        Ok(stream)
+    }
+
+    fn end_capture(&mut self) -> Result<()> {
+        let Some(stream) = self.stream.as_ref().filter(|_| mem::take(&mut self.is_capturing)) else { return Ok(()) };
+        let (mut status, mut nodes, mut edges, mut count) = (0, ptr::null(), ptr::null(), 0);
+        // SAFETY: the calls write only their results, and the list of nodes is valid until the capture ends.
+        let last = self.context.run(|cu| unsafe {
+            let (id, graph) = (ptr::null_mut(), ptr::null_mut());
+            cu.cuStreamGetCaptureInfo_v3(stream.raw(), &mut status, id, graph, &mut nodes, &mut edges, &mut count)?;
+            let is_listed = status == CU_STREAM_CAPTURE_STATUS_ACTIVE && count > 0;
+            Ok(if is_listed { slice::from_raw_parts(nodes.cast(), count).to_vec() } else { Vec::new() })
+        });
+        // SAFETY: it writes only the handle, which is that of this graph.
+        let ended = self.context.clean_up(|cu| unsafe { cu.cuStreamEndCapture(stream.raw(), &mut ptr::null_mut()) });
+        if ended.is_err() {
+            self.graph.take().into_iter().for_each(Handle::disown);
+        }
+        self.last = ended.and(last).inspect_err(|_| self.graph = None)?;
         Ok(())
     }
 
     fn instantiate(&mut self) -> Result<()> {
+        let graph = self.open_graph()?;
+        self.stream = None;
         // SAFETY: it writes only the handle.
-        let raw = self.context.create(|cu, raw| unsafe { cu.cuGraphInstantiateWithFlags(raw, self.graph.raw(), 0) })?;
+        let raw = self.context.create(|cu, raw| unsafe { cu.cuGraphInstantiateWithFlags(raw, graph, 0) })?;
         let owner = Arc::clone(&self.context);
         // SAFETY: the handle is released once. The driver lets replays that are pending finish.
         self.executable = Some(Handle::new(raw, move |raw| owner.clean_up(|cu| unsafe { cu.cuGraphExecDestroy(raw) })));
         Ok(())
     }
 
-    fn update(&mut self, index: usize, launch: Launch<'_>) -> Result<()> {
-        let (executable, node) = (self.executable(), self.nodes[index] as CUgraphNode);
+    fn update(&mut self, node: usize, launch: Launch<'_>) -> Result<()> {
+        let (executable, node) = (self.executable(), node as CUgraphNode);
         Ok(with_parameters(launch, |parameters| {
             // SAFETY: the node is a launch of the same function, and the driver copies the arguments.
             self.context.run(|cu| unsafe { cu.cuGraphExecKernelNodeSetParams_v2(executable, node, parameters) })
@@ -120,6 +176,16 @@ impl DriverGraph for CudaGraph {
         // SAFETY: the handles are live.
         Ok(self.context.run(|cu| unsafe { cu.cuGraphLaunch(self.executable(), stream.raw()) })?)
     }
+}
+
+impl Drop for CudaGraph {
+    fn drop(&mut self) {
+        log_failure(self.end_capture());
+    }
+}
+
+fn list_of(nodes: &[usize]) -> *const CUgraphNode {
+    if nodes.is_empty() { ptr::null() } else { nodes.as_ptr().cast() }
 }
 
 fn with_parameters<T>(launch: Launch<'_>, call: impl FnOnce(&CUDA_KERNEL_NODE_PARAMS) -> T) -> T {

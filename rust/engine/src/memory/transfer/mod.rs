@@ -26,3 +26,4 @@ pub use self::host::{HostBytes, NativeBytes};
 pub(super) use self::ring::Ring;
 pub use self::route::copy_on_host;
 pub(super) use self::staging::Staging;
+pub use self::workers::most_threads as transfer_threads;

@@ -32,7 +32,8 @@ pub fn method(library: &Library, symbol: &str, checked: &Method<'_>) -> Result<S
     }
     let (class, result) = (&library.description.java.class, checked.result_type());
     let keyword = if result == "void" { "" } else { "return " };
-    put!(body, "work.start();\n{keyword}{class}.{}({});", checked.name, joined(passed, |it| it));
+    let start = if checked.returns_scalar() { "startWithResult" } else { "start" };
+    put!(body, "work.{start}();\n{keyword}{class}.{}({});", checked.name, joined(passed, |it| it));
 
     let name = stem(symbol).strip_prefix(&attached.prefix).context("it lacks the prefix")?;
     let name = name[..1].to_lowercase() + &name[1..];

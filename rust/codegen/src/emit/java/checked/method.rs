@@ -93,6 +93,13 @@ impl<'a> Method<'a> {
         Ok(Some(rule.returns.clone().unwrap_or_else(|| [scalar.java(), scalar.wrap("made", false)])))
     }
 
+    /// Whether the result is a scalar that the library computes on the device, and so has to wait for.
+    pub fn returns_scalar(&self) -> bool {
+        self.parameters
+            .iter()
+            .any(|(it, passing)| matches!(it.rule.role, Some(Role::Scalar)) && passing.returns.is_some())
+    }
+
     /// The type of C's result, if that is neither a status nor nothing.
     fn made(&self) -> Option<&'a Type> {
         let result = &self.library.functions[self.symbol].result;

@@ -2,6 +2,7 @@ package org.ferrule;
 
 import java.util.List;
 import java.util.Objects;
+import org.ferrule.internal.interop.CapturedWork;
 import org.ferrule.internal.interop.ObjectAccess;
 import org.ferrule.internal.jni.NativeArray;
 import org.ferrule.internal.jni.NativeDevice;
@@ -9,6 +10,7 @@ import org.ferrule.internal.jni.NativeQueue;
 import org.ferrule.internal.layout.Layout;
 import org.ferrule.internal.layout.Layouts;
 import org.ferrule.internal.life.Resource;
+import org.jspecify.annotations.Nullable;
 
 /** This package's side of {@code CUdeviceptr.of(array)} and its like. */
 final class Adapters extends ObjectAccess {
@@ -25,6 +27,7 @@ final class Adapters extends ObjectAccess {
     @Override
     public long streamOf(String backend, CommandQueue queue) {
         expect(backend, Objects.requireNonNull(queue, "queue").device(), queue);
+        Capture.refuse("Work through a queue's raw handle");
         return queue.with(NativeQueue::driverStream);
     }
 
@@ -49,6 +52,18 @@ final class Adapters extends ObjectAccess {
     @Override
     public CommandQueue.Borrow borrow(CommandQueue queue, List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written) {
         return new CommandQueue.Borrow(queue, readOnly, written);
+    }
+
+    @Override
+    public @Nullable CapturedWork captureOf(CommandQueue queue, String work) {
+        return Capture.of(queue, work);
+    }
+
+    @Override
+    public DeviceArray<?> token(Device device, Resource owner) {
+        Layout layout = Layouts.ofArray(byte[].class, device.info().backend());
+        long token = device.resource.with(device, NativeArray::token);
+        return new DeviceArray<>(device, byte[].class, layout, token, 1, owner, Resource.Kind.OTHER);
     }
 
     @Override

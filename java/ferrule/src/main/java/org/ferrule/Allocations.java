@@ -32,6 +32,7 @@ final class Allocations {
      * memory may then be held by pending work on closed arrays, or by arrays that are unreachable.
      */
     static long withRoom(long device, long bytes, LongSupplier attempt) {
+        Capture.refuse("An allocation");
         long handle = attempt.getAsLong();
         for (long millis = 0; handle == 0; millis = Math.max(1, 2 * millis)) {
             if (millis > LONGEST_PAUSE_MILLIS) {

@@ -39,7 +39,7 @@ final class Arguments {
 
     void add(Launch launch, @Nullable Object argument) {
         if (argument instanceof DeviceArray<?> array) {
-            checkOwn(launch, array.device());
+            use(launch, array, array.device());
             if (!(array.layout() instanceof Layout.Scalar)) {
                 check(launch, Passing.ARRAY, array.layout());
             }
@@ -101,10 +101,10 @@ final class Arguments {
             check(launch, Passing.VALUE, layout);
             launch.addRecord(layout, record);
         } else if (argument instanceof DeviceImage<?> image) {
-            checkOwn(launch, image.device());
+            use(launch, image, image.device());
             image.addTo(launch, NativeImage.UNSAMPLED);
         } else if (argument instanceof DeviceImage.Sampled sampled) {
-            checkOwn(launch, sampled.image.device());
+            use(launch, sampled.image, sampled.image.device());
             sampled.image.addTo(launch, onCuda ? sampled.sampler.code() : NativeImage.UNSAMPLED);
             if (!onCuda) {
                 addRarer(launch, sampled.sampler);
@@ -147,10 +147,12 @@ final class Arguments {
         }
     }
 
-    private void checkOwn(Launch launch, Device owner) {
+    /** Checks that an array or an image is of this device, and notes it for a capture. */
+    private void use(Launch launch, Object argument, Device owner) {
         if (owner != device) {
             throw new IllegalArgumentException(name + ": argument " + (launch.count() + 1)
                     + " belongs to another Device, on " + owner.info().id() + ".");
         }
+        launch.note(argument);
     }
 }

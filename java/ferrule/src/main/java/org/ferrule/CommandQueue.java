@@ -1,7 +1,6 @@
 package org.ferrule;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -44,6 +43,7 @@ public final class CommandQueue implements AutoCloseable {
      * @throws org.ferrule.error.WaitInterruptedException if the thread is interrupted meanwhile
      */
     public void finish() {
+        Capture.refuse("A wait");
         long event = resource.with(this, NativeQueue::finishBriefly);
         if (event != 0) {
             Completion.park(event);
@@ -63,12 +63,14 @@ public final class CommandQueue implements AutoCloseable {
     }
 
     private DeviceEvent mark(boolean timed) {
+        Capture.refuse(timed ? "An event" : "A wait");
         return with(queue -> new DeviceEvent(device, NativeQueue.mark(queue, timed)));
     }
 
     /** Holds this queue's later work back until an event of the same device completes. The caller does not wait. */
     public void waitFor(DeviceEvent event) {
         Objects.requireNonNull(event, "event");
+        Capture.refuse("A wait");
         long queue = acquire();
         try {
             event.with(handle -> {
@@ -86,7 +88,34 @@ public final class CommandQueue implements AutoCloseable {
      * Until then their memory stays, even if they are closed.
      */
     public Borrow borrow(DeviceArray<?>... arrays) {
+        Capture.refuse("Work that borrows a queue");
         return new Borrow(this, List.of(), List.of(arrays));
+    }
+
+    /**
+     * Returns a graph of the work that this thread gives this queue during {@code work}. None of it runs before a replay.
+     *
+     * <pre>{@code
+     * Graph step = queue.capture(() -> {
+     *     blas.sgemv(CUBLAS_OP_N, n, n, 1f, matrix, n, x, 1, 0f, y, 1);
+     *     activate.launch(queue, Grid.covering(n), y, x, n);
+     * });
+     * step.replay(queue);
+     * }</pre>
+     *
+     * <p>A graph takes launches, fills, copies on the device, asynchronous copies from and to pinned buffers, and the calls
+     * of a {@code CublasHandle} or {@code CufftPlan} on this queue. A {@link PreparedLaunch} follows its {@code set}, and
+     * all other values stay as they were captured. Other threads are not affected, even if they use this queue.
+     *
+     * <p>What a replay could not repeat throws {@link IllegalStateException} inside {@code work}: a wait, an event, a
+     * blocking copy, an allocation, {@link #borrow}, work on another queue, a replay, a library call that returns its
+     * result, and cuRAND. The queue and the arrays stay usable.
+     */
+    public Graph capture(Runnable work) {
+        Objects.requireNonNull(work, "work");
+        resource.checkOpen(this);
+        Capture.refuse("Capturing another graph");
+        return Capture.run(new Recording(device), this, work);
     }
 
     /**
@@ -127,27 +156,20 @@ public final class CommandQueue implements AutoCloseable {
     public static final class Borrow implements AutoCloseable {
         private final CommandQueue queue;
         private final long handle;
-        private final List<DeviceArray<?>> held = new ArrayList<>();
-        private final long[] regions;
-        private final int readOnlyCount;
+        private final Regions regions;
         private final AtomicBoolean closed = new AtomicBoolean();
 
         Borrow(CommandQueue queue, List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written) {
-            List<DeviceArray<?>> arrays = new ArrayList<>(readOnly);
-            arrays.addAll(written);
             this.queue = queue;
-            this.readOnlyCount = readOnly.size();
-            this.regions = new long[3 * arrays.size()];
             this.handle = queue.acquire();
             try {
-                for (DeviceArray<?> array : arrays) {
-                    int at = 3 * held.size();
-                    regions[at] = array.acquire();
-                    regions[at + 1] = array.offset();
-                    regions[at + 2] = array.byteSize();
-                    held.add(array);
-                }
-                NativeQueue.touch(handle, regions, readOnlyCount);
+                this.regions = new Regions(readOnly, written);
+            } catch (RuntimeException e) {
+                queue.release();
+                throw e;
+            }
+            try {
+                touch();
             } catch (RuntimeException e) {
                 letGo();
                 throw e;
@@ -162,15 +184,19 @@ public final class CommandQueue implements AutoCloseable {
             }
             try {
                 if (!queue.device.resource.isClosed()) {
-                    NativeQueue.touch(handle, regions, readOnlyCount);
+                    touch();
                 }
             } finally {
                 letGo();
             }
         }
 
+        private void touch() {
+            NativeQueue.touch(handle, regions.words, regions.readOnlyCount);
+        }
+
         private void letGo() {
-            held.forEach(DeviceArray::release);
+            regions.close();
             queue.release();
         }
     }

@@ -16,7 +16,6 @@ import org.ferrule.internal.interop.ObjectAccess;
 import org.ferrule.internal.jni.Library;
 import org.ferrule.internal.jni.NativeArray;
 import org.ferrule.internal.jni.NativeDevice;
-import org.ferrule.internal.jni.NativeGraph;
 import org.ferrule.internal.jni.NativeHost;
 import org.ferrule.internal.jni.NativeProgram;
 import org.ferrule.internal.jni.NativeQueue;
@@ -227,6 +226,7 @@ public final class Device implements AutoCloseable {
      */
     public HostBuffer allocatePinned(long size) {
         HostMemory.checkSize(size);
+        Capture.refuse("An allocation");
         return HostAccess.get()
                 .of(with(device -> HostMemory.pinned(NativeHost.allocatePinned(device, size), size, resource)));
     }
@@ -241,10 +241,15 @@ public final class Device implements AutoCloseable {
         return with(device -> new CommandQueue(this, NativeQueue.create(device, false), false));
     }
 
-    /** Returns a graph of the work that {@code steps} gives the recorder. None of it runs before a replay. */
+    /**
+     * Returns a graph of the work that {@code steps} gives the recorder. None of it runs before a replay. Work that
+     * {@code steps} enqueues in any other way runs at once, and logs a warning: see {@link CommandQueue#capture}.
+     */
     public Graph record(Consumer<Graph.Recorder> steps) {
         Objects.requireNonNull(steps, "steps");
-        return new Graph.Recorder(this, with(NativeGraph::begin)).record(steps);
+        Capture.refuse("Recording another graph");
+        Recording recording = new Recording(this);
+        return Capture.run(recording, null, () -> steps.accept(new Graph.Recorder(recording)));
     }
 
     /**
@@ -270,7 +275,7 @@ public final class Device implements AutoCloseable {
         return resource.with(this, action);
     }
 
-    private <A> DeviceArray<A> upload(Class<A> type, A elements) {
+    <A> DeviceArray<A> upload(Class<A> type, A elements) {
         DeviceArray<A> array = allocate(type, Array.getLength(Objects.requireNonNull(elements, "elements")), false);
         try {
             array.upload(elements);

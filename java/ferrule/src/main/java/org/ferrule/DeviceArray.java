@@ -194,6 +194,11 @@ public final class DeviceArray<A> implements AutoCloseable {
             return;
         }
         long bits = scalar.element.convert(value);
+        Capture capture = Capture.of(Objects.requireNonNull(queue, "queue"), "A fill");
+        if (capture != null) {
+            capture.recording.fill(this, bits);
+            return;
+        }
         enqueue(queue, (stream, array) -> {
             NativeArray.fill(stream, array, offset, byteSize(), bits, layout.size());
             return 0;
@@ -208,6 +213,11 @@ public final class DeviceArray<A> implements AutoCloseable {
     /** Copies the elements into an array of the same device and length that does not overlap this one. */
     public void copyTo(CommandQueue queue, DeviceArray<A> target) {
         checkLike(target);
+        Capture capture = Capture.of(Objects.requireNonNull(queue, "queue"), "A copy");
+        if (capture != null) {
+            capture.recording.copy(this, target);
+            return;
+        }
         long to = target.acquire();
         try {
             enqueue(queue, (stream, from) -> {

@@ -8,6 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
 import org.ferrule.internal.jni.NativeQueue;
 import org.ferrule.internal.life.Completion;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A place in a queue, which completes when the work before it is done. It need not be closed.
@@ -17,12 +18,22 @@ import org.ferrule.internal.life.Completion;
  */
 public final class DeviceEvent implements AutoCloseable {
     private final Device device;
-    private final Completion completion;
+    /** It is null for work that went into a graph, which has no one place in a queue. */
+    private final @Nullable Completion completion;
 
     /** Takes charge of a native event. */
     DeviceEvent(Device device, long event) {
+        this(device, new Completion(event, device.resource));
+    }
+
+    private DeviceEvent(Device device, @Nullable Completion completion) {
         this.device = device;
-        this.completion = new Completion(event, device.resource);
+        this.completion = completion;
+    }
+
+    /** Returns an event that can only be closed. */
+    static DeviceEvent ofCapturedWork(Device device) {
+        return new DeviceEvent(device, null);
     }
 
     /** Returns whether the work is done, without waiting. */
@@ -48,7 +59,7 @@ public final class DeviceEvent implements AutoCloseable {
     public CompletableFuture<Void> toFuture() {
         CompletableFuture<Void> future = new CompletableFuture<>();
         // Given the pool itself, CompletableFuture would start a thread for each task on a small machine.
-        with(event -> completion.future())
+        with(event -> completion().future())
                 .whenCompleteAsync(
                         (nothing, failure) -> {
                             if (failure == null) {
@@ -75,7 +86,9 @@ public final class DeviceEvent implements AutoCloseable {
     /** Releases the driver's event. The work, and any wait or future for it, goes on. */
     @Override
     public void close() {
-        completion.resource().close();
+        if (completion != null) {
+            completion.resource().close();
+        }
     }
 
     @Override
@@ -89,10 +102,21 @@ public final class DeviceEvent implements AutoCloseable {
 
     /** Runs an action on the native event, which a close by another thread then leaves alone. */
     <T> T with(LongFunction<T> action) {
-        return completion.resource().with(this, action);
+        return completion().resource().with(this, action);
     }
 
     private boolean awaitNanos(long nanos) {
-        return with(event -> completion.await(nanos));
+        if (nanos > 0) {
+            Capture.refuse("A wait");
+        }
+        return with(event -> completion().await(nanos));
+    }
+
+    private Completion completion() {
+        if (completion == null) {
+            throw new IllegalStateException(
+                    "This event is of a copy that was captured into a graph. Call the queue's mark after a replay.");
+        }
+        return completion;
     }
 }

@@ -206,12 +206,20 @@ public final class DeviceImage<A> implements AutoCloseable {
             throw new IllegalArgumentException(this + " cannot be copied from or to a " + array + ".");
         }
         checkLength(array.length());
-        resource.with(
-                this,
-                image -> array.enqueue(queue, (stream, handle) -> {
-                    NativeImage.copy(stream, image, upload, handle, array.offset(), array.byteSize());
-                    return 0;
-                }));
+        Capture capture = Capture.of(Objects.requireNonNull(queue, "queue"), "A copy");
+        long image = resource.acquire(this);
+        try {
+            if (capture != null) {
+                capture.recording.copyImage(this, image, upload, array);
+                return;
+            }
+            array.enqueue(queue, (stream, handle) -> {
+                NativeImage.copy(stream, image, upload, handle, array.offset(), array.byteSize());
+                return 0;
+            });
+        } finally {
+            resource.release();
+        }
     }
 
     private void checkLength(long other) {

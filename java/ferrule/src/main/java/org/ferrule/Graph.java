@@ -1,49 +1,46 @@
 package org.ferrule;
 
 import java.lang.ref.Reference;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import org.ferrule.internal.jni.NativeGraph;
 import org.ferrule.internal.layout.Layout;
 import org.ferrule.internal.life.Resource;
 import org.ferrule.memory.HostBuffer;
 
 /**
- * A run of launches and copies that is recorded once and enqueued with one call. CUDA replays it as a graph, at a
- * fraction of the cost of its launches, and OpenCL by a loop in native code.
+ * A sequence of work that is recorded once and enqueued with one call. CUDA replays it as a graph, at a fraction of the
+ * cost of its launches, and OpenCL by a loop in native code. It comes from {@link CommandQueue#capture} or from
+ * {@link Device#record}.
  *
  * <pre>{@code
  * PreparedLaunch step = kernel.prepare(Grid.covering(n), 0.01f, x, n);
- * Graph graph = device.record(steps -> {
- *     for (int i = 0; i < 500; i++) steps.launch(step);
+ * Graph graph = device.queue().capture(() -> {
+ *     for (int i = 0; i < 500; i++) step.launch();
  * });
  * graph.replay();
  * step.set(0, 0.02f);
  * graph.replay();
  * }</pre>
  *
- * <p>Its steps run in order, and a replay stands in the order of each array and buffer like any other work. It does not
- * keep those or its programs open: once one is closed, a replay throws {@link IllegalStateException}.
+ * <p>Its steps run in order, and a replay is ordered with the other work on each array and buffer that they use. A graph
+ * does not keep those open, nor its programs and library handles: once one is closed, a replay throws
+ * {@link IllegalStateException}.
  */
 public final class Graph implements AutoCloseable {
     private final Device device;
     private final Resource resource;
-    private final List<DeviceArray<?>> arrays;
-    private final List<Kernel> kernels;
-    private final List<HostCopy> hostCopies;
-    /** They keep their images reachable. */
-    private final List<PreparedLaunch> launches;
+    /** It has ended, so it no longer changes. */
+    private final Recording recording;
 
-    private Graph(Recorder recorded, long handle) {
-        this.device = recorded.device;
-        this.arrays = List.copyOf(recorded.arrays);
-        this.launches = List.copyOf(recorded.launches);
-        this.kernels = launches.stream().map(launch -> launch.kernel).distinct().toList();
-        this.hostCopies = List.copyOf(recorded.hostCopies);
+    private final List<DeviceArray<?>> arrays;
+    private final List<HostCopy> hostCopies;
+
+    Graph(Recording recording, long handle) {
+        this.device = recording.device;
+        this.recording = recording;
+        this.arrays = List.copyOf(recording.arrays);
+        this.hostCopies = List.copyOf(recording.hostCopies);
         this.resource = Resource.of(this, handle, NativeGraph::free, device.resource, Resource.Kind.OTHER);
     }
 
@@ -57,10 +54,14 @@ public final class Graph implements AutoCloseable {
         if (Objects.requireNonNull(queue, "queue").device() != device) {
             throw new IllegalArgumentException(this + " belongs to another Device than the " + queue + ".");
         }
+        if (Capture.of(queue, this) != null) {
+            throw new IllegalStateException(
+                    "A replay cannot be captured. Call the code that the graph was made from inside this capture.");
+        }
         long graph = resource.acquire(this);
         try {
+            recording.required.forEach((owner, needed) -> needed.checkOpen(owner));
             arrays.forEach(DeviceArray::checkOpen);
-            kernels.forEach(kernel -> kernel.resource.checkOpen(kernel));
             queue.with(stream -> HostCopy.enqueue(device, hostCopies, () -> {
                 NativeGraph.replay(graph, stream);
                 return 0;
@@ -76,6 +77,7 @@ public final class Graph implements AutoCloseable {
     @Override
     public void close() {
         resource.close();
+        recording.scratch.forEach(DeviceArray::close);
     }
 
     @Override
@@ -85,15 +87,9 @@ public final class Graph implements AutoCloseable {
 
     /** Takes a graph's steps, during {@link Device#record}. Each is checked as the same work would be outside a graph. */
     public static final class Recorder {
-        private final Device device;
-        private final Set<DeviceArray<?>> arrays = new LinkedHashSet<>();
-        private final Set<PreparedLaunch> launches = new LinkedHashSet<>();
-        private final Set<HostCopy> hostCopies = new LinkedHashSet<>();
-        /** 0 once the recording has ended. */
-        private long recording;
+        private final Recording recording;
 
-        Recorder(Device device, long recording) {
-            this.device = device;
+        Recorder(Recording recording) {
             this.recording = recording;
         }
 
@@ -105,37 +101,23 @@ public final class Graph implements AutoCloseable {
         }
 
         /** Adds a launch. One can be added many times, and to many graphs, and they all follow its scalars. */
-        public synchronized void launch(PreparedLaunch launch) {
-            long handle = Objects.requireNonNull(launch, "launch").resource.acquire(launch);
-            try {
-                NativeGraph.addLaunch(recording(), handle);
-                launches.add(launch);
-                arrays.addAll(List.of(launch.arrays));
-            } finally {
-                launch.resource.release();
-            }
+        public void launch(PreparedLaunch launch) {
+            recording.launch(Objects.requireNonNull(launch, "launch"));
         }
 
         /** Adds a {@link DeviceArray#fill(Object)} of an array of primitives. */
-        public synchronized void fill(DeviceArray<?> array, Object value) {
+        public void fill(DeviceArray<?> array, Object value) {
             if (!(Objects.requireNonNull(array, "array").layout() instanceof Layout.Scalar scalar)) {
-                throw new IllegalArgumentException("A graph cannot fill " + array + ". Copy a filled array to it.");
+                throw new IllegalArgumentException("A recorder cannot fill " + array
+                        + ". Use CommandQueue.capture, or copy a filled array to it.");
             }
-            long bits = scalar.element.convert(value);
-            use(
-                    array,
-                    it -> NativeGraph.addFill(recording(), it, array.offset(), array.byteSize(), bits, scalar.size()));
+            recording.fill(array, scalar.element.convert(value));
         }
 
         /** Adds a {@link DeviceArray#copyTo(DeviceArray)}. */
-        public synchronized <A> void copy(DeviceArray<A> source, DeviceArray<A> target) {
+        public <A> void copy(DeviceArray<A> source, DeviceArray<A> target) {
             Objects.requireNonNull(source, "source").checkLike(target);
-            use(
-                    source,
-                    from -> use(
-                            target,
-                            to -> NativeGraph.addCopy(
-                                    recording(), from, source.offset(), to, target.offset(), source.byteSize())));
+            recording.copy(source, target);
         }
 
         /** Adds a {@link DeviceArray#uploadAsync} from a buffer of this device's {@link Device#allocatePinned}. */
@@ -148,63 +130,9 @@ public final class Graph implements AutoCloseable {
             transfer(source, false, target);
         }
 
-        Graph record(Consumer<Recorder> steps) {
-            boolean isWhole = false;
-            try {
-                steps.accept(this);
-                isWhole = true;
-            } finally {
-                if (!isWhole) {
-                    NativeGraph.abandon(end());
-                }
-            }
-            return new Graph(this, NativeGraph.finish(end()));
-        }
-
-        private synchronized void transfer(DeviceArray<?> array, boolean upload, HostBuffer buffer) {
+        private void transfer(DeviceArray<?> array, boolean upload, HostBuffer buffer) {
             Transfers.checkSize(Objects.requireNonNull(array, "array"), buffer);
-            HostCopy copy = new HostCopy(buffer, upload);
-            if (!copy.isPinnedBy(device)) {
-                throw new IllegalArgumentException(
-                        "A graph copies only a buffer from its device's allocatePinned, unlike the " + buffer + ".");
-            }
-            use(
-                    array,
-                    it -> NativeGraph.addTransfer(
-                            recording(),
-                            it,
-                            array.offset(),
-                            array.byteSize(),
-                            upload,
-                            copy.history(),
-                            copy.offset(),
-                            copy.address()));
-            if (buffer.size() > 0) {
-                hostCopies.add(copy);
-            }
-        }
-
-        private void use(DeviceArray<?> array, LongConsumer step) {
-            long handle = array.acquire();
-            try {
-                step.accept(handle);
-                arrays.add(array);
-            } finally {
-                array.release();
-            }
-        }
-
-        private long recording() {
-            if (recording == 0) {
-                throw new IllegalStateException("The recording has ended, so its graph takes no more steps.");
-            }
-            return recording;
-        }
-
-        private synchronized long end() {
-            long ended = recording;
-            recording = 0;
-            return ended;
+            recording.transfer(array, new HostCopy(buffer, upload));
         }
     }
 }

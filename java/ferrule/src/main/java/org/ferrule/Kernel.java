@@ -206,6 +206,9 @@ public final class Kernel {
         Launch launch = Launch.begin(2 * count);
         try {
             resource.acquire(this);
+            if (Capture.isPossible()) {
+                launch.listObjects();
+            }
             return launch;
         } catch (RuntimeException e) {
             launch.end();
@@ -217,6 +220,11 @@ public final class Kernel {
     void submit(Launch launch, CommandQueue queue, Grid grid) {
         Objects.requireNonNull(queue, "queue");
         Objects.requireNonNull(grid, "grid").addTo(launch);
+        Capture capture = Capture.of(queue, this);
+        if (capture != null) {
+            capture.recording.launch(this, launch.prepare(handle), launch);
+            return;
+        }
         long stream = queue.acquireUnlessDefaultOf(device);
         try {
             launch.run(handle, stream);

@@ -38,7 +38,11 @@ public final class PreparedLaunch {
 
     /** Enqueues it, and returns without waiting for it. */
     public void launch(CommandQueue queue) {
-        Objects.requireNonNull(queue, "queue");
+        Capture capture = Capture.of(Objects.requireNonNull(queue, "queue"), this);
+        if (capture != null) {
+            capture.recording.launch(this);
+            return;
+        }
         long handle = resource.acquire(this);
         long stream = 0;
         try {

@@ -1,55 +1,63 @@
 package org.ferrule;
 
+import java.lang.ref.WeakReference;
+import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import org.ferrule.internal.jni.NativeArray;
+import org.ferrule.internal.jni.NativeHost;
 import org.ferrule.internal.layout.Codec;
+import org.ferrule.internal.layout.Layout;
+import org.ferrule.internal.life.SharedLoop;
+import org.jspecify.annotations.Nullable;
 
-/** Copies between Java's records and the whole of a {@link DeviceArray} of structs, by way of byte arrays. */
+/**
+ * Copies between Java's records and the whole of a {@link DeviceArray} of structs, by way of byte arrays. Converting takes
+ * many times as long as copying, so several threads share a large conversion.
+ */
 final class RecordTransfers {
-    private static final int PIECE_BYTES = 64 << 20;
+    /** The most that one byte array holds. */
+    private static final int BLOCK_BYTES = 64 << 20;
+    /** What a thread converts at a time. */
+    private static final int PIECE_BYTES = 64 << 10;
+    /** For less than this, another thread wakes too late to help. */
+    private static final int BYTES_PER_THREAD = 256 << 10;
+
+    /** The last large byte array. Allocating a new one would take longer than the whole shared conversion. */
+    private static final AtomicReference<@Nullable WeakReference<byte[]>> SPARE = new AtomicReference<>();
 
     private RecordTransfers() {}
 
     /** Every record is written out before any is copied, so that a bad one leaves the device's array as it was. */
     static void upload(DeviceArray<?> array, Object[] records, int from) {
-        Codec codec = array.layout().codec();
-        int size = array.layout().size();
-        int count = (int) array.length();
-        List<byte[]> pieces = new ArrayList<>();
-        for (int done = 0; done < count; ) {
-            ByteBuffer piece = ByteBuffer.allocate(pieceOf(count - done, size) * size);
-            for (int at = 0; at < piece.capacity(); at += size, done++) {
-                Object record = records[from + done];
-                if (record == null) {
-                    throw new NullPointerException(
-                            "Element " + (from + done) + " of the " + array.layout() + "[] is null.");
-                }
-                codec.write(piece, at, record);
-            }
-            pieces.add(piece.array());
+        Layout layout = array.layout();
+        List<Block> blocks = new ArrayList<>();
+        for (int done = 0; done < array.length(); done += blocks.get(blocks.size() - 1).count) {
+            Block block = new Block(layout, (int) array.length() - done);
+            block.write(records, from + done);
+            blocks.add(block);
         }
         DeviceArray<byte[]> bytes = array.as(byte[].class);
         long at = 0;
-        for (byte[] piece : pieces) {
-            bytes.upload(piece, 0, at, piece.length);
-            at += piece.length;
+        for (Block block : blocks) {
+            bytes.upload(block.bytes, 0, at, block.size());
+            at += block.size();
+            block.recycle();
         }
     }
 
     static void download(DeviceArray<?> array, Object[] records, int to) {
-        Codec codec = array.layout().codec();
-        int size = array.layout().size();
-        int count = (int) array.length();
         DeviceArray<byte[]> bytes = array.as(byte[].class);
-        ByteBuffer piece = ByteBuffer.allocate(pieceOf(count, size) * size);
-        for (int done = 0; done < count; ) {
-            int end = pieceOf(count - done, size) * size;
-            bytes.download((long) done * size, piece.array(), 0, end);
-            for (int at = 0; at < end; at += size, done++) {
-                records[to + done] = codec.read(piece, at);
-            }
+        for (int done = 0; done < array.length(); ) {
+            Block block = new Block(array.layout(), (int) array.length() - done);
+            bytes.download(array.layout().bytes(done), block.bytes, 0, block.size());
+            block.read(records, to + done);
+            block.recycle();
+            done += block.count;
         }
     }
 
@@ -60,8 +68,12 @@ final class RecordTransfers {
                     array + " cannot be filled with a " + value.getClass().getTypeName() + ".");
         }
         array.checkOpen();
-        try (DeviceArray<A> one = array.device().allocateUninitialized(array.type(), 1)) {
-            upload(one, new Object[] {value}, 0);
+        Capture capture = Capture.of(Objects.requireNonNull(queue, "queue"), "A fill");
+        if (capture != null) {
+            capture.recording.repeat(capture.scratch(() -> arrayOfOne(array, value)), array);
+            return;
+        }
+        try (DeviceArray<A> one = arrayOfOne(array, value)) {
             long element = one.acquire();
             try {
                 array.enqueue(queue, (stream, handle) -> {
@@ -74,7 +86,84 @@ final class RecordTransfers {
         }
     }
 
-    private static int pieceOf(int left, int size) {
-        return Math.min(left, Math.max(1, PIECE_BYTES / size));
+    private static <A> DeviceArray<A> arrayOfOne(DeviceArray<A> like, Object value) {
+        Object elements = Array.newInstance(like.layout().type(), 1);
+        Array.set(elements, 0, value);
+        return like.device().upload(like.type(), like.type().cast(elements));
+    }
+
+    /** The structs of some consecutive records. */
+    private static final class Block {
+        private final Layout layout;
+        private final int count;
+        private final int perPiece;
+        private final byte[] bytes;
+        private boolean isReusable = true;
+
+        /** Makes room for as many of {@code wanted} records as one block takes. */
+        Block(Layout layout, int wanted) {
+            this.layout = layout;
+            this.count = Math.min(wanted, Math.max(1, BLOCK_BYTES / layout.size()));
+            this.perPiece = Math.max(1, PIECE_BYTES / layout.size());
+            WeakReference<byte[]> known = size() >= BYTES_PER_THREAD ? SPARE.getAndSet(null) : null;
+            byte[] spare = known == null ? null : known.get();
+            this.bytes = spare != null && spare.length >= size() ? spare : new byte[size()];
+        }
+
+        int size() {
+            return count * layout.size();
+        }
+
+        void write(Object[] records, int from) {
+            share(piece -> {
+                writePiece(records, from, piece * perPiece, Math.min(count, (piece + 1) * perPiece));
+                return () -> {};
+            });
+        }
+
+        void read(Object[] records, int to) {
+            share(piece -> {
+                int start = piece * perPiece;
+                Object[] made = readPiece(start, Math.min(perPiece, count - start));
+                return () -> System.arraycopy(made, 0, records, to + start, made.length);
+            });
+        }
+
+        void recycle() {
+            if (isReusable && size() >= BYTES_PER_THREAD) {
+                SPARE.set(new WeakReference<>(bytes));
+            }
+        }
+
+        private void share(SharedLoop.Body body) {
+            int threads = Math.max(1, Math.min(size() / BYTES_PER_THREAD, NativeHost.transferThreads()));
+            isReusable = SharedLoop.run((count + perPiece - 1) / perPiece, threads, body);
+        }
+
+        private void writePiece(Object[] records, int from, int start, int end) {
+            Codec codec = layout.codec();
+            int size = layout.size();
+            ByteBuffer buffer = ByteBuffer.wrap(bytes);
+            // The padding must not carry what the array held before.
+            Arrays.fill(bytes, start * size, end * size, (byte) 0);
+            for (int i = start; i < end; i++) {
+                Object record = records[from + i];
+                if (record == null) {
+                    throw new NullPointerException("Element " + (from + i) + " of the " + layout + "[] is null.");
+                }
+                codec.write(buffer, i * size, record);
+            }
+        }
+
+        private Object[] readPiece(int start, int length) {
+            Codec codec = layout.codec();
+            int size = layout.size();
+            ByteBuffer buffer = ByteBuffer.wrap(bytes);
+            Object[] made = (Object[]) Array.newInstance(layout.type(), length);
+            for (int i = 0; i < length; i++) {
+                made[i] = codec.read(buffer, (start + i) * size);
+            }
+            return made;
+        }
     }
 }

@@ -50,6 +50,11 @@ final class Transfers {
         }
         checkSize(array, buffer);
         HostCopy copy = new HostCopy(buffer, upload);
+        Capture capture = Capture.of(queue, "A copy");
+        if (capture != null) {
+            capture.recording.transfer(array, copy);
+            return DeviceEvent.ofCapturedWork(device);
+        }
         if (!copy.isPinnedBy(device) && !device.info().sharesHostMemory()) {
             // The driver would block too, and copy at a fraction of the ring's speed.
             withBuffer(array, upload, buffer);
@@ -76,6 +81,7 @@ final class Transfers {
 
     /** {@code begin} takes the array's handle, and returns a transfer or 0. */
     private static void block(DeviceArray<?> array, LongUnaryOperator begin) {
+        Capture.refuse("A blocking upload or download");
         long handle = array.acquire();
         try {
             Completion.finishTransfer(begin.applyAsLong(handle));

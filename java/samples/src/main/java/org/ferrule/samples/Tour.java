@@ -29,9 +29,9 @@ public final class Tour {
 
     private static void replay(Device device, Kernel scale, DeviceArray<float[]> x) {
         PreparedLaunch step = scale.prepare(Grid.covering(x.length()), 2f, x, x.length());
-        Graph twice = device.record(steps -> {
-            steps.launch(step);
-            steps.launch(step);
+        Graph twice = device.queue().capture(() -> {
+            step.launch();
+            step.launch();
         });
         step.set(0, 10f);
         twice.replay(); // scales by 10, twice

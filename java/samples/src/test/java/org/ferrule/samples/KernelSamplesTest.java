@@ -1,6 +1,7 @@
 package org.ferrule.samples;
 
 import static org.ferrule.testing.Refusals.assertContains;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -20,6 +21,21 @@ class KernelSamplesTest {
         Body[] end = NBody.simulate(device, start, 20);
         assertTrue(PlainNBody.difference(start, end) > 0.1);
         assertEquals(0, PlainNBody.difference(end, PlainNBody.simulate(start, 20)), 1e-5);
+    }
+
+    @OnEveryDevice
+    void conjugateGradientsFindTheVectorThatWasMultiplied(Device device) {
+        int n = 100;
+        float[] matrix = new float[n * n];
+        float[] expected = new float[n];
+        float[] b = new float[n];
+        for (int i = 0; i < matrix.length; i++) {
+            matrix[i] = 1f / (1 + Math.abs(i / n - i % n));
+            expected[i % n] = i % n % 7 - 3;
+            b[i / n] += matrix[i] * expected[i % n];
+        }
+        assertArrayEquals(expected, ConjugateGradients.solve(device, matrix, b, 1e-5f), 1e-3f);
+        assertArrayEquals(new float[] {3}, ConjugateGradients.solve(device, new float[] {2}, new float[] {6}, 0));
     }
 
     @OnEveryDevice

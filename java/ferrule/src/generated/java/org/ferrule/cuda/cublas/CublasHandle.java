@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * are either all values or all arrays on the device, and a result that is returned is waited for. A complex number is a
  * {@link org.ferrule.Float2} or a {@link org.ferrule.Double2}, and a half is a {@code short}: see {@link org.ferrule.Half}.
  *
- * <p>Any thread may use it. It is closed with its device.
+ * <p>Any thread may use it. It is closed with its device. {@link CommandQueue#capture} takes every call but those that return
+ * a scalar result. A captured call resets the workspace that {@code cublasSetWorkspace} has set.
  */
 public final class CublasHandle implements AutoCloseable {
     private final cublasHandle_t handle;
@@ -65,7 +66,7 @@ public final class CublasHandle implements AutoCloseable {
     public double asumEx(long n, DeviceArray<?> x, int xType, long incx, int resultType, int executiontype) {
         try (Work work = attachment.begin("asumEx")) {
             CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasAsumEx_64(handle, n, x_, xType, incx, resultType, executiontype);
         }
     }
@@ -205,7 +206,7 @@ public final class CublasHandle implements AutoCloseable {
         try (Work work = attachment.begin("cdotc")) {
             CUdeviceptr x_ = work.array("x", x, Float2[].class, Shapes.vector(n, incx), false);
             CUdeviceptr y_ = work.array("y", y, Float2[].class, Shapes.vector(n, incy), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasCdotc_64(handle, n, x_, incx, y_, incy);
         }
     }
@@ -238,7 +239,7 @@ public final class CublasHandle implements AutoCloseable {
         try (Work work = attachment.begin("cdotu")) {
             CUdeviceptr x_ = work.array("x", x, Float2[].class, Shapes.vector(n, incx), false);
             CUdeviceptr y_ = work.array("y", y, Float2[].class, Shapes.vector(n, incy), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasCdotu_64(handle, n, x_, incx, y_, incy);
         }
     }
@@ -2001,7 +2002,7 @@ public final class CublasHandle implements AutoCloseable {
     public double dasum(long n, DeviceArray<double[]> x, long incx) {
         try (Work work = attachment.begin("dasum")) {
             CUdeviceptr x_ = work.array("x", x, double[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasDasum_64(handle, n, x_, incx);
         }
     }
@@ -2095,7 +2096,7 @@ public final class CublasHandle implements AutoCloseable {
         try (Work work = attachment.begin("ddot")) {
             CUdeviceptr x_ = work.array("x", x, double[].class, Shapes.vector(n, incx), false);
             CUdeviceptr y_ = work.array("y", y, double[].class, Shapes.vector(n, incy), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasDdot_64(handle, n, x_, incx, y_, incy);
         }
     }
@@ -2534,7 +2535,7 @@ public final class CublasHandle implements AutoCloseable {
     public double dnrm2(long n, DeviceArray<double[]> x, long incx) {
         try (Work work = attachment.begin("dnrm2")) {
             CUdeviceptr x_ = work.array("x", x, double[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasDnrm2_64(handle, n, x_, incx);
         }
     }
@@ -2566,7 +2567,7 @@ public final class CublasHandle implements AutoCloseable {
         try (Work work = attachment.begin("dotEx")) {
             CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
             CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasDotEx_64(handle, n, x_, xType, incx, y_, yType, incy, resultType, executionType);
         }
     }
@@ -2599,7 +2600,7 @@ public final class CublasHandle implements AutoCloseable {
         try (Work work = attachment.begin("dotcEx")) {
             CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
             CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasDotcEx_64(handle, n, x_, xType, incx, y_, yType, incy, resultType, executionType);
         }
     }
@@ -3378,7 +3379,7 @@ public final class CublasHandle implements AutoCloseable {
     public double dzasum(long n, DeviceArray<Double2[]> x, long incx) {
         try (Work work = attachment.begin("dzasum")) {
             CUdeviceptr x_ = work.array("x", x, Double2[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasDzasum_64(handle, n, x_, incx);
         }
     }
@@ -3409,7 +3410,7 @@ public final class CublasHandle implements AutoCloseable {
     public double dznrm2(long n, DeviceArray<Double2[]> x, long incx) {
         try (Work work = attachment.begin("dznrm2")) {
             CUdeviceptr x_ = work.array("x", x, Double2[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasDznrm2_64(handle, n, x_, incx);
         }
     }
@@ -3725,7 +3726,7 @@ public final class CublasHandle implements AutoCloseable {
     public long iamaxEx(long n, DeviceArray<?> x, int xType, long incx) {
         try (Work work = attachment.begin("iamaxEx")) {
             CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasIamaxEx_64(handle, n, x_, xType, incx);
         }
     }
@@ -3756,7 +3757,7 @@ public final class CublasHandle implements AutoCloseable {
     public long iaminEx(long n, DeviceArray<?> x, int xType, long incx) {
         try (Work work = attachment.begin("iaminEx")) {
             CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasIaminEx_64(handle, n, x_, xType, incx);
         }
     }
@@ -3787,7 +3788,7 @@ public final class CublasHandle implements AutoCloseable {
     public long icamax(long n, DeviceArray<Float2[]> x, long incx) {
         try (Work work = attachment.begin("icamax")) {
             CUdeviceptr x_ = work.array("x", x, Float2[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasIcamax_64(handle, n, x_, incx);
         }
     }
@@ -3818,7 +3819,7 @@ public final class CublasHandle implements AutoCloseable {
     public long icamin(long n, DeviceArray<Float2[]> x, long incx) {
         try (Work work = attachment.begin("icamin")) {
             CUdeviceptr x_ = work.array("x", x, Float2[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasIcamin_64(handle, n, x_, incx);
         }
     }
@@ -3849,7 +3850,7 @@ public final class CublasHandle implements AutoCloseable {
     public long idamax(long n, DeviceArray<double[]> x, long incx) {
         try (Work work = attachment.begin("idamax")) {
             CUdeviceptr x_ = work.array("x", x, double[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasIdamax_64(handle, n, x_, incx);
         }
     }
@@ -3880,7 +3881,7 @@ public final class CublasHandle implements AutoCloseable {
     public long idamin(long n, DeviceArray<double[]> x, long incx) {
         try (Work work = attachment.begin("idamin")) {
             CUdeviceptr x_ = work.array("x", x, double[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasIdamin_64(handle, n, x_, incx);
         }
     }
@@ -3911,7 +3912,7 @@ public final class CublasHandle implements AutoCloseable {
     public long isamax(long n, DeviceArray<float[]> x, long incx) {
         try (Work work = attachment.begin("isamax")) {
             CUdeviceptr x_ = work.array("x", x, float[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasIsamax_64(handle, n, x_, incx);
         }
     }
@@ -3942,7 +3943,7 @@ public final class CublasHandle implements AutoCloseable {
     public long isamin(long n, DeviceArray<float[]> x, long incx) {
         try (Work work = attachment.begin("isamin")) {
             CUdeviceptr x_ = work.array("x", x, float[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasIsamin_64(handle, n, x_, incx);
         }
     }
@@ -3973,7 +3974,7 @@ public final class CublasHandle implements AutoCloseable {
     public long izamax(long n, DeviceArray<Double2[]> x, long incx) {
         try (Work work = attachment.begin("izamax")) {
             CUdeviceptr x_ = work.array("x", x, Double2[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasIzamax_64(handle, n, x_, incx);
         }
     }
@@ -4004,7 +4005,7 @@ public final class CublasHandle implements AutoCloseable {
     public long izamin(long n, DeviceArray<Double2[]> x, long incx) {
         try (Work work = attachment.begin("izamin")) {
             CUdeviceptr x_ = work.array("x", x, Double2[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasIzamin_64(handle, n, x_, incx);
         }
     }
@@ -4035,7 +4036,7 @@ public final class CublasHandle implements AutoCloseable {
     public double nrm2Ex(long n, DeviceArray<?> x, int xType, long incx, int resultType, int executionType) {
         try (Work work = attachment.begin("nrm2Ex")) {
             CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasNrm2Ex_64(handle, n, x_, xType, incx, resultType, executionType);
         }
     }
@@ -4205,7 +4206,7 @@ public final class CublasHandle implements AutoCloseable {
     public float sasum(long n, DeviceArray<float[]> x, long incx) {
         try (Work work = attachment.begin("sasum")) {
             CUdeviceptr x_ = work.array("x", x, float[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasSasum_64(handle, n, x_, incx);
         }
     }
@@ -4310,7 +4311,7 @@ public final class CublasHandle implements AutoCloseable {
     public float scasum(long n, DeviceArray<Float2[]> x, long incx) {
         try (Work work = attachment.begin("scasum")) {
             CUdeviceptr x_ = work.array("x", x, Float2[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasScasum_64(handle, n, x_, incx);
         }
     }
@@ -4341,7 +4342,7 @@ public final class CublasHandle implements AutoCloseable {
     public float scnrm2(long n, DeviceArray<Float2[]> x, long incx) {
         try (Work work = attachment.begin("scnrm2")) {
             CUdeviceptr x_ = work.array("x", x, Float2[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasScnrm2_64(handle, n, x_, incx);
         }
     }
@@ -4404,7 +4405,7 @@ public final class CublasHandle implements AutoCloseable {
         try (Work work = attachment.begin("sdot")) {
             CUdeviceptr x_ = work.array("x", x, float[].class, Shapes.vector(n, incx), false);
             CUdeviceptr y_ = work.array("y", y, float[].class, Shapes.vector(n, incy), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasSdot_64(handle, n, x_, incx, y_, incy);
         }
     }
@@ -4981,7 +4982,7 @@ public final class CublasHandle implements AutoCloseable {
     public float snrm2(long n, DeviceArray<float[]> x, long incx) {
         try (Work work = attachment.begin("snrm2")) {
             CUdeviceptr x_ = work.array("x", x, float[].class, Shapes.vector(n, incx), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasSnrm2_64(handle, n, x_, incx);
         }
     }
@@ -5837,7 +5838,7 @@ public final class CublasHandle implements AutoCloseable {
         try (Work work = attachment.begin("zdotc")) {
             CUdeviceptr x_ = work.array("x", x, Double2[].class, Shapes.vector(n, incx), false);
             CUdeviceptr y_ = work.array("y", y, Double2[].class, Shapes.vector(n, incy), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasZdotc_64(handle, n, x_, incx, y_, incy);
         }
     }
@@ -5870,7 +5871,7 @@ public final class CublasHandle implements AutoCloseable {
         try (Work work = attachment.begin("zdotu")) {
             CUdeviceptr x_ = work.array("x", x, Double2[].class, Shapes.vector(n, incx), false);
             CUdeviceptr y_ = work.array("y", y, Double2[].class, Shapes.vector(n, incy), false);
-            work.start();
+            work.startWithResult();
             return CUBLAS.cublasZdotu_64(handle, n, x_, incx, y_, incy);
         }
     }

@@ -13,6 +13,9 @@ import org.ferrule.internal.cuda.Work;
  * <p>Any thread may use it. It is closed with its device.
  */
 public final class CurandGenerator implements AutoCloseable {
+    private static final String NOT_CAPTURED =
+            "changes the generator's state on the host, so each replay would give the same numbers";
+
     private final curandGenerator_t handle;
     private final Attachment attachment;
 
@@ -29,7 +32,7 @@ public final class CurandGenerator implements AutoCloseable {
     /** Starts the sequence of a seed from its beginning. */
     public CurandGenerator seed(long seed) {
         try (Work work = attachment.begin("seed")) {
-            work.start();
+            work.startOnce(NOT_CAPTURED);
             CURAND.curandSetPseudoRandomGeneratorSeed(handle, seed);
             CURAND.curandSetGeneratorOffset(handle, 0);
             return this;
@@ -116,7 +119,7 @@ public final class CurandGenerator implements AutoCloseable {
     private void fill(String method, DeviceArray<?> values, Class<?> type, Consumer<CUdeviceptr> generate) {
         try (Work work = attachment.begin(method)) {
             CUdeviceptr to = work.array("values", values, type, 0, true);
-            work.start();
+            work.startOnce(NOT_CAPTURED);
             if (values.length() > 0) {
                 generate.accept(to);
             }

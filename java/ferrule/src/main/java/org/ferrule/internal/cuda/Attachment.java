@@ -6,12 +6,15 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.ferrule.CommandQueue;
+import org.ferrule.DeviceArray;
 import org.ferrule.cuda.CU;
 import org.ferrule.cuda.CUcontext;
 import org.ferrule.cuda.CUdevice;
 import org.ferrule.cuda.CUstream;
+import org.ferrule.internal.interop.CapturedWork;
 import org.ferrule.internal.interop.ObjectAccess;
 import org.ferrule.internal.life.Resource;
+import org.jspecify.annotations.Nullable;
 
 /** Ties a library's handle to a queue: its work goes there, one call at a time, and it is closed with the device. */
 public final class Attachment {
@@ -19,12 +22,25 @@ public final class Attachment {
     final CUcontext context;
     final Resource resource;
     final Lock lock = new ReentrantLock();
+    /** The queue's stream. */
+    final CUstream stream;
+
+    final Consumer<CUstream> setStream;
+    /**
+     * Stands for the handle's workspace in the order of work, since a graph that uses it can be replayed on any queue. It is
+     * made for the first captured call, and guarded by {@link #lock}.
+     */
+    @Nullable
+    DeviceArray<?> workspace;
+
     private final String name;
 
     /** Takes charge of a handle from {@link #create}. */
     public <H> Attachment(
             Object owner, CommandQueue queue, H handle, BiConsumer<H, CUstream> setStream, Consumer<H> destroy) {
         this.queue = queue;
+        this.stream = CUstream.of(queue);
+        this.setStream = it -> setStream.accept(handle, it);
         this.name = owner.getClass().getSimpleName() + " on "
                 + queue.device().info().id();
         CUdevice gpu = CUdevice.of(queue.device());
@@ -39,10 +55,11 @@ public final class Attachment {
             }
         };
         Resource device = ObjectAccess.get().resourceOf(queue.device());
-        this.resource = Resource.of(owner, 1, disposal, device, Resource.Kind.LIBRARY_HANDLE);
-        try (Work work = begin("on")) {
+        this.resource = Resource.of(this, 1, disposal, device, Resource.Kind.LIBRARY_HANDLE);
+        resource.acquire(this);
+        try (Work work = new Work(this, "on", null)) {
             work.start();
-            setStream.accept(handle, CUstream.of(queue));
+            setStream.accept(handle, stream);
         } catch (RuntimeException e) {
             close();
             throw e;
@@ -65,8 +82,9 @@ public final class Attachment {
 
     /** Begins a call. The method's name is for messages. */
     public Work begin(String method) {
+        CapturedWork capture = ObjectAccess.get().captureOf(queue, method);
         resource.acquire(this);
-        return new Work(this, method);
+        return new Work(this, method, capture);
     }
 
     public void checkOpen() {

@@ -5,21 +5,29 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.cuda.CU;
 import org.ferrule.cuda.CUdeviceptr;
+import org.ferrule.cuda.CUstream;
+import org.ferrule.internal.interop.CapturedWork;
 import org.ferrule.internal.interop.ObjectAccess;
+import org.jspecify.annotations.Nullable;
 
 /** One call of an attached handle: its arrays are checked, then it starts, and closing puts later work after it. */
 public final class Work implements AutoCloseable {
     private final Attachment attachment;
     private final String method;
+    /** It is null unless the call goes into a graph. */
+    private final @Nullable CapturedWork capture;
+
     private final List<DeviceArray<?>> readArrays = new ArrayList<>();
     private final List<DeviceArray<?>> writtenArrays = new ArrayList<>();
     private final Deque<Runnable> endings = new ArrayDeque<>();
 
     /** The caller has a use of the attachment, which this ends. */
-    Work(Attachment attachment, String method) {
+    Work(Attachment attachment, String method, @Nullable CapturedWork capture) {
+        this.capture = capture;
         this.attachment = attachment;
         this.method = method;
         endings.push(attachment.resource::release);
@@ -55,7 +63,11 @@ public final class Work implements AutoCloseable {
                     .address();
             index++;
         }
-        DeviceArray<long[]> table = attachment.queue.device().upload(addresses);
+        Device device = attachment.queue.device();
+        if (capture != null) {
+            return array(name, capture.scratch(() -> device.upload(addresses)), long[].class, 0, false);
+        }
+        DeviceArray<long[]> table = device.upload(addresses);
         endings.push(table::close);
         return array(name, table, long[].class, 0, false);
     }
@@ -64,9 +76,33 @@ public final class Work implements AutoCloseable {
     public void start() {
         attachment.lock.lock();
         endings.push(attachment.lock::unlock);
-        endings.push(ObjectAccess.get().borrow(attachment.queue, readArrays, writtenArrays)::close);
+        if (capture != null && attachment.workspace == null) {
+            attachment.workspace = newWorkspaceToken();
+        }
+        if (attachment.workspace != null) {
+            writtenArrays.add(attachment.workspace);
+        }
+        if (capture == null) {
+            endings.push(ObjectAccess.get().borrow(attachment.queue, readArrays, writtenArrays)::close);
+        }
         CU.cuCtxPushCurrent(attachment.context);
         endings.push(CU::cuCtxPopCurrent);
+        if (capture != null) {
+            redirectTo(capture);
+        }
+    }
+
+    /** Like {@link #start}, for a call whose result the host waits for. */
+    public void startWithResult() {
+        startOnce("returns its result to the host. Pass a DeviceArray for the result");
+    }
+
+    /** Like {@link #start}, for a call that a graph cannot repeat. {@code reason} follows "because it". */
+    public void startOnce(String reason) {
+        if (capture != null) {
+            throw new IllegalStateException(method + " cannot be captured, because it " + reason + ".");
+        }
+        start();
     }
 
     @Override
@@ -79,6 +115,22 @@ public final class Work implements AutoCloseable {
                 close();
             }
         }
+    }
+
+    /** Returns a token whose history already has the handle's calls so far. */
+    private DeviceArray<?> newWorkspaceToken() {
+        DeviceArray<?> token = ObjectAccess.get().token(attachment.queue.device(), attachment.resource);
+        ObjectAccess.get().borrow(attachment.queue, List.of(), List.of(token)).close();
+        return token;
+    }
+
+    /** Has the library put this call's work on a stream that captures it. */
+    private void redirectTo(CapturedWork graph) {
+        graph.require(attachment, attachment.resource);
+        CUstream capturing = new CUstream(graph.beginCall());
+        endings.push(() -> attachment.setStream.accept(attachment.stream));
+        endings.push(() -> graph.endCall(readArrays, writtenArrays));
+        attachment.setStream.accept(capturing);
     }
 
     private IllegalArgumentException refuse(String problem) {

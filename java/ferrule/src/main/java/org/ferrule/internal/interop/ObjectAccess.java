@@ -49,6 +49,12 @@ public abstract class ObjectAccess {
     public abstract CommandQueue.Borrow borrow(
             CommandQueue queue, List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written);
 
+    /** Returns the capture that takes this thread's work on a queue, or null. {@code work} names it in messages. */
+    public abstract @Nullable CapturedWork captureOf(CommandQueue queue, String work);
+
+    /** Returns an array that stands for {@code owner} in the order of work, and is closed with it. It has no memory. */
+    public abstract DeviceArray<?> token(Device device, Resource owner);
+
     public abstract Resource resourceOf(Device device);
 
     public abstract CommandQueue queue(String backend, Device device, long stream);

@@ -13,6 +13,9 @@ public final class NativeArray {
     public static native long allocate(long device, long bytes, boolean zeroed);
 
     /** Makes an array of a cl_mem or CUdeviceptr. */
+    /** Returns an array of one byte without any memory, which stands for something else in the order of work. */
+    public static native long token(long device);
+
     public static native long adopt(long device, long memory, long bytes);
 
     /** Prepares an array for code that uses its raw handle. Returns 0, or a new event to wait for before calling again. */

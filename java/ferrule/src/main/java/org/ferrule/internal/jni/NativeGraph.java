@@ -30,6 +30,17 @@ public final class NativeGraph {
             long hostOffset,
             long address);
 
+    public static native void addRepeat(long recording, long element, long array, long offset, long bytes);
+
+    public static native void addImageCopy(
+            long recording, long image, boolean upload, long array, long offset, long bytes);
+
+    /** Returns a CUDA stream that captures a library's call. A call that has not been ended is left out. */
+    public static native long beginCall(long recording);
+
+    /** Takes the call's arrays as {@link NativeQueue#touch} does. */
+    public static native void endCall(long recording, long[] regions, int readOnlyCount);
+
     public static native long finish(long recording);
 
     public static native void abandon(long recording);

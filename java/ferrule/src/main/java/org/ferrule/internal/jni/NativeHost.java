@@ -7,6 +7,9 @@ import java.nio.ByteBuffer;
 public final class NativeHost {
     private NativeHost() {}
 
+    /** Returns the most threads that one copy may use, including the calling thread. */
+    public static native int transferThreads();
+
     public static native long allocate(long bytes);
 
     /** Like {@link #allocate}, for memory that may stay mapped for long after it has been released. */

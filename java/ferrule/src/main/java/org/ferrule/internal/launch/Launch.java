@@ -3,6 +3,9 @@ package org.ferrule.internal.launch;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.ferrule.internal.host.ScratchMemory;
 import org.ferrule.internal.jni.Element;
@@ -49,6 +52,9 @@ public final class Launch {
     private @Nullable String other;
     /** Holds the records that are passed by value. It is made for the first one. */
     private @Nullable ScratchMemory structs;
+
+    /** The arrays and images among the arguments. They are listed only if the launch may go into a graph. */
+    private @Nullable List<Object> objects;
 
     private Launch(int capacity) {
         ByteBuffer bytes = ByteBuffer.allocateDirect((GRID_WORDS + capacity * ARGUMENT_WORDS) * Long.BYTES);
@@ -132,6 +138,21 @@ public final class Launch {
         }
     }
 
+    /** Has the objects that are passed to {@link #note} listed, until {@link #end}. */
+    public void listObjects() {
+        objects = new ArrayList<>();
+    }
+
+    public void note(Object argument) {
+        if (objects != null) {
+            objects.add(argument);
+        }
+    }
+
+    public List<Object> objects() {
+        return Objects.requireNonNull(objects);
+    }
+
     /** Returns how many arguments there are so far. */
     public int count() {
         return arguments;
@@ -160,6 +181,7 @@ public final class Launch {
         arguments = 0;
         locals = 0;
         other = null;
+        objects = null;
         if (structs != null) {
             structs.reset();
         }

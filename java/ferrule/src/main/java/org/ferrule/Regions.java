@@ -1,0 +1,39 @@
+package org.ferrule;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** A use of each of some arrays, with the words by which the engine is told their ranges. */
+final class Regions implements AutoCloseable {
+    /** The handle, the offset and the size of each array. Those that are only read come first. */
+    final long[] words;
+
+    final int readOnlyCount;
+    final List<DeviceArray<?>> arrays = new ArrayList<>();
+
+    Regions(List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written) {
+        readOnlyCount = readOnly.size();
+        words = new long[3 * (readOnlyCount + written.size())];
+        try {
+            readOnly.forEach(this::add);
+            written.forEach(this::add);
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** Ends the uses. It must be called once. */
+    @Override
+    public void close() {
+        arrays.forEach(DeviceArray::release);
+    }
+
+    private void add(DeviceArray<?> array) {
+        int at = 3 * arrays.size();
+        words[at] = array.acquire();
+        words[at + 1] = array.offset();
+        words[at + 2] = array.byteSize();
+        arrays.add(array);
+    }
+}
