@@ -52,7 +52,7 @@ impl Cuda {
 }
 
 /// Once for a whole loop, and undone, so that Ferrule finds the thread as a Java program's would be.
-fn with_current(cu: &Table, context: CUcontext, calls: impl FnOnce() -> Result<()>) -> Result<()> {
+pub fn with_current(cu: &Table, context: CUcontext, calls: impl FnOnce() -> Result<()>) -> Result<()> {
     // SAFETY: the context is retained.
     unsafe { cu.cuCtxPushCurrent_v2(context) }?;
     calls()?;
@@ -62,7 +62,7 @@ fn with_current(cu: &Table, context: CUcontext, calls: impl FnOnce() -> Result<(
 
 /// Launches the kernel on two arrays that lie one after the other. A context is current.
 #[inline]
-fn launch(cu: &Table, function: CUfunction, stream: CUstream, arrays: CUdeviceptr, mut n: i32) -> Result<()> {
+pub fn launch(cu: &Table, function: CUfunction, stream: CUstream, arrays: CUdeviceptr, mut n: i32) -> Result<()> {
     let (mut factor, mut x, mut y) = (2f32, arrays, arrays + REQUEST_BYTES as CUdeviceptr);
     let mut arguments: [*mut c_void; 4] =
         [(&raw mut factor).cast(), (&raw mut x).cast(), (&raw mut y).cast(), (&raw mut n).cast()];
@@ -155,6 +155,11 @@ impl Baseline for Cuda {
         [self.context as usize, self.stream as usize, self.function as usize, buffer, buffer, buffer + 1024]
     }
 
+    fn await_uploads(&self) -> Result<()> {
+        // SAFETY: blocking copies use the null stream.
+        self.current(|| unsafe { self.cu.cuStreamSynchronize(null_mut()) })
+    }
+
     fn pinned(&self) -> *mut c_void {
         self.pinned
     }
@@ -205,23 +210,21 @@ impl Client for CudaClient {
         })
     }
 
-    fn request(&self, count: i32) -> Result<()> {
+    fn request(&self, count: i32, uploads: bool) -> Result<()> {
         let Self { cu, context, function, stream, arrays } = *self;
         let (input, mut output) = ([1f32; REQUEST_FLOATS], [0f32; REQUEST_FLOATS]);
-        // SAFETY: all four arrays have this size, and the copies end before the next round.
-        let request = |_| unsafe {
-            cu.cuMemcpyHtoDAsync_v2(arrays, input.as_ptr().cast(), REQUEST_BYTES, stream)?;
+        let (results, bytes) = (arrays + REQUEST_BYTES as CUdeviceptr, if uploads { REQUEST_BYTES } else { 4 });
+        // SAFETY: all four arrays have at least this size, and the copies end before the next round.
+        let request = |round| unsafe {
+            if uploads || round == 0 {
+                cu.cuMemcpyHtoDAsync_v2(arrays, input.as_ptr().cast(), REQUEST_BYTES, stream)?;
+            }
             launch(cu, function, stream, arrays, 256)?;
-            cu.cuMemcpyDtoHAsync_v2(
-                output.as_mut_ptr().cast(),
-                arrays + REQUEST_BYTES as CUdeviceptr,
-                REQUEST_BYTES,
-                stream,
-            )?;
+            cu.cuMemcpyDtoHAsync_v2(output.as_mut_ptr().cast(), results, bytes, stream)?;
             cu.cuStreamSynchronize(stream)
         };
         with_current(cu, context, || (0..count).try_for_each(request))?;
-        assert_eq!(output, [2.0; REQUEST_FLOATS]);
+        assert_eq!(output[bytes / 4 - 1], 2.0);
         Ok(())
     }
 }

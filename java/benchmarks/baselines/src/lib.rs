@@ -4,6 +4,7 @@
 
 mod cuda;
 mod opencl;
+mod step;
 
 use std::ffi::c_void;
 use std::ptr;
@@ -38,6 +39,8 @@ trait Baseline {
     /// # Safety
     /// `host` and the buffer have at least `bytes` bytes.
     unsafe fn copy(&self, host: *mut c_void, bytes: usize, upload: bool) -> Result<()>;
+    /// Waits until the blocking uploads so far have arrived. One from pageable memory may return before that.
+    fn await_uploads(&self) -> Result<()>;
 }
 
 /// A queue and the kernel's two arrays, of `REQUEST_FLOATS` each. One thread uses it at a time.
@@ -45,7 +48,8 @@ trait Client {
     /// Launches `count` times, with the last argument new each time, and waits.
     fn launch(&self, count: i32) -> Result<()>;
     /// Uploads, launches, downloads and waits, `count` times. The host's memory is pageable, as a caller's data would be.
-    fn request(&self, count: i32) -> Result<()>;
+    /// Without `uploads`, each round only launches and downloads one float.
+    fn request(&self, count: i32, uploads: bool) -> Result<()>;
 }
 
 type Handle = Box<dyn Baseline>;
@@ -94,10 +98,21 @@ extern "system" fn open_client(_: *mut JNIEnv, _: jclass, baseline: &Handle) -> 
     Box::new(baseline.client().unwrap())
 }
 
-#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_runClient")]
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_launchOnClient")]
 #[allow(clippy::borrowed_box, reason = "Java's handle is the address of the box")]
-extern "system" fn run_client(_: *mut JNIEnv, _: jclass, client: &Box<dyn Client>, requests: bool, count: i32) {
-    if requests { client.request(count) } else { client.launch(count) }.unwrap();
+extern "system" fn launch_on_client(_: *mut JNIEnv, _: jclass, client: &Box<dyn Client>, count: i32) {
+    client.launch(count).unwrap();
+}
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_request")]
+#[allow(clippy::borrowed_box, reason = "Java's handle is the address of the box")]
+extern "system" fn request(_: *mut JNIEnv, _: jclass, client: &Box<dyn Client>, count: i32, uploads: bool) {
+    client.request(count, uploads).unwrap();
+}
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_awaitUploads")]
+extern "system" fn await_uploads(_: *mut JNIEnv, _: jclass, baseline: &Handle) {
+    baseline.await_uploads().unwrap();
 }
 
 #[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_freeClient")]

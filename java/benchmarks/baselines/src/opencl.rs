@@ -127,6 +127,11 @@ impl Baseline for OpenCl {
         [self.context, self.queue, self.kernel, self.mems[0], self.mems[1], self.mems[2]].map(|handle| handle as usize)
     }
 
+    fn await_uploads(&self) -> Result<()> {
+        // SAFETY: the queue is live.
+        unsafe { self.cl.clFinish(self.queue) }
+    }
+
     fn pinned(&self) -> *mut c_void {
         self.pinned
     }
@@ -149,18 +154,20 @@ impl Client for OpenCl {
         Baseline::launch(self, count, true)
     }
 
-    fn request(&self, count: i32) -> Result<()> {
+    fn request(&self, count: i32, uploads: bool) -> Result<()> {
         let (Self { cl, queue, kernel, mems, .. }, none) = (self, null_mut());
         let (input, mut output) = ([1f32; REQUEST_FLOATS], [0f32; REQUEST_FLOATS]);
-        let bytes = size_of_val(&input);
+        let (all, bytes) = (size_of_val(&input), if uploads { size_of_val(&output) } else { 4 });
         self.set(3, 256)?;
         // SAFETY: all four arrays have this size, and the blocking read ends each round.
-        (0..count).try_for_each(|_| unsafe {
-            cl.clEnqueueWriteBuffer(*queue, mems[1], CL_FALSE, 0, bytes, input.as_ptr().cast(), 0, none, none)?;
+        (0..count).try_for_each(|round| unsafe {
+            if uploads || round == 0 {
+                cl.clEnqueueWriteBuffer(*queue, mems[1], CL_FALSE, 0, all, input.as_ptr().cast(), 0, none, none)?;
+            }
             cl.clEnqueueNDRangeKernel(*queue, *kernel, 1, null(), &256, &256, 0, none, none)?;
             cl.clEnqueueReadBuffer(*queue, mems[2], CL_TRUE, 0, bytes, output.as_mut_ptr().cast(), 0, none, none)
         })?;
-        assert_eq!(output, [2.0; REQUEST_FLOATS]);
+        assert_eq!(output[bytes / 4 - 1], 2.0);
         Ok(())
     }
 }

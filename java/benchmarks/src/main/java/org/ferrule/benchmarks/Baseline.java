@@ -21,12 +21,17 @@ final class Baseline implements AutoCloseable {
     record Client(long handle) implements AutoCloseable {
         /** Launches {@code count} times on its own queue, and waits. */
         void launch(int count) {
-            runClient(handle, false, count);
+            launchOnClient(handle, count);
         }
 
         /** Uploads 1 KiB, launches and downloads 1 KiB, {@code count} times. */
         void request(int count) {
-            runClient(handle, true, count);
+            Baseline.request(handle, count, true);
+        }
+
+        /** Launches and downloads one float, {@code count} times. */
+        void launchAndRead(int count) {
+            Baseline.request(handle, count, false);
         }
 
         @Override
@@ -40,7 +45,7 @@ final class Baseline implements AutoCloseable {
     }
 
     final long bytes;
-    private final long handle;
+    final long handle;
 
     /** No copy may be larger than {@code bytes}. */
     Baseline(DeviceInfo device, long bytes) {
@@ -107,6 +112,11 @@ final class Baseline implements AutoCloseable {
         copyPlain(handle, array, (long) array.length * Float.BYTES, upload);
     }
 
+    /** Waits until the uploads so far have arrived. One from pageable memory may return before that. */
+    void awaitUploads() {
+        awaitUploads(handle);
+    }
+
     @Override
     public void close() {
         free(handle);
@@ -140,7 +150,11 @@ final class Baseline implements AutoCloseable {
 
     private static native long openClient(long handle);
 
-    private static native void runClient(long client, boolean requests, int count);
+    private static native void launchOnClient(long client, int count);
+
+    private static native void request(long client, int count, boolean uploads);
+
+    private static native void awaitUploads(long handle);
 
     private static native void freeClient(long client);
 

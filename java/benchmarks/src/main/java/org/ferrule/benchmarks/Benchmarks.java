@@ -1,28 +1,44 @@
 package org.ferrule.benchmarks;
 
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.ferrule.Backend;
 import org.ferrule.Device;
 import org.ferrule.DeviceInfo;
 
-/** {@code bench [KIND...] [DEVICE...]}: measures everything on every device, unless it is told which. */
+/**
+ * {@code bench [KIND...] [DEVICE...] [FILE.tsv]}: measures everything on every device, unless it is told which. The rows
+ * are printed as a table, and also written to the data file if one is named.
+ */
 public final class Benchmarks {
     private static final List<String> KINDS = List.of(
-            "call", "launch", "threads", "copy", "huge", "program", "blas", "dropin", "record", "start", "scale");
+            "call", "launch", "request", "threads", "copy", "huge", "program", "blas", "dropin", "record", "start",
+            "scale");
 
     private Benchmarks() {}
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws IOException {
         List<String> kinds = Arrays.stream(args).filter(KINDS::contains).toList();
-        List<String> ids =
-                Arrays.stream(args).filter(arg -> !KINDS.contains(arg)).toList();
+        Optional<Path> file = Arrays.stream(args)
+                .filter(arg -> arg.endsWith(".tsv"))
+                .map(Path::of)
+                .findFirst();
+        List<String> ids = Arrays.stream(args)
+                .filter(arg -> !KINDS.contains(arg) && !arg.endsWith(".tsv"))
+                .toList();
         List<DeviceInfo> devices = Device.list().stream()
                 .filter(info -> ids.isEmpty() || ids.contains(info.id()))
                 .toList();
         if (devices.size() < Math.max(1, ids.size())) {
-            System.err.println("Usage: bench [KIND...] [DEVICE...]. The kinds are " + KINDS + ", and the devices "
-                    + Device.list() + ".");
+            System.err.println("Usage: bench [KIND...] [DEVICE...] [FILE.tsv]. The kinds are " + KINDS
+                    + ", and the devices " + Device.list() + ".");
             System.exit(1);
         }
         System.out.printf(
@@ -30,20 +46,31 @@ public final class Benchmarks {
                 Runtime.version(), Runtime.getRuntime().availableProcessors());
         devices.forEach(info -> System.out.println(info + ", " + info.driver()));
         System.out.println();
-        Table table = new Table();
-        devices.forEach(info -> measure(info, kinds.isEmpty() ? KINDS : kinds, table));
+        try (PrintWriter data =
+                new PrintWriter(file.isPresent() ? Files.newBufferedWriter(file.get()) : Writer.nullWriter())) {
+            Table table = new Table(data);
+            devices.forEach(info -> measure(info, kinds.isEmpty() ? KINDS : kinds, table));
+            if (data.checkError()) {
+                throw new IOException("The data file could not be written.");
+            }
+        }
     }
 
     private static void measure(DeviceInfo info, List<String> kinds, Table table) {
         long[] sizes = Copies.sizes(info, kinds.contains("huge") ? 4L << 30 : 1L << 30);
         try (Device device = Device.open(info);
                 Baseline baseline = new Baseline(info, sizes[sizes.length - 1])) {
-            List<Peer> peers = kinds.contains("launch") || kinds.contains("copy") ? Peer.of(info, baseline) : List.of();
+            List<Peer> peers = Stream.of("launch", "request", "copy").anyMatch(kinds::contains)
+                    ? Peer.of(info, baseline)
+                    : List.of();
             if (kinds.contains("call")) {
                 Calls.measure(device, baseline, table);
             }
             if (kinds.contains("launch")) {
                 Launches.measure(device, baseline, peers, table);
+            }
+            if (kinds.contains("request")) {
+                Requests.measure(device, baseline, peers, table);
             }
             if (kinds.contains("threads")) {
                 Servers.measure(device, baseline, table);
@@ -58,6 +85,7 @@ public final class Benchmarks {
             }
             if (kinds.contains("blas") && info.backend() == Backend.CUDA) {
                 Products.measure(device, baseline, table);
+                CapturedSteps.measure(device, baseline, table);
             }
             if (kinds.contains("dropin")) {
                 DropIns.measure(device, baseline, table);

@@ -3,7 +3,6 @@ package org.ferrule.benchmarks;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;
-import java.util.Map;
 import java.util.function.DoubleSupplier;
 import org.ferrule.Backend;
 import org.ferrule.Device;
@@ -51,8 +50,8 @@ final class Calls {
     private static void compare(
             Device device, String name, Runnable raw, Runnable checked, Baseline baseline, Table table) {
         double[] nanos = Rounds.medians(ROUNDS, List.of(timed(raw), timed(checked), timed(() -> baseline.call(BATCH))));
-        table.overhead(device, "n" + name, nanos[0], nanos[2], allocated(raw), Map.of());
-        table.overhead(device, name, nanos[1], nanos[2], allocated(checked), Map.of());
+        table.add(Row.of(device, "n" + name, "ns", nanos[0]).limit(nanos[2]).garbage(allocated(raw)));
+        table.add(Row.of(device, name, "ns", nanos[1]).limit(nanos[2]).garbage(allocated(checked)));
     }
 
     private static DoubleSupplier timed(Runnable batch) {

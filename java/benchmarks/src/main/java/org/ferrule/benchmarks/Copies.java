@@ -41,10 +41,14 @@ final class Copies {
         try (DeviceArray<float[]> array = device.upload(data)) {
             check(array, data);
             for (boolean upload : new boolean[] {true, false}) {
+                // An upload is timed until it has arrived, and only one from pinned memory always waits for that.
+                Runnable arrive = upload ? baseline::awaitUploads : () -> {};
+                Runnable own =
+                        upload ? both(() -> array.upload(data), device.queue()::finish) : () -> array.download(data);
                 List<DoubleSupplier> rivals = new ArrayList<>(List.of(
-                        rate(bytes, upload ? () -> array.upload(data) : () -> array.download(data)),
+                        rate(bytes, own),
                         rate(bytes, () -> baseline.copyPinned(bytes, upload)),
-                        rate(bytes, () -> baseline.copyPlain(data, upload))));
+                        rate(bytes, both(() -> baseline.copyPlain(data, upload), arrive))));
                 List<String> names = new ArrayList<>();
                 if (withArraycopy) {
                     names.add("System.arraycopy");
@@ -52,7 +56,7 @@ final class Copies {
                 }
                 for (Peer peer : peers) {
                     names.addAll(List.of(peer.name, peer.name));
-                    rivals.add(rate(bytes, () -> peer.copy(data, upload)));
+                    rivals.add(rate(bytes, both(() -> peer.copy(data, upload), arrive)));
                     rivals.add(rate(bytes, () -> peer.stage(data, upload)));
                 }
                 double[] rates = Rounds.medians(bytes >= 1 << 30 ? 5 : 11, rivals);
@@ -60,10 +64,19 @@ final class Copies {
                 for (int i = 3; i < rates.length; i++) {
                     best.merge(names.get(i - 3), rates[i], Math::max);
                 }
-                table.rate(
-                        device, (upload ? "upload " : "download ") + spell(bytes), rates[0], rates[1], rates[2], best);
+                table.add(Row.of(device, (upload ? "upload " : "download ") + spell(bytes), "GB/s", rates[0])
+                        .limit(rates[1])
+                        .plain(rates[2])
+                        .peers(best));
             }
         }
+    }
+
+    private static Runnable both(Runnable first, Runnable second) {
+        return () -> {
+            first.run();
+            second.run();
+        };
     }
 
     private static String spell(long bytes) {

@@ -30,7 +30,9 @@ final class DropIns {
         double[] nanos = Rounds.medians(
                 CALL_ROUNDS, List.of(timed(ours::call, count), timed(bare, count), timed(theirs::call, count)));
         String call = onCuda ? "cuLaunchKernel" : "clSetKernelArg";
-        table.multiple(device, "drop-in " + call, nanos[0], nanos[1], Map.of(name, nanos[2]));
+        table.add(Row.of(device, "drop-in " + call, "ns", nanos[0])
+                .limit(nanos[1])
+                .peers(Map.of(name, nanos[2])));
 
         float[] array = new float[(int) (Math.min(baseline.bytes, 512 << 20) / Float.BYTES)];
         long bytes = 4L * array.length;
@@ -42,7 +44,10 @@ final class DropIns {
                         rate(bytes, () -> baseline.copyPlain(array, true)),
                         rate(bytes, () -> theirs.upload(array))));
         String work = "drop-in upload, " + (bytes >> 20) + " MiB";
-        table.rate(device, work, rates[0], rates[1], rates[2], Map.of(name, rates[3]));
+        table.add(Row.of(device, work, "GB/s", rates[0])
+                .limit(rates[1])
+                .plain(rates[2])
+                .peers(Map.of(name, rates[3])));
     }
 
     private static DoubleSupplier timed(IntConsumer batch, int count) {

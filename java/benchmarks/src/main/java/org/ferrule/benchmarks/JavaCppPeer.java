@@ -10,7 +10,7 @@ import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
 
-final class JavaCppPeer extends Peer {
+final class JavaCppPeer extends Peer implements Requests.Requester {
     private static final class Address extends Pointer {
         Address(long handle) {
             address = handle;
@@ -21,6 +21,11 @@ final class JavaCppPeer extends Peer {
     private final CUstream_st stream = new CUstream_st(new Address(handles.queue()));
     private final CUfunc_st kernel = new CUfunc_st(new Address(handles.kernel()));
     private final FloatPointer staging = new FloatPointer(new Address(handles.pinned()));
+    private final FloatPointer factor = new FloatPointer(new float[] {2});
+    private final LongPointer x = new LongPointer(new long[] {handles.x()});
+    private final LongPointer y = new LongPointer(new long[] {handles.y()});
+    private final IntPointer n = new IntPointer(1);
+    private final PointerPointer<Pointer> arguments = new PointerPointer<>(factor, x, y, n);
 
     JavaCppPeer(Baseline baseline) {
         super("JavaCPP", baseline);
@@ -29,17 +34,27 @@ final class JavaCppPeer extends Peer {
     @Override
     void launch(int count) {
         check(cudart.cuCtxSetCurrent(context));
-        try (FloatPointer factor = new FloatPointer(new float[] {2});
-                LongPointer x = new LongPointer(new long[] {handles.x()});
-                LongPointer y = new LongPointer(new long[] {handles.y()});
-                IntPointer n = new IntPointer(1);
-                PointerPointer<Pointer> arguments = new PointerPointer<>(factor, x, y, n)) {
-            for (int i = 0; i < count; i++) {
-                n.put(LENGTH - 1 + i % 2);
-                check(cudart.cuLaunchKernel(kernel, 1, 1, 1, LENGTH, 1, 1, 0, stream, arguments, null));
-            }
+        for (int i = 0; i < count; i++) {
+            n.put(LENGTH - 1 + i % 2);
+            check(cudart.cuLaunchKernel(kernel, 1, 1, 1, LENGTH, 1, 1, 0, stream, arguments, null));
         }
         check(cudart.cuStreamSynchronize(stream));
+    }
+
+    @Override
+    public void request(int count, float[] input, float[] output) {
+        check(cudart.cuCtxSetCurrent(context));
+        n.put(LENGTH);
+        for (int i = 0; i < count; i++) {
+            if (input.length > 0) {
+                staging.put(input);
+                check(cudart.cuMemcpyHtoDAsync(handles.x(), staging, 4L * input.length, stream));
+            }
+            check(cudart.cuLaunchKernel(kernel, 1, 1, 1, LENGTH, 1, 1, 0, stream, arguments, null));
+            check(cudart.cuMemcpyDtoHAsync(staging, handles.y(), 4L * output.length, stream));
+            check(cudart.cuStreamSynchronize(stream));
+            staging.get(output);
+        }
     }
 
     @Override

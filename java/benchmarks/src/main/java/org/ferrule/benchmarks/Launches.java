@@ -113,9 +113,16 @@ public class Launches {
             Map<String, Double> others = new LinkedHashMap<>();
             peers.forEach(it -> others.put(it.name, nanos[4 + others.size()]));
             Launches own = new Launches();
-            table.overhead(device, "launch", nanos[1], nanos[0], allocated(own::ferrule), others);
-            table.overhead(device, "bound launch", nanos[2], nanos[0], allocated(own::bound), Map.of());
-            table.overhead(device, "prepared launch", nanos[3], nanos[0], allocated(own::prepared), Map.of());
+            table.add(Row.of(device, "launch", "ns", nanos[1])
+                    .limit(nanos[0])
+                    .garbage(allocated(own::ferrule))
+                    .peers(others));
+            table.add(Row.of(device, "bound launch", "ns", nanos[2])
+                    .limit(nanos[0])
+                    .garbage(allocated(own::bound)));
+            table.add(Row.of(device, "prepared launch", "ns", nanos[3])
+                    .limit(nanos[0])
+                    .garbage(allocated(own::prepared)));
         }
     }
 

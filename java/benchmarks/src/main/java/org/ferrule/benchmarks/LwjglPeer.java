@@ -1,11 +1,12 @@
 package org.ferrule.benchmarks;
 
+import java.nio.FloatBuffer;
 import org.lwjgl.PointerBuffer;
 import org.lwjgl.opencl.CL10;
 import org.lwjgl.system.Configuration;
 import org.lwjgl.system.MemoryStack;
 
-final class LwjglPeer extends Peer {
+final class LwjglPeer extends Peer implements Requests.Requester {
     LwjglPeer(Baseline baseline) {
         super("LWJGL", baseline);
         // Its own choice, libOpenCL.so, comes only with a development package.
@@ -22,6 +23,26 @@ final class LwjglPeer extends Peer {
             }
         }
         check(CL10.clFinish(handles.queue()));
+    }
+
+    @Override
+    public void request(int count, float[] input, float[] output) {
+        long queue = handles.queue();
+        long staging = handles.pinned();
+        FloatBuffer floats = pinned.asFloatBuffer();
+        check(CL10.clSetKernelArg1i(handles.kernel(), 3, LENGTH));
+        try (MemoryStack stack = MemoryStack.stackPush()) {
+            PointerBuffer size = stack.pointers(LENGTH);
+            for (int i = 0; i < count; i++) {
+                if (input.length > 0) {
+                    floats.put(0, input);
+                    check(CL10.nclEnqueueWriteBuffer(queue, handles.x(), 0, 0, 4L * input.length, staging, 0, 0, 0));
+                }
+                check(CL10.clEnqueueNDRangeKernel(queue, handles.kernel(), 1, null, size, size, null, null));
+                check(CL10.nclEnqueueReadBuffer(queue, handles.y(), 1, 0, 4L * output.length, staging, 0, 0, 0));
+                floats.get(0, output);
+            }
+        }
     }
 
     @Override

@@ -40,7 +40,8 @@ final class Products {
                 baseline.copyPlain(result, false);
             };
             double[] millis = Rounds.medians(ROUNDS, List.of(Rounds.micros(1000, ferrule), Rounds.micros(1000, plain)));
-            table.saving(device, "SGEMM of 4096, with copies", "%.1f ms", millis[0], millis[1]);
+            table.add(Row.of(device, "SGEMM of 4096, with copies", "ms", millis[0])
+                    .plain(millis[1]));
         }
     }
 }

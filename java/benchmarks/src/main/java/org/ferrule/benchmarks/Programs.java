@@ -53,7 +53,8 @@ final class Programs {
             double[] micros = Rounds.medians(
                     15,
                     List.of(Rounds.micros(replays, replay), Rounds.micros(replays, () -> baseline.replay(replays))));
-            table.time(device, "graph of " + Baseline.GRAPH_LAUNCHES + " launches", micros[0], micros[1]);
+            table.add(Row.of(device, "graph of " + Baseline.GRAPH_LAUNCHES + " launches", "us", micros[0])
+                    .limit(micros[1]));
         }
     }
 
@@ -67,7 +68,7 @@ final class Programs {
         };
         double[] micros = Rounds.medians(
                 15, List.of(Rounds.micros(5000, pooled), Rounds.micros(100, () -> baseline.allocate(100, bytes))));
-        table.saving(device, "allocate and close 16 MiB", "%.1f us", micros[0], micros[1]);
+        table.add(Row.of(device, "allocate and close 16 MiB", "us", micros[0]).plain(micros[1]));
     }
 
     /** The plain way is given its kernel for nothing: it makes only the two copies. */
@@ -83,9 +84,11 @@ final class Programs {
             baseline.copyPlain(data, false);
         };
         double[] millis = Rounds.medians(7, List.of(Rounds.micros(1000, ferrule), Rounds.micros(1000, plain)));
-        table.saving(array.device(), "1 GiB in, kernel, 1 GiB out", "%.0f ms", millis[0], millis[1]);
+        table.add(Row.of(array.device(), "1 GiB in, kernel, 1 GiB out", "ms", millis[0])
+                .plain(millis[1]));
         double[] stalls = Rounds.medians(3, List.of(() -> longestStall(ferrule), () -> longestStall(plain)));
-        table.saving(array.device(), "another thread's stall", "%.1f ms", stalls[0], stalls[1]);
+        table.add(Row.of(array.device(), "another thread's stall", "ms", stalls[0])
+                .plain(stalls[1]));
     }
 
     /** Repeats some work until a thread that allocates has met a collection, and returns its longest pause in ms. */

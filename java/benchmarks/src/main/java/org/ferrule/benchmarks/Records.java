@@ -3,13 +3,12 @@ package org.ferrule.benchmarks;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.DoubleSupplier;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.Float4;
 import org.ferrule.memory.HostBuffer;
 
-/** Uploads a million records of 32 bytes, against a loop that writes them into a direct buffer which it keeps. */
+/** Copies a million records of 32 bytes each way, against loops that convert them in a direct buffer which they keep. */
 final class Records {
     private static final int COUNT = 1_000_000;
     private static final int SIZE = 32;
@@ -25,13 +24,20 @@ final class Records {
         try (DeviceArray<Particle[]> array = device.allocate(Particle[].class, COUNT);
                 HostBuffer memory = HostBuffer.allocate((long) COUNT * SIZE)) {
             ByteBuffer bytes = memory.asByteBuffer();
-            DoubleSupplier byHand = timed(() -> {
+            compare(device, "upload", table, () -> array.upload(particles), () -> {
                 write(particles, bytes);
                 array.upload(memory);
             });
-            double[] micros = Rounds.medians(ROUNDS, List.of(timed(() -> array.upload(particles)), byHand));
-            table.time(device, "upload 1M records", micros[0], micros[1]);
+            compare(device, "download", table, () -> array.download(particles), () -> {
+                array.download(memory);
+                read(particles, bytes);
+            });
         }
+    }
+
+    private static void compare(Device device, String direction, Table table, Runnable own, Runnable byHand) {
+        double[] millis = Rounds.medians(ROUNDS, List.of(Rounds.micros(1000, own), Rounds.micros(1000, byHand)));
+        table.add(Row.of(device, direction + " 1M records", "ms", millis[0]).plain(millis[1]));
     }
 
     private static void write(Particle[] particles, ByteBuffer bytes) {
@@ -44,11 +50,13 @@ final class Records {
         }
     }
 
-    private static DoubleSupplier timed(Runnable work) {
-        return () -> {
-            long start = System.nanoTime();
-            work.run();
-            return (System.nanoTime() - start) / 1e3;
-        };
+    private static void read(Particle[] particles, ByteBuffer bytes) {
+        for (int i = 0; i < particles.length; i++) {
+            int at = i * SIZE;
+            Float4 position = new Float4(
+                    bytes.getFloat(at), bytes.getFloat(at + 4), bytes.getFloat(at + 8), bytes.getFloat(at + 12));
+            particles[i] =
+                    new Particle(position, bytes.getDouble(at + 16), bytes.getFloat(at + 24), bytes.getInt(at + 28));
+        }
     }
 }

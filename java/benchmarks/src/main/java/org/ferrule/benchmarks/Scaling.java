@@ -46,9 +46,11 @@ final class Scaling {
     /** {@code make} makes so many things, and returns what ends them. */
     private static void compare(Device device, Table table, String what, int count, IntFunction<Runnable> make) {
         double[] millis = Rounds.medians(ROUNDS, List.of(millis(make, count), millis(make, 10 * count)));
-        table.growth(device, 10 * count + " " + what + ", time", "%.1f ms", millis[1], millis[0]);
+        table.add(Row.of(device, 10 * count + " " + what + ", time", "ms", millis[1])
+                .limit(millis[0]));
         double[] kib = Rounds.medians(ROUNDS, List.of(kib(make, count), kib(make, 10 * count)));
-        table.growth(device, 10 * count + " " + what + ", memory", "%.0f KiB", kib[1], kib[0]);
+        table.add(Row.of(device, 10 * count + " " + what + ", memory", "KiB", kib[1])
+                .limit(kib[0]));
     }
 
     private static DoubleSupplier millis(IntFunction<Runnable> make, int count) {

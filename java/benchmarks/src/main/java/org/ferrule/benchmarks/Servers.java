@@ -1,6 +1,5 @@
 package org.ferrule.benchmarks;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -10,7 +9,6 @@ import java.util.function.DoubleSupplier;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.Stream;
 import org.ferrule.Backend;
-import org.ferrule.CommandQueue;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.DeviceEvent;
@@ -20,8 +18,6 @@ import org.ferrule.Source;
 
 /** What a server does: many threads, each with a queue and arrays of its own, beside as many native loops. */
 final class Servers {
-    private static final int LENGTH = 256;
-    private static final Grid GRID = Grid.covering(LENGTH);
     private static final int ROUNDS = 11;
     private static final double LONG_KERNEL_MICROS = 400_000;
 
@@ -33,60 +29,6 @@ final class Servers {
             new Load("requests", 1000, Client::request, Baseline.Client::request));
 
     private Servers() {}
-
-    /** One thread's objects. */
-    private static final class Client implements AutoCloseable {
-        final Kernel scale;
-        final CommandQueue queue;
-        final DeviceArray<float[]> x;
-        final DeviceArray<float[]> y;
-        final float[] input = new float[LENGTH];
-        final float[] output = new float[LENGTH];
-
-        Client(Device device, Kernel scale) {
-            this.scale = scale;
-            this.queue = device.newQueue();
-            this.x = device.allocate(float[].class, LENGTH);
-            this.y = device.allocate(float[].class, LENGTH);
-            Arrays.fill(input, 1);
-        }
-
-        void launch(int count) {
-            for (int i = 0; i < count; i++) {
-                scale.launch(queue, GRID, 2f, x, y, LENGTH - 1 + i % 2);
-            }
-            queue.finish();
-        }
-
-        void request(int count) {
-            for (int i = 0; i < count; i++) {
-                x.upload(input);
-                scale.launch(queue, GRID, 2f, x, y, LENGTH);
-                check(y.download(output));
-            }
-        }
-
-        void requestWithNewArrays() {
-            try (DeviceArray<float[]> in = queue.device().upload(input);
-                    DeviceArray<float[]> out = queue.device().allocate(float[].class, LENGTH)) {
-                scale.launch(queue, GRID, 2f, in, out, LENGTH);
-                check(out.download(output));
-            }
-        }
-
-        @Override
-        public void close() {
-            x.close();
-            y.close();
-            queue.close();
-        }
-
-        private static void check(float[] result) {
-            if (result[LENGTH - 1] != 2) {
-                throw new IllegalStateException("A request gave " + result[LENGTH - 1] + ".");
-            }
-        }
-    }
 
     static void measure(Device device, Baseline baseline, Table table) {
         Kernel scale = device.compile(Source.of(Baseline.kernel(device.info()))).kernel("scale");
@@ -110,7 +52,8 @@ final class Servers {
                 double[] rates = Rounds.medians(
                         ROUNDS,
                         List.of(rate(threads, own, load.count, load.own), rate(threads, loops, load.count, load.inC)));
-                table.throughput(device, load.name + where, rates[0], rates[1]);
+                table.add(
+                        Row.of(device, load.name + where, "k/s", rates[0] / 1e3).limit(rates[1] / 1e3));
             }
         } finally {
             threads.shutdown();
@@ -150,7 +93,7 @@ final class Servers {
                 device.queue().finish();
             });
             int rounds = (int) (probe * LONG_KERNEL_MICROS / Rounds.medians(3, List.of(probeMicros))[0]);
-            DoubleSupplier request = Rounds.micros(1, client::requestWithNewArrays);
+            DoubleSupplier request = Rounds.micros(1, () -> client.requestWithNewArrays(1));
             DoubleSupplier beside = () -> {
                 spin.launch(Grid.exactly(1), state, rounds);
                 try (DeviceEvent end = device.queue().mark()) {
@@ -161,7 +104,7 @@ final class Servers {
             };
             Rounds.medians(2000, List.of(request));
             double[] micros = Rounds.medians(5, List.of(beside, request));
-            table.time(device, "request beside 400 ms", micros[0], micros[1]);
+            table.add(Row.of(device, "request beside 400 ms", "us", micros[0]).limit(micros[1]));
         }
     }
 

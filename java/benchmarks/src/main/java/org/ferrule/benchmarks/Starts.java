@@ -37,7 +37,8 @@ final class Starts {
                     List.of(
                             () -> run(device, caches.resolve("kept")),
                             () -> run(device, caches.resolve("new" + runs.getAndIncrement()))));
-            table.saving(device, "first kernel, cached", "%.0f ms", micros[0] / 1000, micros[1] / 1000);
+            table.add(Row.of(device, "first kernel, cached", "ms", micros[0] / 1000)
+                    .plain(micros[1] / 1000));
             try (Stream<Path> all = Files.walk(caches)) {
                 for (Path path : all.sorted(Comparator.reverseOrder()).toList()) {
                     Files.delete(path);

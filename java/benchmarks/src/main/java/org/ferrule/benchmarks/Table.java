@@ -1,85 +1,48 @@
 package org.ferrule.benchmarks;
 
+import java.io.PrintWriter;
 import java.util.Locale;
-import java.util.Map;
-import java.util.stream.Collectors;
-import org.ferrule.Device;
 
-/** Prints the figures as one Markdown table, a row as soon as it is measured. */
+/** Prints each row of a Markdown table as soon as it is measured, and writes it to a data file. */
 final class Table {
-    Table() {
-        row("Device", "Work", "Ferrule", "Limit", "Plain way", "To limit", "To plain", "Peers");
-        row("---", "---", "--:", "--:", "--:", "--:", "--:", "---");
+    private final PrintWriter data;
+
+    Table(PrintWriter data) {
+        this.data = data;
+        data.println(Row.HEADER);
+        print("Device", "Work", "Unit", "Ferrule", "Limit", "Plain way", "To limit", "To plain", "Peers");
+        print("---", "---", "---", "--:", "--:", "--:", "--:", "--:", "---");
     }
 
-    /** The ratio is of times, so 1.00 is the limit and more is slower. */
-    void time(Device device, String work, double micros, double limit) {
-        row(device, work, as("%.0f us", micros), as("%.0f us", limit), "", as("%.2f x", micros / limit), "", "");
+    void add(Row row) {
+        data.println(row.toLine());
+        data.flush();
+        print(
+                row.device(),
+                row.work(),
+                row.unit(),
+                Row.spell(row.own()),
+                Row.spell(row.limit()),
+                Row.spell(row.plain()),
+                toLimit(row),
+                as("%.2f x", row.isRate() ? row.own() / row.plain() : row.plain() / row.own()),
+                row.peersAsText());
     }
 
-    /** The ratio is of times, so more is faster. */
-    void saving(Device device, String work, String format, double time, double plain) {
-        row(device, work, as(format, time), "", as(format, plain), "", as("%.1f x", plain / time), "");
-    }
-
-    /** The limit's column has the figure for a tenth as many. */
-    void growth(Device device, String work, String format, double many, double few) {
-        row(device, work, as(format, many), as(format, few), "", as("%.1f x", many / few), "", "");
-    }
-
-    /** For a call so short that the difference says more than a ratio. */
-    void overhead(Device device, String work, double nanos, double limit, double bytes, Map<String, Double> peers) {
-        String format = limit < 100 ? "%.1f" : "%.0f";
-        String added = as("%+.0f ns", nanos - limit) + as(", %.0f B", bytes);
-        row(device, work, as(format + " ns", nanos), as(format + " ns", limit), "", added, "", list(format, peers));
-    }
-
-    /** The ratio is of times, so 1.00 is the limit and more is slower. */
-    void multiple(Device device, String work, double nanos, double limit, Map<String, Double> peers) {
-        String ratio = as("%.2f x", nanos / limit);
-        row(device, work, as("%.0f ns", nanos), as("%.0f ns", limit), "", ratio, "", list("%.0f", peers));
-    }
-
-    /** The ratios are of bandwidths, so more is faster. */
-    void rate(Device device, String work, double rate, double limit, double plain, Map<String, Double> peers) {
-        String format = limit < 10 ? "%.2f" : "%.1f";
-        String unit = format + " GB/s";
-        row(
-                device,
-                work,
-                as(unit, rate),
-                as(unit, limit),
-                as(unit, plain),
-                as("%.0f %%", 100 * rate / limit),
-                as("%.2f x", rate / plain),
-                list(format, peers));
-    }
-
-    /** The figures are operations a second, so more is faster. */
-    void throughput(Device device, String work, double rate, double limit) {
-        row(
-                device,
-                work,
-                as("%.0f k/s", rate / 1e3),
-                as("%.0f k/s", limit / 1e3),
-                "",
-                as("%.0f %%", 100 * rate / limit),
-                "",
-                "");
-    }
-
-    private static String list(String format, Map<String, Double> peers) {
-        return peers.entrySet().stream()
-                .map(peer -> peer.getKey() + " " + as(format, peer.getValue()))
-                .collect(Collectors.joining(", "));
+    /** A rate is a share of its limit, and a time a multiple of it. For a single call, the difference says more. */
+    private static String toLimit(Row row) {
+        if (!Double.isNaN(row.garbage())) {
+            return as("%+.0f ns", row.own() - row.limit()) + as(", %.0f B", row.garbage());
+        }
+        double ratio = row.own() / row.limit();
+        return row.isRate() ? as("%.0f %%", 100 * ratio) : as("%.2f x", ratio);
     }
 
     private static String as(String format, double figure) {
-        return String.format(Locale.ROOT, format, figure);
+        return Double.isNaN(figure) ? "" : String.format(Locale.ROOT, format, figure);
     }
 
-    private static void row(Object... cells) {
-        cells[0] = cells[0] instanceof Device device ? device.info().id() : cells[0];
-        System.out.printf("| %-8s | %-27s | %9s | %9s | %9s | %13s | %8s | %s |%n", cells);
+    private static void print(Object... cells) {
+        System.out.printf("| %-8s | %-28s | %-4s | %7s | %7s | %9s | %14s | %8s | %s |%n", cells);
     }
 }
