@@ -42,6 +42,7 @@ import org.ferrule.memory.HostBuffer;
 public final class Device implements AutoCloseable {
     static {
         ObjectAccess.set(new Adapters());
+        Preloading.start();
     }
 
     final Resource resource;

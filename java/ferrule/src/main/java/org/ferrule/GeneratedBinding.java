@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.ref.Reference;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,25 +15,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import org.ferrule.internal.jni.Element;
-import org.ferrule.internal.launch.ForwardingClass;
+import org.ferrule.internal.launch.BindingClass;
 import org.ferrule.internal.launch.Launch;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Binds an interface through a class that is generated for it, so that a launch allocates nothing. Each method calls a
- * method handle that writes its arguments straight into a {@link Launch}.
- */
+/** Binds an interface through a {@link BindingClass}, whose methods write their arguments straight into a {@link Launch}. */
 final class GeneratedBinding {
-    /** A method handle has room for 255 words of parameters, and those here take a few more than their method. */
-    private static final int MOST_PARAMETERS = 120;
-
     private static final MethodHandles.Lookup LOOKUP = MethodHandles.lookup();
     /** Two threads, or two copies of Ferrule, may generate a class for one interface. */
     private static final AtomicInteger LAST_NUMBER = new AtomicInteger(System.identityHashCode(LOOKUP));
 
-    /** The last of the methods is {@code toString}. */
-    private record Implementation(MethodHandle constructor, List<Method> methods) {}
+    private record Implementation(Constructor<?> constructor, List<Method> methods) {}
 
     private static final ClassValue<Implementation> IMPLEMENTATIONS = new ClassValue<>() {
         @Override
@@ -50,25 +48,24 @@ final class GeneratedBinding {
     /** The class must be defined in the interface's own package, which a named module may forbid. */
     static boolean canBind(Class<?> type) {
         return !type.isHidden()
-                && type.getModule().isOpen(type.getPackageName(), GeneratedBinding.class.getModule())
-                && Arrays.stream(type.getMethods()).allMatch(method -> method.getParameterCount() <= MOST_PARAMETERS);
+                && type.getModule().isOpen(type.getPackageName(), GeneratedBinding.class.getModule());
     }
 
     /** {@code kernels} gives the kernel for each of the methods that {@link Binding#launchingMethods} lists. */
     static <T> T bind(Class<T> type, Function<Method, Kernel> kernels, String description) {
         Implementation implementation = IMPLEMENTATIONS.get(type);
         List<Method> methods = implementation.methods;
-        MethodHandle[] handles = new MethodHandle[methods.size()];
+        Object[] parts = new Object[BindingClass.FIRST_LAUNCHER + methods.size()];
+        for (Element element : Element.values()) {
+            parts[element.code()] = new ScalarWriter(element);
+        }
+        parts[BindingClass.FIRST_LAUNCHER - 1] = description;
+        for (int i = 0; i < methods.size(); i++) {
+            parts[BindingClass.FIRST_LAUNCHER + i] = new Launcher(kernels.apply(methods.get(i)), methods.get(i));
+        }
         try {
-            for (int i = 0; i < handles.length - 1; i++) {
-                handles[i] = launcher(
-                        kernels.apply(methods.get(i)), List.of(methods.get(i).getParameterTypes()));
-            }
-            handles[handles.length - 1] = MethodHandles.constant(Object.class, description);
-            return type.cast((Object) implementation.constructor.invokeExact(handles));
-        } catch (RuntimeException | Error e) {
-            throw e;
-        } catch (Throwable e) {
+            return type.cast(implementation.constructor.newInstance((Object) parts));
+        } catch (ReflectiveOperationException e) {
             throw new LinkageError("A binding of " + type.getName(), e);
         }
     }
@@ -79,71 +76,60 @@ final class GeneratedBinding {
         Binding.launchingMethods(type)
                 .forEach(it -> distinct.put(List.of(it.getName(), List.of(it.getParameterTypes())), it));
         List<Method> methods = new ArrayList<>(distinct.values());
-        methods.add(Object.class.getMethod("toString"));
         GeneratedBinding.class.getModule().addReads(type.getModule());
         MethodHandles.Lookup inside = MethodHandles.privateLookupIn(type, LOOKUP);
         String name = type.getName() + "$Bound" + Integer.toHexString(LAST_NUMBER.incrementAndGet());
-        Class<?> generated = inside.defineClass(ForwardingClass.write(name, type, methods));
-        MethodHandle constructor = inside.findConstructor(generated, methodType(void.class, MethodHandle[].class));
-        return new Implementation(constructor.asType(methodType(Object.class, MethodHandle[].class)), methods);
+        Class<?> generated = inside.defineClass(BindingClass.write(name, type, methods, CommandQueue.class));
+        Constructor<?> constructor = generated.getConstructor(Object[].class);
+        constructor.setAccessible(true);
+        return new Implementation(constructor, methods);
     }
 
-    /** Returns a handle that does what {@link Kernel#run} does, for a method with these parameters. */
-    private static MethodHandle launcher(Kernel kernel, List<Class<?>> declared) throws ReflectiveOperationException {
-        boolean hasQueue = declared.get(0) == CommandQueue.class;
-        List<Class<?>> arguments = declared.subList(hasQueue ? 2 : 1, declared.size());
-        // Each step takes the launch, the queue, the grid and the arguments.
-        MethodType steps = methodType(void.class, arguments)
-                .insertParameterTypes(0, Launch.class, CommandQueue.class, Grid.class)
-                .erase();
-        MethodHandle body = step(
-                steps, method(kernel, "submit", void.class, Launch.class, CommandQueue.class, Grid.class), 0, 1, 2);
-        MethodHandle end = step(steps, method(kernel, "end", void.class, Launch.class), 0);
-        MethodHandle fence =
-                LOOKUP.findStatic(Reference.class, "reachabilityFence", methodType(void.class, Object.class));
-        for (int at = steps.parameterCount() - 1; at >= 3; at--) {
-            body = MethodHandles.foldArguments(body, step(steps, adder(kernel, steps.parameterType(at)), 0, at));
-            if (!steps.parameterType(at).isPrimitive()) {
-                end = MethodHandles.foldArguments(end, step(steps, fence, at));
+    private record ScalarWriter(Element element) implements ObjLongConsumer<Launch> {
+        @Override
+        public void accept(Launch launch, long bits) {
+            launch.addScalar(element, bits);
+        }
+    }
+
+    /** The steps of {@link Kernel#run}, as the generated class calls them. A step that fails ends the launch. */
+    private static final class Launcher
+            implements Function<Grid, Launch>,
+                    BiConsumer<Launch, @Nullable Object>,
+                    BiPredicate<Launch, @Nullable CommandQueue> {
+        private final Kernel kernel;
+        private final int parameters;
+        private final boolean hasQueue;
+
+        Launcher(Kernel kernel, Method method) {
+            this.kernel = kernel;
+            this.parameters = method.getParameterCount();
+            this.hasQueue = method.getParameterTypes()[0] == CommandQueue.class;
+        }
+
+        @Override
+        public Launch apply(Grid grid) {
+            return kernel.begin(grid, parameters);
+        }
+
+        @Override
+        public void accept(Launch launch, @Nullable Object argument) {
+            try {
+                kernel.writer.add(launch, argument);
+            } catch (RuntimeException | Error e) {
+                kernel.end(launch);
+                throw e;
             }
         }
-        MethodHandle guarded = MethodHandles.tryFinally(body, MethodHandles.dropArguments(end, 0, Throwable.class));
-        MethodHandle begin =
-                MethodHandles.insertArguments(method(kernel, "begin", Launch.class, int.class), 0, arguments.size());
-        MethodHandle whole = MethodHandles.foldArguments(guarded, begin);
-        return hasQueue ? whole : MethodHandles.insertArguments(whole, 0, kernel.device.defaultQueue());
-    }
 
-    /** Returns a {@code void (Launch, T)} that adds an argument. */
-    private static MethodHandle adder(Kernel kernel, Class<?> type) throws ReflectiveOperationException {
-        if (!type.isPrimitive()) {
-            return method(kernel.writer, "add", void.class, Launch.class, Object.class);
+        @Override
+        public boolean test(Launch launch, @Nullable CommandQueue queue) {
+            try {
+                kernel.submit(launch, hasQueue ? Objects.requireNonNull(queue, "queue") : kernel.device.defaultQueue());
+                return true;
+            } finally {
+                kernel.end(launch);
+            }
         }
-        MethodHandle add =
-                LOOKUP.findVirtual(Launch.class, "addScalar", methodType(void.class, Element.class, long.class));
-        MethodHandle bits = type == float.class
-                ? LOOKUP.findStatic(Float.class, "floatToRawIntBits", methodType(int.class, type))
-                : type == double.class
-                        ? LOOKUP.findStatic(Double.class, "doubleToRawLongBits", methodType(long.class, type))
-                        : MethodHandles.identity(type);
-        return MethodHandles.filterArguments(
-                MethodHandles.insertArguments(erased(add), 1, Objects.requireNonNull(Element.ofType(type))),
-                1,
-                MethodHandles.explicitCastArguments(bits, methodType(long.class, type)));
-    }
-
-    /** Returns a handle of the type {@code steps} that passes some of its parameters on to {@code action}. */
-    private static MethodHandle step(MethodType steps, MethodHandle action, int... parameters) {
-        return MethodHandles.permuteArguments(action, steps, parameters);
-    }
-
-    private static MethodHandle method(Object receiver, String name, Class<?> result, Class<?>... parameters)
-            throws ReflectiveOperationException {
-        return erased(LOOKUP.bind(receiver, name, methodType(result, parameters)));
-    }
-
-    /** The JDK caches the types that some of its combinators were last used with, which would keep Ferrule's class loader. */
-    private static MethodHandle erased(MethodHandle handle) {
-        return handle.asType(handle.type().erase());
     }
 }

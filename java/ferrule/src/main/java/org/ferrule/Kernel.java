@@ -187,12 +187,12 @@ public final class Kernel {
 
     /** The kernel's arguments start at the index {@code first}. */
     void run(CommandQueue queue, Grid grid, Object[] given, int first) {
-        Launch launch = begin(given.length);
+        Launch launch = begin(grid, given.length);
         try {
             for (int i = first; i < given.length; i++) {
                 writer.add(launch, given[i]);
             }
-            submit(launch, queue, grid);
+            submit(launch, Objects.requireNonNull(queue, "queue"));
         } finally {
             // No use is taken of the arrays: the engine looks them up by key, and refuses one that is closed.
             Reference.reachabilityFence(given);
@@ -201,10 +201,11 @@ public final class Kernel {
     }
 
     /** Begins a use of this kernel, and returns room for {@code count} arguments. {@link #end} must follow. */
-    Launch begin(int count) {
+    Launch begin(Grid grid, int count) {
         // A sampled image can be two of the engine's arguments.
         Launch launch = Launch.begin(2 * count);
         try {
+            Objects.requireNonNull(grid, "grid").addTo(launch);
             resource.acquire(this);
             if (Capture.isPossible()) {
                 launch.listObjects();
@@ -217,9 +218,7 @@ public final class Kernel {
     }
 
     /** Enqueues a launch whose arguments have been added. */
-    void submit(Launch launch, CommandQueue queue, Grid grid) {
-        Objects.requireNonNull(queue, "queue");
-        Objects.requireNonNull(grid, "grid").addTo(launch);
+    void submit(Launch launch, CommandQueue queue) {
         Capture capture = Capture.of(queue, this);
         if (capture != null) {
             capture.recording.launch(this, launch.prepare(handle), launch);
@@ -242,7 +241,7 @@ public final class Kernel {
 
     /** Refuses a method's parameters if no arguments of their types would pass. */
     void checkTypes(List<java.lang.reflect.Parameter> declared) {
-        Launch launch = begin(declared.size());
+        Launch launch = begin(Grid.exactly(1), declared.size());
         try {
             declared.forEach(it -> writer.addAny(launch, it.getType(), it.getParameterizedType()));
             launch.checkTypes(handle);

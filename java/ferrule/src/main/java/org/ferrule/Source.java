@@ -118,17 +118,18 @@ public final class Source {
 
     Program compile(Device device, long handle) {
         SourceFiles.Text main = files.mainFor(device.info());
-        String[] macros = defines.entrySet().stream()
-                .flatMap(define -> Stream.of(define.getKey(), define.getValue()))
-                .toArray(String[]::new);
+        List<String> macros = new ArrayList<>();
+        for (Map.Entry<String, String> define : defines.entrySet()) {
+            macros.addAll(List.of(define.getKey(), define.getValue()));
+        }
         long program = NativeProgram.compile(
                 handle,
                 main.name(),
                 main.text(),
-                macros,
+                macros.toArray(new String[0]),
                 Declarations.of(records, device.info().backend()),
-                options.toArray(String[]::new),
-                instances.toArray(String[]::new),
+                options.toArray(new String[0]),
+                instances.toArray(new String[0]),
                 this::include);
         return new Program(device, main.name(), program);
     }

@@ -57,10 +57,11 @@ final class SourceFiles {
                 name.startsWith("/") ? name.substring(1, Math.max(1, name.lastIndexOf('/'))) : anchor.getPackageName();
         String pkg = folder.replace('/', '.');
         Module module = anchor.getModule();
-        String advice = module.getPackages().contains(pkg) && !module.isOpen(pkg, SourceFiles.class.getModule())
+        String advice = !module.isOpen(pkg, SourceFiles.class.getModule()) && module.getPackages().contains(pkg)
                 ? " " + Modules.advice(module, pkg)
                 : "";
-        return new SourceFiles(name, anchor::getResourceAsStream)
+        // A reference to a caller-sensitive method would take milliseconds to link.
+        return new SourceFiles(name, file -> anchor.getResourceAsStream(file))
                 .readMains("Ferrule finds no resource " + name + " beside " + anchor.getName(), advice);
     }
 

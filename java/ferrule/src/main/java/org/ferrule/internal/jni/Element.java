@@ -61,7 +61,12 @@ public enum Element {
     /** Returns the element of a primitive type or of its box, or null for any other type. */
     public static @Nullable Element ofType(Class<?> type) {
         Class<?> unboxed = MethodType.methodType(type).unwrap().returnType();
-        return Arrays.stream(ALL).filter(it -> it.type == unboxed).findAny().orElse(null);
+        for (Element element : ALL) {
+            if (element.type == unboxed) {
+                return element;
+            }
+        }
+        return null;
     }
 
     public Class<?> type() {

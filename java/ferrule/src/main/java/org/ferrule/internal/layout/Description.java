@@ -43,7 +43,7 @@ public final class Description {
     }
 
     private String[] paths() {
-        return paths.toArray(String[]::new);
+        return paths.toArray(new String[0]);
     }
 
     private long[] numbers() {
@@ -60,7 +60,9 @@ public final class Description {
         } else if (layout instanceof Layout.Composite struct) {
             numbers.add(0).add(0);
             String prefix = path.isEmpty() ? "" : path + ".";
-            struct.fields.forEach(field -> add(prefix + field.name(), offset + field.offset(), field.layout()));
+            for (Field field : struct.fields) {
+add(prefix + field.name(), offset + field.offset(), field.layout());
+}
         } else {
             numbers.add(0).add(0);
             add(path + "[0]", offset, ((Layout.Sequence) layout).element);

@@ -4,6 +4,7 @@ import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,8 +26,7 @@ public final class Layouts {
 
     private static final int MOST_CUDA_VECTOR_ALIGNMENT = 16;
     private static final Pattern VECTOR = Pattern.compile("org\\.ferrule\\.(Byte|Short|Int|Long|Float|Double)[234]");
-    private static final Map<Class<?>, Layout> SCALARS =
-            Arrays.stream(Element.values()).collect(Collectors.toUnmodifiableMap(Element::type, Layout.Scalar::new));
+    private static final Map<Class<?>, Layout> SCALARS = scalars();
     /**
      * A layout refers to the record's class loader and to Ferrule's, so it must be stored on the side that is collected
      * first. Usually that is the record's class.
@@ -62,6 +62,14 @@ public final class Layouts {
         return known != null ? known : new Layouts(backend).record(type);
     }
 
+    private static Map<Class<?>, Layout> scalars() {
+        Map<Class<?>, Layout> all = new HashMap<>();
+        for (Element element : Element.values()) {
+            all.put(element.type(), new Layout.Scalar(element));
+        }
+        return all;
+    }
+
     private static Map<Backend, Layout> layoutsOf(Class<?> type) {
         Optional<Map<Backend, Layout>> own = WITH_RECORD.get(type);
         return own.isPresent() ? own.get() : WITH_FERRULE.computeIfAbsent(type, it -> new ConcurrentHashMap<>());
@@ -69,8 +77,12 @@ public final class Layouts {
 
     /** Returns whether a class comes from a parent of Ferrule's class loader, as one of a server's shared classes does. */
     private static boolean outlivesFerrule(Class<?> type) {
-        return Stream.iterate(Layouts.class.getClassLoader(), Objects::nonNull, ClassLoader::getParent)
-                .anyMatch(loader -> loader.getParent() == type.getClassLoader());
+        for (ClassLoader own = Layouts.class.getClassLoader(); own != null; own = own.getParent()) {
+            if (own.getParent() == type.getClassLoader()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private Layout record(Class<?> type) {
@@ -138,7 +150,7 @@ public final class Layouts {
             throw new IllegalArgumentException(field + ". A struct holds primitives, records, and arrays of those.");
         } else if (enclosing.contains(type)) {
             throw new IllegalArgumentException(field + ", which would hold itself. Keep an index in its place.");
-        } else if (lengths.length != dimensions || Arrays.stream(lengths).anyMatch(it -> it < 1)) {
+        } else if (lengths.length != dimensions || (dimensions > 0 && Arrays.stream(lengths).anyMatch(it -> it < 1))) {
             throw new IllegalArgumentException(field
                     + (dimensions == 0
                             ? ", which has no @Length."

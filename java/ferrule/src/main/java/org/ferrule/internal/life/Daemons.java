@@ -6,14 +6,14 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** Ferrule's Java threads. Each ends soon after its work, because a live thread would keep Ferrule's class loader. */
-final class Daemons {
+public final class Daemons {
     /** How long a thread waits for more work before it ends. */
     static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private Daemons() {}
 
     /** Returns a thread that has not been started, and that inherits nothing of the application. */
-    static Thread create(String name, Runnable work) {
+    public static Thread create(String name, Runnable work) {
         Thread thread = new Thread(null, work, name, 0, false);
         thread.setDaemon(true);
         thread.setContextClassLoader(null);

@@ -43,10 +43,10 @@ public final class SharedLoop {
      * result will be dropped, but what it reads or writes meanwhile must not be reused.
      */
     public static boolean run(int pieces, int threads, Body body) {
-        SharedLoop loop = new SharedLoop(pieces, body);
-        boolean haveHelpersLeft = threads == 1 || loop.share(threads - 1);
+        SharedLoop loop = threads > 1 ? new SharedLoop(pieces, body) : null;
+        boolean haveHelpersLeft = loop == null || loop.share(threads - 1);
         for (int piece = 0; piece < pieces; piece++) {
-            if (loop.published.get(piece) == 0) {
+            if (loop == null || loop.published.get(piece) == 0) {
                 body.prepare(piece).run();
             }
         }
