@@ -22,8 +22,7 @@ natives! { NativeQueue:
     }
 
     fn finishBriefly(_, queue: &Queue) -> New<Event> {
-        let event = queue.mark(false)?;
-        if event.wait_briefly()? { Ok(None) } else { new(event) }
+        Ok(queue.finish_briefly()?.map(Box::new))
     }
 
     fn waitFor(_, queue: &Queue, event: &Event) {

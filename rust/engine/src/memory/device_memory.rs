@@ -11,7 +11,7 @@ use super::keys::Keys;
 use super::pool::{Block, Charge, Pool};
 use super::transfer::{Ring, Staging};
 use crate::backend::{Backend, Owner, Stream};
-use crate::model::{Bytes, DeviceInfo, Error, Result, log_failure};
+use crate::model::{Bytes, DeviceInfo, Error, Result, Span, log_failure};
 use crate::order::{Event, Order, Places, Role, Timeline};
 
 static OPEN: Mutex<Vec<Weak<DeviceMemory>>> = Mutex::new(Vec::new());
@@ -22,7 +22,7 @@ pub struct DeviceMemory {
     pub(crate) backend: Arc<dyn Backend>,
     pub(crate) order: Order,
     pub(crate) default_queue: Arc<Timeline>,
-    /// Zeroes new arrays, so that they wait for none of the program's kernels. It is made when it is first needed.
+    /// Gives new arrays their contents, so that they wait for none of the program's kernels. It is made when it is first needed.
     setup_queue: Mutex<Option<Arc<Timeline>>>,
     pub(crate) keys: Keys,
     pub(super) aliases: Aliases,
@@ -205,6 +205,11 @@ impl DeviceMemory {
     /// A back end that maps its buffers hands out plain memory instead. CUDA pins even for a GPU that shares the host's memory.
     pub(super) fn driver_pins_memory(&self) -> bool {
         self.backend.mapper().is_none()
+    }
+
+    /// Whether the host reaches a span's bytes without any command.
+    pub(super) fn is_in_host_memory(&self, span: Span) -> bool {
+        self.backend.mapper().is_some_and(|mapper| mapper.address_of(span).is_some())
     }
 
     /// Refuses what another device made. `what` is the message's subject.

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::DeviceMemory;
 use super::pool::Block;
+use super::transfer::{DeferredUpload, HostBytes};
 use crate::backend::Owner;
 use crate::model::{Buffer, Division, Result, Span};
 use crate::order::{Access, Allocation, Event, Place, Places, Timeline, View, Work};
@@ -26,7 +27,8 @@ pub struct Storage {
 pub struct State {
     /// `None` only while the storage is dropped.
     source: Option<Source>,
-    needs_zeros: bool,
+    /// What the array gets at its first use.
+    contents: Contents,
     /// Whether other code has a handle of the memory. Its work on the memory is in no history.
     pub is_exposed: bool,
     /// Pending work that the program believes to be done: an earlier array's work, the zeroing, and uploads that have
@@ -34,6 +36,12 @@ pub struct State {
     hidden: Places,
     /// The handles that other code has been given, by offset and size.
     handles: HashMap<(usize, usize), (usize, Option<Owner>)>,
+}
+
+enum Contents {
+    Any,
+    Zeros,
+    Upload(DeferredUpload),
 }
 
 enum Source {
@@ -85,7 +93,8 @@ impl Storage {
         needs_zeros: bool,
     ) -> Arc<Self> {
         let (is_exposed, hidden) = (matches!(source, Source::Adopted(_)), Places::default());
-        let state = State { source: Some(source), needs_zeros, is_exposed, hidden, handles: HashMap::new() };
+        let contents = if needs_zeros && bytes > 0 { Contents::Zeros } else { Contents::Any };
+        let state = State { source: Some(source), contents, is_exposed, hidden, handles: HashMap::new() };
         Arc::new(Self { device: Arc::clone(device), view, bytes, buffer, state: Lock::new(Rank::Array, state) })
     }
 
@@ -105,11 +114,24 @@ impl Storage {
     ) -> Result<(Span, Access)> {
         let buffer = match self.buffer.get() {
             Some(buffer) => *buffer,
-            // Only after a write to all of it must every later use follow that queue anyway.
-            None => self.settle(queue.filter(|_| write && bytes == self.bytes))?,
+            None => self.settle(queue, write && bytes == self.bytes)?,
         };
         let span = Span::new(buffer, offset, bytes);
         Ok((span, self.view.access(span.extent, write)))
+    }
+
+    /// Keeps a small upload of the whole array for its first use, and says whether it has. The upload can then go into the
+    /// queue of that use, and nothing waits for it.
+    pub fn defer_upload(&self, host: &dyn HostBytes) -> Result<bool> {
+        if self.is_settled() {
+            return Ok(false);
+        }
+        let state = &mut *self.state.lock();
+        let (None, Some(Source::Pool(block))) = (self.buffer.get(), &state.source) else { return Ok(false) };
+        if !block.places.are_done() || self.device.is_in_host_memory(Span::new(block.buffer, 0, self.bytes)) {
+            return Ok(false);
+        }
+        Ok(DeferredUpload::of(&self.device, host)?.map(|upload| state.contents = Contents::Upload(upload)).is_some())
     }
 
     pub fn lock(&self) -> Guard<'_, State> {
@@ -145,9 +167,10 @@ impl Storage {
     }
 
     #[inline(never)]
-    fn settle(&self, writer: Option<&Arc<Timeline>>) -> Result<Buffer> {
-        // The zeroing must not end up in other code's graph.
-        let writer = writer.filter(|queue| !queue.is_captured());
+    fn settle(&self, queue: Option<&Arc<Timeline>>, writes_all: bool) -> Result<Buffer> {
+        // Only after a write to all of it must every later use follow that queue anyway. And the zeroing must not end up in
+        // other code's graph.
+        let writer = queue.filter(|queue| writes_all && !queue.is_captured());
         let state = &mut *self.state.lock();
         let (None, Some(Source::Pool(block))) = (self.buffer.get(), &mut state.source) else {
             return Ok(*self.buffer.get().expect("only a block of the pool starts without a buffer"));
@@ -163,9 +186,15 @@ impl Storage {
         if !suits(&block.places) {
             state.hidden.extend(block.places.iter().cloned());
         }
-        if state.needs_zeros && self.bytes > 0 {
-            state.hidden.extend(self.zero(block, writer)?);
-        }
+        state.hidden.extend(match &mut state.contents {
+            Contents::Any => None,
+            Contents::Zeros => self.zero(block, writer)?,
+            Contents::Upload(upload) => {
+                let span = Span::new(block.buffer, 0, self.bytes);
+                Some(upload.enqueue(&self.device, queue, span, self.view.access(span.extent, true))?)
+            }
+        });
+        state.contents = Contents::Any;
         Ok(*self.buffer.get_or_init(|| block.buffer))
     }
 
@@ -189,7 +218,7 @@ impl Storage {
         let pattern = &[0; 4][..1 << self.bytes.trailing_zeros().min(2)];
         let fill = |stream: &_| device.backend.fill(stream, Span::new(block.buffer, 0, self.bytes), pattern);
         if let Some(queue) = writer {
-            return fill(queue.submit(Work::launch(&all, None))?.stream()).map(|()| None);
+            return fill(queue.submit(Work::preparation(&all))?.stream()).map(|()| None);
         }
         let side_queue = if block.places.are_done() { None } else { Some(device.side_queue()?) };
         let queue = side_queue.as_ref().map_or_else(|| device.setup_queue(), |it| Ok(Arc::clone(&it.timeline)))?;

@@ -162,7 +162,7 @@ impl Access {
     /// Gives a blocking copy its place in the order, and returns the work that it must follow. Until the claim ends, all
     /// conflicting work first has the claimant make way.
     ///
-    /// The claimant must get an event for each of these places before it copies. A repeated launch joins the last work of
+    /// The claimant must get an event for each of these places before it copies. A repeated launch joins the open batch of
     /// its queue without a look at any claim, and only a marker stops that.
     pub fn claim(&self, claimant: Arc<dyn Claimant>) -> Places {
         let allocation = self.allocation();

@@ -26,7 +26,7 @@ pub(crate) use self::allocation::{Access, Allocation, Claimant, View};
 pub use self::event::Event;
 pub(crate) use self::event::{Place, Places};
 pub(crate) use self::launches::Launches;
-pub(crate) use self::submit::{Identity, Submission, Work};
+pub(crate) use self::submit::{Stamp, Submission, Work};
 pub(crate) use self::timeline::{Role, Timeline};
 use crate::backend::{Stream, Streams};
 use crate::model::{Error, Result};

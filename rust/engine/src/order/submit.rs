@@ -5,38 +5,53 @@
 //! allocations before it calls the driver, and the other queues as soon as it has their fences.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use smallvec::SmallVec;
 
 use super::allocation::{HeldUp, State};
 use super::timeline::Live;
-use super::{Access, Allocation, Claimant, Event, Place, Places, Timeline, closed};
+use super::{Access, Allocation, Claimant, Event, Place, Places, Timeline, closed, unique_id};
 use crate::backend::{Fence, Stream};
 use crate::model::{Error, Result};
 use crate::system::Guard;
 
 /// How many other queues a queue remembers having waited for.
 const REMEMBERED_WAITS: usize = 4;
+const NO_BATCH: u64 = 0;
 
-/// Stands for one list of accesses: the id of what holds the list, and a count of its changes.
-#[derive(Clone, Copy, Eq, PartialEq)]
-pub struct Identity(pub u64, pub u64);
+/// Is kept with a list of accesses that is submitted again and again, and names the batch that the list last entered.
+///
+/// A batch is a run of launches in one queue with no marker or other work between them. Its number is unique in the process.
+#[derive(Default)]
+pub struct Stamp(AtomicU64);
+
+impl Stamp {
+    /// This must be called whenever the list changes.
+    pub fn clear(&mut self) {
+        *self.0.get_mut() = NO_BATCH;
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Work<'a> {
     accesses: &'a [Access],
     is_launch: bool,
-    identity: Option<Identity>,
+    stamp: Option<&'a Stamp>,
     has_claim: bool,
     is_mark: bool,
+    is_preparation: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct LastWork {
-    is_launch: bool,
+    /// It is `NO_BATCH` unless the work is a launch.
+    batch: u64,
     footprint: usize,
-    identity: Option<Identity>,
+    /// The address of the work's stamp, or 0.
+    stamp: usize,
+    /// The id of the allocation, if the work is a small copy.
+    copied: Option<u64>,
 }
 
 /// Work that has its place in the order. The caller enqueues it on `stream`, while this keeps the queue locked.
@@ -57,7 +72,7 @@ enum Obstacle {
 impl<'a> Work<'a> {
     /// A fill, a copy or a wait.
     pub fn new(accesses: &'a [Access]) -> Self {
-        Self { accesses, is_launch: false, identity: None, has_claim: false, is_mark: false }
+        Self { accesses, is_launch: false, stamp: None, has_claim: false, is_mark: false, is_preparation: false }
     }
 
     /// No work, only a ticket for a marker that is about to follow.
@@ -65,10 +80,15 @@ impl<'a> Work<'a> {
         Self { is_mark: true, ..Self::new(&[]) }
     }
 
-    /// Kernels, or a step that leads up to one. Work with the same identity as the queue's last takes the fast path.
+    /// Kernels. With a stamp, a repetition can take the fast path.
     #[inline]
-    pub fn launch(accesses: &'a [Access], identity: Option<Identity>) -> Self {
-        Self { is_launch: true, identity, ..Self::new(accesses) }
+    pub fn launch(accesses: &'a [Access], stamp: Option<&'a Stamp>) -> Self {
+        Self { is_launch: true, stamp, ..Self::new(accesses) }
+    }
+
+    /// Gives a new array its contents, just before the work that uses it first. No marker goes between the two.
+    pub fn preparation(accesses: &'a [Access]) -> Self {
+        Self { is_preparation: true, ..Self::launch(accesses, None) }
     }
 
     /// Work that a blocking copy submits in its own stead. The only claim that it can meet is that copy's.
@@ -85,6 +105,11 @@ impl<'a> Work<'a> {
     }
 
     #[inline]
+    fn stamp_address(&self) -> usize {
+        self.stamp.map_or(0, |stamp| std::ptr::from_ref(stamp) as usize)
+    }
+
+    #[inline]
     fn has_closed_view(&self) -> bool {
         self.accesses.iter().any(|access| access.view.is_closed())
     }
@@ -93,17 +118,24 @@ impl<'a> Work<'a> {
 impl Timeline {
     /// Gives work its place after all that it conflicts with.
     ///
-    /// There is a fast path for a repeated launch. If the queue's last work had the same accesses and no marker follows
-    /// it, the new work shares its ticket, so no history needs updating. Nothing can have come in between: whoever
-    /// follows that work, or frees its memory, first puts a marker after it.
+    /// There is a fast path for a launch that has already entered the queue's open batch. It keeps the ticket that it got
+    /// then, so no history needs updating. That is safe because the only way to wait for a ticket is a marker at the end of
+    /// the stream: whoever follows the launch, or frees its memory, also follows all its repetitions and ends the batch.
     #[inline]
     pub fn submit<'a>(self: &'a Arc<Self>, work: Work<'_>) -> Result<Submission<'a>> {
         let live = self.live.lock();
-        let repeats = |live: &Live| !live.is_shut && live.unmarked.is_some_and(|last| last.identity == work.identity);
-        if work.identity.is_some() && live.as_ref().is_some_and(repeats) && !work.has_closed_view() {
+        if live.as_ref().is_some_and(|live| self.can_repeat(live, work)) {
             return Ok(Submission { timeline: self, live });
         }
         self.submit_anew(live, work)
+    }
+
+    #[inline]
+    fn can_repeat(&self, live: &Live, work: Work<'_>) -> bool {
+        let (Some(last), Some(stamp)) = (&live.unmarked, work.stamp) else { return false };
+        let is_in_batch = last.batch != NO_BATCH && last.batch == stamp.0.load(Ordering::Relaxed);
+        let needs_no_marker = || last.stamp == work.stamp_address() || self.separations.load(Ordering::Relaxed) == 0;
+        is_in_batch && needs_no_marker() && !live.is_shut && !work.has_closed_view()
     }
 
     /// Submits a small copy only if that makes nobody wait for longer: the queue is free, the copy follows no other
@@ -124,7 +156,7 @@ impl Timeline {
         if live.last_slow > needed && self.is_pending(live.last_slow) {
             return None;
         }
-        self.enter(live, &mut states, work, work.footprint());
+        self.enter(live, &mut states, work, work.footprint()).copied = Some(work.accesses[0].allocation().id);
         Some(Submission { timeline: self, live: own })
     }
 
@@ -209,7 +241,7 @@ impl Timeline {
         }
         self.enter(live, &mut states, work, footprint);
         drop(states);
-        if !work.is_mark {
+        if !work.is_mark && !work.is_preparation {
             live.last_slow = self.issued();
         }
         let mut outcome = Ok(None);
@@ -229,22 +261,34 @@ impl Timeline {
         outcome
     }
 
-    fn enter(self: &Arc<Self>, live: &mut Live, states: &mut States<'_>, work: Work<'_>, footprint: usize) {
+    fn enter<'a>(
+        self: &Arc<Self>,
+        live: &'a mut Live,
+        states: &mut States<'_>,
+        work: Work<'_>,
+        footprint: usize,
+    ) -> &'a mut LastWork {
         let ticket = self.issue();
         work.accesses.iter().for_each(|access| states.of(access).record(access.range, self, ticket));
-        live.unmarked = Some(LastWork { is_launch: work.is_launch, footprint, identity: work.identity });
+        let open_batch = live.unmarked.map(|last| last.batch).filter(|batch| *batch != NO_BATCH);
+        let batch = if work.is_launch { open_batch.unwrap_or_else(unique_id) } else { NO_BATCH };
+        work.stamp.iter().for_each(|stamp| stamp.0.store(batch, Ordering::Relaxed));
+        live.unmarked.insert(LastWork { batch, footprint, stamp: work.stamp_address(), copied: None })
     }
 
     /// A fence can only go at the end of a stream. So whoever later depends on the previous work would wait for the new
     /// work too, unless a marker goes between them now. A marker costs about as much as a launch, so there is one only:
-    /// - before the first launch after other work, so that a kernel holds up no unrelated copy;
+    /// - before the first launch after other work, so that a kernel holds up no unrelated copy. A small copy of the
+    ///   launch's own input does not count, since it would otherwise cost each request a marker;
     /// - for a while after memory has passed between this queue and another.
     fn separate(&self, live: &mut Live, work: Work<'_>, footprint: usize) -> Result<()> {
         let Some(last) = live.unmarked.filter(|last| last.footprint != footprint && !work.is_mark) else {
             return Ok(());
         };
         let spend = || self.separations.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1));
-        if ((work.is_launch && !last.is_launch) || spend().is_ok()) && self.check_not_captured(live).is_ok() {
+        let is_input = |id| work.is_preparation || work.accesses.iter().any(|access| access.allocation().id == id);
+        let starts_launches = work.is_launch && last.batch == NO_BATCH && !last.copied.is_some_and(is_input);
+        if (starts_launches || spend().is_ok()) && self.check_not_captured(live).is_ok() {
             self.mark(live, false)?;
         }
         Ok(())
@@ -289,6 +333,10 @@ impl Submission<'_> {
     #[inline]
     pub fn stream(&self) -> &Stream {
         &self.live.as_ref().expect("a removed queue accepts no work").stream
+    }
+
+    pub fn place(&self) -> Place {
+        self.timeline.last_place()
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use shuttle::scheduler::RandomScheduler;
 use shuttle::{Config, Runner, thread};
 
 use super::history::MOST_ENTRIES;
-use super::{Access, Allocation, Claimant, Identity, Order, Role, Timeline, View, Work, unique_id};
+use super::{Access, Allocation, Claimant, Order, Role, Stamp, Timeline, View, Work};
 use crate::backend::{Fence, Stream, Streams};
 use crate::model::{Error, Result};
 use crate::system::{Lock, Rank};
@@ -112,18 +112,19 @@ impl Rig {
             .access((start, start + random.gen_range(1..8)), random.r#gen())
     }
 
-    fn launch(&self, queue: usize, accesses: &[Access], identity: Option<Identity>) -> Result<()> {
-        let _submission = self.queues[queue].submit(Work::launch(accesses, identity))?;
+    fn launch(&self, queue: usize, accesses: &[Access], stamp: Option<&Stamp>) -> Result<()> {
+        let _submission = self.queues[queue].submit(Work::launch(accesses, stamp))?;
         thread::yield_now();
         self.model.run(queue, accesses);
         Ok(())
     }
 
-    /// A launch that is repeated, as a loop does it.
+    /// One or two launches that are repeated in turn, as a loop does it.
     fn random_launches(&self) -> Result<()> {
-        let (queue, identity) = (thread_rng().gen_range(0..QUEUES), Identity(unique_id(), 0));
-        let accesses = [self.random_access(), self.random_access()];
-        (0..3).try_for_each(|_| self.launch(queue, &accesses, Some(identity)))
+        let (queue, count) = (thread_rng().gen_range(0..QUEUES), thread_rng().gen_range(1..=2));
+        let launches = [(); 2].map(|()| ([self.random_access(), self.random_access()], Stamp::default()));
+        let mut turns = launches[..count].iter().cycle().take(4);
+        turns.try_for_each(|(accesses, stamp)| self.launch(queue, accesses, Some(stamp)))
     }
 
     fn random_staged_copy(&self) {
@@ -230,6 +231,20 @@ fn queues_that_share_only_what_they_read_need_no_fence() {
             }
         }
         assert_eq!(rig.model.fence_count(), 0);
+    });
+}
+
+#[test]
+fn a_loop_of_several_launches_takes_a_ticket_for_each_until_a_marker() {
+    explore(1, |rig| {
+        let launches = [0, 1].map(|view| ([rig.views[view].access((0, 8), true)], Stamp::default()));
+        for tickets in [2, 4] {
+            for (accesses, stamp) in launches.iter().cycle().take(10) {
+                rig.launch(0, accesses, Some(stamp)).unwrap();
+            }
+            assert_eq!(rig.queues[0].issued(), tickets);
+            rig.queues[0].last_place().event().unwrap();
+        }
     });
 }
 

@@ -53,7 +53,7 @@ pub(super) struct Live {
     pub is_closed: bool,
     /// The last piece of work, unless a marker follows it.
     pub unmarked: Option<LastWork>,
-    /// The ticket of the last work that can take long, which is all but marks and small staged copies.
+    /// The ticket of the last work that can take long, which is all but marks, preparations and small copies.
     pub last_slow: Ticket,
     /// The ids of the queues that this one has waited for most recently, and up to which ticket.
     pub waited: SmallVec<[(u64, Ticket); 4]>,

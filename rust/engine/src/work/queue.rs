@@ -55,6 +55,14 @@ impl Queue {
         self.timeline.submit(Work::mark())?.mark(timed)
     }
 
+    /// Waits for the work so far for as long as that is cheaper than parking. Returns an event if it takes longer.
+    pub fn finish_briefly(&self) -> Result<Option<Event>> {
+        self.device.order.check_open()?;
+        let end =
+            if self.timeline.is_exposed() { Some(self.mark(false)?) } else { self.timeline.last_place().event()? };
+        Event::first_pending(end.as_slice(), Event::wait_briefly)
+    }
+
     pub fn wait_for(&self, event: &Event) -> Result<()> {
         self.timeline.expect_same_device(&event.place.timeline, "The event")?;
         self.timeline.submit(Work::new(&[]))?.wait_for(event)

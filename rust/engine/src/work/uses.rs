@@ -3,22 +3,17 @@
 use std::sync::Arc;
 
 use crate::model::Result;
-use crate::order::{Access, Identity, Submission, Timeline, Work, unique_id};
+use crate::order::{Access, Stamp, Submission, Timeline, Work};
 use crate::program::Program;
 
+#[derive(Default)]
 pub struct Uses {
-    id: u64,
+    stamp: Stamp,
     /// The keys of the arrays and images. They are not kept open: work on one that has been closed is refused.
     pub keys: Vec<u64>,
     pub accesses: Vec<Access>,
     /// The programs whose variables the kernels may touch.
     pub programs: Vec<Arc<Program>>,
-}
-
-impl Default for Uses {
-    fn default() -> Self {
-        Self { id: unique_id(), keys: Vec::new(), accesses: Vec::new(), programs: Vec::new() }
-    }
 }
 
 impl Uses {
@@ -41,10 +36,12 @@ impl Uses {
     #[inline]
     pub fn submit<'a>(&self, queue: &'a Arc<Timeline>) -> Result<Submission<'a>> {
         if self.programs.iter().all(|program| program.variable_count() == 0) {
-            return queue.submit(Work::launch(&self.accesses, Some(Identity(self.id, 0))));
+            return queue.submit(Work::launch(&self.accesses, Some(&self.stamp)));
         }
         let mut accesses = self.accesses.clone();
-        let variables: usize = self.programs.iter().map(|program| program.add_variables_to(&mut accesses)).sum();
-        queue.submit(Work::launch(&accesses, Some(Identity(self.id, variables as u64))))
+        for program in &self.programs {
+            program.add_variables_to(&mut accesses);
+        }
+        queue.submit(Work::launch(&accesses, None))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::HostBytes;
 use super::claim::Claim;
-use super::staging::StagedCopy;
+use super::staging::{Staged, StagedDownload};
 use crate::memory::Region;
 use crate::model::{Direction, Result};
 use crate::order::Event;
@@ -13,7 +13,7 @@ use crate::order::Event;
 pub struct Transfer(Way);
 
 enum Way {
-    Staged(StagedCopy, Box<dyn HostBytes>),
+    Staged(StagedDownload, Box<dyn HostBytes>),
     Claimed(Arc<Claim>),
 }
 
@@ -27,10 +27,10 @@ impl Transfer {
             return Ok(None);
         }
         region.device().janitor.note_use();
-        match StagedCopy::start(region, direction, &host)? {
-            Some(_) if direction == Direction::Upload => Ok(None),
-            Some(copy) if copy.event.wait_briefly()? => copy.deliver(&host).map(|()| None),
-            Some(copy) => Ok(Some(Self(Way::Staged(copy, Box::new(host))))),
+        match Staged::start(region, direction, &host)? {
+            Some(Staged::Uploaded) => Ok(None),
+            Some(Staged::Downloading(copy)) if copy.event.wait_briefly()? => copy.deliver(&host).map(|()| None),
+            Some(Staged::Downloading(copy)) => Ok(Some(Self(Way::Staged(copy, Box::new(host))))),
             None => {
                 let claim = Claim::new(region, direction, Box::new(host))?;
                 let transfer = Self(Way::Claimed(Arc::clone(&claim)));

@@ -5,9 +5,9 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
-use std::{hint, thread};
+use std::thread;
 
+use super::patience::{Patience, SPIN};
 use super::pieces::Pieces;
 use super::plan::Plan;
 use super::ring::{BLOCK, Lease, Ring};
@@ -23,12 +23,11 @@ const DOWNLOAD_ROOM: usize = 64 << 20;
 /// How many of the device's copies may be in flight. More would only keep later pieces from joining a longer run.
 const IN_FLIGHT: usize = 3;
 const SHORTEST_RUN: usize = 128 << 10;
-/// A thread that has found nothing to do for this long gives up its core between looks.
-const SPIN: Duration = Duration::from_micros(50);
 
 pub fn run(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) -> Result<()> {
     let room = if direction == Direction::Upload { UPLOAD_ROOM } else { DOWNLOAD_ROOM };
-    let (lease, plan) = (ring.lease(span.bytes.min(room))?, Plan::staged(span.bytes, workers::most_threads()));
+    let (lease, plan) =
+        (ring.lease(span.bytes.min(room))?, Plan::staged(direction, span.bytes, workers::most_threads()));
     let pipeline = Pipeline {
         direction,
         span,
@@ -141,14 +140,5 @@ impl Pipeline<'_> {
         }
         let stop = Stop(&self.stopped);
         work().map(|()| std::mem::forget(stop))
-    }
-}
-
-#[derive(Default)]
-struct Patience(Option<Instant>);
-
-impl Patience {
-    fn wait(&mut self, give_way: impl FnOnce()) {
-        if self.0.get_or_insert_with(Instant::now).elapsed() < SPIN { hint::spin_loop() } else { give_way() }
     }
 }

@@ -16,11 +16,17 @@ pub struct Plan {
 
 impl Plan {
     /// For a copy through pinned memory. A device is slow to read what a core has in its cache.
-    pub fn staged(bytes: usize, most_threads: usize) -> Self {
-        let piece = if bytes < 16 << 20 { 64 << 10 } else { 128 << 10 };
-        // The last threads are awake too late for a short transfer.
-        let threads = (bytes / (256 << 10)).min(12).max(bytes / (8 << 20)).clamp(1, most_threads);
-        Self { threads, piece, stores: Stores::Streaming }
+    pub fn staged(direction: Direction, bytes: usize, most_threads: usize) -> Self {
+        let piece = if bytes <= 1 << 20 {
+            32 << 10
+        } else if bytes < 16 << 20 {
+            64 << 10
+        } else {
+            128 << 10
+        };
+        let threads = (bytes / (64 << 10)).min(12).max(bytes / (8 << 20)).clamp(1, most_threads);
+        let stores = if bytes <= SMALL { Self::stores_at_once(direction, bytes) } else { Stores::Streaming };
+        Self { threads, piece, stores }
     }
 
     /// For a copy that is made at once. The device reads what an upload stores, and the caller what a download does.

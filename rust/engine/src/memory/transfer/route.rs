@@ -2,7 +2,7 @@
 
 use super::pieces::Pieces;
 use super::plan::{Plan, SMALL};
-use super::{HostBytes, Ring, Stores, pipeline, workers};
+use super::{HostBytes, Ring, pipeline, workers};
 use crate::model::{Direction, Result, Span};
 
 /// Copies a span that no pending work uses.
@@ -30,11 +30,14 @@ pub fn run(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) 
 
 fn at_once(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) -> Result<()> {
     let lease = ring.lease(span.bytes)?;
-    let stores =
-        if ring.backend.mapper().is_some() { Stores::Cached } else { Plan::stores_at_once(direction, span.bytes) };
-    // SAFETY: the lease has room for the span, and only this thread uses it.
+    let plan = if ring.backend.mapper().is_some() {
+        Plan::on_host(span.bytes, 1)
+    } else {
+        Plan::staged(direction, span.bytes, workers::most_threads())
+    };
+    // SAFETY: the lease has room for the span, and only this transfer uses it.
     unsafe {
-        let on_host = || host.copy(direction, 0, lease.address(0), span.bytes, stores);
+        let on_host = || copy_by_plan(&plan, direction, host, lease.address(0));
         let on_device = || lease.copy(direction, span, lease.address(0));
         match direction {
             Direction::Upload => on_host().and_then(|()| on_device()),
@@ -49,6 +52,13 @@ fn at_once(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) 
 /// `other` is valid for the host's size.
 pub unsafe fn copy_on_host(direction: Direction, host: &dyn HostBytes, other: *mut u8) -> Result<()> {
     let plan = Plan::on_host(host.size(), workers::most_threads());
+    // SAFETY: by the contract above.
+    unsafe { copy_by_plan(&plan, direction, host, other) }
+}
+
+/// # Safety
+/// `other` is valid for the host's size.
+unsafe fn copy_by_plan(plan: &Plan, direction: Direction, host: &dyn HostBytes, other: *mut u8) -> Result<()> {
     let (pieces, other) = (Pieces::new(host.size(), plan.piece), other as usize);
     let copy_pieces = || {
         while let Some(piece) = pieces.take(usize::MAX) {

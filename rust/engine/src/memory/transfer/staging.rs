@@ -1,142 +1,120 @@
 //! Small copies that go through a slot of pinned memory, in the queue that last used the array.
 //!
 //! A request of upload, launch and download then stays in one stream and waits once, at its end, as it would in C. An
-//! upload returns as soon as its bytes are in the slot.
+//! upload returns as soon as its bytes are in the slot. A new array has no queue yet, so its upload is deferred until the
+//! array's first use.
 
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
 use super::HostBytes;
-use super::plan::Plan;
+use super::slots::{Slot, Slots};
 use crate::backend::Owner;
 use crate::memory::{DeviceMemory, Region};
-use crate::model::{Direction, Result};
-use crate::order::{Event, Work};
-use crate::system::{HostMemory, Lanes};
+use crate::model::{Direction, Result, Span};
+use crate::order::{Access, Event, Place, Submission, Timeline, Work};
+use crate::system::Lanes;
 
-const SLOT_BYTES: usize = 64 << 10;
-/// For each queue. When all are in use, a copy takes the way of larger ones, which waits.
-const SLOTS: usize = 4;
-
+/// When no slot is free, a copy takes the way of larger ones, which waits.
 #[derive(Default)]
-pub struct Staging(Lanes<Option<Arc<Slots>>>);
-
-struct Slots {
-    memory: Box<dyn HostMemory>,
-    states: Mutex<[SlotState; SLOTS]>,
+pub struct Staging {
+    /// For each queue.
+    lanes: Lanes<Slots<4, { 64 << 10 }>>,
+    deferred: Mutex<Slots<64, { 16 << 10 }>>,
 }
 
-#[derive(Default)]
-struct SlotState {
-    is_taken: bool,
-    /// The last copy through the slot.
-    copy: Option<Event>,
+/// How far a small copy has got.
+pub enum Staged {
+    Uploaded,
+    Downloading(StagedDownload),
 }
 
-/// One slot, which is free again when this has been dropped and its copy is done.
-struct Slot {
-    slots: Arc<Slots>,
-    index: usize,
-    copy: Option<Event>,
-}
-
-/// A copy that is in a queue.
-pub struct StagedCopy {
+/// A download that is in a queue.
+pub struct StagedDownload {
     slot: Slot,
     pub event: Event,
 }
 
+/// The bytes of an upload to a whole array that has not been used yet.
+pub struct DeferredUpload(Slot);
+
 impl Staging {
     /// Gives up the slots that are not in use. `release` gets their memory with its size.
     pub fn shrink(&self, release: impl Fn(usize, Owner)) {
-        for lane in self.0.iter() {
-            let is_idle = |slots: &mut Arc<Slots>| {
-                Arc::strong_count(slots) == 1 && slots.states.lock().iter().all(SlotState::is_free_after_poll)
-            };
-            let idle = lane.lock().take_if(is_idle);
-            idle.into_iter().for_each(|slots| release(SLOTS * SLOT_BYTES, Box::new(slots)));
+        let mut idle: Vec<_> = self.lanes.iter().filter_map(|lane| lane.lock().shrink()).collect();
+        idle.extend(self.deferred.lock().shrink());
+        idle.into_iter().for_each(|(bytes, memory)| release(bytes, memory));
+    }
+}
+
+impl DeferredUpload {
+    /// Returns `None` if there is no slot for the bytes.
+    pub fn of(device: &DeviceMemory, host: &dyn HostBytes) -> Result<Option<Self>> {
+        let slot = device.staging.deferred.lock().take(&*device.backend, host.size());
+        slot.map(|slot| slot.copy_with(Direction::Upload, host).map(|()| Self(slot))).transpose()
+    }
+
+    /// Enqueues the upload to memory that no pending work uses, and returns its place. It goes into the queue of the array's
+    /// first use, unless it would wait there and so hold up the array's other users.
+    pub fn enqueue(
+        &mut self,
+        device: &DeviceMemory,
+        queue: Option<&Arc<Timeline>>,
+        span: Span,
+        access: Access,
+    ) -> Result<Place> {
+        let accesses = [access];
+        match queue.and_then(|queue| queue.submit_if_next(Work::preparation(&accesses))) {
+            Some(submission) => upload(device, &mut self.0, submission, span),
+            None => upload(device, &mut self.0, device.setup_queue()?.submit(Work::new(&accesses))?, span),
         }
     }
-
-    /// Returns `None` if no slot can be had, for whatever reason, since the copy can do without.
-    fn take(&self, device: &DeviceMemory, lane: usize) -> Option<Slot> {
-        let mut known = self.0.of(lane).lock();
-        if known.is_none() {
-            let memory = device.backend.pin(SLOTS * SLOT_BYTES).ok()?;
-            *known = Some(Arc::new(Slots { memory, states: Mutex::default() }));
-        }
-        let slots = Arc::clone(known.as_ref()?);
-        drop(known);
-        let mut states = slots.states.lock();
-        let index = states.iter().position(SlotState::is_free);
-        let index = index.or_else(|| states.iter().position(SlotState::is_free_after_poll))?;
-        let _last_copy = std::mem::replace(&mut states[index], SlotState { is_taken: true, copy: None });
-        drop(states);
-        Some(Slot { slots, index, copy: None })
-    }
 }
 
-impl SlotState {
-    fn is_free(&self) -> bool {
-        !self.is_taken && self.copy.as_ref().is_none_or(|copy| copy.place.is_done())
-    }
-
-    /// A copy that has failed has ended too.
-    fn is_free_after_poll(&self) -> bool {
-        self.is_free() || (!self.is_taken && self.copy.as_ref().is_some_and(|copy| copy.is_complete().unwrap_or(true)))
-    }
+/// Enqueues the upload of a slot's bytes, and returns its place.
+fn upload(device: &DeviceMemory, slot: &mut Slot, submission: Submission<'_>, span: Span) -> Result<Place> {
+    let place = slot.copy.insert(submission.place()).clone();
+    // SAFETY: the slot has room for the span, and is neither reused nor freed before that place is done.
+    let copy = |stream: &_| unsafe {
+        device.backend.start_marked_copy(stream, Direction::Upload, span, slot.address(), false)
+    };
+    submission.run_marked(copy).map(|_| place)
 }
 
-impl Slot {
-    fn address(&self) -> *mut u8 {
-        self.slots.memory.address().wrapping_add(self.index * SLOT_BYTES)
-    }
-
-    /// Copies between the slot and the host's bytes, while the device is not using the slot.
-    fn copy_with(&self, direction: Direction, host: &dyn HostBytes) -> Result<()> {
-        assert!(host.size() <= SLOT_BYTES);
-        // SAFETY: the slot has room for the bytes, and only its holder uses it.
-        unsafe { host.copy(direction, 0, self.address(), host.size(), Plan::stores_at_once(direction, host.size())) }
-    }
-}
-
-impl Drop for Slot {
-    fn drop(&mut self) {
-        self.slots.states.lock()[self.index] = SlotState { is_taken: false, copy: self.copy.take() };
-    }
-}
-
-impl StagedCopy {
-    /// Enqueues the copy, or returns `None` if it must take the other way.
+impl Staged {
+    /// Starts the copy, or returns `None` if it must take the way of larger ones.
     pub fn start(region: &Region<'_>, direction: Direction, host: &dyn HostBytes) -> Result<Option<Self>> {
-        let (device, storage) = (region.device(), region.storage());
-        let queue = if region.bytes <= SLOT_BYTES { storage.view.allocation.last_user() } else { None };
-        let Some(queue) = queue.filter(|queue| !queue.is_exposed()) else { return Ok(None) };
-        let (span, access) = region.reach(direction == Direction::Upload, None)?;
-        if device.backend.mapper().is_some_and(|mapper| mapper.address_of(span).is_some()) {
-            return Ok(None);
+        let (device, storage, is_upload) = (region.device(), region.storage(), direction == Direction::Upload);
+        if is_upload && region.bytes == storage.bytes && storage.defer_upload(host)? {
+            return Ok(Some(Self::Uploaded));
         }
-        let Some(mut slot) = device.staging.take(device, queue.lane) else { return Ok(None) };
-        if direction == Direction::Upload {
+        let queue = storage.view.allocation.last_user().filter(|queue| !queue.is_exposed());
+        let Some(queue) = queue else { return Ok(None) };
+        let (span, access) = region.reach(is_upload, None)?;
+        let take = || device.staging.lanes.of(queue.lane).lock().take(&*device.backend, span.bytes);
+        let Some(mut slot) = (if device.is_in_host_memory(span) { None } else { take() }) else { return Ok(None) };
+        if is_upload {
             slot.copy_with(direction, host)?;
         }
         // While it is locked, nobody takes a raw handle without seeing this copy.
         let mut state = storage.lock();
         let submission = if state.is_exposed { None } else { queue.submit_if_next(Work::new(&[access])) };
         let Some(submission) = submission else { return Ok(None) };
+        if is_upload {
+            state.hide(upload(device, &mut slot, submission, span)?);
+            return Ok(Some(Self::Uploaded));
+        }
+        slot.copy = Some(submission.place());
         // SAFETY: the slot has room for the span, and is neither reused nor freed before the event is complete.
         let copy =
             |stream: &_| unsafe { device.backend.start_marked_copy(stream, direction, span, slot.address(), false) };
         let event = submission.run_marked(copy)?;
-        slot.copy = Some(event.clone());
-        if direction == Direction::Upload {
-            state.hide(event.place.clone());
-        }
-        drop(state);
-        Ok(Some(Self { slot, event }))
+        Ok(Some(Self::Downloading(StagedDownload { slot, event })))
     }
+}
 
+impl StagedDownload {
     /// Ends a download whose event is complete.
     pub fn deliver(&self, host: &dyn HostBytes) -> Result<()> {
         self.slot.copy_with(Direction::Download, host)

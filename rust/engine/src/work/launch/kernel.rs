@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::memo::Memo;
+use super::memo::{Memo, Memos};
 use super::problem::{Failure, Problem, Refused, compare};
 use super::{Argument, Arrays, Binder, Call};
 use crate::backend::Function;
@@ -17,7 +17,7 @@ pub struct Kernel {
     /// It comes before `program`, so that it is dropped first.
     pub(super) function: Box<dyn Function>,
     pub(super) binder: Binder,
-    memos: Lanes<Option<Box<Memo>>>,
+    memos: Lanes<Memos>,
     planner: Planner,
     pub(crate) name: Arc<str>,
     pub(crate) device: Arc<DeviceMemory>,
@@ -99,7 +99,7 @@ impl Kernel {
         let queue = Queue::timeline_or_default(queue, &self.device)?;
         // If another thread is launching this kernel on this queue, it may be held up, and this one must not be.
         match self.memos.of(queue.lane).try_lock() {
-            Some(mut memo) => self.launch_with(memo.get_or_insert_default(), queue, grid, arguments, other),
+            Some(mut memos) => self.launch_with(memos.select(arguments), queue, grid, arguments, other),
             None => self.launch_with(&mut Memo::default(), queue, grid, arguments, other),
         }
     }
@@ -121,7 +121,7 @@ impl Kernel {
             self.bind_anew(memo, arguments, other, arrays)?;
         }
         let Some(geometry) = &memo.geometry else { return self.device.order.check_open() };
-        match queue.submit(Work::launch(&memo.call.accesses, Some(memo.identity))) {
+        match queue.submit(Work::launch(&memo.call.accesses, Some(&memo.stamp))) {
             Ok(mut submission) => {
                 submission.note_launch(&self.name);
                 self.function.launch(submission.stream(), queue.lane, geometry, &memo.call.values)

@@ -1,15 +1,10 @@
 package org.ferrule;
 
-import static java.lang.invoke.MethodType.methodType;
 
-import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import java.lang.ref.Reference;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,8 +42,7 @@ final class GeneratedBinding {
 
     /** The class must be defined in the interface's own package, which a named module may forbid. */
     static boolean canBind(Class<?> type) {
-        return !type.isHidden()
-                && type.getModule().isOpen(type.getPackageName(), GeneratedBinding.class.getModule());
+        return !type.isHidden() && type.getModule().isOpen(type.getPackageName(), GeneratedBinding.class.getModule());
     }
 
     /** {@code kernels} gives the kernel for each of the methods that {@link Binding#launchingMethods} lists. */

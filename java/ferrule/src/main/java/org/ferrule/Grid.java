@@ -140,7 +140,9 @@ public final class Grid {
 
     @SuppressWarnings("EnumOrdinal")
     void addTo(Launch launch) {
-        launch.grid(extent.ordinal(), dimensions, x, y, z, groupX, groupY, groupZ);
+        if (!launch.hasGrid(this)) {
+            launch.grid(extent.ordinal(), dimensions, x, y, z, groupX, groupY, groupZ);
+        }
     }
 
     private List<Object> parts() {

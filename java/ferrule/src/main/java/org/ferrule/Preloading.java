@@ -52,7 +52,8 @@ final class Preloading {
         try {
             for (String name : CLASSES) {
                 String qualified = Preloading.class.getPackageName() + "." + name;
-                for (Class<?> member : Class.forName(qualified, false, Preloading.class.getClassLoader()).getNestMembers()) {
+                for (Class<?> member : Class.forName(qualified, false, Preloading.class.getClassLoader())
+                        .getNestMembers()) {
                     // This has the JVM verify the class.
                     var unused = member.getDeclaredConstructors();
                 }

@@ -7,7 +7,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.ferrule.internal.jni.NativeProgram;
 import org.ferrule.internal.layout.Declarations;
 

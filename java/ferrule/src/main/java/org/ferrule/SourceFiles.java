@@ -57,7 +57,8 @@ final class SourceFiles {
                 name.startsWith("/") ? name.substring(1, Math.max(1, name.lastIndexOf('/'))) : anchor.getPackageName();
         String pkg = folder.replace('/', '.');
         Module module = anchor.getModule();
-        String advice = !module.isOpen(pkg, SourceFiles.class.getModule()) && module.getPackages().contains(pkg)
+        String advice = !module.isOpen(pkg, SourceFiles.class.getModule())
+                        && module.getPackages().contains(pkg)
                 ? " " + Modules.advice(module, pkg)
                 : "";
         // A reference to a caller-sensitive method would take milliseconds to link.

@@ -75,6 +75,20 @@ class BusyDeviceTest {
     }
 
     @OnEveryFake
+    void aSmallUploadThatABusyQueueReadsFirstReachesOthersAtOnce(DeviceInfo info) {
+        try (Device device = Device.open(info)) {
+            DeviceArray<int[]> target = device.allocate(int[].class, 4);
+            keepBusy(device, target);
+            whileStalled(() -> {
+                DeviceArray<int[]> table = device.upload(new int[] {1, 2, 3, 4});
+                table.copyTo(target);
+                assertArrayEquals(new int[] {1, 2, 3, 4}, table.download());
+            });
+            assertArrayEquals(new int[] {1, 2, 3, 4}, target.download());
+        }
+    }
+
+    @OnEveryFake
     void aLoopOfAllocateLaunchAndCloseReusesOneBlock(DeviceInfo info) {
         try (Device device = Device.open(info)) {
             Kernel add = Run.compile(device).kernel("add");

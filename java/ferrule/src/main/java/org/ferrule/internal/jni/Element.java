@@ -1,7 +1,6 @@
 package org.ferrule.internal.jni;
 
 import java.lang.invoke.MethodType;
-import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

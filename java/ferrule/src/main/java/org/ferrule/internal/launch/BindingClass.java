@@ -98,7 +98,7 @@ public final class BindingClass {
         addToString();
         for (int index = 0; index < methods.size(); index++) {
             Method method = methods.get(index);
-addMethod(method, FIRST_LAUNCHER + index, method.getParameterTypes()[0] == queueType);
+            addMethod(method, FIRST_LAUNCHER + index, method.getParameterTypes()[0] == queueType);
         }
         body.shorts(0);
         Bytes file = new Bytes();
@@ -139,7 +139,11 @@ addMethod(method, FIRST_LAUNCHER + index, method.getParameterTypes()[0] == queue
         int slot = grid + 1;
         for (Class<?> parameter : parameters.subList(grid, parameters.size())) {
             code.write(DUP);
-            loadPart(code, parameter.isPrimitive() ? Objects.requireNonNull(Element.ofType(parameter)).code() : launcher);
+            loadPart(
+                    code,
+                    parameter.isPrimitive()
+                            ? Objects.requireNonNull(Element.ofType(parameter)).code()
+                            : launcher);
             code.write(SWAP);
             code.load(parameter, slot);
             if (parameter.isPrimitive()) {

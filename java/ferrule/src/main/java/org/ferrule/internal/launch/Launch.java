@@ -47,6 +47,9 @@ public final class Launch {
     private final LongBuffer words;
     private final long address;
     private final int capacity;
+    /** What the grid's words were last written from. */
+    private @Nullable Object grid;
+
     private int arguments;
     private int locals;
     private @Nullable String other;
@@ -74,6 +77,16 @@ public final class Launch {
             SHARED[slot] = launch;
         }
         return launch;
+    }
+
+    /** Returns whether the words hold this grid already. If not, the caller must write it. */
+    @SuppressWarnings("ReferenceEquality") // A grid never changes, so the same object has the same words.
+    public boolean hasGrid(Object wanted) {
+        if (grid == wanted) {
+            return true;
+        }
+        grid = wanted;
+        return false;
     }
 
     public void grid(int extent, int dimensions, long x, long y, long z, int groupX, int groupY, int groupZ) {

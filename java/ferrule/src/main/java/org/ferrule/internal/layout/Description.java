@@ -61,8 +61,8 @@ public final class Description {
             numbers.add(0).add(0);
             String prefix = path.isEmpty() ? "" : path + ".";
             for (Field field : struct.fields) {
-add(prefix + field.name(), offset + field.offset(), field.layout());
-}
+                add(prefix + field.name(), offset + field.offset(), field.layout());
+            }
         } else {
             numbers.add(0).add(0);
             add(path + "[0]", offset, ((Layout.Sequence) layout).element);

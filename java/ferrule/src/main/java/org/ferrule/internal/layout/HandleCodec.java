@@ -12,12 +12,10 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle.AccessMode;
 import java.lang.reflect.Array;
-import java.lang.reflect.Executable;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link Codec}'s way for many records. Each direction is one tree of method handles, which the JIT compiles as it would
@@ -103,7 +101,8 @@ final class HandleCodec {
         if (layout instanceof Layout.Composite composite) {
             Class<?>[] types =
                     composite.fields.stream().map(it -> it.layout().type()).toArray(Class<?>[]::new);
-            MethodHandle all = LOOKUP.unreflectConstructor(Codec.opened(layout.type().getDeclaredConstructor(types)));
+            MethodHandle all =
+                    LOOKUP.unreflectConstructor(Codec.opened(layout.type().getDeclaredConstructor(types)));
             all = dropArguments(all, types.length, READER.parameterList());
             for (int i = types.length - 1; i >= 0; i--) {
                 Field field = composite.fields.get(i);
@@ -137,7 +136,8 @@ final class HandleCodec {
             return MethodHandles.identity(layout.type());
         }
         int length = layout instanceof Layout.Sequence sequence ? sequence.length : 0;
-        return insertArguments(LOOKUP.findStatic(Codec.class, "checked", CHECK), 0, name, length).asType(methodType(layout.type(), layout.type()));
+        return insertArguments(LOOKUP.findStatic(Codec.class, "checked", CHECK), 0, name, length)
+                .asType(methodType(layout.type(), layout.type()));
     }
 
     private static MethodHandle helper(String name) throws ReflectiveOperationException {

@@ -11,8 +11,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.ferrule.Aligned;
 import org.ferrule.Backend;
 import org.ferrule.Length;
@@ -150,7 +148,8 @@ public final class Layouts {
             throw new IllegalArgumentException(field + ". A struct holds primitives, records, and arrays of those.");
         } else if (enclosing.contains(type)) {
             throw new IllegalArgumentException(field + ", which would hold itself. Keep an index in its place.");
-        } else if (lengths.length != dimensions || (dimensions > 0 && Arrays.stream(lengths).anyMatch(it -> it < 1))) {
+        } else if (lengths.length != dimensions
+                || (dimensions > 0 && Arrays.stream(lengths).anyMatch(it -> it < 1))) {
             throw new IllegalArgumentException(field
                     + (dimensions == 0
                             ? ", which has no @Length."

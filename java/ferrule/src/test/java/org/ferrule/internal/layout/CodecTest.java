@@ -17,7 +17,10 @@ import org.junit.jupiter.api.Test;
 class CodecTest {
     record Scalars(boolean z, byte b, short s, char c, int i, long l, float f, double d) {}
 
-    record Nested(Scalars one, @Length({2, 3}) short[][] table, @Length(2) Float3[] points) {}
+    record Nested(
+            Scalars one,
+            @Length({2, 3}) short[][] table,
+            @Length(2) Float3[] points) {}
 
     record Positive(int value) {
         Positive {
@@ -57,8 +60,10 @@ class CodecTest {
                 new Nested(null, null, new Float3[1]));
         for (Nested record : bad) {
             assertEquals(
-                    assertThrows(RuntimeException.class, () -> handles.write(buffer(), 0, record)).toString(),
-                    assertThrows(RuntimeException.class, () -> reflective.write(buffer(), 0, record)).toString());
+                    assertThrows(RuntimeException.class, () -> handles.write(buffer(), 0, record))
+                            .toString(),
+                    assertThrows(RuntimeException.class, () -> reflective.write(buffer(), 0, record))
+                            .toString());
         }
     }
 
