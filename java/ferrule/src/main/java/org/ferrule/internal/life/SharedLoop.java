@@ -53,6 +53,7 @@ public final class SharedLoop {
         return haveHelpersLeft;
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // A helper is mostly done sooner than a parked thread would wake.
     private boolean share(int helpers) {
         invite(helpers);
         takePieces();

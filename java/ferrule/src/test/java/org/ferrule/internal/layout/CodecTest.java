@@ -14,6 +14,7 @@ import org.ferrule.Length;
 import org.junit.jupiter.api.Test;
 
 /** A program must not notice when a codec changes from reflection to method handles. */
+@SuppressWarnings({"ArrayRecordComponent", "ByteBufferBackingArray"})
 class CodecTest {
     record Scalars(boolean z, byte b, short s, char c, int i, long l, float f, double d) {}
 
