@@ -105,27 +105,36 @@ install_wheel() {
     mv "$2.part" "$2"
 }
 
-# NVIDIA's own wheel, of a major version that the driver serves.
+# Installs NVIDIA's own wheels of NVRTC and of the headers that docs/deployment.md names, and prints NVRTC's file.
+install_nvrtc() {
+    local wheels="nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96 nvidia-cuda-crt==13.0.88
+        nvidia-cuda-cccl==13.0.85 nvidia-curand==10.4.0.35"
+    [ "$1" = 13 ] || wheels="nvidia-cuda-nvrtc-cu12==12.9.86 nvidia-cuda-runtime-cu12==12.9.79
+        nvidia-cuda-nvcc-cu12==12.9.86 nvidia-cuda-cccl-cu12==12.9.27 nvidia-curand-cu12==10.3.10.19"
+    install_wheel "$wheels" "$tools/nvrtc-and-headers-$1" >&2
+    # Tests expect the libraries to be missing, and need only their headers.
+    find "$tools/nvrtc-and-headers-$1" \( -name 'libcudart.so*' -o -name 'libcurand.so*' \) -delete
+    find "$tools/nvrtc-and-headers-$1" -name "libnvrtc.so.$1"
+}
+
+# It takes a major version that the driver serves.
 need_nvrtc() {
     [ "$(uname)" = Linux ] && [ -z "${FERRULE_NVRTC_LIBRARY:-}" ] || return 0
-    local major=13 wheel=nvidia-cuda-nvrtc==13.0.88
+    local major=13
     if has nvidia-smi && nvidia-smi | grep 'CUDA Version: 12' >/dev/null; then
-        major=12 wheel=nvidia-cuda-nvrtc-cu12==12.9.86
+        major=12
     fi
     if has_library "libnvrtc.so.$major"; then
         return
     fi
-    install_wheel "$wheel" "$tools/${wheel/==/-}"
-    FERRULE_NVRTC_LIBRARY=$(find "$tools/${wheel/==/-}" -name "libnvrtc.so.$major")
+    FERRULE_NVRTC_LIBRARY=$(install_nvrtc "$major")
     export FERRULE_NVRTC_LIBRARY
 }
 
 # The tests of compiling run a second time with this one.
 need_nvrtc_12() {
     [ "$(uname)" = Linux ] || return 0
-    local wheel=nvidia-cuda-nvrtc-cu12==12.9.86
-    install_wheel "$wheel" "$tools/${wheel/==/-}"
-    FERRULE_NVRTC_12=$(find "$tools/${wheel/==/-}" -name libnvrtc.so.12)
+    FERRULE_NVRTC_12=$(install_nvrtc 12)
     export FERRULE_NVRTC_12
 }
 

@@ -6,7 +6,7 @@ use ferrule_engine::{
     Argument, Array, Device, Element, Error, File, Grid, Includes, Kernel, Layout, Member, Parameter, Passing,
     Prepared, Program, Queue, Source,
 };
-use jni::objects::{JByteArray, JLongArray, JObject, JString};
+use jni::objects::{JByteArray, JLongArray, JObject, JObjectArray, JString};
 use jni::sys::{jint, jobjectArray, jstring};
 use jni::{Env, jni_sig, jni_str};
 
@@ -21,11 +21,11 @@ natives! { NativeProgram:
     }
 
     fn compile(
-        jni, device: &Device, name: JString<'_>, text: JString<'_>,
+        jni, device: &Device, name: JString<'_>, text: JByteArray<'_>,
         defines: JStrings<'_>, declarations: JString<'_>, options: JStrings<'_>, instances: JStrings<'_>, includes: JObject<'_>,
     ) -> New<Arc<Program>> {
         let source = Source {
-            file: File { name: jni.read(&name)?, text: jni.read(&text)? },
+            file: File { name: jni.read(&name)?, bytes: jni.with(|env| Ok(env.convert_byte_array(&text)?))? },
             defines: jni.read_pairs(&defines)?,
             declarations: jni.read(&declarations)?,
             options: jni.read_all(&options)?,
@@ -156,15 +156,18 @@ impl Includes for JavaIncludes<'_> {
     fn find(&mut self, from: &str, name: &str) -> ferrule_engine::Result<Option<File>> {
         let ask = |env: &mut Env<'_>| {
             let (from, name) = (env.new_string(from)?, env.new_string(name)?);
-            let signature = jni_sig!("(Ljava/lang/String;Ljava/lang/String;)[Ljava/lang/String;");
+            let signature = jni_sig!("(Ljava/lang/String;Ljava/lang/String;)[[B");
             let found =
                 env.call_method(self.includes, jni_str!("find"), signature, &[(&from).into(), (&name).into()])?;
-            let found = env.cast_local::<JStrings<'_>>(found.l()?)?;
-            self.jni.read_pairs::<Vec<_>>(&found)
+            let found = env.cast_local::<JObjectArray<'_, JByteArray<'_>>>(found.l()?)?;
+            if found.is_null() {
+                return Ok(None);
+            }
+            let (name, bytes) = (found.get_element(env, 0)?, found.get_element(env, 1)?);
+            let name = String::from_utf8_lossy(&env.convert_byte_array(name)?).into_owned();
+            Ok(Some(File { name, bytes: env.convert_byte_array(bytes)? }))
         };
         // What Java threw stays pending, and is what the caller sees.
-        let found =
-            self.jni.with(|env| env.with_local_frame(8, ask)).map_err(|error| Error::Host(error.to_string()))?;
-        Ok(found.into_iter().next().map(|(name, text)| File { name, text }))
+        self.jni.with(|env| env.with_local_frame(8, ask)).map_err(|error| Error::Host(error.to_string()))
     }
 }

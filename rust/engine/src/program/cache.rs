@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 /// Raise it when an entry's contents, or what they mean, change between two builds of one version.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const EXTENSION: &str = "ferrule";
 const DEFAULT_MIB: u64 = 256;
 

@@ -17,7 +17,7 @@ use crate::backend::{Function, Module};
 use crate::memory::{Array, DeviceMemory, retry_after_trim};
 use crate::model::{Buffer, Error, Fact, Result, Type, lanes};
 use crate::order::Access;
-use crate::source::{Includes, Source, Unit};
+use crate::source::{Includes, Source, Unit, missing_name};
 use crate::system::tripwire::{self, Place};
 
 /// Compilers recurse deeply, and the calling thread's stack may be small. Untouched pages cost nothing.
@@ -38,22 +38,35 @@ pub struct Program {
 
 impl Program {
     pub fn compile(device: &Arc<DeviceMemory>, source: Source, includes: &mut dyn Includes) -> Result<Arc<Self>> {
+        let mut collector = Unit::collect(source, includes, device.backend.dialect()?)?;
+        loop {
+            let outcome = Self::build(device, &collector.unit);
+            if let Err(Error::Compile { log, .. }) = &outcome
+                && let Some(name) = missing_name(log)
+                && collector.add_missing(name)?
+            {
+                continue;
+            }
+            return outcome.map(|(module, key)| Self::new(device, module, Some(collector.unit), key));
+        }
+    }
+
+    /// Takes a unit's module from the cache, or else from the compiler.
+    fn build(device: &DeviceMemory, unit: &Unit) -> Result<(Box<dyn Module>, Option<Key>)> {
         let backend = &device.backend;
-        let unit = Unit::assemble(source, includes, backend.dialect()?)?;
-        let key = Key::new(|| Some((backend.compiler_identity()?, &unit, unit.outside_files()?)));
-        let module = with_deep_stack(|| {
+        let key = Key::new(|| Some((backend.compiler_identity()?, unit, unit.headers(), unit.outside_files()?)));
+        with_deep_stack(|| {
             match key.and_then(Key::read::<Vec<u8>>).map(|saved| retry_after_trim(|| backend.restore(&saved))) {
-                Some(Ok(module)) => return Ok(module),
+                Some(Ok(module)) => return Ok((module, key)),
                 Some(Err(error)) => log::debug!("The cached {} does not load: {error}", unit.name),
                 None => {}
             }
-            let module = retry_after_trim(|| backend.compile(&unit))?;
+            let module = retry_after_trim(|| backend.compile(unit))?;
             if let Some((key, saved)) = key.and_then(|key| Some((key, module.save()?))) {
                 key.write(&saved);
             }
-            Ok(module)
-        })?;
-        Ok(Self::new(device, module, Some(unit), key))
+            Ok((module, key))
+        })
     }
 
     pub fn load(device: &Arc<DeviceMemory>, binary: &[u8]) -> Result<Arc<Self>> {
@@ -168,8 +181,8 @@ struct TypeOracle<'a> {
 }
 
 impl Oracle for TypeOracle<'_> {
-    fn text(&self) -> &str {
-        &self.unit.text
+    fn text(&self) -> String {
+        self.unit.all_text()
     }
 
     fn ask(&self, paths: &[String]) -> Result<Option<Vec<Fact>>> {

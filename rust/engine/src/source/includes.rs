@@ -1,163 +1,176 @@
-//! Replaces `#include` lines by the files that they name.
+//! Collects the files that a source may include, so that the compiler's own preprocessor can include them.
 //!
-//! NVRTC has no include path and OpenCL's drivers each parse theirs differently, and neither can read a jar. The
-//! preprocessor's conditions still work, since each file's text stands where its `#include` stood.
+//! No compiler can read a jar, and each has rules of its own for an include path. So each file that is found here gets a
+//! numbered name, and the directives that mean it are changed to that name. A name that comes from a macro cannot be
+//! changed, so it becomes an alias: a header that only includes the numbered one.
 
-use std::fmt::Write;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
-use super::{File, Includes, check_size};
-use crate::model::{Error, Result};
+use super::scan::{self, Mention};
+use super::{File, Includes, Unit, built_in, check_size, text};
+use crate::model::Result;
 
-const DEEPEST: usize = 64;
-
-pub fn expand(file: &File, includes: &mut dyn Includes, text: &mut String) -> Result<()> {
-    Expander { includes, text, open: Vec::new(), seen: Vec::new() }.file(file)
+/// The name by which the compiler knows the file at an index of `Unit::files`.
+pub fn numbered_name(index: usize) -> String {
+    format!("ferrule-file-{index}.h")
 }
 
-struct Expander<'a> {
+pub struct Collector<'a> {
+    pub unit: Unit,
     includes: &'a mut dyn Includes,
-    text: &'a mut String,
-    /// The files being expanded, outermost first.
-    open: Vec<String>,
-    seen: Vec<String>,
+    /// The folders whose files are collected too. It is empty where the compiler can be trusted with any folder's name.
+    folders: Vec<PathBuf>,
+    /// What messages call each of the unit's files, and whether it was found in one of those folders.
+    origins: Vec<(String, bool)>,
+    /// How many of the files have had their directives changed.
+    scanned: usize,
+    bytes: usize,
+    /// The macros that name a file, each with the index of the file that includes it.
+    macros: BTreeSet<(usize, String)>,
+    definitions: HashMap<String, BTreeSet<String>>,
 }
 
-impl Expander<'_> {
-    fn file(&mut self, file: &File) -> Result<()> {
-        check_size(&file.name, self.text.len() + file.text.len())?;
-        if self.open.len() == DEEPEST {
-            return Err(Error::Argument(format!("{} is included more than {DEEPEST} files deep.", file.name)));
+impl<'a> Collector<'a> {
+    pub fn new(unit: Unit, main: &File, includes: &'a mut dyn Includes, folders: Vec<PathBuf>) -> Result<Self> {
+        let (origins, macros, definitions) = Default::default();
+        let mut it = Self { unit, includes, folders, origins, scanned: 0, bytes: 0, macros, definitions };
+        let options = it.unit.options.iter().filter_map(|option| option.strip_prefix("-D")?.split_once('='));
+        let defined: String = options.map(|(name, value)| format!("#define {name} {value}\n")).collect();
+        for mention in scan::mentions((defined + &it.unit.before).as_bytes()) {
+            it.note(0, mention);
         }
-        self.open.push(file.name.clone());
-        self.resume(file, 1);
-        let (mut in_comment, mut guards) = (false, 0);
-        for (line, number) in file.text.lines().zip(1..) {
-            if line.contains('\0') {
-                return Err(Error::Argument(format!(
-                    "{} holds a NUL character in line {number}. Is it a binary, or UTF-16 without a byte order mark?",
-                    file.name
-                )));
+        it.add(main, false)?;
+        it.complete().map(|()| it)
+    }
+
+    /// Adds a file that the compiler has missed under this name, and says whether there is one. The name came from macros
+    /// in a way that no scan can follow.
+    pub fn add_missing(&mut self, name: &str) -> Result<bool> {
+        self.unit.may_include_more = true;
+        let known = self.unit.aliases.len();
+        for from in 0..self.origins.len() {
+            self.add_alias(from, name)?;
+        }
+        self.complete().map(|()| self.unit.aliases.len() > known)
+    }
+
+    fn complete(&mut self) -> Result<()> {
+        while self.scanned < self.origins.len() {
+            while self.scanned < self.origins.len() {
+                self.redirect(self.scanned)?;
+                self.scanned += 1;
             }
-            let directive = line.trim_start().strip_prefix('#').filter(|_| !in_comment).map(str::trim_start);
-            in_comment = ends_in_comment(line, in_comment);
-            if self.replace(file, directive.unwrap_or_default(), &mut guards)? {
-                self.resume(file, number + usize::from(!in_comment));
-                // The replaced line may have opened a comment.
-                self.text.push_str(if in_comment { "/*\n" } else { "" });
-            } else {
-                self.text.extend([line, "\n"]);
+            for (from, name) in self.macros.clone() {
+                self.follow_macro(from, &name, &mut BTreeSet::new())?;
             }
         }
-        self.text.push_str(&"#endif\n".repeat(guards));
-        self.open.pop();
         Ok(())
     }
 
-    /// Writes what stands for a directive, and says whether anything does.
-    fn replace(&mut self, file: &File, directive: &str, guards: &mut usize) -> Result<bool> {
-        if directive.split_whitespace().take(2).eq(["pragma", "once"]) {
-            let index = self.seen.iter().position(|name| *name == file.name).unwrap_or_else(|| {
-                self.seen.push(file.name.clone());
-                self.seen.len() - 1
-            });
-            let _ = writeln!(self.text, "#ifndef FERRULE_ONCE_{index}\n#define FERRULE_ONCE_{index}");
-            *guards += 1;
-            return Ok(true);
+    fn add(&mut self, file: &File, is_in_folder: bool) -> Result<usize> {
+        if let Some(index) = self.origins.iter().position(|(name, _)| *name == file.name) {
+            return Ok(index);
         }
-        let Some(name) = included_name(directive) else { return Ok(false) };
-        let Some(included) = self.includes.find(&file.name, name)? else { return Ok(false) };
-        // A file that includes itself has a guard, or it would not compile anywhere.
-        if !self.open.contains(&included.name) {
-            self.file(&included)?;
-        }
-        Ok(true)
-    }
-
-    fn resume(&mut self, file: &File, line: usize) {
+        self.bytes += file.bytes.len();
+        check_size(&file.name, self.bytes)?;
         let name = file.name.replace('\\', "/").replace(['"', '\n', '\r'], "_");
-        let _ = writeln!(self.text, "#line {line} \"{name}\"");
-    }
-}
-
-pub fn included_name(directive: &str) -> Option<&str> {
-    let quoted = directive.strip_prefix("include")?.trim_start().strip_prefix(['"', '<'])?;
-    Some(quoted.split_once(['"', '>'])?.0)
-}
-
-/// Whether a block comment is open at the end of a line.
-fn ends_in_comment(line: &str, mut in_comment: bool) -> bool {
-    let (mut rest, mut quote) = (line.as_bytes(), None);
-    while let [first, after @ ..] = rest {
-        let mut skip = false;
-        match (*first, after.first(), quote) {
-            (b'*', Some(b'/'), _) if in_comment => (in_comment, skip) = (false, true),
-            _ if in_comment => {}
-            (b'\\', Some(_), Some(_)) => skip = true,
-            (letter, _, Some(open)) if letter == open => quote = None,
-            (letter @ (b'"' | b'\''), _, None) => quote = Some(letter),
-            (b'/', Some(b'*'), None) => (in_comment, skip) = (true, true),
-            (b'/', Some(b'/'), None) => break,
-            _ => {}
-        }
-        rest = &after[usize::from(skip)..];
-    }
-    in_comment
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    struct Headers<'a>(&'a [(&'a str, &'a str)]);
-
-    impl Includes for Headers<'_> {
-        fn find(&mut self, _: &str, name: &str) -> Result<Option<File>> {
-            let found = self.0.iter().find(|(known, _)| *known == name);
-            Ok(found.map(|(name, text)| File { name: (*name).into(), text: (*text).into() }))
-        }
+        self.unit.files.push([format!("#line 1 \"{name}\"\n").into_bytes(), text::prepare(file)?].concat());
+        self.origins.push((file.name.clone(), is_in_folder));
+        Ok(self.origins.len() - 1)
     }
 
-    fn expanded(main: &str, headers: &[(&str, &str)]) -> Result<String> {
-        let mut text = String::new();
-        expand(&File { name: "main.cl".into(), text: main.into() }, &mut Headers(headers), &mut text).map(|()| text)
-    }
-
-    #[test]
-    fn each_line_keeps_its_file_and_number() {
-        let text = expanded("a\r\n # include \"h\"\r\nb", &[("h", "c")]).unwrap();
-        assert_eq!(text, "#line 1 \"main.cl\"\na\n#line 1 \"h\"\nc\n#line 3 \"main.cl\"\nb\n");
-    }
-
-    #[test]
-    fn unknown_and_commented_includes_are_left_alone() {
-        let main = "#include <cuda_fp16.h>\nchar* s = \"/*\"; /* \" //\n#include \"h\"\n*/\n";
-        assert_eq!(expanded(main, &[("h", "c")]).unwrap(), format!("#line 1 \"main.cl\"\n{main}"));
-    }
-
-    #[test]
-    fn files_that_include_each_other_end() {
-        let text = expanded("#include \"a\"", &[("a", "#include \"b\"\nA"), ("b", "#include \"a\"\nB")]).unwrap();
-        assert_eq!(text.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>(), ["B", "A"]);
-    }
-
-    #[test]
-    fn a_nul_is_refused_with_its_line() {
-        assert!(expanded("a\nb\0", &[]).unwrap_err().to_string().contains("main.cl holds a NUL character in line 2"));
-    }
-
-    #[test]
-    fn fuzzed_includes_end_and_lose_no_line_of_code() {
-        let sample = "#include \"a\" /* x\n*/ one\n# include <b>\n\"/*\" two\0#pragma once\n#include \"b\"\nA\0#include \"a\"\nB";
-        crate::model::fuzz::text(&[sample], |all| {
-            let mut files = all.splitn(3, '\0');
-            let [main, a, b] = [(); 3].map(|()| files.next().unwrap_or_default());
-            match expanded(main, &[("a", a), ("b", b)]) {
-                Ok(text) => {
-                    let mut lines = text.split('\n');
-                    assert!(main.lines().filter(|it| !it.contains('#')).all(|wanted| lines.any(|line| line == wanted)));
+    /// Collects what a file names, and has its directives use the numbered names.
+    fn redirect(&mut self, index: usize) -> Result<()> {
+        let text = std::mem::take(&mut self.unit.files[index]);
+        let (mut changed, mut copied) = (Vec::with_capacity(text.len()), 0);
+        for mention in scan::mentions(&text) {
+            match mention {
+                Mention::Name(name, range) if range.start >= copied => {
+                    if let Some(found) = self.find(index, &name)? {
+                        changed.extend_from_slice(&text[copied..range.start]);
+                        changed.extend_from_slice(format!("\"{}\"", numbered_name(found)).as_bytes());
+                        copied = range.end;
+                    }
                 }
-                Err(error) => assert!(b.contains('\0'), "{error}"),
+                other => self.note(index, other),
             }
-        });
+        }
+        changed.extend_from_slice(&text[copied..]);
+        self.unit.files[index] = changed;
+        Ok(())
     }
+
+    fn note(&mut self, from: usize, mention: Mention) {
+        match mention {
+            Mention::Macro(name) => drop(self.macros.insert((from, name))),
+            Mention::Definition(name, value) => drop(self.definitions.entry(name).or_default().insert(value)),
+            // A compiler warns of that directive in a file that is not included.
+            Mention::PragmaOnce => self.unit.has_headers = true,
+            Mention::Name(..) => {}
+        }
+    }
+
+    /// Collects each file that a macro is defined as anywhere.
+    fn follow_macro(&mut self, from: usize, name: &str, seen: &mut BTreeSet<String>) -> Result<()> {
+        self.unit.may_include_more |= name.is_empty();
+        let values = self.definitions.get(name).filter(|_| seen.insert(name.to_owned())).cloned();
+        for value in values.into_iter().flatten() {
+            match (scan::quoted(value.as_bytes()), scan::word(value.as_bytes())) {
+                (Some(file), _) => self.add_alias(from, &String::from_utf8_lossy(file))?,
+                (None, (other, b"")) => self.follow_macro(from, &String::from_utf8_lossy(other), seen)?,
+                _ => self.unit.may_include_more = true,
+            }
+        }
+        Ok(())
+    }
+
+    fn add_alias(&mut self, from: usize, name: &str) -> Result<()> {
+        if !self.unit.aliases.contains_key(name)
+            && let Some(index) = self.find(from, name)?
+        {
+            self.unit.aliases.insert(name.to_owned(), index);
+        }
+        Ok(())
+    }
+
+    /// Returns the index of the file that a name means in another file, or `None` if that is left to the compiler.
+    fn find(&mut self, from: usize, name: &str) -> Result<Option<usize>> {
+        let mut found = self.search(from, name)?;
+        if found.is_none() && name.contains('\\') {
+            found = self.search(from, &name.replace('\\', "/"))?;
+        }
+        let Some((file, is_in_folder)) = found.or_else(|| Some((built_in::find(&self.unit, name)?, false))) else {
+            self.unit.unresolved.insert(name.to_owned());
+            return Ok(None);
+        };
+        self.unit.has_headers = true;
+        self.add(&file, is_in_folder).map(Some)
+    }
+
+    fn search(&mut self, from: usize, name: &str) -> Result<Option<(File, bool)>> {
+        let (from, is_in_folder) = &self.origins[from];
+        let beside = Path::new(from).parent().filter(|_| *is_in_folder);
+        if beside.is_none()
+            && let Some(file) = self.includes.find(from, name)?
+        {
+            return Ok(Some((file, false)));
+        }
+        for folder in beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path)) {
+            // On Windows the standard library's result starts with \\?\, which Java 17 refuses.
+            if let Ok(path) = dunce::canonicalize(folder.join(name))
+                && let Some(file) = self.includes.find("", &path.to_string_lossy())?
+            {
+                return Ok(Some((file, true)));
+            }
+        }
+        Ok(if beside.is_some() { self.includes.find(from, name)?.map(|file| (file, false)) } else { None })
+    }
+}
+
+/// The file that a compiler's log says it has not found.
+pub fn missing_name(log: &str) -> Option<&str> {
+    let by_nvrtc = || Some(log.split_once("open source file \"")?.1.split_once('"')?.0);
+    let by_clang = || Some(log.split_once("' file not found")?.0.rsplit_once('\'')?.1);
+    by_nvrtc().or_else(by_clang)
 }

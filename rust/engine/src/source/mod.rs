@@ -1,15 +1,21 @@
-//! Turns a source, its defines and its includes into one text, the same way for both back ends.
+//! Turns a source, its defines and its includes into what a compiler gets, the same way for both back ends.
 
+mod built_in;
 mod includes;
 mod lines;
 mod options;
 mod outside;
+mod scan;
+mod text;
 
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
+pub(crate) use self::includes::{Collector, missing_name, numbered_name};
 pub(crate) use self::lines::{quote, relocate};
 use crate::model::{Bytes, Error, Result};
 
@@ -22,7 +28,8 @@ const LIMIT: usize = 64 << 20;
 pub struct File {
     /// What the compiler's messages call it. Two files with one name are the same file.
     pub name: String,
-    pub text: String,
+    /// The file as it was saved.
+    pub bytes: Vec<u8>,
 }
 
 pub struct Source {
@@ -42,82 +49,92 @@ pub trait Includes {
     fn find(&mut self, from: &str, name: &str) -> Result<Option<File>>;
 }
 
-/// How a compiler takes its options.
 pub(crate) enum Dialect {
-    /// One by one, so it can be told of any folder. It gets these after the user's own.
-    List(Vec<PathBuf>),
-    OneString,
+    /// NVRTC takes its options one by one, so it can be told of any folder. It gets these after the user's own.
+    Cuda(Vec<PathBuf>),
+    /// An OpenCL driver takes all options as one string.
+    OpenCl,
 }
 
-/// What a compiler gets. No string holds a NUL.
+/// What a compiler gets. Nothing in it holds a NUL.
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Unit {
     pub name: String,
-    pub text: String,
+    /// Text that goes before the main file, and text that goes after it.
+    pub before: String,
+    pub after: String,
+    /// The main file, and then those that it may include. Each starts with a `#line` directive that has its name.
+    pub files: Vec<Vec<u8>>,
+    /// Whether the compiler must be given the files as headers. Otherwise there is only the main file.
+    pub has_headers: bool,
+    /// The index of the file for each name that a macro gives.
+    pub aliases: BTreeMap<String, usize>,
     pub options: Vec<String>,
     pub instances: Vec<String>,
-    /// Where the compiler looks for what is still to be included.
-    pub folders: Vec<PathBuf>,
+    is_cuda: bool,
+    /// The names that the compiler looks for by itself, in the user's folders and then in those of CUDA.
+    unresolved: BTreeSet<String>,
+    folders: Vec<PathBuf>,
+    cuda_folders: Vec<PathBuf>,
+    /// Whether macros can give further names.
+    may_include_more: bool,
 }
 
 impl Unit {
-    pub fn assemble(source: Source, includes: &mut dyn Includes, dialect: Dialect) -> Result<Self> {
+    pub fn collect(source: Source, includes: &mut dyn Includes, dialect: Dialect) -> Result<Collector<'_>> {
         let Source { file, mut defines, declarations, options, instances } = source;
         let mut options = options::joined(options);
-        let mut folders = options::folders(&options);
-        let mut inlined = InFolders { includes, folders: Vec::new(), found: Vec::new() };
+        let mut unit = Self { name: file.name.clone(), folders: options::folders(&options), ..Self::default() };
         match dialect {
-            Dialect::List(more) => {
-                options.extend(more.iter().map(|folder| format!("--include-path={}", folder.display())));
-                folders.extend(more);
+            Dialect::Cuda(folders) => {
+                options.extend(folders.iter().map(|folder| format!("--include-path={}", folder.display())));
+                (unit.is_cuda, unit.cuda_folders) = (true, folders);
             }
-            Dialect::OneString => {
-                options = options::for_one_string(options, &mut defines)?;
-                inlined.folders.clone_from(&folders);
-            }
+            Dialect::OpenCl => options = options::for_one_string(options, &mut defines)?,
         }
-        let mut text = String::new();
         for (name, value) in &defines {
-            let _ = writeln!(text, "#define {name} {value}");
+            let _ = writeln!(unit.before, "#define {name} {value}");
         }
         if let Some(bad) =
-            [&file.name, &text].into_iter().chain(&options).chain(&instances).find(|it| it.contains('\0'))
+            [&file.name, &unit.before].into_iter().chain(&options).chain(&instances).find(|it| it.contains('\0'))
         {
             return Err(Error::Argument(format!("{bad:?} holds a NUL character, which no compiler accepts.")));
         }
         if !declarations.is_empty() {
-            let _ = writeln!(text, "#line 1 \"Source.declare\"\n{declarations}");
+            let _ = writeln!(unit.before, "#line 1 \"Source.declare\"\n{declarations}");
         }
-        includes::expand(&file, &mut inlined, &mut text)?;
-        Ok(Self { name: file.name, text, options, instances, folders })
+        let folders = if unit.is_cuda { Vec::new() } else { unit.folders.clone() };
+        Collector::new(Self { options, instances, ..unit }, &file, includes, folders)
     }
-}
 
-/// Looks in some folders for what is no header or neighbour.
-struct InFolders<'a> {
-    includes: &'a mut dyn Includes,
-    folders: Vec<PathBuf>,
-    found: Vec<String>,
-}
+    /// A unit of one text, which includes nothing of the user's.
+    pub fn of_text(name: &str, text: &str) -> Self {
+        Self { name: name.to_owned(), files: vec![text.into()], ..Self::default() }
+    }
 
-impl Includes for InFolders<'_> {
-    fn find(&mut self, from: &str, name: &str) -> Result<Option<File>> {
-        let beside = Path::new(from).parent().filter(|_| self.found.iter().any(|found| found == from));
-        if beside.is_none()
-            && let Some(file) = self.includes.find(from, name)?
-        {
-            return Ok(Some(file));
-        }
-        for folder in beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path)) {
-            // On Windows the standard library's result starts with \\?\, which Java 17 refuses.
-            if let Ok(path) = dunce::canonicalize(folder.join(name))
-                && let Some(file) = self.includes.find("", &path.to_string_lossy())?
-            {
-                self.found.push(file.name.clone());
-                return Ok(Some(file));
-            }
-        }
-        if beside.is_some() { self.includes.find(from, name) } else { Ok(None) }
+    /// A copy with more text on either side.
+    pub fn between(&self, before: &str, after: &str) -> Self {
+        Self { before: format!("{before}{}", self.before), after: format!("{}{after}", self.after), ..self.clone() }
+    }
+
+    /// The text that the compiler starts with. `folder` is where it finds the headers: empty, or a path that ends in a slash.
+    pub fn main_text(&self, folder: &str) -> Vec<u8> {
+        let include = format!("#include \"{folder}{}\"\n", numbered_name(0));
+        let main = if self.has_headers { include.as_bytes() } else { &self.files[0] };
+        [self.before.as_bytes(), main, b"\n", self.after.as_bytes()].concat()
+    }
+
+    /// Each header that the compiler must be given, with its name.
+    pub fn headers(&self) -> Vec<(String, Cow<'_, [u8]>)> {
+        let files = self.files.iter().enumerate().filter(|_| self.has_headers);
+        let mut headers: Vec<_> = files.map(|(index, text)| (numbered_name(index), text.into())).collect();
+        headers.extend(built_in::by_name(self).map(|(name, text)| (name.to_owned(), text.as_bytes().into())));
+        headers
+    }
+
+    /// All of the user's text that the compiler is given, for searches.
+    pub fn all_text(&self) -> String {
+        self.files.iter().fold(self.before.clone(), |all, file| all + &String::from_utf8_lossy(file))
     }
 }
 

@@ -33,7 +33,7 @@ pub fn included(options: &[String]) -> impl Iterator<Item = &str> {
 }
 
 /// For a compiler that takes all options as one string, and has rules of its own for spaces and quotes. A definition
-/// with those goes into the source, and a folder with those is left out, since its files are put into the source.
+/// with those goes into the source, and a folder with those is left out, since Ferrule collects its files.
 pub fn for_one_string(options: Vec<String>, defines: &mut Vec<(String, String)>) -> Result<Vec<String>> {
     let mut plain = Vec::new();
     for option in options {

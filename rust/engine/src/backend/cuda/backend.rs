@@ -10,7 +10,7 @@ use super::graph::CudaGraph;
 use super::image::CudaImage;
 use super::memory::{self, Pool};
 use super::module::CudaModule;
-use super::{Gpu, compiler};
+use super::{Gpu, compiler, toolkit};
 use crate::backend::{Backend, Compiler, DriverGraph, DriverImage, Fence, Module, Stream, Streams, decode};
 use crate::model::{Buffer, Direction, Error, Fact, ImageShape, Result, Sampler, Span};
 use crate::source::{Dialect, Unit};
@@ -176,7 +176,7 @@ impl Backend for Cuda {
 
 impl Compiler for Cuda {
     fn dialect(&self) -> Result<Dialect> {
-        Ok(Dialect::List(compiler::header_folders()?))
+        Ok(Dialect::Cuda(toolkit::header_folders()?))
     }
 
     fn compiler_identity(&self) -> Option<String> {

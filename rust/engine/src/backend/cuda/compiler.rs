@@ -1,7 +1,6 @@
 //! Compiles CUDA source. None of this needs a GPU.
 
-use std::path::PathBuf;
-use std::{env, fs};
+use std::fs;
 
 use ferrule_drivers::cuda;
 use serde::{Deserialize, Serialize};
@@ -25,7 +24,7 @@ pub struct Compiled {
 /// `capability` is the GPU's compute capability, such as 90 for 9.0.
 pub fn compile(unit: &Unit, capability: i32) -> Result<Compiled> {
     let (target, exact) = target(capability)?;
-    let run = Run::compile(&unit.name, &unit.text, &options(unit, target, exact), &unit.instances)?;
+    let run = Run::compile(unit, &options(unit, target, exact), &unit.instances)?;
     let (ptx, cubin) = (run.ptx()?, run.cubin()?);
     let (mut entries, globals) = (ptx::entries(&ptx), ptx::globals(&ptx));
     for instance in &unit.instances {
@@ -50,19 +49,6 @@ pub fn identity(capability: i32) -> Option<String> {
         Err(_) => format!("{:?}", nvrtc::version().ok()?),
     };
     Some(format!("sm_{capability} {compiler} {:?}", cuda::version().ok()?))
-}
-
-/// The folders with CUDA's own headers: those of NVRTC's toolkit or pip packages, or else of the toolkit that is named.
-pub fn header_folders() -> Result<Vec<PathBuf>> {
-    let file = ferrule_drivers::nvrtc::file()?;
-    // Conda links the library into its `lib`, from a folder that has the headers beside it.
-    let files = [file.clone(), dunce::canonicalize(&file).unwrap_or(file)];
-    // The library lies in `lib` or `bin`, or on Windows since CUDA 13 in a folder beneath that, such as `bin/x86_64`.
-    let roots = files.iter().flat_map(|file| file.ancestors().skip(2).take(if cfg!(windows) { 2 } else { 1 }));
-    let beside = roots.flat_map(|root| [root.to_owned(), root.join("../cuda_runtime")]);
-    let named = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from);
-    let found = beside.chain(named).map(|root| root.join("include")).find(|it| it.join("cuda_fp16.h").is_file());
-    Ok(found.into_iter().flat_map(|folder| [folder.join("cccl"), folder]).filter(|folder| folder.is_dir()).collect())
 }
 
 /// The newest architecture that NVRTC has for this GPU, and whether that is the GPU's own.
@@ -100,8 +86,9 @@ mod tests {
     const FLOAT: Type = Type::Number(Number::Float(4));
 
     fn compiled(text: &str, instances: &[&str]) -> Result<Compiled> {
-        let instances = instances.iter().map(ToString::to_string).collect();
-        compile(&Unit { name: "test.cu".into(), text: text.into(), instances, ..Unit::default() }, 90)
+        let mut unit = Unit::of_text("test.cu", text);
+        unit.instances = instances.iter().map(ToString::to_string).collect();
+        compile(&unit, 90)
     }
 
     fn kinds(compiled: &Compiled, name: &str) -> Vec<Kind> {
@@ -168,7 +155,7 @@ mod tests {
     fn members_are_told_with_their_types_and_offsets() {
         let text =
             "namespace { enum E : short { A }; struct B { float3 p; const E e[2]; }; } __constant__ B bs[2][3]{};";
-        let unit = Unit { name: "k.cu".into(), text: text.into(), ..Unit::default() };
+        let unit = Unit::of_text("k.cu", text);
         let ask = |ty: &str, paths: &[&str]| {
             let facts = members(&unit, 90, ty, &paths.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap()?;
             Some(facts.into_iter().map(|it| (it.offset, it.size, it.align, it.ty)).collect::<Vec<_>>())
@@ -188,7 +175,7 @@ mod tests {
 
     #[test]
     fn a_gpu_newer_than_the_compiler_gets_ptx_and_an_older_one_an_explanation() {
-        let unit = Unit { name: "k.cu".into(), text: "__global__ void k() {}".into(), ..Unit::default() };
+        let unit = Unit::of_text("k.cu", "__global__ void k() {}");
         assert!(String::from_utf8(compile(&unit, 990).unwrap().image).unwrap().contains(".entry"));
         assert!(compile(&unit, 20).err().unwrap().to_string().contains("no code for this GPU's sm_20"));
     }

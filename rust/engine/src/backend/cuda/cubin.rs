@@ -84,7 +84,10 @@ mod tests {
     ];
 
     fn cubin(architecture: u32) -> Vec<u8> {
-        Run::compile("k.cu", SOURCE, &[format!("-arch=sm_{architecture}")], &[]).unwrap().cubin().unwrap()
+        Run::compile(&crate::source::Unit::of_text("k.cu", SOURCE), &[format!("-arch=sm_{architecture}")], &[])
+            .unwrap()
+            .cubin()
+            .unwrap()
     }
 
     fn signatures(binary: &[u8]) -> Option<Vec<String>> {

@@ -7,6 +7,8 @@ mod context;
 mod cubin;
 mod events;
 mod graph;
+#[cfg(all(test, target_os = "linux"))]
+mod header_tests;
 mod image;
 mod interop;
 mod memory;
@@ -15,6 +17,7 @@ mod nvrtc;
 mod probe;
 mod ptx;
 mod signature;
+mod toolkit;
 
 use std::ffi::CStr;
 use std::sync::Arc;

@@ -5,9 +5,9 @@ use std::ptr;
 
 use ferrule_drivers::nvrtc::{self, *};
 
-use super::text;
+use super::{text, toolkit};
 use crate::model::{Error, Result, log_failure};
-use crate::source::MISSING_HEADER;
+use crate::source::{MISSING_HEADER, Unit, missing_name, numbered_name};
 
 /// A program that has compiled.
 pub struct Run {
@@ -19,21 +19,37 @@ type Getter<T> = unsafe fn(&Table, nvrtcProgram, *mut T) -> ferrule_drivers::Res
 
 impl Run {
     /// `expressions` name templates to instantiate.
-    pub fn compile(name: &str, source: &str, options: &[String], expressions: &[String]) -> Result<Self> {
-        let (nvrtc, mut program) = (nvrtc::load()?, ptr::null_mut());
+    pub fn compile(unit: &Unit, options: &[String], expressions: &[String]) -> Result<Self> {
+        let (nvrtc, name, mut program) = (nvrtc::load()?, &unit.name, ptr::null_mut());
         log::debug!("NVRTC compiles {name}.");
-        let (c_name, c_source) = (c_string(name)?, c_string(source)?);
-        // SAFETY: it copies the strings, and writes only the handle.
+        let alias = |(name, index): (&String, &usize)| {
+            (name.clone(), format!("#include \"{}\"\n", numbered_name(*index)).into_bytes().into())
+        };
+        let (mut names, mut texts) = (Vec::new(), Vec::new());
+        for (name, text) in unit.headers().into_iter().chain(unit.aliases.iter().map(alias)) {
+            names.push(c_string(name)?);
+            texts.push(c_string(text)?);
+        }
+        let (c_name, source) = (c_string(name)?, c_string(unit.main_text(""))?);
+        // SAFETY: both lists have this length. It copies the strings, and writes only the handle.
         unsafe {
-            nvrtc.nvrtcCreateProgram(&mut program, c_source.as_ptr(), c_name.as_ptr(), 0, ptr::null(), ptr::null())
+            let (count, texts, names) = (names.len() as i32, pointers(&texts), pointers(&names));
+            nvrtc.nvrtcCreateProgram(
+                &mut program,
+                source.as_ptr(),
+                c_name.as_ptr(),
+                count,
+                texts.as_ptr(),
+                names.as_ptr(),
+            )
         }?;
         let run = Self { nvrtc, program };
         for expression in expressions {
             // SAFETY: it copies the string.
             unsafe { nvrtc.nvrtcAddNameExpression(program, c_string(expression)?.as_ptr()) }?;
         }
-        let options = options.iter().map(|option| c_string(option)).collect::<Result<Vec<_>>>()?;
-        let pointers: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
+        let options = options.iter().map(c_string).collect::<Result<Vec<_>>>()?;
+        let pointers = pointers(&options);
         // SAFETY: the strings outlive the call.
         let Err(error) = (unsafe { nvrtc.nvrtcCompileProgram(program, pointers.len() as i32, pointers.as_ptr()) })
         else {
@@ -45,15 +61,11 @@ impl Run {
                 Error::unavailable(format!("NVRTC needs its builtins library beside it, of the same version:\n{log}"))
             }
             _ if log.is_empty() => error.into(),
-            _ if log.contains("open source file") => {
+            _ => {
                 let advice =
-                    "CUDA's own are found in NVRTC's toolkit, in the pip package nvidia-cuda-runtime, or in CUDA_HOME.";
-                Error::Compile {
-                    subject: format!("{name} does not compile"),
-                    log: format!("{log}\n{MISSING_HEADER} {advice}"),
-                }
+                    missing_name(&log).map(|header| format!("\n{MISSING_HEADER} {}", toolkit::advice_for(header)));
+                Error::Compile { subject: format!("{name} does not compile"), log: log + &advice.unwrap_or_default() }
             }
-            _ => Error::Compile { subject: format!("{name} does not compile"), log },
         })
     }
 
@@ -119,6 +131,11 @@ pub fn architectures() -> Result<Vec<i32>> {
     Ok(architectures)
 }
 
-pub fn c_string(text: &str) -> Result<CString> {
-    CString::new(text).map_err(|_| Error::Argument(format!("{text:?} holds a NUL character.")))
+pub fn c_string(text: impl AsRef<[u8]>) -> Result<CString> {
+    let refused = |_| Error::Argument(format!("{:?} holds a NUL character.", String::from_utf8_lossy(text.as_ref())));
+    CString::new(text.as_ref()).map_err(refused)
+}
+
+fn pointers(strings: &[CString]) -> Vec<*const c_char> {
+    strings.iter().map(|string| string.as_ptr()).collect()
 }

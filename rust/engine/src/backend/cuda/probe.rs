@@ -42,7 +42,8 @@ pub fn signatures(unit: &Unit, options: &[String], entries: &mut [Entry]) -> Res
 
 /// Textures and surfaces are typedefs of one integer, so the source is compiled with a type of its own for each.
 pub fn handles(unit: &Unit, options: &[String], entries: &mut [Entry]) -> Result<()> {
-    if !["cudaTextureObject_t", "cudaSurfaceObject_t"].iter().any(|name| unit.text.contains(name)) {
+    let text = unit.all_text();
+    if !["cudaTextureObject_t", "cudaSurfaceObject_t"].iter().any(|name| text.contains(name)) {
         return Ok(());
     }
     let mut entries: Vec<_> = entries.iter_mut().filter(|entry| entry.may_take_handles()).collect();
@@ -87,7 +88,7 @@ fn ask(
     after: &str,
     questions: &[String],
 ) -> Result<Option<Vec<String>>> {
-    match Run::compile(&unit.name, &format!("{before}{}\n{PROBE}{after}", unit.text), options, questions) {
+    match Run::compile(&unit.between(before, &format!("{PROBE}{after}")), options, questions) {
         Err(Error::Compile { log, .. }) => {
             log::debug!("A question about {} does not compile:\n{log}", unit.name);
             Ok(None)

@@ -259,7 +259,7 @@ impl Backend for OpenCl {
 
 impl Compiler for OpenCl {
     fn dialect(&self) -> Result<Dialect> {
-        Ok(Dialect::OneString)
+        Ok(Dialect::OpenCl)
     }
 
     fn compiler_identity(&self) -> Option<String> {

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use ferrule_drivers::opencl::*;
 
 use super::context::Context;
+use super::headers::HeaderFolder;
 use super::kernel::KernelHandle;
 use super::query::{Query, query};
 use crate::backend::Handle;
 use crate::model::{Error, Result};
-use crate::source::{MISSING_HEADER, quote, relocate};
+use crate::source::{MISSING_HEADER, Unit, quote, relocate};
 
 const SPIRV: &[u8] = &[0x03, 0x02, 0x23, 0x07];
 const FOREIGN_BINARY: &str = "It is neither SPIR-V nor a binary of this OpenCL driver.";
@@ -26,12 +27,24 @@ pub struct Built {
 }
 
 impl Built {
-    pub fn of_source(context: &Arc<Context>, name: &str, text: &str, options: &[String]) -> Result<Self> {
-        log::debug!("OpenCL compiles {name}.");
+    pub fn of_source(context: &Arc<Context>, unit: &Unit) -> Result<Self> {
+        log::debug!("OpenCL compiles {}.", unit.name);
+        let headers = HeaderFolder::of(unit)?;
+        let folder = headers.as_ref().map_or("", |headers| &headers.path);
+        let text = unit.main_text(folder);
         // SAFETY: there is one string, of the stated length, which the driver copies.
         let raw =
             unsafe { context.cl.clCreateProgramWithSource(context.raw(), 1, &text.as_ptr().cast(), &text.len()) }?;
-        Self::build(context, raw, &format!("{name} does not compile"), options, text)
+        let explain = |mut log: String| {
+            log = relocate(&log, "<kernel>:", &String::from_utf8_lossy(&text));
+            for (name, header) in unit.headers() {
+                log = relocate(&log, &format!("{folder}{name}:"), &String::from_utf8_lossy(&header));
+            }
+            quote(&log, &unit.all_text())
+        };
+        let (subject, own) =
+            (format!("{} does not compile", unit.name), headers.as_ref().and_then(|it| it.option(unit)));
+        Self::build(context, raw, &subject, [own.as_slice(), &unit.options], explain)
     }
 
     pub fn of_binary(context: &Arc<Context>, binary: &[u8]) -> Result<Self> {
@@ -54,20 +67,28 @@ impl Built {
                 "This OpenCL driver does not load SPIR-V. Compile the source instead.".to_owned(),
             ));
         };
-        Self::build(context, raw, "The binary does not build", &[], "")
+        Self::build(context, raw, "The binary does not build", [&[], &[]], |log| log)
     }
 
-    fn build(context: &Arc<Context>, raw: cl_program, subject: &str, options: &[String], text: &str) -> Result<Self> {
+    /// It takes Ferrule's options and the user's. `explain` improves a log that is not empty.
+    fn build(
+        context: &Arc<Context>,
+        raw: cl_program,
+        subject: &str,
+        [own_options, options]: [&[String]; 2],
+        explain: impl Fn(String) -> String,
+    ) -> Result<Self> {
         let (cl, device) = (context.cl, context.target.device());
         // SAFETY: the handle is released once. The driver keeps the code for work that is pending.
         let handle = Handle::new(raw, move |raw| unsafe { cl.clReleaseProgram(raw) });
         let attempt = |own: &[&str]| {
-            let all: Vec<_> = own.iter().copied().chain(options.iter().map(String::as_str)).collect();
+            let all: Vec<_> =
+                own.iter().copied().chain(own_options.iter().chain(options).map(String::as_str)).collect();
             let all = CString::new(all.join(" ")).map_err(|error| Error::Argument(error.to_string()))?;
             // SAFETY: without a callback, the build ends within the call.
             let outcome = unsafe { cl.clBuildProgram(raw, 1, &device, all.as_ptr(), None, ptr::null_mut()) };
             let log = query!(cl.clGetProgramBuildInfo(raw, device)).text(CL_PROGRAM_BUILD_LOG).unwrap_or_default();
-            Ok::<_, Error>((outcome, quote(&relocate(&log, "<kernel>:", text), text)))
+            Ok::<_, Error>((outcome, if log.is_empty() { log } else { explain(log) }))
         };
         let (mut outcome, mut log) = attempt(&["-cl-kernel-arg-info"])?;
         // With that option, NVIDIA's driver 580 writes broken PTX for a kernel that has no parameters.

@@ -4,6 +4,7 @@ mod backend;
 mod buffers;
 mod built;
 mod context;
+mod headers;
 mod image;
 mod interop;
 mod kernel;

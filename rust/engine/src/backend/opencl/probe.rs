@@ -52,7 +52,7 @@ pub fn reads_packed_arguments(context: &Arc<Context>) -> Result<bool> {
         "struct __attribute__((packed)) Packed {{ char a; int b; short c; }};
          kernel void {PROBE}(global long* answers, struct Packed value) {{ answers[0] = value.b; answers[1] = value.c; }}"
     );
-    match run(&Built::of_source(context, PROBE, &text, &[])?, 2, &[1, 2, 3, 4, 5, 6, 7]) {
+    match run(&Built::of_source(context, &Unit::of_text(PROBE, &text))?, 2, &[1, 2, 3, 4, 5, 6, 7]) {
         Err(Error::Driver(error)) if error.code() == Some(CL_INVALID_ARG_SIZE) => Ok(false),
         answers => Ok(answers? == [0x0504_0302, 0x0706]),
     }
@@ -84,7 +84,7 @@ fn built_in(answer: i64) -> (Type, String) {
 /// Evaluates integer expressions, or returns `None` if they do not compile. In them, `FERRULE_WHICH(type)` is the index
 /// among the candidates, or else -1. An enum counts as its integer.
 fn ask(context: &Arc<Context>, unit: &Unit, questions: &[String]) -> Result<Option<Vec<i64>>> {
-    let mut text = format!("{}\n#line 1 \"{PROBE}\"\n", unit.text);
+    let mut text = format!("#line 1 \"{PROBE}\"\n");
     for extension in ["cl_khr_fp16", "cl_khr_fp64"] {
         let _ = writeln!(text, "#ifdef {extension}\n#pragma OPENCL EXTENSION {extension} : enable\n#endif");
     }
@@ -102,7 +102,7 @@ fn ask(context: &Arc<Context>, unit: &Unit, questions: &[String]) -> Result<Opti
     for (index, question) in questions.iter().enumerate() {
         let _ = writeln!(text, "ferrule_answers[{index}] = {question};");
     }
-    match Built::of_source(context, &unit.name, &(text + "}\n"), &unit.options) {
+    match Built::of_source(context, &unit.between("", &(text + "}\n"))) {
         Err(Error::Compile { log, .. }) => {
             log::debug!("A question about {} does not compile:\n{log}", unit.name);
             Ok(None)

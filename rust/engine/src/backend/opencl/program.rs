@@ -41,7 +41,7 @@ impl Program {
             )));
         }
         signature::check_byte_order(unit)?;
-        let built = Built::of_source(context, &unit.name, &unit.text, &unit.options)?;
+        let built = Built::of_source(context, unit)?;
         let mut kernels = declarations(&built)?;
         let padded = built.is_untold.then(|| pad(unit, &kernels));
         if let Some(padded) = &padded {
@@ -79,11 +79,11 @@ fn pad(unit: &Unit, kernels: &[Declaration]) -> Unit {
     let bare = kernels.iter().filter(|kernel| kernel.parameters.is_empty()).map(|kernel| &kernel.symbol);
     let macros: String =
         bare.map(|name| format!("#define {name}(ferrule_void) {name}(int ferrule_unused)\n")).collect();
-    Unit { text: macros + &unit.text, ..unit.clone() }
+    unit.between(&macros, "")
 }
 
 fn retell(context: &Arc<Context>, padded: &Unit, kernels: &mut [Declaration]) -> Result<()> {
-    match Built::of_source(context, &padded.name, &padded.text, &padded.options) {
+    match Built::of_source(context, padded) {
         Ok(probe) if !probe.is_untold => {
             for kernel in kernels.iter_mut().filter(|kernel| !kernel.parameters.is_empty()) {
                 kernel.parameters = signature::declared(context.cl, &probe.kernel(&kernel.symbol)?)?;

@@ -138,7 +138,7 @@ pub fn check_byte_order(unit: &Unit) -> Result<()> {
         let attribute = code.split_once("__attribute__").map_or("", |(_, attribute)| attribute);
         attribute.split_whitespace().collect::<String>().contains(&format!("endian({other})"))
     };
-    unit.text.lines().find(asks).map_or(Ok(()), |line| {
+    unit.all_text().lines().find(asks).map_or(Ok(()), |line| {
         Err(Error::Argument(format!(
             "{} asks for {other}-endian data, but the host and the device are {own}-endian, and no bytes are swapped:\n{line}",
             unit.name

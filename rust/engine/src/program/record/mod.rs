@@ -23,7 +23,7 @@ pub struct Member {
 
 /// Answers questions about one type in one source, by asking its compiler.
 pub(crate) trait Oracle {
-    fn text(&self) -> &str;
+    fn text(&self) -> String;
     /// A fact for each path, or `None` if one of them is no member.
     fn ask(&self, paths: &[String]) -> Result<Option<Vec<Fact>>>;
 }
@@ -114,7 +114,8 @@ impl Layout {
 
     /// No compiler lists a struct's fields, so the source is searched for likely ones, which the compiler confirms.
     fn unpaired_field(&self, oracle: &dyn Oracle, facts: &[Fact]) -> Result<Option<(String, usize)>> {
-        let structs = fields::of_each_struct(oracle.text());
+        let text = oracle.text();
+        let structs = fields::of_each_struct(&text);
         let leaves = || self.members.iter().zip(facts).filter(|(member, _)| member.leaf.is_some());
         for whole in &self.members {
             let ours: Vec<_> = self.fields_of(whole).filter_map(|field| field.path.rsplit('.').next()).collect();

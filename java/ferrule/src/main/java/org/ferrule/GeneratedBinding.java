@@ -1,6 +1,5 @@
 package org.ferrule;
 
-
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;

@@ -1,5 +1,6 @@
 package org.ferrule;
 
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,14 +10,17 @@ import java.util.Map;
 import java.util.Objects;
 import org.ferrule.internal.jni.NativeProgram;
 import org.ferrule.internal.layout.Declarations;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The text of some kernels, with what the compiler needs besides. It is immutable: each method returns a changed copy.
  *
  * <p>A file or resource is read when the source is made. Its name may leave out the extension, and a device then takes
- * the {@code .cu} or the {@code .cl} file, as its back end needs. The text is UTF-8, or UTF-16 with a byte order mark,
- * or else Latin-1, and at most 64 MiB. {@code #include} finds each {@link #header}, and neighbouring files and
- * resources.
+ * the {@code .cu} or the {@code .cl} file, as its back end needs. One file that includes {@code <ferrule.h>} serves both. The compiler gets a file's own bytes, except that
+ * UTF-16 with a byte order mark is converted to UTF-8. All files together can have 64 MiB.
+ *
+ * <p>{@code #include} finds each {@link #header}, then neighbouring files and resources, then the folders of {@code -I}
+ * options. Last come {@code <ferrule.h>}, with which one text serves both back ends, and small versions of the standard headers.
  */
 public final class Source {
     private final SourceFiles files;
@@ -89,7 +93,7 @@ public final class Source {
     /** Adds a text that {@code #include "name"} finds, before any file or resource of that name. */
     public Source header(String name, String text) {
         Map<String, String> changed = new HashMap<>(headers);
-        changed.put(Objects.requireNonNull(name, "name"), SourceFiles.clean(Objects.requireNonNull(text, "text")));
+        changed.put(Objects.requireNonNull(name, "name"), Objects.requireNonNull(text, "text"));
         return new Source(files, defines, options, changed, instances, records);
     }
 
@@ -124,7 +128,7 @@ public final class Source {
         long program = NativeProgram.compile(
                 handle,
                 main.name(),
-                main.text(),
+                main.bytes(),
                 macros.toArray(new String[0]),
                 Declarations.of(records, device.info().backend()),
                 options.toArray(new String[0]),
@@ -133,7 +137,7 @@ public final class Source {
         return new Program(device, main.name(), program);
     }
 
-    private String[] include(String from, String name) {
+    private byte @Nullable [][] include(String from, String name) {
         SourceFiles.Text found;
         if (from.isEmpty()) {
             found = SourceFiles.onDisk(name);
@@ -141,7 +145,7 @@ public final class Source {
             String header = headers.get(name);
             found = header != null ? new SourceFiles.Text(name, header) : files.neighbour(from, name);
         }
-        return found == null ? new String[0] : new String[] {found.name(), found.text()};
+        return found == null ? null : new byte[][] {found.name().getBytes(StandardCharsets.UTF_8), found.bytes()};
     }
 
     private static <T> List<T> plus(List<T> list, T last) {

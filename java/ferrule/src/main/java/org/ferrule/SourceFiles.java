@@ -2,8 +2,6 @@ package org.ferrule;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -21,7 +19,13 @@ import org.jspecify.annotations.Nullable;
 final class SourceFiles {
     private static final int LIMIT = 64 << 20;
 
-    record Text(String name, String text) {}
+    /** A file with the bytes that were saved. The engine deals with a byte order mark, UTF-16 and line ends. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    record Text(String name, byte[] bytes) {
+        Text(String name, String text) {
+            this(name, text.getBytes(StandardCharsets.UTF_8));
+        }
+    }
 
     private interface Place {
         /** Returns null if there is nothing of that name. */
@@ -41,7 +45,7 @@ final class SourceFiles {
     static SourceFiles ofText(String text) {
         SourceFiles files = new SourceFiles("source", name -> null);
         for (Backend backend : Backend.values()) {
-            files.mains.put(backend, new Text(files.name + backend.extension, clean(text)));
+            files.mains.put(backend, new Text(files.name + backend.extension, text));
         }
         return files;
     }
@@ -84,12 +88,18 @@ final class SourceFiles {
 
     Text mainFor(DeviceInfo device) {
         Text main = mains.get(device.backend());
-        if (main == null) {
-            throw new IllegalArgumentException(
-                    device.id() + " needs a " + device.backend().extension + " source, but there is only "
-                            + mains.values().iterator().next().name() + ".");
+        if (main != null) {
+            return main;
         }
-        return main;
+        Text other = mains.values().iterator().next();
+        // Without its zeros, the ASCII in UTF-16 reads as it does in any other encoding.
+        if (new String(other.bytes, StandardCharsets.ISO_8859_1)
+                .replace("\0", "")
+                .contains("<ferrule.h>")) {
+            return other;
+        }
+        throw new IllegalArgumentException(device.id() + " needs a " + device.backend().extension
+                + " source, but there is only " + other.name + ". One that includes <ferrule.h> serves both.");
     }
 
     /** Returns the file that {@code #include "name"} means in {@code from}, if there is one. */
@@ -106,13 +116,6 @@ final class SourceFiles {
             }
         }
         return read(String.join("/", parts));
-    }
-
-    /** Drops a byte order mark, and makes every line end in one way. */
-    static String clean(String text) {
-        return (text.startsWith("\uFEFF") ? text.substring(1) : text)
-                .replace("\r\n", "\n")
-                .replace('\r', '\n');
     }
 
     private SourceFiles readMains(String missing, String advice) {
@@ -144,24 +147,9 @@ final class SourceFiles {
             if (bytes.length > LIMIT) {
                 throw new IllegalArgumentException(file + " is larger than the limit of 64 MiB.");
             }
-            return new Text(file, clean(decode(bytes)));
+            return new Text(file, bytes);
         } catch (IOException | InvalidPathException e) {
             throw new IllegalArgumentException(file + " cannot be read: " + e, e);
-        }
-    }
-
-    private static String decode(byte[] bytes) {
-        int mark = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
-        if (mark == 0xFEFF || mark == 0xFFFE) {
-            return new String(bytes, StandardCharsets.UTF_16);
-        }
-        try {
-            return StandardCharsets.UTF_8
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(bytes))
-                    .toString();
-        } catch (CharacterCodingException e) {
-            return new String(bytes, StandardCharsets.ISO_8859_1);
         }
     }
 }

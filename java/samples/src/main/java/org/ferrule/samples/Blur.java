@@ -6,7 +6,7 @@ import org.ferrule.Grid;
 import org.ferrule.Program;
 import org.ferrule.Source;
 
-/** A Gaussian blur on a device: along the rows, then along the columns. The kernels are in blur.cu and blur.cl. */
+/** A Gaussian blur on a device: along the rows, then along the columns. The kernels are in blur.cl. */
 final class Blur {
     static final int RADIUS = 12;
 

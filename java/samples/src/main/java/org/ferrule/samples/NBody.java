@@ -8,7 +8,7 @@ import org.ferrule.Float3;
 import org.ferrule.Grid;
 import org.ferrule.Source;
 
-/** Bodies under each other's gravity, checked against plain Java. The kernels are in nbody.cu and nbody.cl. */
+/** Bodies under each other's gravity, checked against plain Java. The kernels are in nbody.cl. */
 public final class NBody {
     static final float DT = 0.001f;
     /** Added to each squared distance, so that close bodies do not fling each other away. */

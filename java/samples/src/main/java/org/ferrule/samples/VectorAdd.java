@@ -1,7 +1,6 @@
 package org.ferrule.samples;
 
 import java.util.Arrays;
-import org.ferrule.Backend;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.Grid;
@@ -9,12 +8,8 @@ import org.ferrule.Program;
 import org.ferrule.Source;
 
 public class VectorAdd {
-    static final String CUDA = """
-        __global__ void add(const float* a, float* b, int n) {
-            int i = blockIdx.x * blockDim.x + threadIdx.x;
-            if (i < n) b[i] += a[i];
-        }""";
-    static final String OPENCL = """
+    static final String ADD = """
+        #include <ferrule.h>
         kernel void add(global const float* a, global float* b, int n) {
             int i = get_global_id(0);
             if (i < n) b[i] += a[i];
@@ -22,7 +17,7 @@ public class VectorAdd {
 
     public static void main(String[] args) {
         try (Device device = Device.best()) { // closes all that is made from it
-            Program program = device.compile(Source.of(device.info().backend() == Backend.CUDA ? CUDA : OPENCL));
+            Program program = device.compile(Source.of(ADD));
             DeviceArray<float[]> a = device.upload(new float[] {1, 2, 3});
             DeviceArray<float[]> b = device.upload(new float[] {10, 20, 30});
             program.kernel("add").launch(Grid.covering(a.length()), a, b, a.length());

@@ -1,5 +1,7 @@
 // An error is the residual's squared length. Once it is zero, further iterations change nothing.
 
+#include <ferrule.h>
+
 kernel void advance(global float* x, global float* residual, global const float* direction, global const float* product,
                     global const float* error, global const float* curvature, int n) {
     int i = get_global_id(0);
@@ -30,9 +32,6 @@ kernel void dot_product(global const float* left, global const float* right, glo
     local float sums[DOT_GROUP];
     float sum = 0;
     for (int i = get_local_id(0); i < n; i += DOT_GROUP) sum += left[i] * right[i];
-    sums[get_local_id(0)] = sum;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (get_local_id(0) > 0) return;
-    for (int i = 1; i < DOT_GROUP; i++) sum += sums[i];
-    *result = sum;
+    sum = group_sum(sum, sums);
+    if (get_local_id(0) == 0) *result = sum;
 }

@@ -30,7 +30,7 @@ class CacheTest {
     static final class Answer {
         public static void main(String[] args) {
             Source source = Kernels.source(
-                    "#include <answer.h>\nKERNEL answer(GLOBAL float* out) { *out = BASE + MORE + GAIN; }");
+                    "#define SETTINGS <answer.h>\n#include SETTINGS\nKERNEL answer(GLOBAL float* out) { *out = BASE + MORE + GAIN; }");
             try (Device device = Device.best()) {
                 DeviceArray<float[]> out = device.allocate(float[].class, 1);
                 device.compile(source.option("-I" + args[0]).option(args[1]).define("GAIN", 0.5f))

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.File;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -125,8 +126,14 @@ class WindowsTest {
 
     private static String java(List<String> variables, String... arguments) throws Exception {
         assumeTrue(ROOT != null, "FERRULE_WINDOWS_ROOT is not set; ./dev sets it where there are apt and micromamba");
+        // The OpenCL driver is a Linux library. It reads the path of a header, such as C:/users/a.h, as a relative one.
+        Path drives = Files.createDirectories(Path.of(ROOT, "drives"));
+        if (!Files.exists(drives.resolve("C:"), LinkOption.NOFOLLOW_LINKS)) {
+            Files.createSymbolicLink(drives.resolve("C:"), Path.of(ROOT, "prefix/drive_c"));
+        }
         List<String> words = new ArrayList<>(List.of(
                 "env",
+                "POCL_EXTRA_BUILD_FLAGS=-I" + drives,
                 "--unset=FERRULE_NVRTC_LIBRARY",
                 "FERRULE_CACHE_SIZE=0",
                 "WINEPREFIX=" + ROOT + "/prefix",

@@ -89,6 +89,8 @@ public final class Library {
         List<String> settings = new ArrayList<>();
         settings.add("ferrule.processors");
         settings.add(Integer.toString(Runtime.getRuntime().availableProcessors()));
+        settings.add("ferrule.tmpdir");
+        settings.add(System.getProperty("java.io.tmpdir", ""));
         for (String name : System.getProperties().stringPropertyNames()) {
             if (name.startsWith("ferrule.")) {
                 settings.add(name);

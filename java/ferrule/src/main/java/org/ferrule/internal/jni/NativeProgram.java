@@ -6,8 +6,11 @@ import org.jspecify.annotations.Nullable;
 public final class NativeProgram {
     /** Finds included files for the engine. */
     public interface Includes {
-        /** Returns the name and text of what {@code #include "name"} means in {@code from}, or neither. From "" it is a path on disk. */
-        String[] find(String from, String name);
+        /**
+         * Returns the UTF-8 name and the bytes of what {@code #include "name"} means in the file {@code from}, or null. If
+         * {@code from} is empty, the name is a path on disk.
+         */
+        byte @Nullable [][] find(String from, String name);
     }
 
     private NativeProgram() {}
@@ -19,7 +22,7 @@ public final class NativeProgram {
     public static native long compile(
             long device,
             String name,
-            String text,
+            byte[] text,
             String[] defines,
             String declarations,
             String[] options,

@@ -1,0 +1,53 @@
+// The types and limits of <stdint.h>. On CUDA they are spelled as in libcu++, so that a source can include both.
+#pragma once
+#include <limits.h>
+
+typedef signed char int8_t;
+typedef unsigned char uint8_t;
+typedef short int16_t;
+typedef unsigned short uint16_t;
+typedef int int32_t;
+typedef unsigned int uint32_t;
+#ifdef __CUDACC__
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+typedef int64_t intptr_t;
+typedef uint64_t uintptr_t;
+#else
+typedef long int64_t;
+typedef unsigned long uint64_t;
+#endif
+typedef int64_t intmax_t;
+typedef uint64_t uintmax_t;
+typedef int8_t int_least8_t, int_fast8_t;
+typedef uint8_t uint_least8_t, uint_fast8_t;
+typedef int16_t int_least16_t, int_fast16_t;
+typedef uint16_t uint_least16_t, uint_fast16_t;
+typedef int32_t int_least32_t, int_fast32_t;
+typedef uint32_t uint_least32_t, uint_fast32_t;
+typedef int64_t int_least64_t, int_fast64_t;
+typedef uint64_t uint_least64_t, uint_fast64_t;
+
+#ifndef INT32_MAX
+#define INT8_MIN SCHAR_MIN
+#define INT8_MAX SCHAR_MAX
+#define UINT8_MAX UCHAR_MAX
+#define INT8_C(X) ((int_least8_t)(X))
+#define UINT8_C(X) ((uint_least8_t)(X))
+#define INT16_MIN SHRT_MIN
+#define INT16_MAX SHRT_MAX
+#define UINT16_MAX USHRT_MAX
+#define INT16_C(X) ((int_least16_t)(X))
+#define UINT16_C(X) ((uint_least16_t)(X))
+#define INT32_MIN INT_MIN
+#define INT32_MAX INT_MAX
+#define UINT32_MAX UINT_MAX
+#define INT32_C(X) ((int_least32_t)(X))
+#define UINT32_C(X) ((uint_least32_t)(X))
+#define INT64_MIN LLONG_MIN
+#define INT64_MAX LLONG_MAX
+#define UINT64_MAX ULLONG_MAX
+#define INT64_C(X) ((int_least64_t)(X))
+#define UINT64_C(X) ((uint_least64_t)(X))
+#define SIZE_MAX UINT64_MAX
+#endif
