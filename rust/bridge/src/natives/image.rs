@@ -6,13 +6,14 @@ use super::{New, direction};
 natives! { NativeImage:
     fn create(
         _, device: &Device, reading: jint, channel_size: jint, channels: jint,
-        width: jint, height: jint, depth: jint, access: jint,
+        width: jint, height: jint, depth: jint, is_array: bool, access: jint,
     ) -> New<Image> {
         let shape = ImageShape {
             reading: Reading::ALL[reading as usize],
             channel_size: channel_size as usize,
             channels: channels as usize,
             sides: [width, height, depth].map(|side| side as usize),
+            is_array,
             access: ImageAccess::ALL[access as usize],
         };
         Ok(device.allocate_image(shape)?.map(Box::new))

@@ -89,6 +89,10 @@ natives! { NativeProgram:
         Ok(kernel.check_record(parameter as usize, argument as usize, passing, &read_layout(jni, &paths, &numbers)?)?)
     }
 
+    fn innerSlot(jni, kernel: &Kernel, parameter: jint, path: JString<'_>) -> jint {
+        Ok(kernel.inner_slot(parameter as usize, &jni.read(&path)?)?.map_or(-1, |number| number as jint))
+    }
+
     fn checkTypes(jni, kernel: &Kernel, words: *const Grid, count: jint, other: JString<'_>) {
         // SAFETY: Java has written `count` arguments, and no other thread has the words.
         let arguments = unsafe { slice::from_raw_parts(words.add(1).cast(), count as usize) };
@@ -137,7 +141,7 @@ fn read_layout(jni: Jni, paths: &JStrings<'_>, numbers: &JLongArray<'_>) -> crat
     let name = std::mem::take(&mut paths[0]);
     let member = |(path, it): (String, &[i64])| {
         let leaf = (it[3] > 0).then(|| (Element::of(it[2] as usize), it[3] as usize));
-        Member { path, offset: it[0] as usize, size: it[1] as usize, leaf }
+        Member { path, offset: it[0] as usize, size: it[1] as usize, leaf, is_pointer: it[3] < 0 }
     };
     Ok(Layout {
         name,

@@ -17,7 +17,7 @@ pub(crate) use self::discovery::Found;
 pub use self::discovery::{Survey, survey};
 pub use self::handle::{Fence, Handle, Stream};
 use crate::model::{
-    Attributes, Buffer, Direction, Error, Fact, Geometry, ImageShape, Limits, Parameter, Result, Sampler, Span,
+    Attributes, Buffer, Direction, Element, Error, Fact, Geometry, ImageShape, Limits, Parameter, Result, Sampler, Span,
 };
 use crate::source::{Dialect, Unit};
 use crate::system::HostMemory;
@@ -131,6 +131,12 @@ pub trait Compiler {
     fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>>;
     /// What the compiler says about members of a type, or `None` if one is not there. The empty path is the type.
     fn members(&self, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>>;
+    /// Whether a type consists of `count` values of one primitive, and of nothing else.
+    fn is_made_of(&self, unit: &Unit, ty: &str, element: Element, count: usize) -> Result<bool>;
+    /// Describes a type that is `Type::Address` as if it were a parameter's.
+    fn pointer_parameter(&self, _spelling: &str) -> Option<Parameter> {
+        None
+    }
     /// Whether a kernel gets the right values from a struct that is passed by value and has misaligned fields.
     fn reads_packed_arguments(&self) -> Result<bool> {
         Ok(true)
@@ -171,6 +177,25 @@ pub struct Launch<'a> {
     pub function: &'a dyn Function,
     pub geometry: &'a Geometry,
     pub values: &'a [Value],
+    pub detours: &'a Detours,
+}
+
+/// The copies that take misaligned slices to where a kernel can have them, and back. Each has a source and a target. Only a
+/// back end without graphs needs any.
+#[derive(Default)]
+pub struct Detours {
+    pub before: Vec<(Span, Span)>,
+    pub after: Vec<(Span, Span)>,
+}
+
+impl Launch<'_> {
+    #[inline]
+    pub fn enqueue(&self, backend: &dyn Backend, stream: &Stream, lane: usize) -> Result<()> {
+        let copy = |(from, to): &(Span, Span)| backend.copy(stream, *from, *to);
+        self.detours.before.iter().try_for_each(copy)?;
+        self.function.launch(stream, lane, self.geometry, self.values)?;
+        self.detours.after.iter().try_for_each(copy)
+    }
 }
 
 pub trait DriverImage: Send + Sync {
@@ -242,6 +267,11 @@ pub trait Function: Send + Sync {
     fn limits(&self) -> &Limits;
     /// The `cl_kernel` or `CUfunction`.
     fn driver_handle(&self) -> usize;
+    /// How many groups of a size can run at once, with this much dynamic shared memory each. It is `None` where no
+    /// launch can be cooperative.
+    fn resident_groups(&self, _group_size: usize, _local_bytes: usize) -> Result<Option<usize>> {
+        Ok(None)
+    }
     /// Enqueues a launch whose values have been checked against `parameters`, and its geometry against `limits`.
     /// `lane` is the number of the stream's queue. Launches in different lanes do not wait for each other.
     fn launch(&self, stream: &Stream, lane: usize, geometry: &Geometry, values: &[Value]) -> Result<()>;
@@ -261,8 +291,10 @@ pub enum Value {
         address: usize,
         size: usize,
     },
-    /// An image, a texture or a sampler.
+    /// An image, a texture, a sampler, or 0 for a null pointer.
     Handle(u64),
+    /// An array whose address is within another argument, so that it is no parameter itself. Only CUDA has these.
+    Inner,
     /// The size in bytes of a block of local memory.
     Local(usize),
 }

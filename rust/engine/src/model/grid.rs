@@ -5,7 +5,7 @@ use super::Extent;
 /// Large enough to fill a GPU's multiprocessors, and small enough to leave several groups on each.
 const USUAL_GROUPS: [[usize; 3]; 3] = [[256, 1, 1], [32, 8, 1], [16, 4, 4]];
 
-/// The size of a launch, in the eight words that `Launch.java` writes.
+/// The size of a launch, in the nine words that `Launch.java` writes.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grid {
@@ -15,6 +15,8 @@ pub struct Grid {
     pub sides: [usize; 3],
     /// The sides of a group. They are zeros if Ferrule is to choose them from the kernel's limits.
     pub group: [usize; 3],
+    /// It is 1 if all groups must run at once, and else 0.
+    pub cooperative: usize,
 }
 
 /// What one kernel allows on its device.
@@ -26,6 +28,8 @@ pub(crate) struct Limits {
     pub required_group: Option<[usize; 3]>,
     /// The most groups along each side of the grid.
     pub groups: [usize; 3],
+    /// The number of groups along each side must be a multiple of this.
+    pub cluster: [usize; 3],
     /// Bytes of local memory that a launch may add to what the kernel declares.
     pub local_memory: usize,
     /// The most bytes that one array in constant memory can have.
@@ -40,6 +44,7 @@ pub(crate) struct Geometry {
     pub dimensions: usize,
     pub groups: [usize; 3],
     pub group: [usize; 3],
+    pub is_cooperative: bool,
 }
 
 /// One kernel's limits, with the groups that it gets when none are asked for.
@@ -71,6 +76,10 @@ impl Planner {
             (None, Extent::Exactly) => dividing_group(grid, limits),
             (None, _) => self.usual[grid.dimensions - 1],
         };
+        let is_too_tall = |axis: usize| grid.sides[axis].div_ceil(group[axis]) > limits.groups[axis];
+        let may_stretch = given.is_none() && grid.extent != Extent::Groups && limits.required_group.is_none();
+        let group =
+            if may_stretch && (0..3).any(is_too_tall) { stretched(grid, limits).unwrap_or(group) } else { group };
         let mut groups = grid.sides;
         for axis in 0..3 {
             if grid.extent != Extent::Groups && group[axis] > 1 {
@@ -79,12 +88,18 @@ impl Planner {
                     return Err(uneven(grid, group));
                 }
             }
+            if !groups[axis].is_multiple_of(limits.cluster[axis]) {
+                if grid.extent != Extent::Covering {
+                    return Err(split_cluster(groups[axis], axis, limits));
+                }
+                groups[axis] = groups[axis].next_multiple_of(limits.cluster[axis]);
+            }
             if groups[axis] > limits.groups[axis] {
                 return Err(too_many(groups[axis], axis, limits));
             }
         }
         let dimensions = if limits.required_group.is_some() { 3 } else { grid.dimensions };
-        Ok(Some(Geometry { dimensions, groups, group }))
+        Ok(Some(Geometry { dimensions, groups, group, is_cooperative: grid.cooperative != 0 }))
     }
 }
 
@@ -106,8 +121,24 @@ fn check_group(grid: &Grid, group: [usize; 3], limits: &Limits) -> Result<(), St
 fn dividing_group(grid: &Grid, limits: &Limits) -> [usize; 3] {
     choose_group(grid.dimensions, limits, |axis, most| {
         let side = grid.sides[axis];
-        (1..=most.min(side)).rev().find(|size| side.is_multiple_of(*size)).unwrap_or(1)
+        (1..=most.min(side)).rev().find(|size| side.is_multiple_of(size * limits.cluster[axis])).unwrap_or(1)
     })
+}
+
+/// A group that is long enough along each axis to keep the number of groups within the device's limit, if there is one.
+#[cold]
+fn stretched(grid: &Grid, limits: &Limits) -> Option<[usize; 3]> {
+    let (mut group, mut room) = ([1; 3], limits.group_size);
+    for axis in (0..3).rev() {
+        let (side, most) = (grid.sides[axis], limits.group_sides[axis].min(room));
+        let least = side.div_ceil(limits.groups[axis]);
+        let fits = |size: &usize| grid.extent != Extent::Exactly || side.is_multiple_of(*size);
+        // Neighbours along x should share a group, so that axis gets what the others have left.
+        let wanted = if axis == 0 { side.min(USUAL_GROUPS[1][0]).min(most) } else { 0 };
+        group[axis] = (least..=wanted).rev().chain(least..=most).find(fits)?;
+        room /= group[axis];
+    }
+    Some(group)
 }
 
 /// `side` picks the side along an axis, given the most that it may be.
@@ -125,6 +156,14 @@ fn choose_group(dimensions: usize, limits: &Limits, side: impl Fn(usize, usize) 
 fn uneven(grid: &Grid, group: [usize; 3]) -> String {
     let (group, sides) = (spell(group, grid), spell(grid.sides, grid));
     format!("groups of {group} do not divide a grid of exactly {sides}. Grid.covering rounds up.")
+}
+
+#[cold]
+fn split_cluster(count: usize, axis: usize, limits: &Limits) -> String {
+    let (name, size) = (["x", "y", "z"][axis], limits.cluster[axis]);
+    format!(
+        "the grid has {count} groups along {name}, but this kernel's clusters have {size}. Grid.covering rounds up."
+    )
 }
 
 #[cold]
@@ -150,6 +189,7 @@ mod tests {
             group_sides,
             required_group: None,
             groups,
+            cluster: [1; 3],
             local_memory: 0,
             constant_memory: 0,
             local_is_dynamic: true,
@@ -164,7 +204,7 @@ mod tests {
             let sides = std::array::from_fn(|axis| if axis < dimensions { random.usize(1..3000) } else { 1 });
             let extent = if random.bool() { Extent::Covering } else { Extent::Exactly };
             let Geometry { groups, group, .. } = Planner::new(limits.clone())
-                .geometry(&Grid { extent, dimensions, sides, group: [0; 3] })
+                .geometry(&Grid { extent, dimensions, sides, group: [0; 3], cooperative: 0 })
                 .unwrap()
                 .unwrap();
             assert!(group.iter().product::<usize>() <= limits.group_size);
@@ -175,9 +215,30 @@ mod tests {
         }
     }
 
+    fn grid(extent: Extent, sides: [usize; 3]) -> Grid {
+        Grid { extent, dimensions: 2, sides, group: [0; 3], cooperative: 0 }
+    }
+
+    #[test]
+    fn a_tall_grid_gets_tall_groups() {
+        let plan =
+            |extent, sides| Planner::new(limits(1024)).geometry(&grid(extent, sides)).map(|it| it.unwrap().group);
+        assert_eq!(plan(Extent::Covering, [1, 3_000_000, 1]), Ok([1, 46, 1]));
+        assert_eq!(plan(Extent::Exactly, [100, 3_000_000, 1]), Ok([20, 48, 1]));
+        assert!(plan(Extent::Covering, [1, 70_000_000, 1]).unwrap_err().contains("groups along y"));
+    }
+
+    #[test]
+    fn a_grid_has_whole_clusters() {
+        let planner = Planner::new(Limits { cluster: [2, 1, 1], ..limits(256) });
+        let plan = |extent, x| planner.geometry(&grid(extent, [x, 1, 1])).map(|it| it.unwrap().groups[0]);
+        assert_eq!((plan(Extent::Covering, 70), plan(Extent::Exactly, 30)), (Ok(4), Ok(2)));
+        assert!(plan(Extent::Groups, 3).unwrap_err().contains("clusters have 2"));
+    }
+
     #[test]
     fn too_many_groups_are_refused_with_both_numbers() {
-        let grid = Grid { extent: Extent::Groups, dimensions: 2, sides: [1, 65_536, 1], group: [0; 3] };
+        let grid = grid(Extent::Groups, [1, 65_536, 1]);
         let problem = Planner::new(limits(256)).geometry(&grid).unwrap_err();
         assert_eq!(problem, "the grid has 65536 groups along y, but the device allows 65535.");
     }

@@ -8,8 +8,10 @@ pub struct ImageShape {
     pub channel_size: usize,
     /// 1, 2 or 4.
     pub channels: usize,
-    /// The depth is 0 in two dimensions.
+    /// A side beyond the image's dimensions is 0.
     pub sides: [usize; 3],
+    /// Whether the third side counts pictures, between which no sampler blends.
+    pub is_array: bool,
     pub access: ImageAccess,
 }
 
@@ -27,7 +29,15 @@ impl ImageAccess {
 }
 
 impl ImageShape {
-    /// The sides, with a depth of 1 in two dimensions.
+    /// What `kind` returns for an array of pictures.
+    pub(crate) const ARRAY: usize = 4;
+
+    /// The number of dimensions, or `ARRAY`.
+    pub(crate) fn kind(&self) -> usize {
+        if self.is_array { Self::ARRAY } else { self.sides.iter().filter(|side| **side > 0).count() }
+    }
+
+    /// The sides, with 1 for those beyond the image's dimensions.
     pub(crate) fn extent(&self) -> [usize; 3] {
         self.sides.map(|side| side.max(1))
     }

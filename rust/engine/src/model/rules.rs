@@ -1,5 +1,7 @@
 //! Which Java types pass for which C types.
 
+use half::{bf16, f16};
+
 use super::{Element, Number, Type};
 
 /// The bits and size that a scalar has as a parameter of this type, if it passes for one.
@@ -14,6 +16,14 @@ pub fn scalar_as(element: Element, value: i64, ty: Type) -> Option<(u64, usize)>
         | (Type::Number(Number::Float(4)), Element::Float)
         | (Type::Number(Number::Float(8)), Element::Double)
         | (Type::Unknown, _) => element.size(),
+        (Type::Number(Number::Float(2) | Number::BFloat16), Element::Short)
+        | (Type::Number(Number::Float(1)), Element::Byte) => element.size(),
+        (Type::Number(Number::Float(2)), Element::Float) => {
+            return Some((f16::from_f32(f32::from_bits(value as u32)).to_bits().into(), 2));
+        }
+        (Type::Number(Number::BFloat16), Element::Float) => {
+            return Some((bf16::from_f32(f32::from_bits(value as u32)).to_bits().into(), 2));
+        }
         (Type::Number(Number::Float(8)), Element::Float) => {
             return Some((f64::from(f32::from_bits(value as u32)).to_bits(), 8));
         }
@@ -41,7 +51,8 @@ pub fn lanes(element: Element, pointee: Type) -> Option<usize> {
         Number::Bool => element == Element::Boolean,
         // OpenCL has no arrays of bool, so a boolean[] passes for bytes.
         Number::Signed(_) | Number::Unsigned(_) => element.is_integer() || element == Element::Boolean,
-        Number::Float(2) => element == Element::Short,
+        Number::Float(1) => element == Element::Byte,
+        Number::Float(2) | Number::BFloat16 => element == Element::Short,
         Number::Float(_) => matches!(element, Element::Float | Element::Double),
     };
     (same_kind && number.size() == element.size()).then_some(lanes)

@@ -45,7 +45,7 @@ pub(crate) enum Kind {
     },
     /// A pointer to OpenCL's local memory.
     Local(Type),
-    /// An OpenCL image. The dimensions are 0 for the kinds that Ferrule does not make.
+    /// An OpenCL image. The dimensions are as `ImageShape::kind` gives them, and 0 for the kinds that Ferrule does not make.
     Image {
         dimensions: usize,
         access: ImageAccess,
@@ -66,7 +66,9 @@ pub(crate) enum Type {
     /// CUDA's texture and surface objects. To the compiler they are 64-bit integers.
     Texture,
     Surface,
-    /// A struct, a pointer, or the like.
+    /// A pointer, as a member or as what another pointer points to. Only CUDA's compiler tells it from `Other`.
+    Address,
+    /// A struct, an array, or the like.
     Other,
     /// The type is not known, because the program came from a binary.
     Unknown,
@@ -78,6 +80,7 @@ pub(crate) enum Number {
     Signed(usize),
     Unsigned(usize),
     Float(usize),
+    BFloat16,
 }
 
 /// What a compiler says about a member of a struct.
@@ -120,6 +123,7 @@ impl Number {
     pub fn size(self) -> usize {
         match self {
             Self::Bool => 1,
+            Self::BFloat16 => 2,
             Self::Signed(size) | Self::Unsigned(size) | Self::Float(size) => size,
         }
     }
@@ -128,6 +132,9 @@ impl Number {
 impl Type {
     /// Reads a built-in type of OpenCL C or CUDA C++, where `long` has `long_size` bytes.
     pub fn built_in(name: &str, long_size: usize) -> Option<Self> {
+        if let Some(rest) = name.strip_prefix("__nv_") {
+            return Self::narrow_float(rest);
+        }
         let name = name.replace("unsigned ", "u").replace("signed ", "").replace("long long", "longlong");
         // CUDA 13 has `double4_16a` and its like, which differ from `double4` in alignment at most.
         let name = name.strip_suffix("_16a").or_else(|| name.strip_suffix("_32a")).unwrap_or(&name);
@@ -155,6 +162,18 @@ impl Type {
             lanes @ ("2" | "3" | "4" | "8" | "16") => Some(Self::Vector(number, lanes.parse().ok()?)),
             _ => None,
         }
+    }
+
+    /// Reads what follows `__nv_` in the names of CUDA's bfloat16 and 8-bit floats.
+    fn narrow_float(name: &str) -> Option<Self> {
+        Some(match name.split_once('_').map_or(name, |(width, _)| width) {
+            "bfloat16" if name == "bfloat16" => Self::Number(Number::BFloat16),
+            "bfloat162" if name == "bfloat162" => Self::Vector(Number::BFloat16, 2),
+            "fp8" => Self::Number(Number::Float(1)),
+            "fp8x2" => Self::Vector(Number::Float(1), 2),
+            "fp8x4" => Self::Vector(Number::Float(1), 4),
+            _ => return None,
+        })
     }
 }
 

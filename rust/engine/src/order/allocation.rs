@@ -150,6 +150,10 @@ impl Access {
         (self.allocation().id, Arc::as_ptr(&self.view), self.range)
     }
 
+    pub fn writes(&self) -> bool {
+        self.range.write
+    }
+
     pub fn conflicts(&self, other: &Self) -> bool {
         Arc::ptr_eq(self.allocation(), other.allocation()) && self.range.conflicts(other.range)
     }

@@ -1,6 +1,7 @@
 //! Compiled and loaded programs.
 
 mod cache;
+mod oracle;
 mod record;
 
 use std::collections::HashMap;
@@ -11,7 +12,7 @@ use std::thread;
 use parking_lot::Mutex;
 
 use self::cache::Key;
-use self::record::Oracle;
+pub(crate) use self::oracle::Oracle;
 pub use self::record::{Layout, Member};
 use crate::backend::{Function, Module};
 use crate::memory::{Array, DeviceMemory, retry_after_trim};
@@ -31,6 +32,8 @@ pub struct Program {
     /// A binary has none.
     unit: Option<Unit>,
     key: Option<Key>,
+    /// What the compiler has said so far about each type and path. `None` stands for a path that is no member.
+    facts: Mutex<HashMap<(String, String), Option<Fact>>>,
     /// The variables that the program has been asked for. A kernel may touch them without an argument for it.
     variables: Mutex<Vec<Access>>,
     variable_count: AtomicUsize,
@@ -85,6 +88,7 @@ impl Program {
             kernels,
             unit,
             key,
+            facts: Mutex::default(),
             variables: Mutex::default(),
             variable_count: AtomicUsize::new(0),
         })
@@ -148,8 +152,8 @@ impl Program {
     }
 
     /// Returns `None` for a binary, whose compiler cannot be asked.
-    pub(crate) fn oracle(&self, ty: String) -> Option<impl Oracle> {
-        Some(TypeOracle { program: self, unit: self.unit.as_ref()?, ty })
+    pub(crate) fn oracle(&self, ty: String) -> Option<Oracle<'_>> {
+        Some(Oracle::new(self, self.unit.as_ref()?, ty))
     }
 
     pub(crate) fn takes_packed_values(&self) -> Result<bool> {
@@ -171,28 +175,6 @@ impl Program {
 impl Drop for Program {
     fn drop(&mut self) {
         self.device.retire(self.device.order.ends(), Box::new(Arc::clone(&self.module)));
-    }
-}
-
-struct TypeOracle<'a> {
-    program: &'a Program,
-    unit: &'a Unit,
-    ty: String,
-}
-
-impl Oracle for TypeOracle<'_> {
-    fn text(&self) -> String {
-        self.unit.all_text()
-    }
-
-    fn ask(&self, paths: &[String]) -> Result<Option<Vec<Fact>>> {
-        let key = self.program.key.map(|key| key.and(&(&self.ty, paths)));
-        if let Some(facts) = key.and_then(Key::read) {
-            return Ok(facts);
-        }
-        let facts = with_deep_stack(|| self.program.device.backend.members(self.unit, &self.ty, paths))?;
-        key.inspect(|key| key.write(&facts));
-        Ok(facts)
     }
 }
 

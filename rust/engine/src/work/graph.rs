@@ -132,7 +132,7 @@ impl Step {
 
 fn enqueue(backend: &dyn Backend, stream: &Stream, lane: usize, node: Node<'_>) -> Result<()> {
     match node {
-        Node::Launch(launch) => launch.function.launch(stream, lane, launch.geometry, launch.values),
+        Node::Launch(launch) => launch.enqueue(backend, stream, lane),
         Node::Fill(span, pattern) => backend.fill(stream, span, pattern),
         Node::Copy { from, to } => backend.copy(stream, from, to),
         Node::Image(image, direction, span) => image.copy(stream, direction, span),

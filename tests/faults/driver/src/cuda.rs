@@ -137,7 +137,9 @@ functions! { DoesNothing, true:
         *to = machine.create("module", 0, 0)
     }
     fn cuModuleGetFunction(_, to: *mut usize, module: usize, _: usize) { *to = module }
-    fn cuFuncGetAttribute(_, to: *mut i32, _: u32, _: usize) { *to = 256 }
+    fn cuFuncGetAttribute(_, to: *mut i32, which: u32, _: usize) {
+        *to = if which >= CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH { 0 } else { 256 }
+    }
     fn cuFuncSetAttribute(_, _: usize, _: u32, _: i32) {}
     fn cuLaunchKernel(
         mut machine, function: usize, groups: u32, _: u32, _: u32, width: u32, _: u32, _: u32, _: u32, stream: usize,

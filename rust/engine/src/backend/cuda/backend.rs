@@ -8,11 +8,12 @@ use super::context::Context;
 use super::events::Events;
 use super::graph::CudaGraph;
 use super::image::CudaImage;
+use super::link::link;
 use super::memory::{self, Pool};
 use super::module::CudaModule;
-use super::{Gpu, compiler, toolkit};
+use super::{Gpu, compiler, signature, toolkit};
 use crate::backend::{Backend, Compiler, DriverGraph, DriverImage, Fence, Module, Stream, Streams, decode};
-use crate::model::{Buffer, Direction, Error, Fact, ImageShape, Result, Sampler, Span};
+use crate::model::{Buffer, Direction, Element, Error, Fact, ImageShape, Parameter, Result, Sampler, Span};
 use crate::source::{Dialect, Unit};
 use crate::system::HostMemory;
 
@@ -184,7 +185,10 @@ impl Compiler for Cuda {
     }
 
     fn compile(&self, unit: &Unit) -> Result<Box<dyn Module>> {
-        let compiled = compiler::compile(unit, self.context.gpu.capability()?)?;
+        let mut compiled = compiler::compile(unit, self.context.gpu.capability()?)?;
+        if compiler::is_relocatable(unit) {
+            compiled.image = link(&self.context, &compiled.image)?;
+        }
         Ok(Box::new(CudaModule::of_compiled(&self.context, compiled)?))
     }
 
@@ -198,5 +202,13 @@ impl Compiler for Cuda {
 
     fn members(&self, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
         compiler::members(unit, self.context.gpu.capability()?, ty, paths)
+    }
+
+    fn is_made_of(&self, unit: &Unit, ty: &str, element: Element, count: usize) -> Result<bool> {
+        compiler::is_made_of(unit, self.context.gpu.capability()?, ty, element, count)
+    }
+
+    fn pointer_parameter(&self, spelling: &str) -> Option<Parameter> {
+        Some(signature::parameter(spelling))
     }
 }

@@ -9,7 +9,7 @@ use super::nvrtc::{self, Run};
 use super::probe;
 use super::ptx::{self, Global};
 use super::signature::Entry;
-use crate::model::{Error, Fact, Result};
+use crate::model::{Element, Error, Fact, Result};
 use crate::source::Unit;
 
 #[derive(Default, Deserialize, Serialize)]
@@ -38,6 +38,16 @@ pub fn compile(unit: &Unit, capability: i32) -> Result<Compiled> {
 
 pub fn members(unit: &Unit, capability: i32, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
     probe::members(unit, &options(unit, target(capability)?.0, false), ty, paths)
+}
+
+pub fn is_made_of(unit: &Unit, capability: i32, ty: &str, element: Element, count: usize) -> Result<bool> {
+    probe::is_made_of(unit, &options(unit, target(capability)?.0, false), ty, element, count)
+}
+
+/// Whether the unit is compiled to code that must be linked before it can be loaded.
+pub fn is_relocatable(unit: &Unit) -> bool {
+    let names = ["-rdc=true", "--relocatable-device-code=true", "-dc", "--device-c"];
+    unit.options.iter().any(|option| names.contains(&option.as_str()))
 }
 
 /// Identifies the compiler for the cache. It uses NVRTC's file, which says more than its version and needs no call into
@@ -113,7 +123,7 @@ mod tests {
             Kind::Value(Type::Number(Number::Bool)),
             writable(Type::Void),
             Kind::Value(Type::Other),
-            writable(Type::Other),
+            writable(Type::Address),
             Kind::Value(Type::Other),
         ];
         assert_eq!(kinds(&program, "k"), expected);
@@ -165,6 +175,52 @@ mod tests {
         assert_eq!(ask("(anonymous namespace)::B", &["", "p", "e", "e[0]"]), Some(expected.clone()));
         assert_eq!(ask(&probe::element_of("bs"), &[""]).unwrap(), expected[..1]);
         assert_eq!(ask("B", &["", "q"]), None);
+    }
+
+    #[test]
+    fn narrow_floats_rows_and_pointers_to_pointers_are_told() {
+        let text = "struct __nv_bfloat16 {}; struct __nv_bfloat162 {}; struct __nv_fp8x4_e5m2 {};
+            __global__ void k(__nv_bfloat16 a, __nv_bfloat162* b, __nv_fp8x4_e5m2* c, const float d[][2][4], const int* const* e) {}";
+        let program = compiled(text, &[]).unwrap();
+        let pointer = |to, read_only| Kind::Pointer { to, read_only };
+        let expected = [
+            Kind::Value(Type::Number(Number::BFloat16)),
+            pointer(Type::Vector(Number::BFloat16, 2), false),
+            pointer(Type::Vector(Number::Float(1), 4), false),
+            pointer(Type::Other, true),
+            pointer(Type::Address, true),
+        ];
+        assert_eq!(kinds(&program, "k"), expected);
+        let [.., rows, table] = &program.entries[0].parameters[..] else { panic!() };
+        assert_eq!(
+            members(&Unit::of_text("k.cu", ""), 90, &rows.target, &[String::new()]).unwrap().unwrap()[0].size,
+            32
+        );
+        assert_eq!(
+            super::super::signature::parameter(&table.target).kind,
+            pointer(Type::Number(Number::Signed(4)), true)
+        );
+    }
+
+    #[test]
+    fn a_pointer_among_the_members_is_told_with_what_it_points_to() {
+        let unit = Unit::of_text("k.cu", "struct V { const float* __restrict__ a; int* const b; };");
+        let facts = members(&unit, 90, "V", &["a".into(), "b".into()]).unwrap().unwrap();
+        let told: Vec<_> = facts.iter().map(|fact| (fact.ty, fact.spelling.as_str())).collect();
+        assert_eq!(told, [(Type::Address, "float const*"), (Type::Address, "int*")]);
+    }
+
+    #[test]
+    fn a_type_is_made_of_one_primitive_only_if_it_has_nothing_else() {
+        let text = "struct Flat { float2 a; float b[2]; }; struct Mixed { float a; int b; }; struct alignas(8) Padded { float a; };
+            class Complex { float re, im; public: __device__ Complex(float a, float b = 0) : re(a), im(b) {} };
+            struct Counts { unsigned long a; long long b; };";
+        let is = |ty, element, count| is_made_of(&Unit::of_text("k.cu", text), 90, ty, element, count).unwrap();
+        assert!(
+            is("Flat", Element::Float, 4) && is("Complex", Element::Float, 2) && is("float[2][3]", Element::Float, 6)
+        );
+        assert!(is("Counts", Element::Long, 2) && !is("Counts", Element::Double, 2) && !is("Flat", Element::Int, 4));
+        assert!(!is("Mixed", Element::Float, 2) && !is("Mixed", Element::Int, 2) && !is("Padded", Element::Float, 2));
     }
 
     #[test]

@@ -11,7 +11,7 @@ use ferrule_drivers::cuda::*;
 
 use super::backend::address;
 use super::context::Context;
-use super::module::with_arguments;
+use super::function::with_arguments;
 use crate::backend::{DriverGraph, Handle, Launch, Node, Stream};
 use crate::model::{Direction, Error, Result, Span, log_failure};
 
@@ -91,6 +91,10 @@ impl CudaGraph {
 impl DriverGraph for CudaGraph {
     fn add(&mut self, node: Node<'_>) -> Result<usize> {
         match node {
+            Node::Launch(launch) if launch.geometry.is_cooperative => {
+                let enqueued = launch.function.launch(self.begin_capture()?, 0, launch.geometry, launch.values);
+                enqueued.and_then(|()| self.end_capture())
+            }
             Node::Launch(launch) => with_parameters(launch, |parameters| {
                 // SAFETY: the driver copies the arguments.
                 self.append(|cu, node, graph, before, count| unsafe {

@@ -45,7 +45,8 @@ impl CudaImage {
             Depth: shape.sides[2],
             Format: format,
             NumChannels: shape.channels as u32,
-            Flags: if shape.access == ImageAccess::ReadOnly { 0 } else { CUDA_ARRAY3D_SURFACE_LDST },
+            Flags: (u32::from(shape.access != ImageAccess::ReadOnly) * CUDA_ARRAY3D_SURFACE_LDST)
+                | (u32::from(shape.is_array) * CUDA_ARRAY3D_LAYERED),
         };
         // SAFETY: it writes only the handle.
         let array = context.create(|cu, array| unsafe { cu.cuArray3DCreate_v2(array, &description) });

@@ -6,11 +6,13 @@ mod compiler;
 mod context;
 mod cubin;
 mod events;
+mod function;
 mod graph;
 #[cfg(all(test, target_os = "linux"))]
 mod header_tests;
 mod image;
 mod interop;
+mod link;
 mod memory;
 mod module;
 mod nvrtc;

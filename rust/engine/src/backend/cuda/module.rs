@@ -1,4 +1,4 @@
-//! Loaded modules, and launches of their kernels.
+//! Loaded modules.
 
 use std::ffi::{CStr, c_void};
 use std::ptr;
@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use ferrule_drivers::cuda::*;
 
-use super::backend::address;
 use super::compiler::Compiled;
 use super::context::Context;
+use super::function::CudaFunction;
 use super::nvrtc::c_string;
 use super::signature::{self, Entry};
 use super::{binary, cubin, probe, ptx, text};
-use crate::backend::{Function, Handle, Module, Stream, Value, Variable};
-use crate::model::{Attributes, Error, Geometry, Limits, Parameter, Result};
+use crate::backend::{Function, Handle, Module, Variable};
+use crate::model::{Error, Result};
 
 pub struct CudaModule {
     context: Arc<Context>,
@@ -111,34 +111,7 @@ impl Module for CudaModule {
         // SAFETY: the module is live, and it writes only the handle.
         let raw =
             context.create(|cu, raw| unsafe { cu.cuModuleGetFunction(raw, self.module.raw(), symbol.as_ptr()) })?;
-        let attribute = |attribute| {
-            let mut value = 0;
-            // SAFETY: it writes only `value`.
-            context.run(|cu| unsafe { cu.cuFuncGetAttribute(&mut value, attribute, raw) }).map(|()| value as usize)
-        };
-        let shared = context.gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
-        let attributes = Attributes {
-            registers: Some(attribute(CU_FUNC_ATTRIBUTE_NUM_REGS)?),
-            local_memory: attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?,
-            ..entry.attributes.clone()
-        };
-        let local_memory = shared.saturating_sub(attributes.local_memory);
-        // Beyond 48 KiB a kernel must opt in. This raises only the ceiling, not what a launch takes.
-        // SAFETY: the handle is live.
-        context.run(|cu| unsafe {
-            cu.cuFuncSetAttribute(raw, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, local_memory as i32)
-        })?;
-        let limits = Limits {
-            group_size: attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
-            group_sides: context.gpu.sides(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)?,
-            required_group: attributes.required_group,
-            groups: context.gpu.sides(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)?,
-            local_memory,
-            constant_memory: 0,
-            local_is_dynamic: true,
-        };
-        let parameters = entry.parameters.clone();
-        Ok(Box::new(CudaFunction { context: Arc::clone(context), raw: raw as usize, parameters, attributes, limits }))
+        Ok(Box::new(CudaFunction::new(context, raw, entry)?))
     }
 
     fn variable(&self, name: &str) -> Result<Variable> {
@@ -165,86 +138,3 @@ impl Module for CudaModule {
         postcard::to_stdvec(&self.compiled).ok()
     }
 }
-
-struct CudaFunction {
-    context: Arc<Context>,
-    raw: usize,
-    parameters: Vec<Parameter>,
-    attributes: Attributes,
-    limits: Limits,
-}
-
-impl Function for CudaFunction {
-    fn parameters(&self) -> &[Parameter] {
-        &self.parameters
-    }
-
-    fn attributes(&self) -> &Attributes {
-        &self.attributes
-    }
-
-    fn limits(&self) -> &Limits {
-        &self.limits
-    }
-
-    fn driver_handle(&self) -> usize {
-        self.raw
-    }
-
-    fn launch(&self, stream: &Stream, _lane: usize, geometry: &Geometry, values: &[Value]) -> Result<()> {
-        let ([x, y, z], [width, height, depth]) =
-            (geometry.groups.map(|it| it as u32), geometry.group.map(|it| it as u32));
-        let function = self.raw as CUfunction;
-        Ok(with_arguments(values, |arguments, shared| {
-            // SAFETY: there is a value for each parameter, and no parameter that passed its check is larger than that.
-            self.context.run_on_stream(|cu| unsafe {
-                cu.cuLaunchKernel(
-                    function,
-                    x,
-                    y,
-                    z,
-                    width,
-                    height,
-                    depth,
-                    shared,
-                    stream.raw(),
-                    arguments,
-                    ptr::null_mut(),
-                )
-            })
-        })?)
-    }
-}
-
-/// Calls a closure with the address of each argument and the size of the dynamic shared memory.
-#[inline]
-pub fn with_arguments<T>(values: &[Value], call: impl FnOnce(*mut *mut c_void, u32) -> T) -> T {
-    const USUAL: usize = 12;
-    let (mut usual, mut many) = (([0; USUAL], [ptr::null_mut(); USUAL]), None);
-    let (words, pointers) = if values.len() <= USUAL {
-        (&mut usual.0[..], &mut usual.1[..])
-    } else {
-        let (words, pointers) = many.insert((vec![0; values.len()], vec![ptr::null_mut(); values.len()]));
-        (&mut words[..], &mut pointers[..])
-    };
-    let (mut shared, mut count) = (0, 0);
-    for (value, word) in values.iter().zip(words) {
-        pointers[count] = match *value {
-            Value::Scalar { ref bits, .. } | Value::Handle(ref bits) => ptr::from_ref(bits).cast_mut().cast(),
-            Value::Bytes { address, .. } => address as *mut c_void,
-            Value::Array(span) => {
-                *word = address(span);
-                ptr::from_mut(word).cast()
-            }
-            Value::Local(bytes) => {
-                shared = bytes as u32;
-                continue;
-            }
-        };
-        count += 1;
-    }
-    call(pointers.as_mut_ptr(), shared)
-}
-
-// The low bytes of a scalar's bits are taken to come first.
-const _: () = assert!(cfg!(target_endian = "little"));

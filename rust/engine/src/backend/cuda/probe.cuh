@@ -37,6 +37,24 @@ struct ferrule_element { typedef ferrule_T ferrule_type; };
 template <class ferrule_T, decltype(sizeof 0) ferrule_N>
 struct ferrule_element<ferrule_T[ferrule_N]> : ferrule_element<ferrule_T> {};
 
+template <class ferrule_T>
+struct ferrule_bare<ferrule_T* __restrict__> : ferrule_bare<ferrule_T*> {};
+
+// A value that converts only to one primitive, signed or not. `long` counts as the integer of its size.
+template <class ferrule_T, class ferrule_U> struct ferrule_same { enum { ferrule_value = 0 }; };
+template <class ferrule_T> struct ferrule_same<ferrule_T, ferrule_T> { enum { ferrule_value = 1 }; };
+template <bool> struct ferrule_if {};
+template <> struct ferrule_if<true> { typedef void ferrule_type; };
+
+template <class ferrule_S, class ferrule_U>
+struct ferrule_only {
+    template <class ferrule_T, class = typename ferrule_if<
+        ferrule_same<ferrule_T, ferrule_S>::ferrule_value || ferrule_same<ferrule_T, ferrule_U>::ferrule_value ||
+        ((ferrule_same<ferrule_T, long>::ferrule_value || ferrule_same<ferrule_T, unsigned long>::ferrule_value) &&
+         sizeof(long) == sizeof(ferrule_S) && !ferrule_same<ferrule_S, ferrule_U>::ferrule_value)>::ferrule_type>
+    __device__ operator ferrule_T() const;
+};
+
 template <unsigned long long, unsigned long long, unsigned long long, class ferrule_T>
 __global__ void ferrule_fact() {}
 

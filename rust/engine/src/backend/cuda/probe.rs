@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::nvrtc::Run;
 use super::signature::{self, Entry};
-use crate::model::{Error, Fact, Result};
+use crate::model::{Element, Error, Fact, Result};
 use crate::source::Unit;
 
 const PROBE: &str = include_str!("probe.cuh");
@@ -57,7 +57,7 @@ pub fn handles(unit: &Unit, options: &[String], entries: &mut [Entry]) -> Result
 
 /// Returns `None` if one of the paths is no member of the type. The empty path is the type itself.
 pub fn members(unit: &Unit, options: &[String], ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
-    let mut text = format!("typedef {} ferrule_whole;\n", ty.replace("(anonymous namespace)::", ""));
+    let mut text = declare_whole(ty);
     for (index, path) in paths.iter().enumerate() {
         let member =
             if path.is_empty() { "*(ferrule_whole*) 0".to_owned() } else { format!("((ferrule_whole*) 0)->{path}") };
@@ -73,6 +73,31 @@ pub fn members(unit: &Unit, options: &[String], ty: &str, paths: &[String]) -> R
     };
     let answers = ask(unit, options, "", &text, &(0..paths.len()).map(question).collect::<Vec<_>>())?;
     Ok(answers.and_then(|answers| answers.iter().map(|symbol| signature::fact(symbol)).collect()))
+}
+
+/// Tries to initialise a type from `count` values that convert to one primitive and to nothing else. That also takes a class
+/// with such a constructor, as an atomic or a complex number has.
+pub fn is_made_of(unit: &Unit, options: &[String], ty: &str, element: Element, count: usize) -> Result<bool> {
+    let (signed, unsigned) = match element {
+        Element::Boolean => ("bool", "bool"),
+        Element::Byte => ("char", "unsigned char"),
+        Element::Short | Element::Char => ("short", "unsigned short"),
+        Element::Int => ("int", "unsigned"),
+        Element::Long => ("long long", "unsigned long long"),
+        Element::Float => ("float", "float"),
+        Element::Double => ("double", "double"),
+    };
+    let values = "ferrule_value(), ".repeat(count);
+    let text = format!(
+        "{}typedef ferrule_probe::ferrule_only<{signed}, {unsigned}> ferrule_value;
+        static_assert(sizeof(ferrule_whole{{{values}}}), \"\");\n",
+        declare_whole(ty)
+    );
+    Ok(ask(unit, options, "", &text, &[])?.is_some())
+}
+
+fn declare_whole(ty: &str) -> String {
+    format!("using ferrule_whole = {};\n", ty.replace("(anonymous namespace)::", ""))
 }
 
 fn signature_of(kernel: &str) -> String {

@@ -108,7 +108,13 @@ pub fn fact(symbol: &str) -> Option<Fact> {
 }
 
 fn built_in(name: &str) -> Type {
-    Type::built_in(name, size_of::<c_long>()).unwrap_or(Type::Other)
+    let is_address = name.ends_with('*') || as_rows(name).is_some();
+    Type::built_in(name, size_of::<c_long>()).unwrap_or(if is_address { Type::Address } else { Type::Other })
+}
+
+/// Splits a pointer to an array, such as `float const (*) [4]`, into the element and the lengths.
+fn as_rows(demangled: &str) -> Option<(&str, &str)> {
+    demangled.split_once(" (*) ").filter(|(_, lengths)| lengths.starts_with('[') && lengths.ends_with(']'))
 }
 
 fn demangle(symbol: &str, options: DemangleOptions) -> Option<String> {
@@ -137,15 +143,16 @@ pub fn split(list: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Reads a type as the demangler prints it: `float const*`.
-fn parameter(demangled: &str) -> Parameter {
-    let Some(mut name) = demangled.strip_suffix('*') else { return Parameter::value(demangled, built_in(demangled)) };
+pub fn parameter(demangled: &str) -> Parameter {
+    let pointee = as_rows(demangled).or_else(|| Some((demangled.strip_suffix('*')?, "")));
+    let Some((mut name, lengths)) = pointee else { return Parameter::value(demangled, built_in(demangled)) };
     let mut qualifiers = String::new();
-    while let Some((rest, qualifier @ ("const" | "volatile"))) = name.rsplit_once(' ') {
+    while let Some((rest, qualifier @ ("const" | "volatile" | "restrict"))) = name.rsplit_once(' ') {
         (name, qualifiers) = (rest, format!("{qualifier} {qualifiers}"));
     }
-    let is_const = qualifiers.contains("const");
+    let (is_const, name) = (qualifiers.contains("const"), &format!("{name}{lengths}"));
     Parameter {
-        spelling: if name.ends_with('*') { demangled.to_owned() } else { format!("{qualifiers}{name}*") },
+        spelling: if name.ends_with(['*', ']']) { demangled.to_owned() } else { format!("{qualifiers}{name}*") },
         space: Space::Global,
         is_const,
         is_volatile: qualifiers.contains("volatile"),

@@ -16,6 +16,12 @@ pub fn header_folders() -> Result<Vec<PathBuf>> {
     Ok(folders.filter(|folder| folder.is_dir()).collect())
 }
 
+/// The library that a kernel needs in order to launch kernels.
+pub fn device_runtime() -> Result<Option<PathBuf>> {
+    let names = ["lib/libcudadevrt.a", "lib64/libcudadevrt.a", "lib/x64/cudadevrt.lib", "lib/cudadevrt.lib"];
+    Ok(root()?.and_then(|root| names.into_iter().map(|name| root.join(name)).find(|file| file.is_file())))
+}
+
 /// Says which package has one of CUDA's headers.
 pub fn advice_for(header: &str) -> String {
     let package = match header.split_once('/').map_or(header, |(folder, _)| folder) {

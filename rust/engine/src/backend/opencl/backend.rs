@@ -15,7 +15,7 @@ use super::program::Program;
 use super::query::{Query, query};
 use super::{Target, probe};
 use crate::backend::{Backend, Compiler, DriverImage, Fence, Mapper, Module, Stream, Streams};
-use crate::model::{Buffer, DeviceInfo, Direction, Division, Error, Fact, ImageShape, Result, Sampler, Span};
+use crate::model::{Buffer, DeviceInfo, Direction, Division, Element, Error, Fact, ImageShape, Result, Sampler, Span};
 use crate::source::{Dialect, Unit};
 use crate::system::{HostMemory, allocate_discardable};
 
@@ -286,6 +286,10 @@ impl Compiler for OpenCl {
 
     fn members(&self, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
         probe::members(&self.context, unit, ty, paths)
+    }
+
+    fn is_made_of(&self, unit: &Unit, ty: &str, element: Element, count: usize) -> Result<bool> {
+        probe::is_made_of(&self.context, unit, ty, element, count)
     }
 
     fn reads_packed_arguments(&self) -> Result<bool> {

@@ -30,14 +30,18 @@ impl ClImage {
         if about.number(CL_DEVICE_IMAGE_SUPPORT)? == 0 {
             return Err(Error::unavailable("This device has no images.".to_owned()));
         }
-        let (kind, limits) = match shape.sides[2] {
-            0 => (CL_MEM_OBJECT_IMAGE2D, &[CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT][..]),
-            _ => (
+        let (width, height) = (CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
+        let (kind, limits) = match shape.kind() {
+            1 => (CL_MEM_OBJECT_IMAGE1D, &[width][..]),
+            2 => (CL_MEM_OBJECT_IMAGE2D, &[width, height][..]),
+            3 => (
                 CL_MEM_OBJECT_IMAGE3D,
                 &[CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_HEIGHT, CL_DEVICE_IMAGE3D_MAX_DEPTH][..],
             ),
+            _ => (CL_MEM_OBJECT_IMAGE2D_ARRAY, &[width, height, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE][..]),
         };
-        for ((side, limit), name) in shape.sides.into_iter().zip(limits).zip(["width", "height", "depth"]) {
+        let third = if shape.is_array { "number of layers" } else { "depth" };
+        for ((side, limit), name) in shape.sides.into_iter().zip(limits).zip(["width", "height", third]) {
             let most = about.number(*limit)?;
             if side > most {
                 return Err(Error::Argument(format!("The image's {name} is {side}, but this device allows {most}.")));
@@ -53,6 +57,9 @@ impl ClImage {
         let mut description: cl_image_desc = unsafe { std::mem::zeroed() };
         description.image_type = kind;
         [description.image_width, description.image_height, description.image_depth] = shape.sides;
+        if shape.is_array {
+            description.image_array_size = std::mem::take(&mut description.image_depth);
+        }
         // SAFETY: no host memory is passed.
         let image =
             unsafe { context.cl.clCreateImage(context.raw(), flags, &format(shape), &description, null_mut()) }?;
@@ -81,8 +88,9 @@ fn check_format(context: &Context, shape: ImageShape, flags: cl_mem_flags, kind:
     }
     let others: Vec<_> = [1, 2, 4].into_iter().filter(has).map(|channels| shape.format_name(channels)).collect();
     let advice = if others.is_empty() { String::new() } else { format!(" It has {}.", others.join(" and ")) };
-    let (name, dimensions) = (shape.format_name(shape.channels), if shape.sides[2] == 0 { 2 } else { 3 });
-    Err(Error::Argument(format!("This device has no {dimensions}D images of the format {name}.{advice}")))
+    let name = shape.format_name(shape.channels);
+    let images = if shape.is_array { "arrays of images".to_owned() } else { format!("{}D images", shape.kind()) };
+    Err(Error::Argument(format!("This device has no {images} of the format {name}.{advice}")))
 }
 
 fn format(shape: ImageShape) -> cl_image_format {

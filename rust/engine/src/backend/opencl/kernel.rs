@@ -61,6 +61,7 @@ impl Kernel {
             required_group: Some(about.sides(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?).filter(|sides| !sides.contains(&0)),
             // OpenCL states no limit, but drivers count groups in 32 bits.
             groups: [i32::MAX as usize; 3],
+            cluster: [1; 3],
             local_memory: about_device.number(CL_DEVICE_LOCAL_MEM_SIZE)?.saturating_sub(declared_local),
             constant_memory: about_device.number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
             local_is_dynamic: false,
@@ -89,6 +90,7 @@ impl Instance {
             Value::Scalar { bits, size } => set(size, &bits.to_le()),
             Value::Bytes { address, size } => set(size, address as *const u64),
             Value::Handle(handle) => set(size_of::<cl_mem>(), &handle),
+            Value::Inner => unreachable!("OpenCL has no pointers within arguments"),
             Value::Local(bytes) => set(bytes.max(1), null()),
             Value::Array(span) if span.is_whole() => set(size_of::<cl_mem>(), &(span.buffer.raw as u64)),
             Value::Array(span) => set(size_of::<cl_mem>(), &(place.insert(context.exact_place_of(span)?).mem as u64)),
@@ -126,7 +128,7 @@ impl Function for Kernel {
                 Value::Scalar { bits, size } => Setting::Scalar { bits, size },
                 Value::Array(ref span) if span.is_whole() => Setting::Buffer { serial: span.buffer.serial },
                 Value::Local(bytes) => Setting::Local { bytes },
-                Value::Array(_) | Value::Bytes { .. } | Value::Handle(_) => Setting::Unknown,
+                Value::Array(_) | Value::Bytes { .. } | Value::Handle(_) | Value::Inner => Setting::Unknown,
             };
             if wanted == Setting::Unknown || wanted != instance.settings[index] {
                 instance.settings[index] = Setting::Unknown;

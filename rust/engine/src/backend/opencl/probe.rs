@@ -10,7 +10,7 @@ use ferrule_drivers::opencl::*;
 
 use super::built::Built;
 use super::context::Context;
-use crate::model::{Error, Fact, Number, Result, Type};
+use crate::model::{Element, Error, Fact, Number, Result, Type};
 use crate::source::Unit;
 
 pub type Typedefs = BTreeMap<String, Type>;
@@ -44,6 +44,31 @@ pub fn members(context: &Arc<Context>, unit: &Unit, ty: &str, paths: &[String]) 
     };
     let answers = ask(context, unit, &paths.iter().flat_map(about).collect::<Vec<_>>())?;
     Ok(answers.map(|answers| answers.chunks(4).map(fact).collect()))
+}
+
+/// C cannot list a type's fields. So the type is initialised from `count` values of the primitive, whose bytes then show
+/// whether each has stayed what it was.
+pub fn is_made_of(context: &Arc<Context>, unit: &Unit, ty: &str, element: Element, count: usize) -> Result<bool> {
+    let (primitive, value) = match element {
+        Element::Boolean | Element::Byte => ("char", "1"),
+        Element::Short | Element::Char => ("short", "0x0102"),
+        Element::Int => ("int", "0x01020304"),
+        Element::Long => ("long", "0x0102030405060708L"),
+        Element::Float => ("float", "1.5f"),
+        Element::Double => ("double", "1.5"),
+    };
+    let values = format!("{value}, ").repeat(count);
+    // With padding, there are more values than fields.
+    let function = format!(
+        "#pragma clang diagnostic error \"-Wexcess-initializers\"
+        static int ferrule_is_made_of(void) {{
+            volatile union {{ __typeof__({ty}) ferrule_whole; {primitive} ferrule_parts[{count}]; }} ferrule_it = {{{{{values}}}}};
+            int ferrule_same = 1;
+            for (int ferrule_at = 0; ferrule_at < {count}; ferrule_at++) ferrule_same &= ferrule_it.ferrule_parts[ferrule_at] == {value};
+            return ferrule_same;
+        }}\n"
+    );
+    Ok(ask(context, &unit.between("", &function), &["ferrule_is_made_of()".to_owned()])? == Some(vec![1]))
 }
 
 /// Mesa lays a packed struct out correctly, but reads the fields of one that is passed by value from aligned addresses.

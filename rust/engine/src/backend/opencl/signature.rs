@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::kernel::KernelHandle;
 use super::probe::Typedefs;
 use super::query::{Query, query};
-use crate::model::{Attributes, Error, ImageAccess, Kind, Parameter, Result, Space, Type};
+use crate::model::{Attributes, Error, ImageAccess, ImageShape, Kind, Parameter, Result, Space, Type};
 use crate::source::Unit;
 
 /// A parameter as the driver reports it. Its type may be a typedef that has not been resolved yet.
@@ -68,8 +68,10 @@ impl Declared {
     fn evident(&self) -> Option<Type> {
         let name = self.type_name.as_str();
         let is_opaque = ["struct ", "union ", "sampler_t", "queue_t"].iter().any(|start| name.starts_with(start));
+        let atomic = name.strip_prefix("atomic_").or_else(|| name.strip_prefix("_Atomic(")?.strip_suffix(')'));
         match name {
             "" => Some(Type::Unknown),
+            _ if atomic.is_some_and(|name| Type::built_in(name, 8).is_some()) => Type::built_in(atomic?, 8),
             _ if self.access.is_some() || is_opaque || name.contains(['*', '[', '(']) => Some(Type::Other),
             _ => Type::built_in(name, 8),
         }
@@ -87,7 +89,10 @@ impl Declared {
         let value = Parameter { name: self.name.clone(), ..Parameter::value(name, ty) };
         if let Some(access) = self.access {
             let dimensions =
-                [("image2d_t", 2), ("image3d_t", 3)].iter().find(|it| name.ends_with(it.0)).map_or(0, |it| it.1);
+                [("image1d_t", 1), ("image2d_t", 2), ("image3d_t", 3), ("image2d_array_t", ImageShape::ARRAY)]
+                    .iter()
+                    .find(|it| name.ends_with(it.0))
+                    .map_or(0, |it| it.1);
             let spelling = format!("{} {name}", ["read_only", "write_only", "read_write"][access as usize]);
             return Parameter { spelling, space: Space::Global, kind: Kind::Image { dimensions, access }, ..value };
         }

@@ -2,9 +2,11 @@
 
 mod fields;
 
+use super::Oracle;
 use crate::model::{self, Element, Fact, Result, Type};
 
 /// How Java lays out a record, a vector or a primitive.
+#[derive(Clone)]
 pub struct Layout {
     pub name: String,
     pub align: usize,
@@ -12,6 +14,7 @@ pub struct Layout {
     pub members: Vec<Member>,
 }
 
+#[derive(Clone)]
 pub struct Member {
     /// The C expression that reaches the member from the outermost struct, such as `inner.values[0]`.
     pub path: String,
@@ -19,13 +22,8 @@ pub struct Member {
     pub size: usize,
     /// The element and the lanes of a primitive or a vector.
     pub leaf: Option<(Element, usize)>,
-}
-
-/// Answers questions about one type in one source, by asking its compiler.
-pub(crate) trait Oracle {
-    fn text(&self) -> String;
-    /// A fact for each path, or `None` if one of them is no member.
-    fn ask(&self, paths: &[String]) -> Result<Option<Vec<Fact>>>;
+    /// Whether it is a `DeviceArray`, which stands for a pointer.
+    pub is_pointer: bool,
 }
 
 impl Layout {
@@ -54,7 +52,15 @@ impl Layout {
     }
 
     /// The first difference, as a sentence. `theirs` is what to call the compiler's type, with its device.
-    pub(crate) fn difference(&self, oracle: &dyn Oracle, theirs: &str) -> Result<Option<String>> {
+    pub(crate) fn difference(&self, oracle: &Oracle<'_>, theirs: &str) -> Result<Option<String>> {
+        let mut paired = self.clone();
+        for member in &mut paired.members {
+            member.path = oracle.paired(&member.path)?;
+        }
+        paired.difference_by_name(oracle, theirs)
+    }
+
+    fn difference_by_name(&self, oracle: &Oracle<'_>, theirs: &str) -> Result<Option<String>> {
         let paths: Vec<_> = self.members.iter().map(|member| member.path.clone()).collect();
         let Some(facts) = oracle.ask(&paths)? else { return self.unknown_member(oracle, &paths, theirs).map(Some) };
         let mismatch = self.mismatch(&facts, theirs);
@@ -67,7 +73,7 @@ impl Layout {
         Ok(mismatch)
     }
 
-    fn unknown_member(&self, oracle: &dyn Oracle, paths: &[String], theirs: &str) -> Result<String> {
+    fn unknown_member(&self, oracle: &Oracle<'_>, paths: &[String], theirs: &str) -> Result<String> {
         let (mut known, mut unknown) = (0, paths.len());
         while unknown - known > 1 {
             let middle = known.midpoint(unknown);
@@ -113,10 +119,10 @@ impl Layout {
     }
 
     /// No compiler lists a struct's fields, so the source is searched for likely ones, which the compiler confirms.
-    fn unpaired_field(&self, oracle: &dyn Oracle, facts: &[Fact]) -> Result<Option<(String, usize)>> {
+    fn unpaired_field(&self, oracle: &Oracle<'_>, facts: &[Fact]) -> Result<Option<(String, usize)>> {
         let text = oracle.text();
         let structs = fields::of_each_struct(&text);
-        let leaves = || self.members.iter().zip(facts).filter(|(member, _)| member.leaf.is_some());
+        let leaves = || self.members.iter().zip(facts).filter(|(member, _)| member.leaf.is_some() || member.is_pointer);
         for whole in &self.members {
             let ours: Vec<_> = self.fields_of(whole).filter_map(|field| field.path.rsplit('.').next()).collect();
             // Nested structs can be many, and one that has just these fields is nearly sure to be the one.
@@ -153,7 +159,7 @@ impl Layout {
 impl Member {
     fn fits(&self, ty: Type) -> bool {
         match (self.leaf, ty) {
-            (None, _) => ty == Type::Other,
+            (None, _) => ty == if self.is_pointer { Type::Address } else { Type::Other },
             (Some((element, 1)), Type::Number(_)) => model::lanes(element, ty).is_some(),
             (Some((element, lanes)), Type::Vector(number, theirs)) => {
                 lanes == theirs && model::lanes(element, Type::Number(number)).is_some()
@@ -168,6 +174,7 @@ impl Member {
 
     fn describe(&self) -> String {
         match self.leaf {
+            None if self.is_pointer => "a DeviceArray".to_owned(),
             None => "a record or an array".to_owned(),
             Some((element, 1)) => element.to_string(),
             Some((element, lanes)) => format!("{element:?}{lanes}"),

@@ -1,10 +1,10 @@
 //! What Java passes to a kernel.
 
 use super::objects::Object;
-use crate::model::{Element, ImageAccess};
+use crate::model::{Element, ImageAccess, ImageShape};
 
 /// An argument's tag combines its `Sort` and its `Element`. This is the number of different tags.
-pub(super) const TAGS: usize = 64;
+pub(super) const TAGS: usize = 128;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum Sort {
@@ -18,6 +18,13 @@ pub(super) enum Sort {
     Records,
     LocalRecords,
     Object,
+    /// An array whose element type is not to be checked.
+    Untyped,
+    Null,
+    /// A Java array, for a vector by value.
+    Vector,
+    /// An array of the addresses of a list's arrays.
+    Table,
 }
 
 impl Sort {
@@ -31,7 +38,11 @@ impl Sort {
             4 => Self::Record,
             5 => Self::Records,
             6 => Self::LocalRecords,
-            _ => Self::Object,
+            7 => Self::Object,
+            8 => Self::Untyped,
+            9 => Self::Null,
+            10 => Self::Vector,
+            _ => Self::Table,
         }
     }
 }
@@ -40,9 +51,10 @@ impl Sort {
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq)]
 pub struct Argument {
-    /// The sort times 8, plus the element.
+    /// The sort times 8, plus the element. For an array of records, the binary logarithm of their alignment replaces the
+    /// element. The higher bits are zeros, or one more than the number of an inner slot.
     tag: usize,
-    /// An integer's value, the bits of a float or a double, a record's address, or an array's or image's key.
+    /// An integer's value, the bits of a float or a double, the address of a record or a vector, or an array's or image's key.
     pub(super) value: i64,
     /// For an object, its handle.
     pub(super) offset: usize,
@@ -61,6 +73,17 @@ impl Argument {
     }
 
     #[inline]
+    pub(super) fn has_tag_of(&self, other: &Self) -> bool {
+        self.tag == other.tag
+    }
+
+    /// The inner slot, if this is an array within a list or a record. The argument that holds it comes after it.
+    #[inline]
+    pub(super) fn inner(&self) -> Option<usize> {
+        (self.tag / TAGS).checked_sub(1)
+    }
+
+    #[inline]
     pub(super) fn sort(&self) -> Sort {
         Sort::of(self.tag)
     }
@@ -69,7 +92,7 @@ impl Argument {
     pub(super) fn key(&self) -> Option<u64> {
         let has_key = match self.sort() {
             Sort::Object => self.object() != Object::Sampler,
-            sort => matches!(sort, Sort::Array | Sort::Records),
+            sort => matches!(sort, Sort::Array | Sort::Records | Sort::Untyped | Sort::Table),
         };
         has_key.then_some(self.value as u64)
     }
@@ -99,10 +122,17 @@ impl Argument {
             (Sort::Local, element) => format!("a LocalMemory of {element}[]"),
             (Sort::Other, _) => other.to_owned(),
             (Sort::Record, _) => "a record".to_owned(),
-            (Sort::Records, _) => "a DeviceArray".to_owned(),
+            (Sort::Records | Sort::Untyped, _) => "a DeviceArray".to_owned(),
+            (Sort::Null, _) => "DeviceArray.none()".to_owned(),
+            (Sort::Vector, element) => format!("a Java {element}[]"),
+            (Sort::Table, _) => "a List".to_owned(),
             (Sort::LocalRecords, _) => "a LocalMemory".to_owned(),
             (Sort::Object, _) => match self.object() {
-                Object::Image if with_value => format!("a DeviceImage of {} dimensions", self.image().0),
+                Object::Image if with_value => match self.image().0 {
+                    1 => "a DeviceImage of 1 dimension".to_owned(),
+                    ImageShape::ARRAY => "a DeviceImage with layers".to_owned(),
+                    dimensions => format!("a DeviceImage of {dimensions} dimensions"),
+                },
                 Object::Image => "a DeviceImage".to_owned(),
                 Object::Texture => "a sampled DeviceImage".to_owned(),
                 Object::Sampler => "a Sampler".to_owned(),

@@ -1,59 +1,38 @@
-//! Pairs a launch's arguments with the kernel's parameters.
-//!
-//! What can be decided from types alone is decided once, in a table, and all wording is left to `problem`.
+//! Pairs a launch's arguments with the kernel's parameters. All wording is left to `problem`.
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 use super::Argument;
-use super::argument::{Sort, TAGS};
+use super::argument::Sort;
 use super::objects::{self, Object};
 use super::problem::{Failure, Problem};
-use crate::backend::Value;
-use crate::memory::DeviceMemory;
-use crate::model::{Element, Kind, Limits, Parameter, Space, Span, Type, lanes, scalar_as};
+use super::slot::{Rule, Slot, Unit};
+use crate::backend::{Detours, Value};
+use crate::memory::Array;
+use crate::model::{Division, Kind, Limits, Parameter, Space, Span, scalar_as};
 use crate::order::{Access, Timeline};
+use crate::program::Program;
 
 /// Drivers start each block of local memory at up to this alignment.
 const LOCAL_ALIGNMENT: usize = 128;
 
-/// What a parameter does with an argument of some tag. An array's offset and size must be multiples of `mask + 1`.
-#[derive(Clone, Copy)]
-enum Rule {
-    Refuse,
-    /// Every value of the Java type is accepted unchanged.
-    Scalar {
-        size: u8,
-    },
-    /// The value must be converted, and is refused if it does not fit.
-    Convert,
-    Array {
-        mask: u8,
-        write: bool,
-    },
-    /// An array that must fit the constant memory.
-    Constant {
-        mask: u8,
-    },
-    Local {
-        mask: u8,
-    },
-    Record,
-    Object,
-}
-
 /// The rules of one kernel's parameters.
 pub struct Binder {
-    slots: Vec<(Kind, [Rule; TAGS])>,
+    slots: Vec<Slot>,
+    /// They are added as lists and records with arrays are first passed.
+    inner_slots: Mutex<Vec<Arc<Slot>>>,
     slice_alignment: usize,
     local_memory: usize,
     constant_memory: usize,
     local_is_dynamic: bool,
 }
 
-/// Where a launch finds its arrays.
+/// Where a launch finds its arrays, and whom it asks about types.
 #[derive(Clone, Copy)]
 pub struct Arrays<'a> {
-    pub device: &'a DeviceMemory,
+    pub program: &'a Program,
     /// The queue that the launch is about to enter. A prepared launch has none yet.
     pub queue: Option<&'a Arc<Timeline>>,
 }
@@ -67,7 +46,8 @@ impl Arrays<'_> {
         range: (usize, usize),
         write: bool,
     ) -> Result<(Span, Access), Failure> {
-        Ok(self.device.keys.reach(argument.value as u64, range, write, self.queue)?.ok_or(Problem::Closed(index))?)
+        let found = self.program.device.keys.reach(argument.value as u64, range, write, self.queue)?;
+        Ok(found.ok_or(Problem::Closed(index))?)
     }
 }
 
@@ -78,8 +58,13 @@ pub struct Call {
     pub values: Vec<Value>,
     pub accesses: Vec<Access>,
     /// For each argument, how many parameters and how many accesses come before its own.
-    places: Vec<(usize, usize)>,
-    local_bytes: usize,
+    pub places: Vec<(usize, usize)>,
+    pub local_bytes: usize,
+    /// Whether a slice starts where the driver cannot pass it, so that the call must be realigned.
+    pub is_misaligned: bool,
+    pub detours: Detours,
+    /// The arrays that the detours go through.
+    pub scratch: Vec<Array>,
 }
 
 impl Call {
@@ -88,14 +73,28 @@ impl Call {
         self.accesses.clear();
         self.places.clear();
         self.local_bytes = 0;
+        if std::mem::take(&mut self.is_misaligned) {
+            (self.detours, self.scratch) = Default::default();
+        }
     }
 }
 
 impl Binder {
     pub fn new(parameters: &[Parameter], limits: &Limits, slice_alignment: usize) -> Self {
-        let slots = parameters.iter().map(|it| (it.kind, std::array::from_fn(|tag| rule(it, tag)))).collect();
+        let (slots, inner_slots) = (parameters.iter().cloned().map(Slot::new).collect(), Mutex::default());
         let Limits { local_memory, constant_memory, local_is_dynamic, .. } = *limits;
-        Self { slots, slice_alignment, local_memory, constant_memory, local_is_dynamic }
+        Self { slots, inner_slots, slice_alignment, local_memory, constant_memory, local_is_dynamic }
+    }
+
+    /// Returns the number of a new inner slot.
+    pub fn add_inner_slot(&self, parameter: Parameter) -> usize {
+        let mut slots = self.inner_slots.lock();
+        slots.push(Arc::new(Slot::new(parameter)));
+        slots.len() - 1
+    }
+
+    pub fn inner_slot(&self, number: usize) -> Arc<Slot> {
+        Arc::clone(&self.inner_slots.lock()[number])
     }
 
     /// CUDA's dynamic shared memory is no parameter, so it may stand anywhere among the arguments.
@@ -109,20 +108,14 @@ impl Binder {
         let mut slots = self.slots.iter();
         for (index, argument) in arguments.iter().enumerate() {
             call.places.push((self.slots.len() - slots.len(), call.accesses.len()));
-            if self.is_dynamic(argument) {
-                self.add_local(argument.bytes, call)?;
-                continue;
-            }
-            let (kind, rules) = slots.next().ok_or(Problem::Count)?;
-            match rules[argument.tag()] {
-                Rule::Scalar { size } => {
-                    call.values.push(Value::Scalar { bits: argument.value as u64, size: size.into() })
+            let value = match argument.inner() {
+                Some(number) => {
+                    self.value(&self.inner_slot(number), argument, index, arrays, call).map(|_| Value::Inner)
                 }
-                Rule::Array { mask, write } if (argument.offset | argument.bytes) & usize::from(mask) == 0 => {
-                    self.add_array(argument, index, write, arrays, call)?
-                }
-                rule => self.add_unusual(argument, index, *kind, rule, arrays, call)?,
-            }
+                None if self.is_dynamic(argument) => Ok(self.local(argument.bytes, call)?),
+                None => self.value(slots.next().ok_or(Problem::Count)?, argument, index, arrays, call),
+            }?;
+            call.values.push(value);
         }
         if slots.len() == 0 { Ok(()) } else { Err(Problem::Count.into()) }
     }
@@ -130,154 +123,121 @@ impl Binder {
     /// Checks a scalar that is to replace the argument at `index` of a call, and returns its value if it is accepted.
     #[inline]
     pub fn scalar(&self, call: &Call, index: usize, argument: &Argument) -> Option<Value> {
-        let (kind, rules) = self.slots.get(call.places[index].0)?;
-        let (bits, size) = match (rules[argument.tag()], *kind) {
-            (Rule::Scalar { size }, _) => (argument.value as u64, size.into()),
-            (Rule::Convert, Kind::Value(ty)) => scalar_as(argument.element(), argument.value, ty)?,
-            _ => return None,
-        };
-        Some(Value::Scalar { bits, size })
+        scalar(self.slots.get(call.places[index].0)?, argument)
     }
 
-    /// Replaces the array at `index` of a call by another of the same type. Returns false, and changes nothing, if it
-    /// is refused.
+    /// Replaces the array at `index` of a call by another with the same tag. Returns false, and changes nothing, if that
+    /// takes more than the usual checks or is refused.
     #[inline(never)]
     pub fn replace_array(&self, call: &mut Call, index: usize, argument: &Argument, arrays: Arrays<'_>) -> bool {
         let (parameter, access) = call.places[index];
-        let Some(Rule::Array { mask, write }) = self.slots.get(parameter).map(|(_, rules)| rules[argument.tag()])
-        else {
-            return false;
-        };
-        let found = self.find_array(argument, index, write, arrays);
-        let found = found.ok().filter(|_| (argument.offset | argument.bytes) & usize::from(mask) == 0);
-        found.map(|found| (call.values[index], call.accesses[access]) = found).is_some()
+        let Some(slot) = self.slots.get(parameter).filter(|_| argument.inner().is_none()) else { return false };
+        let Rule::Array { mask } = slot.rules[argument.tag()] else { return false };
+        let found = self.array(slot, Unit::of_mask(mask, argument.sort()), argument, index, arrays);
+        let Some((span, found)) = found.ok().filter(|(span, _)| !self.is_misaligned(span)) else { return false };
+        (call.values[index], call.accesses[access]) = (Value::Array(span), found);
+        true
     }
 
     /// Checks what the arguments' types alone decide.
-    pub fn check_types(&self, arguments: &[Argument]) -> Result<(), Problem> {
+    pub fn check_types(&self, arguments: &[Argument], program: &Program) -> Result<(), Failure> {
         let mut slots = self.slots.iter();
         for (index, argument) in arguments.iter().enumerate().filter(|(_, argument)| !self.is_dynamic(argument)) {
-            let passes = match slots.next().map(|(kind, rules)| (rules[argument.tag()], *kind)).ok_or(Problem::Count)? {
+            let slot = slots.next().ok_or(Problem::Count)?;
+            let passes = match (slot.rules[argument.tag()], slot.parameter.kind) {
                 (Rule::Convert, Kind::Value(ty)) => scalar_as(argument.element(), 0, ty).is_some(),
+                (Rule::Whole, _) => slot.unit_for(program, argument.tag())?.is_some(),
                 (rule, _) => !matches!(rule, Rule::Refuse),
             };
             passes.then_some(()).ok_or(Problem::Mismatch(index))?;
         }
         match arguments.iter().filter(|argument| self.is_dynamic(argument)).count() {
-            _ if slots.len() > 0 => Err(Problem::Count),
+            _ if slots.len() > 0 => Err(Problem::Count.into()),
             0 | 1 => Ok(()),
-            _ => Err(Problem::SecondDynamic),
+            _ => Err(Problem::SecondDynamic.into()),
         }
-    }
-
-    fn add_array(
-        &self,
-        argument: &Argument,
-        index: usize,
-        write: bool,
-        arrays: Arrays<'_>,
-        call: &mut Call,
-    ) -> Result<(), Failure> {
-        let (value, access) = self.find_array(argument, index, write, arrays)?;
-        call.values.push(value);
-        call.accesses.push(access);
-        Ok(())
     }
 
     #[inline]
-    fn find_array(
-        &self,
-        argument: &Argument,
-        index: usize,
-        write: bool,
-        arrays: Arrays<'_>,
-    ) -> Result<(Value, Access), Failure> {
-        let (span, access) = arrays.find(argument, index, (argument.offset, argument.bytes), write)?;
-        if span.offset != 0 && span.bytes != 0 && !span.offset.is_multiple_of(self.slice_alignment) {
-            return Err(Problem::Misplaced(index).into());
-        }
-        Ok((Value::Array(span), access))
+    pub fn is_misaligned(&self, span: &Span) -> bool {
+        span.offset != 0 && span.bytes != 0 && !span.offset.is_multiple_of(self.slice_alignment)
     }
 
-    #[inline(never)]
-    fn add_unusual(
+    /// Checks one argument, and adds its access to the call.
+    fn value(
         &self,
+        slot: &Slot,
         argument: &Argument,
         index: usize,
-        kind: Kind,
-        rule: Rule,
         arrays: Arrays<'_>,
         call: &mut Call,
-    ) -> Result<(), Failure> {
-        let is_whole = |mask| (argument.offset | argument.bytes) & usize::from(mask) == 0;
-        match (rule, kind) {
-            (Rule::Convert, Kind::Value(ty)) => {
-                let (bits, size) = scalar_as(argument.element(), argument.value, ty).ok_or(Problem::Mismatch(index))?;
-                call.values.push(Value::Scalar { bits, size });
+    ) -> Result<Value, Failure> {
+        let bytes = Value::Bytes { address: argument.value as usize, size: argument.bytes };
+        let unit = match slot.rules[argument.tag()] {
+            Rule::Array { mask } => Unit::of_mask(mask, argument.sort()),
+            Rule::Whole => slot.unit_for(arrays.program, argument.tag())?.ok_or(Problem::Mismatch(index))?,
+            Rule::Null => return Ok(Value::Handle(0)),
+            Rule::Record => return Ok(bytes),
+            Rule::Vector { bytes: size } if argument.bytes == size.into() => return Ok(bytes),
+            Rule::Local { mask } if argument.bytes & usize::from(mask) == 0 => {
+                return Ok(self.local(argument.bytes, call)?);
             }
-            (Rule::Record, _) => {
-                call.values.push(Value::Bytes { address: argument.value as usize, size: argument.bytes })
-            }
-            (Rule::Object, _) => {
+            Rule::Local { mask } => return Err(Problem::Uneven { index, size: usize::from(mask) + 1 }.into()),
+            Rule::Object => {
                 if argument.object() != Object::Sampler {
-                    let write = objects::check_image(argument, index, kind)?;
+                    let write = objects::check_image(argument, index, slot.parameter.kind)?;
                     call.accesses.push(arrays.find(argument, index, (0, 1), write)?.1);
                 }
-                call.values.push(Value::Handle(argument.offset as u64));
+                return Ok(Value::Handle(argument.offset as u64));
             }
-            (Rule::Constant { .. }, _) if argument.bytes > self.constant_memory => {
-                return Err(Problem::ConstantMemory { index, most: self.constant_memory }.into());
-            }
-            (Rule::Constant { mask }, _) if is_whole(mask) => self.add_array(argument, index, false, arrays, call)?,
-            (Rule::Local { mask }, _) if is_whole(mask) => self.add_local(argument.bytes, call)?,
-            (Rule::Array { mask, .. } | Rule::Constant { mask } | Rule::Local { mask }, _) => {
-                return Err(
-                    Problem::Uneven { index, lanes: (usize::from(mask) + 1) / argument.element().size() }.into()
-                );
-            }
-            _ => return Err(Problem::Mismatch(index).into()),
-        }
-        Ok(())
+            _ => return Ok(scalar(slot, argument).ok_or(Problem::Mismatch(index))?),
+        };
+        let (span, access) = self.array(slot, unit, argument, index, arrays)?;
+        call.is_misaligned |= self.is_misaligned(&span);
+        call.accesses.push(access);
+        Ok(Value::Array(span))
     }
 
-    #[inline(never)]
-    fn add_local(&self, bytes: usize, call: &mut Call) -> Result<(), Problem> {
+    #[inline]
+    fn array(
+        &self,
+        slot: &Slot,
+        unit: Unit,
+        argument: &Argument,
+        index: usize,
+        arrays: Arrays<'_>,
+    ) -> Result<(Span, Access), Failure> {
+        let start_step = if matches!(slot.rules[argument.tag()], Rule::Array { .. }) { unit.size } else { 1 };
+        if slot.parameter.space == Space::Constant && argument.bytes > self.constant_memory {
+            return Err(Problem::ConstantMemory { index, most: self.constant_memory }.into());
+        } else if !argument.bytes.is_multiple_of(unit.size) || !argument.offset.is_multiple_of(start_step) {
+            return Err(Problem::Uneven { index, size: unit.size }.into());
+        }
+        let (span, access) = arrays.find(argument, index, (argument.offset, argument.bytes), slot.writes())?;
+        // Memory that other code has allocated can start at any address.
+        let base = if matches!(span.buffer.division, Division::Anywhere) { span.buffer.raw } else { 0 };
+        if (base + span.offset) & (unit.align - 1) != 0 {
+            return Err(Problem::Misaligned { index, align: unit.align }.into());
+        }
+        Ok((span, access))
+    }
+
+    fn local(&self, bytes: usize, call: &mut Call) -> Result<Value, Problem> {
         if self.local_is_dynamic && call.values.iter().any(|value| matches!(value, Value::Local(_))) {
             return Err(Problem::SecondDynamic);
         }
         call.local_bytes = call.local_bytes.next_multiple_of(LOCAL_ALIGNMENT).saturating_add(bytes);
-        call.values.push(Value::Local(bytes));
         let (wanted, most) = (call.local_bytes, self.local_memory);
-        if wanted <= most { Ok(()) } else { Err(Problem::LocalMemory { wanted, most }) }
+        if wanted <= most { Ok(Value::Local(bytes)) } else { Err(Problem::LocalMemory { wanted, most }) }
     }
 }
 
-fn rule(parameter: &Parameter, tag: usize) -> Rule {
-    let (kind, sort, element) = (parameter.kind, Sort::of(tag), Element::of(tag));
-    let array = |mask, read_only: bool| match parameter.space {
-        Space::Constant => Rule::Constant { mask },
-        _ => Rule::Array { mask, write: !read_only },
+#[inline]
+fn scalar(slot: &Slot, argument: &Argument) -> Option<Value> {
+    let (bits, size) = match (slot.rules[argument.tag()], &slot.parameter.kind) {
+        (Rule::Scalar { size }, _) => (argument.value as u64, size.into()),
+        (Rule::Convert, Kind::Value(ty)) => scalar_as(argument.element(), argument.value, *ty)?,
+        _ => return None,
     };
-    let mask = |pointee| lanes(element, pointee).map(|lanes| (lanes * element.size() - 1) as u8);
-    let rule = match (sort, kind) {
-        (Sort::Scalar, Kind::Value(ty)) => {
-            let unchanged = |value| scalar_as(element, value, ty).filter(|(bits, _)| *bits == value as u64);
-            let [least, greatest] = element.extremes().map(unchanged);
-            Some(least.and(greatest).map_or(Rule::Convert, |(_, size)| Rule::Scalar { size: size as u8 }))
-        }
-        (Sort::Array, Kind::Pointer { to, read_only }) => mask(to).map(|mask| array(mask, read_only)),
-        (Sort::Records, Kind::Pointer { read_only, .. }) => Some(array(0, read_only)),
-        (Sort::Record, Kind::Value(_)) => Some(Rule::Record),
-        (Sort::LocalRecords, Kind::Local(_)) => Some(Rule::Local { mask: 0 }),
-        (Sort::Object, _) => Object::of(tag).passes_for(kind).then_some(Rule::Object),
-        // A binary does not tell a pointer from a 64-bit integer.
-        (Sort::Array | Sort::Records, Kind::Value(Type::Bits { size: 8, .. })) => {
-            Some(Rule::Array { mask: 0, write: true })
-        }
-        // Nothing on the host reads local memory, so plain bytes pass for any type.
-        (Sort::Local, Kind::Local(_)) if element == Element::Byte => Some(Rule::Local { mask: 0 }),
-        (Sort::Local, Kind::Local(to)) => mask(to).map(|mask| Rule::Local { mask }),
-        _ => None,
-    };
-    rule.unwrap_or(Rule::Refuse)
+    Some(Value::Scalar { bits, size })
 }

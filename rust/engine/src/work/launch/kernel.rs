@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::memo::{Memo, Memos};
 use super::problem::{Failure, Problem, Refused, compare};
+use super::realign::realign;
 use super::{Argument, Arrays, Binder, Call};
-use crate::backend::Function;
+use crate::backend::{Function, Launch};
 use crate::memory::DeviceMemory;
-use crate::model::{Attributes, Error, Geometry, Grid, Kind, Parameter, Passing, Planner, Result, Type};
+use crate::model::{Attributes, Error, Geometry, Grid, Kind, Number, Parameter, Passing, Planner, Result, Type};
 use crate::order::{Timeline, Work};
 use crate::program::{Layout, Program};
 use crate::system::Lanes;
@@ -40,9 +41,29 @@ impl Kernel {
         self.function.attributes()
     }
 
-    /// Refuses records that the parameter at an index does not take. `argument` is their place among the arguments.
+    /// Returns the number of an inner slot for a pointer within the parameter at an index, or `None` if it has no such
+    /// pointer. `path` leads to it from the record that is passed, and is empty for the elements of a list.
+    pub fn inner_slot(&self, index: usize, path: &str) -> Result<Option<usize>> {
+        let outer = &self.parameters()[index];
+        let (name, spelling) = match (outer.kind, self.program.oracle(outer.target.clone())) {
+            (Kind::Pointer { to: Type::Address, .. }, _) if path.is_empty() => {
+                (format!("each element of parameter {}", index + 1), Some(outer.target.clone()))
+            }
+            (Kind::Value(Type::Other), Some(oracle)) if !path.is_empty() => {
+                let fact = oracle.fact(&oracle.paired(path)?)?.filter(|fact| fact.ty == Type::Address);
+                (format!("{}.{path}", outer.target), fact.map(|fact| fact.spelling))
+            }
+            _ => return Ok(None),
+        };
+        let parameter = spelling.and_then(|spelling| self.device.backend.pointer_parameter(&spelling));
+        Ok(parameter.map(|parameter| self.binder.add_inner_slot(Parameter { name: Some(name), ..parameter })))
+    }
+
+    /// Refuses records that a parameter does not take. The numbers of the inner slots follow the parameters' indices.
+    /// `argument` is the records' place among the arguments.
     pub fn check_record(&self, index: usize, argument: usize, passing: Passing, layout: &Layout) -> Result<()> {
-        let parameter = &self.parameters()[index];
+        let inner = index.checked_sub(self.parameters().len()).map(|number| self.binder.inner_slot(number));
+        let parameter = inner.as_ref().map_or_else(|| &self.parameters()[index], |slot| &slot.parameter);
         let ty = match (passing, parameter.kind) {
             (Passing::Array, Kind::Pointer { to: Type::Void, .. } | Kind::Value(Type::Bits { size: 8, .. }))
             | (Passing::Local, Kind::Local(Type::Void)) => return Ok(()),
@@ -54,13 +75,15 @@ impl Kernel {
         let problem = match ty {
             Some(Type::Unknown) => None,
             Some(Type::Bits { size, .. }) if size == layout.size() => None,
-            Some(Type::Other) if layout.is_struct() => match self.program.oracle(parameter.target.clone()) {
-                Some(oracle) => {
-                    let name = parameter.target.trim_start_matches("struct ");
-                    layout.difference(&oracle, &format!("the kernel's struct {name} on {}", self.device.info.id))?
+            Some(Type::Other | Type::Number(Number::Float(1))) if layout.is_struct() => {
+                match self.program.oracle(parameter.target.clone()) {
+                    Some(oracle) => {
+                        let name = parameter.target.trim_start_matches("struct ");
+                        layout.difference(&oracle, &format!("the kernel's struct {name} on {}", self.device.info.id))?
+                    }
+                    None => None,
                 }
-                None => None,
-            },
+            }
             Some(ty) if layout.is(ty) => None,
             _ => {
                 let (name, size) = (&layout.name, layout.size());
@@ -69,7 +92,7 @@ impl Kernel {
                     Passing::Array => format!("a DeviceArray of {name}[]"),
                     Passing::Local => format!("a LocalMemory of {name}[]"),
                 };
-                Some(compare(argument, &given, parameter, index))
+                Some(compare(argument, inner.is_some(), &given, parameter, index))
             }
         };
         problem.map_or(Ok(()), |problem| Err(Error::Argument(self.refusal(&problem))))?;
@@ -85,7 +108,7 @@ impl Kernel {
 
     /// Refuses arguments of types that no launch would take.
     pub fn check_types(&self, arguments: &[Argument], other: &str) -> Result<()> {
-        self.binder.check_types(arguments).map_err(|problem| self.refuse(problem, arguments, other, false))
+        self.binder.check_types(arguments, &self.program).map_err(|failure| self.fail(failure, arguments, other, false))
     }
 
     pub fn max_group_size(&self) -> usize {
@@ -116,19 +139,50 @@ impl Kernel {
         if memo.grid.as_ref() != Some(grid) {
             (memo.geometry, memo.grid) = (self.geometry(grid)?, Some(*grid));
         }
-        let arrays = Arrays { device: &self.device, queue: Some(queue) };
+        let arrays = Arrays { program: &self.program, queue: Some(queue) };
         if !memo.update(&self.binder, arguments, arrays, self.program.variable_count()) {
             self.bind_anew(memo, arguments, other, arrays)?;
         }
-        let Some(geometry) = &memo.geometry else { return self.device.order.check_open() };
-        match queue.submit(Work::launch(&memo.call.accesses, Some(&memo.stamp))) {
+        let Some(geometry) = &memo.geometry else {
+            memo.forget();
+            return self.device.order.check_open();
+        };
+        if geometry.is_cooperative {
+            self.check_resident(geometry, &memo.call)?;
+        }
+        let outcome = match queue.submit(Work::launch(&memo.call.accesses, Some(&memo.stamp))) {
             Ok(mut submission) => {
                 submission.note_launch(&self.name);
-                self.function.launch(submission.stream(), queue.lane, geometry, &memo.call.values)
+                self.launch_of(geometry, &memo.call).enqueue(&*self.device.backend, submission.stream(), queue.lane)
             }
             // If an array has been closed, binding again says which one.
             Err(error) => self.bind_anew(memo, arguments, other, arrays).and(Err(error)),
+        };
+        if memo.call.is_misaligned {
+            // Its scratch arrays must not outlive the launch.
+            memo.forget();
         }
+        outcome
+    }
+
+    #[inline]
+    pub(super) fn launch_of<'a>(&'a self, geometry: &'a Geometry, call: &'a Call) -> Launch<'a> {
+        Launch { function: &*self.function, geometry, values: &call.values, detours: &call.detours }
+    }
+
+    /// Refuses a cooperative grid whose groups cannot all run at once.
+    #[inline(never)]
+    pub(super) fn check_resident(&self, geometry: &Geometry, call: &Call) -> Result<()> {
+        let [groups, size] = [geometry.groups, geometry.group].map(|sides| sides.into_iter().product::<usize>());
+        let id = &self.device.info.id;
+        let problem = match self.function.resident_groups(size, call.local_bytes)? {
+            Some(most) if groups <= most => return Ok(()),
+            Some(most) => format!(
+                "a cooperative grid must run at once, but it has {groups} groups of {size} and {id} has room for {most}. Launch fewer, and loop in the kernel."
+            ),
+            None => format!("{id} has no cooperative launches. Split the kernel where all groups must meet."),
+        };
+        Err(Error::Argument(self.refusal(&problem)))
     }
 
     #[inline(never)]
@@ -146,10 +200,17 @@ impl Kernel {
     }
 
     pub(super) fn bind(&self, arguments: &[Argument], other: &str, arrays: Arrays<'_>, call: &mut Call) -> Result<()> {
-        self.binder.bind(arguments, arrays, call).map_err(|failure| match failure {
-            Failure::Refused(problem) => self.refuse(problem, arguments, other, true),
+        let bound = self.binder.bind(arguments, arrays, call);
+        let bound = bound.and_then(|()| if call.is_misaligned { realign(&self.binder, arrays, call) } else { Ok(()) });
+        bound.inspect_err(|_| call.clear()).map_err(|failure| self.fail(failure, arguments, other, true))
+    }
+
+    #[cold]
+    fn fail(&self, failure: Failure, arguments: &[Argument], other: &str, with_values: bool) -> Error {
+        match failure {
+            Failure::Refused(problem) => self.refuse(problem, arguments, other, with_values),
             Failure::Failed(error) => *error,
-        })
+        }
     }
 
     #[cold]

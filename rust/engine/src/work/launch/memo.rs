@@ -73,7 +73,7 @@ impl Memo {
         }
         for (index, (old, new)) in self.arguments.iter_mut().zip(arguments).enumerate() {
             if old != new {
-                if old.tag() != new.tag() {
+                if !old.has_tag_of(new) {
                     return false;
                 } else if let Some(value) = binder.scalar(&self.call, index, new) {
                     self.call.values[index] = value;

@@ -7,6 +7,8 @@ mod memo;
 mod objects;
 mod prepared;
 mod problem;
+mod realign;
+mod slot;
 
 pub use self::argument::Argument;
 use self::call::{Arrays, Binder, Call};

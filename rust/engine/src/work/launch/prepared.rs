@@ -22,7 +22,7 @@ pub struct Prepared {
     state: Mutex<State>,
     /// The arguments that the launch was prepared with, for the messages of `set`.
     arguments: Vec<Argument>,
-    /// What the records among the arguments point to.
+    /// What the records and vectors among the arguments point to.
     _records: Vec<Box<[u8]>>,
 }
 
@@ -36,7 +36,7 @@ impl Prepared {
     /// Takes what `Kernel::launch` does.
     pub fn new(kernel: Arc<Kernel>, grid: &Grid, arguments: &[Argument], other: &str) -> Result<Self> {
         let (geometry, mut arguments, mut records) = (kernel.geometry(grid)?, arguments.to_vec(), Vec::new());
-        for argument in arguments.iter_mut().filter(|argument| argument.sort() == Sort::Record) {
+        for argument in arguments.iter_mut().filter(|argument| matches!(argument.sort(), Sort::Record | Sort::Vector)) {
             // SAFETY: a record's bytes stay at that address during a launch, and so during this call.
             let record: Box<[u8]> =
                 unsafe { slice::from_raw_parts(argument.value as *const u8, argument.bytes) }.into();
@@ -45,7 +45,8 @@ impl Prepared {
         }
         kernel.device.order.check_open()?;
         let (mut call, mut uses) = (Call::default(), Uses::default());
-        kernel.bind(&arguments, other, Arrays { device: &kernel.device, queue: None }, &mut call)?;
+        kernel.bind(&arguments, other, Arrays { program: &kernel.program, queue: None }, &mut call)?;
+        geometry.iter().filter(|it| it.is_cooperative).try_for_each(|it| kernel.check_resident(it, &call))?;
         uses.keys.extend(arguments.iter().filter_map(Argument::key));
         uses.accesses.append(&mut call.accesses);
         uses.programs.push(Arc::clone(&kernel.program));
@@ -73,7 +74,8 @@ impl Prepared {
         if old.sort() == Sort::Scalar {
             return self.kernel.refuse(Problem::Mismatch(index), &arguments, "", true);
         }
-        let (place, old) = (index + 1, old.describe("", true));
+        let (place, old) =
+            (arguments[..=index].iter().filter(|it| it.inner().is_none()).count(), old.describe("", true));
         Error::Argument(
             self.kernel
                 .refusal(&format!("argument {place} is {old}, and only a scalar can be set. Prepare another launch.")),
@@ -85,7 +87,7 @@ impl Prepared {
         let queue = Queue::timeline_or_default(queue, &self.kernel.device)?;
         let mut submission = self.uses.submit(queue)?;
         submission.note_launch(&self.kernel.name);
-        let launch = |it: Launch<'_>, _| it.function.launch(submission.stream(), queue.lane, it.geometry, it.values);
+        let launch = |it: Launch<'_>, _| it.enqueue(&*self.kernel.device.backend, submission.stream(), queue.lane);
         self.with_launch(launch).unwrap_or(Ok(()))
     }
 
@@ -93,6 +95,6 @@ impl Prepared {
     #[inline]
     pub(crate) fn with_launch<T>(&self, action: impl FnOnce(Launch<'_>, u64) -> T) -> Option<T> {
         let (geometry, state) = (self.geometry.as_ref()?, self.state.lock());
-        Some(action(Launch { function: &*self.kernel.function, geometry, values: &state.call.values }, state.version))
+        Some(action(self.kernel.launch_of(geometry, &state.call), state.version))
     }
 }

@@ -1,12 +1,15 @@
 package org.ferrule;
 
+import java.lang.reflect.Array;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.ferrule.internal.jni.Element;
 import org.ferrule.internal.jni.NativeImage;
+import org.ferrule.internal.jni.NativeProgram;
 import org.ferrule.internal.launch.Launch;
 import org.ferrule.internal.layout.Description;
 import org.ferrule.internal.layout.Description.Passing;
@@ -26,6 +29,8 @@ final class Arguments {
     private final long kernel;
     private final String name;
     private final Set<List<Object>> passed = ConcurrentHashMap.newKeySet();
+    /** By parameter and path. */
+    private final Map<List<Object>, Integer> innerSlots = new ConcurrentHashMap<>();
     /** By parameter. A check's fields are final, so threads may race on it. */
     private final @Nullable Check[] latest;
 
@@ -39,11 +44,7 @@ final class Arguments {
 
     void add(Launch launch, @Nullable Object argument) {
         if (argument instanceof DeviceArray<?> array) {
-            use(launch, array, array.device());
-            if (!(array.layout() instanceof Layout.Scalar)) {
-                check(launch, Passing.ARRAY, array.layout());
-            }
-            array.addTo(launch);
+            addArray(launch, array, -1);
             return;
         }
         Element element = Element.ofValue(argument);
@@ -62,9 +63,11 @@ final class Arguments {
         } else if (type == DeviceArray.class) {
             addAnyArray(launch, generic);
         } else if (type.isRecord()) {
-            Layout layout = Layouts.ofRecord(type, device.info().backend());
-            check(launch, Passing.VALUE, layout);
-            launch.addAnyRecord(layout);
+            launch.addAnyRecord(checkedLayout(launch, type));
+        } else if (List.class.isAssignableFrom(type)) {
+            launch.addTable(0, 0);
+        } else if (type.isArray() && type.getComponentType().isPrimitive()) {
+            launch.addVector(Element.ofArray(type), type, 0);
         } else if (type == LocalMemory.class) {
             launch.addLocalRecords(0);
         } else if (type == DeviceImage.class || type == DeviceImage.Sampled.class) {
@@ -90,16 +93,25 @@ final class Arguments {
             }
             check(launch, Passing.ARRAY, layout);
         }
-        launch.addRecords(0, 0, 0);
+        launch.addRecords(1, 0, 0, 0);
     }
 
     private void addRarer(Launch launch, @Nullable Object argument) {
         if (argument instanceof LocalMemory local) {
             addLocal(launch, local);
         } else if (argument instanceof Record record) {
-            Layout layout = Layouts.ofRecord(record.getClass(), device.info().backend());
-            check(launch, Passing.VALUE, layout);
-            launch.addRecord(layout, record);
+            Layout layout = checkedLayout(launch, record.getClass());
+            int parameter = nextParameter(launch);
+            launch.addRecord(
+                    layout,
+                    record,
+                    layout.hasPointers() ? (path, array) -> addInner(launch, innerSlot(parameter, path), array) : null);
+        } else if (argument instanceof List<?> list) {
+            addList(launch, list);
+        } else if (argument != null
+                && argument.getClass().isArray()
+                && argument.getClass().getComponentType().isPrimitive()) {
+            launch.addVector(Element.ofArray(argument.getClass()), argument, Array.getLength(argument));
         } else if (argument instanceof DeviceImage<?> image) {
             use(launch, image, image.device());
             image.addTo(launch, NativeImage.UNSAMPLED);
@@ -117,6 +129,76 @@ final class Arguments {
         }
     }
 
+    /** {@code slot} is that of an inner argument, or else -1. */
+    private void addArray(Launch launch, DeviceArray<?> array, int slot) {
+        if (!array.isNone()) {
+            use(launch, array, array.device());
+            if (!(array.layout() instanceof Layout.Scalar) && !array.isUntyped()) {
+                if (slot < 0) {
+                    check(launch, Passing.ARRAY, array.layout());
+                } else {
+                    checkOnce(launch, latest.length + slot, Passing.ARRAY, array.layout());
+                }
+            }
+        }
+        if (slot >= 0) {
+            launch.nextIsInner(slot);
+        }
+        array.addTo(launch);
+    }
+
+    /** Adds what a list or a record holds, and returns its address. Without a slot, the engine refuses the holder. */
+    private long addInner(Launch launch, int slot, @Nullable Object element) {
+        if (slot < 0) {
+            return 0;
+        } else if (element instanceof DeviceArray<?> array) {
+            addArray(launch, array, slot);
+            return array.isNone() ? 0 : array.driverHandle();
+        }
+        launch.nextIsInner(slot);
+        launch.addOther(element == null ? null : element.getClass());
+        return 0;
+    }
+
+    private void addList(Launch launch, List<?> list) {
+        int slot = innerSlot(nextParameter(launch), "");
+        if (slot < 0) {
+            launch.addTable(0, 0);
+            return;
+        }
+        long[] addresses = list.stream()
+                .mapToLong(element -> addInner(launch, slot, element))
+                .toArray();
+        DeviceArray<long[]> table = Capture.outside(() -> device.uploadUncounted(addresses));
+        launch.releaseAtEnd(table::close);
+        launch.note(table);
+        launch.addTable(table.key(), table.byteSize());
+    }
+
+    /** Returns -1 if the parameter has no pointer at that path. */
+    private int innerSlot(int parameter, String path) {
+        return parameter >= latest.length
+                ? -1
+                : innerSlots.computeIfAbsent(
+                        List.of(parameter, path), key -> NativeProgram.innerSlot(kernel, parameter, path));
+    }
+
+    /** Returns the layout of a record that is passed by value. */
+    private Layout checkedLayout(Launch launch, Class<?> record) {
+        Layout layout = Layouts.ofArgument(record, device.info().backend());
+        if (layout.hasPointers() && !onCuda) {
+            throw new IllegalArgumentException(
+                    name + ": argument " + (launch.count() + 1) + " is a " + layout
+                            + ", which holds a DeviceArray, but OpenCL has no pointers in structs. Make each array a parameter.");
+        }
+        check(launch, Passing.VALUE, layout);
+        return layout;
+    }
+
+    private int nextParameter(Launch launch) {
+        return launch.count() - (onCuda ? launch.locals() : 0);
+    }
+
     private void addLocal(Launch launch, LocalMemory local) {
         Layout layout = local.layoutOn(device.info().backend());
         if (layout instanceof Layout.Scalar scalar) {
@@ -131,19 +213,23 @@ final class Arguments {
     }
 
     private void check(Launch launch, Passing passing, Layout layout) {
-        int parameter = launch.count() - (onCuda ? launch.locals() : 0);
+        int parameter = nextParameter(launch);
         // The engine refuses an argument too many.
         if (parameter >= latest.length) {
             return;
         }
         Check last = latest[parameter];
         if (last == null || last.layout != layout || last.passing != passing) {
-            List<Object> key = List.of(parameter, passing, layout);
-            if (!passed.contains(key)) {
-                Description.checkParameter(kernel, parameter, launch.count(), passing, layout);
-                passed.add(key);
-            }
+            checkOnce(launch, parameter, passing, layout);
             latest[parameter] = new Check(passing, layout);
+        }
+    }
+
+    private void checkOnce(Launch launch, int parameter, Passing passing, Layout layout) {
+        List<Object> key = List.of(parameter, passing, layout);
+        if (!passed.contains(key)) {
+            Description.checkParameter(kernel, parameter, launch.count(), passing, layout);
+            passed.add(key);
         }
     }
 

@@ -75,9 +75,14 @@ final class Capture implements CapturedWork {
         }
     }
 
+    /** Runs {@code work} now, as if this thread were not capturing. */
+    static <T> T outside(Supplier<T> work) {
+        return current() == null ? work.get() : within(null, work);
+    }
+
     @Override
     public <A> DeviceArray<A> scratch(Supplier<DeviceArray<A>> make) {
-        DeviceArray<A> array = within(null, make);
+        DeviceArray<A> array = outside(make);
         recording.own(array);
         return array;
     }

@@ -143,12 +143,12 @@ public final class Device implements AutoCloseable {
      * @throws DriverException if the device has no room for it, or it would exceed {@code ferrule.memory.limit}
      */
     public <A> DeviceArray<A> allocate(Class<A> type, long length) {
-        return allocate(type, length, true);
+        return allocate(type, length, true, Resource.Kind.ARRAY);
     }
 
     /** Like {@link #allocate}, but the elements are whatever the memory last held. */
     public <A> DeviceArray<A> allocateUninitialized(Class<A> type, long length) {
-        return allocate(type, length, false);
+        return allocate(type, length, false, Resource.Kind.ARRAY);
     }
 
     /** Returns a new array with a copy of these elements. */
@@ -213,12 +213,25 @@ public final class Device implements AutoCloseable {
 
     /** Returns a new picture of zeros, which is refused for a parameter that needs another access. */
     public <A> DeviceImage<A> allocateImage(ImageFormat<A> format, Access access, int width, int height) {
-        return DeviceImage.allocate(this, format, access, width, height);
+        return DeviceImage.allocate(this, format, access, false, width, height);
     }
 
     /** Returns a new volume of zeros, which is refused for a parameter that needs another access. */
     public <A> DeviceImage<A> allocateImage(ImageFormat<A> format, Access access, int width, int height, int depth) {
-        return DeviceImage.allocate(this, format, access, width, height, depth);
+        return DeviceImage.allocate(this, format, access, false, width, height, depth);
+    }
+
+    /** Returns a new row of zeros, which passes for an {@code image1d_t}, and which kernels may read and write. */
+    public <A> DeviceImage<A> allocateImage(ImageFormat<A> format, int width) {
+        return DeviceImage.allocate(this, format, Access.READ_WRITE, false, width);
+    }
+
+    /**
+     * Returns new pictures of zeros, which kernels may read and write. They pass for an {@code image2d_array_t}, or on CUDA for
+     * a layered texture or surface.
+     */
+    public <A> DeviceImage<A> allocateImageArray(ImageFormat<A> format, int width, int height, int layers) {
+        return DeviceImage.allocate(this, format, Access.READ_WRITE, true, width, height, layers);
     }
 
     /**
@@ -277,7 +290,17 @@ public final class Device implements AutoCloseable {
     }
 
     <A> DeviceArray<A> upload(Class<A> type, A elements) {
-        DeviceArray<A> array = allocate(type, Array.getLength(Objects.requireNonNull(elements, "elements")), false);
+        return upload(type, elements, Resource.Kind.ARRAY);
+    }
+
+    /** For an array of Ferrule's own, which is neither counted nor reported as a leak. */
+    DeviceArray<long[]> uploadUncounted(long[] elements) {
+        return upload(long[].class, elements, Resource.Kind.OTHER);
+    }
+
+    private <A> DeviceArray<A> upload(Class<A> type, A elements, Resource.Kind kind) {
+        DeviceArray<A> array =
+                allocate(type, Array.getLength(Objects.requireNonNull(elements, "elements")), false, kind);
         try {
             array.upload(elements);
             return array;
@@ -287,12 +310,12 @@ public final class Device implements AutoCloseable {
         }
     }
 
-    private <A> DeviceArray<A> allocate(Class<A> type, long length, boolean zeroed) {
+    private <A> DeviceArray<A> allocate(Class<A> type, long length, boolean zeroed, Resource.Kind kind) {
         Layout layout = Layouts.ofArray(type, info.backend());
         long bytes = layout.bytes(length);
         return with(device -> {
             long array = Allocations.withRoom(device, bytes, () -> NativeArray.allocate(device, bytes, zeroed));
-            return new DeviceArray<>(this, type, layout, array, length);
+            return new DeviceArray<>(this, type, layout, array, length, resource, kind);
         });
     }
 

@@ -26,7 +26,13 @@ public final class DeviceArray<A> implements AutoCloseable {
     /** The longest array that every JVM can make. */
     private static final int LONGEST_JAVA_ARRAY = Integer.MAX_VALUE - 8;
 
-    private final Device device;
+    private static final class None {
+        static final DeviceArray<?> INSTANCE = new DeviceArray<>(byte[].class);
+    }
+
+    /** It is null only for {@link #none()}. */
+    private final @Nullable Device device;
+
     private final Class<A> type;
     private final Layout layout;
     /** Shared by all views of one allocation, and owned by the first. */
@@ -36,6 +42,7 @@ public final class DeviceArray<A> implements AutoCloseable {
     private final long key;
     private final long offset;
     private final long length;
+    private final boolean isUntyped;
     private volatile boolean closed;
 
     DeviceArray(Device device, Class<A> type, Layout layout, long handle, long length) {
@@ -51,12 +58,15 @@ public final class DeviceArray<A> implements AutoCloseable {
         this.parent = null;
         this.key = NativeArray.key(handle);
         this.offset = 0;
+        this.isUntyped = false;
         this.length = length;
         this.resource = Resource.of(this, handle, NativeArray::free, owner, kind, layout.bytes(length));
     }
 
-    private DeviceArray(DeviceArray<?> parent, Class<A> type, Layout layout, long offset, long length) {
+    private DeviceArray(
+            DeviceArray<?> parent, Class<A> type, Layout layout, long offset, long length, boolean isUntyped) {
         parent.checkOpen();
+        this.isUntyped = isUntyped;
         this.device = parent.device;
         this.type = type;
         this.layout = layout;
@@ -67,8 +77,30 @@ public final class DeviceArray<A> implements AutoCloseable {
         this.resource = parent.resource;
     }
 
+    private DeviceArray(Class<A> type) {
+        this.device = null;
+        this.type = type;
+        this.layout = Layouts.ofArray(type, Backend.CUDA);
+        this.parent = null;
+        this.key = 0;
+        this.offset = 0;
+        this.length = 0;
+        this.isUntyped = true;
+        this.resource = Resource.of(this, 0, handle -> {}, null, Resource.Kind.OTHER);
+        this.closed = true;
+    }
+
+    /** Returns what a kernel takes for a null pointer. It belongs to no device, and has no other use. */
+    @SuppressWarnings("unchecked") // It has no elements.
+    public static <A> DeviceArray<A> none() {
+        return (DeviceArray<A>) None.INSTANCE;
+    }
+
     /** Returns the device that holds this array. */
     public Device device() {
+        if (device == null) {
+            throw unusable();
+        }
         return device;
     }
 
@@ -88,22 +120,30 @@ public final class DeviceArray<A> implements AutoCloseable {
     }
 
     /**
-     * Returns a view of the elements from {@code from} up to {@code to}. It is closed when this array is. Copies take
-     * any slice, but one that is given to a kernel starts at a multiple of {@link DeviceInfo#sliceAlignment}.
+     * Returns a view of the elements from {@code from} up to {@code to}. It is closed when this array is. A kernel
+     * gets a copy of a slice that does not start at a multiple of {@link DeviceInfo#sliceAlignment}.
      */
     public DeviceArray<A> slice(long from, long to) {
         Objects.checkFromToIndex(from, to, length);
-        return new DeviceArray<>(this, type, layout, offset + from * layout.size(), to - from);
+        return new DeviceArray<>(this, type, layout, offset + from * layout.size(), to - from, isUntyped);
     }
 
     /** Returns a view of the same bytes as another type, such as {@code int[].class}. It is closed when this is. */
     public <B> DeviceArray<B> as(Class<B> type) {
-        Layout other = Layouts.ofArray(type, device.info().backend());
+        Layout other = Layouts.ofArray(type, device().info().backend());
         if (offset % other.size() != 0 || byteSize() % other.size() != 0) {
             throw new IllegalArgumentException(this + " has " + byteSize() + " bytes from byte " + offset + ", but as "
                     + type.getTypeName() + " both must be multiples of " + other.size() + ".");
         }
-        return new DeviceArray<>(this, type, other, offset, byteSize() / other.size());
+        return new DeviceArray<>(this, type, other, offset, byteSize() / other.size(), false);
+    }
+
+    /**
+     * Returns a view that a kernel takes for any pointer, whatever its element type and its length. Only its alignment is
+     * checked. It is closed when this array is.
+     */
+    public DeviceArray<?> untyped() {
+        return isNone() ? this : new DeviceArray<>(this, type, layout, offset, length, true);
     }
 
     /** Returns a copy of the elements in a new Java array. */
@@ -184,7 +224,7 @@ public final class DeviceArray<A> implements AutoCloseable {
 
     /** Sets each element to a value that the element type holds exactly, on the default queue. */
     public void fill(Object value) {
-        fill(device.defaultQueue(), value);
+        fill(device().defaultQueue(), value);
     }
 
     /** Sets each element to a value that the element type holds exactly. The value may be a record. */
@@ -207,7 +247,7 @@ public final class DeviceArray<A> implements AutoCloseable {
 
     /** Copies the elements into an array of the same device and length that does not overlap, on the default queue. */
     public void copyTo(DeviceArray<A> target) {
-        copyTo(device.defaultQueue(), target);
+        copyTo(device().defaultQueue(), target);
     }
 
     /** Copies the elements into an array of the same device and length that does not overlap this one. */
@@ -243,7 +283,10 @@ public final class DeviceArray<A> implements AutoCloseable {
 
     @Override
     public String toString() {
-        return "DeviceArray " + layout + "[" + length + "] on " + device.info().id();
+        return isNone()
+                ? "DeviceArray.none()"
+                : "DeviceArray " + layout + "[" + length + "] on "
+                        + device().info().id();
     }
 
     /** A native call on a queue and an array, which returns a new event or 0. */
@@ -282,12 +325,31 @@ public final class DeviceArray<A> implements AutoCloseable {
         return offset;
     }
 
+    /** Returns what a launch names the array by. */
+    long key() {
+        return key;
+    }
+
+    boolean isNone() {
+        return device == null;
+    }
+
+    boolean isUntyped() {
+        return isUntyped;
+    }
+
     void addTo(Launch launch) {
+        if (isNone()) {
+            launch.addNull();
+            return;
+        }
         checkOpen();
-        if (layout instanceof Layout.Scalar scalar) {
+        if (isUntyped) {
+            launch.addUntyped(key, offset, byteSize());
+        } else if (layout instanceof Layout.Scalar scalar) {
             launch.addArray(scalar.element, key, offset, byteSize());
         } else {
-            launch.addRecords(key, offset, byteSize());
+            launch.addRecords(layout.alignment(), key, offset, byteSize());
         }
     }
 
@@ -321,9 +383,15 @@ public final class DeviceArray<A> implements AutoCloseable {
     void checkOpen() {
         for (DeviceArray<?> view = this; view != null; view = view.parent) {
             if (view.closed || resource.isClosed()) {
-                throw Resource.closed(this);
+                throw unusable();
             }
         }
+    }
+
+    private IllegalStateException unusable() {
+        return isNone()
+                ? new IllegalStateException(this + " stands for a null pointer, and can only be passed to a kernel.")
+                : Resource.closed(this);
     }
 
     private HostBuffer memoryOf(RecordBuffer<?> buffer) {

@@ -10,9 +10,9 @@ import org.ferrule.internal.launch.Launch;
 import org.ferrule.internal.life.Resource;
 
 /**
- * A picture or a volume in a device's memory, laid out for reading neighbours.
+ * A row, a picture, a volume or an array of pictures in a device's memory, laid out for reading neighbours.
  *
- * <p>It passes for an {@code image2d_t} or {@code image3d_t} on OpenCL, and for a {@code cudaSurfaceObject_t} on CUDA.
+ * <p>It passes for an {@code image1d_t}, {@code image2d_t}, {@code image3d_t} or {@code image2d_array_t} on OpenCL, and for a {@code cudaSurfaceObject_t} on CUDA.
  * An array holds its channels pixel by pixel, row by row and slice by slice, without gaps. Work on it is ordered as on
  * a {@link DeviceArray}.
  *
@@ -38,21 +38,26 @@ public final class DeviceImage<A> implements AutoCloseable {
         }
     }
 
+    /** What the engine takes in place of the dimensions for an array of pictures. */
+    private static final int ARRAY_KIND = 4;
+
     private final Device device;
     private final ImageFormat<A> format;
     private final Access access;
     private final int[] sides;
+    private final boolean isArray;
     private final long key;
     private final Resource resource;
     /** By a sampler's code plus one, and 0 until a launch needs it. */
     private final AtomicLongArray handles = new AtomicLongArray(Sampler.CODES + 1);
 
     @SuppressWarnings("EnumOrdinal")
-    private DeviceImage(Device device, long owner, ImageFormat<A> format, Access access, int[] sides) {
+    private DeviceImage(Device device, long owner, ImageFormat<A> format, Access access, boolean isArray, int[] sides) {
         this.device = device;
         this.format = Objects.requireNonNull(format, "format");
         this.access = Objects.requireNonNull(access, "access");
         this.sides = sides;
+        this.isArray = isArray;
         if (width() < 1 || height() < 1 || depth() < 1) {
             throw new IllegalArgumentException(this + " has a side of less than 1.");
         }
@@ -68,15 +73,18 @@ public final class DeviceImage<A> implements AutoCloseable {
                         channelSize,
                         format.channels(),
                         width(),
-                        height(),
+                        sides.length > 1 ? height() : 0,
                         depth,
+                        isArray,
                         access.ordinal()));
         this.key = NativeImage.key(handle);
         this.resource = Resource.of(this, handle, NativeImage::free, device.resource, Resource.Kind.IMAGE, bytes);
     }
 
-    static <A> DeviceImage<A> allocate(Device device, ImageFormat<A> format, Access access, int... sides) {
-        DeviceImage<A> image = device.resource.with(device, it -> new DeviceImage<>(device, it, format, access, sides));
+    static <A> DeviceImage<A> allocate(
+            Device device, ImageFormat<A> format, Access access, boolean isArray, int... sides) {
+        DeviceImage<A> image =
+                device.resource.with(device, it -> new DeviceImage<>(device, it, format, access, isArray, sides));
         try (DeviceArray<A> zeros = device.allocate(format.type(), image.length())) {
             image.copyFrom(zeros);
             return image;
@@ -106,12 +114,12 @@ public final class DeviceImage<A> implements AutoCloseable {
         return sides[0];
     }
 
-    /** Returns the number of rows. */
+    /** Returns the number of rows, which is 1 in one dimension. */
     public int height() {
-        return sides[1];
+        return sides.length > 1 ? sides[1] : 1;
     }
 
-    /** Returns the number of slices, which is 1 in two dimensions. */
+    /** Returns the number of slices or layers, which is 1 in one or two dimensions. */
     public int depth() {
         return sides.length == 3 ? sides[2] : 1;
     }
@@ -180,7 +188,8 @@ public final class DeviceImage<A> implements AutoCloseable {
 
     @Override
     public String toString() {
-        String size = width() + " x " + height() + (sides.length == 3 ? " x " + depth() : "");
+        String third = isArray ? " in " + depth() + " layers" : sides.length == 3 ? " x " + depth() : "";
+        String size = width() + (sides.length > 1 ? " x " + height() : "") + third;
         return "DeviceImage " + size + " of " + format + " on " + device.info().id();
     }
 
@@ -191,7 +200,8 @@ public final class DeviceImage<A> implements AutoCloseable {
             handle = resource.with(this, image -> NativeImage.handle(image, sampler));
             handles.set(sampler + 1, handle);
         }
-        launch.addImage(sampler != NativeImage.UNSAMPLED, key, handle, sides.length, access.ordinal());
+        launch.addImage(
+                sampler != NativeImage.UNSAMPLED, key, handle, isArray ? ARRAY_KIND : sides.length, access.ordinal());
     }
 
     private A download(Function<DeviceArray<A>, A> fetch) {

@@ -78,7 +78,7 @@ public final class DeviceInfo {
         return facts.maxGroupSize();
     }
 
-    /** Returns the number of bytes at a multiple of which a slice must start if it is given to a kernel. */
+    /** Returns the number of bytes at a multiple of which a slice must start for a kernel to get it without a copy. */
     public int sliceAlignment() {
         return facts.sliceAlignment();
     }

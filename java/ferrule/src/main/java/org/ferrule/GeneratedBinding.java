@@ -91,18 +91,16 @@ final class GeneratedBinding {
                     BiConsumer<Launch, @Nullable Object>,
                     BiPredicate<Launch, @Nullable CommandQueue> {
         private final Kernel kernel;
-        private final int parameters;
         private final boolean hasQueue;
 
         Launcher(Kernel kernel, Method method) {
             this.kernel = kernel;
-            this.parameters = method.getParameterCount();
             this.hasQueue = method.getParameterTypes()[0] == CommandQueue.class;
         }
 
         @Override
         public Launch apply(Grid grid) {
-            return kernel.begin(grid, parameters);
+            return kernel.begin(grid);
         }
 
         @Override

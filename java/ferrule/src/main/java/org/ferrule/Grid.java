@@ -41,8 +41,19 @@ public final class Grid {
     private final int groupX;
     private final int groupY;
     private final int groupZ;
+    private final boolean isCooperative;
 
-    private Grid(Extent extent, int dimensions, long x, long y, long z, int groupX, int groupY, int groupZ) {
+    private Grid(
+            Extent extent,
+            int dimensions,
+            long x,
+            long y,
+            long z,
+            int groupX,
+            int groupY,
+            int groupZ,
+            boolean isCooperative) {
+        this.isCooperative = isCooperative;
         this.extent = extent;
         this.dimensions = dimensions;
         this.x = x;
@@ -121,6 +132,14 @@ public final class Grid {
         return grouped(3, x, y, z);
     }
 
+    /**
+     * Returns this grid for a kernel that synchronises all its work items, as CUDA's {@code grid.sync()} does. A launch is
+     * refused if the device cannot run all groups at once, and on OpenCL.
+     */
+    public Grid cooperative() {
+        return new Grid(extent, dimensions, x, y, z, groupX, groupY, groupZ, true);
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Grid grid && parts().equals(grid.parts());
@@ -135,18 +154,19 @@ public final class Grid {
     @Override
     public String toString() {
         String grid = "Grid." + extent.factory + sides(dimensions, x, y, z);
-        return groupX == 0 ? grid : grid + ".inGroupsOf" + sides(dimensions, groupX, groupY, groupZ);
+        String group = groupX == 0 ? "" : ".inGroupsOf" + sides(dimensions, groupX, groupY, groupZ);
+        return grid + group + (isCooperative ? ".cooperative()" : "");
     }
 
     @SuppressWarnings("EnumOrdinal")
     void addTo(Launch launch) {
         if (!launch.hasGrid(this)) {
-            launch.grid(extent.ordinal(), dimensions, x, y, z, groupX, groupY, groupZ);
+            launch.grid(extent.ordinal(), dimensions, x, y, z, groupX, groupY, groupZ, isCooperative);
         }
     }
 
     private List<Object> parts() {
-        return List.of(extent, dimensions, x, y, z, groupX, groupY, groupZ);
+        return List.of(extent, dimensions, x, y, z, groupX, groupY, groupZ, isCooperative);
     }
 
     private Grid grouped(int given, int width, int height, int depth) {
@@ -154,7 +174,8 @@ public final class Grid {
             throw new IllegalArgumentException(this + " cannot have groups of " + sides(given, width, height, depth)
                     + ". A group has sides of at least 1, and no more sides than its grid.");
         }
-        return recent(extent, dimensions, x, y, z, width, height, depth);
+        Grid grouped = recent(extent, dimensions, x, y, z, width, height, depth);
+        return isCooperative ? grouped.cooperative() : grouped;
     }
 
     @SuppressWarnings("EnumOrdinal")
@@ -174,7 +195,7 @@ public final class Grid {
                 && known.groupZ == groupZ) {
             return known;
         }
-        Grid grid = new Grid(extent, dimensions, x, y, z, groupX, groupY, groupZ);
+        Grid grid = new Grid(extent, dimensions, x, y, z, groupX, groupY, groupZ, false);
         RECENT[slot] = grid;
         return grid;
     }

@@ -16,11 +16,14 @@ import org.jspecify.annotations.Nullable;
  * <p>Each launch's arguments are checked against the signature that the device's compiler reports:
  *
  * <ul>
- *   <li>An integer passes if its value fits the parameter, or if that is unsigned and of the same width. A
- *       {@code float} passes for a {@code double}. No other scalar is converted.
- *   <li>A {@link DeviceArray} passes for a pointer to its element type, signedness aside, or to vectors of 2, 4, 8 or
- *       16 such elements if its length and start fit. {@code short[]} passes for half, and anything for {@code void*}.
+ *   <li>An integer passes if its value fits the parameter, or if that is unsigned and of the same width. A {@code float}
+ *       passes for a {@code double}, and is rounded for a half or a bfloat16. A {@code short} holds the bits of those two.
+ *   <li>A {@link DeviceArray} passes for a pointer to its element type, signedness aside, or to any type that is made of
+ *       such elements alone. One of {@code byte[]} passes for a pointer to any struct, and any one for {@code void*}.
+ *   <li>{@link DeviceArray#none()} and an {@link DeviceArray#untyped()} view pass for any pointer.
  *   <li>A record passes for a struct or a vector with the same layout, and an array of them for a pointer to one.
+ *   <li>A Java array passes for a vector of its length.
+ *   <li>On CUDA, a {@link List} of arrays passes for a pointer to pointers, and a record's array for a struct's pointer.
  *   <li>{@link LocalMemory} passes for local or dynamic shared memory.
  *   <li>A {@link DeviceImage} passes for an image or a surface, if it allows that access.
  * </ul>
@@ -162,22 +165,21 @@ public final class Kernel {
      * @throws IllegalArgumentException if the arguments or the grid do not fit this kernel
      */
     public PreparedLaunch prepare(Grid grid, Object... arguments) {
-        Objects.requireNonNull(grid, "grid");
-        Object[] given = arguments == null ? new Object[1] : arguments.clone();
+        Object[] given = arguments == null ? new Object[1] : arguments;
         int[] places = new int[given.length];
-        return resource.with(this, kernel -> {
-            Launch launch = Launch.begin(2 * given.length);
-            try {
-                grid.addTo(launch);
-                for (int i = 0; i < given.length; i++) {
-                    places[i] = launch.count();
-                    writer.add(launch, given[i]);
-                }
-                return new PreparedLaunch(this, launch.prepare(kernel), given, places);
-            } finally {
-                launch.end();
+        Launch launch = begin(grid);
+        try {
+            launch.listObjects();
+            for (int i = 0; i < given.length; i++) {
+                writer.add(launch, given[i]);
+                places[i] = launch.lastIndex();
             }
-        });
+            PreparedLaunch prepared = new PreparedLaunch(this, launch.prepare(handle), launch.objects(), places);
+            launch.keepAll();
+            return prepared;
+        } finally {
+            end(launch);
+        }
     }
 
     @Override
@@ -187,7 +189,7 @@ public final class Kernel {
 
     /** The kernel's arguments start at the index {@code first}. */
     void run(CommandQueue queue, Grid grid, Object[] given, int first) {
-        Launch launch = begin(grid, given.length);
+        Launch launch = begin(grid);
         try {
             for (int i = first; i < given.length; i++) {
                 writer.add(launch, given[i]);
@@ -200,10 +202,9 @@ public final class Kernel {
         }
     }
 
-    /** Begins a use of this kernel, and returns room for {@code count} arguments. {@link #end} must follow. */
-    Launch begin(Grid grid, int count) {
-        // A sampled image can be two of the engine's arguments.
-        Launch launch = Launch.begin(2 * count);
+    /** Begins a use of this kernel, and returns room for its arguments. {@link #end} must follow. */
+    Launch begin(Grid grid) {
+        Launch launch = Launch.begin();
         try {
             Objects.requireNonNull(grid, "grid").addTo(launch);
             resource.acquire(this);
@@ -222,6 +223,7 @@ public final class Kernel {
         Capture capture = Capture.of(queue, this);
         if (capture != null) {
             capture.recording.launch(this, launch.prepare(handle), launch);
+            launch.keepAll();
             return;
         }
         long stream = queue.acquireUnlessDefaultOf(device);
@@ -241,7 +243,7 @@ public final class Kernel {
 
     /** Refuses a method's parameters if no arguments of their types would pass. */
     void checkTypes(List<java.lang.reflect.Parameter> declared) {
-        Launch launch = begin(Grid.exactly(1), declared.size());
+        Launch launch = begin(Grid.exactly(1));
         try {
             declared.forEach(it -> writer.addAny(launch, it.getType(), it.getParameterizedType()));
             launch.checkTypes(handle);

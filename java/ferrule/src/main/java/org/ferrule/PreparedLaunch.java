@@ -1,7 +1,7 @@
 package org.ferrule;
 
 import java.lang.ref.Reference;
-import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.ferrule.internal.jni.Element;
 import org.ferrule.internal.jni.NativeGraph;
@@ -18,16 +18,16 @@ public final class PreparedLaunch {
     final Resource resource;
     final DeviceArray<?>[] arrays;
     /** Keeps the images reachable too. */
-    private final Object[] arguments;
-    /** Each argument's index in the engine, where a sampled image can be two. */
+    @SuppressWarnings("UnusedVariable")
+    private final List<Object> objects;
+    /** Each argument's index in the engine, where a sampled image or a list is several. */
     private final int[] places;
 
-    PreparedLaunch(Kernel kernel, long handle, Object[] arguments, int[] places) {
+    PreparedLaunch(Kernel kernel, long handle, List<Object> objects, int[] places) {
         this.kernel = kernel;
-        this.arguments = arguments;
+        this.objects = objects;
         this.places = places;
-        this.arrays =
-                Arrays.stream(arguments).filter(DeviceArray.class::isInstance).toArray(DeviceArray<?>[]::new);
+        this.arrays = objects.stream().filter(DeviceArray.class::isInstance).toArray(DeviceArray<?>[]::new);
         this.resource = Resource.of(this, handle, NativeGraph::freeLaunch, kernel.resource, Resource.Kind.OTHER);
     }
 
@@ -107,7 +107,7 @@ public final class PreparedLaunch {
     }
 
     private PreparedLaunch set(int index, Element element, long bits) {
-        int place = places[Objects.checkIndex(index, arguments.length)];
+        int place = places[Objects.checkIndex(index, places.length)];
         long handle = resource.acquire(this);
         try {
             NativeGraph.set(handle, place, element.code(), bits);

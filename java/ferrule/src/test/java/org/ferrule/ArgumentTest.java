@@ -149,9 +149,6 @@ class ArgumentTest {
         add.launch(Grid.exactly(step), array.slice(0, step), 5);
         assertArrayEquals(
                 IntStream.range(0, 4 * step).map(i -> i / step % 2 == 0 ? 5 : 0).toArray(), array.download());
-        if (step > 1) {
-            assertRefused(() -> add.launch(ONE, array.slice(1, 2), 5), "byte 4", "multiple of " + 4 * step);
-        }
     }
 
     @OnEveryDevice

@@ -20,6 +20,7 @@ final class MemoryLayouts {
         int alignment = Math.min(layout.alignment(), mostAlignment);
         return switch (layout) {
             case Layout.Scalar scalar -> valueOf(scalar).withByteAlignment(alignment);
+            case Layout.Pointer pointer -> ValueLayout.ADDRESS.withByteAlignment(alignment);
             case Layout.Sequence array -> MemoryLayout.sequenceLayout(array.length, of(array.element, alignment));
             case Layout.Composite record -> structOf(record, alignment);
         };

@@ -7,9 +7,17 @@ public final class NativeImage {
 
     private NativeImage() {}
 
-    /** The depth is 0 in two dimensions. The pixels are whatever the memory held. Returns 0 if the device is full. */
+    /** A side beyond its dimensions is 0. The pixels are whatever the memory held. Returns 0 if the device is full. */
     public static native long create(
-            long device, int reading, int channelSize, int channels, int width, int height, int depth, int access);
+            long device,
+            int reading,
+            int channelSize,
+            int channels,
+            int width,
+            int height,
+            int depth,
+            boolean isArray,
+            int access);
 
     /** Returns what a launch names the image by. */
     public static native long key(long image);

@@ -54,6 +54,12 @@ public final class NativeProgram {
     public static native void checkRecord(
             long kernel, int parameter, int argument, int passing, String[] paths, long[] numbers);
 
+    /**
+     * Returns the number of a new inner slot for a pointer within a parameter, or -1 if there is no such pointer. The path is
+     * empty for the elements of a list. {@link #checkRecord} knows the slot by that number plus the count of parameters.
+     */
+    public static native int innerSlot(long kernel, int parameter, String path);
+
     public static native void checkTypes(long kernel, long words, int arguments, @Nullable String other);
 
     public static native int maxGroupSize(long kernel);

@@ -11,6 +11,7 @@ import org.ferrule.internal.host.ScratchMemory;
 import org.ferrule.internal.jni.Element;
 import org.ferrule.internal.jni.NativeHost;
 import org.ferrule.internal.jni.NativeProgram;
+import org.ferrule.internal.layout.Codec;
 import org.ferrule.internal.layout.Layout;
 import org.jspecify.annotations.Nullable;
 
@@ -18,11 +19,14 @@ import org.jspecify.annotations.Nullable;
  * The words of one launch, in native memory, where the engine reads them as they are. They are reused, so a launch
  * allocates nothing and crosses JNI once.
  *
- * <p>The grid takes eight words: its extent, its dimensions, three sides, and three sides of a group or zeros. Each
+ * <p>The grid takes nine words: its extent, its dimensions, three sides, three sides of a group or zeros, and whether it is cooperative. Each
  * argument takes four: its sort times 8 plus its {@link Element}, a value or an array's key, an offset and a size.
+ *
+ * <p>An array within a list or a record is an <em>inner</em> argument. It comes before the argument that holds it, and its first
+ * word also names an inner slot of the kernel, by which the engine checks it.
  */
 public final class Launch {
-    private static final int GRID_WORDS = 8;
+    private static final int GRID_WORDS = 9;
     private static final int ARGUMENT_WORDS = 4;
     private static final int USUAL_ARGUMENTS = 32;
 
@@ -36,7 +40,13 @@ public final class Launch {
     private static final int IMAGE = 56;
     private static final int TEXTURE = 57;
     private static final int SAMPLER = 58;
+    private static final int UNTYPED = 64;
+    private static final int NULL = 72;
+    private static final int VECTOR = 80;
+    private static final int TABLE = 88;
+    private static final int TAGS = 128;
 
+    private static final int LARGEST_VECTOR = 16 * Long.BYTES;
     /** The usual limit of all of a kernel's parameters. */
     private static final int USUAL_STRUCT_BYTES = 4096;
 
@@ -44,36 +54,40 @@ public final class Launch {
     private static final @Nullable Launch[] SHARED = new Launch[256];
 
     private final AtomicBoolean inUse = new AtomicBoolean(true);
-    private final LongBuffer words;
-    private final long address;
-    private final int capacity;
+    private LongBuffer words;
+    private long address;
+    private int capacity;
     /** What the grid's words were last written from. */
     private @Nullable Object grid;
 
     private int arguments;
     private int locals;
+    private int inners;
+    /** What the next argument's first word gets besides its tag. */
+    private long innerBits;
+    /** What was made for this launch alone, such as the table of a list's addresses. */
+    private @Nullable List<Runnable> releases;
+
     private @Nullable String other;
-    /** Holds the records that are passed by value. It is made for the first one. */
+    /** Holds the records and vectors that are passed by value. It is made for the first one. */
     private @Nullable ScratchMemory structs;
 
     /** The arrays and images among the arguments. They are listed only if the launch may go into a graph. */
     private @Nullable List<Object> objects;
 
     private Launch(int capacity) {
-        ByteBuffer bytes = ByteBuffer.allocateDirect((GRID_WORDS + capacity * ARGUMENT_WORDS) * Long.BYTES);
-        this.words = bytes.order(ByteOrder.nativeOrder()).asLongBuffer();
-        this.address = NativeHost.addressOf(bytes);
-        this.capacity = capacity;
+        this.words = LongBuffer.allocate(0);
+        reserve(capacity);
     }
 
-    /** Returns an empty launch with room for {@code arguments} arguments, which {@link #end} must give back. */
+    /** Returns an empty launch, which {@link #end} must give back. */
     @SuppressWarnings("deprecation") // Its successor came with Java 19.
-    public static Launch begin(int arguments) {
+    public static Launch begin() {
         int slot = (int) Thread.currentThread().getId() & (SHARED.length - 1);
         Launch launch = SHARED[slot];
-        if (launch == null || launch.capacity < arguments || !launch.inUse.compareAndSet(false, true)) {
-            // Its fields are final or zero, so another thread may see it without a fence.
-            launch = new Launch(Math.max(arguments, USUAL_ARGUMENTS));
+        if (launch == null || !launch.inUse.compareAndSet(false, true)) {
+            // Another thread may see it without a fence, since it reads only a final field until this one has ended it.
+            launch = new Launch(USUAL_ARGUMENTS);
             SHARED[slot] = launch;
         }
         return launch;
@@ -89,9 +103,19 @@ public final class Launch {
         return false;
     }
 
-    public void grid(int extent, int dimensions, long x, long y, long z, int groupX, int groupY, int groupZ) {
+    public void grid(
+            int extent,
+            int dimensions,
+            long x,
+            long y,
+            long z,
+            int groupX,
+            int groupY,
+            int groupZ,
+            boolean isCooperative) {
         put(0, extent, dimensions, x, y);
         put(4, z, groupX, groupY, groupZ);
+        words.put(8, isCooperative ? 1 : 0);
     }
 
     public void addScalar(Element element, long bits) {
@@ -108,21 +132,62 @@ public final class Launch {
     }
 
     /** The engine trusts that this, and the two that follow, have been checked for their parameter. */
-    public void addRecord(Layout layout, Record record) {
-        if (structs == null) {
-            structs = new ScratchMemory(USUAL_STRUCT_BYTES);
-        }
-        long at = structs.take(layout.size());
-        if (structs.holds(at, layout.size())) {
-            layout.codec().write(structs.block(), structs.indexOf(at), record);
+    public void addRecord(Layout layout, Record record, Codec.@Nullable Addresses addresses) {
+        ScratchMemory memory = scratch();
+        long at = memory.take(layout.size());
+        boolean isInBlock = memory.holds(at, layout.size());
+        ByteBuffer bytes = isInBlock ? memory.block() : NativeHost.window(at, layout.size());
+        int index = isInBlock ? memory.indexOf(at) : 0;
+        if (addresses == null) {
+            layout.codec().write(bytes, index, record);
         } else {
-            layout.codec().write(NativeHost.window(at, layout.size()), 0, record);
+            layout.codec().write(bytes, index, record, addresses);
         }
         add(RECORD, at, 0, layout.size());
     }
 
-    public void addRecords(long key, long offset, long bytes) {
-        add(RECORDS, key, offset, bytes);
+    public void addRecords(int alignment, long key, long offset, long bytes) {
+        add(RECORDS | Integer.numberOfTrailingZeros(alignment), key, offset, bytes);
+    }
+
+    public void addUntyped(long key, long offset, long bytes) {
+        add(UNTYPED, key, offset, bytes);
+    }
+
+    public void addNull() {
+        add(NULL, 0, 0, 0);
+    }
+
+    /** Adds a Java array as a vector. One that is longer than any vector is left for the engine to refuse. */
+    public void addVector(Element element, Object array, int length) {
+        long bytes = element.bytes(length);
+        long at = bytes == 0 || bytes > LARGEST_VECTOR ? 0 : scratch().take(bytes);
+        if (at != 0) {
+            NativeHost.copyArray(at, bytes, true, array, element.code(), 0);
+        }
+        add(VECTOR | element.code(), at, 0, bytes);
+    }
+
+    public void addTable(long key, long bytes) {
+        add(TABLE, key, 0, bytes);
+    }
+
+    /** Makes the next argument an inner one. */
+    public void nextIsInner(int slot) {
+        innerBits = (slot + 1L) * TAGS;
+    }
+
+    /** Has {@link #end} run a step, unless {@link #keepAll} is called first. */
+    public void releaseAtEnd(Runnable release) {
+        if (releases == null) {
+            releases = new ArrayList<>();
+        }
+        releases.add(release);
+    }
+
+    /** Leaves what was made for this launch to the garbage collector, since a prepared launch or a graph now uses it. */
+    public void keepAll() {
+        releases = null;
     }
 
     public void addLocalRecords(long bytes) {
@@ -166,9 +231,14 @@ public final class Launch {
         return Objects.requireNonNull(objects);
     }
 
-    /** Returns how many arguments there are so far. */
+    /** Returns how many arguments there are so far, without the inner ones. */
     public int count() {
-        return arguments;
+        return arguments - inners;
+    }
+
+    /** Returns the index that the last argument has in the engine. */
+    public int lastIndex() {
+        return arguments - 1;
     }
 
     /** Returns how many of them are local memory. */
@@ -191,7 +261,11 @@ public final class Launch {
     }
 
     public void end() {
+        List<Runnable> due = releases;
+        releases = null;
         arguments = 0;
+        inners = 0;
+        innerBits = 0;
         locals = 0;
         other = null;
         objects = null;
@@ -199,10 +273,34 @@ public final class Launch {
             structs.reset();
         }
         inUse.setRelease(false);
+        if (due != null) {
+            due.forEach(Runnable::run);
+        }
     }
 
     private void add(int tag, long value, long offset, long bytes) {
-        put(GRID_WORDS + arguments++ * ARGUMENT_WORDS, tag, value, offset, bytes);
+        if (arguments == capacity) {
+            reserve(2 * capacity);
+        }
+        put(GRID_WORDS + arguments++ * ARGUMENT_WORDS, tag | innerBits, value, offset, bytes);
+        if (innerBits != 0) {
+            innerBits = 0;
+            inners++;
+        }
+    }
+
+    private void reserve(int room) {
+        ByteBuffer bytes = ByteBuffer.allocateDirect((GRID_WORDS + room * ARGUMENT_WORDS) * Long.BYTES);
+        words = bytes.order(ByteOrder.nativeOrder()).asLongBuffer().put(words).clear();
+        address = NativeHost.addressOf(bytes);
+        capacity = room;
+    }
+
+    private ScratchMemory scratch() {
+        if (structs == null) {
+            structs = new ScratchMemory(USUAL_STRUCT_BYTES);
+        }
+        return structs;
     }
 
     private void put(int at, long first, long second, long third, long fourth) {

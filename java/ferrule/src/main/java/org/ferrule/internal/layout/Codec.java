@@ -10,6 +10,12 @@ import org.jspecify.annotations.Nullable;
  * them takes tens of milliseconds in a new JVM. So the first records go through reflection.
  */
 public final class Codec {
+    /** Gives the addresses of a record's {@code DeviceArray} components. */
+    public interface Addresses {
+        /** {@code path} reaches the component as C would, with 0 for every index. */
+        long of(String path, Object array);
+    }
+
     /** Reflection takes about as long for this many bytes as building the method handles does. */
     private static final int REFLECTED_BYTES = 32 << 10;
 
@@ -21,7 +27,7 @@ public final class Codec {
 
     Codec(Layout layout) {
         this.layout = layout;
-        this.reflective = ReflectiveCodec.of(layout, layout.toString());
+        this.reflective = ReflectiveCodec.of(layout, layout.toString(), "");
     }
 
     /** Leaves the padding as it is. */
@@ -30,8 +36,13 @@ public final class Codec {
         if (fast != null) {
             fast.write(bytes, at, record);
         } else {
-            reflective.write(ReflectiveCodec.inNativeOrder(bytes), at, record);
+            reflective.write(ReflectiveCodec.inNativeOrder(bytes), at, record, null);
         }
+    }
+
+    /** Writes a record whose layout {@linkplain Layout#hasPointers has pointers}. */
+    public void write(ByteBuffer bytes, int at, Object record, Addresses addresses) {
+        reflective.write(ReflectiveCodec.inNativeOrder(bytes), at, record, addresses);
     }
 
     public Object read(ByteBuffer bytes, int at) {

@@ -21,7 +21,7 @@ public final class Declarations {
 
     public static String of(List<Class<?>> records, Backend backend) {
         Declarations all = new Declarations(backend);
-        records.forEach(record -> all.typeOf(Layouts.ofRecord(record, backend)));
+        records.forEach(record -> all.typeOf(Layouts.ofArgument(record, backend)));
         return all.text.toString();
     }
 
@@ -31,6 +31,9 @@ public final class Declarations {
             return typeOf(sequence.element);
         } else if (layout instanceof Layout.Scalar scalar) {
             return scalar(scalar.element);
+        } else if (layout instanceof Layout.Pointer pointer) {
+            Class<?> element = pointer.element;
+            return (element == null ? "void" : typeOf(Layouts.ofArray(element.arrayType(), backend))) + "*";
         }
         Layout.Composite record = (Layout.Composite) layout;
         if (record.lane != null) {

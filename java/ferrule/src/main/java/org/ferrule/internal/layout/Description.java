@@ -55,6 +55,8 @@ public final class Description {
         numbers.add(offset).add(layout.size());
         if (layout instanceof Layout.Scalar scalar) {
             numbers.add(scalar.element.code()).add(1);
+        } else if (layout instanceof Layout.Pointer) {
+            numbers.add(0).add(-1);
         } else if (layout instanceof Layout.Composite vector && vector.lane != null) {
             numbers.add(vector.lane.code()).add(vector.fields.size());
         } else if (layout instanceof Layout.Composite struct) {

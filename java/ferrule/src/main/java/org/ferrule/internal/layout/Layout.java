@@ -34,6 +34,10 @@ public abstract sealed class Layout {
         return Element.bytes(length, size, this);
     }
 
+    public boolean hasPointers() {
+        return false;
+    }
+
     public final Codec codec() {
         Codec known = codec;
         if (known == null) {
@@ -58,6 +62,22 @@ public abstract sealed class Layout {
         }
     }
 
+    /** A {@code DeviceArray} in a record that is passed by value, which stands for a pointer to its first element. */
+    public static final class Pointer extends Layout {
+        /** The type of the array's elements, or null if the component's declaration does not tell. */
+        final @Nullable Class<?> element;
+
+        Pointer(Class<?> type, @Nullable Class<?> element) {
+            super(type, Long.BYTES, Long.BYTES);
+            this.element = element;
+        }
+
+        @Override
+        public boolean hasPointers() {
+            return true;
+        }
+    }
+
     /** A field's array, whose length is fixed. */
     public static final class Sequence extends Layout {
         public final Layout element;
@@ -68,6 +88,11 @@ public abstract sealed class Layout {
             this.element = element;
             this.length = length;
         }
+
+        @Override
+        public boolean hasPointers() {
+            return element.hasPointers();
+        }
     }
 
     /** A record, which is a struct or one of the languages' vector types. */
@@ -76,10 +101,22 @@ public abstract sealed class Layout {
         /** The type of a vector's lanes, and null for a struct. */
         final @Nullable Element lane;
 
+        private final boolean hasPointers;
+
         Composite(Class<?> type, int size, int alignment, List<Field> fields, @Nullable Element lane) {
             super(type, size, alignment);
             this.fields = List.copyOf(fields);
             this.lane = lane;
+            boolean found = false;
+            for (Field field : fields) {
+                found |= field.layout().hasPointers();
+            }
+            this.hasPointers = found;
+        }
+
+        @Override
+        public boolean hasPointers() {
+            return hasPointers;
         }
     }
 }

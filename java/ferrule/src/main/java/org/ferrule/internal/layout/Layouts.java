@@ -1,7 +1,10 @@
 package org.ferrule.internal.layout;
 
 import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.GenericArrayType;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -16,6 +19,7 @@ import org.ferrule.Backend;
 import org.ferrule.Length;
 import org.ferrule.Packed;
 import org.ferrule.internal.jni.Element;
+import org.jspecify.annotations.Nullable;
 
 /** The rules by which each back end's compiler lays out a struct. */
 public final class Layouts {
@@ -56,6 +60,16 @@ public final class Layouts {
     }
 
     public static Layout ofRecord(Class<?> type, Backend backend) {
+        Layout layout = ofArgument(type, backend);
+        if (layout.hasPointers()) {
+            throw new IllegalArgumentException(
+                    layout + " has a DeviceArray among its components, so it can only be passed to a kernel by value.");
+        }
+        return layout;
+    }
+
+    /** Like {@link #ofRecord}, but the record may have {@code DeviceArray} components. */
+    public static Layout ofArgument(Class<?> type, Backend backend) {
         Layout known = layoutsOf(Objects.requireNonNull(type, "type")).get(backend);
         return known != null ? known : new Layouts(backend).record(type);
     }
@@ -144,8 +158,11 @@ public final class Layouts {
         }
         Length length = component.getAnnotation(Length.class);
         int[] lengths = length == null ? new int[0] : length.value();
-        if (!type.isPrimitive() && !type.isRecord()) {
-            throw new IllegalArgumentException(field + ". A struct holds primitives, records, and arrays of those.");
+        // That class lies in a layer above this one.
+        boolean isPointer = type.getName().equals(Backend.class.getPackageName() + ".DeviceArray");
+        if (!type.isPrimitive() && !type.isRecord() && !isPointer) {
+            throw new IllegalArgumentException(field
+                    + ". A struct holds primitives, records, and arrays of those. A DeviceArray stands for a pointer.");
         } else if (enclosing.contains(type)) {
             throw new IllegalArgumentException(field + ", which would hold itself. Keep an index in its place.");
         } else if (lengths.length != dimensions
@@ -155,11 +172,23 @@ public final class Layouts {
                             ? ", which has no @Length."
                             : ". Give it a @Length of 1 or more for each dimension."));
         }
-        Layout layout = type.isPrimitive() ? Objects.requireNonNull(SCALARS.get(type)) : record(type);
+        Layout layout = isPointer
+                ? new Layout.Pointer(type, elementOf(component.getGenericType()))
+                : type.isPrimitive() ? Objects.requireNonNull(SCALARS.get(type)) : record(type);
         for (int i = dimensions - 1; i >= 0; i--) {
             layout = new Layout.Sequence(layout, lengths[i]);
         }
         return layout;
+    }
+
+    /** Returns {@code float} for {@code DeviceArray<float[]>} and for arrays of that, and null for a wildcard. */
+    private static @Nullable Class<?> elementOf(Type declared) {
+        if (declared instanceof GenericArrayType array) {
+            return elementOf(array.getGenericComponentType());
+        }
+        return declared instanceof ParameterizedType it && it.getActualTypeArguments()[0] instanceof Class<?> given
+                ? given.getComponentType()
+                : null;
     }
 
     private static int alignmentOf(AnnotatedElement place, String name, int natural) {

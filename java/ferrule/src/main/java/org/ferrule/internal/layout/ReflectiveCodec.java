@@ -8,26 +8,29 @@ import java.lang.reflect.UndeclaredThrowableException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Objects;
 import org.ferrule.internal.jni.Element;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Codec}'s way for the first few records: a tree with one node for each part of a layout. */
 abstract class ReflectiveCodec {
-    /** {@code name} is what messages call a value of this layout. */
-    static ReflectiveCodec of(Layout layout, String name) {
+    /** {@code name} is what messages call a value of this layout, and {@code path} leads to it from the outermost record. */
+    static ReflectiveCodec of(Layout layout, String name, String path) {
         if (layout instanceof Layout.Scalar scalar) {
             return new OfScalar(scalar.element);
+        } else if (layout instanceof Layout.Pointer) {
+            return new OfPointer(path);
         }
         return layout instanceof Layout.Sequence sequence
-                ? new OfSequence(sequence, name)
-                : new OfRecord((Layout.Composite) layout);
+                ? new OfSequence(sequence, name, path)
+                : new OfRecord((Layout.Composite) layout, path.isEmpty() ? "" : path + ".");
     }
 
     static ByteBuffer inNativeOrder(ByteBuffer bytes) {
         return bytes.duplicate().order(ByteOrder.nativeOrder());
     }
 
-    abstract void write(ByteBuffer bytes, int at, Object value);
+    abstract void write(ByteBuffer bytes, int at, Object value, Codec.@Nullable Addresses addresses);
 
     abstract Object read(ByteBuffer bytes, int at);
 
@@ -43,7 +46,7 @@ abstract class ReflectiveCodec {
         }
 
         @Override
-        void write(ByteBuffer bytes, int at, Object value) {
+        void write(ByteBuffer bytes, int at, Object value, Codec.@Nullable Addresses addresses) {
             long bits = element.bits(value);
             switch (element.size()) {
                 case Byte.BYTES -> bytes.put(at, (byte) bits);
@@ -68,22 +71,40 @@ abstract class ReflectiveCodec {
         }
     }
 
+    private static final class OfPointer extends ReflectiveCodec {
+        private final String path;
+
+        OfPointer(String path) {
+            this.path = path;
+        }
+
+        @Override
+        void write(ByteBuffer bytes, int at, Object array, Codec.@Nullable Addresses addresses) {
+            bytes.putLong(at, Objects.requireNonNull(addresses).of(path, array));
+        }
+
+        @Override
+        Object read(ByteBuffer bytes, int at) {
+            throw new AssertionError("A record with pointers is only ever passed by value.");
+        }
+    }
+
     private static final class OfSequence extends ReflectiveCodec {
         private final Layout.Sequence layout;
         private final String elementName;
         private final ReflectiveCodec each;
 
-        OfSequence(Layout.Sequence layout, String name) {
+        OfSequence(Layout.Sequence layout, String name, String path) {
             this.layout = layout;
             this.elementName = "An element of " + name;
-            this.each = of(layout.element, name);
+            this.each = of(layout.element, name, path + "[0]");
         }
 
         @Override
-        void write(ByteBuffer bytes, int at, Object array) {
+        void write(ByteBuffer bytes, int at, Object array, Codec.@Nullable Addresses addresses) {
             for (int i = 0; i < layout.length; i++) {
                 Object value = checked(layout.element, elementName, Array.get(array, i));
-                each.write(bytes, at + i * layout.element.size(), value);
+                each.write(bytes, at + i * layout.element.size(), value, addresses);
             }
         }
 
@@ -104,7 +125,7 @@ abstract class ReflectiveCodec {
         private final ReflectiveCodec[] parts;
         private final Constructor<?> constructor;
 
-        OfRecord(Layout.Composite layout) {
+        OfRecord(Layout.Composite layout, String prefix) {
             fields = layout.fields;
             names = new String[fields.size()];
             accessors = new Method[names.length];
@@ -114,7 +135,7 @@ abstract class ReflectiveCodec {
                 Field field = fields.get(i);
                 names[i] = Field.nameOf(field.component());
                 accessors[i] = Codec.opened(field.component().getAccessor());
-                parts[i] = of(field.layout(), names[i]);
+                parts[i] = of(field.layout(), names[i], prefix + field.name());
                 types[i] = field.layout().type();
             }
             try {
@@ -125,12 +146,12 @@ abstract class ReflectiveCodec {
         }
 
         @Override
-        void write(ByteBuffer bytes, int at, Object record) {
+        void write(ByteBuffer bytes, int at, Object record, Codec.@Nullable Addresses addresses) {
             try {
                 // Of two bad fields, a HandleCodec reports the last.
                 for (int i = parts.length - 1; i >= 0; i--) {
                     Object value = checked(fields.get(i).layout(), names[i], accessors[i].invoke(record));
-                    parts[i].write(bytes, at + fields.get(i).offset(), value);
+                    parts[i].write(bytes, at + fields.get(i).offset(), value, addresses);
                 }
             } catch (ReflectiveOperationException e) {
                 throw unwrap(e);

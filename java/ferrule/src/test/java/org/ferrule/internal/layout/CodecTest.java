@@ -33,7 +33,7 @@ class CodecTest {
 
     private final Layout layout = Layouts.ofRecord(Nested.class, Backend.OPENCL);
     private final HandleCodec handles = new HandleCodec(layout);
-    private final ReflectiveCodec reflective = ReflectiveCodec.of(layout, "Nested");
+    private final ReflectiveCodec reflective = ReflectiveCodec.of(layout, "Nested", "");
 
     @Test
     void bothWaysReadAndWriteTheSameBytes() {
@@ -44,7 +44,7 @@ class CodecTest {
             ByteBuffer first = buffer();
             ByteBuffer second = buffer();
             handles.write(first, 0, reflective.read(struct, 0));
-            reflective.write(second, 0, handles.read(struct, 0));
+            reflective.write(second, 0, handles.read(struct, 0), null);
             assertArrayEquals(first.array(), second.array());
             assertEquals(struct.getLong(16), first.getLong(16));
         }
@@ -63,7 +63,7 @@ class CodecTest {
             assertEquals(
                     assertThrows(RuntimeException.class, () -> handles.write(buffer(), 0, record))
                             .toString(),
-                    assertThrows(RuntimeException.class, () -> reflective.write(buffer(), 0, record))
+                    assertThrows(RuntimeException.class, () -> reflective.write(buffer(), 0, record, null))
                             .toString());
         }
     }

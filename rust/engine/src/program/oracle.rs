@@ -1,0 +1,93 @@
+//! Answers questions about one type in a program's source, from the cache or by asking the compiler.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Program, with_deep_stack};
+use crate::backend::Backend;
+use crate::model::{Element, Fact, Result};
+use crate::source::Unit;
+
+/// The question whether a type is made of one primitive lists each of its values.
+const MOST_VALUES: usize = 4096;
+
+/// What Java forbids as a name, but C or C++ allows for a field.
+const JAVA_KEYWORDS: &str = "abstract assert boolean byte catch class extends final finally implements import instanceof \
+    interface native new null package private protected public strictfp super synchronized this throw throws transient try _";
+
+pub struct Oracle<'a> {
+    program: &'a Program,
+    unit: &'a Unit,
+    ty: String,
+}
+
+impl<'a> Oracle<'a> {
+    pub(super) fn new(program: &'a Program, unit: &'a Unit, ty: String) -> Self {
+        Self { program, unit, ty }
+    }
+
+    pub fn text(&self) -> String {
+        self.unit.all_text()
+    }
+
+    /// A fact for each path, or `None` if one of them is no member. The empty path is the type itself.
+    pub fn ask(&self, paths: &[String]) -> Result<Option<Vec<Fact>>> {
+        let key = |path: &String| (self.ty.clone(), path.clone());
+        let known = |path| self.program.facts.lock().get(&key(path)).cloned();
+        if let Some(facts) = paths.iter().map(known).collect::<Option<Vec<_>>>() {
+            return Ok(facts.into_iter().collect());
+        }
+        let facts = self.cached(&paths, |backend| backend.members(self.unit, &self.ty, paths))?;
+        let mut known = self.program.facts.lock();
+        match (&facts, paths) {
+            (Some(facts), _) => known.extend(paths.iter().map(key).zip(facts.iter().cloned().map(Some))),
+            (None, [path]) => drop(known.insert(key(path), None)),
+            (None, _) => {}
+        }
+        Ok(facts)
+    }
+
+    pub fn fact(&self, path: &str) -> Result<Option<Fact>> {
+        Ok(self.ask(&[path.to_owned()])?.and_then(|mut facts| facts.pop()))
+    }
+
+    /// Whether the type, which has `size` bytes, consists of values of one primitive and of nothing else.
+    pub fn is_made_of(&self, element: Element, size: usize) -> Result<bool> {
+        let count = size / element.size();
+        if !size.is_multiple_of(element.size()) || !(1..=MOST_VALUES).contains(&count) {
+            return Ok(false);
+        }
+        self.cached(&("made of", element as u8), |backend| backend.is_made_of(self.unit, &self.ty, element, count))
+    }
+
+    /// Turns the path of a record's component into that of its field. A component such as `final_` pairs with the field
+    /// `final`, unless the struct has one of exactly its name.
+    pub fn paired(&self, path: &str) -> Result<String> {
+        let mut paired = String::new();
+        for step in path.split_inclusive(['.', '[']) {
+            let name = step.trim_end_matches(['.', '[']);
+            let keyword = name.strip_suffix('_').filter(|word| JAVA_KEYWORDS.split(' ').any(|it| it == *word));
+            match keyword {
+                Some(keyword) if self.fact(&format!("{paired}{name}"))?.is_none() => {
+                    paired += &step.replacen(name, keyword, 1)
+                }
+                _ => paired += step,
+            }
+        }
+        Ok(paired)
+    }
+
+    fn cached<T: Serialize + DeserializeOwned + Send>(
+        &self,
+        question: &impl Serialize,
+        ask: impl FnOnce(&dyn Backend) -> Result<T> + Send,
+    ) -> Result<T> {
+        let key = self.program.key.map(|key| key.and(&(&self.ty, question)));
+        if let Some(answer) = key.and_then(|key| key.read()) {
+            return Ok(answer);
+        }
+        let answer = with_deep_stack(|| ask(&*self.program.device.backend))?;
+        key.inspect(|key| key.write(&answer));
+        Ok(answer)
+    }
+}
