@@ -24,7 +24,7 @@ class PointerArgumentTest {
     }
 
     interface Flat {
-        void norm(Grid grid, DeviceArray<float[]> z, DeviceArray<float[]> out);
+        void square(Grid grid, DeviceArray<float[]> z, DeviceArray<float[]> out);
     }
 
     interface NotFlat {
@@ -58,22 +58,22 @@ class PointerArgumentTest {
                 typedef struct { float re, im; } Complex;
                 typedef struct { float real; int whole; } Mixed;
                 typedef float Row[4];
-                KERNEL norm(GLOBAL const Complex* z, GLOBAL float* out) { *out += z->re * z->re + z->im * z->im; }
+                KERNEL square(GLOBAL const Complex* z, GLOBAL float* out) { *out += z->re * z->re + z->im * z->im; }
                 KERNEL corner(GLOBAL Row* m) { m[1][3] = 9; }
                 KERNEL mixed(GLOBAL Mixed* pairs) {}""");
         DeviceArray<float[]> z = device.upload(new float[] {3, 4});
         DeviceArray<float[]> out = device.allocate(float[].class, 1);
         for (Ways way : Ways.values()) {
-            way.launch(device, program.kernel("norm"), ONE, z, out);
+            way.launch(device, program.kernel("square"), ONE, z, out);
         }
-        program.bind(Flat.class).norm(ONE, z, out);
+        program.bind(Flat.class).square(ONE, z, out);
         assertEquals(4 * 25, out.download()[0]);
         DeviceArray<float[]> rows = device.allocate(float[].class, 8);
         program.kernel("corner").launch(ONE, rows);
         assertEquals(9, rows.download()[7]);
 
         assertRefused(() -> program.kernel("corner").launch(ONE, rows.slice(0, 7)), "length (7)", "multiples of 4");
-        assertRefused(() -> program.kernel("norm").launch(ONE, z.as(int[].class), out), "int[]", "untyped()");
+        assertRefused(() -> program.kernel("square").launch(ONE, z.as(int[].class), out), "int[]", "untyped()");
         assertRefused(() -> program.kernel("mixed").launch(ONE, z), "float[]", "Mixed", "a record with its fields");
         assertRefused(() -> program.kernel("mixed").launch(ONE, z.as(int[].class)), "int[]", "Mixed");
         assertRefused(() -> program.bind(NotFlat.class), "float[]", "Mixed");

@@ -29,8 +29,8 @@ class RandomSignatureTest {
             new Primitive(long.class, 8, "LONG", "LONG"),
             new Primitive(float.class, 4, "float", "float"));
 
-    /** {@code value} is a C expression of the parameter {@code $}, whose bytes must be {@code expected}. */
-    private record Case(String declaration, String value, Object argument, byte[] expected) {}
+    /** The statement copies what the parameter {@code $} has to the address {@code @}, where {@code expected} must arrive. */
+    private record Case(String declaration, String statement, Object argument, byte[] expected) {}
 
     private final Random random = new Random(18);
     private final StringBuilder types = new StringBuilder();
@@ -52,8 +52,9 @@ class RandomSignatureTest {
             DeviceArray<byte[]> out = device.allocate(byte[].class, (long) BYTES_EACH * cases.size());
             List<Object> arguments = new ArrayList<>(List.of(out));
             cases.forEach(it -> arguments.add(it.argument));
-            Ways.values()[kernel % Ways.values().length].launch(
-                    device, program.kernel("k" + kernel), Grid.exactly(1), arguments.toArray());
+            List.of(Ways.values())
+                    .get(kernel % Ways.values().length)
+                    .launch(device, program.kernel("k" + kernel), Grid.exactly(1), arguments.toArray());
             byte[] seen = out.download();
             for (int i = 0; i < cases.size(); i++) {
                 Case it = cases.get(i);
@@ -71,10 +72,14 @@ class RandomSignatureTest {
         for (int i = 0; i < cases.size(); i++) {
             Case it = cases.get(i);
             parameters.append(", ").append(it.declaration.replace("$", "p" + i));
-            body.append("for (int i = 0; i < %d; i++) out[%d + i] = %s;\n"
-                    .formatted(it.expected.length, BYTES_EACH * i, it.value.replace("$", "p" + i)));
+            body.append(it.statement.replace("$", "p" + i).replace("@", "(out + " + BYTES_EACH * i + ")"))
+                    .append('\n');
         }
         return "KERNEL " + name + "(GLOBAL char* out" + parameters + ") {\n" + body + "}\n";
+    }
+
+    private static String store(String type, String value) {
+        return "*(GLOBAL " + type + "*) @ = " + value + ";";
     }
 
     private Case randomCase(Device device) {
@@ -88,31 +93,45 @@ class RandomSignatureTest {
         DeviceArray<?> array =
                 device.allocate(primitive.type.arrayType(), start + count).slice(start, start + count);
         array.as(byte[].class).upload(bytes);
-        String behind = "((GLOBAL const char*) $)[i]";
+        String eachElement =
+                "for (int i = 0; i < %1$d; i++) ((GLOBAL %2$s*) @)[i] = $[i];".formatted(count, primitive.inC);
         String name = "T" + types.length();
         switch (random.nextInt(onCuda ? 8 : 7)) {
             case 0:
                 Object scalar = Array.get(array.download(), 0);
-                return new Case(primitive.inC + " $", "((char*) &$)[i]", scalar, Arrays.copyOf(bytes, primitive.size));
+                return new Case(
+                        primitive.inC + " $", store(primitive.inC, "$"), scalar, Arrays.copyOf(bytes, primitive.size));
             case 1:
                 String vector = primitive.vectorName.replace("LONG", onCuda ? "longlong" : "long") + count;
-                return new Case(vector + " $", "((char*) &$)[i]", array.download(), bytes);
+                return new Case(vector + " $", store(vector, "$"), array.download(), bytes);
             case 2:
-                return new Case("GLOBAL const " + primitive.inC + "* $", behind, array, bytes);
+                return new Case("GLOBAL const " + primitive.inC + "* $", eachElement, array, bytes);
             case 3:
                 types.append("typedef struct { %1$s first; %1$s rest[%2$d]; } %3$s;\n"
                         .formatted(primitive.inC, count - 1, name));
                 return new Case(
-                        "GLOBAL " + name + "* $", behind, random.nextBoolean() ? array : array.as(byte[].class), bytes);
+                        "GLOBAL " + name + "* $",
+                        store(name, "*$"),
+                        random.nextBoolean() ? array : array.as(byte[].class),
+                        bytes);
             case 4:
                 types.append("typedef %s %s[%d];\n".formatted(primitive.inC, name, count));
-                return new Case("GLOBAL const " + name + "* $", behind, array, bytes);
+                return new Case("GLOBAL const " + name + "* $", eachElement.replace("$", "$[0]"), array, bytes);
             case 5:
-                return new Case("GLOBAL char* $", behind, array.untyped(), bytes);
+                return new Case(
+                        "GLOBAL char* $",
+                        "for (int i = 0; i < " + bytes.length + "; i++) @[i] = $[i];",
+                        array.untyped(),
+                        bytes);
             case 6:
-                return new Case("GLOBAL " + primitive.inC + "* $", "$ == 0", DeviceArray.none(), new byte[] {1});
+                return new Case(
+                        "GLOBAL " + primitive.inC + "* $", store("char", "$ == 0"), DeviceArray.none(), new byte[] {1});
             default:
-                return new Case(primitive.inC + "** $", "((char*) $[1])[i]", List.of(DeviceArray.none(), array), bytes);
+                return new Case(
+                        primitive.inC + "** $",
+                        eachElement.replace("$", "$[1]"),
+                        List.of(DeviceArray.none(), array),
+                        bytes);
         }
     }
 }
