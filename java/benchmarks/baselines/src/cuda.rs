@@ -1,5 +1,6 @@
 use std::ffi::{CString, c_void};
 use std::ptr::{null, null_mut};
+use std::time::{Duration, Instant};
 
 use ferrule_drivers::cuda::{self, *};
 use ferrule_drivers::{Result, nvrtc};
@@ -18,13 +19,14 @@ pub struct Cuda {
     graph: CUgraphExec,
     buffer: CUdeviceptr,
     pinned: *mut c_void,
+    first_result: Duration,
 }
 
 impl Cuda {
     pub fn open(index: i32, source: &str, bytes: usize) -> Result<Self> {
         let cu = cuda::load()?;
-        let (context, stream, module, function, graph, pinned) = Default::default();
-        let mut it = Self { cu, device: 0, context, stream, module, function, graph, buffer: 0, pinned };
+        let (context, stream, module, function, graph, pinned, first_result) = Default::default();
+        let mut it = Self { cu, device: 0, context, stream, module, function, graph, buffer: 0, pinned, first_result };
         // SAFETY: each call writes only the handle that it is given.
         unsafe {
             cu.cuInit(0)?;
@@ -35,9 +37,12 @@ impl Cuda {
             cu.cuDeviceGetAttribute(&mut minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, it.device)?;
             cu.cuCtxPushCurrent_v2(it.context)?;
             cu.cuStreamCreate(&mut it.stream, CU_STREAM_NON_BLOCKING)?;
+            let start = Instant::now();
             cu.cuModuleLoadData(&mut it.module, compile(source, major * 10 + minor)?.as_ptr().cast())?;
             cu.cuModuleGetFunction(&mut it.function, it.module, c"scale".as_ptr())?;
             cu.cuMemAlloc_v2(&mut it.buffer, bytes)?;
+            Baseline::launch(&it, 1, false)?;
+            it.first_result = start.elapsed();
             cu.cuMemHostAlloc(&mut it.pinned, bytes, 0)?;
             it.pinned.write_bytes(0x3c, bytes);
             it.capture()?;
@@ -115,6 +120,10 @@ impl Cuda {
 impl Baseline for Cuda {
     fn launch(&self, count: i32, vary: bool) -> Result<()> {
         self.enqueue(count, vary).and_then(|()| self.finish())
+    }
+
+    fn first_result(&self) -> Duration {
+        self.first_result
     }
 
     fn replay(&self, count: i32) -> Result<()> {

@@ -8,6 +8,7 @@ mod step;
 
 use std::ffi::c_void;
 use std::ptr;
+use std::time::Duration;
 
 use ferrule_drivers::Result;
 use jni::objects::JString;
@@ -21,6 +22,8 @@ const REQUEST_FLOATS: usize = 256;
 trait Baseline {
     /// Launches `count` times and waits. With `vary`, the last argument is new each time.
     fn launch(&self, count: i32, vary: bool) -> Result<()>;
+    /// The time from the source to the end of its kernel's first launch, when this was opened.
+    fn first_result(&self) -> Duration;
     /// Makes `count` calls of a cheap function that passes one number through a pointer.
     fn call(&self, count: i32) -> Result<()>;
     /// Replays `GRAPH_LAUNCHES` launches `count` times, as a graph where the driver has them, and waits.
@@ -76,6 +79,11 @@ unsafe extern "system" fn open(
 #[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_launch")]
 extern "system" fn launch(_: *mut JNIEnv, _: jclass, baseline: &Handle, count: i32) {
     baseline.launch(count, true).unwrap();
+}
+
+#[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_firstResultMicros")]
+extern "system" fn first_result_micros(_: *mut JNIEnv, _: jclass, baseline: &Handle) -> i64 {
+    baseline.first_result().as_micros() as i64
 }
 
 #[unsafe(export_name = "Java_org_ferrule_benchmarks_Baseline_call")]

@@ -1,5 +1,6 @@
 use std::ffi::{CStr, c_void};
 use std::ptr::{null, null_mut};
+use std::time::{Duration, Instant};
 
 use ferrule_drivers::Result;
 use ferrule_drivers::opencl::{self, *};
@@ -16,6 +17,7 @@ pub struct OpenCl {
     /// The buffer, the kernel's two arrays, and what holds the pinned memory.
     mems: [cl_mem; 4],
     pinned: *mut c_void,
+    first_result: Duration,
 }
 
 impl OpenCl {
@@ -25,9 +27,12 @@ impl OpenCl {
         // SAFETY: the arguments are as OpenCL specifies them. The queue and the kernel keep their context and program.
         unsafe {
             let context = cl.clCreateContext(null(), 1, &device, None, null_mut())?;
+            let start = Instant::now();
             let program = cl.clCreateProgramWithSource(context, 1, &source.as_ptr().cast(), &source.len())?;
             cl.clBuildProgram(program, 1, &device, null(), None, null_mut())?;
-            let it = Self::on(cl, device, context, program, bytes)?;
+            let mut it = Self::on(cl, device, context, program, bytes)?;
+            Baseline::launch(&it, 1, false)?;
+            it.first_result = start.elapsed();
             cl.clReleaseProgram(program)?;
             cl.clReleaseContext(context)?;
             Ok(it)
@@ -51,7 +56,7 @@ impl OpenCl {
             let pinned =
                 cl.clEnqueueMapBuffer(queue, mems[3], CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, none, none)?;
             pinned.write_bytes(0x3c, bytes);
-            let it = Self { cl, device, context, program, queue, kernel, mems, pinned };
+            let it = Self { cl, device, context, program, queue, kernel, mems, pinned, first_result: Duration::ZERO };
             it.set(0, 2f32).and(it.set(1, mems[1])).and(it.set(2, mems[2])).and(it.set(3, 256))?;
             Ok(it)
         }
@@ -97,6 +102,10 @@ impl Baseline for OpenCl {
         }
         // SAFETY: the queue is live.
         unsafe { self.cl.clFinish(self.queue) }
+    }
+
+    fn first_result(&self) -> Duration {
+        self.first_result
     }
 
     fn call(&self, count: i32) -> Result<()> {

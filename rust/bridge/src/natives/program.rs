@@ -82,6 +82,11 @@ natives! { NativeProgram:
         jni.strings(&all.map(Option::unwrap_or_default).collect::<Vec<_>>())
     }
 
+    fn foreseeRecords(jni, kernel: &Kernel, parameters: JLongArray<'_>, paths: JStrings<'_>) {
+        let parameters = jni.read_longs(&parameters)?.into_iter().map(|index| index as usize);
+        Ok(kernel.foresee_records(&parameters.zip(jni.read_all(&paths)?).collect::<Vec<_>>())?)
+    }
+
     fn checkRecord(
         jni, kernel: &Kernel, parameter: jint, argument: jint, passing: jint, paths: JStrings<'_>, numbers: JLongArray<'_>,
     ) {
@@ -146,7 +151,8 @@ fn read_layout(jni: Jni, paths: &JStrings<'_>, numbers: &JLongArray<'_>) -> crat
     Ok(Layout {
         name,
         align: numbers[0] as usize,
-        members: paths.into_iter().zip(numbers[1..].chunks(4)).map(member).collect(),
+        is_declared: numbers[1] != 0,
+        members: paths.into_iter().zip(numbers[2..].chunks(4)).map(member).collect(),
     })
 }
 

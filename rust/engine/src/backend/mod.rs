@@ -17,7 +17,8 @@ pub(crate) use self::discovery::Found;
 pub use self::discovery::{Survey, survey};
 pub use self::handle::{Fence, Handle, Stream};
 use crate::model::{
-    Attributes, Buffer, Direction, Element, Error, Fact, Geometry, ImageShape, Limits, Parameter, Result, Sampler, Span,
+    Attributes, Buffer, Direction, Element, Error, Fact, Geometry, ImageShape, Limits, MemberName, Parameter, Result,
+    Sampler, Span,
 };
 use crate::source::{Dialect, Unit};
 use crate::system::HostMemory;
@@ -129,8 +130,8 @@ pub trait Compiler {
     /// Takes what `Module::save` gave.
     fn restore(&self, saved: &[u8]) -> Result<Box<dyn Module>>;
     fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>>;
-    /// What the compiler says about members of a type, or `None` if one is not there. The empty path is the type.
-    fn members(&self, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>>;
+    /// What the compiler says about members of types, or `None` if one is not there.
+    fn members(&self, unit: &Unit, members: &[MemberName]) -> Result<Option<Vec<Fact>>>;
     /// Whether a type consists of `count` values of one primitive, and of nothing else.
     fn is_made_of(&self, unit: &Unit, ty: &str, element: Element, count: usize) -> Result<bool>;
     /// Describes a type that is `Type::Address` as if it were a parameter's.
@@ -250,6 +251,10 @@ pub trait Module: Send + Sync {
     fn variable(&self, name: &str) -> Result<Variable>;
     /// Its code and signatures, for the cache.
     fn save(&self) -> Option<Vec<u8>>;
+    /// Whether `save` takes so long that it should not come before the first launch.
+    fn is_slow_to_save(&self) -> bool {
+        false
+    }
 }
 
 /// A variable at a program's scope.

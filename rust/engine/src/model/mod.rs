@@ -21,7 +21,7 @@ pub use self::image::{ImageShape, Sampler};
 pub use self::info::DeviceInfo;
 pub(crate) use self::rules::{lanes, scalar_as};
 pub use self::signature::{Attributes, Parameter};
-pub(crate) use self::signature::{Fact, Kind, Number, Type};
+pub(crate) use self::signature::{Fact, Kind, MemberName, Number, Type};
 pub use self::span::Direction;
 pub(crate) use self::span::{Buffer, Division, Span};
 pub use crate::generated::{DeviceKind, Edge, Element, Extent, ImageAccess, Passing, Reading, Space};

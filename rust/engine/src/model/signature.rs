@@ -83,6 +83,20 @@ pub(crate) enum Number {
     BFloat16,
 }
 
+/// Names a member of a type, for a question to the compiler.
+#[derive(Clone, Eq, Hash, PartialEq, Serialize)]
+pub struct MemberName {
+    pub ty: String,
+    /// The C expression that reaches the member, such as `inner.values[0]`. The empty path is the type itself.
+    pub path: String,
+}
+
+impl MemberName {
+    pub fn new(ty: &str, path: &str) -> Self {
+        Self { ty: ty.to_owned(), path: path.to_owned() }
+    }
+}
+
 /// What a compiler says about a member of a struct.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Fact {

@@ -16,13 +16,11 @@ pub(crate) use self::oracle::Oracle;
 pub use self::record::{Layout, Member};
 use crate::backend::{Function, Module};
 use crate::memory::{Array, DeviceMemory, retry_after_trim};
-use crate::model::{Buffer, Error, Fact, Result, Type, lanes};
+use crate::model::{Buffer, Error, Fact, MemberName, Result, Type, lanes, log_failure};
 use crate::order::Access;
 use crate::source::{Includes, Source, Unit, missing_name};
+use crate::system::threads;
 use crate::system::tripwire::{self, Place};
-
-/// Compilers recurse deeply, and the calling thread's stack may be small. Untouched pages cost nothing.
-const COMPILER_STACK: usize = 256 << 20;
 
 pub struct Program {
     pub(crate) device: Arc<DeviceMemory>,
@@ -32,11 +30,19 @@ pub struct Program {
     /// A binary has none.
     unit: Option<Unit>,
     key: Option<Key>,
-    /// What the compiler has said so far about each type and path. `None` stands for a path that is no member.
-    facts: Mutex<HashMap<(String, String), Option<Fact>>>,
+    is_unsaved: bool,
+    /// What the compiler has said so far about each member. `None` stands for one that does not exist.
+    facts: Mutex<HashMap<MemberName, Option<Fact>>>,
     /// The variables that the program has been asked for. A kernel may touch them without an argument for it.
     variables: Mutex<Vec<Access>>,
     variable_count: AtomicUsize,
+}
+
+struct Built {
+    module: Box<dyn Module>,
+    key: Option<Key>,
+    /// Whether the module goes into the cache only when its program is closed.
+    is_unsaved: bool,
 }
 
 impl Program {
@@ -45,30 +51,31 @@ impl Program {
         loop {
             let outcome = Self::build(device, &collector.unit);
             if let Err(Error::Compile { log, .. }) = &outcome
-                && let Some(name) = missing_name(log)
-                && collector.add_missing(name)?
+                && (collector.unit.drop_failed_assertions(log)
+                    || missing_name(log).map_or(Ok(false), |name| collector.add_missing(name))?)
             {
                 continue;
             }
-            return outcome.map(|(module, key)| Self::new(device, module, Some(collector.unit), key));
+            return outcome.map(|built| Self::new(device, built, Some(collector.unit)));
         }
     }
 
     /// Takes a unit's module from the cache, or else from the compiler.
-    fn build(device: &DeviceMemory, unit: &Unit) -> Result<(Box<dyn Module>, Option<Key>)> {
+    fn build(device: &DeviceMemory, unit: &Unit) -> Result<Built> {
         let backend = &device.backend;
         let key = Key::new(|| Some((backend.compiler_identity()?, unit, unit.headers(), unit.outside_files()?)));
         with_deep_stack(|| {
             match key.and_then(Key::read::<Vec<u8>>).map(|saved| retry_after_trim(|| backend.restore(&saved))) {
-                Some(Ok(module)) => return Ok((module, key)),
+                Some(Ok(module)) => return Ok(Built { module, key, is_unsaved: false }),
                 Some(Err(error)) => log::debug!("The cached {} does not load: {error}", unit.name),
                 None => {}
             }
             let module = retry_after_trim(|| backend.compile(unit))?;
-            if let Some((key, saved)) = key.and_then(|key| Some((key, module.save()?))) {
-                key.write(&saved);
+            let is_unsaved = module.is_slow_to_save();
+            if !is_unsaved {
+                save(&*module, key);
             }
-            Ok((module, key))
+            Ok(Built { module, key, is_unsaved })
         })
     }
 
@@ -76,10 +83,11 @@ impl Program {
         if binary.is_empty() {
             return Err(Error::Argument("The binary is empty.".to_owned()));
         }
-        Ok(Self::new(device, with_deep_stack(|| retry_after_trim(|| device.backend.load(binary)))?, None, None))
+        let module = with_deep_stack(|| retry_after_trim(|| device.backend.load(binary)))?;
+        Ok(Self::new(device, Built { module, key: None, is_unsaved: false }, None))
     }
 
-    fn new(device: &Arc<DeviceMemory>, module: Box<dyn Module>, unit: Option<Unit>, key: Option<Key>) -> Arc<Self> {
+    fn new(device: &Arc<DeviceMemory>, Built { module, key, is_unsaved }: Built, unit: Option<Unit>) -> Arc<Self> {
         let kernels =
             module.kernel_names().into_iter().enumerate().map(|kernel| (squeezed(&kernel.1), kernel)).collect();
         Arc::new(Self {
@@ -88,6 +96,7 @@ impl Program {
             kernels,
             unit,
             key,
+            is_unsaved,
             facts: Mutex::default(),
             variables: Mutex::default(),
             variable_count: AtomicUsize::new(0),
@@ -156,6 +165,11 @@ impl Program {
         Some(Oracle::new(self, self.unit.as_ref()?, ty))
     }
 
+    /// Whether compiling the program has already shown that a type has this layout.
+    pub(crate) fn has_asserted(&self, ty: &str, layout: &Layout) -> bool {
+        layout.is_declared && ty == layout.name && self.unit.as_ref().is_some_and(Unit::asserts_layouts)
+    }
+
     pub(crate) fn takes_packed_values(&self) -> Result<bool> {
         with_deep_stack(|| self.device.backend.reads_packed_arguments())
     }
@@ -174,7 +188,19 @@ impl Program {
 
 impl Drop for Program {
     fn drop(&mut self) {
+        if self.is_unsaved {
+            log_failure(with_deep_stack(|| {
+                save(&*self.module, self.key);
+                Ok(())
+            }));
+        }
         self.device.retire(self.device.order.ends(), Box::new(Arc::clone(&self.module)));
+    }
+}
+
+fn save(module: &dyn Module, key: Option<Key>) {
+    if let Some((key, saved)) = key.and_then(|key| Some((key, module.save()?))) {
+        key.write(&saved);
     }
 }
 
@@ -183,7 +209,7 @@ fn squeezed(name: &str) -> String {
 }
 
 fn with_deep_stack<T: Send>(compile: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let builder = thread::Builder::new().name("ferrule-compile".to_owned()).stack_size(COMPILER_STACK);
+    let builder = thread::Builder::new().name("ferrule-compile".to_owned()).stack_size(threads::COMPILER_STACK);
     thread::scope(|scope| {
         let thread = builder.spawn_scoped(scope, || {
             tripwire::pass(Place::Compiler);

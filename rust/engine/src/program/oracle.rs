@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Program, with_deep_stack};
 use crate::backend::Backend;
-use crate::model::{Element, Fact, Result};
+use crate::model::{Element, Fact, MemberName, Result};
 use crate::source::Unit;
 
 /// The question whether a type is made of one primitive lists each of its values.
@@ -32,19 +32,7 @@ impl<'a> Oracle<'a> {
 
     /// A fact for each path, or `None` if one of them is no member. The empty path is the type itself.
     pub fn ask(&self, paths: &[String]) -> Result<Option<Vec<Fact>>> {
-        let key = |path: &String| (self.ty.clone(), path.clone());
-        let known = |path| self.program.facts.lock().get(&key(path)).cloned();
-        if let Some(facts) = paths.iter().map(known).collect::<Option<Vec<_>>>() {
-            return Ok(facts.into_iter().collect());
-        }
-        let facts = self.cached(&paths, |backend| backend.members(self.unit, &self.ty, paths))?;
-        let mut known = self.program.facts.lock();
-        match (&facts, paths) {
-            (Some(facts), _) => known.extend(paths.iter().map(key).zip(facts.iter().cloned().map(Some))),
-            (None, [path]) => drop(known.insert(key(path), None)),
-            (None, _) => {}
-        }
-        Ok(facts)
+        self.program.ask(self.unit, &paths.iter().map(|path| MemberName::new(&self.ty, path)).collect::<Vec<_>>())
     }
 
     pub fn fact(&self, path: &str) -> Result<Option<Fact>> {
@@ -57,7 +45,8 @@ impl<'a> Oracle<'a> {
         if !size.is_multiple_of(element.size()) || !(1..=MOST_VALUES).contains(&count) {
             return Ok(false);
         }
-        self.cached(&("made of", element as u8), |backend| backend.is_made_of(self.unit, &self.ty, element, count))
+        let question = ("made of", &self.ty, element as u8);
+        self.program.cached(&question, |backend| backend.is_made_of(self.unit, &self.ty, element, count))
     }
 
     /// Turns the path of a record's component into that of its field. A component such as `final_` pairs with the field
@@ -76,17 +65,39 @@ impl<'a> Oracle<'a> {
         }
         Ok(paired)
     }
+}
+
+impl Program {
+    /// Asks about members of several types in one compile, so that the questions about each type need none.
+    pub(crate) fn foresee(&self, members: &[MemberName]) -> Result<()> {
+        self.unit.as_ref().map_or(Ok(()), |unit| self.ask(unit, members).map(drop))
+    }
+
+    fn ask(&self, unit: &Unit, members: &[MemberName]) -> Result<Option<Vec<Fact>>> {
+        let known = |member| self.facts.lock().get(member).cloned();
+        if let Some(facts) = members.iter().map(known).collect::<Option<Vec<_>>>() {
+            return Ok(facts.into_iter().collect());
+        }
+        let facts = self.cached(&members, |backend| backend.members(unit, members))?;
+        let mut known = self.facts.lock();
+        match (&facts, members) {
+            (Some(facts), _) => known.extend(members.iter().cloned().zip(facts.iter().cloned().map(Some))),
+            (None, [member]) => drop(known.insert(member.clone(), None)),
+            (None, _) => {}
+        }
+        Ok(facts)
+    }
 
     fn cached<T: Serialize + DeserializeOwned + Send>(
         &self,
         question: &impl Serialize,
         ask: impl FnOnce(&dyn Backend) -> Result<T> + Send,
     ) -> Result<T> {
-        let key = self.program.key.map(|key| key.and(&(&self.ty, question)));
+        let key = self.key.map(|key| key.and(question));
         if let Some(answer) = key.and_then(|key| key.read()) {
             return Ok(answer);
         }
-        let answer = with_deep_stack(|| ask(&*self.program.device.backend))?;
+        let answer = with_deep_stack(|| ask(&*self.device.backend))?;
         key.inspect(|key| key.write(&answer));
         Ok(answer)
     }

@@ -1,6 +1,7 @@
 //! Turns a source, its defines and its includes into what a compiler gets, the same way for both back ends.
 
 mod built_in;
+pub mod guess;
 mod includes;
 mod lines;
 mod options;
@@ -22,6 +23,8 @@ use crate::model::{Bytes, Error, Result};
 pub(crate) const MISSING_HEADER: &str =
     "Give a header to Source.header, or its folder to Source.option(\"-I\" + folder).";
 
+const UNASSERTED: &str = "#define FERRULE_UNASSERTED\n";
+
 /// The most text in one unit, with its includes.
 const LIMIT: usize = 64 << 20;
 
@@ -36,7 +39,8 @@ pub struct Source {
     pub file: File,
     /// Names with their replacement text, which is one line.
     pub defines: Vec<(String, String)>,
-    /// The structs of records, which go before the file.
+    /// The structs of records, which go before the file. They end in assertions about their layouts, unless
+    /// `FERRULE_UNASSERTED` is defined.
     pub declarations: String,
     pub options: Vec<String>,
     /// Template kernels to instantiate, such as `reduce<float>`.
@@ -105,6 +109,20 @@ impl Unit {
         }
         let folders = if unit.is_cuda { Vec::new() } else { unit.folders.clone() };
         Collector::new(Self { options, instances, ..unit }, &file, includes, folders)
+    }
+
+    /// Turns the assertions about declared structs off, if a compiler's log blames one of them. It says whether it has.
+    pub fn drop_failed_assertions(&mut self, log: &str) -> bool {
+        let has_failed = self.asserts_layouts() && log.contains("ferrule_assertions");
+        if has_failed {
+            self.before.insert_str(0, UNASSERTED);
+        }
+        has_failed
+    }
+
+    /// Whether compiling the unit shows that its declared structs have the layouts of their records.
+    pub fn asserts_layouts(&self) -> bool {
+        !self.before.starts_with(UNASSERTED)
     }
 
     /// A unit of one text, which includes nothing of the user's.

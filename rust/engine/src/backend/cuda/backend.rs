@@ -13,7 +13,7 @@ use super::memory::{self, Pool};
 use super::module::CudaModule;
 use super::{Gpu, compiler, signature, toolkit};
 use crate::backend::{Backend, Compiler, DriverGraph, DriverImage, Fence, Module, Stream, Streams, decode};
-use crate::model::{Buffer, Direction, Element, Error, Fact, ImageShape, Parameter, Result, Sampler, Span};
+use crate::model::{Buffer, Direction, Element, Error, Fact, ImageShape, MemberName, Parameter, Result, Sampler, Span};
 use crate::source::{Dialect, Unit};
 use crate::system::HostMemory;
 
@@ -200,8 +200,8 @@ impl Compiler for Cuda {
         Ok(Box::new(CudaModule::of_binary(&self.context, binary)?))
     }
 
-    fn members(&self, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
-        compiler::members(unit, self.context.gpu.capability()?, ty, paths)
+    fn members(&self, unit: &Unit, members: &[MemberName]) -> Result<Option<Vec<Fact>>> {
+        compiler::members(unit, self.context.gpu.capability()?, members)
     }
 
     fn is_made_of(&self, unit: &Unit, ty: &str, element: Element, count: usize) -> Result<bool> {

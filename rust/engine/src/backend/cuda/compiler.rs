@@ -9,8 +9,9 @@ use super::nvrtc::{self, Run};
 use super::probe;
 use super::ptx::{self, Global};
 use super::signature::Entry;
-use crate::model::{Element, Error, Fact, Result};
+use crate::model::{Element, Error, Fact, MemberName, Result};
 use crate::source::Unit;
+use crate::system::threads::beside;
 
 #[derive(Default, Deserialize, Serialize)]
 pub struct Compiled {
@@ -24,20 +25,25 @@ pub struct Compiled {
 /// `capability` is the GPU's compute capability, such as 90 for 9.0.
 pub fn compile(unit: &Unit, capability: i32) -> Result<Compiled> {
     let (target, exact) = target(capability)?;
-    let run = Run::compile(unit, &options(unit, target, exact), &unit.instances)?;
+    let for_probes = options(unit, target, false);
+    let (run, foreseen) = beside(
+        || Run::compile(unit, &options(unit, target, exact), &unit.instances),
+        || probe::foresee(unit, &for_probes),
+    );
+    let run = run?;
     let (ptx, cubin) = (run.ptx()?, run.cubin()?);
     let (mut entries, globals) = (ptx::entries(&ptx), ptx::globals(&ptx));
     for instance in &unit.instances {
         let symbol = run.symbol(instance)?;
         entries.iter_mut().filter(|entry| entry.symbol == symbol).for_each(|entry| entry.name.clone_from(instance));
     }
-    probe::signatures(unit, &options(unit, target, false), &mut entries)?;
-    probe::handles(unit, &options(unit, target, false), &mut entries)?;
+    probe::signatures(unit, &for_probes, &foreseen.unwrap_or_default(), &mut entries)?;
+    probe::handles(unit, &for_probes, &mut entries)?;
     Ok(Compiled { image: if cubin.is_empty() { ptx.into_bytes() } else { cubin }, entries, globals, log: run.log()? })
 }
 
-pub fn members(unit: &Unit, capability: i32, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
-    probe::members(unit, &options(unit, target(capability)?.0, false), ty, paths)
+pub fn members(unit: &Unit, capability: i32, members: &[MemberName]) -> Result<Option<Vec<Fact>>> {
+    probe::members(unit, &options(unit, target(capability)?.0, false), members)
 }
 
 pub fn is_made_of(unit: &Unit, capability: i32, ty: &str, element: Element, count: usize) -> Result<bool> {
@@ -161,13 +167,24 @@ mod tests {
         assert_eq!(kinds(&compiled(text, &[]).unwrap(), "k"), expected);
     }
 
+    fn facts_of(unit: &Unit, ty: &str, paths: &[&str]) -> Option<Vec<Fact>> {
+        members(unit, 90, &paths.iter().map(|path| MemberName::new(ty, path)).collect::<Vec<_>>()).unwrap()
+    }
+
+    #[test]
+    fn members_of_several_types_are_told_at_once() {
+        let unit = Unit::of_text("k.cu", "struct A { char a; short b; }; struct B { char a; double b; };");
+        let facts = members(&unit, 90, &[MemberName::new("A", "b"), MemberName::new("B", "b")]).unwrap().unwrap();
+        assert_eq!([facts[0].offset, facts[1].offset], [2, 8]);
+    }
+
     #[test]
     fn members_are_told_with_their_types_and_offsets() {
         let text =
             "namespace { enum E : short { A }; struct B { float3 p; const E e[2]; }; } __constant__ B bs[2][3]{};";
         let unit = Unit::of_text("k.cu", text);
         let ask = |ty: &str, paths: &[&str]| {
-            let facts = members(&unit, 90, ty, &paths.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap()?;
+            let facts = facts_of(&unit, ty, paths)?;
             Some(facts.into_iter().map(|it| (it.offset, it.size, it.align, it.ty)).collect::<Vec<_>>())
         };
         let (vector, short) = (Type::Vector(Number::Float(4), 3), Type::Number(Number::Signed(2)));
@@ -192,10 +209,7 @@ mod tests {
         ];
         assert_eq!(kinds(&program, "k"), expected);
         let [.., rows, table] = &program.entries[0].parameters[..] else { panic!() };
-        assert_eq!(
-            members(&Unit::of_text("k.cu", ""), 90, &rows.target, &[String::new()]).unwrap().unwrap()[0].size,
-            32
-        );
+        assert_eq!(facts_of(&Unit::of_text("k.cu", ""), &rows.target, &[""]).unwrap()[0].size, 32);
         assert_eq!(
             super::super::signature::parameter(&table.target).kind,
             pointer(Type::Number(Number::Signed(4)), true)
@@ -205,7 +219,7 @@ mod tests {
     #[test]
     fn a_pointer_among_the_members_is_told_with_what_it_points_to() {
         let unit = Unit::of_text("k.cu", "struct V { const float* __restrict__ a; int* const b; };");
-        let facts = members(&unit, 90, "V", &["a".into(), "b".into()]).unwrap().unwrap();
+        let facts = facts_of(&unit, "V", &["a", "b"]).unwrap();
         let told: Vec<_> = facts.iter().map(|fact| (fact.ty, fact.spelling.as_str())).collect();
         assert_eq!(told, [(Type::Address, "float const*"), (Type::Address, "int*")]);
     }

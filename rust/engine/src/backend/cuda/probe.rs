@@ -1,12 +1,13 @@
 //! Asks NVRTC about types, in compiles whose code is dropped. PTX cannot tell a pointer from a `long`, but the symbol of
 //! a template spells the types and numbers that it is instantiated on.
 
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 use super::nvrtc::Run;
 use super::signature::{self, Entry};
-use crate::model::{Element, Error, Fact, Result};
-use crate::source::Unit;
+use crate::model::{Element, Error, Fact, MemberName, Result};
+use crate::source::{Unit, guess};
 
 const PROBE: &str = include_str!("probe.cuh");
 const HANDLES: &str = include_str!("handles.cuh");
@@ -16,8 +17,34 @@ pub fn element_of(variable: &str) -> String {
     format!("ferrule_probe::ferrule_element<decltype(::{variable})>::ferrule_type")
 }
 
+/// Asks about the kernels that the text seems to have, which can be done while the source is compiled. It returns the answer
+/// for each name, or none if a guess was wrong.
+pub fn foresee(unit: &Unit, options: &[String]) -> HashMap<String, String> {
+    let text = unit.all_text();
+    let names: BTreeSet<_> = guess::kernels(&text).into_iter().collect();
+    let questions: Vec<_> = names.iter().map(|name| signature_of(&format!("::{name}"))).collect();
+    let answers = if names.is_empty() { None } else { ask(unit, options, "", "", &questions).ok().flatten() };
+    names.into_iter().map(str::to_owned).zip(answers.into_iter().flatten()).collect()
+}
+
 /// Replaces what the PTX told of these kernels' parameters by their real types.
-pub fn signatures(unit: &Unit, options: &[String], entries: &mut [Entry]) -> Result<()> {
+pub fn signatures(
+    unit: &Unit,
+    options: &[String],
+    foreseen: &HashMap<String, String>,
+    entries: &mut [Entry],
+) -> Result<()> {
+    let mut others = Vec::new();
+    for entry in entries {
+        match foreseen.get(&entry.name) {
+            Some(answer) => entry.learn(answer),
+            None => others.push(entry),
+        }
+    }
+    ask_signatures(unit, options, &mut others)
+}
+
+fn ask_signatures(unit: &Unit, options: &[String], entries: &mut [&mut Entry]) -> Result<()> {
     if entries.iter().all(|entry| entry.parameters.is_empty()) {
         return Ok(());
     }
@@ -27,8 +54,8 @@ pub fn signatures(unit: &Unit, options: &[String], entries: &mut [Entry]) -> Res
         // One kernel cannot be named from outside, so find it, and keep the others' checks.
         None if entries.len() > 1 => {
             let (first, second) = entries.split_at_mut(entries.len() / 2);
-            signatures(unit, options, first)?;
-            signatures(unit, options, second)?;
+            ask_signatures(unit, options, first)?;
+            ask_signatures(unit, options, second)?;
         }
         None => log::warn!(
             "The compiler does not tell the parameter types of {} in {}, so only what its binary reveals is checked. \
@@ -55,12 +82,13 @@ pub fn handles(unit: &Unit, options: &[String], entries: &mut [Entry]) -> Result
     Ok(())
 }
 
-/// Returns `None` if one of the paths is no member of the type. The empty path is the type itself.
-pub fn members(unit: &Unit, options: &[String], ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
-    let mut text = declare_whole(ty);
-    for (index, path) in paths.iter().enumerate() {
-        let member =
-            if path.is_empty() { "*(ferrule_whole*) 0".to_owned() } else { format!("((ferrule_whole*) 0)->{path}") };
+/// Returns `None` if one of the members does not exist.
+pub fn members(unit: &Unit, options: &[String], members: &[MemberName]) -> Result<Option<Vec<Fact>>> {
+    let mut text = String::new();
+    for (index, MemberName { ty, path }) in members.iter().enumerate() {
+        let whole = format!("ferrule_whole_{index}");
+        text += &alias(&whole, ty);
+        let member = if path.is_empty() { format!("*({whole}*) 0") } else { format!("(({whole}*) 0)->{path}") };
         let _ = writeln!(text, "constexpr unsigned long long ferrule_offset_{index} = __INTADDR__(&{member});");
         let _ = writeln!(
             text,
@@ -71,7 +99,7 @@ pub fn members(unit: &Unit, options: &[String], ty: &str, paths: &[String]) -> R
         let ty = format!("ferrule_type_{index}");
         format!("ferrule_probe::ferrule_fact<ferrule_offset_{index}, sizeof({ty}), alignof({ty}), {ty}>")
     };
-    let answers = ask(unit, options, "", &text, &(0..paths.len()).map(question).collect::<Vec<_>>())?;
+    let answers = ask(unit, options, "", &text, &(0..members.len()).map(question).collect::<Vec<_>>())?;
     Ok(answers.and_then(|answers| answers.iter().map(|symbol| signature::fact(symbol)).collect()))
 }
 
@@ -91,13 +119,13 @@ pub fn is_made_of(unit: &Unit, options: &[String], ty: &str, element: Element, c
     let text = format!(
         "{}typedef ferrule_probe::ferrule_only<{signed}, {unsigned}> ferrule_value;
         static_assert(sizeof(ferrule_whole{{{values}}}), \"\");\n",
-        declare_whole(ty)
+        alias("ferrule_whole", ty)
     );
     Ok(ask(unit, options, "", &text, &[])?.is_some())
 }
 
-fn declare_whole(ty: &str) -> String {
-    format!("using ferrule_whole = {};\n", ty.replace("(anonymous namespace)::", ""))
+fn alias(name: &str, ty: &str) -> String {
+    format!("using {name} = {};\n", ty.replace("(anonymous namespace)::", ""))
 }
 
 fn signature_of(kernel: &str) -> String {

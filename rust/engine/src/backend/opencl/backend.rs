@@ -15,7 +15,9 @@ use super::program::Program;
 use super::query::{Query, query};
 use super::{Target, probe};
 use crate::backend::{Backend, Compiler, DriverImage, Fence, Mapper, Module, Stream, Streams};
-use crate::model::{Buffer, DeviceInfo, Direction, Division, Element, Error, Fact, ImageShape, Result, Sampler, Span};
+use crate::model::{
+    Buffer, DeviceInfo, Direction, Division, Element, Error, Fact, ImageShape, MemberName, Result, Sampler, Span,
+};
 use crate::source::{Dialect, Unit};
 use crate::system::{HostMemory, allocate_discardable};
 
@@ -284,8 +286,8 @@ impl Compiler for OpenCl {
         Ok(Box::new(Program::load(&self.context, binary)?))
     }
 
-    fn members(&self, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
-        probe::members(&self.context, unit, ty, paths)
+    fn members(&self, unit: &Unit, members: &[MemberName]) -> Result<Option<Vec<Fact>>> {
+        probe::members(&self.context, unit, members)
     }
 
     fn is_made_of(&self, unit: &Unit, ty: &str, element: Element, count: usize) -> Result<bool> {

@@ -10,7 +10,7 @@ use ferrule_drivers::opencl::*;
 
 use super::built::Built;
 use super::context::Context;
-use crate::model::{Element, Error, Fact, Number, Result, Type};
+use crate::model::{Element, Error, Fact, MemberName, Number, Result, Type};
 use crate::source::Unit;
 
 pub type Typedefs = BTreeMap<String, Type>;
@@ -29,9 +29,9 @@ pub fn typedefs(context: &Arc<Context>, unit: &Unit, names: BTreeSet<&str>) -> R
     Ok(names.into_iter().map(str::to_owned).zip(answers.into_iter().map(|answer| built_in(answer).0)).collect())
 }
 
-/// Returns `None` if one of the paths is no member of the type. The empty path is the type itself.
-pub fn members(context: &Arc<Context>, unit: &Unit, ty: &str, paths: &[String]) -> Result<Option<Vec<Fact>>> {
-    let about = |path: &String| {
+/// Returns `None` if one of the members does not exist.
+pub fn members(context: &Arc<Context>, unit: &Unit, members: &[MemberName]) -> Result<Option<Vec<Fact>>> {
+    let about = |MemberName { ty, path }: &MemberName| {
         let (offset, of) = match path.as_str() {
             "" => ("0".to_owned(), ty.to_owned()),
             _ => (format!("__builtin_offsetof({ty}, {path})"), format!("__typeof__((({ty}*) 0)->{path})")),
@@ -42,7 +42,7 @@ pub fn members(context: &Arc<Context>, unit: &Unit, ty: &str, paths: &[String]) 
         let (ty, spelling) = built_in(answers[3]);
         Fact { offset: answers[0] as usize, size: answers[1] as usize, align: answers[2] as usize, ty, spelling }
     };
-    let answers = ask(context, unit, &paths.iter().flat_map(about).collect::<Vec<_>>())?;
+    let answers = ask(context, unit, &members.iter().flat_map(about).collect::<Vec<_>>())?;
     Ok(answers.map(|answers| answers.chunks(4).map(fact).collect()))
 }
 

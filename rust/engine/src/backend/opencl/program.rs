@@ -1,5 +1,6 @@
 //! Programs, with what their compiler has said about their kernels.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -10,8 +11,8 @@ use super::kernel::Kernel;
 use super::probe::{self, Typedefs};
 use super::signature::{self, Declared};
 use crate::backend::{Function, Module, Variable, decode};
-use crate::model::{Attributes, Error, Result};
-use crate::source::Unit;
+use crate::model::{Attributes, Error, Result, Type};
+use crate::source::{Unit, guess};
 
 pub struct Program {
     built: Arc<Built>,
@@ -48,7 +49,12 @@ impl Program {
             retell(context, padded, &mut kernels)?;
         }
         let unresolved = kernels.iter().flat_map(|kernel| &kernel.parameters).filter_map(Declared::unresolved);
-        let typedefs = probe::typedefs(context, unit, unresolved.collect())?;
+        // What is passed for a struct is checked by the compiler later, so a wrong guess lets no mistake through.
+        let (text, names) = (unit.all_text(), unresolved.collect::<BTreeSet<_>>());
+        let (structs, others): (BTreeSet<_>, _) =
+            names.into_iter().partition(|name| guess::is_struct_typedef(&text, name));
+        let mut typedefs = probe::typedefs(context, unit, others)?;
+        typedefs.extend(structs.into_iter().map(|name| (name.to_owned(), Type::Other)));
         Ok(Self { told: Told { kernels, typedefs, log: built.log.clone() }, built: Arc::new(built) })
     }
 
@@ -114,6 +120,11 @@ impl Module for Program {
 
     fn variable(&self, name: &str) -> Result<Variable> {
         Err(Error::Argument(format!("OpenCL lets the host reach no variable such as {name}. Make it a parameter.")))
+    }
+
+    /// To make a binary, PoCL compiles every kernel once more, for any size of group.
+    fn is_slow_to_save(&self) -> bool {
+        self.built.context.target.platform_name() == "Portable Computing Language"
     }
 
     fn save(&self) -> Option<Vec<u8>> {

@@ -1,15 +1,16 @@
 //! Compares the layout of a Java record with that of the struct in a kernel's source.
 
-mod fields;
-
 use super::Oracle;
 use crate::model::{self, Element, Fact, Result, Type};
+use crate::source::guess;
 
 /// How Java lays out a record, a vector or a primitive.
 #[derive(Clone)]
 pub struct Layout {
     pub name: String,
     pub align: usize,
+    /// Whether the source has the struct from `Source.declare`.
+    pub is_declared: bool,
     /// The record itself comes first, and each struct or array comes before its own members.
     pub members: Vec<Member>,
 }
@@ -121,7 +122,7 @@ impl Layout {
     /// No compiler lists a struct's fields, so the source is searched for likely ones, which the compiler confirms.
     fn unpaired_field(&self, oracle: &Oracle<'_>, facts: &[Fact]) -> Result<Option<(String, usize)>> {
         let text = oracle.text();
-        let structs = fields::of_each_struct(&text);
+        let structs = guess::fields_of_each_struct(&text);
         let leaves = || self.members.iter().zip(facts).filter(|(member, _)| member.leaf.is_some() || member.is_pointer);
         for whole in &self.members {
             let ours: Vec<_> = self.fields_of(whole).filter_map(|field| field.path.rsplit('.').next()).collect();
@@ -129,7 +130,7 @@ impl Layout {
             if !whole.path.is_empty() && structs.contains(&ours) {
                 continue;
             }
-            for name in fields::beside(&structs, &ours) {
+            for name in guess::beside(&structs, &ours) {
                 let path = if whole.path.is_empty() { name.to_owned() } else { format!("{}.{name}", whole.path) };
                 // In a union it is only another name for bytes that the record has.
                 if let Some([fact]) = oracle.ask(std::slice::from_ref(&path))?.as_deref()

@@ -8,7 +8,9 @@ use super::realign::realign;
 use super::{Argument, Arrays, Binder, Call};
 use crate::backend::{Function, Launch};
 use crate::memory::DeviceMemory;
-use crate::model::{Attributes, Error, Geometry, Grid, Kind, Number, Parameter, Passing, Planner, Result, Type};
+use crate::model::{
+    Attributes, Error, Geometry, Grid, Kind, MemberName, Number, Parameter, Passing, Planner, Result, Type,
+};
 use crate::order::{Timeline, Work};
 use crate::program::{Layout, Program};
 use crate::system::Lanes;
@@ -59,6 +61,20 @@ impl Kernel {
         Ok(parameter.map(|parameter| self.binder.add_inner_slot(Parameter { name: Some(name), ..parameter })))
     }
 
+    /// Asks about the structs of several parameters in one compile, before they are checked one by one. It takes the index of a
+    /// parameter and the path of a member within its struct, for each member.
+    pub fn foresee_records(&self, members: &[(usize, String)]) -> Result<()> {
+        let name = |(index, path): &(usize, String)| {
+            let parameter = self.parameters().get(*index)?;
+            let is_struct = matches!(
+                parameter.kind,
+                Kind::Value(Type::Other) | Kind::Pointer { to: Type::Other, .. } | Kind::Local(Type::Other)
+            );
+            is_struct.then(|| MemberName::new(&parameter.target, path))
+        };
+        self.program.foresee(&members.iter().filter_map(name).collect::<Vec<_>>())
+    }
+
     /// Refuses records that a parameter does not take. The numbers of the inner slots follow the parameters' indices.
     /// `argument` is the records' place among the arguments.
     pub fn check_record(&self, index: usize, argument: usize, passing: Passing, layout: &Layout) -> Result<()> {
@@ -75,6 +91,7 @@ impl Kernel {
         let problem = match ty {
             Some(Type::Unknown) => None,
             Some(Type::Bits { size, .. }) if size == layout.size() => None,
+            Some(Type::Other) if self.program.has_asserted(&parameter.target, layout) => None,
             Some(Type::Other | Type::Number(Number::Float(1))) if layout.is_struct() => {
                 match self.program.oracle(parameter.target.clone()) {
                     Some(oracle) => {

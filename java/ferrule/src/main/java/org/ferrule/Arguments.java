@@ -1,11 +1,15 @@
 package org.ferrule;
 
 import java.lang.reflect.Array;
+import java.lang.reflect.Parameter;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.ferrule.internal.jni.Element;
 import org.ferrule.internal.jni.NativeImage;
@@ -28,18 +32,65 @@ final class Arguments {
     private final boolean onCuda;
     private final long kernel;
     private final String name;
+    /** The records that were given to {@link Source#declare}. */
+    private final List<Class<?>> declared;
+
     private final Set<List<Object>> passed = ConcurrentHashMap.newKeySet();
     /** By parameter and path. */
     private final Map<List<Object>, Integer> innerSlots = new ConcurrentHashMap<>();
     /** By parameter. A check's fields are final, so threads may race on it. */
     private final @Nullable Check[] latest;
+    /** Threads may race on it, since foreseeing twice does no harm. */
+    private boolean hasForeseen;
 
-    Arguments(Device device, long kernel, String name, int parameters) {
+    Arguments(Device device, long kernel, String name, int parameters, List<Class<?>> declared) {
+        this.declared = declared;
         this.device = device;
         this.onCuda = device.info().backend() == Backend.CUDA;
         this.kernel = kernel;
         this.name = name;
         this.latest = new Check[parameters];
+    }
+
+    /** Before a kernel's first launch, it has the compiler look at all the structs of these arguments at once. */
+    void foresee(@Nullable Object[] arguments, int first) {
+        if (!hasForeseen) {
+            hasForeseen = true;
+            foreseeLayouts(Arrays.asList(arguments).subList(first, arguments.length));
+        }
+    }
+
+    /** The same for the parameters of a bound method. */
+    void foresee(List<Parameter> parameters) {
+        List<@Nullable Object> layouts = new ArrayList<>();
+        for (Parameter parameter : parameters) {
+            Class<?> type = parameter.getType();
+            if (type.isRecord()) {
+                layouts.add(Layouts.ofArgument(type, device.info().backend()));
+            } else {
+                layouts.add(type == DeviceArray.class ? elementsOf(parameter.getParameterizedType()) : null);
+            }
+        }
+        foreseeLayouts(layouts);
+    }
+
+    /** An argument counts for the parameter at its own place. Where that is wrong, only the compile is wasted. */
+    private void foreseeLayouts(List<@Nullable Object> arguments) {
+        Map<Integer, Layout> structs = new TreeMap<>();
+        for (int place = 0; place < arguments.size(); place++) {
+            Object it = arguments.get(place);
+            if (it instanceof DeviceArray<?> array && !array.isNone() && !array.isUntyped()) {
+                it = array.layout();
+            } else if (it instanceof Record) {
+                it = Layouts.ofArgument(it.getClass(), device.info().backend());
+            }
+            if (it instanceof Layout.Composite struct && !declared.contains(struct.type())) {
+                structs.put(place, struct);
+            }
+        }
+        if (structs.size() > 1) {
+            Description.foresee(kernel, structs);
+        }
     }
 
     void add(Launch launch, @Nullable Object argument) {
@@ -84,16 +135,21 @@ final class Arguments {
     }
 
     private void addAnyArray(Launch launch, Type generic) {
-        List<Type> given = generic instanceof ParameterizedType it ? List.of(it.getActualTypeArguments()) : List.of();
-        if (!given.isEmpty() && given.get(0) instanceof Class<?> arrayType) {
-            Layout layout = Layouts.ofArray(arrayType, device.info().backend());
-            if (layout instanceof Layout.Scalar scalar) {
-                launch.addArray(scalar.element, 0, 0, 0);
-                return;
-            }
+        Layout layout = elementsOf(generic);
+        if (layout instanceof Layout.Scalar scalar) {
+            launch.addArray(scalar.element, 0, 0, 0);
+            return;
+        } else if (layout != null) {
             check(launch, Passing.ARRAY, layout);
         }
         launch.addRecords(1, 0, 0, 0);
+    }
+
+    /** Returns the layout of the elements of a type such as {@code DeviceArray<float[]>}, if it names them. */
+    private @Nullable Layout elementsOf(Type generic) {
+        return generic instanceof ParameterizedType it && it.getActualTypeArguments()[0] instanceof Class<?> arrayType
+                ? Layouts.ofArray(arrayType, device.info().backend())
+                : null;
     }
 
     private void addRarer(Launch launch, @Nullable Object argument) {
@@ -228,7 +284,8 @@ final class Arguments {
     private void checkOnce(Launch launch, int parameter, Passing passing, Layout layout) {
         List<Object> key = List.of(parameter, passing, layout);
         if (!passed.contains(key)) {
-            Description.checkParameter(kernel, parameter, launch.count(), passing, layout);
+            Description.checkParameter(
+                    kernel, parameter, launch.count(), passing, layout, declared.contains(layout.type()));
             passed.add(key);
         }
     }

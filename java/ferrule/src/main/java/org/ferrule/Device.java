@@ -133,7 +133,7 @@ public final class Device implements AutoCloseable {
      */
     public Program load(byte[] binary) {
         Objects.requireNonNull(binary, "binary");
-        return with(device -> new Program(this, "binary", NativeProgram.load(device, binary)));
+        return with(device -> new Program(this, "binary", NativeProgram.load(device, binary), List.of()));
     }
 
     /**

@@ -115,7 +115,8 @@ public final class Kernel {
                 .mapToObj(i -> new Parameter(texts.subList(i * Parameter.TEXTS, (i + 1) * Parameter.TEXTS)))
                 .toList();
         this.attributes = new KernelAttributes(NativeProgram.attributes(handle));
-        this.writer = new Arguments(device, handle, "Kernel " + name + " of " + program, parameters.size());
+        this.writer =
+                new Arguments(device, handle, "Kernel " + name + " of " + program, parameters.size(), program.declared);
         this.maxGroupSize = NativeProgram.maxGroupSize(handle);
         this.resource = Resource.of(this, handle, NativeProgram::freeKernel, program.resource, Resource.Kind.OTHER);
     }
@@ -170,6 +171,7 @@ public final class Kernel {
         Launch launch = begin(grid);
         try {
             launch.listObjects();
+            writer.foresee(given, 0);
             for (int i = 0; i < given.length; i++) {
                 writer.add(launch, given[i]);
                 places[i] = launch.lastIndex();
@@ -191,6 +193,7 @@ public final class Kernel {
     void run(CommandQueue queue, Grid grid, Object[] given, int first) {
         Launch launch = begin(grid);
         try {
+            writer.foresee(given, first);
             for (int i = first; i < given.length; i++) {
                 writer.add(launch, given[i]);
             }
@@ -245,6 +248,7 @@ public final class Kernel {
     void checkTypes(List<java.lang.reflect.Parameter> declared) {
         Launch launch = begin(Grid.exactly(1));
         try {
+            writer.foresee(declared);
             declared.forEach(it -> writer.addAny(launch, it.getType(), it.getParameterizedType()));
             launch.checkTypes(handle);
         } finally {

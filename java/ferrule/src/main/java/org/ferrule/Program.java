@@ -16,6 +16,9 @@ import org.ferrule.internal.life.Resource;
 /** Kernels that were compiled together. It is one module on the device, so its global variables exist once. */
 public final class Program implements AutoCloseable {
     final Resource resource;
+    /** The records whose structs the source got from {@link Source#declare}. */
+    final List<Class<?>> declared;
+
     private final Device device;
     private final String name;
     private final String log;
@@ -24,7 +27,8 @@ public final class Program implements AutoCloseable {
     private final Map<String, DeviceArray<byte[]>> variables = new ConcurrentHashMap<>();
     private final Set<List<Object>> checked = ConcurrentHashMap.newKeySet();
 
-    Program(Device device, String name, long handle) {
+    Program(Device device, String name, long handle, List<Class<?>> declared) {
+        this.declared = declared;
         this.device = device;
         this.name = name;
         this.log = NativeProgram.log(handle);

@@ -134,7 +134,7 @@ public final class Source {
                 options.toArray(new String[0]),
                 instances.toArray(new String[0]),
                 this::include);
-        return new Program(device, main.name(), program);
+        return new Program(device, main.name(), program, records);
     }
 
     private byte @Nullable [][] include(String from, String name) {

@@ -49,8 +49,13 @@ final class Baseline implements AutoCloseable {
 
     /** No copy may be larger than {@code bytes}. */
     Baseline(DeviceInfo device, long bytes) {
+        this(device, bytes, kernel(device));
+    }
+
+    /** The source has a kernel {@code scale} like the usual one, which touches at most 1 KiB of each array. */
+    Baseline(DeviceInfo device, long bytes, String source) {
         this.bytes = bytes;
-        this.handle = open(device.id(), device.name(), kernel(device), bytes);
+        this.handle = open(device.id(), device.name(), source, bytes);
     }
 
     /** Returns the source of the kernel that both sides launch. */
@@ -69,6 +74,11 @@ final class Baseline implements AutoCloseable {
     /** Launches {@code count} times in a native loop, with the last argument new each time, and waits. */
     void launch(int count) {
         launch(handle, count);
+    }
+
+    /** Returns the time from the source to the end of its kernel's first launch. */
+    long firstResultMicros() {
+        return firstResultMicros(handle);
     }
 
     /** Calls cuDeviceGetAttribute or clSetKernelArg {@code count} times in a native loop. */
@@ -141,6 +151,8 @@ final class Baseline implements AutoCloseable {
     private static native long open(String id, String name, String source, long bytes);
 
     private static native void launch(long handle, int count);
+
+    private static native long firstResultMicros(long handle);
 
     private static native void call(long handle, int count);
 

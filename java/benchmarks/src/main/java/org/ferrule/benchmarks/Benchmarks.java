@@ -19,8 +19,8 @@ import org.ferrule.DeviceInfo;
  */
 public final class Benchmarks {
     private static final List<String> KINDS = List.of(
-            "call", "launch", "request", "threads", "copy", "huge", "program", "blas", "dropin", "record", "start",
-            "scale");
+            "call", "launch", "request", "threads", "copy", "huge", "program", "blas", "dropin", "record", "compile",
+            "start", "scale");
 
     private Benchmarks() {}
 
@@ -95,6 +95,9 @@ public final class Benchmarks {
             }
             if (kinds.contains("scale")) {
                 Scaling.measure(device, table);
+            }
+            if (kinds.contains("compile")) {
+                ColdCompiles.measure(device, table);
             }
             if (kinds.contains("start")) {
                 Starts.measure(device, table);

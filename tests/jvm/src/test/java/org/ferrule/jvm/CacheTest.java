@@ -41,6 +41,32 @@ class CacheTest {
         }
     }
 
+    /** Passes three kinds of record, whose structs are declared for it if its argument is true. */
+    static final class Records {
+        record First(int a) {}
+
+        record Second(int b) {}
+
+        record Third(int c) {}
+
+        public static void main(String[] args) {
+            String kernel = "KERNEL add(GLOBAL First* x, Second y, Third z) { x->a = y.b + z.c; }";
+            String structs = "typedef struct { int a; } First; typedef struct { int b; } Second;"
+                    + "typedef struct { int c; } Third;\n";
+            Source source = Boolean.parseBoolean(args[0])
+                    ? Kernels.source(kernel)
+                            .declare(First.class)
+                            .declare(Second.class)
+                            .declare(Third.class)
+                    : Kernels.source(structs + kernel);
+            try (Device device = Device.best()) {
+                DeviceArray<First[]> out = device.allocate(First[].class, 1);
+                device.compile(source).kernel("add").launch(Grid.exactly(1), out, new Second(2), new Third(3));
+                System.out.println(out.download()[0].a());
+            }
+        }
+    }
+
     @TempDir
     Path folder;
 
@@ -54,6 +80,19 @@ class CacheTest {
         assertTrue(compiles(jvm, "-DMORE=2", "42.5"));
         Files.writeString(folder.resolve("answer.h"), "#define BASE 50 // café", StandardCharsets.ISO_8859_1);
         assertTrue(compiles(jvm, "-DMORE=2", "52.5"));
+    }
+
+    @OnEveryDevice
+    void aKernelsOwnStructsCostOneCompileAndDeclaredOnesNone(Device device) throws Exception {
+        Jvm jvm = Compiles.logged(Records.class, device, folder);
+        Jvm.Result declared = jvm.run("true");
+        Jvm.Result own = jvm.run("false");
+        assertEquals(List.of("5", "5"), List.of(declared.out(), own.out()));
+        // NVRTC is asked for the signatures in a compile of their own.
+        int least = device.info().backend() == Backend.CUDA ? 2 : 1;
+        assertEquals(least, Compiles.countIn(declared), declared::toString);
+        assertEquals(least + 1, Compiles.countIn(own), own::toString);
+        assertEquals(0, Compiles.countIn(jvm.run("false")));
     }
 
     @OnEveryDevice(Backend.OPENCL)

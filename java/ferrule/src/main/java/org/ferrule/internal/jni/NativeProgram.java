@@ -50,6 +50,9 @@ public final class NativeProgram {
 
     public static native String[] attributes(long kernel);
 
+    /** Asks the compiler about many members at once. Each is given by a parameter's index and a path within its struct. */
+    public static native void foreseeRecords(long kernel, long[] parameters, String[] paths);
+
     /** Takes a layout as {@code Description} has it. The kernel must have that parameter. */
     public static native void checkRecord(
             long kernel, int parameter, int argument, int passing, String[] paths, long[] numbers);

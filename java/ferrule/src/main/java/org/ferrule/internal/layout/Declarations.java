@@ -1,6 +1,7 @@
 package org.ferrule.internal.layout;
 
 import java.lang.reflect.AnnotatedElement;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,11 +10,17 @@ import org.ferrule.Backend;
 import org.ferrule.Packed;
 import org.ferrule.internal.jni.Element;
 
-/** Writes records as C structs, each after those that it holds. */
+/**
+ * Writes records as C structs, each after those that it holds. Assertions about their layouts follow, which save a
+ * compile when such a record is first passed. The engine turns them off if one fails, and then asks the compiler what
+ * differs.
+ */
 public final class Declarations {
     private final Backend backend;
     private final Map<String, Class<?>> declared = new HashMap<>();
     private final StringBuilder text = new StringBuilder();
+
+    private final StringBuilder assertions = new StringBuilder();
 
     private Declarations(Backend backend) {
         this.backend = backend;
@@ -22,7 +29,10 @@ public final class Declarations {
     public static String of(List<Class<?>> records, Backend backend) {
         Declarations all = new Declarations(backend);
         records.forEach(record -> all.typeOf(Layouts.ofArgument(record, backend)));
-        return all.text.toString();
+        return records.isEmpty()
+                ? ""
+                : all.text + "#ifndef FERRULE_UNASSERTED\n#line 1 \"ferrule_assertions\"\n" + all.assertions
+                        + "#endif\n";
     }
 
     /** Returns a type's name, and declares it if need be. That of an array is its elements'. */
@@ -62,6 +72,26 @@ public final class Declarations {
             struct.append(attributesOf(field.component(), field.alignment())).append(";\n");
         }
         text.append(struct).append("} ").append(record).append(";\n");
+        assertLayout(record);
+    }
+
+    /** An array of negative length is an assertion in every version of both languages. */
+    private void assertLayout(Layout.Composite record) {
+        boolean onCuda = backend == Backend.CUDA;
+        List<String> facts = new ArrayList<>();
+        facts.add("sizeof(" + record + ") == " + record.size());
+        facts.add("__alignof__(" + record + ") == " + record.alignment());
+        for (Field field : record.fields) {
+            String member = "((" + record + "*) 0)->" + field.name();
+            String offset = onCuda
+                    ? "__INTADDR__(&" + member + ")"
+                    : "__builtin_offsetof(" + record + ", " + field.name() + ")";
+            facts.add(offset + " == " + field.offset());
+            facts.add("sizeof(" + member + ") == " + field.layout().size());
+        }
+        // Clang warns of && between constants.
+        String all = "(" + String.join(") & (", facts) + ")";
+        assertions.append("typedef char ferrule_layout_of_" + record + "[" + all + " ? 1 : -1];\n");
     }
 
     private String scalar(Element element) {

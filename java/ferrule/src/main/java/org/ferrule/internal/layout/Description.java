@@ -2,6 +2,7 @@ package org.ferrule.internal.layout;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.ferrule.internal.jni.NativeProgram;
 
@@ -23,22 +24,36 @@ public final class Description {
     private final List<String> paths = new ArrayList<>();
     private final LongStream.Builder numbers = LongStream.builder();
 
-    private Description(Layout layout) {
-        numbers.add(layout.alignment());
+    private Description(Layout layout, boolean isDeclared) {
+        numbers.add(layout.alignment()).add(isDeclared ? 1 : 0);
         add("", 0, layout);
         paths.set(0, layout.toString());
     }
 
     /** Refuses a layout that a kernel's parameter does not have. It may run the compiler. */
     @SuppressWarnings("EnumOrdinal")
-    public static void checkParameter(long kernel, int parameter, int argument, Passing passing, Layout layout) {
-        Description it = new Description(layout);
+    public static void checkParameter(
+            long kernel, int parameter, int argument, Passing passing, Layout layout, boolean isDeclared) {
+        Description it = new Description(layout, isDeclared);
         NativeProgram.checkRecord(kernel, parameter, argument, passing.ordinal(), it.paths(), it.numbers());
+    }
+
+    /** Runs the compiler once for the layouts of several parameters, so that their checks need not run it for each. */
+    public static void foresee(long kernel, Map<Integer, Layout> byParameter) {
+        LongStream.Builder parameters = LongStream.builder();
+        List<String> paths = new ArrayList<>();
+        byParameter.forEach((parameter, layout) -> {
+            List<String> own = new Description(layout, false).paths;
+            own.set(0, "");
+            own.forEach(path -> parameters.add(parameter));
+            paths.addAll(own);
+        });
+        NativeProgram.foreseeRecords(kernel, parameters.build().toArray(), paths.toArray(new String[0]));
     }
 
     /** Refuses a layout that neither a program's variable nor its elements have. It may run the compiler. */
     public static void checkVariable(long program, String name, Layout layout) {
-        Description it = new Description(layout);
+        Description it = new Description(layout, false);
         NativeProgram.checkVariable(program, name, it.paths(), it.numbers());
     }
 
