@@ -1,4 +1,4 @@
-// Lets one text compile as OpenCL C and as CUDA C++, by giving CUDA the names of OpenCL C. docs/kernels.md lists them.
+// Lets one text compile as OpenCL C and as CUDA C++, by giving CUDA the names of OpenCL C. docs/sources.md lists them.
 // Include it after any other header, since it makes macros of common words such as `local`.
 #pragma once
 
