@@ -20,11 +20,12 @@ pub struct HeaderFolder {
 impl HeaderFolder {
     /// Returns `None` if the unit has no headers.
     pub fn of(unit: &Unit) -> Result<Option<Self>> {
-        let parent = settings::get("ferrule.tmpdir").map_or_else(env::temp_dir, PathBuf::from);
+        // It is the folder in which Java could unpack the native library.
+        let parent = settings::get("ferrule.writable.dir").map_or_else(env::temp_dir, PathBuf::from);
         let failed = |error| {
             let (name, parent) = (&unit.name, parent.display());
             Error::Host(format!(
-                "The headers of {name} cannot be written to {parent}: {error}. Set java.io.tmpdir to a writable folder."
+                "The headers of {name} cannot be written to {parent}: {error}. Set ferrule.tmpdir to a writable folder."
             ))
         };
         unit.has_headers.then(|| Self::write(unit, &parent).map_err(failed)).transpose()

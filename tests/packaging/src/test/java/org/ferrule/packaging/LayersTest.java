@@ -39,7 +39,8 @@ class LayersTest {
     /** By a class or a package, the classes above it that it may name. */
     private static final Map<String, Set<String>> EXCEPTIONS = Map.of(
             ".internal.host.HostAccess", Set.of("HostBuffer", "Struct", "StructBuffer"),
-            ".Adapters", Set.of("ObjectAccess"),
+            ".Adapters", Set.of("ObjectAccess", "CapturedWork"),
+            ".Capture", Set.of("CapturedWork"),
             ".Device", Set.of("ObjectAccess"),
             ".internal.layout", Set.of("Aligned", "Backend", "Length", "Packed"));
 

@@ -53,13 +53,13 @@ public final class Library {
     private static @Nullable UnavailableException start() {
         try {
             refuseRelocation();
-            LibraryFile.load();
+            String folder = LibraryFile.load();
             if (modelHash() != Model.HASH || !version().equals(Model.VERSION)) {
                 return new UnavailableException("Ferrule's classes are of version %s (model %x), but its native library"
                                 .formatted(Model.VERSION, Model.HASH)
                         + " is of %s (model %x). Keep one Ferrule jar on the path.".formatted(version(), modelHash()));
             }
-            initialize(settings(), LOG.isLoggable(Level.DEBUG), new byte[1]);
+            initialize(settings(folder), LOG.isLoggable(Level.DEBUG), new byte[1]);
             return null;
         } catch (UnavailableException e) {
             return e;
@@ -85,12 +85,12 @@ public final class Library {
     }
 
     /** Names and values in turn. The JVM's count of processors comes first, so that a property can replace it. */
-    private static String[] settings() {
+    private static String[] settings(String writableFolder) {
         List<String> settings = new ArrayList<>();
         settings.add("ferrule.processors");
         settings.add(Integer.toString(Runtime.getRuntime().availableProcessors()));
-        settings.add("ferrule.tmpdir");
-        settings.add(System.getProperty("java.io.tmpdir", ""));
+        settings.add("ferrule.writable.dir");
+        settings.add(writableFolder);
         for (String name : System.getProperties().stringPropertyNames()) {
             if (name.startsWith("ferrule.")) {
                 settings.add(name);

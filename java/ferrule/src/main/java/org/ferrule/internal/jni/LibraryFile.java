@@ -33,16 +33,16 @@ final class LibraryFile {
 
     /**
      * Each load has a fresh private folder, so JVMs and class loaders never meet, and no leftover is ever loaded. A
-     * folder may be read-only or mounted {@code noexec}, which shows only by trying it.
+     * folder may be read-only or mounted {@code noexec}, which shows only by trying it. Returns the folder that served.
      */
-    static void load() {
+    static String load() {
         String name = System.mapLibraryName("ferrule");
         byte[] library = read(platform(System.getProperty("os.name", ""), System.getProperty("os.arch", "")), name);
         StringBuilder report = new StringBuilder("Ferrule's native library could not be loaded. Tried:");
         for (String folder : folders()) {
             try {
                 loadFrom(privateFolderIn(Path.of(folder)).resolve(name), library);
-                return;
+                return folder;
             } catch (IOException | InvalidPathException | UnsatisfiedLinkError e) {
                 report.append("\n  ").append(folder).append(": ").append(e);
             }
