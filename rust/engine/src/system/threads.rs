@@ -43,15 +43,6 @@ pub(crate) fn hold_back_exit() -> RwLockReadGuard<'static, ()> {
 /// Compilers recurse deeply, and the calling thread's stack may be small. Untouched pages cost nothing.
 pub(crate) const COMPILER_STACK: usize = 256 << 20;
 
-/// Runs `own` here, and a compile on another thread meanwhile. The compile is left out if no thread can be had.
-pub(crate) fn beside<A, B: Send>(own: impl FnOnce() -> A, compile: impl FnOnce() -> B + Send) -> (A, Option<B>) {
-    let builder = thread::Builder::new().name("ferrule-probe".to_owned()).stack_size(COMPILER_STACK);
-    thread::scope(|scope| {
-        let other = builder.spawn_scoped(scope, compile).ok();
-        (own(), other.map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
-    })
-}
-
 /// Starts a thread that the caller must join.
 pub(crate) fn spawn(name: String, work: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
     thread::Builder::new().name(name).spawn(move || {

@@ -1,5 +1,6 @@
 //! Compiles CUDA source. None of this needs a GPU.
 
+use std::collections::HashMap;
 use std::fs;
 
 use ferrule_drivers::cuda;
@@ -11,7 +12,6 @@ use super::ptx::{self, Global};
 use super::signature::Entry;
 use crate::model::{Element, Error, Fact, MemberName, Result};
 use crate::source::Unit;
-use crate::system::threads::beside;
 
 #[derive(Default, Deserialize, Serialize)]
 pub struct Compiled {
@@ -26,18 +26,19 @@ pub struct Compiled {
 pub fn compile(unit: &Unit, capability: i32) -> Result<Compiled> {
     let (target, exact) = target(capability)?;
     let for_probes = options(unit, target, false);
-    let (run, foreseen) = beside(
-        || Run::compile(unit, &options(unit, target, exact), &unit.instances),
-        || probe::foresee(unit, &for_probes),
-    );
-    let run = run?;
+    let own_options = options(unit, target, exact);
+    let (run, foreseen) = match probe::compile_and_foresee(unit, &own_options) {
+        Some(both) => both,
+        None => (Run::compile(unit, &own_options, &unit.instances)?, HashMap::new()),
+    };
     let (ptx, cubin) = (run.ptx()?, run.cubin()?);
     let (mut entries, globals) = (ptx::entries(&ptx), ptx::globals(&ptx));
+    entries.retain(|entry| !foreseen.values().any(|probe| *probe == entry.symbol));
     for instance in &unit.instances {
         let symbol = run.symbol(instance)?;
         entries.iter_mut().filter(|entry| entry.symbol == symbol).for_each(|entry| entry.name.clone_from(instance));
     }
-    probe::signatures(unit, &for_probes, &foreseen.unwrap_or_default(), &mut entries)?;
+    probe::signatures(unit, &for_probes, &foreseen, &mut entries)?;
     probe::handles(unit, &for_probes, &mut entries)?;
     Ok(Compiled { image: if cubin.is_empty() { ptx.into_bytes() } else { cubin }, entries, globals, log: run.log()? })
 }

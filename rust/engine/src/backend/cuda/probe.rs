@@ -1,5 +1,5 @@
-//! Asks NVRTC about types, in compiles whose code is dropped. PTX cannot tell a pointer from a `long`, but the symbol of
-//! a template spells the types and numbers that it is instantiated on.
+//! Asks NVRTC about types, by appending empty template kernels to a source. PTX cannot tell a pointer from a `long`, but the
+//! symbol of a template spells the types and numbers that it is instantiated on.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
@@ -17,14 +17,20 @@ pub fn element_of(variable: &str) -> String {
     format!("ferrule_probe::ferrule_element<decltype(::{variable})>::ferrule_type")
 }
 
-/// Asks about the kernels that the text seems to have, which can be done while the source is compiled. It returns the answer
-/// for each name, or none if a guess was wrong.
-pub fn foresee(unit: &Unit, options: &[String]) -> HashMap<String, String> {
+/// Compiles a unit together with questions about the kernels that its text seems to have. NVRTC runs one compile at a time, and
+/// even an empty one takes tens of milliseconds, so this halves the time for a small source.
+///
+/// It returns the answer for each name, or `None` if a guess was wrong or the source itself does not compile.
+pub fn compile_and_foresee(unit: &Unit, options: &[String]) -> Option<(Run, HashMap<String, String>)> {
     let text = unit.all_text();
     let names: BTreeSet<_> = guess::kernels(&text).into_iter().collect();
+    if names.is_empty() {
+        return None;
+    }
     let questions: Vec<_> = names.iter().map(|name| signature_of(&format!("::{name}"))).collect();
-    let answers = if names.is_empty() { None } else { ask(unit, options, "", "", &questions).ok().flatten() };
-    names.into_iter().map(str::to_owned).zip(answers.into_iter().flatten()).collect()
+    let run = Run::compile(&unit.between("", PROBE), options, &[&unit.instances[..], &questions].concat()).ok()?;
+    let answers = questions.iter().map(|question| run.symbol(question).ok()).collect::<Option<Vec<_>>>()?;
+    Some((run, names.into_iter().map(str::to_owned).zip(answers).collect()))
 }
 
 /// Replaces what the PTX told of these kernels' parameters by their real types.

@@ -20,6 +20,7 @@ mod ring;
 mod route;
 mod slots;
 mod staging;
+mod trial;
 mod workers;
 
 pub use self::blocking::Transfer;

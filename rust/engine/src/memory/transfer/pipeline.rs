@@ -11,6 +11,7 @@ use super::patience::{Patience, SPIN};
 use super::pieces::Pieces;
 use super::plan::Plan;
 use super::ring::{BLOCK, Lease, Ring};
+use super::trial::Trial;
 use super::{HostBytes, workers};
 use crate::backend::{Backend, Fence};
 use crate::model::{Direction, Result, Span};
@@ -26,8 +27,9 @@ const SHORTEST_RUN: usize = 128 << 10;
 
 pub fn run(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) -> Result<()> {
     let room = if direction == Direction::Upload { UPLOAD_ROOM } else { DOWNLOAD_ROOM };
-    let (lease, plan) =
+    let (lease, mut plan) =
         (ring.lease(span.bytes.min(room))?, Plan::staged(direction, span.bytes, workers::most_threads()));
+    let trial = if direction == Direction::Upload { ring.trials.begin(span.bytes, &mut plan.stores) } else { None };
     let pipeline = Pipeline {
         direction,
         span,
@@ -42,7 +44,9 @@ pub fn run(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) 
     let (drive, help) =
         (|| pipeline.or_stop(|| pipeline.drive(&*ring.backend)), || pipeline.or_stop(|| pipeline.help()));
     // After a failure too, the buffer and the blocks are free only once nothing is in flight.
-    workers::share(pipeline.plan.threads, drive, help).inspect_err(|_| pipeline.lease.drain())
+    workers::share(pipeline.plan.threads, drive, help).inspect_err(|_| pipeline.lease.drain())?;
+    trial.into_iter().for_each(Trial::end);
+    Ok(())
 }
 
 /// A byte of the transfer passes through the lease at its offset modulo the lease's size.

@@ -8,6 +8,7 @@ use parking_lot::{Condvar, Mutex};
 use smallvec::SmallVec;
 
 use super::plan::SMALL;
+use super::trial::Trials;
 use super::workers::Employer;
 use crate::backend::{Backend, Owner, Stream};
 use crate::model::{Direction, Result, Span, log_failure};
@@ -21,6 +22,7 @@ const CAPACITY: usize = 128 << 20;
 /// Blocks are made when they are first needed, since pinning takes milliseconds for each.
 pub struct Ring {
     pub(super) backend: Arc<dyn Backend>,
+    pub(super) trials: Trials,
     state: Mutex<State>,
     freed: Condvar,
     _workers: Employer,
@@ -45,7 +47,13 @@ pub(super) struct Lease<'a> {
 impl Ring {
     pub fn new(backend: Arc<dyn Backend>) -> Self {
         let state = State { idle: VecDeque::new(), unmade: CAPACITY / BLOCK, streams: Vec::new() };
-        Self { backend, state: Mutex::new(state), freed: Condvar::new(), _workers: Employer::new() }
+        Self {
+            backend,
+            trials: Trials::default(),
+            state: Mutex::new(state),
+            freed: Condvar::new(),
+            _workers: Employer::new(),
+        }
     }
 
     /// Takes as many blocks as can be had for `bytes` bytes. It waits if other transfers have them all.

@@ -1,7 +1,9 @@
 package org.ferrule.internal.cuda;
 
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -18,6 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Ties a library's handle to a queue: its work goes there, one call at a time, and it is closed with the device. */
 public final class Attachment {
+    /**
+     * A library waits for the whole context when it destroys a handle, which breaks any stream capture in that context. So a
+     * captured call holds this lock for reading, and a handle is destroyed under the lock for writing.
+     */
+    static final ReadWriteLock CAPTURES = new ReentrantReadWriteLock();
+
     final CommandQueue queue;
     final CUcontext context;
     final Resource resource;
@@ -48,9 +56,11 @@ public final class Attachment {
         CUcontext retained = CU.cuDevicePrimaryCtxRetain(gpu);
         this.context = retained;
         Resource.Disposal disposal = unused -> {
+            CAPTURES.writeLock().lock();
             try {
                 within(retained, () -> destroy.accept(handle));
             } finally {
+                CAPTURES.writeLock().unlock();
                 CU.cuDevicePrimaryCtxRelease(gpu);
             }
         };

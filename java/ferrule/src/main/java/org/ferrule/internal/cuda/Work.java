@@ -84,6 +84,9 @@ public final class Work implements AutoCloseable {
         }
         if (capture == null) {
             endings.push(ObjectAccess.get().borrow(attachment.queue, readArrays, writtenArrays)::close);
+        } else {
+            Attachment.CAPTURES.readLock().lock();
+            endings.push(Attachment.CAPTURES.readLock()::unlock);
         }
         CU.cuCtxPushCurrent(attachment.context);
         endings.push(CU::cuCtxPopCurrent);
