@@ -3,7 +3,7 @@
 
 bundle=${root:?}/build/gpu-bundle
 limit_mib=29
-modules=java.base,java.desktop,java.logging,java.management,jdk.management,jdk.unsupported,jdk.zipfs
+modules=java.base,java.desktop,java.logging,java.management,jdk.compiler,jdk.management,jdk.unsupported,jdk.zipfs
 
 rm -rf "$bundle"
 gradle bundleJars

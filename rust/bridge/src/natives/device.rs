@@ -83,9 +83,12 @@ fn facts<'local>(env: &mut Env<'local>, info: &DeviceInfo) -> Result<JObject<'lo
     let values: Vec<JValue<'_>> = (texts.iter().map(Into::into))
         .chain(ints.map(|int| JValue::Int(int as jint)))
         .chain([info.memory, info.max_allocation, info.local_memory].map(|long| JValue::Long(long as jlong)))
-        .chain([info.shares_host_memory, info.has_double].map(JValue::Bool))
+        .chain(
+            [info.shares_host_memory, info.has_double, info.has_long_atomics, info.has_exact_division]
+                .map(JValue::Bool),
+        )
         .collect();
-    let signature = jni_sig!("(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;IIIIJJJZZ)V");
+    let signature = jni_sig!("(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;IIIIJJJZZZZ)V");
     let class = own_class(env, c"org/ferrule/internal/jni/DeviceFacts")?;
     Ok(env.new_object(class, signature, &values)?)
 }

@@ -8,6 +8,7 @@ mod image;
 mod library;
 mod program;
 mod queue;
+mod translator;
 
 use ferrule_engine::{Array, Direction, Region};
 use jni::objects::JLongArray;

@@ -19,4 +19,7 @@ pub struct DeviceInfo {
     pub slice_alignment: usize,
     pub shares_host_memory: bool,
     pub has_double: bool,
+    pub has_long_atomics: bool,
+    /// Whether its compiler can round the division and the square root of floats correctly.
+    pub has_exact_division: bool,
 }

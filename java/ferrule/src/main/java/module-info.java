@@ -16,6 +16,7 @@ module org.ferrule {
     exports org.ferrule.error;
     exports org.ferrule.memory;
     exports org.ferrule.opencl;
+    exports org.ferrule.parallel;
     exports org.ferrule.internal.jni to
             org.ferrule.foreign,
             jcuda,

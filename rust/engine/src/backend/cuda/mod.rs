@@ -104,6 +104,8 @@ impl Gpu {
             slice_alignment: 1,
             shares_host_memory: self.attribute(CU_DEVICE_ATTRIBUTE_INTEGRATED)? != 0,
             has_double: true,
+            has_long_atomics: true,
+            has_exact_division: true,
         })
     }
 }

@@ -164,6 +164,10 @@ impl Target {
                 .map_or(kind == DeviceKind::Cpu, |it| it != 0),
             // Apple's GPUs have no doubles, but report a preferred vector width for them. Some drivers refuse the question.
             has_double: about.number(CL_DEVICE_DOUBLE_FP_CONFIG).is_ok_and(|abilities| abilities != 0),
+            has_long_atomics: about.text(CL_DEVICE_EXTENSIONS).is_ok_and(|it| it.contains("cl_khr_int64_base_atomics")),
+            has_exact_division: about
+                .number(CL_DEVICE_SINGLE_FP_CONFIG)
+                .is_ok_and(|abilities| abilities as cl_device_fp_config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0),
         })
     }
 }

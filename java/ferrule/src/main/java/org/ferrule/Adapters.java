@@ -3,6 +3,7 @@ package org.ferrule;
 import java.util.List;
 import java.util.Objects;
 import org.ferrule.internal.interop.CapturedWork;
+import org.ferrule.internal.interop.KernelAccess;
 import org.ferrule.internal.interop.ObjectAccess;
 import org.ferrule.internal.jni.NativeArray;
 import org.ferrule.internal.jni.NativeDevice;
@@ -14,6 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** This package's side of {@code CUdeviceptr.of(array)} and its like. */
 final class Adapters extends ObjectAccess {
+    @Override
+    public KernelAccess kernels() {
+        return KernelAdapters.INSTANCE;
+    }
+
     @Override
     public long contextOf(String backend, Device device) {
         return expect(backend, device, device).resource.with(device, NativeDevice::driverContext);

@@ -11,6 +11,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import org.ferrule.internal.failure.Flow;
+import org.ferrule.internal.failure.Span;
 import org.ferrule.internal.jni.Element;
 import org.ferrule.internal.jni.NativeImage;
 import org.ferrule.internal.jni.NativeProgram;
@@ -32,6 +34,7 @@ final class Arguments {
     private final boolean onCuda;
     private final long kernel;
     private final String name;
+    private final List<Kernel.Parameter> parameters;
     /** The records that were given to {@link Source#declare}. */
     private final List<Class<?>> declared;
 
@@ -43,13 +46,35 @@ final class Arguments {
     /** Threads may race on it, since foreseeing twice does no harm. */
     private boolean hasForeseen;
 
-    Arguments(Device device, long kernel, String name, int parameters, List<Class<?>> declared) {
+    Arguments(Device device, long kernel, String name, List<Kernel.Parameter> parameters, List<Class<?>> declared) {
         this.declared = declared;
         this.device = device;
         this.onCuda = device.info().backend() == Backend.CUDA;
         this.kernel = kernel;
         this.name = name;
-        this.latest = new Check[parameters];
+        this.latest = new Check[parameters.size()];
+        this.parameters = parameters;
+    }
+
+    /** Returns how a launch moves data, given that its objects have been listed. */
+    static Flow flowOf(Launch launch) {
+        return new Flow(spansOf(launch.objects()), spansOf(launch.written()), List.of(), null);
+    }
+
+    /** Returns whether an object of a launch may depend on a failed kernel. */
+    static boolean hasMarks(Launch launch) {
+        for (int i = 0; i < launch.objects().size(); i++) {
+            if (!spanOf(launch.objects().get(i)).marks().isEmpty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Returns whether the kernel can only read the next argument. */
+    boolean isConst(Launch launch) {
+        int next = nextParameter(launch);
+        return next < parameters.size() && parameters.get(next).isReadOnly();
     }
 
     /** Before a kernel's first launch, it has the compiler look at all the structs of these arguments at once. */
@@ -61,9 +86,9 @@ final class Arguments {
     }
 
     /** The same for the parameters of a bound method. */
-    void foresee(List<Parameter> parameters) {
+    void foresee(List<Parameter> bound) {
         List<@Nullable Object> layouts = new ArrayList<>();
-        for (Parameter parameter : parameters) {
+        for (Parameter parameter : bound) {
             Class<?> type = parameter.getType();
             if (type.isRecord()) {
                 layouts.add(Layouts.ofArgument(type, device.info().backend()));
@@ -169,10 +194,10 @@ final class Arguments {
                 && argument.getClass().getComponentType().isPrimitive()) {
             launch.addVector(Element.ofArray(argument.getClass()), argument, Array.getLength(argument));
         } else if (argument instanceof DeviceImage<?> image) {
-            use(launch, image, image.device());
+            use(launch, image, image.device(), false);
             image.addTo(launch, NativeImage.UNSAMPLED);
         } else if (argument instanceof DeviceImage.Sampled sampled) {
-            use(launch, sampled.image, sampled.image.device());
+            use(launch, sampled.image, sampled.image.device(), false);
             sampled.image.addTo(launch, onCuda ? sampled.sampler.code() : NativeImage.UNSAMPLED);
             if (!onCuda) {
                 addRarer(launch, sampled.sampler);
@@ -188,7 +213,7 @@ final class Arguments {
     /** {@code slot} is that of an inner argument, or else -1. */
     private void addArray(Launch launch, DeviceArray<?> array, int slot) {
         if (!array.isNone()) {
-            use(launch, array, array.device());
+            use(launch, array, array.device(), slot >= 0);
             if (!(array.layout() instanceof Layout.Scalar) && !array.isUntyped()) {
                 if (slot < 0) {
                     check(launch, Passing.ARRAY, array.layout());
@@ -227,7 +252,9 @@ final class Arguments {
                 .toArray();
         DeviceArray<long[]> table = Capture.outside(() -> device.uploadUncounted(addresses));
         launch.releaseAtEnd(table::close);
-        launch.note(table);
+        if (launch.listsObjects()) {
+            launch.note(table, false);
+        }
         launch.addTable(table.key(), table.byteSize());
     }
 
@@ -290,12 +317,26 @@ final class Arguments {
         }
     }
 
-    /** Checks that an array or an image is of this device, and notes it for a capture. */
-    private void use(Launch launch, Object argument, Device owner) {
+    /** Checks that an array or an image is of this device, and notes it for a capture or a flow. */
+    private void use(Launch launch, Object argument, Device owner, boolean isInner) {
         if (owner != device) {
             throw new IllegalArgumentException(name + ": argument " + (launch.count() + 1)
                     + " belongs to another Device, on " + owner.info().id() + ".");
         }
-        launch.note(argument);
+        if (launch.listsObjects()) {
+            launch.note(argument, isInner || !isConst(launch));
+        }
+    }
+
+    private static List<Span> spansOf(List<Object> objects) {
+        List<Span> spans = new ArrayList<>(objects.size());
+        for (Object object : objects) {
+            spans.add(spanOf(object));
+        }
+        return spans;
+    }
+
+    private static Span spanOf(Object object) {
+        return object instanceof DeviceArray<?> array ? array.span : ((DeviceImage<?>) object).span;
     }
 }

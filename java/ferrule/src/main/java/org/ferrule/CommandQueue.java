@@ -4,10 +4,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongFunction;
+import org.ferrule.internal.failure.FailureLog;
+import org.ferrule.internal.failure.Failures;
 import org.ferrule.internal.jni.NativeQueue;
 import org.ferrule.internal.life.Completion;
 import org.ferrule.internal.life.Resource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A line of work for a device: a CUDA stream or an OpenCL command queue.
@@ -20,6 +24,8 @@ public final class CommandQueue implements AutoCloseable {
     final Resource resource;
     private final Device device;
     private final boolean isDefault;
+    /** It is made for the first launch of a kernel with checks. */
+    private final AtomicReference<@Nullable FailureLog> failureLog = new AtomicReference<>();
 
     CommandQueue(Device device, long handle, boolean isDefault) {
         this.device = device;
@@ -38,16 +44,24 @@ public final class CommandQueue implements AutoCloseable {
     }
 
     /**
-     * Waits until all work so far is done.
+     * Waits until all work so far is done. If a Java kernel has failed, it throws that kernel's exception, unless the program
+     * has seen it already.
      *
      * @throws org.ferrule.error.WaitInterruptedException if the thread is interrupted meanwhile
      */
     public void finish() {
         Capture.refuse("A wait");
-        long event = resource.with(this, NativeQueue::finishBriefly);
-        if (event != 0) {
-            Completion.park(event);
+        List<FailureLog> logs = device.failures.of(this);
+        if (logs.isEmpty()) {
+            awaitWork();
+            return;
         }
+        resource.checkOpen(this);
+        long[] tickets = logs.stream().mapToLong(FailureLog::lastTicket).toArray();
+        // Reading a log waits for its launches, so most of the time this is the only wait.
+        logs.forEach(FailureLog::settle);
+        awaitWork();
+        Failures.throwUnseen(logs, tickets);
     }
 
     /** Like {@link #finish()}, but returns false if the time runs out first. The work goes on. */
@@ -64,7 +78,8 @@ public final class CommandQueue implements AutoCloseable {
 
     private DeviceEvent mark(boolean timed) {
         Capture.refuse(timed ? "An event" : "A wait");
-        return with(queue -> new DeviceEvent(device, NativeQueue.mark(queue, timed)));
+        Verdict verdict = Verdict.of(this);
+        return with(queue -> new DeviceEvent(device, NativeQueue.mark(queue, timed), verdict));
     }
 
     /** Holds this queue's later work back until an event of the same device completes. The caller does not wait. */
@@ -135,6 +150,24 @@ public final class CommandQueue implements AutoCloseable {
                 + device.info().id();
     }
 
+    /** Waits until all work so far is done, whether or not a Java kernel has failed. */
+    void awaitWork() {
+        long event = resource.with(this, NativeQueue::finishBriefly);
+        if (event != 0) {
+            Completion.park(event);
+        }
+    }
+
+    /** Returns the log for a launch of a kernel that belongs to {@code owner}. */
+    FailureLog failureLog(Device owner) {
+        if (owner != device) {
+            throw new IllegalArgumentException(this + " belongs to another Device than the kernel.");
+        } else if (failureLog.get() == null) {
+            failureLog.compareAndSet(null, LogMemory.newLog(device, false));
+        }
+        return Objects.requireNonNull(failureLog.get());
+    }
+
     <T> T with(LongFunction<T> action) {
         return resource.with(this, action);
     }
@@ -193,6 +226,9 @@ public final class CommandQueue implements AutoCloseable {
 
         private void touch() {
             NativeQueue.touch(handle, regions.words, regions.readOnlyCount);
+            if (queue.device.failures.isUsed()) {
+                regions.flow().apply();
+            }
         }
 
         private void letGo() {

@@ -5,11 +5,13 @@ import java.lang.reflect.Array;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.ferrule.error.DriverException;
 import org.ferrule.error.FerruleException;
 import org.ferrule.error.UnavailableException;
+import org.ferrule.internal.failure.Failures;
 import org.ferrule.internal.host.HostAccess;
 import org.ferrule.internal.host.HostMemory;
 import org.ferrule.internal.interop.ObjectAccess;
@@ -24,6 +26,7 @@ import org.ferrule.internal.layout.Layouts;
 import org.ferrule.internal.life.Completion;
 import org.ferrule.internal.life.Resource;
 import org.ferrule.memory.HostBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An open GPU or other processor, from which arrays, programs and queues are made.
@@ -46,6 +49,10 @@ public final class Device implements AutoCloseable {
     }
 
     final Resource resource;
+    final Failures failures = new Failures();
+    /** What {@code Parallel} keeps for this device. */
+    final AtomicReference<@Nullable Object> translations = new AtomicReference<>();
+
     private final DeviceInfo info;
     private final CommandQueue queue;
 
@@ -268,11 +275,17 @@ public final class Device implements AutoCloseable {
 
     /**
      * Refuses new work, waits for what is queued, and closes all that was made from this device. An interrupt does not
-     * end the wait. Closing twice does nothing.
+     * end the wait. A Java kernel's failure that the program has not seen is logged. Closing twice does nothing.
      */
     @Override
     public void close() {
-        resource.close();
+        try {
+            if (failures.isUsed() && !resource.isClosed()) {
+                logUnseenFailures();
+            }
+        } finally {
+            resource.close();
+        }
     }
 
     @Override
@@ -283,6 +296,20 @@ public final class Device implements AutoCloseable {
     /** Unlike {@link #queue}, it takes no use of the device, so it leaves a closed one for the queue to report. */
     CommandQueue defaultQueue() {
         return queue;
+    }
+
+    private void logUnseenFailures() {
+        boolean wasInterrupted = Thread.interrupted();
+        try {
+            failures.logUnseen();
+        } catch (FerruleException | IllegalStateException e) {
+            // The device has failed or another thread has closed it, and that is reported where it happens.
+            Library.LOG.log(Level.DEBUG, "The failures of Java kernels could not be read.", e);
+        } finally {
+            if (wasInterrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 
     private <T> T with(LongFunction<T> action) {
@@ -296,6 +323,11 @@ public final class Device implements AutoCloseable {
     /** For an array of Ferrule's own, which is neither counted nor reported as a leak. */
     DeviceArray<long[]> uploadUncounted(long[] elements) {
         return upload(long[].class, elements, Resource.Kind.OTHER);
+    }
+
+    /** Like {@link #uploadUncounted}. It can also be made during a capture. */
+    <A> DeviceArray<A> scratch(Class<A> type, long length, boolean zeroed) {
+        return Capture.outside(() -> allocate(type, length, zeroed, Resource.Kind.OTHER));
     }
 
     private <A> DeviceArray<A> upload(Class<A> type, A elements, Resource.Kind kind) {

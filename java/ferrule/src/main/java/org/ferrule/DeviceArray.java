@@ -3,6 +3,8 @@ package org.ferrule;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.util.Objects;
+import org.ferrule.internal.failure.Marks;
+import org.ferrule.internal.failure.Span;
 import org.ferrule.internal.jni.NativeArray;
 import org.ferrule.internal.launch.Launch;
 import org.ferrule.internal.layout.Layout;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * the thread is interrupted while they wait for earlier work, they copy nothing and throw
  * {@link org.ferrule.error.WaitInterruptedException}. All other work is only enqueued.
  *
+ * <p>If a Java kernel has failed, downloading what it could have written throws that kernel's exception. So does downloading
+ * what later work has computed from that, until it is overwritten.
+ *
  * @param <A> the Java array type of the same elements, such as {@code float[]}, or {@code Body[]} for a record
  */
 public final class DeviceArray<A> implements AutoCloseable {
@@ -29,6 +34,9 @@ public final class DeviceArray<A> implements AutoCloseable {
     private static final class None {
         static final DeviceArray<?> INSTANCE = new DeviceArray<>(byte[].class);
     }
+
+    /** Its bytes, as far as the failures of Java kernels are concerned. */
+    final Span span;
 
     /** It is null only for {@link #none()}. */
     private final @Nullable Device device;
@@ -60,6 +68,7 @@ public final class DeviceArray<A> implements AutoCloseable {
         this.offset = 0;
         this.isUntyped = false;
         this.length = length;
+        this.span = new Span(new Marks(), 0, byteSize());
         this.resource = Resource.of(this, handle, NativeArray::free, owner, kind, layout.bytes(length));
     }
 
@@ -74,6 +83,7 @@ public final class DeviceArray<A> implements AutoCloseable {
         this.key = parent.key;
         this.offset = offset;
         this.length = length;
+        this.span = new Span(parent.span.marks(), offset, offset + byteSize());
         this.resource = parent.resource;
     }
 
@@ -86,6 +96,7 @@ public final class DeviceArray<A> implements AutoCloseable {
         this.offset = 0;
         this.length = 0;
         this.isUntyped = true;
+        this.span = new Span(new Marks(), 0, 0);
         this.resource = Resource.of(this, 0, handle -> {}, null, Resource.Kind.OTHER);
         this.closed = true;
     }
@@ -243,6 +254,7 @@ public final class DeviceArray<A> implements AutoCloseable {
             NativeArray.fill(stream, array, offset, byteSize(), bits, layout.size());
             return 0;
         });
+        span.clear();
     }
 
     /** Copies the elements into an array of the same device and length that does not overlap, on the default queue. */
@@ -264,6 +276,7 @@ public final class DeviceArray<A> implements AutoCloseable {
                 NativeArray.copy(stream, from, offset, to, target.offset, byteSize());
                 return 0;
             });
+            target.span.copyFrom(span);
         } finally {
             target.release();
         }

@@ -3,6 +3,8 @@ package org.ferrule;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
@@ -14,31 +16,35 @@ import org.jspecify.annotations.Nullable;
  * A place in a queue, which completes when the work before it is done. It need not be closed.
  *
  * <p>If that work failed, its methods throw {@link org.ferrule.error.DriverException}. If a thread is interrupted while
- * it waits, they throw {@link org.ferrule.error.WaitInterruptedException}.
+ * it waits, they throw {@link org.ferrule.error.WaitInterruptedException}. If a Java kernel on the queue has failed, a wait
+ * throws that kernel's exception, unless the program has seen it already.
  */
 public final class DeviceEvent implements AutoCloseable {
     private final Device device;
     /** It is null for work that went into a graph, which has no one place in a queue. */
     private final @Nullable Completion completion;
 
+    private final @Nullable Verdict verdict;
+
     /** Takes charge of a native event. */
-    DeviceEvent(Device device, long event) {
-        this(device, new Completion(event, device.resource));
+    DeviceEvent(Device device, long event, @Nullable Verdict verdict) {
+        this(device, new Completion(event, device.resource), verdict);
     }
 
-    private DeviceEvent(Device device, @Nullable Completion completion) {
+    private DeviceEvent(Device device, @Nullable Completion completion, @Nullable Verdict verdict) {
+        this.verdict = verdict;
         this.device = device;
         this.completion = completion;
     }
 
     /** Returns an event that can only be closed. */
     static DeviceEvent ofCapturedWork(Device device) {
-        return new DeviceEvent(device, null);
+        return new DeviceEvent(device, null, null);
     }
 
     /** Returns whether the work is done, without waiting. */
     public boolean isDone() {
-        return await(Duration.ZERO);
+        return with(event -> completion().await(0));
     }
 
     /** Waits until the work is done. */
@@ -59,16 +65,19 @@ public final class DeviceEvent implements AutoCloseable {
     public CompletableFuture<Void> toFuture() {
         CompletableFuture<Void> future = new CompletableFuture<>();
         // Given the pool itself, CompletableFuture would start a thread for each task on a small machine.
-        with(event -> completion().future())
+        Executor pool = task -> ForkJoinPool.commonPool().execute(task);
+        CompletableFuture<?> done = with(event -> completion().future());
+        (verdict == null ? done : done.thenRunAsync(verdict::deliver, pool))
                 .whenCompleteAsync(
                         (nothing, failure) -> {
                             if (failure == null) {
                                 future.complete(null);
                             } else {
-                                future.completeExceptionally(failure);
+                                future.completeExceptionally(
+                                        failure instanceof CompletionException ? failure.getCause() : failure);
                             }
                         },
-                        task -> ForkJoinPool.commonPool().execute(task));
+                        pool);
         return future;
     }
 
@@ -109,7 +118,11 @@ public final class DeviceEvent implements AutoCloseable {
         if (nanos > 0) {
             Capture.refuse("A wait");
         }
-        return with(event -> completion().await(nanos));
+        boolean isDone = with(event -> completion().await(nanos));
+        if (isDone && verdict != null) {
+            verdict.deliver();
+        }
+        return isDone;
     }
 
     private Completion completion() {

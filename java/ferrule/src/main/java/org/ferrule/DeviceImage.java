@@ -4,6 +4,8 @@ import java.lang.reflect.Array;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Function;
+import org.ferrule.internal.failure.Flow;
+import org.ferrule.internal.failure.Span;
 import org.ferrule.internal.jni.Element;
 import org.ferrule.internal.jni.NativeImage;
 import org.ferrule.internal.launch.Launch;
@@ -41,6 +43,7 @@ public final class DeviceImage<A> implements AutoCloseable {
     /** What the engine takes in place of the dimensions for an array of pictures. */
     private static final int ARRAY_KIND = 4;
 
+    final Span span = Span.standalone();
     private final Device device;
     private final ImageFormat<A> format;
     private final Access access;
@@ -204,6 +207,10 @@ public final class DeviceImage<A> implements AutoCloseable {
                 sampler != NativeImage.UNSAMPLED, key, handle, isArray ? ARRAY_KIND : sides.length, access.ordinal());
     }
 
+    Flow flowWith(boolean upload, DeviceArray<?> array) {
+        return upload ? Flow.into(span, array.span) : Flow.into(array.span, span);
+    }
+
     private A download(Function<DeviceArray<A>, A> fetch) {
         try (DeviceArray<A> staged = device.allocateUninitialized(format.type(), length())) {
             copyTo(staged);
@@ -227,6 +234,7 @@ public final class DeviceImage<A> implements AutoCloseable {
                 NativeImage.copy(stream, image, upload, handle, array.offset(), array.byteSize());
                 return 0;
             });
+            flowWith(upload, array).apply();
         } finally {
             resource.release();
         }

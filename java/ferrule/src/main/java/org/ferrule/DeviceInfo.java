@@ -15,8 +15,8 @@ public final class DeviceInfo {
         CPU
     }
 
+    final DeviceFacts facts;
     private final Backend backend;
-    private final DeviceFacts facts;
 
     DeviceInfo(Backend backend, DeviceFacts facts) {
         this.backend = backend;

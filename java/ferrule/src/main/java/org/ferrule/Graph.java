@@ -3,6 +3,7 @@ package org.ferrule;
 import java.lang.ref.Reference;
 import java.util.List;
 import java.util.Objects;
+import org.ferrule.internal.failure.Flows;
 import org.ferrule.internal.jni.NativeGraph;
 import org.ferrule.internal.layout.Layout;
 import org.ferrule.internal.life.Resource;
@@ -35,12 +36,14 @@ public final class Graph implements AutoCloseable {
 
     private final List<DeviceArray<?>> arrays;
     private final List<HostCopy> hostCopies;
+    private final Flows flows;
 
     Graph(Recording recording, long handle) {
         this.device = recording.device;
         this.recording = recording;
         this.arrays = List.copyOf(recording.arrays);
         this.hostCopies = List.copyOf(recording.hostCopies);
+        this.flows = new Flows(recording.flows);
         this.resource = Resource.of(this, handle, NativeGraph::free, device.resource, Resource.Kind.OTHER);
     }
 
@@ -63,7 +66,15 @@ public final class Graph implements AutoCloseable {
             recording.required.forEach((owner, needed) -> needed.checkOpen(owner));
             arrays.forEach(DeviceArray::checkOpen);
             queue.with(stream -> HostCopy.enqueue(device, hostCopies, () -> {
-                NativeGraph.replay(graph, stream);
+                flows.begin();
+                try {
+                    NativeGraph.replay(graph, stream);
+                    if (device.failures.isUsed()) {
+                        flows.enqueued(queue);
+                    }
+                } finally {
+                    flows.end();
+                }
                 return 0;
             }));
         } finally {

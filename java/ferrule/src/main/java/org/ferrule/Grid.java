@@ -32,6 +32,8 @@ public final class Grid {
      */
     private static final @Nullable Grid[] RECENT = new Grid[64];
 
+    private static final int USUAL_GROUP = 256;
+
     private final Extent extent;
     private final int dimensions;
     private final long x;
@@ -163,6 +165,15 @@ public final class Grid {
         if (!launch.hasGrid(this)) {
             launch.grid(extent.ordinal(), dimensions, x, y, z, groupX, groupY, groupZ, isCooperative);
         }
+    }
+
+    /** Returns the most work items along one side, before any rounding up. A group that is left open counts as a usual one. */
+    double longestSide() {
+        if (extent != Extent.GROUPS) {
+            return (double) Math.max(x, Math.max(y, z));
+        }
+        int usual = groupX == 0 ? USUAL_GROUP : 0;
+        return Math.max((double) x * (groupX + usual), Math.max((double) y * (groupY + usual), (double) z * (groupZ + usual)));
     }
 
     private List<Object> parts() {

@@ -2,6 +2,8 @@ package org.ferrule;
 
 import java.util.List;
 import java.util.function.LongSupplier;
+import org.ferrule.internal.failure.Flow;
+import org.ferrule.internal.failure.Span;
 import org.ferrule.internal.host.HostAccess;
 import org.ferrule.internal.host.HostMemory;
 import org.ferrule.memory.HostBuffer;
@@ -29,6 +31,11 @@ record HostCopy(HostBuffer buffer, boolean upload) {
                 memory.release();
             }
         }
+    }
+
+    Flow flowWith(DeviceArray<?> array) {
+        Span own = new Span(memory().history().marks(), offset(), offset() + buffer.size());
+        return upload ? Flow.into(array.span, own) : Flow.into(own, array.span);
     }
 
     boolean isPinnedBy(Device device) {

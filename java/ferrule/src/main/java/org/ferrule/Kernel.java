@@ -1,10 +1,14 @@
 package org.ferrule;
 
 import java.lang.ref.Reference;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.ferrule.internal.failure.FailureLog;
+import org.ferrule.internal.failure.Flow;
+import org.ferrule.internal.interop.TranslatedKernel;
 import org.ferrule.internal.jni.NativeProgram;
 import org.ferrule.internal.launch.Launch;
 import org.ferrule.internal.life.Resource;
@@ -27,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@link LocalMemory} passes for local or dynamic shared memory.
  *   <li>A {@link DeviceImage} passes for an image or a surface, if it allows that access.
  * </ul>
+ *
+ * <p>A kernel that was written in Java is checked against its method's parameters instead.
  */
 public final class Kernel {
     /** One parameter, as the device's compiler reports it. */
@@ -50,6 +56,20 @@ public final class Kernel {
             this.isConst = Boolean.parseBoolean(texts.get(4));
             this.isRestrict = Boolean.parseBoolean(texts.get(5));
             this.isVolatile = Boolean.parseBoolean(texts.get(6));
+        }
+
+        private static Parameter ofJava(java.lang.reflect.Parameter declared, boolean isWritten) {
+            boolean isArray = declared.getType().isArray() || declared.getType() == DeviceArray.class;
+            @SuppressWarnings("EnumOrdinal")
+            int space = (isArray ? AddressSpace.GLOBAL : AddressSpace.PRIVATE).ordinal();
+            return new Parameter(List.of(
+                    declared.isNamePresent() ? declared.getName() : "",
+                    declared.getType().getSimpleName(),
+                    Integer.toString(space),
+                    "",
+                    Boolean.toString(isArray && !isWritten),
+                    "false",
+                    "false"));
         }
 
         /** Returns the name, where the compiler tells it. OpenCL's do, and CUDA's does not. */
@@ -87,6 +107,10 @@ public final class Kernel {
             return isVolatile;
         }
 
+        boolean isReadOnly() {
+            return isConst || access == Access.READ_ONLY;
+        }
+
         @Override
         public String toString() {
             return name.isEmpty() ? type : type + " " + name;
@@ -105,18 +129,27 @@ public final class Kernel {
     private final KernelAttributes attributes;
     private final int maxGroupSize;
 
-    Kernel(Program program, String name, long handle) {
+    /** It is null unless the kernel was written in Java. */
+    private final @Nullable TranslatedKernel translated;
+
+    Kernel(Program program, String name, long handle, @Nullable TranslatedKernel translated) {
+        this.translated = translated;
         List<String> texts = List.of(NativeProgram.parameters(handle));
         this.program = program;
         this.device = program.device();
         this.handle = handle;
         this.name = name;
-        this.parameters = IntStream.range(0, texts.size() / Parameter.TEXTS)
+        List<Parameter> compiled = IntStream.range(0, texts.size() / Parameter.TEXTS)
                 .mapToObj(i -> new Parameter(texts.subList(i * Parameter.TEXTS, (i + 1) * Parameter.TEXTS)))
                 .toList();
+        this.parameters = translated == null
+                ? compiled
+                : IntStream.range(0, translated.parameters().size())
+                        .mapToObj(i -> Parameter.ofJava(translated.parameters().get(i), translated.writes(i)))
+                        .toList();
         this.attributes = new KernelAttributes(NativeProgram.attributes(handle));
         this.writer =
-                new Arguments(device, handle, "Kernel " + name + " of " + program, parameters.size(), program.declared);
+                new Arguments(device, handle, "Kernel " + name + " of " + program, compiled, program.declared);
         this.maxGroupSize = NativeProgram.maxGroupSize(handle);
         this.resource = Resource.of(this, handle, NativeProgram::freeKernel, program.resource, Resource.Kind.OTHER);
     }
@@ -168,6 +201,12 @@ public final class Kernel {
     public PreparedLaunch prepare(Grid grid, Object... arguments) {
         Object[] given = arguments == null ? new Object[1] : arguments;
         int[] places = new int[given.length];
+        if (translated != null) {
+            TranslatedKernel.Call call = translate(translated, grid, given);
+            Arrays.setAll(places, translated::placeOf);
+            FailureLog log = call.checks() == null ? null : LogMemory.newLog(device, true);
+            return TranslatedLaunches.prepare(this, grid, call, log, places);
+        }
         Launch launch = begin(grid);
         try {
             launch.listObjects();
@@ -176,9 +215,7 @@ public final class Kernel {
                 writer.add(launch, given[i]);
                 places[i] = launch.lastIndex();
             }
-            PreparedLaunch prepared = new PreparedLaunch(this, launch.prepare(handle), launch.objects(), places);
-            launch.keepAll();
-            return prepared;
+            return prepared(launch, places, Arguments.flowOf(launch));
         } finally {
             end(launch);
         }
@@ -191,6 +228,11 @@ public final class Kernel {
 
     /** The kernel's arguments start at the index {@code first}. */
     void run(CommandQueue queue, Grid grid, Object[] given, int first) {
+        if (translated != null) {
+            Object[] own = Arrays.copyOfRange(given, first, given.length);
+            TranslatedLaunches.launch(this, queue, grid, translate(translated, grid, own));
+            return;
+        }
         Launch launch = begin(grid);
         try {
             writer.foresee(given, first);
@@ -211,7 +253,7 @@ public final class Kernel {
         try {
             Objects.requireNonNull(grid, "grid").addTo(launch);
             resource.acquire(this);
-            if (Capture.isPossible()) {
+            if (Capture.isPossible() || device.failures.isUsed()) {
                 launch.listObjects();
             }
             return launch;
@@ -229,6 +271,20 @@ public final class Kernel {
             launch.keepAll();
             return;
         }
+        enqueue(launch, queue);
+        if (launch.listsObjects() && Arguments.hasMarks(launch)) {
+            Arguments.flowOf(launch).apply();
+        }
+    }
+
+    PreparedLaunch prepared(Launch launch, int[] places, Flow flow) {
+        PreparedLaunch prepared =
+                new PreparedLaunch(this, launch.prepare(handle), List.copyOf(launch.objects()), places, flow);
+        launch.keepAll();
+        return prepared;
+    }
+
+    void enqueue(Launch launch, CommandQueue queue) {
         long stream = queue.acquireUnlessDefaultOf(device);
         try {
             launch.run(handle, stream);
@@ -246,6 +302,10 @@ public final class Kernel {
 
     /** Refuses a method's parameters if no arguments of their types would pass. */
     void checkTypes(List<java.lang.reflect.Parameter> declared) {
+        if (translated != null) {
+            translated.checkTypes(declared);
+            return;
+        }
         Launch launch = begin(Grid.exactly(1));
         try {
             writer.foresee(declared);
@@ -254,5 +314,14 @@ public final class Kernel {
         } finally {
             end(launch);
         }
+    }
+
+    private TranslatedKernel.Call translate(TranslatedKernel java, Grid grid, Object[] arguments) {
+        resource.checkOpen(this);
+        if (Objects.requireNonNull(grid, "grid").longestSide() > Integer.MAX_VALUE) {
+            throw new IllegalArgumentException(this + ": " + grid
+                    + " has more work items along one side than an int can count. Launch it for slices of the data.");
+        }
+        return java.call(arguments);
     }
 }

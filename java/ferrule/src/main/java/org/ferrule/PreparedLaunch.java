@@ -3,6 +3,8 @@ package org.ferrule;
 import java.lang.ref.Reference;
 import java.util.List;
 import java.util.Objects;
+import org.ferrule.internal.failure.Flow;
+import org.ferrule.internal.failure.Flows;
 import org.ferrule.internal.jni.Element;
 import org.ferrule.internal.jni.NativeGraph;
 import org.ferrule.internal.life.Resource;
@@ -17,13 +19,17 @@ public final class PreparedLaunch {
     final Kernel kernel;
     final Resource resource;
     final DeviceArray<?>[] arrays;
+    final Flow flow;
+    private final Flows flows;
     /** Keeps the images reachable too. */
     @SuppressWarnings("UnusedVariable")
     private final List<Object> objects;
-    /** Each argument's index in the engine, where a sampled image or a list is several. */
+    /** Each argument's index in the engine, where a sampled image or a list is several. It is -1 if there is none. */
     private final int[] places;
 
-    PreparedLaunch(Kernel kernel, long handle, List<Object> objects, int[] places) {
+    PreparedLaunch(Kernel kernel, long handle, List<Object> objects, int[] places, Flow flow) {
+        this.flow = flow;
+        this.flows = new Flows(List.of(flow));
         this.kernel = kernel;
         this.objects = objects;
         this.places = places;
@@ -45,13 +51,18 @@ public final class PreparedLaunch {
         }
         long handle = resource.acquire(this);
         long stream = 0;
+        flows.begin();
         try {
             for (DeviceArray<?> array : arrays) {
                 array.checkOpen();
             }
             stream = queue.acquireUnlessDefaultOf(kernel.device);
             NativeGraph.launch(handle, stream);
+            if (kernel.device.failures.isUsed()) {
+                flows.enqueued(queue);
+            }
         } finally {
+            flows.end();
             // Or the cleaner could close an array that nothing else holds, before the engine has looked it up.
             Reference.reachabilityFence(this);
             if (stream != 0) {
@@ -108,6 +119,9 @@ public final class PreparedLaunch {
 
     private PreparedLaunch set(int index, Element element, long bits) {
         int place = places[Objects.checkIndex(index, places.length)];
+        if (place < 0) {
+            throw new IllegalArgumentException(kernel + ": argument " + (index + 1) + " is no primitive, so it cannot be set.");
+        }
         long handle = resource.acquire(this);
         try {
             NativeGraph.set(handle, place, element.code(), bits);

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.ferrule.internal.interop.TranslatedKernel;
 import org.ferrule.internal.jni.NativeArray;
 import org.ferrule.internal.jni.NativeProgram;
 import org.ferrule.internal.layout.Description;
@@ -20,12 +21,16 @@ public final class Program implements AutoCloseable {
     final List<Class<?>> declared;
 
     private final Device device;
-    private final String name;
     private final String log;
-    private final List<String> kernelNames;
     private final Map<String, Kernel> kernels = new ConcurrentHashMap<>();
     private final Map<String, DeviceArray<byte[]>> variables = new ConcurrentHashMap<>();
     private final Set<List<Object>> checked = ConcurrentHashMap.newKeySet();
+
+    // These change only before the program is handed out.
+    private volatile String name;
+    private volatile List<String> kernelNames;
+    /** The kernels of a program that was written in Java. */
+    private volatile Map<String, TranslatedKernel> translated = Map.of();
 
     Program(Device device, String name, long handle, List<Class<?>> declared) {
         this.declared = declared;
@@ -48,10 +53,16 @@ public final class Program implements AutoCloseable {
      */
     public Kernel kernel(String name) {
         Objects.requireNonNull(name, "name");
+        TranslatedKernel java = translated.get(name);
+        if (java == null && !translated.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "No kernel \"" + name + "\" in " + this + ". It has: " + String.join(", ", kernelNames) + ".");
+        }
+        String symbol = java == null ? name : java.symbol();
         return resource.with(
                 this,
                 program -> kernels.computeIfAbsent(
-                        name, key -> new Kernel(this, key, NativeProgram.kernel(program, key))));
+                        name, key -> new Kernel(this, key, NativeProgram.kernel(program, symbol), java)));
     }
 
     /**
@@ -63,7 +74,9 @@ public final class Program implements AutoCloseable {
      * @throws IllegalArgumentException if a method has no kernel, or types that its kernel does not take
      */
     public <T> T bind(Class<T> type) {
-        return Binding.of(this, Objects.requireNonNull(type, "type"));
+        Objects.requireNonNull(type, "type");
+        // A generated binding writes the arguments as they come, but a Java kernel's are rearranged first.
+        return translated.isEmpty() ? Binding.of(this, type) : Binding.of(this, type, false);
     }
 
     /**
@@ -112,6 +125,14 @@ public final class Program implements AutoCloseable {
     @Override
     public String toString() {
         return "Program " + name + " on " + device.info().id();
+    }
+
+    /** Has this program show translated kernels instead of its compiled ones. */
+    Program showing(String title, Map<String, TranslatedKernel> shown) {
+        name = title;
+        translated = Map.copyOf(shown);
+        kernelNames = shown.keySet().stream().sorted().toList();
+        return this;
     }
 
     private DeviceArray<byte[]> bytesOf(long variable) {

@@ -51,6 +51,8 @@ final class RecordTransfers {
     }
 
     static void download(DeviceArray<?> array, Object[] records, int to) {
+        Capture.refuse(Transfers.BLOCKING);
+        array.span.check();
         DeviceArray<byte[]> bytes = array.as(byte[].class);
         for (int done = 0; done < array.length(); ) {
             Block block = new Block(array.layout(), (int) array.length() - done);
@@ -80,6 +82,7 @@ final class RecordTransfers {
                     NativeArray.repeat(stream, element, handle, array.offset(), array.byteSize());
                     return 0;
                 });
+                array.span.clear();
             } finally {
                 one.release();
             }

@@ -8,9 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import org.ferrule.internal.failure.FailureLog;
+import org.ferrule.internal.failure.Flow;
 import org.ferrule.internal.jni.NativeGraph;
 import org.ferrule.internal.launch.Launch;
 import org.ferrule.internal.life.Resource;
+import org.jspecify.annotations.Nullable;
 
 /** The steps of a {@link Graph} while they are collected, and the objects that they use. */
 final class Recording {
@@ -24,6 +27,10 @@ final class Recording {
     final List<DeviceArray<?>> scratch = new ArrayList<>();
     /** What the collector must not close while the graph is reachable, such as images. */
     final Set<Object> reachable = new HashSet<>();
+
+    final List<Flow> flows = new ArrayList<>();
+    /** It is made for the first captured launch of a kernel with checks. */
+    private @Nullable FailureLog failureLog;
 
     /** It is 0 once the recording has ended. */
     private long handle;
@@ -39,6 +46,7 @@ final class Recording {
             NativeGraph.addLaunch(handle(), prepared);
             require(launch.kernel, launch.kernel.resource);
             reachable.add(launch);
+            flows.add(launch.flow);
             arrays.addAll(List.of(launch.arrays));
         } finally {
             launch.resource.release();
@@ -50,6 +58,7 @@ final class Recording {
         try {
             NativeGraph.addLaunch(handle(), prepared);
             require(kernel, kernel.resource);
+            flows.add(Arguments.flowOf(arguments));
             for (Object argument : arguments.objects()) {
                 if (argument instanceof DeviceArray<?> array) {
                     arrays.add(array);
@@ -65,6 +74,7 @@ final class Recording {
     synchronized void fill(DeviceArray<?> array, long bits) {
         int size = array.layout().size();
         use(array, it -> NativeGraph.addFill(handle(), it, array.offset(), array.byteSize(), bits, size));
+        flows.add(Flow.into(array.span));
     }
 
     /** Fills an array with the one element of another. */
@@ -72,6 +82,7 @@ final class Recording {
         use(
                 element,
                 from -> use(array, to -> NativeGraph.addRepeat(handle(), from, to, array.offset(), array.byteSize())));
+        flows.add(Flow.into(array.span));
     }
 
     synchronized void copy(DeviceArray<?> source, DeviceArray<?> target) {
@@ -81,12 +92,14 @@ final class Recording {
                 from -> use(
                         target,
                         to -> NativeGraph.addCopy(handle(), from, source.offset(), to, target.offset(), bytes)));
+        flows.add(Flow.into(target.span, source.span));
     }
 
     /** The caller holds a use of the image, whose handle is {@code image}. */
     synchronized void copyImage(DeviceImage<?> owner, long image, boolean upload, DeviceArray<?> array) {
         use(array, it -> NativeGraph.addImageCopy(handle(), image, upload, it, array.offset(), array.byteSize()));
         reachable.add(owner);
+        flows.add(owner.flowWith(upload, array));
     }
 
     synchronized void transfer(DeviceArray<?> array, HostCopy copy) {
@@ -107,6 +120,7 @@ final class Recording {
                         copy.address()));
         if (array.byteSize() > 0) {
             hostCopies.add(copy);
+            flows.add(copy.flowWith(array));
         }
     }
 
@@ -118,7 +132,15 @@ final class Recording {
         try (Regions regions = new Regions(readOnly, written)) {
             NativeGraph.endCall(handle(), regions.words, regions.readOnlyCount);
             arrays.addAll(regions.arrays);
+            flows.add(regions.flow());
         }
+    }
+
+    synchronized FailureLog failureLog() {
+        if (failureLog == null) {
+            failureLog = LogMemory.newLog(device, true);
+        }
+        return failureLog;
     }
 
     synchronized void require(Object owner, Resource resource) {

@@ -2,6 +2,8 @@ package org.ferrule;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.ferrule.internal.failure.Flow;
+import org.ferrule.internal.failure.Span;
 
 /** A use of each of some arrays, with the words by which the engine is told their ranges. */
 final class Regions implements AutoCloseable {
@@ -21,6 +23,11 @@ final class Regions implements AutoCloseable {
             close();
             throw e;
         }
+    }
+
+    Flow flow() {
+        List<Span> spans = arrays.stream().map(array -> array.span).toList();
+        return new Flow(spans, spans.subList(readOnlyCount, spans.size()), List.of(), null);
     }
 
     /** Ends the uses. It must be called once. */

@@ -12,6 +12,8 @@ import org.ferrule.memory.HostBuffer;
 
 /** Copies between the host and the whole of a {@link DeviceArray}. */
 final class Transfers {
+    static final String BLOCKING = "A blocking upload or download";
+
     private Transfers() {}
 
     /** The Java array has the right type, and room from {@code start} on. */
@@ -28,6 +30,7 @@ final class Transfers {
     private static void withPrimitives(DeviceArray<?> array, boolean upload, Element element, Object host, int start) {
         block(
                 array,
+                upload,
                 handle -> NativeArray.transferArray(
                         handle, array.offset(), array.byteSize(), upload, host, element.code(), element.bytes(start)));
     }
@@ -38,6 +41,7 @@ final class Transfers {
         try (HostAccess.Use use = HostAccess.get().use(buffer, !upload)) {
             block(
                     array,
+                    upload,
                     handle -> NativeArray.transferMemory(
                             handle, array.offset(), array.byteSize(), upload, use.address(), pinned));
         }
@@ -69,7 +73,15 @@ final class Transfers {
                 copy.history(),
                 copy.offset(),
                 copy.address());
-        return new DeviceEvent(device, HostCopy.enqueue(device, List.of(copy), () -> array.enqueue(queue, start)));
+        Verdict verdict = Verdict.of(queue);
+        long event = HostCopy.enqueue(device, List.of(copy), () -> {
+            long started = array.enqueue(queue, start);
+            if (device.failures.isUsed()) {
+                copy.flowWith(array).apply();
+            }
+            return started;
+        });
+        return new DeviceEvent(device, event, verdict);
     }
 
     static void checkSize(DeviceArray<?> array, HostBuffer buffer) {
@@ -80,11 +92,17 @@ final class Transfers {
     }
 
     /** {@code begin} takes the array's handle, and returns a transfer or 0. */
-    private static void block(DeviceArray<?> array, LongUnaryOperator begin) {
-        Capture.refuse("A blocking upload or download");
+    private static void block(DeviceArray<?> array, boolean upload, LongUnaryOperator begin) {
+        Capture.refuse(BLOCKING);
         long handle = array.acquire();
         try {
+            if (!upload) {
+                array.span.check();
+            }
             Completion.finishTransfer(begin.applyAsLong(handle));
+            if (upload) {
+                array.span.clear();
+            }
         } finally {
             array.release();
         }

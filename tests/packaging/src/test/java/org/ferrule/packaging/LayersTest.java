@@ -23,6 +23,7 @@ class LayersTest {
             Set.of(".error"),
             Set.of(".internal.jni"),
             Set.of(".internal.life"),
+            Set.of(".internal.failure", ".internal.substitutes"),
             Set.of(".internal.host"),
             Set.of(".internal.layout"),
             Set.of(".internal.launch"),
@@ -30,6 +31,8 @@ class LayersTest {
             Set.of(".internal.call"),
             Set.of(""),
             Set.of(".internal.interop"),
+            Set.of(".internal.kernel"),
+            Set.of(".parallel"),
             Set.of(".opencl", ".internal.opencl"),
             Set.of(".cuda", ".internal.cuda"),
             Set.of(".cuda.nvrtc", ".cuda.runtime"),
@@ -39,7 +42,11 @@ class LayersTest {
     /** By a class or a package, the classes above it that it may name. */
     private static final Map<String, Set<String>> EXCEPTIONS = Map.of(
             ".internal.host.HostAccess", Set.of("HostBuffer", "Struct", "StructBuffer"),
-            ".Adapters", Set.of("ObjectAccess", "CapturedWork"),
+            ".Adapters", Set.of("ObjectAccess", "CapturedWork", "KernelAccess"),
+            ".KernelAdapters", Set.of("KernelAccess", "TranslatedKernel"),
+            ".Kernel", Set.of("TranslatedKernel"),
+            ".Program", Set.of("TranslatedKernel"),
+            ".TranslatedLaunches", Set.of("TranslatedKernel"),
             ".Capture", Set.of("CapturedWork"),
             ".Device", Set.of("ObjectAccess"),
             ".internal.layout", Set.of("Aligned", "Backend", "Length", "Packed"));

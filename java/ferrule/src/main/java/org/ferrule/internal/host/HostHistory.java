@@ -2,6 +2,7 @@ package org.ferrule.internal.host;
 
 import java.lang.ref.Reference;
 import java.util.function.LongUnaryOperator;
+import org.ferrule.internal.failure.Marks;
 import org.ferrule.internal.jni.NativeHost;
 import org.ferrule.internal.life.Completion;
 import org.ferrule.internal.life.Resource;
@@ -11,6 +12,8 @@ import org.ferrule.internal.life.Resource;
  * on arrays. This class only saves an access the native call while no copy can be pending.
  */
 public final class HostHistory {
+    /** What asynchronous downloads have brought from kernels that may have failed. */
+    private final Marks marks = new Marks();
     /** It is 0 until the first copy. */
     private volatile long handle;
 
@@ -24,6 +27,10 @@ public final class HostHistory {
     /** Returns the engine's history, which lasts while this is reachable. */
     public long handle() {
         return handle != 0 ? handle : create();
+    }
+
+    public Marks marks() {
+        return marks;
     }
 
     /** Takes note that a copy has entered the engine's history. */
@@ -58,7 +65,12 @@ public final class HostHistory {
         int seen = started;
         try {
             parkWhile(history -> NativeHost.copyBefore(history, offset, bytes, write));
-            if (NativeHost.isIdle(handle())) {
+            if (write) {
+                marks.clear(offset, offset + bytes);
+            } else {
+                marks.check(offset, offset + bytes);
+            }
+            if (marks.isEmpty() && NativeHost.isIdle(handle())) {
                 settled = seen;
             }
         } finally {

@@ -33,6 +33,8 @@ public abstract class ObjectAccess {
         return Objects.requireNonNull(instance);
     }
 
+    public abstract KernelAccess kernels();
+
     public abstract long contextOf(String backend, Device device);
 
     public abstract long deviceOf(String backend, Device device);

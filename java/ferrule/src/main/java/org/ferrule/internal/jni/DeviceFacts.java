@@ -14,4 +14,6 @@ public record DeviceFacts(
         long maxAllocation,
         long localMemory,
         boolean sharesHostMemory,
-        boolean hasDouble) {}
+        boolean hasDouble,
+        boolean hasLongAtomics,
+        boolean hasExactDivision) {}

@@ -5,7 +5,6 @@ import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.ferrule.internal.host.ScratchMemory;
 import org.ferrule.internal.jni.Element;
@@ -72,8 +71,11 @@ public final class Launch {
     /** Holds the records and vectors that are passed by value. It is made for the first one. */
     private @Nullable ScratchMemory structs;
 
-    /** The arrays and images among the arguments. They are listed only if the launch may go into a graph. */
-    private @Nullable List<Object> objects;
+    /** The arrays and images among the arguments, and those that the kernel may write. They are listed only on request. */
+    private final List<Object> objects = new ArrayList<>();
+
+    private final List<Object> written = new ArrayList<>();
+    private boolean listsObjects;
 
     private Launch(int capacity) {
         this.words = LongBuffer.allocate(0);
@@ -218,17 +220,28 @@ public final class Launch {
 
     /** Has the objects that are passed to {@link #note} listed, until {@link #end}. */
     public void listObjects() {
-        objects = new ArrayList<>();
+        listsObjects = true;
     }
 
-    public void note(Object argument) {
-        if (objects != null) {
-            objects.add(argument);
+    public boolean listsObjects() {
+        return listsObjects;
+    }
+
+    public void note(Object argument, boolean isWritten) {
+        objects.add(argument);
+        if (isWritten) {
+            written.add(argument);
         }
     }
 
+    /** The list is valid until {@link #end}. */
     public List<Object> objects() {
-        return Objects.requireNonNull(objects);
+        return objects;
+    }
+
+    /** The list is valid until {@link #end}. */
+    public List<Object> written() {
+        return written;
     }
 
     /** Returns how many arguments there are so far, without the inner ones. */
@@ -268,7 +281,11 @@ public final class Launch {
         innerBits = 0;
         locals = 0;
         other = null;
-        objects = null;
+        if (listsObjects) {
+            listsObjects = false;
+            objects.clear();
+            written.clear();
+        }
         if (structs != null) {
             structs.reset();
         }

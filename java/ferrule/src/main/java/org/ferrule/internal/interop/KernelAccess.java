@@ -1,0 +1,41 @@
+package org.ferrule.internal.interop;
+
+import java.util.Map;
+import java.util.function.Supplier;
+import org.ferrule.CommandQueue;
+import org.ferrule.Device;
+import org.ferrule.DeviceArray;
+import org.ferrule.Grid;
+import org.ferrule.Kernel;
+import org.ferrule.Program;
+import org.ferrule.Source;
+import org.ferrule.internal.jni.DeviceFacts;
+
+/** What Java kernels need of the object API beyond its public methods. {@link ObjectAccess#kernels} gives it. */
+public interface KernelAccess {
+    DeviceFacts factsOf(Device device);
+
+    /** Returns the one object that is kept with a device for its translations, and makes it the first time. */
+    Object translationsOf(Device device, Supplier<Object> make);
+
+    /** Returns a program that shows only these kernels, by these names. Messages call it {@code title}. */
+    Program compile(Device device, Source source, String title, Map<String, TranslatedKernel> kernels);
+
+    /** Returns an array of Ferrule's own. It is not counted, may be left to the collector, and can be made during a capture. */
+    <A> DeviceArray<A> scratch(Device device, Class<A> type, long length);
+
+    /** Runs work now, even if this thread is capturing. */
+    void outsideCapture(Runnable work);
+
+    /** Throws if this thread is capturing. {@code action} is the subject of the message. */
+    void refuseInCapture(String action);
+
+    /** Enqueues or captures a launch, and closes its temporary arrays. */
+    void launch(Kernel kernel, CommandQueue queue, Grid grid, TranslatedKernel.Call call);
+
+    /**
+     * Launches, waits, and throws if the launch has failed, or any on whose results it depends. If it returns true, the caller
+     * must close the temporary arrays. During a capture, it only captures the launch and returns false.
+     */
+    boolean launchAndWait(Kernel kernel, CommandQueue queue, Grid grid, TranslatedKernel.Call call);
+}

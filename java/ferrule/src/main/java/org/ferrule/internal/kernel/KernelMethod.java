@@ -1,0 +1,202 @@
+package org.ferrule.internal.kernel;
+
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Parameter;
+import java.lang.reflect.ParameterizedType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.ferrule.Device;
+import org.ferrule.DeviceArray;
+import org.ferrule.Program;
+import org.ferrule.internal.interop.ObjectAccess;
+import org.ferrule.internal.interop.TranslatedKernel;
+import org.ferrule.internal.jni.Element;
+import org.ferrule.internal.kernel.Translation.Role;
+import org.jspecify.annotations.Nullable;
+
+/** A static method as a kernel. It checks a launch's arguments against the method's own parameters. */
+public final class KernelMethod implements TranslatedKernel {
+    private final Device device;
+    private final Method method;
+    private final Class<?>[] types;
+    private final Translation translation;
+
+    private KernelMethod(Device device, Relaxed relaxed, Method method, int number) {
+        this.device = device;
+        this.method = method;
+        this.types = method.getParameterTypes();
+        if (!Modifier.isStatic(method.getModifiers()) || method.getReturnType() != void.class) {
+            throw new IllegalArgumentException(this + " is a @JavaKernel, so it must be static and return void.");
+        }
+        Object[] declared = Arrays.stream(method.getParameters())
+                .map(it -> new Describer.Declared(it.getType(), it.getParameterizedType()))
+                .toArray();
+        Describer host = new Describer(device.info().backend(), method.getDeclaringClass(), declared);
+        String descriptor = MethodType.methodType(void.class, types).descriptorString();
+        List<String> entry = List.of(host.classes.nameOf(method.getDeclaringClass()), method.getName(), descriptor);
+        this.translation = new Translation(device, relaxed, Sources.symbolFor(method.getName(), number), entry, 0, host);
+        for (Translation.Parameter it : translation.parameters) {
+            Node node = translation.nodes.get(it.node());
+            if (it.isWritten() && node.guard != Node.Guard.DEVICE_ARRAY) {
+                throw new IllegalArgumentException(this + ": " + node.name()
+                        + " is a Java array, which a @JavaKernel method can only read. Make it a parameter.");
+            }
+        }
+    }
+
+    /** Returns a program with these methods of one class. */
+    public static Program compile(Device device, Relaxed relaxed, Class<?> owner, List<Method> methods) {
+        Map<String, TranslatedKernel> kernels = new LinkedHashMap<>();
+        List<Translation> translations = new ArrayList<>();
+        // Reflection lists methods in any order, and the compile cache needs the same text each time.
+        for (Method method : methods.stream().sorted(Comparator.comparing(Method::getName)).toList()) {
+            KernelMethod kernel = new KernelMethod(device, relaxed, method, translations.size());
+            if (kernels.put(method.getName(), kernel) != null) {
+                throw new IllegalArgumentException(owner.getSimpleName() + " has two @JavaKernel methods that are called "
+                        + method.getName() + ". A kernel is found by its name alone, so rename one.");
+            }
+            translations.add(kernel.translation);
+        }
+        return ObjectAccess.get().kernels().compile(device, Sources.of(device, owner, translations), owner.getSimpleName(), kernels);
+    }
+
+    @Override
+    public String symbol() {
+        return translation.symbol;
+    }
+
+    @Override
+    public List<Parameter> parameters() {
+        return List.of(method.getParameters());
+    }
+
+    @Override
+    public boolean writes(int parameter) {
+        int place = placeOf(parameter, Role.ELEMENTS);
+        return place >= 0 && translation.parameters.get(place).isWritten();
+    }
+
+    @Override
+    public int placeOf(int parameter) {
+        return types[parameter].isPrimitive() ? placeOf(parameter, Role.VALUE) : -1;
+    }
+
+    @Override
+    public Call call(@Nullable Object[] given) {
+        checkCount(given.length);
+        @Nullable Object[] arguments = given.clone();
+        for (int i = 0; i < arguments.length; i++) {
+            Element wanted = types[i].isPrimitive() ? Element.ofType(types[i]) : null;
+            if (wanted != null && arguments[i] != null && Element.ofValue(arguments[i]) != wanted) {
+                arguments[i] = converted(arguments[i], wanted);
+            }
+        }
+        @Nullable Object[] values = new Object[translation.nodes.size()];
+        Node unfit = translation.read(arguments, values);
+        if (unfit != null) {
+            throw refusal(unfit, values[unfit.number]);
+        }
+        return new Invocation(device, translation, values, new int[0]).call();
+    }
+
+    @Override
+    public void checkTypes(List<Parameter> declared) {
+        checkCount(declared.size());
+        for (int i = 0; i < types.length; i++) {
+            Parameter given = declared.get(i);
+            Element from = Element.ofType(given.getType());
+            Element to = Element.ofType(types[i]);
+            boolean hasOtherElements = given.getParameterizedType() instanceof ParameterizedType it
+                    && it.getActualTypeArguments()[0] instanceof Class<?> elements
+                    && elements != types[i];
+            boolean fits = from != null && to != null
+                    ? from == to || (types[i].isPrimitive() && mayConvert(from, to))
+                    : types[i].isArray()
+                            ? given.getType() == DeviceArray.class && !hasOtherElements
+                            : given.getType().isAssignableFrom(types[i]);
+            if (!fits) {
+                throw mismatch(i, "a " + given.getParameterizedType().getTypeName());
+            }
+        }
+    }
+
+    @Override
+    public String toString() {
+        return Arrays.stream(types)
+                .map(Class::getSimpleName)
+                .collect(Collectors.joining(", ", method.getDeclaringClass().getSimpleName() + "." + method.getName() + "(", ")"));
+    }
+
+    private int placeOf(int parameter, Role role) {
+        return IntStream.range(0, translation.parameters.size())
+                .filter(place -> {
+                    Translation.Parameter it = translation.parameters.get(place);
+                    return it.role() == role && isArgument(translation.nodes.get(it.node()), parameter);
+                })
+                .findFirst()
+                .orElse(-1);
+    }
+
+    private void checkCount(int count) {
+        if (count != types.length) {
+            throw new IllegalArgumentException(this + " takes " + types.length + " arguments, but is given " + count + ".");
+        }
+    }
+
+    private RuntimeException refusal(Node node, @Nullable Object value) {
+        if (node.isStatic()) {
+            return new IllegalStateException(this + " was compiled while the field "
+                    + (node.field == null ? "" : node.field.getName()) + " held another kind of value. Compile it again.");
+        }
+        Node root = node;
+        while (root.parent != null) {
+            root = root.parent;
+        }
+        String what = value == null
+                ? "null"
+                : value instanceof DeviceArray<?> || Element.ofValue(value) != null
+                        ? (value instanceof DeviceArray<?> ? "" : "the " + Element.ofValue(value) + " ") + value
+                        : "a Java " + value.getClass().getSimpleName();
+        return mismatch(root.index, root == node ? what : "a record that holds " + what);
+    }
+
+    private IllegalArgumentException mismatch(int index, String what) {
+        String wanted = (types[index].isArray() ? "a DeviceArray of " : "a ") + types[index].getSimpleName();
+        return new IllegalArgumentException(this + ": argument " + (index + 1) + " is " + what + ", but the method takes " + wanted + ".");
+    }
+
+    private static boolean isArgument(Node node, int parameter) {
+        return node.step == Node.Step.ARGUMENT && node.index == parameter;
+    }
+
+    /** As for a kernel in C, an integer passes if it fits, and a float passes for a double. Anything else stays as it is. */
+    private static @Nullable Object converted(@Nullable Object value, Element wanted) {
+        Element given = Element.ofValue(value);
+        if (value == null || given == null || !mayConvert(given, wanted)) {
+            return value;
+        }
+        long bits = given.bits(value);
+        return switch (wanted) {
+            case BYTE -> bits == (byte) bits ? (Object) (byte) bits : value;
+            case SHORT -> bits == (short) bits ? (Object) (short) bits : value;
+            case CHAR -> bits == (char) bits ? (Object) (char) bits : value;
+            case INT -> bits == (int) bits ? (Object) (int) bits : value;
+            case LONG -> (Object) bits;
+            case DOUBLE -> (Object) ((Number) value).doubleValue();
+            case BOOLEAN, FLOAT -> value;
+        };
+    }
+
+    private static boolean mayConvert(Element from, Element to) {
+        List<Element> integers = List.of(Element.BYTE, Element.SHORT, Element.CHAR, Element.INT, Element.LONG);
+        return (integers.contains(from) && integers.contains(to)) || (from == Element.FLOAT && to == Element.DOUBLE);
+    }
+}
