@@ -65,7 +65,7 @@ impl Writer<'_> {
         }
         for var in self.usage.inputs.clone() {
             let Some((parameter, primitive)) = self.function.variables[var.0].input else { continue };
-            let ty = if primitive == Primitive::Boolean && self.is_cuda() { "bool" } else { self.primitive(primitive) };
+            let ty = self.primitive(primitive);
             all.push((parameter, format!("{ty} {}", self.names.variable(self.function, var))));
         }
         if !self.checks.is_empty() {

@@ -107,6 +107,9 @@ impl Writer<'_> {
             Atom::Float(bits) => format!("bits_to_float({})", bits.cast_signed()),
             Atom::Double(bits) => format!("bits_to_double({}{long})", bits.cast_signed()),
         };
+        if matches!(atom, Atom::Float(_)) && !self.request.target.has_exact_division {
+            return Text::call("hidden", &[Text::plain(code)]);
+        }
         Text { is_compound: code.starts_with('-'), ..Text::plain(code) }
     }
 
@@ -205,7 +208,7 @@ impl Writer<'_> {
             Op::Narrow(to) => cast(self.primitive(to)),
             Op::Reinterpret(to) if to.is_integer() => helper("to_bits"),
             Op::Reinterpret(to) => Text::call(format!("bits_to_{}", prefix(to)), &operands),
-            Op::Library(name @ "sqrt") if !is_exact => helper(name),
+            Op::Library(name @ ("sqrt" | "fma")) if !is_exact => helper(name),
             Op::Library(name @ ("pow" | "floor" | "ceil" | "rint")) | Op::CountBits(name) => helper(name),
             Op::Library(name) => Text::call(name, &operands),
             Op::Id(id, dimension) => {

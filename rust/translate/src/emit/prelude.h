@@ -73,7 +73,8 @@ typedef ulong uint64;
 
 #endif
 
-// Integers. Java's wrap around, and a shift takes only the low bits of its distance.
+// Integers. Java's wrap around, and a shift takes only the low bits of its distance. A remainder is taken of the
+// divisor's magnitude, because a processor traps on MIN_INT % -1, and Mesa 22.3 is wrong for negative powers of two.
 
 #define MIN_INT (-2147483647 - 1)
 #define MIN_LONG (-(int64) 9223372036854775807 - 1)
@@ -84,14 +85,14 @@ typedef ulong uint64;
     HELPER T name##_sub(T a, T b) { return (T) ((U) a - (U) b); }                             \
     HELPER T name##_mul(T a, T b) { return (T) ((U) a * (U) b); }                             \
     HELPER T name##_neg(T a) { return (T) (0 - (U) a); }                                      \
+    HELPER T name##_abs(T a) { return a < 0 ? name##_neg(a) : a; }                            \
     HELPER T name##_div(T a, T b) { return b == -1 ? name##_neg(a) : a / b; }                 \
-    HELPER T name##_rem(T a, T b) { return b == -1 ? 0 : a % b; }                             \
+    HELPER T name##_rem(T a, T b) { return a % name##_abs(b); }                               \
     HELPER T name##_shl(T a, int distance) { return (T) ((U) a << (distance & (BITS - 1))); } \
     HELPER T name##_shr(T a, int distance) { return a >> (distance & (BITS - 1)); }           \
     HELPER T name##_ushr(T a, int distance) { return (T) ((U) a >> (distance & (BITS - 1))); } \
     HELPER T name##_min(T a, T b) { return a < b ? a : b; }                                   \
     HELPER T name##_max(T a, T b) { return a > b ? a : b; }                                   \
-    HELPER T name##_abs(T a) { return a < 0 ? name##_neg(a) : a; }                            \
     HELPER int name##_order(T a, T b, int if_nan) { return (a > b) - (a < b); }               \
     HELPER int name##_trailing_zeros(T a) { return name##_bit_count(~a & name##_sub(a, 1)); }
 
@@ -115,7 +116,6 @@ INTEGER_HELPERS(long, int64, uint64, 64)
     HELPER T T##_max(T a, T b) {                                                                              \
         return a == b ? bits_to_##T(T##_to_bits(a) & T##_to_bits(b)) : a > b || a != a ? a : b;               \
     }                                                                                                         \
-    HELPER T T##_rem(T a, T b) { return fmod(a, b); }                                                         \
     HELPER T T##_pow(T a, T b) { return fabs(a) == 1 && !isfinite(b) ? b - b : pow(a, b); }                   \
     HELPER int T##_order(T a, T b, int if_nan) { return a > b ? 1 : a == b ? 0 : a < b ? -1 : if_nan; }       \
     HELPER int T##_to_int(T a) {                                                                              \
@@ -130,9 +130,43 @@ FLOAT_HELPERS(float, 8388608.0f)
 FLOAT_HELPERS(double, 4503599627370496.0)
 #endif
 
+#ifdef __CUDACC__
+
+#define float_rem fmodf
+#define double_rem fmod
+
+#else
+
+// PoCL's fmod has the same fault as its floor, so the remainder is computed from the digits. BITS counts those of the fraction.
+#define REMAINDER(name, T, BITS, to_bits, from_bits)                                                  \
+    HELPER T name(T a, T b) {                                                                         \
+        if (!isfinite(a) || isnan(b) || b == 0) return NAN;                                           \
+        if (fabs(a) < fabs(b)) return a;                                                              \
+        uint64 x = to_bits(fabs(a)), y = to_bits(fabs(b));                                            \
+        int above = int_max((int) (x >> BITS) - 1, 0), below = int_max((int) (y >> BITS) - 1, 0);     \
+        uint64 divisor = y - ((uint64) below << BITS), rest = (x - ((uint64) above << BITS)) % divisor; \
+        for (int left = above - below; left > 0; left -= 63 - BITS)                                   \
+            rest = (rest << int_min(left, 63 - BITS)) % divisor;                                      \
+        int shift = int_min(long_leading_zeros(rest) - (63 - BITS), below);                           \
+        return copysign(from_bits(rest == 0 ? 0 : (rest << shift) + ((uint64) (below - shift) << BITS)), a); \
+    }
+
+REMAINDER(float_rem, float, 23, float_to_bits, bits_to_float)
+#ifdef HAS_DOUBLE
+REMAINDER(double_rem, double, 52, double_to_bits, bits_to_double)
+#endif
+
+#endif
+
 #ifndef HAS_EXACT_DIVISION
 
-// This device may be a few units off in the last place of a quotient or a root, so both are computed with integers.
+// Such a device's compiler may ignore the sign of zero, as Mesa's does when it simplifies x * 0 or x + 0. So constants are hidden
+// from it behind a zero that it cannot know.
+#define hidden(constant) bits_to_float(float_to_bits(constant) | (int) (get_work_dim() >> 2))
+
+HELPER float float_fma(float a, float b, float c) { return a == 0 || b == 0 ? a * b + c : fma(a, b, c); }
+
+// It may also be a few units off in the last place of a quotient or a root, so both are computed with integers.
 
 // Returns 24 bits of digits, such that the magnitude of a finite float other than zero is digits * 2^exponent.
 HELPER uint64 float_digits(float a, int* exponent) {

@@ -48,6 +48,7 @@ impl Inliner<'_> {
         } else if is_too_deep {
             return self.refuse(format!("Calls are nested more than {MOST_CALL_DEPTH} deep. Flatten some of them."));
         } else if method.flags.contains(AccessFlags::SYNCHRONIZED) {
+            self.out.site = self.out.function.sites.at(caller, method, 0);
             return self.refuse(format!(
                 "{name} is synchronized, but a kernel has no locks. Use Work.atomicAdd and its like."
             ));

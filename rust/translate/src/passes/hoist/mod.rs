@@ -60,7 +60,8 @@ fn split(function: &mut Function, fast: &mut Stmt, relax_checks: bool) -> (Vec<S
     let (mut proven, mut exact, mut holds) = (HashSet::new(), BTreeSet::new(), Atom::Int(1));
     for stmt in ir::walk(original.body()) {
         if let Stmt::CheckIndex(failure) = stmt
-            && let Some(proof) = if relax_checks { ranges.without_overflow(failure.values[0]) } else { ranges.in_bounds(failure.values) }
+            && let Some(proof) =
+                if relax_checks { ranges.without_overflow(failure.values[0]) } else { ranges.in_bounds(failure.values) }
         {
             proven.insert(failure.values);
             exact.extend(proof.exact);

@@ -207,8 +207,10 @@ impl<'a, 'b> Ranges<'a, 'b> {
     fn of_clamp(&mut self, outer: Op, operands: &[Atom]) -> Option<Range> {
         let (value, outer_bound) = self.value_and_bound(operands).filter(|_| matches!(outer, Op::Min | Op::Max))?;
         let (inner, operands) = *self.definitions.get(&value.var()?)?;
-        let (_, inner_bound) = self.value_and_bound(operands).filter(|_| matches!(inner, Op::Min | Op::Max) && inner != outer)?;
-        let [outer_bound, inner_bound] = [outer_bound, inner_bound].map(|it| self.out.apply(Op::Convert(Type::Long), &[it]));
+        let (_, inner_bound) =
+            self.value_and_bound(operands).filter(|_| matches!(inner, Op::Min | Op::Max) && inner != outer)?;
+        let [outer_bound, inner_bound] =
+            [outer_bound, inner_bound].map(|it| self.out.apply(Op::Convert(Type::Long), &[it]));
         let other = self.out.apply(outer, &[inner_bound, outer_bound]);
         let (low, high) = if outer == Op::Min { (other, outer_bound) } else { (outer_bound, other) };
         Some(Range::between(Some(low), Some(high)))

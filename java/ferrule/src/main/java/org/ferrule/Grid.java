@@ -176,6 +176,11 @@ public final class Grid {
         return Math.max((double) x * (groupX + usual), Math.max((double) y * (groupY + usual), (double) z * (groupZ + usual)));
     }
 
+    /** Returns the number of work items in a group, or 0 if that is left open. */
+    long groupSize() {
+        return Math.min((long) groupX * groupY, Integer.MAX_VALUE) * groupZ;
+    }
+
     private List<Object> parts() {
         return List.of(extent, dimensions, x, y, z, groupX, groupY, groupZ, isCooperative);
     }

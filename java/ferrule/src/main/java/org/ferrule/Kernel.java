@@ -130,7 +130,7 @@ public final class Kernel {
     private final int maxGroupSize;
 
     /** It is null unless the kernel was written in Java. */
-    private final @Nullable TranslatedKernel translated;
+    final @Nullable TranslatedKernel translated;
 
     Kernel(Program program, String name, long handle, @Nullable TranslatedKernel translated) {
         this.translated = translated;
@@ -150,7 +150,7 @@ public final class Kernel {
         this.attributes = new KernelAttributes(NativeProgram.attributes(handle));
         this.writer =
                 new Arguments(device, handle, "Kernel " + name + " of " + program, compiled, program.declared);
-        this.maxGroupSize = NativeProgram.maxGroupSize(handle);
+        this.maxGroupSize = Math.min(NativeProgram.maxGroupSize(handle), translated == null ? Integer.MAX_VALUE : translated.maxGroupSize());
         this.resource = Resource.of(this, handle, NativeProgram::freeKernel, program.resource, Resource.Kind.OTHER);
     }
 
@@ -321,6 +321,9 @@ public final class Kernel {
         if (Objects.requireNonNull(grid, "grid").longestSide() > Integer.MAX_VALUE) {
             throw new IllegalArgumentException(this + ": " + grid
                     + " has more work items along one side than an int can count. Launch it for slices of the data.");
+        } else if (grid.groupSize() > maxGroupSize) {
+            throw new IllegalArgumentException(this + ": " + grid + " has groups of " + grid.groupSize()
+                    + " work items, but this kernel allows at most " + maxGroupSize + ".");
         }
         return java.call(arguments);
     }

@@ -109,7 +109,7 @@ public final class PreparedLaunch {
 
     /** Like {@link #set(int, int)}. */
     public PreparedLaunch set(int index, boolean value) {
-        return set(index, Element.BOOLEAN, value ? 1 : 0);
+        return set(index, kernel.translated == null ? Element.BOOLEAN : Element.BYTE, value ? 1 : 0);
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.ferrule.Device;
+import org.ferrule.testing.Drivers;
 import org.ferrule.testing.OnEveryDevice;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,7 +50,7 @@ public class DifferentialTest {
     void randomMethodsAgreeWithTheJvm(Device device, @TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws Exception {
         long firstSeed = Long.parseLong(System.getenv().getOrDefault("FERRULE_FUZZ_SEED", "0"));
         int methods = Integer.parseInt(System.getenv().getOrDefault("FERRULE_FUZZ_METHODS", "200"));
-        boolean flushes = flushesSubnormals(device);
+        boolean flushes = Drivers.flushesSubnormals(device);
         int[] counts = new int[2];
         for (long seed = firstSeed; seed < firstSeed + methods / METHODS_PER_CLASS; seed++) {
             String source = RandomMethods.source(seed, METHODS_PER_CLASS, device.info().supportsDouble());
@@ -141,12 +142,6 @@ public class DifferentialTest {
             case 1 -> (float) random.nextGaussian() * 100;
             default -> FLOATS[random.nextInt(FLOATS.length)];
         };
-    }
-
-    private static boolean flushesSubnormals(Device device) {
-        float[] x = {Float.MIN_NORMAL};
-        Parallel.on(device).forEach(1, i -> x[i] *= 0.5f);
-        return x[0] == 0;
     }
 
     private static Subject load(Path folder, String source) throws Exception {

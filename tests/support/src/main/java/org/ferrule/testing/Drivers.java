@@ -4,6 +4,7 @@ import org.ferrule.Backend;
 import org.ferrule.Device;
 import org.ferrule.opencl.CL;
 import org.ferrule.opencl.CLDevice;
+import org.ferrule.opencl.CLDeviceFpConfig;
 import org.ferrule.opencl.CLDeviceInfo;
 
 /** What tests need to know about a device's driver. */
@@ -22,6 +23,12 @@ public final class Drivers {
     public static boolean hasClock(Device device) {
         return device.info().backend() == Backend.CUDA
                 || ask(device, CLDeviceInfo.CL_DEVICE_PROFILING_TIMER_RESOLUTION) != 0;
+    }
+
+    /** Returns whether the device says that it may take subnormal floats for zero. */
+    public static boolean flushesSubnormals(Device device) {
+        return device.info().backend() == Backend.OPENCL
+                && (ask(device, CLDeviceInfo.CL_DEVICE_SINGLE_FP_CONFIG) & CLDeviceFpConfig.CL_FP_DENORM) == 0;
     }
 
     /** Returns a number from {@code clGetDeviceInfo}. */

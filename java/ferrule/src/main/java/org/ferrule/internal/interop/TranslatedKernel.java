@@ -33,6 +33,9 @@ public interface TranslatedKernel {
     /** Returns the index of a primitive parameter among the compiled ones, or -1 for any other parameter. */
     int placeOf(int parameter);
 
+    /** Returns a limit on the work items in a group, beyond the one that the driver states. */
+    int maxGroupSize();
+
     /** Checks a caller's arguments. */
     Call call(@Nullable Object[] arguments);
 

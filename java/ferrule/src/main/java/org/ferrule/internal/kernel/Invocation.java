@@ -74,7 +74,9 @@ final class Invocation {
         }
         Object value = Objects.requireNonNull(values[parameter.node()]);
         if (parameter.role() == Role.VALUE) {
-            return value instanceof Enum<?> constant ? constant.ordinal() : value;
+            // OpenCL has no boolean parameters.
+            Object number = value instanceof Boolean flag ? (Object) (byte) (flag ? 1 : 0) : value;
+            return value instanceof Enum<?> constant ? constant.ordinal() : number;
         }
         return value instanceof DeviceArray<?> array ? ofDeviceArray(parameter, array) : ofJavaArray(parameter, value);
     }

@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
+import org.ferrule.DeviceInfo;
 import org.ferrule.Program;
 import org.ferrule.internal.interop.ObjectAccess;
 import org.ferrule.internal.interop.TranslatedKernel;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A static method as a kernel. It checks a launch's arguments against the method's own parameters. */
 public final class KernelMethod implements TranslatedKernel {
+    /** A CPU device keeps the private arrays of a whole group on one thread's stack. A default group never needs more than this. */
+    private static final long MOST_STACK_BYTES = 2 << 20;
+
     private final Device device;
     private final Method method;
     private final Class<?>[] types;
@@ -87,6 +91,12 @@ public final class KernelMethod implements TranslatedKernel {
     @Override
     public int placeOf(int parameter) {
         return types[parameter].isPrimitive() ? placeOf(parameter, Role.VALUE) : -1;
+    }
+
+    @Override
+    public int maxGroupSize() {
+        boolean isOnStack = device.info().kind() == DeviceInfo.Kind.CPU && translation.privateBytes > 0;
+        return isOnStack ? (int) (MOST_STACK_BYTES / translation.privateBytes) : Integer.MAX_VALUE;
     }
 
     @Override
