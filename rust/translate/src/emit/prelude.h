@@ -46,6 +46,9 @@ typedef ulong uint64;
 #endif
 #ifndef RELAX_ROUNDING
 #pragma OPENCL FP_CONTRACT OFF
+#elif __clang_major__ >= 5
+// By default Clang fuses only within one expression, but a translated product often has a variable of its own.
+#pragma clang fp contract(fast)
 #endif
 
 #define BY_LANGUAGE(cuda, opencl) opencl
@@ -74,7 +77,7 @@ typedef ulong uint64;
 #endif
 
 // Integers. Java's wrap around, and a shift takes only the low bits of its distance. A remainder is taken of the
-// divisor's magnitude, because a processor traps on MIN_INT % -1, and Mesa 22.3 is wrong for negative powers of two.
+// divisor's magnitude, because a processor traps on MIN_INT % -1.
 
 #define MIN_INT (-2147483647 - 1)
 #define MIN_LONG (-(int64) 9223372036854775807 - 1)

@@ -71,10 +71,9 @@ final class Arguments {
         return false;
     }
 
-    /** Returns whether the kernel can only read the next argument. */
-    boolean isConst(Launch launch) {
-        int next = nextParameter(launch);
-        return next < parameters.size() && parameters.get(next).isReadOnly();
+    /** Returns whether the kernel can only read what is passed for a parameter. */
+    boolean isConst(int parameter) {
+        return parameter < parameters.size() && parameters.get(parameter).isReadOnly();
     }
 
     /** Before a kernel's first launch, it has the compiler look at all the structs of these arguments at once. */
@@ -324,7 +323,7 @@ final class Arguments {
                     + " belongs to another Device, on " + owner.info().id() + ".");
         }
         if (launch.listsObjects()) {
-            launch.note(argument, isInner || !isConst(launch));
+            launch.note(argument, isInner || !isConst(nextParameter(launch)));
         }
     }
 

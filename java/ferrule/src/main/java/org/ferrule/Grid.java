@@ -173,7 +173,8 @@ public final class Grid {
             return (double) Math.max(x, Math.max(y, z));
         }
         int usual = groupX == 0 ? USUAL_GROUP : 0;
-        return Math.max((double) x * (groupX + usual), Math.max((double) y * (groupY + usual), (double) z * (groupZ + usual)));
+        return Math.max(
+                (double) x * (groupX + usual), Math.max((double) y * (groupY + usual), (double) z * (groupZ + usual)));
     }
 
     /** Returns the number of work items in a group, or 0 if that is left open. */

@@ -132,6 +132,8 @@ public final class Kernel {
     /** It is null unless the kernel was written in Java. */
     final @Nullable TranslatedKernel translated;
 
+    TranslatedLaunches.@Nullable LastFlow lastFlow;
+
     Kernel(Program program, String name, long handle, @Nullable TranslatedKernel translated) {
         this.translated = translated;
         List<String> texts = List.of(NativeProgram.parameters(handle));
@@ -148,9 +150,9 @@ public final class Kernel {
                         .mapToObj(i -> Parameter.ofJava(translated.parameters().get(i), translated.writes(i)))
                         .toList();
         this.attributes = new KernelAttributes(NativeProgram.attributes(handle));
-        this.writer =
-                new Arguments(device, handle, "Kernel " + name + " of " + program, compiled, program.declared);
-        this.maxGroupSize = Math.min(NativeProgram.maxGroupSize(handle), translated == null ? Integer.MAX_VALUE : translated.maxGroupSize());
+        this.writer = new Arguments(device, handle, "Kernel " + name + " of " + program, compiled, program.declared);
+        this.maxGroupSize = Math.min(
+                NativeProgram.maxGroupSize(handle), translated == null ? Integer.MAX_VALUE : translated.maxGroupSize());
         this.resource = Resource.of(this, handle, NativeProgram::freeKernel, program.resource, Resource.Kind.OTHER);
     }
 

@@ -22,7 +22,9 @@ final class KernelAdapters implements KernelAccess {
     @Override
     public Object translationsOf(Device device, Supplier<Object> make) {
         Object known = device.translations.get();
-        return known != null ? known : Objects.requireNonNull(device.translations.updateAndGet(it -> it == null ? make.get() : it));
+        return known != null
+                ? known
+                : Objects.requireNonNull(device.translations.updateAndGet(it -> it == null ? make.get() : it));
     }
 
     @Override

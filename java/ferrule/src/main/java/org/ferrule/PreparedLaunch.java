@@ -120,7 +120,8 @@ public final class PreparedLaunch {
     private PreparedLaunch set(int index, Element element, long bits) {
         int place = places[Objects.checkIndex(index, places.length)];
         if (place < 0) {
-            throw new IllegalArgumentException(kernel + ": argument " + (index + 1) + " is no primitive, so it cannot be set.");
+            throw new IllegalArgumentException(
+                    kernel + ": argument " + (index + 1) + " is no primitive, so it cannot be set.");
         }
         long handle = resource.acquire(this);
         try {

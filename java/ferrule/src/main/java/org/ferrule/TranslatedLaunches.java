@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Launches a kernel that may have checks, and gives it a log for its failures. */
 final class TranslatedLaunches {
+    /** The flow of a kernel's last launch, and how many of its arrays that has overwritten. */
+    record LastFlow(Flow flow, int overwritten) {}
+
     private TranslatedLaunches() {}
 
     /** Enqueues or captures a launch, and closes its temporary arrays unless a graph has taken them. */
@@ -65,6 +68,12 @@ final class TranslatedLaunches {
             log.lock();
         }
         try {
+            for (Object argument : call.arguments()) {
+                if (argument instanceof DeviceArray<?>) {
+                    launch.listObjects();
+                    launch.note(argument, false);
+                }
+            }
             return kernel.prepared(launch, places, write(kernel, launch, call, log, null));
         } finally {
             if (log != null) {
@@ -90,24 +99,32 @@ final class TranslatedLaunches {
         return spans;
     }
 
+    /** The arguments are of this device, and are only primitives and arrays. */
     private static Flow write(
             Kernel kernel, Launch launch, Call call, @Nullable FailureLog log, @Nullable Span outcome) {
-        List<Span> read = new ArrayList<>(4);
-        List<Span> written = new ArrayList<>(2);
-        launch.listObjects();
+        // A loop of launches usually has the same arrays each time. Threads may race on the flow, since it is
+        // immutable.
+        LastFlow last = kernel.lastFlow;
+        boolean isSame = last != null
+                && outcome == null
+                && last.flow().log() == log
+                && last.overwritten() == call.overwritten().size();
+        int arrays = 0;
         for (Object argument : call.arguments()) {
             if (argument instanceof DeviceArray<?> array) {
-                read.add(array.span);
-                if (!kernel.writer.isConst(launch)) {
-                    written.add(array.span);
-                }
+                isSame = isSame
+                        && last != null
+                        && isSameSpan(array.span, last.flow().read(arrays++));
+                array.addTo(launch);
+            } else {
+                Element element = Objects.requireNonNull(Element.ofValue(argument));
+                launch.addScalar(element, element.bits(argument));
             }
-            kernel.writer.add(launch, argument);
         }
-        if (outcome != null) {
-            written.add(outcome);
+        Flow flow = isSame && last != null ? last.flow() : flowOf(kernel, call, log, outcome);
+        if (!isSame && outcome == null) {
+            kernel.lastFlow = new LastFlow(flow, call.overwritten().size());
         }
-        Flow flow = new Flow(read, written, overwritten(call, read), log);
         Checks checks = call.checks();
         if (log != null && checks != null) {
             ((LogMemory) log.memory()).words.addTo(launch);
@@ -116,5 +133,26 @@ final class TranslatedLaunches {
             launch.addScalar(Element.INT, log.firstCheckArgument(checks));
         }
         return flow;
+    }
+
+    private static boolean isSameSpan(Span own, @Nullable Span other) {
+        return other != null && own.marks() == other.marks() && own.from() == other.from() && own.to() == other.to();
+    }
+
+    private static Flow flowOf(Kernel kernel, Call call, @Nullable FailureLog log, @Nullable Span outcome) {
+        List<Span> read = new ArrayList<>();
+        List<Span> written = new ArrayList<>();
+        for (int i = 0; i < call.arguments().length; i++) {
+            if (call.arguments()[i] instanceof DeviceArray<?> array) {
+                read.add(array.span);
+                if (!kernel.writer.isConst(i)) {
+                    written.add(array.span);
+                }
+            }
+        }
+        if (outcome != null) {
+            written.add(outcome);
+        }
+        return new Flow(read, written, overwritten(call, read), log);
     }
 }

@@ -20,7 +20,7 @@ import org.ferrule.DeviceInfo;
 public final class Benchmarks {
     private static final List<String> KINDS = List.of(
             "call", "launch", "request", "threads", "copy", "huge", "program", "blas", "dropin", "record", "compile",
-            "start", "scale");
+            "start", "scale", "java");
 
     private Benchmarks() {}
 
@@ -92,6 +92,10 @@ public final class Benchmarks {
             }
             if (kinds.contains("record")) {
                 Records.measure(device, table);
+            }
+            if (kinds.contains("java")) {
+                JavaKernels.measure(device, table);
+                JavaLoops.measure(device, table);
             }
             if (kinds.contains("scale")) {
                 Scaling.measure(device, table);

@@ -92,7 +92,13 @@ public final class Parallel {
     /** Like {@link #forEach(long, Body)}, in two dimensions. Neighbours along x should use neighbouring elements. */
     public void forEach(long width, long height, Body2 body) {
         int[] counts = {count(width), count(height)};
-        loops.run(queue, relaxed, Body2.class, Objects.requireNonNull(body, "body"), Grid.covering(width, height), counts);
+        loops.run(
+                queue,
+                relaxed,
+                Body2.class,
+                Objects.requireNonNull(body, "body"),
+                Grid.covering(width, height),
+                counts);
     }
 
     /** Like {@link #forEach(long, Body)}, in three dimensions. */
@@ -110,7 +116,8 @@ public final class Parallel {
      * @throws IllegalArgumentException if the class has no such method
      */
     public Program compile(Class<?> type) {
-        List<Method> methods = Arrays.stream(Objects.requireNonNull(type, "type").getDeclaredMethods())
+        List<Method> methods = Arrays.stream(
+                        Objects.requireNonNull(type, "type").getDeclaredMethods())
                 .filter(method -> method.isAnnotationPresent(JavaKernel.class))
                 .toList();
         if (methods.isEmpty()) {

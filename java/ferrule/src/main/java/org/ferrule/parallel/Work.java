@@ -167,7 +167,8 @@ public final class Work {
     }
 
     private static UnsupportedOperationException onHost(String method) {
-        return new UnsupportedOperationException("Work." + method
-                + " can only run on a device. Call it from a lambda of Parallel.forEach, or from a @JavaKernel method.");
+        return new UnsupportedOperationException(
+                "Work." + method
+                        + " can only run on a device. Call it from a lambda of Parallel.forEach, or from a @JavaKernel method.");
     }
 }

@@ -41,19 +41,35 @@ public class DifferentialTest {
     private static final int[] DATA = {5, -7, 0, Integer.MAX_VALUE, 2, 1, Integer.MIN_VALUE, 3};
     private static final int[] INTS = {0, 1, -1, 2, 3, 7, 31, 32, -128, 65535, Integer.MAX_VALUE, Integer.MIN_VALUE};
     private static final float[] FLOATS = {
-        0f, -0f, 1f, -1f, 0.5f, 2.5f, -1.5f, 0.49999997f, 8388609f, 2147483648f, -9.3e18f, 1e-40f, Float.MIN_NORMAL,
-        Float.MAX_VALUE, Float.NaN, Float.POSITIVE_INFINITY
+        0f,
+        -0f,
+        1f,
+        -1f,
+        0.5f,
+        2.5f,
+        -1.5f,
+        0.49999997f,
+        8388609f,
+        2147483648f,
+        -9.3e18f,
+        1e-40f,
+        Float.MIN_NORMAL,
+        Float.MAX_VALUE,
+        Float.NaN,
+        Float.POSITIVE_INFINITY
     };
 
     /** The folder is kept after a failure, so that the method can be read. */
     @OnEveryDevice
-    void randomMethodsAgreeWithTheJvm(Device device, @TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws Exception {
+    void randomMethodsAgreeWithTheJvm(Device device, @TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder)
+            throws Exception {
         long firstSeed = Long.parseLong(System.getenv().getOrDefault("FERRULE_FUZZ_SEED", "0"));
         int methods = Integer.parseInt(System.getenv().getOrDefault("FERRULE_FUZZ_METHODS", "200"));
         boolean flushes = Drivers.flushesSubnormals(device);
         int[] counts = new int[2];
         for (long seed = firstSeed; seed < firstSeed + methods / METHODS_PER_CLASS; seed++) {
-            String source = RandomMethods.source(seed, METHODS_PER_CLASS, device.info().supportsDouble());
+            String source =
+                    RandomMethods.source(seed, METHODS_PER_CLASS, device.info().supportsDouble());
             Subject subject = load(folder, source);
             Subject tracing = flushes ? load(folder, source.replace("TRACES = false", "TRACES = true")) : subject;
             Random random = new Random(seed);
@@ -65,10 +81,13 @@ public class DifferentialTest {
                 }
             }
         }
-        assertTrue(counts[0] > 10 * methods && counts[1] > methods / 4, () -> "results and exceptions: " + Arrays.toString(counts));
+        assertTrue(
+                counts[0] > 10 * methods && counts[1] > methods / 4,
+                () -> "results and exceptions: " + Arrays.toString(counts));
     }
 
-    private static void compare(Parallel gpu, Subject subject, int method, List<Input> inputs, String where, int[] counts) {
+    private static void compare(
+            Parallel gpu, Subject subject, int method, List<Input> inputs, String where, int[] counts) {
         Map<Input, long[]> results = new HashMap<>();
         Map<String, Input> failures = new HashMap<>();
         for (Input input : inputs) {
@@ -94,7 +113,8 @@ public class DifferentialTest {
             Input[] all = Arrays.copyOf(passing, passing.length + 1);
             all[passing.length] = input;
             String context = where + " with " + input;
-            RuntimeException thrown = assertThrows(RuntimeException.class, () -> run(gpu, subject, method, all, new long[all.length][ROW]), context);
+            RuntimeException thrown = assertThrows(
+                    RuntimeException.class, () -> run(gpu, subject, method, all, new long[all.length][ROW]), context);
             assertEquals(expected, describe(thrown), context);
         });
         counts[0] += passing.length;
@@ -118,7 +138,11 @@ public class DifferentialTest {
     private static List<Input> inputs(Random random, Subject tracing, int method) {
         return IntStream.range(0, INPUTS)
                 .mapToObj(i -> new Input(
-                        anInt(random), anInt(random), random.nextBoolean() ? anInt(random) : random.nextLong(), aFloat(random), aFloat(random)))
+                        anInt(random),
+                        anInt(random),
+                        random.nextBoolean() ? anInt(random) : random.nextLong(),
+                        aFloat(random),
+                        aFloat(random)))
                 .filter(input -> !meetsSubnormal(tracing, method, input))
                 .toList();
     }
@@ -145,6 +169,7 @@ public class DifferentialTest {
     }
 
     private static Subject load(Path folder, String source) throws Exception {
-        return (Subject) Javac.compile(folder, "Generated", source).getConstructor().newInstance();
+        return (Subject)
+                Javac.compile(folder, "Generated", source).getConstructor().newInstance();
     }
 }

@@ -47,7 +47,8 @@ class FailureTest {
         int[] x = {1, 2, 3};
         Parallel.Body body = i -> x[i] = 0;
         Exception expected = assertThrows(ArrayIndexOutOfBoundsException.class, () -> body.run(3));
-        Exception thrown = assertThrows(ArrayIndexOutOfBoundsException.class, () -> Parallel.on(device).forEach(4, body));
+        Exception thrown = assertThrows(
+                ArrayIndexOutOfBoundsException.class, () -> Parallel.on(device).forEach(4, body));
         assertEquals(expected.getMessage(), thrown.getMessage());
         assertEquals(expected.getStackTrace()[0].getLineNumber(), thrown.getStackTrace()[0].getLineNumber());
         assertEquals("FailureTest.java", thrown.getStackTrace()[0].getFileName());
@@ -129,13 +130,17 @@ class FailureTest {
         x.get(0).copyTo(other, x.get(3));
         copy.launch(other, Grid.exactly(1), x.get(3), x.get(4));
         copy.prepare(Grid.exactly(1), x.get(4), x.get(5)).launch();
-        device.queue().capture(() -> copy.launch(Grid.exactly(1), x.get(5), x.get(6))).replay();
+        device.queue()
+                .capture(() -> copy.launch(Grid.exactly(1), x.get(5), x.get(6)))
+                .replay();
         copy.launch(Grid.exactly(1), x.get(7), x.get(6));
         DeviceArray<int[]> last = x.get(6);
         int[] onHeap = {-1};
         assertDivision(() -> Parallel.on(device).forEach(1, i -> onHeap[i] = Work.elements(last)[i]));
         List.of(0, 3, 4, 5, 6).forEach(i -> assertDivision(x.get(i)::download));
-        assertEquals(List.of(0, 2, 7), List.of(1, 2, 7).stream().map(i -> x.get(i).download()[0]).toList());
+        assertEquals(
+                List.of(0, 2, 7),
+                List.of(1, 2, 7).stream().map(i -> x.get(i).download()[0]).toList());
         assertEquals(-1, onHeap[0]);
     }
 
@@ -169,14 +174,18 @@ class FailureTest {
         assertDivision(queue::finish);
         queue.finish();
         divide(queue, x, 0);
-        assertInstanceOf(ArithmeticException.class, assertThrows(ExecutionException.class, queue.mark().toFuture()::get).getCause());
+        assertInstanceOf(
+                ArithmeticException.class,
+                assertThrows(ExecutionException.class, queue.mark().toFuture()::get)
+                        .getCause());
     }
 
     @OnEveryDevice
     void preparedLaunchesAndGraphsReportTheirFailures(Device device) {
         DeviceArray<int[]> x = device.upload(new int[] {8});
         DeviceArray<int[]> y = device.upload(new int[] {8});
-        PreparedLaunch step = Parallel.on(device).compile(Kernels.class).kernel("divide").prepare(Grid.exactly(1), x, 0);
+        PreparedLaunch step =
+                Parallel.on(device).compile(Kernels.class).kernel("divide").prepare(Grid.exactly(1), x, 0);
         Graph graph = device.queue().capture(() -> {
             step.launch();
             divide(device.queue(), y, 2);

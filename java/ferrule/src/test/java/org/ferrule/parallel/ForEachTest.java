@@ -94,7 +94,10 @@ class ForEachTest {
         Parallel.on(device).forEach(35, 9, (x, y) -> plane[y][x] += 100 * y + x + plane.length * plane[y].length);
         Parallel.on(device).forEach(18, 3, 5, (x, y, z) -> volume[z][y][x] += 1 + x + 18 * (y + 3 * z));
         assertArrayEquals(IntStream.range(1115, 1150).toArray(), plane[8]);
-        int[] flat = Arrays.stream(volume).flatMap(Arrays::stream).flatMapToInt(Arrays::stream).toArray();
+        int[] flat = Arrays.stream(volume)
+                .flatMap(Arrays::stream)
+                .flatMapToInt(Arrays::stream)
+                .toArray();
         assertArrayEquals(IntStream.rangeClosed(1, 270).toArray(), flat);
     }
 
@@ -139,17 +142,22 @@ class ForEachTest {
         assertSame(read[0], bodies[0]);
         Parallel.on(device).forEach(3, i -> moved[i] = new Body(new Float3(i, i, i), 1, false));
         Parallel.on(device).forEach(3, i -> moved[i] = i == 1 ? null : moved[i]);
-        assertArrayEquals(new Body[] {new Body(new Float3(0, 0, 0), 1, false), null, new Body(new Float3(2, 2, 2), 1, false)}, moved);
+        assertArrayEquals(
+                new Body[] {new Body(new Float3(0, 0, 0), 1, false), null, new Body(new Float3(2, 2, 2), 1, false)},
+                moved);
     }
 
     @OnEveryDevice
     void aPackedRecordHasTheLayoutOfItsArray(Device device) {
-        DeviceArray<Tight[]> x = device.upload(new Tight[] {new Tight((byte) 1, -2, (short) 3), new Tight((byte) 4, 5, (short) 6)});
+        DeviceArray<Tight[]> x =
+                device.upload(new Tight[] {new Tight((byte) 1, -2, (short) 3), new Tight((byte) 4, 5, (short) 6)});
         Parallel.on(device).forEach(x.length(), i -> {
             Tight it = Work.elements(x)[i];
             Work.elements(x)[i] = new Tight((byte) it.rest, it.value << 33, it.tag);
         });
-        assertArrayEquals(new Tight[] {new Tight((byte) 3, -2L << 33, (short) 1), new Tight((byte) 6, 5L << 33, (short) 4)}, x.download());
+        assertArrayEquals(
+                new Tight[] {new Tight((byte) 3, -2L << 33, (short) 1), new Tight((byte) 6, 5L << 33, (short) 4)},
+                x.download());
     }
 
     @OnEveryDevice
@@ -202,7 +210,8 @@ class ForEachTest {
         int[] onHeap = {1};
         CommandQueue queue = device.queue();
         offset = 10;
-        try (Graph graph = queue.capture(() -> Parallel.on(queue).forEach(2, i -> Work.elements(x)[i] += offset + TABLE[0]))) {
+        try (Graph graph =
+                queue.capture(() -> Parallel.on(queue).forEach(2, i -> Work.elements(x)[i] += offset + TABLE[0]))) {
             offset = 1000;
             assertArrayEquals(new int[2], x.download());
             graph.replay();
@@ -253,7 +262,8 @@ class ForEachTest {
 
     @Test
     void workThrowsOnTheJvm() {
-        assertFails(UnsupportedOperationException.class, () -> Work.globalId(0), "Work.globalId can only run on a device");
+        assertFails(
+                UnsupportedOperationException.class, () -> Work.globalId(0), "Work.globalId can only run on a device");
     }
 
     private static void copyPlusOne(Device device, int[] from, int[] to) {

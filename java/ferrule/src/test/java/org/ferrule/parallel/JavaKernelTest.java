@@ -172,7 +172,9 @@ class JavaKernelTest {
         }
         assertArrayEquals(new Body[] {new Body(11_111, 1), new Body(-22_217, -2)}, bodies.download());
         assertEquals(List.of("mix", "move", "places"), program.kernelNames());
-        assertEquals(List.of("Body[]", "float"), move.parameters().stream().map(Kernel.Parameter::type).toList());
+        assertEquals(
+                List.of("Body[]", "float"),
+                move.parameters().stream().map(Kernel.Parameter::type).toList());
     }
 
     @OnEveryDevice
@@ -185,14 +187,28 @@ class JavaKernelTest {
         Body body = new Body(0, 10);
         mix.launch(two, out, in, body, Sign.MINUS, -20, 1000, true);
         assertArrayEquals(new long[] {-1091, -1192}, out.download());
-        assertEquals(List.of(false, true), mix.parameters().stream().limit(2).map(Kernel.Parameter::isConst).toList());
-        assertRefused(() -> mix.launch(two, in, in, body, Sign.PLUS, 0, 0, true), "Plain.mix(", "argument 1 is DeviceArray int[2]", "of long[]");
-        assertRefused(() -> mix.launch(two, out, new int[2], body, Sign.PLUS, 0, 0, true), "argument 2 is a Java int[]");
+        assertEquals(
+                List.of(false, true),
+                mix.parameters().stream()
+                        .limit(2)
+                        .map(Kernel.Parameter::isConst)
+                        .toList());
+        assertRefused(
+                () -> mix.launch(two, in, in, body, Sign.PLUS, 0, 0, true),
+                "Plain.mix(",
+                "argument 1 is DeviceArray int[2]",
+                "of long[]");
+        assertRefused(
+                () -> mix.launch(two, out, new int[2], body, Sign.PLUS, 0, 0, true), "argument 2 is a Java int[]");
         assertRefused(() -> mix.launch(two, out, in, null, Sign.PLUS, 0, 0, true), "argument 3 is null");
-        assertRefused(() -> mix.launch(two, out, in, body, Sign.PLUS, 300, 0, true), "argument 5 is the int 300", "a byte");
+        assertRefused(
+                () -> mix.launch(two, out, in, body, Sign.PLUS, 300, 0, true), "argument 5 is the int 300", "a byte");
         assertRefused(() -> mix.launch(two, out), "takes 7 arguments, but is given 1");
-        assertRefused(() -> mix.prepare(two, out, in, body, Sign.PLUS, 0, 0, true).set(0, 1), "argument 1 is no primitive");
-        assertRefused(() -> mix.launch(Grid.covering(1L << 32), out, in, body, Sign.PLUS, 0, 0, true), "than an int can count");
+        assertRefused(
+                () -> mix.prepare(two, out, in, body, Sign.PLUS, 0, 0, true).set(0, 1), "argument 1 is no primitive");
+        assertRefused(
+                () -> mix.launch(Grid.covering(1L << 32), out, in, body, Sign.PLUS, 0, 0, true),
+                "than an int can count");
         assertRefused(() -> program.kernel("mov"), "No kernel \"mov\"", "mix, move, places");
         assertRefused(() -> program.bind(WronglyBound.class), "argument 1", "DeviceArray of Body[]");
     }
@@ -200,7 +216,10 @@ class JavaKernelTest {
     @OnEveryDevice
     void aWorkItemKnowsItsPlace(Device device) {
         DeviceArray<int[]> out = device.allocate(int[].class, 16);
-        Parallel.on(device).compile(Plain.class).kernel("places").launch(Grid.exactly(4, 4).inGroupsOf(2, 2), out);
+        Parallel.on(device)
+                .compile(Plain.class)
+                .kernel("places")
+                .launch(Grid.exactly(4, 4).inGroupsOf(2, 2), out);
         int[] expected = {0, 1, 100, 101, 10, 11, 110, 111, 1000, 1001, 1100, 1101, 1010, 1011, 1110, 1111};
         assertArrayEquals(expected, out.download());
     }
@@ -247,7 +266,8 @@ class JavaKernelTest {
             DeviceArray<long[]> longs = device.allocate(long[].class, n);
             DeviceArray<float[]> floats = device.allocate(float[].class, n);
             scan.launch(Grid.ofGroups(1, 1).inGroupsOf(sides[0], sides[1]), ints, longs, floats);
-            assertArrayEquals(IntStream.rangeClosed(1, n).map(k -> k * (k + 1) / 2).toArray(), ints.download());
+            assertArrayEquals(
+                    IntStream.rangeClosed(1, n).map(k -> k * (k + 1) / 2).toArray(), ints.download());
             assertEquals((long) n * (n - 1) / 2 << 32, longs.download()[n / 2]);
             assertEquals(1.5f * n, floats.download()[n - 1]);
         }
@@ -258,7 +278,10 @@ class JavaKernelTest {
         DeviceArray<int[]> ints = device.allocate(int[].class, 6);
         DeviceArray<float[]> floats = device.allocate(float[].class, 3);
         DeviceArray<int[]> tickets = device.allocate(int[].class, 1024);
-        Parallel.on(device).compile(Atomics.class).kernel("count").launch(Grid.exactly(1024).inGroupsOf(32), ints, floats, tickets);
+        Parallel.on(device)
+                .compile(Atomics.class)
+                .kernel("count")
+                .launch(Grid.exactly(1024).inGroupsOf(32), ints, floats, tickets);
         assertArrayEquals(new int[] {512, 1024, -1023, 1023, 7, 1}, ints.download());
         assertArrayEquals(new float[] {512, -1023, 1023}, floats.download());
         assertEquals(1024, IntStream.of(tickets.download()).sum());
@@ -266,7 +289,8 @@ class JavaKernelTest {
 
     @OnEveryDevice
     void wideAtomicsLoseNoUpdate(Device device) {
-        boolean hasBoth = device.info().supportsDouble() && ObjectAccess.get().kernels().factsOf(device).hasLongAtomics();
+        boolean hasBoth = device.info().supportsDouble()
+                && ObjectAccess.get().kernels().factsOf(device).hasLongAtomics();
         assumeTrue(hasBoth, "the device has no atomics of 64 bits");
         long[] longs = new long[4];
         double[] doubles = new double[3];

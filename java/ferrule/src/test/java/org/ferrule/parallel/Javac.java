@@ -22,7 +22,18 @@ public final class Javac {
         ByteArrayOutputStream log = new ByteArrayOutputStream();
         String classPath = System.getProperty("java.class.path");
         int status = ToolProvider.getSystemJavaCompiler()
-                .run(null, log, log, "-g", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-cp", classPath, file.toString());
+                .run(
+                        null,
+                        log,
+                        log,
+                        "-g",
+                        "-proc:none",
+                        "-nowarn",
+                        "-encoding",
+                        "UTF-8",
+                        "-cp",
+                        classPath,
+                        file.toString());
         assertEquals(0, status, () -> log.toString(StandardCharsets.UTF_8));
         return new URLClassLoader(new URL[] {folder.toUri().toURL()}, Javac.class.getClassLoader()).loadClass(name);
     }

@@ -28,8 +28,10 @@ class RefusalTest {
     @OnEveryDevice
     void recursionIsRefusedWithTheChainOfCalls(Device device) {
         int line = new Throwable().getStackTrace()[0].getLineNumber();
-        String message = refusal(device, i -> x[i] = isEven(i) ? 1 : 0, "RefusalTest.isEven is called recursively", "as a loop");
-        List<String> frames = message.lines().filter(it -> it.startsWith("    in ")).toList();
+        String message =
+                refusal(device, i -> x[i] = isEven(i) ? 1 : 0, "RefusalTest.isEven is called recursively", "as a loop");
+        List<String> frames =
+                message.lines().filter(it -> it.startsWith("    in ")).toList();
         assertEquals(3, frames.size(), message);
         assertContains(frames.get(0), "RefusalTest.isOdd(RefusalTest.java:");
         assertTrue(frames.get(2).matches(".*\\(RefusalTest.java:(" + (line + 1) + "|" + (line + 2) + ")\\)"), message);
@@ -38,7 +40,11 @@ class RefusalTest {
 
     @OnEveryDevice
     void otherAllocationIsRefused(Device device) {
-        refusal(device, i -> x[i] = new ArrayList<Integer>().size(), "cannot allocate a ArrayList", "records, boxes and arrays");
+        refusal(
+                device,
+                i -> x[i] = new ArrayList<Integer>().size(),
+                "cannot allocate a ArrayList",
+                "records, boxes and arrays");
         refusal(device, i -> x[i] = new int[i].length, "constant length", "Make it on the host");
         refusal(device, i -> x[i] = new long[2000].length, "16000 bytes", "8192");
         refusal(device, i -> x[i] = x.clone()[0], "cannot call clone on an array");
@@ -138,7 +144,9 @@ class RefusalTest {
     }
 
     private static String refusal(Device device, Parallel.Body body, String... parts) {
-        String message = assertFails(CompileException.class, () -> Parallel.on(device).forEach(3, body), parts).getMessage();
+        String message = assertFails(
+                        CompileException.class, () -> Parallel.on(device).forEach(3, body), parts)
+                .getMessage();
         assertTrue(message.matches("(?s).*\\nRefusalTest\\.java:\\d+: .*"), message);
         return message;
     }

@@ -2,22 +2,25 @@ package org.ferrule.samples;
 
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
-import org.ferrule.Grid;
-import org.ferrule.Program;
-import org.ferrule.Source;
+import org.ferrule.Float4;
+import org.ferrule.parallel.Parallel;
+import org.ferrule.parallel.Relax;
+import org.ferrule.parallel.Work;
 
-/** A Gaussian blur on a device: along the rows, then along the columns. The kernels are in blur.cl. */
+/**
+ * A Gaussian blur in Java, on a device: along the rows, then along the columns. Between the passes a pixel is its blue, green
+ * and red, each times alpha, and then alpha. That keeps what is transparent from bleeding its colour.
+ */
 final class Blur {
     static final int RADIUS = 12;
+    private static final float[] WEIGHTS = weights();
 
     private final Device device;
-    private final Program program;
-    private final DeviceArray<float[]> weights;
+    private final Parallel gpu;
 
     Blur(Device device) {
         this.device = device;
-        this.program = device.compile(Source.resource(Blur.class, "blur").define("RADIUS", RADIUS));
-        this.weights = device.upload(weights());
+        this.gpu = Parallel.on(device, Relax.ROUNDING);
     }
 
     /** Returns the bell curve from {@code -RADIUS} to {@code RADIUS}, with a sum of 1. */
@@ -36,20 +39,47 @@ final class Blur {
     }
 
     Picture apply(Picture picture) {
-        Grid grid = Grid.covering(picture.width, picture.height);
-        try (DeviceArray<int[]> pixels = device.upload(picture.pixels);
-                DeviceArray<float[]> sums = device.allocateUninitialized(float[].class, 4 * pixels.length())) {
-            program.kernel("blur_rows").launch(grid, pixels, sums, weights, picture.width, picture.height);
-            program.kernel("blur_columns").launch(grid, sums, pixels, weights, picture.width, picture.height);
-            return new Picture(picture.width, picture.height, pixels.download());
+        int width = picture.width;
+        int height = picture.height;
+        int[] pixels = picture.pixels;
+        int[] blurred = new int[pixels.length];
+        try (DeviceArray<Float4[]> sums = device.allocateUninitialized(Float4[].class, pixels.length)) {
+            gpu.forEach(width, height, (x, y) -> Work.elements(sums)[y * width + x] = alongRow(pixels, x, y, width));
+            gpu.forEach(
+                    pixels.length,
+                    i -> blurred[i] = alongColumn(Work.elements(sums), i % width, i / width, width, height));
         }
+        return new Picture(width, height, blurred);
     }
 
-    /** Draws a Julia set, for whoever has no photograph at hand. */
-    Picture render(int width, int height) {
-        try (DeviceArray<int[]> pixels = device.allocateUninitialized(int[].class, (long) width * height)) {
-            program.kernel("render").launch(Grid.covering(width, height), pixels, width, height);
-            return new Picture(width, height, pixels.download());
+    private static Float4 alongRow(int[] pixels, int x, int y, int width) {
+        Float4 sum = new Float4(0, 0, 0, 0);
+        for (int step = -RADIUS; step <= RADIUS; step++) {
+            int pixel = pixels[y * width + clamp(x + step, width)];
+            Float4 colour = new Float4(pixel & 255, (pixel >> 8) & 255, (pixel >> 16) & 255, 1);
+            sum = plus(sum, WEIGHTS[step + RADIUS] * (pixel >>> 24), colour);
         }
+        return sum;
+    }
+
+    private static int alongColumn(Float4[] sums, int x, int y, int width, int height) {
+        Float4 sum = new Float4(0, 0, 0, 0);
+        for (int step = -RADIUS; step <= RADIUS; step++) {
+            sum = plus(sum, WEIGHTS[step + RADIUS], sums[clamp(y + step, height) * width + x]);
+        }
+        float scale = sum.w() > 0 ? 1 / sum.w() : 0;
+        return Math.round(sum.w()) << 24
+                | Math.round(sum.z() * scale) << 16
+                | Math.round(sum.y() * scale) << 8
+                | Math.round(sum.x() * scale);
+    }
+
+    private static Float4 plus(Float4 a, float factor, Float4 b) {
+        return new Float4(
+                a.x() + factor * b.x(), a.y() + factor * b.y(), a.z() + factor * b.z(), a.w() + factor * b.w());
+    }
+
+    private static int clamp(int index, int length) {
+        return Math.min(Math.max(index, 0), length - 1);
     }
 }

@@ -37,10 +37,10 @@ public final class Demo {
         }
         try (Device device = Device.best()) {
             report("Device", device.info());
-            Blur blur = timed("Compile", () -> new Blur(device));
-            Picture picture = given != null ? given : timed("Render", () -> blur.render(1920, 1080));
+            Blur blur = new Blur(device);
+            Picture picture = given != null ? given : timed("Render", () -> Mandelbrot.draw(device, 1920, 1080));
             report("Picture", picture.width + " x " + picture.height);
-            timed("First blur", () -> blur.apply(picture));
+            timed("Compile and blur", () -> blur.apply(picture));
             Picture blurred = timed("Blur, with copies", () -> blur.apply(picture));
             int difference = blurred.differenceFrom(timed("Plain Java", () -> PlainBlur.apply(picture)));
             report("Difference", difference + " of 255");

@@ -96,7 +96,7 @@ class BlurTest {
     @OnEveryDevice
     void theDemoBlursAPhotograph(Device device, @TempDir Path folder) throws Exception {
         Path photo = folder.resolve("my photo.jpg");
-        new Blur(device).render(321, 200).write(photo);
+        Mandelbrot.draw(device, 321, 200).write(photo);
         Path out = folder.resolve("out.png");
         String report = Jvm.running(Demo.class)
                 .variable("FERRULE_DEVICE", device.info().id())

@@ -8,7 +8,8 @@ import org.ferrule.testing.OnEveryDevice;
 
 class ReadmeTest {
     @OnEveryDevice
-    void theExampleRuns(Device device) throws Exception {
+    void theExamplesRun(Device device) throws Exception {
+        assertEquals("[11.0, 22.0, 33.0]", output(AddInJava.class, device));
         assertEquals("[11.0, 22.0, 33.0]", output(VectorAdd.class, device));
     }
 

@@ -39,14 +39,20 @@ public final class Jvm {
 
     private final List<String> options = new ArrayList<>(List.of(NATIVE_ACCESS));
     private final List<String> starter = new ArrayList<>();
-    private final Class<?> main;
+    private final String main;
+    private String classPath = System.getProperty("java.class.path");
     private String home = System.getProperty("java.home");
 
-    private Jvm(Class<?> main) {
+    private Jvm(String main) {
         this.main = main;
     }
 
     public static Jvm running(Class<?> main) {
+        return new Jvm(main.getName());
+    }
+
+    /** Takes a class's name, or the path of a source file. */
+    public static Jvm running(String main) {
         return new Jvm(main);
     }
 
@@ -57,6 +63,11 @@ public final class Jvm {
             path.add(Path.of(entry).toUri().toURL());
         }
         return new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+    }
+
+    public Jvm classPath(String path) {
+        classPath = path;
+        return this;
     }
 
     public Jvm option(String option) {
@@ -99,18 +110,18 @@ public final class Jvm {
         Path err = Files.createTempFile("ferrule-", ".err");
         List<String> command = new ArrayList<>(starter);
         command.add(Path.of(home, "bin", "java").toString());
-        command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+        command.addAll(List.of("-cp", classPath));
         command.add("-XX:ErrorFile=" + err);
         command.addAll(CHECKED ? List.of("-Xcheck:jni") : List.of());
         command.addAll(options);
-        command.add(main.getName());
+        command.add(main);
         command.addAll(List.of(arguments));
         Process process = builder.command(command)
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile())
                 .start();
         try {
-            assertTrue(process.waitFor(170, TimeUnit.SECONDS), main.getName() + " did not end");
+            assertTrue(process.waitFor(170, TimeUnit.SECONDS), main + " did not end");
             String printed = text(out).replaceAll(GUARD_NOTICE, "").strip();
             assertFalse(printed.matches("(?s).*WARNING(: JNI| in native method).*"), printed);
             return new Result(process.exitValue(), printed, text(err));

@@ -13,13 +13,19 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.LongBinaryOperator;
 import org.ferrule.Device;
 import org.ferrule.parallel.Parallel;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One case for each part of Java that a kernel can use. A case runs on the JVM and on a device, and must give the same on both.
  * The class needs nothing but Ferrule, so that other compilers and the source launcher can take it too.
  */
-@SuppressWarnings({"EnumOrdinal", "UnusedMethod", "UnnecessaryLambda", "NarrowingCompoundAssignment", "fallthrough", "FallThrough"})
+@SuppressWarnings({
+    "EnumOrdinal",
+    "UnusedMethod",
+    "UnnecessaryLambda",
+    "NarrowingCompoundAssignment",
+    "fallthrough",
+    "FallThrough"
+})
 public final class Language {
     /** Computes a number from an index. */
     public interface Case extends Serializable {
@@ -148,14 +154,18 @@ public final class Language {
         all.put("enums", Language::enums);
         all.put("small arrays", Language::smallArrays);
         all.put("lambdas and boxes", Language::lambdas);
-        all.put("constants and tables", i -> PRIMES[i % 6] * COMPUTED + GRID[i & 1][i % 3] + CORNERS[i & 1].x + ORIGIN.y);
+        all.put(
+                "constants and tables",
+                i -> PRIMES[i % 6] * COMPUTED + GRID[i & 1][i % 3] + CORNERS[i & 1].x + ORIGIN.y);
         all.put("a captured this", new Language(5).scaled());
         Counter counter = new Tripler();
         Segment segment = new Segment(ORIGIN, new Point(4), false, 'x');
         Both<Long, Planet> both = new Both<>(9L, Planet.VENUS);
         byte small = -3;
         Case inner = i -> i * small;
-        all.put("captured objects", i -> counter.count(i) + segment.doubled() + both.second.weigh(i) * both.first + inner.at(i));
+        all.put(
+                "captured objects",
+                i -> counter.count(i) + segment.doubled() + both.second.weigh(i) * both.first + inner.at(i));
         return all;
     }
 
@@ -234,14 +244,18 @@ public final class Language {
 
     private static long records(int i) {
         Point sum = ORIGIN;
-        @Nullable Point largest = null;
+        Point largest = null;
         for (int k = 0; k < i % 5; k++) {
             sum = sum.plus(new Point(k, i));
             largest = largest == null || sum.area() > largest.area() ? sum : largest;
         }
         Shape shape = i % 3 == 0 ? sum : new Segment(sum, new Point(i), i % 2 == 0, 'a');
         int extra = shape instanceof Segment segment ? segment.to.y : ((Point) shape).y;
-        return shape.doubled() + extra + Objects.hashCode(largest) + (sum.equals(largest) ? 1000 : 0) + shape.hashCode();
+        return shape.doubled()
+                + extra
+                + Objects.hashCode(largest)
+                + (sum.equals(largest) ? 1000 : 0)
+                + shape.hashCode();
     }
 
     private static long enums(int i) {

@@ -47,6 +47,8 @@ public final class FailureLog {
     private final Map<Checks, Integer> firstChecks = new IdentityHashMap<>();
 
     private final List<Failure> unseen = new ArrayList<>();
+    private @Nullable Checks lastChecks;
+    private int lastFirstCheck;
     private int checkCount;
     private int frozenTickets;
     private boolean isListed;
@@ -79,13 +81,13 @@ public final class FailureLog {
 
     /** Returns the number of a kernel's first check. The log is locked. */
     public int firstCheckArgument(Checks checks) {
-        Integer first = firstChecks.get(checks);
-        if (first == null) {
-            first = checkCount;
-            firstChecks.put(checks, first);
-            checkCount += checks.count();
+        if (checks != lastChecks) {
+            Integer known = firstChecks.putIfAbsent(checks, checkCount);
+            lastChecks = checks;
+            lastFirstCheck = known == null ? checkCount : known;
+            checkCount += known == null ? checks.count() : 0;
         }
-        return first;
+        return lastFirstCheck;
     }
 
     /** Takes note that a launch or a replay has been enqueued. The log is locked. */

@@ -17,12 +17,11 @@ public final class Marks {
         final int origin;
         final long from;
         final long to;
-        /** No failure up to this one in the log's list is of these launches. */
-        final Failure since;
-
-        final long firstTicket;
-        /** It is written under the lock of the marks. */
+        // These change under the lock of the marks, so other code gets a copy.
+        long firstTicket;
         long lastTicket;
+        /** No failure up to this one in the log's list is of these launches. */
+        Failure since;
 
         Mark(FailureLog log, Failure since, int origin, long firstTicket, long lastTicket, long from, long to) {
             this.log = log;
@@ -103,8 +102,21 @@ public final class Marks {
     }
 
     /** Marks a range as written by the log's last launch. The log is locked. */
-    synchronized void addLastLaunch(FailureLog log, int origin, long from, long to) {
+    synchronized void addLastLaunch(FailureLog log, int origin, long from, long to, boolean overwrites) {
         long ticket = log.lastTicket();
+        List<Mark> all = current();
+        Mark only = all.size() == 1 ? all.get(0) : null;
+        // This is the path of a launch that is repeated in a loop.
+        if (only != null && only.log == log && only.origin == origin && only.from == from && only.to == to) {
+            if (overwrites || only.isCleared()) {
+                only.since = log.newest();
+                only.firstTicket = ticket;
+            }
+            only.lastTicket = ticket;
+            return;
+        } else if (overwrites) {
+            clear(from, to);
+        }
         add(new Mark(log, log.newest(), origin, ticket, ticket, from, to));
     }
 

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 /** The exceptions that a translated kernel's checks stand for. */
 final class CheckTable implements Checks {
     private record Check(
-            Constructor<?> constructor, boolean isOfIndex, @Nullable String message, List<StackTraceElement> trace) {}
+            Constructor<?> constructor,
+            boolean isOfIndex,
+            @Nullable String message,
+            List<StackTraceElement> trace) {}
 
     private final List<Check> checks = new ArrayList<>();
 
@@ -31,7 +34,8 @@ final class CheckTable implements Checks {
                 String type = words.next();
                 String method = words.next();
                 String file = words.next();
-                trace.add(new StackTraceElement(type, method, file.isEmpty() ? null : file, Integer.parseInt(words.next())));
+                trace.add(new StackTraceElement(
+                        type, method, file.isEmpty() ? null : file, Integer.parseInt(words.next())));
             }
             checks.add(new Check(constructor, isOfIndex, hasMessage ? message : null, trace));
         }

@@ -24,8 +24,8 @@ final class Classes {
         String name = type.getName().replace('.', '/');
         Class<?> earlier = known.putIfAbsent(name, type);
         if (earlier != null && earlier != type) {
-            throw new IllegalArgumentException(
-                    "A kernel cannot use two classes that are both called " + type.getName() + ", from two class loaders.");
+            throw new IllegalArgumentException("A kernel cannot use two classes that are both called " + type.getName()
+                    + ", from two class loaders.");
         }
         if (type.getClassLoader() != null) {
             loaders.add(type.getClassLoader());

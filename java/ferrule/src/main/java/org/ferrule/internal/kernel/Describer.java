@@ -52,7 +52,8 @@ final class Describer implements NativeTranslator.Host {
         try {
             Layout.Composite layout = (Layout.Composite) Layouts.ofRecord(classes.get(record[0]), backend);
             Stream<Object> fields = layout.fields.stream().flatMap(it -> Stream.of(it.name(), it.offset()));
-            return words(Stream.concat(Stream.of(layout.size(), layout.alignment()), fields).toList());
+            return words(Stream.concat(Stream.of(layout.size(), layout.alignment()), fields)
+                    .toList());
         } catch (IllegalArgumentException e) {
             return new String[] {String.valueOf(e.getMessage())};
         }
@@ -68,7 +69,10 @@ final class Describer implements NativeTranslator.Host {
         List<Object> description = new ArrayList<>(List.of(node.number));
         description.addAll(
                 switch (step) {
-                    case ARGUMENT, CAPTURED -> describe(node, node.read(arguments, values.toArray()), false);
+                    case ARGUMENT -> describe(node, arguments[node.index], false);
+                    // Reading the lambda's own field at each call is far cheaper than serializing it again.
+                    case CAPTURED ->
+                        describeField(node, Objects.requireNonNull(parent).type, "arg$" + (node.index + 1));
                     case STATIC, FIELD -> describeField(node, classes.get(path[3]), path[4]);
                     case ENUM_CONSTANT -> describeEnumConstant(node, classes.get(path[3]));
                 });
@@ -88,16 +92,21 @@ final class Describer implements NativeTranslator.Host {
         Object holder = parent == null ? null : values.get(parent.number);
         Field field = findField(owner, name);
         if (field == null) {
-            return unusable(node, "The field " + name + " is not in the class " + owner.getName() + " as it was loaded.");
+            return unusable(
+                    node, "The field " + name + " is not in the class " + owner.getName() + " as it was loaded.");
         }
         node.isFixed = Modifier.isFinal(field.getModifiers()) && (parent == null || parent.isFixed);
         if (parent != null && Element.ofType(parent.type) != null) {
-            return describe(node, holder instanceof Declared ? new Declared(field.getType(), field.getType()) : holder, true);
+            return describe(
+                    node, holder instanceof Declared ? new Declared(field.getType(), field.getType()) : holder, true);
         } else if (field.trySetAccessible()) {
             node.field = field;
             return holder instanceof Declared
                     ? describeType(node, new Declared(field.getType(), field.getGenericType()))
-                    : describe(node, node.read(arguments, values.toArray()), field.getType().isPrimitive());
+                    : describe(
+                            node,
+                            node.read(arguments, values.toArray()),
+                            field.getType().isPrimitive());
         } else if (name.equals("$assertionsDisabled")) {
             return List.of("constant", "Z", owner.desiredAssertionStatus() ? 0 : 1);
         }
@@ -124,20 +133,24 @@ final class Describer implements NativeTranslator.Host {
         node.guard = Guard.CLASS;
         node.type = value.getClass();
         Element element = Element.ofValue(value);
-        boolean isNumber = element != null && (isPrimitive || isCapturedPrimitive(node));
+        boolean isNumber = element != null && isPrimitive;
         if (node.isFixed && (isNumber || value instanceof Enum<?> || value instanceof String)) {
             node.guard = Guard.CONSTANT;
             node.constant = value;
         }
         if (element != null && isNumber) {
             String descriptor = element.type().descriptorString();
-            return node.isFixed ? List.of("constant", descriptor, element.bits(value)) : List.of("variable", descriptor);
+            return node.isFixed
+                    ? List.of("constant", descriptor, element.bits(value))
+                    : List.of("variable", descriptor);
         } else if (value instanceof Enum<?> constant) {
             node.type = constant.getDeclaringClass();
             node.guard = node.isFixed ? Guard.CONSTANT : Guard.ENUM;
             return List.of("enum", classes.nameOf(node.type), node.isFixed ? constant.ordinal() : "");
         } else if (value instanceof String text) {
-            return node.isFixed ? List.of("text", text) : unusable(node, "A kernel has no strings, so it cannot use a captured one.");
+            return node.isFixed
+                    ? List.of("text", text)
+                    : unusable(node, "A kernel has no strings, so it cannot use a captured one.");
         } else if (value instanceof DeviceArray<?> array) {
             return array == DeviceArray.none()
                     ? unusable(node, "DeviceArray.none() has no elements. Capture null instead, and test for that.")
@@ -169,7 +182,8 @@ final class Describer implements NativeTranslator.Host {
         }
         return unusable(
                 node,
-                "A @JavaKernel method cannot take a " + type.getSimpleName() + (node.parent == null ? "" : " within a record")
+                "A @JavaKernel method cannot take a " + type.getSimpleName()
+                        + (node.parent == null ? "" : " within a record")
                         + ". It takes primitives, enum constants, records of those, and arrays of one dimension.");
     }
 
@@ -181,8 +195,10 @@ final class Describer implements NativeTranslator.Host {
 
     private List<?> describeArray(Node node, Object array) {
         String name = node.field == null ? "" : node.field.getName();
-        if (array instanceof int[] table && (name.startsWith("$SwitchMap$") || name.startsWith("$EnumSwitchMapping$"))) {
-            return Stream.concat(Stream.of("table"), Arrays.stream(table).boxed()).toList();
+        if (array instanceof int[] table
+                && (name.startsWith("$SwitchMap$") || name.startsWith("$EnumSwitchMapping$"))) {
+            return Stream.concat(Stream.of("table"), Arrays.stream(table).boxed())
+                    .toList();
         }
         boolean holdsRecords = JavaArray.elementOf(node.type).isRecord();
         boolean hasNulls = holdsRecords && Node.hasNullRecord(array);
@@ -199,11 +215,11 @@ final class Describer implements NativeTranslator.Host {
                             + " serializable. Write the lambda within the kernel, or let its interface extend Serializable.");
         } else if (!serializer.trySetAccessible()) {
             return unusable(
-                    node, "Ferrule cannot look into this lambda. " + Modules.advice(node.type.getModule(), node.type.getPackageName()));
+                    node,
+                    "Ferrule cannot look into this lambda. "
+                            + Modules.advice(node.type.getModule(), node.type.getPackageName()));
         }
-        node.serializer = serializer;
-        SerializedLambda opened = (SerializedLambda) Objects.requireNonNull(node.opened(lambda));
-        values.set(node.number, opened);
+        SerializedLambda opened = serialize(serializer, lambda);
         classes.nameOf(node.type.getNestHost());
         return List.of(
                 "lambda",
@@ -216,13 +232,12 @@ final class Describer implements NativeTranslator.Host {
                 opened.getCapturedArgCount());
     }
 
-    /** The constructor of a lambda's class takes the captured values, in their order. */
-    private static boolean isCapturedPrimitive(Node node) {
-        Node lambda = node.parent;
-        if (node.step != Step.CAPTURED || lambda == null) {
-            return false;
+    private static SerializedLambda serialize(Method serializer, Object lambda) {
+        try {
+            return (SerializedLambda) serializer.invoke(lambda);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("A lambda does not tell which method it runs.", e);
         }
-        return lambda.type.getDeclaredConstructors()[0].getParameterTypes()[node.index].isPrimitive();
     }
 
     /** A kernel that has been translated in spite of such a value never uses it, so any other value will do as well. */
@@ -243,8 +258,10 @@ final class Describer implements NativeTranslator.Host {
         if (type == null) {
             return null;
         }
-        Stream<Field> own = Arrays.stream(type.getDeclaredFields()).filter(it -> it.getName().equals(name));
-        Stream<@Nullable Class<?>> parents = Stream.concat(Arrays.stream(type.getInterfaces()), Stream.ofNullable(type.getSuperclass()));
+        Stream<Field> own = Arrays.stream(type.getDeclaredFields())
+                .filter(it -> it.getName().equals(name));
+        Stream<@Nullable Class<?>> parents =
+                Stream.concat(Arrays.stream(type.getInterfaces()), Stream.ofNullable(type.getSuperclass()));
         return Stream.concat(own, parents.map(parent -> findField(parent, name)).filter(Objects::nonNull))
                 .findFirst()
                 .orElse(null);

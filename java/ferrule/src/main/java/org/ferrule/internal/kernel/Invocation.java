@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.internal.interop.ObjectAccess;
@@ -27,7 +28,6 @@ final class Invocation {
     private List<DeviceArray<?>> temporary = List.of();
     private Map<Object, JavaArray> javaArrays = Map.of();
     private Set<Object> rows = Set.of();
-    private boolean hasCapturedArray;
 
     Invocation(Device device, Translation translation, @Nullable Object[] values, int[] counts) {
         this.device = device;
@@ -40,15 +40,13 @@ final class Invocation {
     Call call() {
         Object[] arguments = new Object[translation.parameters.size()];
         try {
-            for (int i = 0; i < values.length; i++) {
-                Object value = values[i];
-                hasCapturedArray |= value != null && value.getClass().isArray() && !translation.nodes.get(i).isStatic();
-            }
             for (int i = 0; i < arguments.length; i++) {
                 arguments[i] = argumentFor(translation.parameters.get(i));
             }
             if (!javaArrays.isEmpty()) {
-                ObjectAccess.get().kernels().outsideCapture(() -> javaArrays.values().forEach(JavaArray::upload));
+                ObjectAccess.get()
+                        .kernels()
+                        .outsideCapture(() -> javaArrays.values().forEach(JavaArray::upload));
             }
             return new Call(arguments, translation.checks, overwritten, temporary);
         } catch (RuntimeException | Error e) {
@@ -59,7 +57,8 @@ final class Invocation {
 
     /** Returns whether the caller expects the launch to be over when it returns. A table that is only read does not count. */
     boolean mustWait() {
-        return hasCapturedArray || (!javaArrays.isEmpty() && javaArrays.values().stream().anyMatch(it -> it.isWritten));
+        return translation.capturesJavaArray
+                || (!javaArrays.isEmpty() && javaArrays.values().stream().anyMatch(it -> it.isWritten));
     }
 
     /** All records are made before any array is changed, since a constructor may throw. */
@@ -91,15 +90,17 @@ final class Invocation {
             return (int) array.length();
         }
         if (covers(parameter, array.length())) {
-            overwritten = overwritten.isEmpty() ? new ArrayList<>(2) : overwritten;
-            overwritten.add(array);
+            overwritten = overwritten.isEmpty()
+                    ? List.of(array)
+                    : Stream.concat(overwritten.stream(), Stream.of(array)).toList();
         }
         return asArgument(array);
     }
 
     private Object ofJavaArray(Parameter parameter, Object array) {
         Node node = translation.nodes.get(parameter.node());
-        if (parameter.role() == Role.LENGTH && !array.getClass().getComponentType().isArray()) {
+        if (parameter.role() == Role.LENGTH
+                && !array.getClass().getComponentType().isArray()) {
             return Node.length(array, 0);
         }
         JavaArray copy = copyOf(node, array);

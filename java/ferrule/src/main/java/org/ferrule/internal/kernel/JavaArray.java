@@ -108,7 +108,9 @@ final class JavaArray {
         } else if (source != null && element.isPrimitive() && rows.size() == 1) {
             return () -> download(source, rows.get(0));
         }
-        Object flat = presence != null ? downloadWithNulls(presence) : Objects.requireNonNull(source).download();
+        Object flat = presence != null
+                ? downloadWithNulls(presence)
+                : Objects.requireNonNull(source).download();
         return () -> {
             for (int row = 0; row < rows.size(); row++) {
                 System.arraycopy(flat, row * rowLength, rows.get(row), 0, rowLength);
@@ -147,7 +149,9 @@ final class JavaArray {
             int count = Math.min(perBlock, length - start);
             ByteBuffer bytes = elements == null
                     ? null
-                    : ByteBuffer.wrap(elements.slice(start, start + count).as(byte[].class).download());
+                    : ByteBuffer.wrap(elements.slice(start, start + count)
+                            .as(byte[].class)
+                            .download());
             for (int i = start; i < start + count; i++) {
                 if (isPresent[i]) {
                     records[i] = bytes == null
@@ -162,7 +166,9 @@ final class JavaArray {
     private void collectRows(Node node, Object array, int[] lengths, int depth, String place, Set<Object> seen) {
         String problem = Array.getLength(array) != lengths[depth]
                 ? "has " + Array.getLength(array) + " elements, unlike the first row's " + lengths[depth]
-                : !seen.add(array) && lengths[depth] > 0 ? "is also another row, or another of the kernel's arrays" : null;
+                : !seen.add(array) && lengths[depth] > 0
+                        ? "is also another row, or another of the kernel's arrays"
+                        : null;
         if (problem != null) {
             throw badRow(node, place, problem);
         } else if (depth == lengths.length - 1) {
@@ -181,8 +187,8 @@ final class JavaArray {
 
     private static IllegalArgumentException badRow(Node node, String place, String problem) {
         String subject = place.isEmpty() ? "it" : "its row " + place;
-        return new IllegalArgumentException(node.name() + " cannot be copied to a device, because " + subject + " " + problem
-                + ". An array of arrays must be rectangular, and have rows of its own.");
+        return new IllegalArgumentException(node.name() + " cannot be copied to a device, because " + subject + " "
+                + problem + ". An array of arrays must be rectangular, and have rows of its own.");
     }
 
     private static <A> void upload(DeviceArray<A> array, Object source) {

@@ -46,7 +46,8 @@ public final class KernelMethod implements TranslatedKernel {
         Describer host = new Describer(device.info().backend(), method.getDeclaringClass(), declared);
         String descriptor = MethodType.methodType(void.class, types).descriptorString();
         List<String> entry = List.of(host.classes.nameOf(method.getDeclaringClass()), method.getName(), descriptor);
-        this.translation = new Translation(device, relaxed, Sources.symbolFor(method.getName(), number), entry, 0, host);
+        this.translation =
+                new Translation(device, relaxed, Sources.symbolFor(method.getName(), number), entry, 0, host);
         for (Translation.Parameter it : translation.parameters) {
             Node node = translation.nodes.get(it.node());
             if (it.isWritten() && node.guard != Node.Guard.DEVICE_ARRAY) {
@@ -61,15 +62,19 @@ public final class KernelMethod implements TranslatedKernel {
         Map<String, TranslatedKernel> kernels = new LinkedHashMap<>();
         List<Translation> translations = new ArrayList<>();
         // Reflection lists methods in any order, and the compile cache needs the same text each time.
-        for (Method method : methods.stream().sorted(Comparator.comparing(Method::getName)).toList()) {
+        for (Method method :
+                methods.stream().sorted(Comparator.comparing(Method::getName)).toList()) {
             KernelMethod kernel = new KernelMethod(device, relaxed, method, translations.size());
             if (kernels.put(method.getName(), kernel) != null) {
-                throw new IllegalArgumentException(owner.getSimpleName() + " has two @JavaKernel methods that are called "
-                        + method.getName() + ". A kernel is found by its name alone, so rename one.");
+                throw new IllegalArgumentException(
+                        owner.getSimpleName() + " has two @JavaKernel methods that are called " + method.getName()
+                                + ". A kernel is found by its name alone, so rename one.");
             }
             translations.add(kernel.translation);
         }
-        return ObjectAccess.get().kernels().compile(device, Sources.of(device, owner, translations), owner.getSimpleName(), kernels);
+        return ObjectAccess.get()
+                .kernels()
+                .compile(device, Sources.of(device, owner, translations), owner.getSimpleName(), kernels);
     }
 
     @Override
@@ -142,7 +147,8 @@ public final class KernelMethod implements TranslatedKernel {
     public String toString() {
         return Arrays.stream(types)
                 .map(Class::getSimpleName)
-                .collect(Collectors.joining(", ", method.getDeclaringClass().getSimpleName() + "." + method.getName() + "(", ")"));
+                .collect(Collectors.joining(
+                        ", ", method.getDeclaringClass().getSimpleName() + "." + method.getName() + "(", ")"));
     }
 
     private int placeOf(int parameter, Role role) {
@@ -157,14 +163,16 @@ public final class KernelMethod implements TranslatedKernel {
 
     private void checkCount(int count) {
         if (count != types.length) {
-            throw new IllegalArgumentException(this + " takes " + types.length + " arguments, but is given " + count + ".");
+            throw new IllegalArgumentException(
+                    this + " takes " + types.length + " arguments, but is given " + count + ".");
         }
     }
 
     private RuntimeException refusal(Node node, @Nullable Object value) {
         if (node.isStatic()) {
-            return new IllegalStateException(this + " was compiled while the field "
-                    + (node.field == null ? "" : node.field.getName()) + " held another kind of value. Compile it again.");
+            return new IllegalStateException(
+                    this + " was compiled while the field " + (node.field == null ? "" : node.field.getName())
+                            + " held another kind of value. Compile it again.");
         }
         Node root = node;
         while (root.parent != null) {
@@ -180,7 +188,8 @@ public final class KernelMethod implements TranslatedKernel {
 
     private IllegalArgumentException mismatch(int index, String what) {
         String wanted = (types[index].isArray() ? "a DeviceArray of " : "a ") + types[index].getSimpleName();
-        return new IllegalArgumentException(this + ": argument " + (index + 1) + " is " + what + ", but the method takes " + wanted + ".");
+        return new IllegalArgumentException(
+                this + ": argument " + (index + 1) + " is " + what + ", but the method takes " + wanted + ".");
     }
 
     private static boolean isArgument(Node node, int parameter) {

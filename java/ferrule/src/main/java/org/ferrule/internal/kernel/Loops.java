@@ -48,10 +48,16 @@ public final class Loops {
         Variant[] tried = variants.all;
         while (true) {
             for (Variant variant : tried) {
-                if (variant.dimensions == counts.length && variant.relaxed.equals(relaxed)) {
+                if (variant.dimensions == counts.length
+                        && variant.relaxed.rounding() == relaxed.rounding()
+                        && variant.relaxed.checks() == relaxed.checks()) {
                     @Nullable Object[] values = new Object[variant.translation.nodes.size()];
                     if (variant.translation.read(arguments, values) == null) {
-                        launch(variant, queue, grid, new Invocation(queue.device(), variant.translation, values, counts));
+                        launch(
+                                variant,
+                                queue,
+                                grid,
+                                new Invocation(queue.device(), variant.translation, values, counts));
                         return;
                     }
                 }
@@ -90,7 +96,8 @@ public final class Loops {
                 List<String> entry = List.of(host.classes.nameOf(type), "run", "");
                 Translation translation =
                         new Translation(device, relaxed, Sources.symbolFor("forEach", 0), entry, dimensions, host);
-                Kernel kernel = device.compile(Sources.of(device, owner, List.of(translation))).kernel(translation.symbol);
+                Kernel kernel = device.compile(Sources.of(device, owner, List.of(translation)))
+                        .kernel(translation.symbol);
                 Variant[] more = Arrays.copyOf(tried, tried.length + 1);
                 more[tried.length] = new Variant(relaxed, dimensions, translation, kernel);
                 variants.all = more;

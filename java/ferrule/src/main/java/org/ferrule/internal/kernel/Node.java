@@ -1,10 +1,7 @@
 package org.ferrule.internal.kernel;
 
-import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import org.ferrule.DeviceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -58,9 +55,6 @@ final class Node {
     Object constant;
     /** Whether the value can never change, because a chain of final fields leads to it from a static one. */
     boolean isFixed;
-    /** For a lambda, the method that returns its {@code SerializedLambda}. That is what the node reads as. */
-    @Nullable
-    Method serializer;
 
     Node(Step step, @Nullable Node parent, int number, int index) {
         this.step = step;
@@ -76,8 +70,7 @@ final class Node {
         try {
             return switch (step) {
                 case ARGUMENT -> arguments[index];
-                case STATIC, FIELD -> field == null ? holder : field.get(holder);
-                case CAPTURED -> holder instanceof SerializedLambda lambda ? lambda.getCapturedArg(index) : null;
+                case STATIC, FIELD, CAPTURED -> field == null ? holder : field.get(holder);
                 case ENUM_CONSTANT -> constant;
             };
         } catch (IllegalAccessException e) {
@@ -93,18 +86,9 @@ final class Node {
             case CONSTANT -> value != null && value.equals(constant);
             case ENUM -> value instanceof Enum<?> it && it.getDeclaringClass() == type;
             case NO_NULLS -> value != null && value.getClass() == type && !hasNullRecord(value);
-            case DEVICE_ARRAY -> value instanceof DeviceArray<?> array && array != DeviceArray.none() && array.type() == type;
+            case DEVICE_ARRAY ->
+                value instanceof DeviceArray<?> array && array != DeviceArray.none() && array.type() == type;
         };
-    }
-
-    /** Returns an accepted value in the form that its children are read from. */
-    @Nullable
-    Object opened(@Nullable Object value) {
-        try {
-            return serializer == null ? value : serializer.invoke(value);
-        } catch (IllegalAccessException | InvocationTargetException e) {
-            throw new LinkageError("A lambda does not tell what it has captured.", e);
-        }
     }
 
     /** Returns whether a static field, rather than an argument, leads to this value. */
@@ -114,7 +98,7 @@ final class Node {
 
     /** Returns what messages call the value. */
     String name() {
-        return field != null ? "The array " + field.getName() : "A captured array";
+        return field != null && step != Step.CAPTURED ? "The array " + field.getName() : "A captured array";
     }
 
     /** A null row is no record, and is refused when the array is copied. */

@@ -30,7 +30,8 @@ final class Sources {
         List<String> options = translations.get(0).options;
         String folder = System.getProperty("ferrule.dump.dir", System.getenv().getOrDefault("FERRULE_DUMP_DIR", ""));
         if (!folder.isEmpty()) {
-            String text = "// Options: " + String.join(" ", options) + "\n#include \"" + PRELUDE_FILE + "\"\n\n" + kernels;
+            String text =
+                    "// Options: " + String.join(" ", options) + "\n#include \"" + PRELUDE_FILE + "\"\n\n" + kernels;
             String name = "%s-%08x.%s"
                     .formatted(
                             owner.getNestHost().getSimpleName().replaceAll("\\W", "_"),
@@ -51,7 +52,8 @@ final class Sources {
             Files.writeString(place.resolve(PRELUDE_FILE), NativeTranslator.prelude());
             Files.writeString(place.resolve(name), text);
         } catch (IOException | InvalidPathException e) {
-            Library.LOG.log(Level.WARNING, "ferrule.dump.dir is \"" + folder + "\", but no file can be written there.", e);
+            Library.LOG.log(
+                    Level.WARNING, "ferrule.dump.dir is \"" + folder + "\", but no file can be written there.", e);
         }
     }
 }

@@ -36,6 +36,8 @@ final class Translation {
 
     final @Nullable CheckTable checks;
     final List<Node> nodes;
+    /** Whether a Java array can be reached from the arguments, other than through a static field. */
+    final boolean capturesJavaArray;
 
     /** {@code entry} and {@code dimensions} are as for {@link NativeTranslator#translate}. */
     Translation(Device device, Relaxed relaxed, String symbol, List<String> entry, int dimensions, Describer host) {
@@ -72,6 +74,8 @@ final class Translation {
         this.parameters = List.copyOf(all);
         this.checks = words.hasNext() ? new CheckTable(words, host.classes) : null;
         this.nodes = List.copyOf(host.nodes);
+        this.capturesJavaArray = nodes.stream()
+                .anyMatch(it -> it.type.isArray() && it.guard != Node.Guard.DEVICE_ARRAY && !it.isStatic());
     }
 
     /**
@@ -83,11 +87,10 @@ final class Translation {
         for (int i = 0; i < values.length; i++) {
             Node node = nodes.get(i);
             Object value = node.read(arguments, values);
+            values[i] = value;
             if (!node.accepts(value)) {
-                values[i] = value;
                 return node;
             }
-            values[i] = node.opened(value);
         }
         return null;
     }

@@ -53,7 +53,11 @@ class TranslatorTest {
                     b_1[i_1] = t_1 + t_2;
                 }
                 """;
-        assertEquals(expected, translate(i -> b[i] += a[i], bytes -> bytes).replaceAll(" ?//.*", "").stripLeading());
+        assertEquals(
+                expected,
+                translate(i -> b[i] += a[i], bytes -> bytes)
+                        .replaceAll(" ?//.*", "")
+                        .stripLeading());
     }
 
     @Test
@@ -68,7 +72,9 @@ class TranslatorTest {
             }
             sums[row] = sum;
         };
-        List<String> loops = Arrays.stream(translate(body, bytes -> bytes).split("while \\(true\\)|sums_length_1\\)", -1)).toList();
+        List<String> loops = Arrays.stream(
+                        translate(body, bytes -> bytes).split("while \\(true\\)|sums_length_1\\)", -1))
+                .toList();
         assertEquals(4, loops.size());
         assertContains(loops.get(1), "CHECK_INDEX(0", "CHECK_INDEX(1");
         assertFalse(loops.get(2).matches("(?s).*CHECK_INDEX\\([01].*"), loops.get(2));
@@ -78,14 +84,19 @@ class TranslatorTest {
     void aMethodNearTheJvmsLimitOfSizeIsTranslated() throws Exception {
         String statements = repeated(1500, k -> "if (x[i] > " + k + ") s = s * 31 + x[s & 7]; else s ^= i;");
         String text = translate(body("int s = 0;" + statements + "x[i] = s;", ""), bytes -> bytes);
-        assertEquals(1500, text.lines().filter(line -> line.contains("} else {")).count());
+        assertEquals(
+                1500, text.lines().filter(line -> line.contains("} else {")).count());
     }
 
     @Test
     void tooMuchInliningAndNestingAreRefused() throws Exception {
-        String doubling = repeated(40, k -> "static int f" + k + "(int a) { return f" + (k + 1) + "(a) ^ f" + (k + 1) + "(a + 1); }");
+        String doubling = repeated(
+                40, k -> "static int f" + k + "(int a) { return f" + (k + 1) + "(a) ^ f" + (k + 1) + "(a + 1); }");
         Parallel.Body wide = body("x[i] = f0(i);", doubling + "static int f40(int a) { return a; }");
-        assertFails(CompileException.class, () -> translate(wide, bytes -> bytes), "more than 200000 bytecode instructions");
+        assertFails(
+                CompileException.class,
+                () -> translate(wide, bytes -> bytes),
+                "more than 200000 bytecode instructions");
         String chain = repeated(70, k -> "static int f" + k + "(int a) { return f" + (k + 1) + "(a); }");
         Parallel.Body deep = body("x[i] = f0(i);", chain + "static int f70(int a) { return a; }");
         assertFails(CompileException.class, () -> translate(deep, bytes -> bytes), "more than 64 deep");
@@ -141,9 +152,11 @@ class TranslatorTest {
 
     @SuppressWarnings("serial")
     private Parallel.Body body(String statements, String members) throws Exception {
-        String source = "public class Large implements org.ferrule.parallel.Parallel.Body { int[] x = {}; public void run(int i) {"
-                + statements + "}" + members + "}";
-        return (Parallel.Body) Javac.compile(folder, "Large", source).getConstructor().newInstance();
+        String source =
+                "public class Large implements org.ferrule.parallel.Parallel.Body { int[] x = {}; public void run(int i) {"
+                        + statements + "}" + members + "}";
+        return (Parallel.Body)
+                Javac.compile(folder, "Large", source).getConstructor().newInstance();
     }
 
     /** {@code change} is applied to each class file of the tests' own. */
@@ -168,6 +181,7 @@ class TranslatorTest {
             }
         };
         String[] entry = {describer.classes.nameOf(Parallel.Body.class), "run", ""};
-        return NativeTranslator.translate("k", entry, 1, "a device", 1024, true, true, true, true, false, false, host)[0];
+        return NativeTranslator.translate("k", entry, 1, "a device", 1024, true, true, true, true, false, false, host)[
+                0];
     }
 }
