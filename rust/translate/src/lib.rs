@@ -7,12 +7,12 @@
 //! 1. `read` decodes class files.
 //! 2. `flow` turns a method's jumps into nested blocks and loops.
 //! 3. `inline` follows those from the kernel's entry through every call. It splits objects into their fields, and builds one
-//!    function in SSA form, which `ir` defines and `build` appends to.
+//!    function in SSA form, which `ir` defines and `builder` appends to.
 //! 4. `passes` drop what is unused, refuse what work items cannot do together, move index checks out of loops, and keep a
 //!    failed work item in step with its group.
 //! 5. `emit` writes the text.
 
-mod build;
+mod builder;
 mod emit;
 mod flow;
 mod host;

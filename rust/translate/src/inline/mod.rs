@@ -21,7 +21,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use self::value::{Tags, Value};
-use crate::build::Builder;
+use crate::builder::Builder;
 use crate::flow::Flow;
 use crate::host::{Host, Path};
 use crate::interface::{Entry, Parameter, Refusal, Request};

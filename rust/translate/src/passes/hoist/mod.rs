@@ -14,7 +14,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::mem;
 
 use self::ranges::Ranges;
-use crate::build::Builder;
+use crate::builder::Builder;
 use crate::ir::{self, Atom, Expr, Function, Op, Stmt, Var};
 
 /// A loop with more statements than this is not copied.

@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::induction::{Counter, Counters, Definitions};
-use crate::build::Builder;
+use crate::builder::Builder;
 use crate::ir::{self, Atom, Op, Relation, Stmt, Type, Var};
 
 #[derive(Clone)]

@@ -148,6 +148,14 @@ class ForEachTest {
     }
 
     @OnEveryDevice
+    void storingNullUnderASecondNameIsRefused(Device device) {
+        Float3[] first = {new Float3(1, 2, 3)};
+        Float3[] second = first;
+        Parallel.Body body = i -> first[i] = second[i].x() > 0 ? null : second[i];
+        assertRefused(() -> Parallel.on(device).forEach(1, body), "two names", "null");
+    }
+
+    @OnEveryDevice
     void aPackedRecordHasTheLayoutOfItsArray(Device device) {
         DeviceArray<Tight[]> x =
                 device.upload(new Tight[] {new Tight((byte) 1, -2, (short) 3), new Tight((byte) 4, 5, (short) 6)});

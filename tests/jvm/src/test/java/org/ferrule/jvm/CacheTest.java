@@ -88,10 +88,8 @@ class CacheTest {
         Jvm.Result declared = jvm.run("true");
         Jvm.Result own = jvm.run("false");
         assertEquals(List.of("5", "5"), List.of(declared.out(), own.out()));
-        // NVRTC is asked for the signatures in a compile of their own.
-        int least = device.info().backend() == Backend.CUDA ? 2 : 1;
-        assertEquals(least, Compiles.countIn(declared), declared::toString);
-        assertEquals(least + 1, Compiles.countIn(own), own::toString);
+        assertEquals(1, Compiles.countIn(declared), declared::toString);
+        assertEquals(2, Compiles.countIn(own), own::toString);
         assertEquals(0, Compiles.countIn(jvm.run("false")));
     }
 

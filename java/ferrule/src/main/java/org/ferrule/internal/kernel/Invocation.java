@@ -109,9 +109,24 @@ final class Invocation {
         } else if (parameter.isWritten() || !node.isStatic()) {
             ObjectAccess.get().kernels().refuseInCapture("A kernel that copies a Java array");
         }
+        if (parameter.role() == Role.PRESENCE && parameter.isWritten()) {
+            refuseBlindAliases(node, array);
+        }
         copy.isWritten |= parameter.isWritten();
         copy.isOverwritten &= covers(parameter, copy.length());
         return asArgument(parameter.role() == Role.PRESENCE ? copy.presence(temporary) : copy.elements(temporary));
+    }
+
+    /** Code that was translated for an array without nulls would not see one that is stored under another name. */
+    private void refuseBlindAliases(Node node, Object array) {
+        for (Parameter use : translation.parameters) {
+            if (use.role() == Role.ELEMENTS
+                    && values[use.node()] == array
+                    && translation.parameters.stream().noneMatch(it -> it.role() == Role.PRESENCE && it.node() == use.node())) {
+                throw new IllegalArgumentException(
+                        node.name() + " is reached under two names, and the kernel may store null in it. Use one name.");
+            }
+        }
     }
 
     private JavaArray copyOf(Node node, Object array) {
