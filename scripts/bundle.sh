@@ -13,6 +13,8 @@ jdk=$("${java:?}" -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.ho
 "$jdk/bin/jlink" --add-modules "$modules" --output "$bundle/runtime" --strip-debug --no-header-files --no-man-pages \
     --exclude-files '**/libawt_xawt.so,**/libsplashscreen.so,**/libjsound.so,**/libfontmanager.so,**/libjawt.so'
 strip "$bundle/runtime/lib/server/libjvm.so"
+# The tests run javac, but never for an older release.
+rm -f "$bundle/runtime/lib/ct.sym"
 
 # A distribution's JDK takes these from the system, and the GPU host may have other versions or none.
 ldd "$bundle"/runtime/lib/lib{javajpeg,lcms}.so 2>/dev/null | awk '$1 ~ /^lib(jpeg|lcms2)/ { print $3 }' |
