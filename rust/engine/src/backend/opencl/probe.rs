@@ -58,13 +58,15 @@ pub fn is_made_of(context: &Arc<Context>, unit: &Unit, ty: &str, element: Elemen
         Element::Double => ("double", "1.5"),
     };
     let values = format!("{value}, ").repeat(count);
-    // With padding, there are more values than fields.
+    // With padding there are more values than fields, and the rest start a second element. A union of the two arrays
+    // will not do: NVIDIA's compiler refuses `__typeof__` for a field.
     let function = format!(
-        "#pragma clang diagnostic error \"-Wexcess-initializers\"
-        static int ferrule_is_made_of(void) {{
-            volatile union {{ __typeof__({ty}) ferrule_whole; {primitive} ferrule_parts[{count}]; }} ferrule_it = {{{{{values}}}}};
-            int ferrule_same = 1;
-            for (int ferrule_at = 0; ferrule_at < {count}; ferrule_at++) ferrule_same &= ferrule_it.ferrule_parts[ferrule_at] == {value};
+        "static int ferrule_is_made_of(void) {{
+            __typeof__({ty}) ferrule_whole[] = {{{values}}};
+            {primitive} ferrule_parts[] = {{{values}}};
+            int ferrule_same = sizeof(ferrule_whole) == sizeof(ferrule_parts);
+            for (size_t ferrule_at = 0; ferrule_same && ferrule_at < sizeof(ferrule_parts); ferrule_at++)
+                ferrule_same = ((char*) ferrule_whole)[ferrule_at] == ((char*) ferrule_parts)[ferrule_at];
             return ferrule_same;
         }}\n"
     );

@@ -30,3 +30,17 @@ impl Stores {
         unsafe { ptr::copy_nonoverlapping(from, to, bytes) }
     }
 }
+
+/// Asks the processor to move a range from this core's own caches to the cache that all cores share.
+///
+/// # Safety
+/// The range is valid.
+pub unsafe fn demote(address: *const u8, bytes: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for line in (0..bytes).step_by(64) {
+        // SAFETY: CLDEMOTE is a hint that changes no data. A processor without it takes it for a NOP.
+        unsafe { std::arch::asm!("cldemote [{}]", in(reg) address.add(line), options(nostack, preserves_flags)) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (address, bytes);
+}

@@ -12,7 +12,7 @@ use super::pieces::Pieces;
 use super::plan::Plan;
 use super::ring::{BLOCK, Lease, Ring};
 use super::trial::Trial;
-use super::{HostBytes, workers};
+use super::{HostBytes, copy, workers};
 use crate::backend::{Backend, Fence};
 use crate::model::{Direction, Result, Span};
 use crate::system::tripwire::{self, Place};
@@ -130,6 +130,10 @@ impl Pipeline<'_> {
         let address = self.lease.address(piece.start);
         // SAFETY: the piece lies within the host's bytes and within one block, where nothing else is using it.
         unsafe { self.host.copy(self.direction, piece.start, address, piece.len(), self.plan.stores) }?;
+        if self.plan.demotes {
+            // SAFETY: the piece is still this thread's.
+            unsafe { copy::demote(address, piece.len()) };
+        }
         self.copied[piece.start / self.plan.piece].store(true, Ordering::Release);
         Ok(true)
     }

@@ -12,6 +12,8 @@ pub struct Plan {
     /// What a thread copies at a time. It is a power of two, so a multiple of every element's size.
     pub piece: usize,
     pub stores: Stores,
+    /// Whether a thread pushes each piece of the ring out of its core's cache once it has read it.
+    pub demotes: bool,
 }
 
 impl Plan {
@@ -26,7 +28,11 @@ impl Plan {
         };
         let threads = (bytes / (64 << 10)).min(12).max(bytes / (8 << 20)).clamp(1, most_threads);
         let stores = if bytes <= SMALL { Self::stores_at_once(direction, bytes) } else { Stores::Streaming };
-        Self { threads, piece, stores }
+        // The next download's device would have to take those lines from the cores first, which halves its speed. Pushing
+        // them out costs about as much as copying them, so it pays only where threads are plenty and the bus is the
+        // limit. A larger download replaces the lines by itself.
+        let demotes = direction == Direction::Download && bytes > SMALL && bytes <= 16 << 20 && threads >= 8;
+        Self { threads, piece, stores, demotes }
     }
 
     /// For a copy that is made at once. The device reads what an upload stores, and the caller what a download does.
@@ -37,6 +43,6 @@ impl Plan {
     /// For a copy within the host. A small one may be in the cache, and be wanted there afterwards.
     pub fn on_host(bytes: usize, most_threads: usize) -> Self {
         let stores = if bytes < 8 << 20 { Stores::Cached } else { Stores::Streaming };
-        Self { threads: (bytes / (2 << 20)).clamp(1, most_threads), piece: 256 << 10, stores }
+        Self { threads: (bytes / (2 << 20)).clamp(1, most_threads), piece: 256 << 10, stores, demotes: false }
     }
 }
