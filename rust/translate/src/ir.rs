@@ -258,6 +258,8 @@ pub enum Stmt {
     /// Records a failure, but lets the work item go on to its group's next barrier.
     Report(Failure),
     Barrier(Site),
+    /// A barrier at which the whole group returns if one of its work items has run a `Report`.
+    BarrierOrReturn,
     If(Atom, Vec<Stmt>),
     Block {
         label: Label,
@@ -310,7 +312,11 @@ impl Stmt {
             Self::Store(place, value, _) => vec![place.index, *value],
             Self::CheckIndex(failure) | Self::Fail(failure) | Self::Report(failure) => failure.values.to_vec(),
             Self::Loop(it) => it.carried.iter().flat_map(|it| [it.first, it.next]).collect(),
-            Self::Let(_, Expr::HasFailed) | Self::Clear(_) | Self::Barrier(_) | Self::Block { .. } => Vec::new(),
+            Self::Let(_, Expr::HasFailed)
+            | Self::Clear(_)
+            | Self::Barrier(_)
+            | Self::BarrierOrReturn
+            | Self::Block { .. } => Vec::new(),
         }
     }
 
@@ -325,7 +331,11 @@ impl Stmt {
                 failure.values.iter_mut().collect()
             }
             Self::Loop(it) => it.carried.iter_mut().flat_map(|it| [&mut it.first, &mut it.next]).collect(),
-            Self::Let(_, Expr::HasFailed) | Self::Clear(_) | Self::Barrier(_) | Self::Block { .. } => Vec::new(),
+            Self::Let(_, Expr::HasFailed)
+            | Self::Clear(_)
+            | Self::Barrier(_)
+            | Self::BarrierOrReturn
+            | Self::Block { .. } => Vec::new(),
         }
     }
 
@@ -345,7 +355,7 @@ impl Stmt {
 
     /// Returns whether the statement itself waits for the other work items of the group.
     pub fn is_barrier(&self) -> bool {
-        matches!(self, Self::Barrier(_) | Self::Let(_, Expr::Collective(..)))
+        matches!(self, Self::Barrier(_) | Self::BarrierOrReturn | Self::Let(_, Expr::Collective(..)))
     }
 }
 

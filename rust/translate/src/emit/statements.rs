@@ -47,8 +47,8 @@ impl Writer<'_> {
             Stmt::CheckIndex(failure) => self.failure("CHECK_INDEX", failure),
             Stmt::Fail(failure) => self.failure("FAIL", failure),
             Stmt::Report(failure) => self.failure("FAIL_AT_BARRIER", failure),
-            Stmt::Barrier(_) if self.usage.has_reports => self.line("BARRIER_OR_RETURN;"),
-            Stmt::Barrier(_) => self.line("BARRIER;"),
+            Stmt::BarrierOrReturn if self.usage.has_reports => self.line("BARRIER_OR_RETURN;"),
+            Stmt::Barrier(_) | Stmt::BarrierOrReturn => self.line("BARRIER;"),
             Stmt::If(..) | Stmt::Block { .. } | Stmt::Jump(..) | Stmt::Loop(_) => {
                 unreachable!("it has been restructured")
             }

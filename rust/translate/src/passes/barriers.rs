@@ -4,7 +4,7 @@
 //! the failure and goes on to the next barrier, where the whole group returns. On the way it follows the branches on which the
 //! group agrees, and skips every store and every load of its own, because their indices may be wrong.
 
-use std::mem;
+use std::{mem, slice};
 
 use super::uniformity::{Level, Uniformity};
 use crate::ir::{self, Atom, Expr, Failure, Function, Label, Op, Stmt, Type, Var};
@@ -17,13 +17,12 @@ struct Rewriter<'a> {
 }
 
 pub fn run(function: &mut Function) {
-    let can_fail = |stmt: &Stmt| matches!(stmt, Stmt::Fail(_) | Stmt::CheckIndex(_));
-    if !ir::walk(&function.body).any(Stmt::is_barrier) || !ir::walk(&function.body).any(can_fail) {
+    if !has_barrier(&function.body) || !can_fail(&function.body) {
         return;
     }
     let (uniformity, label) = (Uniformity::of(function), function.new_label());
     let (body, end) = (mem::take(&mut function.body), Stmt::Jump(label, Vec::new()));
-    let mut body = Rewriter { function, uniformity, position: 0 }.list(body, &end);
+    let mut body = Rewriter { function, uniformity, position: 0 }.list(body, &end, true);
     if !matches!(body.last(), Some(Stmt::Fail(_) | Stmt::Jump(..) | Stmt::Loop(_))) {
         body.push(end);
     }
@@ -32,14 +31,27 @@ pub fn run(function: &mut Function) {
 
 impl Rewriter<'_> {
     /// `escape` is a jump out of the innermost block. Where work items disagree, no barrier comes before that block's end.
-    fn list(&mut self, list: Vec<Stmt>, escape: &Stmt) -> Vec<Stmt> {
+    /// `is_sound` says that no work item that gets here has failed. Until one can, the code stays as it is.
+    fn list(&mut self, list: Vec<Stmt>, escape: &Stmt, mut is_sound: bool) -> Vec<Stmt> {
         let mut out = Vec::new();
         for stmt in list {
+            let alone = slice::from_ref(&stmt);
+            let is_barrier_loop = matches!(stmt, Stmt::Loop(_)) && has_barrier(alone);
+            if (is_sound || is_barrier_loop) && !can_fail(alone) {
+                self.position += ir::walk(alone).count();
+                out.extend((!is_sound).then_some(Stmt::BarrierOrReturn));
+                out.push(stmt);
+                continue;
+            }
             let control = self.uniformity.control[self.position];
             let is_own = control.max(self.uniformity.of_operands(&stmt)) == Level::Item;
             self.position += 1;
+            let was_sound = is_sound;
+            // On a test that the group agrees on, all of it takes the way out or none does.
+            is_sound = stmt.is_barrier() || is_sound && !is_own && matches!(stmt, Stmt::If(..) | Stmt::CheckIndex(_));
             match stmt {
-                Stmt::Let(_, Expr::Collective(..)) => out.extend([Stmt::Barrier(self.function.entry), stmt]),
+                Stmt::Barrier(_) => out.push(Stmt::BarrierOrReturn),
+                Stmt::Let(_, Expr::Collective(..)) => out.extend([Stmt::BarrierOrReturn, stmt]),
                 Stmt::Let(_, Expr::Load(_) | Expr::Apply(Op::Div | Op::Rem, _)) if is_own => {
                     out.push(self.unless_failed(stmt))
                 }
@@ -47,14 +59,14 @@ impl Rewriter<'_> {
                 Stmt::CheckIndex(failure) if is_own => out.push(self.around(|this, end| this.check(failure, end))),
                 Stmt::Fail(failure) if is_own => out.extend([Stmt::Report(failure), escape.clone()]),
                 Stmt::If(condition, arm) if is_own => {
-                    out.push(self.around(|this, end| vec![Stmt::If(condition, this.list(arm, end))]));
+                    out.push(self.around(|this, end| vec![Stmt::If(condition, this.list(arm, end, was_sound))]));
                 }
-                Stmt::If(condition, arm) => out.push(Stmt::If(condition, self.list(arm, escape))),
-                Stmt::Block { label, results, body } => out.push(self.block(label, results, body)),
+                Stmt::If(condition, arm) => out.push(Stmt::If(condition, self.list(arm, escape, was_sound))),
+                Stmt::Block { label, results, body } => out.push(self.block(label, results, body, was_sound)),
                 Stmt::Loop(mut it) => {
                     let may_spin = control == Level::Item || !(has_barrier(&it.body) || leaves(&it.body, None));
                     let test = if may_spin { self.skip_if_failed(escape) } else { Vec::new() };
-                    it.body = [test, self.list(it.body, escape)].concat();
+                    it.body = [test, self.list(it.body, escape, false)].concat();
                     out.push(Stmt::Loop(it));
                 }
                 _ => out.push(stmt),
@@ -64,11 +76,11 @@ impl Rewriter<'_> {
     }
 
     /// A block on which nothing depends that the group agrees on is skipped as a whole, so its loops run at full speed.
-    fn block(&mut self, label: Label, results: Vec<Var>, body: Vec<Stmt>) -> Stmt {
+    fn block(&mut self, label: Label, results: Vec<Var>, body: Vec<Stmt>, is_sound: bool) -> Stmt {
         let end = self.jump_with_zeros(label, &results);
         let is_own = |var: &Var| self.uniformity.level(Atom::Var(*var)) == Level::Item;
         if has_barrier(&body) || leaves(&body, Some(label)) || !results.iter().all(is_own) {
-            return Stmt::Block { label, results, body: self.list(body, &end) };
+            return Stmt::Block { label, results, body: self.list(body, &end, is_sound) };
         }
         self.position += ir::walk(&body).count();
         Stmt::Block { label, results, body: [self.skip_if_failed(&end), self.abandoning(body, &end)].concat() }
@@ -126,6 +138,10 @@ impl Rewriter<'_> {
     fn jump_with_zeros(&self, label: Label, results: &[Var]) -> Stmt {
         Stmt::Jump(label, results.iter().map(|var| self.function.variables[var.0].ty.zero()).collect())
     }
+}
+
+fn can_fail(list: &[Stmt]) -> bool {
+    ir::walk(list).any(|stmt| matches!(stmt, Stmt::Fail(_) | Stmt::CheckIndex(_)))
 }
 
 fn has_barrier(list: &[Stmt]) -> bool {

@@ -1,6 +1,7 @@
 //! The passes over the inlined function.
 
 mod barriers;
+mod checks_first;
 mod hoist;
 mod prune;
 mod refusals;
@@ -16,6 +17,7 @@ pub fn run(function: &mut Function, request: &Request) -> Result<(), Refusal> {
     tidy::run(function);
     hoist::run(function, request.relax_checks);
     prune::run(function);
+    checks_first::run(&mut function.body);
     barriers::run(function);
     Ok(())
 }

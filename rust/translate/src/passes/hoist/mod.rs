@@ -2,7 +2,8 @@
 //!
 //! A check in a loop keeps the device's compiler from unrolling it and from starting loads early. So the lowest and highest value
 //! of each index are computed before the loop. If all are in bounds, a version of the loop without those checks runs. If not, the
-//! loop runs as it was written, and fails exactly where the JVM would, if it does at all.
+//! loop runs as it was written, and fails exactly where the JVM would, if it does at all. If the loop has barriers, the
+//! bounds cover the whole group, so that all of its work items choose the same version.
 //!
 //! The version without checks also computes its indices with operations that cannot overflow. That is worth having even where the
 //! user has relaxed the checks, so they are only dropped after this pass has seen them.
@@ -11,69 +12,103 @@ mod induction;
 mod ranges;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::mem;
+use std::{mem, slice};
 
 use self::ranges::Ranges;
 use crate::builder::Builder;
-use crate::ir::{self, Atom, Expr, Function, Op, Stmt, Var};
+use crate::ir::{self, Atom, Expr, Function, Loop, Op, Stmt, Var};
 
 /// A loop with more statements than this is not copied.
 const MOST_STATEMENTS: usize = 2000;
+/// A compiler for processors copies all the code that follows a barrier in a branch, so each such loop can double the kernel.
+const MOST_BARRIER_LOOPS: usize = 2;
+
+struct Hoister<'a> {
+    function: &'a mut Function,
+    relax_checks: bool,
+    /// The function as it came, from which the bounds for a loop with barriers are computed.
+    whole: Vec<Stmt>,
+    barrier_loops_left: usize,
+}
 
 pub fn run(function: &mut Function, relax_checks: bool) {
     let mut body = mem::take(&mut function.body);
-    visit(function, &mut body, relax_checks, true);
+    let splits_barriers = !relax_checks && is_small(&body) && ir::walk(&body).any(Stmt::is_barrier);
+    let (whole, barrier_loops_left) =
+        if splits_barriers { (body.clone(), MOST_BARRIER_LOOPS) } else { (Vec::new(), 0) };
+    Hoister { function, relax_checks, whole, barrier_loops_left }.visit(&mut body, true);
     if relax_checks {
         trust(&mut body, &|_| true, &BTreeSet::new());
     }
     function.body = body;
 }
 
-/// Only the outermost and the innermost loops of a nest get two versions, so the code grows at most fourfold.
-fn visit(function: &mut Function, list: &mut Vec<Stmt>, relax_checks: bool, is_outermost: bool) {
-    let is_candidate = |stmt: &Stmt| {
-        let all = || ir::walk(stmt.body());
-        matches!(stmt, Stmt::Loop(_))
-            && all().nth(MOST_STATEMENTS).is_none()
-            && !all().any(Stmt::is_barrier)
-            && (is_outermost || !all().any(|inner| matches!(inner, Stmt::Loop(_))))
-    };
-    let mut last = list.pop_if(|stmt| is_candidate(stmt));
-    list.iter_mut().filter_map(Stmt::body_mut).for_each(|body| visit(function, body, relax_checks, is_outermost));
-    if let Some(fast) = &mut last {
-        let (guard, may_fail, mut checked) = split(function, fast, relax_checks);
-        for body in checked.iter_mut().chain([fast]).filter_map(Stmt::body_mut) {
-            visit(function, body, relax_checks, false);
-        }
-        list.extend(guard);
-        list.extend(checked.map(|checked| Stmt::If(may_fail, vec![checked])));
-    }
-    list.extend(last);
+fn is_small(list: &[Stmt]) -> bool {
+    ir::walk(list).nth(MOST_STATEMENTS).is_none()
 }
 
-/// Removes checks from a loop. Returns the statements that come before it, and the condition under which the original loop
-/// must run instead, with a copy of that.
-fn split(function: &mut Function, fast: &mut Stmt, relax_checks: bool) -> (Vec<Stmt>, Atom, Option<Stmt>) {
-    let original = fast.clone();
-    let mut out = Builder::new(function, false);
-    let mut ranges = Ranges::new(&mut out, &original);
-    let (mut proven, mut exact, mut holds) = (HashSet::new(), BTreeSet::new(), Atom::Int(1));
-    for stmt in ir::walk(original.body()) {
-        if let Stmt::CheckIndex(failure) = stmt
-            && let Some(proof) =
-                if relax_checks { ranges.without_overflow(failure.values[0]) } else { ranges.in_bounds(failure.values) }
-        {
-            proven.insert(failure.values);
-            exact.extend(proof.exact);
-            holds = ranges.both(holds, proof.holds);
+impl Hoister<'_> {
+    /// Only the outermost and the innermost loops of a nest get two versions, so the code grows at most fourfold.
+    fn visit(&mut self, list: &mut Vec<Stmt>, is_outermost: bool) {
+        let Some((last, earlier)) = list.split_last_mut() else { return };
+        earlier.iter_mut().filter_map(Stmt::body_mut).for_each(|body| self.visit(body, is_outermost));
+        if !self.is_candidate(last, is_outermost) {
+            return last.body_mut().into_iter().for_each(|body| self.visit(body, is_outermost));
+        }
+        let (mut guard, may_fail, mut checked) = self.split(last);
+        for body in checked.iter_mut().chain([last]).filter_map(Stmt::body_mut) {
+            self.visit(body, false);
+        }
+        guard.extend(checked.map(|checked| Stmt::If(may_fail, vec![checked])));
+        let place = list.len() - 1;
+        list.splice(place..place, guard);
+    }
+
+    fn is_candidate(&self, stmt: &Stmt, is_outermost: bool) -> bool {
+        let Stmt::Loop(Loop { body, .. }) = stmt else { return false };
+        if !is_small(body) {
+            false
+        } else if ir::walk(body).any(Stmt::is_barrier) {
+            is_outermost && self.barrier_loops_left > 0
+        } else {
+            is_outermost || !ir::walk(body).any(|inner| matches!(inner, Stmt::Loop(_)))
         }
     }
-    let may_fail = out.apply(Op::Not, &[holds]);
-    let guard = mem::take(out.current_list());
-    if let Some(body) = fast.body_mut() {
-        trust(body, &|values| proven.contains(values), &exact);
+
+    /// Removes checks from a loop. Returns the statements that come before it, and the condition under which the original loop
+    /// must run instead, with a copy of that.
+    fn split(&mut self, fast: &mut Stmt) -> (Vec<Stmt>, Atom, Option<Stmt>) {
+        let (original, relax_checks) = (fast.clone(), self.relax_checks);
+        let has_barrier = ir::walk(original.body()).any(Stmt::is_barrier);
+        let mut out = Builder::new(self.function, false);
+        let mut ranges = if has_barrier {
+            Ranges::for_group(&mut out, &self.whole)
+        } else {
+            Ranges::new(&mut out, slice::from_ref(&original))
+        };
+        let (mut proven, mut exact, mut holds) = (HashSet::new(), BTreeSet::new(), Atom::Int(1));
+        for stmt in ir::walk(original.body()) {
+            if let Stmt::CheckIndex(failure) = stmt
+                && let Some(proof) = if relax_checks {
+                    ranges.without_overflow(failure.values[0])
+                } else {
+                    ranges.in_bounds(failure.values)
+                }
+            {
+                proven.insert(failure.values);
+                exact.extend(proof.exact);
+                holds = ranges.both(holds, proof.holds);
+            }
+        }
+        let may_fail = out.apply(Op::Not, &[holds]);
+        let guard = mem::take(out.current_list());
+        if let Some(body) = fast.body_mut() {
+            trust(body, &|values| proven.contains(values), &exact);
+        }
+        let checked = (may_fail != Atom::Int(0)).then(|| renamed(self.function, original));
+        self.barrier_loops_left -= usize::from(has_barrier && checked.is_some());
+        (guard, may_fail, checked)
     }
-    (guard, may_fail, (may_fail != Atom::Int(0)).then(|| renamed(function, original)))
 }
 
 fn trust(list: &mut Vec<Stmt>, is_proven: &dyn Fn(&[Atom; 2]) -> bool, exact: &BTreeSet<Var>) {

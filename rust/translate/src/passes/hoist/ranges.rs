@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::induction::{Counter, Counters, Definitions};
 use crate::builder::Builder;
-use crate::ir::{self, Atom, Op, Relation, Stmt, Type, Var};
+use crate::ir::{self, Atom, Id, Op, Relation, Stmt, Type, Var};
 
 #[derive(Clone)]
 pub struct Proof {
@@ -35,11 +35,17 @@ pub struct Ranges<'a, 'b> {
     counters: Counters,
     ranges: HashMap<Var, Range>,
     invariants: HashMap<Var, Option<Atom>>,
+    /// Whether the bounds must hold for all work items of the group, so that they all compute the same ones.
+    is_for_group: bool,
 }
 
 impl<'a, 'b> Ranges<'a, 'b> {
-    pub fn new(out: &'a mut Builder<'b>, nest: &'a Stmt) -> Self {
-        let nest = std::slice::from_ref(nest);
+    /// Gives bounds for the whole group. They are computed from the kernel's parameters and the group's place alone.
+    pub fn for_group(out: &'a mut Builder<'b>, whole_function: &'a [Stmt]) -> Self {
+        Self { is_for_group: true, ..Self::new(out, whole_function) }
+    }
+
+    pub fn new(out: &'a mut Builder<'b>, nest: &'a [Stmt]) -> Self {
         let (definitions, mut counters) = (ir::definitions(nest), Counters::default());
         for stmt in ir::walk(nest) {
             if let Stmt::Loop(it) = stmt {
@@ -47,7 +53,15 @@ impl<'a, 'b> Ranges<'a, 'b> {
             }
         }
         let inside = ir::walk(nest).flat_map(Stmt::defined).collect();
-        Self { out, inside, definitions, counters, ranges: HashMap::new(), invariants: HashMap::new() }
+        Self {
+            out,
+            inside,
+            definitions,
+            counters,
+            ranges: HashMap::new(),
+            invariants: HashMap::new(),
+            is_for_group: false,
+        }
     }
 
     /// Returns `None` if the index cannot be shown to be in bounds under any condition.
@@ -110,6 +124,7 @@ impl<'a, 'b> Ranges<'a, 'b> {
                 Op::ExactAdd => Op::Add,
                 Op::ExactSub => Op::Sub,
                 Op::ExactMul => Op::Mul,
+                Op::Id(Id::Global | Id::Local, _) if self.is_for_group => return None,
                 _ => op,
             };
             let is_safe = op.can_speculate() || matches!(operands, [_, Atom::Int(1..)]);
@@ -157,6 +172,7 @@ impl<'a, 'b> Ranges<'a, 'b> {
             return Some(range);
         }
         let (left, right) = match (op, operands) {
+            (Op::Id(id, dimension), _) => return Some(self.of_id(id, dimension)),
             (Op::Copy, &[value]) => return Some(self.range(value)),
             (Op::And, &[_, Atom::Int(mask @ 0..)] | &[Atom::Int(mask @ 0..), _]) => return up_to(mask.into()),
             (Op::UnsignedShr, &[_, Atom::Int(distance @ 1..32)]) => return up_to((u32::MAX >> distance).into()),
@@ -201,6 +217,20 @@ impl<'a, 'b> Ranges<'a, 'b> {
             self.mark_exact(&mut proof, var);
         }
         Some(Range { low, high, proof })
+    }
+
+    /// Returns the range of a global or local id within the group.
+    fn of_id(&mut self, id: Id, dimension: u8) -> Range {
+        let [size, group] = [Id::GroupSize, Id::Group].map(|id| {
+            let value = self.out.apply(Op::Id(id, dimension), &[]);
+            self.out.apply(Op::Convert(Type::Long), &[value])
+        });
+        let low = if id == Id::Global { self.out.apply(Op::Mul, &[group, size]) } else { Atom::Long(0) };
+        let end = self.out.apply(Op::Add, &[low, size]);
+        let high = self.out.apply(Op::Sub, &[end, Atom::Long(1)]);
+        let mut range = Range::between(Some(low), Some(high));
+        self.require(&mut range.proof, high, Relation::Le, Atom::Long(i32::MAX.into()));
+        range
     }
 
     /// The bounds of `min(max(value, low), high)` say enough, and cost far less than the range of the value.

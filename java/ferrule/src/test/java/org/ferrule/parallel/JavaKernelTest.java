@@ -112,6 +112,26 @@ class JavaKernelTest {
         }
     }
 
+    static final class Tiles {
+        /** Each group sums its own row, a tile at a time. Elements from {@code end} on count as zero. */
+        @JavaKernel
+        static void sumRows(int[] x, int[] sums, int width, int end) {
+            int[] tile = Work.local(int[].class, 16);
+            int own = Work.localId(0);
+            int sum = sums[Work.globalId(0)];
+            for (int start = 0; start < width; start += 16) {
+                int at = Work.groupId(0) * width + start + own;
+                tile[own] = at < end ? x[at] : 0;
+                Work.barrier();
+                for (int k = 0; k < 16; k++) {
+                    sum += tile[k];
+                }
+                Work.barrier();
+            }
+            sums[Work.globalId(0)] = sum;
+        }
+    }
+
     static final class Scans {
         @JavaKernel
         static void scan(int[] ints, long[] longs, float[] floats) {
@@ -255,6 +275,32 @@ class JavaKernelTest {
         out.fill(0);
         program.kernel("chase").launch(grid, ones, out);
         assertEquals(32 * 200, out.download()[127]);
+    }
+
+    @OnEveryDevice
+    void aLoopWithBarriersIsRightInGroupsThatMayFailAndInThoseThatCannot(Device device) {
+        Kernel sumRows = Parallel.on(device).compile(Tiles.class).kernel("sumRows");
+        Grid grid = Grid.ofGroups(3).inGroupsOf(16);
+        DeviceArray<int[]> x = device.upload(IntStream.range(0, 187).toArray());
+        DeviceArray<int[]> sums = device.upload(new int[48]);
+        sumRows.launch(grid, x, sums, 64, 187);
+        assertArrayEquals(
+                IntStream.range(0, 48)
+                        .map(i -> IntStream.range(i / 16 * 64, Math.min(i / 16 * 64 + 64, 187))
+                                .sum())
+                        .toArray(),
+                sums.download());
+
+        // The first fails within the loop, the second before it, and the third because its groups are larger than a tile.
+        assertFailsAt(187, device, () -> sumRows.launch(grid, x, sums, 64, 188));
+        assertFailsAt(31, device, () -> sumRows.launch(Grid.ofGroups(2).inGroupsOf(16), x, sums.slice(0, 31), 64, 187));
+        assertFailsAt(16, device, () -> sumRows.launch(Grid.ofGroups(1).inGroupsOf(17), x, sums, 64, 187));
+    }
+
+    private static void assertFailsAt(int length, Device device, Runnable launch) {
+        launch.run();
+        Exception thrown = assertThrows(ArrayIndexOutOfBoundsException.class, device.queue()::finish);
+        assertEquals("Index " + length + " out of bounds for length " + length, thrown.getMessage());
     }
 
     @OnEveryDevice
