@@ -269,7 +269,9 @@ FLOAT_ATOMICS(double, in_local, LOCAL, long, int64)
 #define ITEMS_IN_GROUP (group_size(0) * group_size(1) * group_size(2))
 
 #define CLEAR(array) for (int at = 0; at < (int) (sizeof array / sizeof array[0]); at++) array[at] = 0
-#define CLEAR_TOGETHER(array, length) for (int at = PLACE_IN_GROUP; at < (int) (length); at += ITEMS_IN_GROUP) (array)[at] = 0
+// To unroll this loop, CUDA's compiler would divide by the group's size, which takes longer than the loop.
+#define CLEAR_TOGETHER(array, length) \
+    BY_LANGUAGE(_Pragma("unroll 1"), ) for (int at = PLACE_IN_GROUP; at < (int) (length); at += ITEMS_IN_GROUP) (array)[at] = 0
 
 // A scan returns the sum of the values up to this work item's own, or the sum of all.
 #ifdef __CUDACC__

@@ -101,7 +101,7 @@ final class Workloads {
 
     private static float normal(float d) {
         float k = 1 / (1 + 0.2316419f * Math.abs(d));
-        float sum = k * (0.31938153f + k * (-0.35656378f + k * (1.7814779f + k * (-1.821256f + k * 1.3302745f))));
+        float sum = k * (0.31938154f + k * (-0.35656378f + k * (1.7814779f + k * (-1.821256f + k * 1.3302745f))));
         float tail = 0.3989423f * (float) Math.exp(-0.5f * d * d) * sum;
         return d > 0 ? 1 - tail : tail;
     }

@@ -14,6 +14,7 @@ import org.ferrule.testing.Language;
 import org.ferrule.testing.OnEveryDevice;
 
 /** Each operation on all pairs of edge values, against the JVM. */
+@SuppressWarnings({"NarrowCalculation", "IdentityBinaryExpression"}) // Overflow and a - a are among what is tested.
 class ArithmeticTest {
     private static final double[] EDGES = {
         0,
@@ -37,7 +38,7 @@ class ArithmeticTest {
         2147483648d,
         -2147483649d,
         4503599627370497d,
-        9.223372036854775807e18,
+        0x1p63,
         -1e19,
         Float.MAX_VALUE,
         Float.MIN_NORMAL,

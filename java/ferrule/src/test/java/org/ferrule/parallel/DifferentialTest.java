@@ -50,7 +50,7 @@ public class DifferentialTest {
         -1.5f,
         0.49999997f,
         8388609f,
-        2147483648f,
+        0x1p31f,
         -9.3e18f,
         1e-40f,
         Float.MIN_NORMAL,

@@ -291,7 +291,8 @@ class JavaKernelTest {
                         .toArray(),
                 sums.download());
 
-        // The first fails within the loop, the second before it, and the third because its groups are larger than a tile.
+        // The first fails within the loop, the second before it, and the third because its groups are larger than a
+        // tile.
         assertFailsAt(187, device, () -> sumRows.launch(grid, x, sums, 64, 188));
         assertFailsAt(31, device, () -> sumRows.launch(Grid.ofGroups(2).inGroupsOf(16), x, sums.slice(0, 31), 64, 187));
         assertFailsAt(16, device, () -> sumRows.launch(Grid.ofGroups(1).inGroupsOf(17), x, sums, 64, 187));
@@ -314,7 +315,7 @@ class JavaKernelTest {
             scan.launch(Grid.ofGroups(1, 1).inGroupsOf(sides[0], sides[1]), ints, longs, floats);
             assertArrayEquals(
                     IntStream.rangeClosed(1, n).map(k -> k * (k + 1) / 2).toArray(), ints.download());
-            assertEquals((long) n * (n - 1) / 2 << 32, longs.download()[n / 2]);
+            assertEquals(((long) n * (n - 1) / 2) << 32, longs.download()[n / 2]);
             assertEquals(1.5f * n, floats.download()[n - 1]);
         }
     }

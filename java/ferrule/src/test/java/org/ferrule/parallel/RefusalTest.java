@@ -87,7 +87,7 @@ class RefusalTest {
         refusal(device, i -> x[i] = unknown.applyAsInt(i), "target of this call is not known", "Serializable");
         refusal(device, i -> x[i] = list.get(i), "cannot call", ".get", "on the host");
         refusal(device, i -> System.out.println(i), "cannot call PrintStream.println");
-        refusal(device, i -> x[i] = (int) Math.random(), "Math.random cannot run on a device", "on the host");
+        refusal(device, i -> x[i] = (int) (6 * Math.random()), "Math.random cannot run on a device", "on the host");
     }
 
     @OnEveryDevice

@@ -24,7 +24,9 @@ import org.ferrule.parallel.Parallel;
     "UnnecessaryLambda",
     "NarrowingCompoundAssignment",
     "fallthrough",
-    "FallThrough"
+    "FallThrough",
+    "IntLongMath",
+    "CompareToZero"
 })
 public final class Language {
     /** Computes a number from an index. */

@@ -30,7 +30,7 @@ final class Failure {
     }
 
     /** Throws any exception as it is, since a kernel's method may declare a checked one. */
-    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "DoNotCallSuggester"})
     static <T extends Throwable> void raise(Throwable exception) throws T {
         throw (T) exception;
     }

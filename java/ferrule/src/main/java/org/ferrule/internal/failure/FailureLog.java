@@ -44,7 +44,7 @@ public final class FailureLog {
     /** It is held from taking a ticket until the launch is enqueued, and guards all that changes. */
     private final Lock lock = new ReentrantLock();
     /** The number that the first check of each kernel has in this log. */
-    private final Map<Checks, Integer> firstChecks = new IdentityHashMap<>();
+    private final IdentityHashMap<Checks, Integer> firstChecks = new IdentityHashMap<>();
 
     private final List<Failure> unseen = new ArrayList<>();
     private @Nullable Checks lastChecks;

@@ -15,6 +15,7 @@ public interface TranslatedKernel {
      * @param overwritten the arrays of which the launch replaces every element, without reading any
      * @param temporary the arrays that were made for this launch alone
      */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared, and a list would cost each launch a copy.
     record Call(
             Object[] arguments,
             @Nullable Checks checks,

@@ -122,13 +122,15 @@ final class Invocation {
         for (Parameter use : translation.parameters) {
             if (use.role() == Role.ELEMENTS
                     && values[use.node()] == array
-                    && translation.parameters.stream().noneMatch(it -> it.role() == Role.PRESENCE && it.node() == use.node())) {
-                throw new IllegalArgumentException(
-                        node.name() + " is reached under two names, and the kernel may store null in it. Use one name.");
+                    && translation.parameters.stream()
+                            .noneMatch(it -> it.role() == Role.PRESENCE && it.node() == use.node())) {
+                throw new IllegalArgumentException(node.name()
+                        + " is reached under two names, and the kernel may store null in it. Use one name.");
             }
         }
     }
 
+    @SuppressWarnings("IdentityHashMapUsage") // The field is an empty Map until the first Java array.
     private JavaArray copyOf(Node node, Object array) {
         if (javaArrays.isEmpty()) {
             javaArrays = new IdentityHashMap<>();

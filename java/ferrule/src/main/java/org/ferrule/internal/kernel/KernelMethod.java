@@ -132,7 +132,7 @@ public final class KernelMethod implements TranslatedKernel {
             boolean hasOtherElements = given.getParameterizedType() instanceof ParameterizedType it
                     && it.getActualTypeArguments()[0] instanceof Class<?> elements
                     && elements != types[i];
-            boolean fits = from != null && to != null
+            boolean fits = (from != null && to != null)
                     ? from == to || (types[i].isPrimitive() && mayConvert(from, to))
                     : types[i].isArray()
                             ? given.getType() == DeviceArray.class && !hasOtherElements
