@@ -28,6 +28,9 @@ impl Inliner<'_> {
         } else if dispatch == Dispatch::Static {
             let method = self.ask(|classes| classes.resolve(member))?;
             return self.enter(&method, arguments);
+        } else if &*member.class == "java/io/PrintStream" {
+            // Build tools replace System.out with a subclass, and the refusal would name a line of that.
+            return self.refuse_jdk(member);
         }
         let action = format!("invoke \"{member}\"");
         let receiver = arguments.first().ok_or_else(|| self.damaged("a call has no receiver"))?;
@@ -92,6 +95,10 @@ impl Inliner<'_> {
         } else if &*member.class == "java/lang/String" {
             return self.refuse(NO_STRINGS);
         }
+        self.refuse_jdk(member)
+    }
+
+    fn refuse_jdk(&mut self, member: &Member) -> Result<Value> {
         self.refuse(format!(
             "A kernel cannot call {member}. Of the JDK, it can use the arithmetic of Math, Integer, Long, Float and Double. \
              Call this on the host, and capture the result."

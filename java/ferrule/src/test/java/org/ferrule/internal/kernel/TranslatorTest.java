@@ -47,8 +47,8 @@ class TranslatorTest {
                         return;
                     }
                     CHECK_INDEX(0, i_1, b_length_1);
-                    float t_1 = b_1[i_1];
                     CHECK_INDEX(1, i_1, a_length_1);
+                    float t_1 = b_1[i_1];
                     float t_2 = a_1[i_1];
                     b_1[i_1] = t_1 + t_2;
                 }
