@@ -147,7 +147,15 @@ impl<'a, 'b> Ranges<'a, 'b> {
         self.include(&mut proof, step.proof);
         let (low, high) = match counter.relation {
             Relation::Lt | Relation::Le => {
-                let high = self.out.apply(Op::Sub, &[limit.high?, gap]);
+                let mut high = self.out.apply(Op::Sub, &[limit.high?, gap]);
+                if let (Some(start), Atom::Long(2..)) = (first.low, least_step)
+                    && (first.low, least_step) == (first.high, most_step)
+                {
+                    // A loop over tiles stops short of its limit, and the indices within its last tile rely on that.
+                    let distance = self.out.apply(Op::Sub, &[high, start]);
+                    let short_by = self.out.apply(Op::Rem, &[distance, least_step]);
+                    high = self.out.apply(Op::Sub, &[high, short_by]);
+                }
                 let beyond = self.out.apply(Op::Add, &[high, most_step]);
                 self.require(&mut proof, least_step, Relation::Ge, Atom::Long(0));
                 self.require(&mut proof, beyond, Relation::Le, Atom::Long(i32::MAX.into()));
