@@ -291,9 +291,9 @@ class JavaKernelTest {
                         .toArray(),
                 sums.download());
 
-        // The first fails within the loop, the second before it, and the third because its groups are larger than a
-        // tile.
-        assertFailsAt(187, device, () -> sumRows.launch(grid, x, sums, 64, 188));
+        // The first is one element too long in its last tile, the second fails before the loop, and the third has
+        // groups that are larger than a tile.
+        assertFailsAt(187, device, () -> sumRows.launch(grid, x, sums, 62, 188));
         assertFailsAt(31, device, () -> sumRows.launch(Grid.ofGroups(2).inGroupsOf(16), x, sums.slice(0, 31), 64, 187));
         assertFailsAt(16, device, () -> sumRows.launch(Grid.ofGroups(1).inGroupsOf(17), x, sums, 64, 187));
     }

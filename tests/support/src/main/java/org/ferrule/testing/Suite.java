@@ -2,6 +2,7 @@ package org.ferrule.testing;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,9 @@ public final class Suite implements TestExecutionListener {
     private int failed;
     private int skipped;
 
+    /** How far the run has got. It is empty once the run has ended. */
+    private volatile String progress = "";
+
     private Suite() {}
 
     public static void main(String[] args) {
@@ -42,6 +46,8 @@ public final class Suite implements TestExecutionListener {
         // Java copies the environment when it is first asked, which Jvm needs to be before OpenCL starts.
         Objects.requireNonNull(System.getenv());
         Suite suite = new Suite();
+        // A run that a time limit ends should still tell a slow machine from a test that hangs.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.print(suite.progress)));
         LauncherFactory.create()
                 .execute(
                         LauncherDiscoveryRequestBuilder.request()
@@ -49,11 +55,23 @@ public final class Suite implements TestExecutionListener {
                                 .filters(ClassNameFilter.includeClassNamePatterns(classes))
                                 .build(),
                         suite);
+        suite.progress = "";
         System.exit(suite.report(args.length == 0) ? 0 : 1);
     }
 
     private static String patternOf(String name) {
         return name.matches("[a-z.]+") ? Pattern.quote(name) + "\\.\\w+Test" : ".*" + Pattern.quote(name);
+    }
+
+    @Override
+    public void executionStarted(TestIdentifier test) {
+        progress = String.format(
+                "STOPPED in %s, which began at %s. Before it, %d had passed and %d failed.%n",
+                name(test), Instant.now(), passed(), failed);
+    }
+
+    private int passed() {
+        return passes.values().stream().mapToInt(Integer::intValue).sum();
     }
 
     @Override
@@ -99,7 +117,7 @@ public final class Suite implements TestExecutionListener {
             }
         }
         Coverage.report();
-        int passed = passes.values().stream().mapToInt(Integer::intValue).sum();
+        int passed = passed();
         System.out.println(passed + " passed, " + failed + " failed, " + skipped + " skipped");
         return failed == 0 && passed > 0;
     }
