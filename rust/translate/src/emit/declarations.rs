@@ -80,7 +80,14 @@ impl Writer<'_> {
                 names::for_comment(&format!("{}.{} at {}", frame.class, frame.method, frame.place()))
             ));
         }
-        let keywords = if self.is_cuda() { "extern \"C\" __global__" } else { "kernel" };
+        let is_private = |id: &ir::ArrayId| matches!(self.function.arrays[id.0].space, Space::Private(_));
+        let keywords = if self.is_cuda() {
+            "extern \"C\" __global__"
+        } else if self.usage.arrays.keys().any(is_private) {
+            "WITH_PRIVATE_ARRAYS kernel"
+        } else {
+            "kernel"
+        };
         let list: Vec<_> = all.iter().map(|it| format!("\n        {}", it.1)).collect();
         self.line(format!("{keywords} void {}({}) {{", self.request.symbol, list.join(",")));
         all.into_iter().map(|it| it.0).collect()

@@ -51,6 +51,14 @@ typedef ulong uint64;
 #pragma clang fp contract(fast)
 #endif
 
+// When Intel's compiler for processors runs several work items in one vector, it loads from a private array even on a path that
+// none of them takes. The index is then undefined, and the process can crash.
+#ifdef cl_intel_vec_len_hint
+#define WITH_PRIVATE_ARRAYS __attribute__((intel_vec_len_hint(1)))
+#else
+#define WITH_PRIVATE_ARRAYS
+#endif
+
 #define BY_LANGUAGE(cuda, opencl) opencl
 #define HELPER static inline
 #define RARELY_CALLED static
