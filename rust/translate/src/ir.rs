@@ -373,6 +373,10 @@ pub fn walk(list: &[Stmt]) -> impl Iterator<Item = &Stmt> {
     })
 }
 
+pub fn has_barrier(list: &[Stmt]) -> bool {
+    walk(list).any(Stmt::is_barrier)
+}
+
 /// Returns the operation that defines each variable, where that is an `Expr::Apply`.
 pub fn definitions(list: &[Stmt]) -> HashMap<Var, (Op, &[Atom])> {
     let mut all = HashMap::new();

@@ -17,7 +17,7 @@ struct Rewriter<'a> {
 }
 
 pub fn run(function: &mut Function) {
-    if !has_barrier(&function.body) || !can_fail(&function.body) {
+    if !ir::has_barrier(&function.body) || !can_fail(&function.body) {
         return;
     }
     let (uniformity, label) = (Uniformity::of(function), function.new_label());
@@ -36,7 +36,7 @@ impl Rewriter<'_> {
         let mut out = Vec::new();
         for stmt in list {
             let alone = slice::from_ref(&stmt);
-            let is_barrier_loop = matches!(stmt, Stmt::Loop(_)) && has_barrier(alone);
+            let is_barrier_loop = matches!(stmt, Stmt::Loop(_)) && ir::has_barrier(alone);
             if (is_sound || is_barrier_loop) && !can_fail(alone) {
                 self.position += ir::walk(alone).count();
                 out.extend((!is_sound).then_some(Stmt::BarrierOrReturn));
@@ -64,7 +64,7 @@ impl Rewriter<'_> {
                 Stmt::If(condition, arm) => out.push(Stmt::If(condition, self.list(arm, escape, was_sound))),
                 Stmt::Block { label, results, body } => out.push(self.block(label, results, body, was_sound)),
                 Stmt::Loop(mut it) => {
-                    let may_spin = control == Level::Item || !(has_barrier(&it.body) || leaves(&it.body, None));
+                    let may_spin = control == Level::Item || !(ir::has_barrier(&it.body) || leaves(&it.body, None));
                     let test = if may_spin { self.skip_if_failed(escape) } else { Vec::new() };
                     it.body = [test, self.list(it.body, escape, false)].concat();
                     out.push(Stmt::Loop(it));
@@ -79,7 +79,7 @@ impl Rewriter<'_> {
     fn block(&mut self, label: Label, results: Vec<Var>, body: Vec<Stmt>, is_sound: bool) -> Stmt {
         let end = self.jump_with_zeros(label, &results);
         let is_own = |var: &Var| self.uniformity.level(Atom::Var(*var)) == Level::Item;
-        if has_barrier(&body) || leaves(&body, Some(label)) || !results.iter().all(is_own) {
+        if ir::has_barrier(&body) || leaves(&body, Some(label)) || !results.iter().all(is_own) {
             return Stmt::Block { label, results, body: self.list(body, &end, is_sound) };
         }
         self.position += ir::walk(&body).count();
@@ -142,10 +142,6 @@ impl Rewriter<'_> {
 
 fn can_fail(list: &[Stmt]) -> bool {
     ir::walk(list).any(|stmt| matches!(stmt, Stmt::Fail(_) | Stmt::CheckIndex(_)))
-}
-
-fn has_barrier(list: &[Stmt]) -> bool {
-    ir::walk(list).any(Stmt::is_barrier)
 }
 
 /// Returns whether a jump goes to a block outside the list, other than `own`.

@@ -33,7 +33,7 @@ struct Hoister<'a> {
 
 pub fn run(function: &mut Function, relax_checks: bool) {
     let mut body = mem::take(&mut function.body);
-    let splits_barriers = !relax_checks && is_small(&body) && ir::walk(&body).any(Stmt::is_barrier);
+    let splits_barriers = !relax_checks && is_small(&body) && ir::has_barrier(&body);
     let (whole, barrier_loops_left) =
         if splits_barriers { (body.clone(), MOST_BARRIER_LOOPS) } else { (Vec::new(), 0) };
     Hoister { function, relax_checks, whole, barrier_loops_left }.visit(&mut body, true);
@@ -68,7 +68,7 @@ impl Hoister<'_> {
         let Stmt::Loop(Loop { body, .. }) = stmt else { return false };
         if !is_small(body) {
             false
-        } else if ir::walk(body).any(Stmt::is_barrier) {
+        } else if ir::has_barrier(body) {
             is_outermost && self.barrier_loops_left > 0
         } else {
             is_outermost || !ir::walk(body).any(|inner| matches!(inner, Stmt::Loop(_)))
@@ -79,7 +79,7 @@ impl Hoister<'_> {
     /// must run instead, with a copy of that.
     fn split(&mut self, fast: &mut Stmt) -> (Vec<Stmt>, Atom, Option<Stmt>) {
         let (original, relax_checks) = (fast.clone(), self.relax_checks);
-        let has_barrier = ir::walk(original.body()).any(Stmt::is_barrier);
+        let has_barrier = ir::has_barrier(original.body());
         let mut out = Builder::new(self.function, false);
         let mut ranges = if has_barrier {
             Ranges::for_group(&mut out, &self.whole)

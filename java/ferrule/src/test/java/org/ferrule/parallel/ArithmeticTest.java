@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.DoubleStream;
 import org.ferrule.Device;
 import org.ferrule.testing.Drivers;
@@ -81,13 +83,10 @@ class ArithmeticTest {
         int n = INTEGERS.length;
         long[][] results = new long[n * n][integers(0, 0, new long[64])];
         Parallel.on(device).forEach(n * n, i -> integers(INTEGERS[i / n], INTEGERS[i % n], results[i]));
-        List<String> wrong = new ArrayList<>();
-        for (int i = 0; i < results.length; i++) {
-            long[] expected = new long[results[i].length];
-            integers(INTEGERS[i / n], INTEGERS[i % n], expected);
-            compare(expected, results[i], INTEGERS[i / n] + " and " + INTEGERS[i % n], wrong);
-        }
-        assertEquals(List.of(), wrong);
+        assertRowsAgree(
+                results,
+                (row, i) -> integers(INTEGERS[i / n], INTEGERS[i % n], row),
+                i -> INTEGERS[i / n] + " and " + INTEGERS[i % n]);
     }
 
     @OnEveryDevice
@@ -123,13 +122,10 @@ class ArithmeticTest {
         int n = values.length;
         long[][] results = new long[n * n][doubles(0, 0, new long[64])];
         Parallel.on(device).forEach(n * n, i -> doubles(values[i / n], values[i % n], results[i]));
-        List<String> wrong = new ArrayList<>();
-        for (int i = 0; i < results.length; i++) {
-            long[] expected = new long[results[i].length];
-            doubles(values[i / n], values[i % n], expected);
-            compare(expected, results[i], values[i / n] + " and " + values[i % n], wrong);
-        }
-        assertEquals(List.of(), wrong);
+        assertRowsAgree(
+                results,
+                (row, i) -> doubles(values[i / n], values[i % n], row),
+                i -> values[i / n] + " and " + values[i % n]);
     }
 
     @OnEveryDevice
@@ -165,6 +161,17 @@ class ArithmeticTest {
             double exact = Math.exp(x[i]) * x[i] + x[i] * x[i];
             assertTrue(Math.abs(y[i] / exact - 1) < 1e-5, y[i] + " for " + exact);
         }
+    }
+
+    /** Has the JVM fill each row, and compares it with the device's. */
+    private static void assertRowsAgree(long[][] results, ObjIntConsumer<long[]> onJvm, IntFunction<String> operands) {
+        List<String> wrong = new ArrayList<>();
+        for (int i = 0; i < results.length; i++) {
+            long[] expected = new long[results[i].length];
+            onJvm.accept(expected, i);
+            compare(expected, results[i], operands.apply(i), wrong);
+        }
+        assertEquals(List.of(), wrong);
     }
 
     /** Lists the first case for which each operation is wrong. */
