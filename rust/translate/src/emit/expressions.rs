@@ -168,6 +168,9 @@ impl Writer<'_> {
         match op {
             Op::Copy => operands[0].clone(),
             Op::Add if ty.is_integer() => helper("add"),
+            Op::Sub if matches!(atoms[0], Atom::Int(0) | Atom::Long(0)) => {
+                Text::call(format!("{}_neg", prefix(ty)), &operands[1..])
+            }
             Op::Sub if ty.is_integer() => helper("sub"),
             Op::Mul if ty.is_integer() => helper("mul"),
             Op::Neg if ty.is_integer() => helper("neg"),

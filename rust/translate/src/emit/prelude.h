@@ -91,11 +91,20 @@ typedef ulong uint64;
 #define MIN_LONG (-(int64) 9223372036854775807 - 1)
 #define is_index(index, length) ((uint32) (index) < (uint32) (length))
 
+// NVIDIA's assembler takes the result of PTX's abs for a number that is not negative, which is wrong for MIN_INT. Its compiler makes
+// an abs of any choice between a and -a, unless it cannot see the negation.
+#if defined(__CUDACC__) || defined(__NV_CL_C_VERSION)
+HELPER int int_neg(int a) { asm("neg.s32 %0, %0;" : "+r"(a)); return a; }
+HELPER int64 long_neg(int64 a) { asm("neg.s64 %0, %0;" : "+l"(a)); return a; }
+#else
+HELPER int int_neg(int a) { return (int) (0 - (uint32) a); }
+HELPER int64 long_neg(int64 a) { return (int64) (0 - (uint64) a); }
+#endif
+
 #define INTEGER_HELPERS(name, T, U, BITS)                                                     \
     HELPER T name##_add(T a, T b) { return (T) ((U) a + (U) b); }                             \
     HELPER T name##_sub(T a, T b) { return (T) ((U) a - (U) b); }                             \
     HELPER T name##_mul(T a, T b) { return (T) ((U) a * (U) b); }                             \
-    HELPER T name##_neg(T a) { return (T) (0 - (U) a); }                                      \
     HELPER T name##_abs(T a) { return a < 0 ? name##_neg(a) : a; }                            \
     HELPER T name##_div(T a, T b) { return b == -1 ? name##_neg(a) : a / b; }                 \
     HELPER T name##_rem(T a, T b) { return a % name##_abs(b); }                               \
