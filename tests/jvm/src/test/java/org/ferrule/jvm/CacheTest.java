@@ -50,15 +50,16 @@ class CacheTest {
         record Third(int c) {}
 
         public static void main(String[] args) {
-            String kernel = "KERNEL add(GLOBAL First* x, Second y, Third z) { x->a = y.b + z.c; }";
+            String kernel = "#include <ferrule.h>\n"
+                    + "kernel void add(global First* x, Second y, Third z) { x->a = y.b + z.c; }";
             String structs = "typedef struct { int a; } First; typedef struct { int b; } Second;"
                     + "typedef struct { int c; } Third;\n";
             Source source = Boolean.parseBoolean(args[0])
-                    ? Kernels.source(kernel)
+                    ? Source.of(kernel)
                             .declare(First.class)
                             .declare(Second.class)
                             .declare(Third.class)
-                    : Kernels.source(structs + kernel);
+                    : Source.of(structs + kernel);
             try (Device device = Device.best()) {
                 DeviceArray<First[]> out = device.allocate(First[].class, 1);
                 device.compile(source).kernel("add").launch(Grid.exactly(1), out, new Second(2), new Third(3));
