@@ -14,7 +14,7 @@ natives! { NativeQueue:
     }
 
     fn driverStream(_, queue: &Queue) -> usize {
-        Ok(queue.driver_handle())
+        Ok(queue.driver_handle()?)
     }
 
     fn mark(_, queue: &Queue, timed: bool) -> New<Event> {

@@ -32,6 +32,10 @@ pub trait Streams: Send + Sync {
     fn finish(&self, stream: &Stream) -> Result<()>;
     /// Makes sure that the stream's work so far starts without any further call. A failure shows at the next wait.
     fn flush(&self, _stream: &Stream) {}
+    /// Returns a new stream that can have timed fences, or `None` if every stream can.
+    fn new_timed_stream(&self) -> Result<Option<Stream>> {
+        Ok(None)
+    }
     /// Adds a fence after the stream's work so far, and flushes the stream.
     fn mark(&self, stream: &Stream, timed: bool) -> Result<Fence>;
     /// Whether other code is capturing the stream's work into a graph of its own.
@@ -49,8 +53,7 @@ pub trait Streams: Send + Sync {
 
 /// One open context on one device.
 pub trait Backend: Streams + Compiler + Interop {
-    /// Only a timed stream can have timed fences.
-    fn new_stream(&self, timed: bool) -> Result<Stream>;
+    fn new_stream(&self) -> Result<Stream>;
 
     /// Returns memory that any stream can use at once, or `None` if the device is full. It waits for no other work.
     fn allocate(&self, bytes: usize) -> Result<Option<Buffer>>;

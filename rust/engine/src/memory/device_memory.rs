@@ -54,7 +54,7 @@ impl DeviceMemory {
         let order = Order::new(&info.id, Arc::clone(&backend) as _);
         let device = Arc::new(Self {
             info: info.clone(),
-            default_queue: order.add_queue(backend.new_stream(true)?, Role::User)?,
+            default_queue: order.add_queue(backend.new_stream()?, Role::User)?,
             setup_queue: Mutex::new(None),
             order,
             keys: Keys::default(),
@@ -135,14 +135,14 @@ impl DeviceMemory {
 
     /// A queue with nothing in it, for work that may wait for long and must hold up nothing else.
     pub(super) fn side_queue(self: &Arc<Self>) -> Result<OwnQueue> {
-        self.add_queue(self.backend.new_stream(false)?, Role::Internal)
+        self.add_queue(self.backend.new_stream()?, Role::Internal)
     }
 
     pub(super) fn setup_queue(&self) -> Result<Arc<Timeline>> {
         let mut queue = self.setup_queue.lock();
         Ok(Arc::clone(match &mut *queue {
             Some(queue) => queue,
-            None => queue.insert(self.order.add_queue(self.backend.new_stream(false)?, Role::Internal)?),
+            None => queue.insert(self.order.add_queue(self.backend.new_stream()?, Role::Internal)?),
         }))
     }
 

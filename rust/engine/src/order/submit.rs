@@ -344,6 +344,12 @@ impl Submission<'_> {
         self.parts().1.launches.note(kernel);
     }
 
+    /// Makes sure that the work goes on a stream that can have timed fences.
+    pub fn timed(mut self) -> Result<Self> {
+        self.parts().1.keep_times()?;
+        Ok(self)
+    }
+
     /// Makes the queue's later work wait for an event of the same device.
     pub fn wait_for(&mut self, event: &Event) -> Result<()> {
         let (timeline, live) = self.parts();

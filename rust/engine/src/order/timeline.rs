@@ -47,6 +47,10 @@ pub(super) struct Live {
     /// Oldest first. They come before the stream, so that they are released first.
     markers: VecDeque<Marker>,
     pub stream: Stream,
+    /// Whether `stream` is the one that the queue keeps. See `Live::keep_times`.
+    is_stream_final: bool,
+    /// The queue's first stream, once another has taken its place. Releasing it could wait for its work.
+    _replaced: Option<Stream>,
     pub streams: Arc<dyn Streams>,
     pub is_shut: bool,
     /// A closed queue takes no more work, and its stream is not used again: if it was adopted, it may be destroyed.
@@ -58,6 +62,21 @@ pub(super) struct Live {
     /// The ids of the queues that this one has waited for most recently, and up to which ticket.
     pub waited: SmallVec<[(u64, Ticket); 4]>,
     pub launches: Launches,
+}
+
+impl Live {
+    /// Moves the queue to a stream that keeps times, for good. A queue starts without one, because times slow all its work
+    /// down: on NVIDIA's OpenCL, a request takes 30 us with them and 16 us without.
+    pub fn keep_times(&mut self) -> Result<()> {
+        if !self.is_stream_final
+            && let Some(timed) = self.streams.new_timed_stream()?
+        {
+            self.streams.wait_for(&timed, &self.streams.mark(&self.stream, false)?)?;
+            self._replaced = Some(std::mem::replace(&mut self.stream, timed));
+        }
+        self.is_stream_final = true;
+        Ok(())
+    }
 }
 
 /// A fence after a queue's work up to a ticket.
@@ -73,6 +92,8 @@ impl Timeline {
         let live = Live {
             markers: VecDeque::new(),
             stream,
+            is_stream_final: false,
+            _replaced: None,
             streams: Arc::clone(&order.streams),
             is_shut: false,
             is_closed: false,
@@ -152,9 +173,19 @@ impl Timeline {
     }
 
     /// Returns the stream's handle, for other code to put work on. It is 0 once the queue has been removed.
-    pub fn expose(&self) -> usize {
+    pub fn expose(&self) -> Result<usize> {
         self.is_exposed.store(true, Ordering::Release);
-        self.live.lock().as_ref().map_or(0, |live| live.stream.raw::<()>() as usize)
+        let mut live = self.live.lock();
+        let Some(live) = live.as_mut() else { return Ok(0) };
+        // The other code may ask its own events for their times.
+        live.keep_times()?;
+        Ok(live.stream.raw::<()>() as usize)
+    }
+
+    /// Takes note that the stream belongs to other code.
+    pub fn note_adopted(&self) {
+        self.is_exposed.store(true, Ordering::Release);
+        self.live.lock().iter_mut().for_each(|live| live.is_stream_final = true);
     }
 
     pub fn is_exposed(&self) -> bool {

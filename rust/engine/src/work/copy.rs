@@ -69,7 +69,7 @@ impl Queue {
         // SAFETY: by the contract above.
         let copy =
             |stream: &_| unsafe { self.device.backend.start_marked_copy(stream, direction, span, host.address, true) };
-        self.timeline.submit(Work::new(&accesses))?.run_marked(copy)
+        self.timeline.submit(Work::new(&accesses))?.timed()?.run_marked(copy)
     }
 }
 

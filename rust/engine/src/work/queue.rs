@@ -20,13 +20,13 @@ impl Queue {
     }
 
     pub fn new(device: &Arc<DeviceMemory>) -> Result<Self> {
-        Self::on(device, device.backend.new_stream(true)?)
+        Self::on(device, device.backend.new_stream()?)
     }
 
     /// Takes a `cl_command_queue` or `CUstream`.
     pub fn adopt(device: &Arc<DeviceMemory>, stream: usize) -> Result<Self> {
         let queue = Self::on(device, device.backend.adopt_stream(stream)?)?;
-        queue.timeline.expose();
+        queue.timeline.note_adopted();
         Ok(queue)
     }
 
@@ -46,13 +46,14 @@ impl Queue {
     }
 
     /// The `cl_command_queue` or `CUstream`, which lasts as long as this does.
-    pub fn driver_handle(&self) -> usize {
+    pub fn driver_handle(&self) -> Result<usize> {
         self.timeline.expose()
     }
 
     /// An event after the work so far. Only a timed one can be asked for its time.
     pub fn mark(&self, timed: bool) -> Result<Event> {
-        self.timeline.submit(Work::mark())?.mark(timed)
+        let submission = self.timeline.submit(Work::mark())?;
+        if timed { submission.timed()? } else { submission }.mark(timed)
     }
 
     /// Waits for the work so far for as long as that is cheaper than parking. Returns an event if it takes longer.

@@ -88,7 +88,7 @@ impl Streams for Cuda {
 }
 
 impl Backend for Cuda {
-    fn new_stream(&self, _timed: bool) -> Result<Stream> {
+    fn new_stream(&self) -> Result<Stream> {
         Ok(self.context.new_stream()?)
     }
 

@@ -123,6 +123,10 @@ impl Streams for OpenCl {
         }
     }
 
+    fn new_timed_stream(&self) -> Result<Option<Stream>> {
+        Ok(Some(self.context.new_stream(true)?))
+    }
+
     fn mark(&self, stream: &Stream, timed: bool) -> Result<Fence> {
         let fence = if timed && !self.context.shortcuts.times_markers {
             self.stamp(stream)
@@ -174,8 +178,8 @@ impl Streams for OpenCl {
 }
 
 impl Backend for OpenCl {
-    fn new_stream(&self, timed: bool) -> Result<Stream> {
-        Ok(self.context.new_stream(timed)?)
+    fn new_stream(&self) -> Result<Stream> {
+        Ok(self.context.new_stream(false)?)
     }
 
     fn allocate(&self, bytes: usize) -> Result<Option<Buffer>> {

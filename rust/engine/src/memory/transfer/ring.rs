@@ -85,7 +85,7 @@ impl Ring {
 impl Lease<'_> {
     fn complete(&mut self) -> Result<()> {
         if self.stream.is_none() {
-            self.stream = Some(self.ring.backend.new_stream(false)?);
+            self.stream = Some(self.ring.backend.new_stream()?);
         }
         while self.blocks.len() < self.reserved {
             match self.ring.backend.pin(BLOCK) {

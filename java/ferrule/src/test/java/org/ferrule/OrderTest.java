@@ -186,6 +186,18 @@ class OrderTest {
         assertClosed(() -> other.borrow(array), "DeviceArray");
     }
 
+    /** On OpenCL, the first event moves a queue to another {@code cl_command_queue}. */
+    @OnEveryDevice
+    void workAfterAQueuesFirstEventFollowsTheWorkBeforeIt(Device device) {
+        Program common = Kernels.common(device);
+        DeviceArray<int[]> from = device.upload(new int[] {7});
+        DeviceArray<int[]> to = device.allocate(int[].class, 1);
+        common.kernel("slow_copy").launch(Grid.exactly(1), from, to, 60_000);
+        device.queue().mark().close();
+        common.kernel("add").launch(Grid.exactly(1), to, 1);
+        assertArrayEquals(new int[] {8}, to.download());
+    }
+
     @OnEveryDevice
     void eventsTimeOutCompleteAndTellTheTime(Device device) throws Exception {
         long before = System.nanoTime();
