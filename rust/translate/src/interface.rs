@@ -21,6 +21,9 @@ pub enum Entry {
     Loop { interface: String, method: String, dimensions: u8 },
     /// Each work item calls a static method with the host's arguments.
     Kernel { class: String, method: String, descriptor: String },
+    /// The lambdas of an algorithm, which become functions for its kernels to call. The host's argument 0 has this method,
+    /// which takes an index. If that returns an object, argument 1 is an identity and argument 2 a `BinaryOperator`.
+    Lambdas { interface: String, method: String, descriptor: String },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,10 +46,8 @@ pub struct Target {
 }
 
 pub struct Translation {
-    /// The kernel, which must be compiled after [`crate::PRELUDE`].
+    /// The kernel or the functions, which must be compiled after [`crate::PRELUDE`].
     pub text: String,
-    /// The options that the device's compiler needs in order to compute as the JVM does.
-    pub options: Vec<&'static str>,
     pub parameters: Vec<Parameter>,
     /// A failure names its check by the index in this list.
     pub checks: Vec<Check>,

@@ -1,6 +1,7 @@
 //! Translates Java methods into CUDA C or OpenCL C. Class files go in, and the text of a kernel comes out, with a list of
 //! its parameters and a table of its checks. The crate knows no driver and no JNI: it learns about the running program from
-//! a [`Host`].
+//! a [`Host`]. The lambdas of an algorithm such as `Parallel.reduce` take the same way, but come out as functions that the
+//! algorithm's kernels call.
 //!
 //! The passes run in this order, and each has a folder:
 //!
@@ -23,7 +24,7 @@ mod passes;
 mod read;
 mod sites;
 
-pub use emit::PRELUDE;
+pub use emit::{PRELUDE, options};
 pub use host::{Component, Described, Host, Layout, Node, Path};
 pub use interface::{Check, Entry, Frame, Language, Parameter, Refusal, Request, Target, Translation};
 

@@ -21,6 +21,10 @@ natives! { NativeArray:
         Ok(array.expose()?.map(Box::new))
     }
 
+    fn writeCount(_, array: &Array) -> jlong {
+        Ok(array.write_count()?.cast_signed())
+    }
+
     fn driverHandle(_, array: &Array, offset: usize, bytes: usize) -> usize {
         Ok(array.region(offset, bytes)?.driver_handle()?)
     }

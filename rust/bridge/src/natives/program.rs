@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ferrule_engine::{
     Argument, Array, Device, Element, Error, File, Grid, Includes, Kernel, Layout, Member, Parameter, Passing,
-    Prepared, Program, Queue, Source,
+    Prepared, Program, Queue, Sequence, Source,
 };
 use jni::objects::{JByteArray, JLongArray, JObject, JObjectArray, JString};
 use jni::sys::{jint, jobjectArray, jstring};
@@ -118,6 +118,25 @@ natives! { NativeProgram:
         // SAFETY: as above, and Java holds a use of the kernel.
         let (kernel, (grid, arguments)) = unsafe { (ManuallyDrop::new(Arc::from_raw(kernel)), read_launch(words, count)) };
         new(Arc::new(Prepared::new(Arc::clone(&kernel), grid, arguments, &read_other(jni, &other)?)?))
+    }
+
+    fn beginSequence(_, queue: &Queue) -> New<Sequence> {
+        new(Sequence::new(queue))
+    }
+
+    fn addToSequence(_, sequence: &mut Sequence, kernel: *const Kernel, words: *const Grid, count: jint) {
+        // SAFETY: as for `prepare`.
+        let (kernel, (grid, arguments)) = unsafe { (ManuallyDrop::new(Arc::from_raw(kernel)), read_launch(words, count)) };
+        Ok(sequence.add(Arc::clone(&kernel), grid, arguments)?)
+    }
+
+    fn runSequence(_, sequence: &mut Sequence) {
+        Ok(sequence.run()?)
+    }
+
+    fn freeSequence(_, sequence: New<Sequence>) {
+        drop(sequence);
+        Ok(())
     }
 
     fn freeKernel(_, kernel: *const Kernel) {

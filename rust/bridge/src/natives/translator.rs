@@ -18,6 +18,15 @@ natives! { NativeTranslator:
         jni.string(ferrule_translate::PRELUDE)
     }
 
+    fn options(
+        jni, is_cuda: jboolean, has_double: jboolean, has_long_atomics: jboolean, has_exact_division: jboolean,
+        relax_rounding: jboolean,
+    ) -> jobjectArray {
+        let (name, language) = (String::new(), language(is_cuda));
+        let target = Target { name, language, has_double, has_long_atomics, has_exact_division, local_memory: 0 };
+        jni.strings(&ferrule_translate::options(&target, relax_rounding).into_iter().map(str::to_owned).collect::<Vec<_>>())
+    }
+
     fn translate(
         jni, symbol: JString<'_>, entry: JStrings<'_>, dimensions: jint, device: JString<'_>, local_memory: jlong,
         is_cuda: jboolean, has_double: jboolean, has_long_atomics: jboolean, has_exact_division: jboolean,
@@ -26,10 +35,11 @@ natives! { NativeTranslator:
         let mut entry = Words(jni.read_all(&entry)?.into_iter());
         let (class, method, descriptor) = (entry.text(), entry.text(), entry.text());
         let entry = match dimensions {
+            ..0 => Entry::Lambdas { interface: class, method, descriptor },
             0 => Entry::Kernel { class, method, descriptor },
             _ => Entry::Loop { interface: class, method, dimensions: dimensions as u8 },
         };
-        let (name, language) = (jni.read(&device)?, if is_cuda { Language::Cuda } else { Language::OpenCl });
+        let (name, language) = (jni.read(&device)?, language(is_cuda));
         let subject = format!("This Java code cannot run on {name}");
         let target = Target { name, language, has_double, has_long_atomics, has_exact_division, local_memory: local_memory as u64 };
         let request = Request { symbol: jni.read(&symbol)?, entry, target, relax_rounding, relax_checks };
@@ -40,9 +50,13 @@ natives! { NativeTranslator:
     }
 }
 
+fn language(is_cuda: bool) -> Language {
+    if is_cuda { Language::Cuda } else { Language::OpenCl }
+}
+
 /// Writes what `org.ferrule.internal.kernel.Translation` reads.
 fn spell(translation: Translation) -> Vec<String> {
-    let mut words = vec![translation.text, translation.options.join(" "), translation.private_bytes.to_string()];
+    let mut words = vec![translation.text, translation.private_bytes.to_string()];
     words.push(translation.parameters.len().to_string());
     for parameter in translation.parameters {
         let (role, node, dimension, is_written, is_overwritten) = match parameter {

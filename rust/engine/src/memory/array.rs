@@ -76,6 +76,13 @@ impl Array {
         self.storage.expose()
     }
 
+    /// Returns a number that is different once other work has been given that writes any part of the array.
+    pub fn write_count(&self) -> Result<u64> {
+        // A new array's zeros or its first upload must not count as later work.
+        self.storage.reach(0, 0, false, None)?;
+        Ok(self.storage.view.allocation.write_count())
+    }
+
     pub fn whole(&self) -> Region<'_> {
         Region { array: self, offset: 0, bytes: self.bytes() }
     }

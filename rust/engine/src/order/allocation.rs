@@ -29,6 +29,7 @@ pub(super) struct State {
     claims: Vec<(Range, Arc<dyn Claimant>)>,
     /// The last of the program's queues to use the memory, and whether that queue has written it since it took over.
     last_user: Option<(Arc<Timeline>, bool)>,
+    write_count: u64,
 }
 
 /// A blocking copy that has claimed a range.
@@ -78,6 +79,11 @@ impl Allocation {
         self.state.lock().last_user.as_ref().map(|(timeline, _)| Arc::clone(timeline))
     }
 
+    /// Counts the work and the blocking copies that have taken a place to write this memory.
+    pub fn write_count(&self) -> u64 {
+        self.state.lock().write_count
+    }
+
     pub fn is_claimed_by(&self, claimant: &dyn Claimant) -> bool {
         self.state.lock().claims.iter().any(|claim| std::ptr::addr_eq(Arc::as_ptr(&claim.1), claimant))
     }
@@ -98,6 +104,7 @@ impl State {
     #[inline]
     pub fn record(&mut self, range: Range, timeline: &Arc<Timeline>, ticket: Ticket) {
         self.history.record(range, timeline, ticket);
+        self.write_count += u64::from(range.write);
         match &mut self.last_user {
             Some((user, has_written)) if Arc::ptr_eq(user, timeline) => *has_written |= range.write,
             _ if timeline.role == Role::User => self.change_user(timeline, range.write),
@@ -181,6 +188,7 @@ impl Access {
             let mut state = allocation.state.lock();
             let Some(earlier) = state.claimant_of(self.range) else {
                 state.claims.push((self.range, claimant));
+                state.write_count += u64::from(self.range.write);
                 return state.history.conflicts(self.range).cloned().collect();
             };
             drop(state);

@@ -41,6 +41,7 @@ pub struct Work<'a> {
     has_claim: bool,
     is_mark: bool,
     is_preparation: bool,
+    starts_batch: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -72,7 +73,15 @@ enum Obstacle {
 impl<'a> Work<'a> {
     /// A fill, a copy or a wait.
     pub fn new(accesses: &'a [Access]) -> Self {
-        Self { accesses, is_launch: false, stamp: None, has_claim: false, is_mark: false, is_preparation: false }
+        Self {
+            accesses,
+            is_launch: false,
+            stamp: None,
+            has_claim: false,
+            is_mark: false,
+            is_preparation: false,
+            starts_batch: false,
+        }
     }
 
     /// No work, only a ticket for a marker that is about to follow.
@@ -84,6 +93,12 @@ impl<'a> Work<'a> {
     #[inline]
     pub fn launch(accesses: &'a [Access], stamp: Option<&'a Stamp>) -> Self {
         Self { is_launch: true, stamp, ..Self::new(accesses) }
+    }
+
+    /// Kernels that start a batch of their own. An earlier launch that is repeated after them then enters the histories
+    /// again, so `Allocation::write_count` shows it.
+    pub fn sequence(accesses: &'a [Access]) -> Self {
+        Self { starts_batch: true, ..Self::launch(accesses, None) }
     }
 
     /// Gives a new array its contents, just before the work that uses it first. No marker goes between the two.
@@ -270,7 +285,7 @@ impl Timeline {
     ) -> &'a mut LastWork {
         let ticket = self.issue();
         work.accesses.iter().for_each(|access| states.of(access).record(access.range, self, ticket));
-        let open_batch = live.unmarked.map(|last| last.batch).filter(|batch| *batch != NO_BATCH);
+        let open_batch = live.unmarked.map(|last| last.batch).filter(|batch| *batch != NO_BATCH && !work.starts_batch);
         let batch = if work.is_launch { open_batch.unwrap_or_else(unique_id) } else { NO_BATCH };
         work.stamp.iter().for_each(|stamp| stamp.0.store(batch, Ordering::Relaxed));
         live.unmarked.insert(LastWork { batch, footprint, stamp: work.stamp_address(), copied: None })

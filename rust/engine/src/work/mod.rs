@@ -10,6 +10,6 @@ mod uses;
 
 pub use self::fault::explain_fault;
 pub use self::graph::Graph;
-pub use self::launch::{Argument, Kernel, Prepared};
+pub use self::launch::{Argument, Kernel, Prepared, Sequence};
 pub use self::queue::Queue;
 pub use self::recording::Recording;

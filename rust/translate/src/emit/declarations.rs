@@ -9,6 +9,13 @@ use crate::interface::Parameter;
 use crate::ir::{self, Element, Expr, Primitive, Space, Stmt, Struct};
 use crate::read::java_name;
 
+/// One of the kernel's parameters as it stands in the text.
+pub struct Declared {
+    pub parameter: Parameter,
+    pub declaration: String,
+    pub name: String,
+}
+
 impl Writer<'_> {
     /// The padding is written out, so each field is at the host's offset whatever the compiler's own rules are.
     pub(super) fn structs(&mut self) {
@@ -45,8 +52,9 @@ impl Writer<'_> {
         pad(self, end, it.size);
     }
 
-    /// Writes the kernel's head, and returns its parameters in order.
-    pub(super) fn signature(&mut self) -> Vec<Parameter> {
+    /// Returns the kernel's parameters in order.
+    pub(super) fn parameters(&mut self) -> Vec<Declared> {
+        let declared = |parameter, ty: &str, name| Declared { parameter, declaration: format!("{ty} {name}"), name };
         let mut all = Vec::new();
         for (id, access) in &self.usage.arrays {
             let (array, is_written) = (&self.function.arrays[id.0], access.is_written);
@@ -54,32 +62,45 @@ impl Writer<'_> {
             let parameter = match array.space {
                 Space::Global(node) => Parameter::Elements { node, is_written, is_overwritten },
                 Space::GlobalPresence(node) => Parameter::Presence { node, is_written, is_overwritten },
-                Space::Local(_) | Space::Private(_) => continue,
+                Space::Local(_) | Space::Private(_) | Space::Parameter(_) => continue,
             };
             // A struct parameter would make the engine compile a probe of its layout, which is known here.
             let (element, suffix) = match array.element {
                 Element::Primitive(primitive) => (self.primitive(primitive), ""),
                 Element::Struct(_) => ("char", "_bytes"),
             };
-            all.push((parameter, format!("{} {}{suffix}", self.pointer(element, is_written), self.names.array(*id))));
+            all.push(declared(
+                parameter,
+                &self.pointer(element, is_written),
+                format!("{}{suffix}", self.names.array(*id)),
+            ));
         }
         for var in self.usage.inputs.clone() {
             let Some((parameter, primitive)) = self.function.variables[var.0].input else { continue };
             let ty = self.primitive(primitive);
-            all.push((parameter, format!("{ty} {}", self.names.variable(self.function, var))));
+            all.push(declared(parameter, ty, self.names.variable(self.function, var)));
         }
-        if !self.checks.is_empty() {
-            all.push((
-                Parameter::FailureLog,
-                format!("{} failures, int ticket, int origin, int first_check", self.pointer("int", true)),
-            ));
+        // An algorithm has checks of its own, and tells the host about failures together with its result.
+        if !self.checks.is_empty() || !self.function.lambdas.is_empty() {
+            all.push(Declared {
+                parameter: Parameter::FailureLog,
+                declaration: format!("{} failures, int ticket, int origin, int first_check", self.pointer("int", true)),
+                name: "failures, ticket, origin, first_check".to_owned(),
+            });
         }
+        all
+    }
+
+    /// Writes a comment that says where the code comes from.
+    pub(super) fn origin(&mut self) {
         if let Some(frame) = self.function.sites.trace(self.function.entry).first() {
-            self.line(format!(
-                "// {}",
-                names::for_comment(&format!("{}.{} at {}", frame.class, frame.method, frame.place()))
-            ));
+            let place = names::for_comment(&format!("{}.{} at {}", frame.class, frame.method, frame.place()));
+            self.line(format!("// {place}"));
         }
+    }
+
+    pub(super) fn kernel_head(&mut self, parameters: &[Declared]) {
+        self.origin();
         let is_private = |id: &ir::ArrayId| matches!(self.function.arrays[id.0].space, Space::Private(_));
         let keywords = if self.is_cuda() {
             "extern \"C\" __global__"
@@ -88,19 +109,16 @@ impl Writer<'_> {
         } else {
             "kernel"
         };
-        let list: Vec<_> = all.iter().map(|it| format!("\n        {}", it.1)).collect();
+        let list: Vec<_> = parameters.iter().map(|it| format!("\n        {}", it.declaration)).collect();
         self.line(format!("{keywords} void {}({}) {{", self.request.symbol, list.join(",")));
-        all.into_iter().map(|it| it.0).collect()
     }
 
     pub(super) fn locals(&mut self) {
         for (id, access) in self.usage.arrays.clone() {
             let (array, name) = (&self.function.arrays[id.0], self.names.array(id).to_owned());
-            let element = match &array.element {
-                Element::Primitive(primitive) => self.primitive(*primitive).to_owned(),
-                Element::Struct(it) => self.struct_name(it),
-            };
+            let element = self.element(&array.element);
             match (array.space, &array.element) {
+                (Space::Parameter(_), _) => {}
                 (Space::Local(count), _) => self.line(format!("SHARED {element} {name}[{}];", count.max(1))),
                 (Space::Private(count), _) => self.line(format!("{element} {name}[{}];", count.max(1))),
                 (_, Element::Struct(_)) => {
@@ -121,6 +139,13 @@ impl Writer<'_> {
         }
         if self.usage.has_reports {
             self.line("TRACK_FAILURES;");
+        }
+    }
+
+    pub(super) fn element(&self, element: &Element) -> String {
+        match element {
+            Element::Primitive(primitive) => self.primitive(*primitive).to_owned(),
+            Element::Struct(it) => self.struct_name(it),
         }
     }
 

@@ -216,6 +216,9 @@ impl Writer<'_> {
             Op::Library(name) => Text::call(name, &operands),
             Op::Id(id, dimension) => {
                 let name = match id {
+                    Id::Global if !self.function.lambdas.is_empty() => return Text::plain("index"),
+                    Id::First => return Text::plain("first"),
+                    Id::Last => return Text::plain("last"),
                     Id::Global => "global_id",
                     Id::Local => "local_id",
                     Id::Group => "group_id",

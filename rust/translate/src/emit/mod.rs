@@ -2,6 +2,7 @@
 
 mod declarations;
 mod expressions;
+mod lambdas;
 mod names;
 mod restructure;
 mod statements;
@@ -11,7 +12,7 @@ use std::collections::HashMap;
 
 use self::names::Names;
 use self::usage::Usage;
-use crate::interface::{Language, Refusal, Request, Translation};
+use crate::interface::{Language, Refusal, Request, Target, Translation};
 use crate::ir::{self, Function, Label, Space, Stmt, Var};
 
 /// The helpers that every translated kernel uses.
@@ -40,7 +41,9 @@ struct Writer<'a> {
 
 pub fn run(function: &Function, request: &Request) -> Result<Translation, Refusal> {
     let (mut numbers, mut checks) = (HashMap::new(), Vec::new());
-    for stmt in ir::walk(&function.body) {
+    let lambdas: Vec<_> = function.lambdas.iter().flat_map(|lambda| lambda.body.iter().cloned()).collect();
+    let all = if function.lambdas.is_empty() { &function.body } else { &lambdas };
+    for stmt in ir::walk(all) {
         if let Stmt::CheckIndex(failure) | Stmt::Fail(failure) | Stmt::Report(failure) = stmt {
             numbers.entry(failure.check).or_insert_with(|| {
                 checks.push(function.checks[failure.check].clone());
@@ -48,7 +51,7 @@ pub fn run(function: &Function, request: &Request) -> Result<Translation, Refusa
             });
         }
     }
-    let usage = Usage::of(function, request);
+    let usage = Usage::of(function, all, request);
     let mut writer = Writer {
         function,
         request,
@@ -63,31 +66,35 @@ pub fn run(function: &Function, request: &Request) -> Result<Translation, Refusa
         deepest: 0,
     };
     writer.structs();
-    let parameters = writer.signature();
-    writer.indented(|writer| {
-        writer.locals();
-        writer.list(&restructure::run(&function.body));
-    });
-    writer.line("}");
-    if writer.deepest > MOST_NESTING {
-        let reason = format!("The kernel's blocks are nested more than {MOST_NESTING} deep. Split it.");
-        return Err(function.sites.refusal(function.entry, reason));
-    }
     let private = writer.usage.arrays.keys().map(|array| &function.arrays[array.0]).map(|array| match array.space {
         Space::Private(count) => u64::from(count) * u64::from(array.element.size()),
         _ => 0,
     });
-    Ok(Translation { private_bytes: private.sum(), text: writer.text, options: options(request), parameters, checks })
+    let (private_bytes, declared) = (private.sum(), writer.parameters());
+    match &function.element {
+        Some(element) => writer.lambdas(element, &declared),
+        None => {
+            writer.kernel_head(&declared);
+            writer.body(&function.body);
+        }
+    }
+    if writer.deepest > MOST_NESTING {
+        let reason = format!("The kernel's blocks are nested more than {MOST_NESTING} deep. Split it.");
+        return Err(function.sites.refusal(function.entry, reason));
+    }
+    let parameters = declared.into_iter().map(|it| it.parameter).collect();
+    Ok(Translation { private_bytes, text: writer.text, parameters, checks })
 }
 
-fn options(request: &Request) -> Vec<&'static str> {
-    let (target, is_cuda) = (&request.target, request.target.language == Language::Cuda);
+/// Returns the options that the device's compiler needs for the prelude, and in order to compute as the JVM does.
+pub fn options(target: &Target, relax_rounding: bool) -> Vec<&'static str> {
+    let is_cuda = target.language == Language::Cuda;
     let all = [
         (target.has_double, "-DHAS_DOUBLE"),
         (target.has_long_atomics, "-DHAS_LONG_ATOMICS"),
         (target.has_exact_division, "-DHAS_EXACT_DIVISION"),
-        (request.relax_rounding, "-DRELAX_ROUNDING"),
-        (is_cuda && !request.relax_rounding, "--fmad=false"),
+        (relax_rounding, "-DRELAX_ROUNDING"),
+        (is_cuda && !relax_rounding, "--fmad=false"),
         (!is_cuda && target.has_exact_division, "-cl-fp32-correctly-rounded-divide-sqrt"),
         // A warning about generated code is of no use to anybody.
         (true, "-w"),
@@ -98,6 +105,15 @@ fn options(request: &Request) -> Vec<&'static str> {
 impl Writer<'_> {
     fn is_cuda(&self) -> bool {
         self.request.target.language == Language::Cuda
+    }
+
+    /// Writes the rest of a function whose head has been written.
+    fn body(&mut self, body: &[Stmt]) {
+        self.indented(|this| {
+            this.locals();
+            this.list(&restructure::run(body));
+        });
+        self.line("}");
     }
 
     fn line(&mut self, line: impl AsRef<str>) {

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use super::usage::Usage;
 use crate::interface::Parameter;
-use crate::ir::{ArrayId, Function, Space, Var};
+use crate::ir::{Array, ArrayId, Function, Space, Var};
 
 const LONGEST: usize = 32;
 
@@ -22,7 +22,10 @@ impl Names {
     pub fn of(function: &Function, usage: &Usage) -> Self {
         let mut names = Self::default();
         for array in usage.arrays.keys() {
-            let name = names.fresh(function.arrays[array.0].name.as_deref().unwrap_or("array"));
+            let name = match &function.arrays[array.0] {
+                Array { space: Space::Parameter(name), .. } => (*name).to_owned(),
+                Array { name, .. } => names.fresh(name.as_deref().unwrap_or("array")),
+            };
             names.arrays.insert(*array, name);
         }
         for var in &usage.inputs {

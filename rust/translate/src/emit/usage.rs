@@ -30,18 +30,19 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub fn of(function: &Function, request: &Request) -> Self {
+    /// `body` is the function's own, or that of some of its lambdas.
+    pub fn of(function: &Function, body: &[Stmt], request: &Request) -> Self {
         let mut usage = Self {
             arrays: BTreeMap::new(),
             inputs: function.kept.iter().copied().collect(),
-            has_reports: ir::walk(&function.body).any(|stmt| matches!(stmt, Stmt::Report(_))),
+            has_reports: ir::walk(body).any(|stmt| matches!(stmt, Stmt::Report(_))),
             uses: vec![Uses::default(); function.variables.len()],
         };
-        usage.count(&function.body, 0);
+        usage.count(body, 0);
         let is_input = |var: &usize| usage.uses[*var].count > 0 && function.variables[*var].input.is_some();
         usage.inputs.extend((0..usage.uses.len()).filter(is_input).map(Var));
         if matches!(request.entry, Entry::Loop { dimensions: 1, .. }) {
-            usage.find_covered(&function.body);
+            usage.find_covered(body);
         }
         usage
     }

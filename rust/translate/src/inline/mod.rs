@@ -11,6 +11,7 @@ mod dynamic;
 mod elements;
 mod instructions;
 mod intrinsics;
+mod lambdas;
 mod merge;
 mod objects;
 mod steps;
@@ -25,7 +26,7 @@ use crate::builder::Builder;
 use crate::flow::Flow;
 use crate::host::{Host, Path};
 use crate::interface::{Entry, Parameter, Refusal, Request};
-use crate::ir::{ArrayId, Atom, Function, Id, Op, Primitive, Stmt};
+use crate::ir::{ArrayId, Atom, Function, Id, Lambda, Op, Primitive, Stmt};
 use crate::read::{Classes, Dispatch, Member, Method, Signature};
 use crate::sites::Site;
 
@@ -98,11 +99,15 @@ pub fn run(request: &Request, host: &mut dyn Host) -> std::result::Result<Functi
     };
     for _ in 0..MOST_ROUNDS {
         (inliner.round, inliner.out.site) = (Round::default(), Site::default());
-        let body = inliner.nested(|inliner| inliner.kernel());
-        match body {
+        match inliner.entry() {
             Err(Stop::Refused(refusal)) => return Err(refusal),
-            Ok(body) if !inliner.round.is_outdated => {
-                function.body = [inliner.prologue, body].concat();
+            Ok((body, mut lambdas)) if !inliner.round.is_outdated => {
+                let prologue = inliner.prologue;
+                if lambdas.is_empty() {
+                    function.body = [&prologue[..], &body].concat();
+                }
+                lambdas.iter_mut().for_each(|lambda| lambda.body = [&prologue[..], &lambda.body].concat());
+                function.lambdas = lambdas;
                 return Ok(function);
             }
             _ => {}
@@ -113,34 +118,49 @@ pub fn run(request: &Request, host: &mut dyn Host) -> std::result::Result<Functi
 }
 
 impl Inliner<'_> {
-    fn kernel(&mut self) -> Result<()> {
-        self.block(|this, end| {
-            match &this.request.entry {
-                Entry::Loop { interface, method, dimensions } => {
-                    let mut arguments = vec![this.captured(Path::Argument(0), 0)?];
-                    for dimension in 0..*dimensions {
-                        let index = this.out.apply(Op::Id(Id::Global, dimension), &[]);
-                        let count = this.input(Parameter::Count(dimension), Primitive::Int);
-                        let is_inside = this.out.apply(Op::Below, &[index, count]);
-                        let is_outside = this.out.apply(Op::Not, &[is_inside]);
-                        this.when(is_outside, |this| this.jump(end, Vec::new()))?;
-                        arguments.push(Value::Number(index));
-                    }
-                    let descriptor = format!("({})V", "I".repeat(usize::from(*dimensions)));
-                    this.invoke(Dispatch::Virtual, &Member::new(interface, method, &descriptor), arguments)?;
-                }
-                Entry::Kernel { class, method, descriptor } => {
-                    let count = this.signature(descriptor)?.parameters.len();
-                    let arguments: Vec<_> =
-                        (0..count).map(|index| this.captured(Path::Argument(index), 0)).collect::<Result<_>>()?;
-                    let scalar = |it: &Value| if let Value::Number(atom) = it { atom.var() } else { None };
-                    this.out.function.kept = arguments.iter().filter_map(scalar).collect();
-                    this.invoke(Dispatch::Static, &Member::new(class, method, descriptor), arguments)?;
-                }
+    /// Returns a kernel's body, or else an algorithm's lambdas.
+    fn entry(&mut self) -> Result<(Vec<Stmt>, Vec<Lambda>)> {
+        let body = match &self.request.entry {
+            Entry::Loop { interface, method, dimensions } => {
+                let descriptor = format!("({})V", "I".repeat(usize::from(*dimensions)));
+                self.nested(|this| this.loop_kernel(&Member::new(interface, method, &descriptor), *dimensions))
             }
+            Entry::Kernel { class, method, descriptor } => {
+                self.nested(|this| this.method_kernel(&Member::new(class, method, descriptor)))
+            }
+            Entry::Lambdas { interface, method, descriptor } => {
+                return Ok((Vec::new(), self.lambdas(&Member::new(interface, method, descriptor))?));
+            }
+        };
+        Ok((body?, Vec::new()))
+    }
+
+    fn loop_kernel(&mut self, body: &Member, dimensions: u8) -> Result<Vec<Value>> {
+        self.block(|this, end| {
+            let mut arguments = vec![this.captured(Path::Argument(0), 0)?];
+            for dimension in 0..dimensions {
+                let index = this.out.apply(Op::Id(Id::Global, dimension), &[]);
+                let count = this.input(Parameter::Count(dimension), Primitive::Int);
+                let is_inside = this.out.apply(Op::Below, &[index, count]);
+                let is_outside = this.out.apply(Op::Not, &[is_inside]);
+                this.when(is_outside, |this| this.jump(end, Vec::new()))?;
+                arguments.push(Value::Number(index));
+            }
+            this.invoke(Dispatch::Virtual, body, arguments)?;
             this.jump(end, Vec::new())
         })
-        .map(drop)
+    }
+
+    fn method_kernel(&mut self, method: &Member) -> Result<Vec<Value>> {
+        self.block(|this, end| {
+            let count = this.signature(&method.descriptor)?.parameters.len();
+            let arguments: Vec<_> =
+                (0..count).map(|index| this.captured(Path::Argument(index), 0)).collect::<Result<_>>()?;
+            let scalar = |it: &Value| if let Value::Number(atom) = it { atom.var() } else { None };
+            this.out.function.kept = arguments.iter().filter_map(scalar).collect();
+            this.invoke(Dispatch::Static, method, arguments)?;
+            this.jump(end, Vec::new())
+        })
     }
 
     /// Returns the variable for one of the kernel's scalar parameters.

@@ -33,7 +33,7 @@ pub struct Case {
     pub parts: Vec<Value>,
 }
 
-#[derive(Debug, Eq, Hash, PartialEq)]
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub enum Kind {
     Null,
     /// A record or a box. The parts are its fields.

@@ -10,7 +10,7 @@ impl Inliner<'_> {
     pub(super) fn work(&mut self, member: &Member, arguments: &[Value]) -> Result<Value> {
         let name = &*member.name;
         if matches!(name, "barrier" | "local" | "groupSum" | "groupScan")
-            && matches!(self.request.entry, Entry::Loop { .. })
+            && !matches!(self.request.entry, Entry::Kernel { .. })
         {
             return self.refuse(format!(
                 "{member} can only be used in a @JavaKernel method, because the work items of a loop do not form whole \
@@ -53,6 +53,9 @@ impl Inliner<'_> {
 
     fn id(&mut self, member: &Member, id: Id, dimension: &Value) -> Result<Value> {
         match self.number(dimension)? {
+            _ if matches!(self.request.entry, Entry::Lambdas { .. }) => self.refuse(format!(
+                "{member} has no meaning in an algorithm, where one work item serves many indices. Use the lambda's index."
+            )),
             Atom::Int(dimension @ 0..=2) => Ok(Value::Number(self.out.apply(Op::Id(id, dimension as u8), &[]))),
             _ => self.refuse(format!("The dimension for {member} must be a constant: 0, 1 or 2.")),
         }

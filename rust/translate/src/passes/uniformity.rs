@@ -98,7 +98,7 @@ impl<'a> Analysis<'a> {
             Expr::Load(place) => match self.function.arrays[place.array.0].space {
                 Space::Global(_) | Space::GlobalPresence(_) => Level::Grid,
                 Space::Local(_) => Level::Group,
-                Space::Private(_) => Level::Item,
+                Space::Private(_) | Space::Parameter(_) => Level::Item,
             },
             Expr::Atomic(..) | Expr::Collective(..) | Expr::HasFailed => Level::Item,
         }

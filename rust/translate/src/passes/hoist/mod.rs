@@ -14,9 +14,9 @@ mod ranges;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::{mem, slice};
 
-use self::ranges::Ranges;
+use self::ranges::{Proof, Ranges};
 use crate::builder::Builder;
-use crate::ir::{self, Atom, Expr, Function, Loop, Op, Stmt, Var};
+use crate::ir::{self, Atom, Element, Expr, Function, Lambda, Loop, Op, Place, Primitive, Role, Space, Stmt, Var};
 
 /// A loop with more statements than this is not copied.
 const MOST_STATEMENTS: usize = 2000;
@@ -41,6 +41,46 @@ pub fn run(function: &mut Function, relax_checks: bool) {
         trust(&mut body, &|_| true, &BTreeSet::new());
     }
     function.body = body;
+}
+
+/// Does the same for an algorithm's lambda, whose loop over a tile of indices is written in C. It returns a version of the lambda
+/// without checks, and the test that allows it. The algorithm unrolls that version and may repeat an index, so a lambda that is
+/// long or has effects gets none.
+pub fn out_of_tiles(function: &mut Function) -> Vec<Lambda> {
+    let has_effect = |stmt: &Stmt| match stmt {
+        Stmt::Store(place, ..) => !matches!(function.arrays[place.array.0].space, Space::Parameter(_)),
+        _ => matches!(stmt, Stmt::Let(_, Expr::Atomic(..))),
+    };
+    if !ir::is_cheap(&function.body) || ir::walk(&function.body).any(has_effect) {
+        return Vec::new();
+    }
+    let (mut unchecked, site) = (function.body.clone(), function.entry);
+    let array = function.new_parameter("result", Element::Primitive(Primitive::Int));
+    let (original, mut out) = (unchecked.clone(), Builder::new(function, false));
+    let holds = remove_checks(&mut unchecked, &mut Ranges::for_tile(&mut out, &original), Ranges::in_bounds);
+    out.push(Stmt::Store(Place { array, index: Atom::Int(0), leaf: None }, holds, site));
+    let test = mem::take(out.current_list());
+    vec![Lambda { role: Role::UncheckedElement, body: unchecked }, Lambda { role: Role::IsSafe, body: test }]
+}
+
+/// Removes the checks that `prove` has a proof for, and returns the condition under which all those proofs hold.
+fn remove_checks<'a, 'b>(
+    list: &mut Vec<Stmt>,
+    ranges: &mut Ranges<'a, 'b>,
+    prove: impl Fn(&mut Ranges<'a, 'b>, [Atom; 2]) -> Option<Proof>,
+) -> Atom {
+    let (mut proven, mut exact, mut holds) = (HashSet::new(), BTreeSet::new(), Atom::Int(1));
+    for stmt in ir::walk(list) {
+        if let Stmt::CheckIndex(failure) = stmt
+            && let Some(proof) = prove(ranges, failure.values)
+        {
+            proven.insert(failure.values);
+            exact.extend(proof.exact);
+            holds = ranges.both(holds, proof.holds);
+        }
+    }
+    trust(list, &|values| proven.contains(values), &exact);
+    holds
 }
 
 fn is_small(list: &[Stmt]) -> bool {
@@ -86,25 +126,12 @@ impl Hoister<'_> {
         } else {
             Ranges::new(&mut out, slice::from_ref(&original))
         };
-        let (mut proven, mut exact, mut holds) = (HashSet::new(), BTreeSet::new(), Atom::Int(1));
-        for stmt in ir::walk(original.body()) {
-            if let Stmt::CheckIndex(failure) = stmt
-                && let Some(proof) = if relax_checks {
-                    ranges.without_overflow(failure.values[0])
-                } else {
-                    ranges.in_bounds(failure.values)
-                }
-            {
-                proven.insert(failure.values);
-                exact.extend(proof.exact);
-                holds = ranges.both(holds, proof.holds);
-            }
-        }
+        let prove = |ranges: &mut Ranges<'_, '_>, values: [Atom; 2]| {
+            if relax_checks { ranges.without_overflow(values[0]) } else { ranges.in_bounds(values) }
+        };
+        let holds = fast.body_mut().map_or(Atom::Int(1), |body| remove_checks(body, &mut ranges, prove));
         let may_fail = out.apply(Op::Not, &[holds]);
         let guard = mem::take(out.current_list());
-        if let Some(body) = fast.body_mut() {
-            trust(body, &|values| proven.contains(values), &exact);
-        }
         let checked = (may_fail != Atom::Int(0)).then(|| renamed(self.function, original));
         self.barrier_loops_left -= usize::from(has_barrier && checked.is_some());
         (guard, may_fail, checked)

@@ -35,14 +35,27 @@ pub struct Ranges<'a, 'b> {
     counters: Counters,
     ranges: HashMap<Var, Range>,
     invariants: HashMap<Var, Option<Atom>>,
-    /// Whether the bounds must hold for all work items of the group, so that they all compute the same ones.
-    is_for_group: bool,
+    scope: Scope,
+}
+
+/// Whom the bounds must hold for.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    WorkItem,
+    /// All work items of the group, so that they all compute the same ones.
+    Group,
+    /// All indices from `Id::First` to `Id::Last`.
+    Tile,
 }
 
 impl<'a, 'b> Ranges<'a, 'b> {
     /// Gives bounds for the whole group. They are computed from the kernel's parameters and the group's place alone.
     pub fn for_group(out: &'a mut Builder<'b>, whole_function: &'a [Stmt]) -> Self {
-        Self { is_for_group: true, ..Self::new(out, whole_function) }
+        Self { scope: Scope::Group, ..Self::new(out, whole_function) }
+    }
+
+    pub fn for_tile(out: &'a mut Builder<'b>, lambda: &'a [Stmt]) -> Self {
+        Self { scope: Scope::Tile, ..Self::new(out, lambda) }
     }
 
     pub fn new(out: &'a mut Builder<'b>, nest: &'a [Stmt]) -> Self {
@@ -60,7 +73,7 @@ impl<'a, 'b> Ranges<'a, 'b> {
             counters,
             ranges: HashMap::new(),
             invariants: HashMap::new(),
-            is_for_group: false,
+            scope: Scope::WorkItem,
         }
     }
 
@@ -124,7 +137,7 @@ impl<'a, 'b> Ranges<'a, 'b> {
                 Op::ExactAdd => Op::Add,
                 Op::ExactSub => Op::Sub,
                 Op::ExactMul => Op::Mul,
-                Op::Id(Id::Global | Id::Local, _) if self.is_for_group => return None,
+                Op::Id(Id::Global | Id::Local, _) if self.scope != Scope::WorkItem => return None,
                 _ => op,
             };
             let is_safe = op.can_speculate() || matches!(operands, [_, Atom::Int(1..)]);
@@ -227,12 +240,16 @@ impl<'a, 'b> Ranges<'a, 'b> {
         Some(Range { low, high, proof })
     }
 
-    /// Returns the range of a global or local id within the group.
+    /// Returns the range of a global or local id within the scope.
     fn of_id(&mut self, id: Id, dimension: u8) -> Range {
-        let [size, group] = [Id::GroupSize, Id::Group].map(|id| {
+        let mut wide = |id| {
             let value = self.out.apply(Op::Id(id, dimension), &[]);
             self.out.apply(Op::Convert(Type::Long), &[value])
-        });
+        };
+        if self.scope == Scope::Tile {
+            return Range::between(Some(wide(Id::First)), Some(wide(Id::Last)));
+        }
+        let [size, group] = [Id::GroupSize, Id::Group].map(wide);
         let low = if id == Id::Global { self.out.apply(Op::Mul, &[group, size]) } else { Atom::Long(0) };
         let end = self.out.apply(Op::Add, &[low, size]);
         let high = self.out.apply(Op::Sub, &[end, Atom::Long(1)]);

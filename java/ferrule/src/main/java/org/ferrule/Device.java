@@ -3,9 +3,10 @@ package org.ferrule;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.Array;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.ferrule.error.DriverException;
@@ -51,7 +52,7 @@ public final class Device implements AutoCloseable {
     final Resource resource;
     final Failures failures = new Failures();
     /** What {@code Parallel} keeps for this device. */
-    final AtomicReference<@Nullable Object> translations = new AtomicReference<>();
+    final Map<Class<?>, Object> attachments = new ConcurrentHashMap<>();
 
     private final DeviceInfo info;
     private final CommandQueue queue;

@@ -1,6 +1,7 @@
 package org.ferrule;
 
 import java.lang.ref.Reference;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -121,7 +122,7 @@ public final class Kernel {
     final Resource resource;
     final Arguments writer;
     /** It is valid between {@link #begin} and {@link #end}. */
-    private final long handle;
+    final long handle;
 
     private final Program program;
     private final String name;
@@ -141,11 +142,13 @@ public final class Kernel {
         this.device = program.device();
         this.handle = handle;
         this.name = name;
-        List<Parameter> compiled = IntStream.range(0, texts.size() / Parameter.TEXTS)
-                .mapToObj(i -> new Parameter(texts.subList(i * Parameter.TEXTS, (i + 1) * Parameter.TEXTS)))
-                .toList();
+        // A stream would add milliseconds to a program's first launch.
+        List<Parameter> compiled = new ArrayList<>();
+        for (int start = 0; start < texts.size(); start += Parameter.TEXTS) {
+            compiled.add(new Parameter(texts.subList(start, start + Parameter.TEXTS)));
+        }
         this.parameters = translated == null
-                ? compiled
+                ? List.copyOf(compiled)
                 : IntStream.range(0, translated.parameters().size())
                         .mapToObj(i -> Parameter.ofJava(translated.parameters().get(i), translated.writes(i)))
                         .toList();

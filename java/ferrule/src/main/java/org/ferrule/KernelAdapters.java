@@ -1,12 +1,15 @@
 package org.ferrule;
 
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.ferrule.internal.failure.Span;
 import org.ferrule.internal.interop.KernelAccess;
+import org.ferrule.internal.interop.Sequence;
 import org.ferrule.internal.interop.TranslatedKernel;
 import org.ferrule.internal.jni.DeviceFacts;
+import org.ferrule.internal.jni.NativeArray;
 
 /** This package's side of {@code Parallel}. */
 final class KernelAdapters implements KernelAccess {
@@ -20,11 +23,33 @@ final class KernelAdapters implements KernelAccess {
     }
 
     @Override
-    public Object translationsOf(Device device, Supplier<Object> make) {
-        Object known = device.translations.get();
-        return known != null
-                ? known
-                : Objects.requireNonNull(device.translations.updateAndGet(it -> it == null ? make.get() : it));
+    public <T> T attached(Device device, Class<T> type, Function<Device, T> make) {
+        Object known = device.attachments.get(type);
+        if (known == null) {
+            // One attachment may ask for another while it is made, which computeIfAbsent does not allow.
+            known = device.attachments.merge(type, Objects.requireNonNull(make.apply(device)), (first, second) -> first);
+        }
+        return type.cast(known);
+    }
+
+    @Override
+    public void checkOpen(DeviceArray<?> array) {
+        array.checkOpen();
+    }
+
+    @Override
+    public Span spanOf(DeviceArray<?> array) {
+        return array.span;
+    }
+
+    @Override
+    public long writeCount(DeviceArray<?> array) {
+        long handle = array.acquire();
+        try {
+            return NativeArray.writeCount(handle);
+        } finally {
+            array.release();
+        }
     }
 
     @Override
@@ -69,5 +94,15 @@ final class KernelAdapters implements KernelAccess {
             call.temporary().forEach(DeviceArray::close);
             throw e;
         }
+    }
+
+    @Override
+    public boolean run(CommandQueue queue, Sequence sequence, boolean waits) {
+        return SequenceLaunches.run(queue, sequence, waits);
+    }
+
+    @Override
+    public ByteBuffer runAndRead(CommandQueue queue, Sequence sequence, DeviceArray<byte[]> result) {
+        return SequenceLaunches.runAndRead(queue, sequence, result);
     }
 }

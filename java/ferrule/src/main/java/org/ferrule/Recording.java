@@ -55,20 +55,31 @@ final class Recording {
 
     /** Adds a launch with the values that it has now. {@code prepared} is the engine's, and is freed here. */
     synchronized void launch(Kernel kernel, long prepared, Launch arguments) {
+        step(kernel, prepared);
+        flows.add(Arguments.flowOf(arguments));
+        for (Object argument : arguments.objects()) {
+            if (argument instanceof DeviceArray<?> array) {
+                arrays.add(array);
+            } else {
+                reachable.add(argument);
+            }
+        }
+    }
+
+    /** Adds a launch without its arrays and its flow. {@code prepared} is the engine's, and is freed here. */
+    synchronized void step(Kernel kernel, long prepared) {
         try {
             NativeGraph.addLaunch(handle(), prepared);
             require(kernel, kernel.resource);
-            flows.add(Arguments.flowOf(arguments));
-            for (Object argument : arguments.objects()) {
-                if (argument instanceof DeviceArray<?> array) {
-                    arrays.add(array);
-                } else {
-                    reachable.add(argument);
-                }
-            }
         } finally {
             NativeGraph.freeLaunch(prepared);
         }
+    }
+
+    /** Takes note of what the steps of a sequence do together. */
+    synchronized void sequence(List<DeviceArray<?>> used, Flow flow) {
+        arrays.addAll(used);
+        flows.add(flow);
     }
 
     synchronized void fill(DeviceArray<?> array, long bits) {

@@ -32,6 +32,7 @@ class LayersTest {
             Set.of(""),
             Set.of(".internal.interop"),
             Set.of(".internal.kernel"),
+            Set.of(".internal.algorithm"),
             Set.of(".parallel"),
             Set.of(".opencl", ".internal.opencl"),
             Set.of(".cuda", ".internal.cuda"),
@@ -43,7 +44,8 @@ class LayersTest {
     private static final Map<String, Set<String>> EXCEPTIONS = Map.of(
             ".internal.host.HostAccess", Set.of("HostBuffer", "Struct", "StructBuffer"),
             ".Adapters", Set.of("ObjectAccess", "CapturedWork", "KernelAccess"),
-            ".KernelAdapters", Set.of("KernelAccess", "TranslatedKernel"),
+            ".KernelAdapters", Set.of("KernelAccess", "Sequence", "TranslatedKernel"),
+            ".SequenceLaunches", Set.of("Sequence"),
             ".Kernel", Set.of("TranslatedKernel"),
             ".Program", Set.of("TranslatedKernel"),
             ".TranslatedLaunches", Set.of("TranslatedKernel"),

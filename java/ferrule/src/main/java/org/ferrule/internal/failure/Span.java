@@ -7,6 +7,10 @@ public record Span(Marks marks, long from, long to) {
         return new Span(new Marks(), 0, 1);
     }
 
+    public boolean overlaps(Span other) {
+        return marks == other.marks && Math.max(from, other.from) < Math.min(to, other.to);
+    }
+
     /** Waits for the launches that these bytes depend on, and throws if one has failed. */
     public void check() {
         marks.check(from, to);

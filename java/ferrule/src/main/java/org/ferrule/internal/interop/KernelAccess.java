@@ -1,7 +1,8 @@
 package org.ferrule.internal.interop;
 
+import java.nio.ByteBuffer;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.ferrule.CommandQueue;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
@@ -9,14 +10,24 @@ import org.ferrule.Grid;
 import org.ferrule.Kernel;
 import org.ferrule.Program;
 import org.ferrule.Source;
+import org.ferrule.internal.failure.Span;
 import org.ferrule.internal.jni.DeviceFacts;
 
 /** What Java kernels need of the object API beyond its public methods. {@link ObjectAccess#kernels} gives it. */
 public interface KernelAccess {
     DeviceFacts factsOf(Device device);
 
-    /** Returns the one object that is kept with a device for its translations, and makes it the first time. */
-    Object translationsOf(Device device, Supplier<Object> make);
+    /** Returns the one object of a class that is kept with a device, and makes it the first time. */
+    <T> T attached(Device device, Class<T> type, Function<Device, T> make);
+
+    /** Throws if an array is closed, or is {@link DeviceArray#none()}. */
+    void checkOpen(DeviceArray<?> array);
+
+    /** Returns the bytes that an array has within its allocation. */
+    Span spanOf(DeviceArray<?> array);
+
+    /** Returns a number that is different once other work has been given that writes any part of the array's allocation. */
+    long writeCount(DeviceArray<?> array);
 
     /** Returns a program that shows only these kernels, by these names. Messages call it {@code title}. */
     Program compile(Device device, Source source, String title, Map<String, TranslatedKernel> kernels);
@@ -38,4 +49,16 @@ public interface KernelAccess {
      * must close the temporary arrays. During a capture, it only captures the launch and returns false.
      */
     boolean launchAndWait(Kernel kernel, CommandQueue queue, Grid grid, TranslatedKernel.Call call);
+
+    /**
+     * Enqueues a sequence. If {@code waits} is set, it also waits, and throws as {@link #launchAndWait} does. It returns false if
+     * the sequence has gone into a graph instead, which then owns the scratch arrays.
+     */
+    boolean run(CommandQueue queue, Sequence sequence, boolean waits);
+
+    /**
+     * Runs a sequence to its end, and returns the bytes that it has left in a scratch array. If the sequence has checks, their last
+     * word must be a copy of the failure log's first. It throws as {@link #launchAndWait} does.
+     */
+    ByteBuffer runAndRead(CommandQueue queue, Sequence sequence, DeviceArray<byte[]> result);
 }

@@ -21,6 +21,9 @@ public final class NativeArray {
     /** Prepares an array for code that uses its raw handle. Returns 0, or a new event to wait for before calling again. */
     public static native long expose(long array);
 
+    /** Returns a number that is different once other work has been given that writes any part of the array. */
+    public static native long writeCount(long array);
+
     /** Returns the cl_mem or CUdeviceptr of a range, which lasts as long as the array. */
     public static native long driverHandle(long array, long offset, long bytes);
 

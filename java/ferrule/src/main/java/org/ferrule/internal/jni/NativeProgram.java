@@ -73,5 +73,15 @@ public final class NativeProgram {
     /** Takes the same, and returns a launch for {@link NativeGraph}. */
     public static native long prepare(long kernel, long words, int arguments, @Nullable String other);
 
+    /** Returns an empty list of launches that will take one place in a queue. {@link #freeSequence} must free it. */
+    public static native long beginSequence(long queue);
+
+    /** Takes a {@code Launch}'s words, which have only scalars and arrays. */
+    public static native void addToSequence(long sequence, long kernel, long words, int arguments);
+
+    public static native void runSequence(long sequence);
+
+    public static native void freeSequence(long sequence);
+
     public static native void freeKernel(long kernel);
 }

@@ -21,14 +21,21 @@ public final class NativeTranslator {
         String[] layout(String[] record);
     }
 
+    /** Stands for the lambdas of an algorithm, in place of a number of dimensions. */
+    public static final int LAMBDAS = -1;
+
     private NativeTranslator() {}
 
     /** Returns the text that must come before the translated kernels. */
     public static native String prelude();
 
+    /** Returns the options for compiling the prelude and the translated kernels. */
+    public static native String[] options(
+            boolean isCuda, boolean hasDouble, boolean hasLongAtomics, boolean hasExactDivision, boolean relaxRounding);
+
     /**
      * {@code entry} has a class, a method and its descriptor. With {@code dimensions} of 0 that is a static method. Otherwise
-     * it is the method of a loop's body, which is the host's argument 0.
+     * it is a method of the host's argument 0: the body of a loop, or with {@link #LAMBDAS} the lambda that takes the index.
      */
     public static native String[] translate(
             String symbol,

@@ -5,6 +5,7 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
@@ -12,13 +13,16 @@ import org.ferrule.internal.failure.Checks;
 import org.ferrule.internal.layout.Modules;
 import org.jspecify.annotations.Nullable;
 
-/** The exceptions that a translated kernel's checks stand for. */
-final class CheckTable implements Checks {
+/** The exceptions that a translated kernel's checks stand for. After them comes one for an index that an algorithm checks itself. */
+public final class CheckTable implements Checks {
     private record Check(
             Constructor<?> constructor,
             boolean isOfIndex,
             @Nullable String message,
             List<StackTraceElement> trace) {}
+
+    /** The table of an algorithm without lambdas. */
+    public static final Checks OF_ONE_INDEX = new CheckTable(Collections.emptyIterator(), new Classes());
 
     private final List<Check> checks = new ArrayList<>();
 
@@ -39,6 +43,8 @@ final class CheckTable implements Checks {
             }
             checks.add(new Check(constructor, isOfIndex, hasMessage ? message : null, trace));
         }
+        checks.add(new Check(
+                constructorOf(ArrayIndexOutOfBoundsException.class, "(Ljava/lang/String;)V"), true, null, List.of()));
     }
 
     @Override

@@ -60,21 +60,21 @@ public final class KernelMethod implements TranslatedKernel {
     /** Returns a program with these methods of one class. */
     public static Program compile(Device device, Relaxed relaxed, Class<?> owner, List<Method> methods) {
         Map<String, TranslatedKernel> kernels = new LinkedHashMap<>();
-        List<Translation> translations = new ArrayList<>();
+        List<String> texts = new ArrayList<>();
         // Reflection lists methods in any order, and the compile cache needs the same text each time.
         for (Method method :
                 methods.stream().sorted(Comparator.comparing(Method::getName)).toList()) {
-            KernelMethod kernel = new KernelMethod(device, relaxed, method, translations.size());
+            KernelMethod kernel = new KernelMethod(device, relaxed, method, texts.size());
             if (kernels.put(method.getName(), kernel) != null) {
                 throw new IllegalArgumentException(
                         owner.getSimpleName() + " has two @JavaKernel methods that are called " + method.getName()
                                 + ". A kernel is found by its name alone, so rename one.");
             }
-            translations.add(kernel.translation);
+            texts.add(kernel.translation.text);
         }
         return ObjectAccess.get()
                 .kernels()
-                .compile(device, Sources.of(device, owner, translations), owner.getSimpleName(), kernels);
+                .compile(device, Sources.of(device, relaxed, owner, String.join("\n", texts)), owner.getSimpleName(), kernels);
     }
 
     @Override

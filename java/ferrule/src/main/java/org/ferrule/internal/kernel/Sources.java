@@ -5,16 +5,16 @@ import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.stream.Collectors;
 import org.ferrule.Backend;
 import org.ferrule.Device;
 import org.ferrule.Source;
+import org.ferrule.internal.interop.ObjectAccess;
+import org.ferrule.internal.jni.DeviceFacts;
 import org.ferrule.internal.jni.Library;
 import org.ferrule.internal.jni.NativeTranslator;
 
 /** Makes one source of translated kernels, and writes it out for those who want to read it. */
-final class Sources {
+public final class Sources {
     private static final String PRELUDE_FILE = "ferrule_java.h";
 
     private Sources() {}
@@ -24,10 +24,12 @@ final class Sources {
         return "java_" + number + "_" + method.replaceAll("[^A-Za-z0-9]+", "_");
     }
 
-    /** The translations are for one device and have the same options. {@code owner} names the file of a dump. */
-    static Source of(Device device, Class<?> owner, List<Translation> translations) {
-        String kernels = translations.stream().map(it -> it.text).collect(Collectors.joining("\n"));
-        List<String> options = translations.get(0).options;
+    /** Returns a source of the prelude and some kernels. {@code owner} names the file of a dump. */
+    public static Source of(Device device, Relaxed relaxed, Class<?> owner, String kernels) {
+        DeviceFacts facts = ObjectAccess.get().kernels().factsOf(device);
+        boolean isCuda = device.info().backend() == Backend.CUDA;
+        String[] options = NativeTranslator.options(
+                isCuda, facts.hasDouble(), facts.hasLongAtomics(), facts.hasExactDivision(), relaxed.rounding());
         String folder = System.getProperty("ferrule.dump.dir", System.getenv().getOrDefault("FERRULE_DUMP_DIR", ""));
         if (!folder.isEmpty()) {
             String text =
@@ -36,7 +38,7 @@ final class Sources {
                     .formatted(
                             owner.getNestHost().getSimpleName().replaceAll("\\W", "_"),
                             text.hashCode(),
-                            device.info().backend() == Backend.CUDA ? "cu" : "cl");
+                            isCuda ? "cu" : "cl");
             dump(folder, name, text);
         }
         Source source = Source.of(NativeTranslator.prelude() + "\n" + kernels);

@@ -29,7 +29,6 @@ final class Translation {
 
     final String symbol;
     final String text;
-    final List<String> options;
     final long privateBytes;
     /** They are without the failure log, which comes last if there are checks. */
     final List<Parameter> parameters;
@@ -59,7 +58,6 @@ final class Translation {
                 .iterator();
         this.symbol = symbol;
         this.text = words.next();
-        this.options = List.of(words.next().split(" "));
         this.privateBytes = Long.parseLong(words.next());
         List<Parameter> all = new ArrayList<>();
         for (int left = Integer.parseInt(words.next()); left > 0; left--) {
@@ -70,9 +68,9 @@ final class Translation {
                     Boolean.parseBoolean(words.next()),
                     Boolean.parseBoolean(words.next())));
         }
-        all.removeIf(parameter -> parameter.role == Role.FAILURE_LOG);
+        boolean hasLog = all.removeIf(parameter -> parameter.role == Role.FAILURE_LOG);
         this.parameters = List.copyOf(all);
-        this.checks = words.hasNext() ? new CheckTable(words, host.classes) : null;
+        this.checks = hasLog ? new CheckTable(words, host.classes) : null;
         this.nodes = List.copyOf(host.nodes);
         this.capturesJavaArray = nodes.stream()
                 .anyMatch(it -> it.type.isArray() && it.guard != Node.Guard.DEVICE_ARRAY && !it.isStatic());

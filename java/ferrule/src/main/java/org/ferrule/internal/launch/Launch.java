@@ -269,6 +269,10 @@ public final class Launch {
         NativeProgram.launch(kernel, queue, address, arguments, other);
     }
 
+    public void addTo(long sequence, long kernel) {
+        NativeProgram.addToSequence(sequence, kernel, address, arguments);
+    }
+
     public long prepare(long kernel) {
         return NativeProgram.prepare(kernel, address, arguments, other);
     }

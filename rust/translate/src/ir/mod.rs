@@ -5,12 +5,12 @@
 //!
 //! The body of an `If` or a `Block` never runs off its end: its last statement is a `Jump`, a `Fail` or a `Loop`.
 
-use std::collections::HashMap;
-use std::rc::Rc;
+mod function;
 
-use crate::host::Node;
-use crate::interface::{Check, Parameter};
-use crate::sites::{Site, Sites};
+use std::collections::HashMap;
+
+pub use self::function::{Array, Element, Function, Lambda, Leaf, Role, Space, Struct};
+use crate::sites::Site;
 
 /// What the JVM computes with. A condition is an `Int` that is 0 or 1.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -146,6 +146,9 @@ pub enum Id {
     Group,
     GroupSize,
     GroupCount,
+    /// The lowest and the highest of the indices for which an algorithm is about to call its lambda.
+    First,
+    Last,
 }
 
 /// An operation without side effects, with the meaning that it has in Java.
@@ -377,6 +380,17 @@ pub fn has_barrier(list: &[Stmt]) -> bool {
     walk(list).any(Stmt::is_barrier)
 }
 
+/// Returns whether statements are few and have no loop, so that it pays to write them out many times over.
+pub fn is_cheap(list: &[Stmt]) -> bool {
+    const MOST_COST: usize = 64;
+    let cost = |stmt: &Stmt| match stmt {
+        Stmt::Loop(_) | Stmt::Clear(_) => MOST_COST + 1,
+        Stmt::Let(_, Expr::Apply(op, _)) if !op.can_speculate() => 16,
+        _ => 1,
+    };
+    walk(list).take(MOST_COST + 1).map(cost).sum::<usize>() <= MOST_COST
+}
+
 /// Returns the operation that defines each variable, where that is an `Expr::Apply`.
 pub fn definitions(list: &[Stmt]) -> HashMap<Var, (Op, &[Atom])> {
     let mut all = HashMap::new();
@@ -394,112 +408,6 @@ pub fn walk_mut(list: &mut [Stmt], visit: &mut impl FnMut(&mut Stmt)) {
         visit(stmt);
         if let Some(body) = stmt.body_mut() {
             walk_mut(body, visit);
-        }
-    }
-}
-
-#[derive(Clone)]
-pub struct Variable {
-    pub ty: Type,
-    /// Its name in the Java source, if that is known.
-    pub name: Option<Rc<str>>,
-    pub site: Site,
-    /// What the launch passes, if the variable is a parameter of the kernel.
-    pub input: Option<(Parameter, Primitive)>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Space {
-    Global(Node),
-    /// The bytes that say which elements of a global array of records are not null.
-    GlobalPresence(Node),
-    /// These two have the number of elements.
-    Local(u32),
-    Private(u32),
-}
-
-#[derive(Clone)]
-pub enum Element {
-    Primitive(Primitive),
-    Struct(Rc<Struct>),
-}
-
-impl Element {
-    pub fn size(&self) -> u32 {
-        match self {
-            Self::Primitive(primitive) => primitive.size(),
-            Self::Struct(it) => it.size,
-        }
-    }
-}
-
-/// A record in memory. The records that it holds are flattened into it.
-pub struct Struct {
-    pub class: Rc<str>,
-    pub size: u32,
-    pub alignment: u32,
-    pub leaves: Vec<Leaf>,
-}
-
-pub struct Leaf {
-    pub name: String,
-    pub primitive: Primitive,
-    pub offset: u32,
-}
-
-/// The memory of an array. The rows of an array of arrays lie one after the other.
-#[derive(Clone)]
-pub struct Array {
-    pub name: Option<Rc<str>>,
-    pub space: Space,
-    pub element: Element,
-}
-
-#[derive(Default)]
-pub struct Function {
-    pub body: Vec<Stmt>,
-    pub variables: Vec<Variable>,
-    pub arrays: Vec<Array>,
-    pub checks: Vec<Check>,
-    pub sites: Sites,
-    /// The parameters that stay even if nothing reads them, because a prepared launch may set them.
-    pub kept: Vec<Var>,
-    /// A place in the kernel's own method, for a refusal that is about the whole kernel.
-    pub entry: Site,
-    labels: usize,
-}
-
-impl Function {
-    pub fn new_var(&mut self, ty: Type, site: Site) -> Var {
-        self.variables.push(Variable { ty, name: None, site, input: None });
-        Var(self.variables.len() - 1)
-    }
-
-    /// Returns a new variable with the same type and name.
-    pub fn copy_of(&mut self, var: Var) -> Var {
-        self.variables.push(self.variables[var.0].clone());
-        Var(self.variables.len() - 1)
-    }
-
-    pub fn new_label(&mut self) -> Label {
-        self.labels += 1;
-        Label(self.labels)
-    }
-
-    pub fn type_of(&self, atom: Atom) -> Type {
-        match atom {
-            Atom::Var(var) => self.variables[var.0].ty,
-            Atom::Int(_) => Type::Int,
-            Atom::Long(_) => Type::Long,
-            Atom::Float(_) => Type::Float,
-            Atom::Double(_) => Type::Double,
-        }
-    }
-
-    pub fn primitive_at(&self, place: Place) -> Primitive {
-        match &self.arrays[place.array.0].element {
-            Element::Primitive(primitive) => *primitive,
-            Element::Struct(it) => place.leaf.map_or(Primitive::Int, |leaf| it.leaves[leaf].primitive),
         }
     }
 }

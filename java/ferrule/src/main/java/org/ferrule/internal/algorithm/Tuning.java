@@ -1,0 +1,58 @@
+package org.ferrule.internal.algorithm;
+
+import org.ferrule.Backend;
+import org.ferrule.Device;
+import org.ferrule.DeviceInfo;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The numbers by which the algorithms' kernels are shaped for one kind of device. Those for GPUs were measured on an H100.
+ *
+ * @param usual the shape of most kernels, for elements of 4 bytes
+ * @param fewestRuns how many runs it takes to keep the device busy. A short input is cut into runs of less than a tile for that.
+ * @param mostRuns the limit on runs, whose totals every group may have to combine
+ * @param sort the shape of a sort, for keys of 4 bytes
+ * @param sortWithValues the same where values of 4 bytes are moved with the keys
+ * @param singlePassScan the shape of a scan in one pass, or null where a group must not wait for another
+ */
+record Tuning(
+        Shape usual, int fewestRuns, int mostRuns, Shape sort, Shape sortWithValues, @Nullable Shape singlePassScan) {
+    /** A mask of {@code mark.cl} has this many bits, so the usual shape has as many items. */
+    static final int ITEMS = 16;
+
+    private static final Shape GROUPS = new Shape(256, ITEMS, 1);
+    private static final Shape ALONE = new Shape(1, ITEMS, 1);
+    /** OpenCL promises this much on any GPU, and no kernel of this package needs more. */
+    private static final long LEAST_LOCAL_BYTES = 32 << 10;
+
+    static final Tuning CUDA = new Tuning(GROUPS, 512, 4096, new Shape(256, 24, 3), new Shape(256, 24, 2), new Shape(256, 32, 4));
+    static final Tuning GPU = new Tuning(GROUPS, 512, 4096, GROUPS, GROUPS, null);
+
+    static Tuning of(Device device) {
+        DeviceInfo info = device.info();
+        if (info.backend() == Backend.CUDA) {
+            return CUDA;
+        }
+        // Mesa's llvmpipe runs work items as the lanes of vectors, and ends any of them after 65535 rounds of its loops.
+        boolean likesGroups = info.kind() != DeviceInfo.Kind.CPU || info.name().contains("llvmpipe");
+        boolean hasRoom = info.maxGroupSize() >= GROUPS.group() && info.localMemory() >= LEAST_LOCAL_BYTES;
+        return likesGroups && hasRoom ? GPU : forProcessor(info.computeUnits());
+    }
+
+    /** With several runs for each core, one that is busy with something else holds up little. */
+    static Tuning forProcessor(int cores) {
+        return new Tuning(ALONE, 8 * cores, 8 * cores, ALONE, ALONE, null);
+    }
+
+    /** Cuts {@code count} elements into runs for kernels of a shape. */
+    Runs runs(long count, Shape shape) {
+        return runs(count, shape, mostRuns);
+    }
+
+    Runs runs(long count, Shape shape, int most) {
+        long step = Math.max(shape.group(), shape.items());
+        long shortest = Math.min(shape.tile(), Runs.roundUp(Runs.divideUp(count, fewestRuns), step));
+        long needed = Runs.divideUp(count, Math.min(most, mostRuns));
+        return Runs.of(count, needed <= shortest ? shortest : Runs.roundUp(needed, shape.tile()));
+    }
+}

@@ -1,0 +1,22 @@
+// The second pass of a scan. Each group starts from the totals of the runs before its own.
+
+kernel void IN_GROUPS scan_runs(
+        INPUT_PARAMETERS, int64 run_length, GLOBAL const char* totals, ARRAY(const Element, from), ARRAY(Element, to),
+        int is_exclusive) {
+    SHARED Value room[ROOM];
+    SHARED Element tile[PADDED_TILE];
+    Value carry = combine_runs((GLOBAL const Value*) totals, group_id(0), room, INPUT);
+    // An exclusive sum starts with positive zero.
+    Value zero = {0};
+    if (COMMUTES && is_exclusive) carry = combine(zero, carry, INPUT);
+    FOR_EACH_TILE(count, run_length) {
+        GLOBAL const Element* elements = ELEMENTS(const Element, from) + first;
+        Element own[ITEMS];
+        LOAD_STRIPED(own, length, elements[place])
+        to_blocked(own, tile);
+        Value total, before = scan_group(combine_blocked(own, first, length, INPUT), &total, room, INPUT);
+        scan_blocked(own, combine(carry, before, INPUT), length, is_exclusive, INPUT);
+        store_blocked(ELEMENTS(Element, to) + first, own, length, tile);
+        carry = combine(carry, total, INPUT);
+    }
+}

@@ -1,0 +1,34 @@
+// The input and the operator of sumByKey. The keys are sorted, and a segment is a stretch of equal ones.
+
+typedef struct { int starts_segment; Number number; } Element;
+
+// What some consecutive elements amount to: how many segments start among them, and the sum of the last one so far.
+typedef struct { int64 segments; SUM sum; } Value;
+
+#define INPUT_PARAMETERS int64 count, GLOBAL const Key* keys, GLOBAL const Number* numbers
+#define INPUT count, keys, numbers
+#define COMMUTES 0
+
+HELPER Element element_at(int64 index, INPUT_PARAMETERS) {
+    Element element = {(index == 0) | (rank_of(keys[long_max(index - 1, 0)]) != rank_of(keys[index])), numbers[index]};
+    return element;
+}
+
+HELPER void load_tile(Element* own, int64 first, int length, INPUT_PARAMETERS) {
+    LOAD_STRIPED(own, length, element_at(first + place, INPUT))
+}
+
+HELPER Value value_of(Element element, int64 index) {
+    Value value = {element.starts_segment, (SUM) element.number};
+    return value;
+}
+
+HELPER Value identity(INPUT_PARAMETERS) {
+    Value value = {0, (SUM) NEGATIVE_ZERO};
+    return value;
+}
+
+HELPER Value combine(Value left, Value right, INPUT_PARAMETERS) {
+    Value value = {left.segments + right.segments, right.segments > 0 ? right.sum : left.sum + right.sum};
+    return value;
+}

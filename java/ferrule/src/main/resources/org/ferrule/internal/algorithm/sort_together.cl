@@ -1,0 +1,156 @@
+// The sort's kernels for a GPU. A group has at least one work item for each digit.
+
+// Besides the counts of its run, a group notes for each tile how often each digit is in the run's earlier tiles.
+kernel void IN_GROUPS count_digits(COUNT_PARAMETERS) {
+    SHARED int so_far[DIGITS];
+    if (ITEM < DIGITS) so_far[ITEM] = 0;
+    FOR_EACH_TILE(count, run_length) {
+        GLOBAL const Key* keys = ELEMENTS(const Key, from) + first;
+        Key own[ITEMS];
+        LOAD_STRIPED(own, length, keys[place])
+        if (ITEM < DIGITS) tile_counts[first / TILE * DIGITS + ITEM] = so_far[ITEM];
+        BARRIER;
+        if (length == TILE) {
+            UNROLLED for (int k = 0; k < ITEMS; k++) INCREMENT_SHARED(&so_far[digit_of(own[k], shift)]);
+        } else {
+            UNROLLED for (int k = 0; k < ITEMS; k++) if (STRIPED(k) < length) INCREMENT_SHARED(&so_far[digit_of(own[k], shift)]);
+        }
+        BARRIER;
+    }
+    if (ITEM < DIGITS) counts[(int64) group_id(0) * DIGITS + ITEM] = so_far[ITEM];
+}
+
+// A team is 32 work items, which is a warp on CUDA. It has a consecutive part of the tile, and reads that in rows of 32.
+#define TEAMS (GROUP / 32)
+#define TEAM (ITEM / 32)
+#define LANE (ITEM % 32)
+#define IN_TEAMS(k) (TEAM * (32 * ITEMS) + (k) * 32 + LANE)
+
+#if defined(ITEM_WORDS) && ITEM_BYTES <= 8
+#define STAGES_VALUES
+#endif
+
+// One use of this memory ends before the next begins.
+typedef union {
+    int lanes[TEAMS][DIGITS];
+    Key keys[TILE];
+#ifdef STAGES_VALUES
+    Item values[TILE];
+#endif
+} Stage;
+
+// Returns how many of the team's keys so far have the same digit, and counts this one. `lanes` is all zeros before and after.
+HELPER int count_in_team(int digit, LOCAL unsigned short* counts, LOCAL int* lanes) {
+#if defined(__CUDACC__) && !defined(WITHOUT_BALLOTS)
+    uint32 alike = ~0u;
+    UNROLLED for (int bit = 1; bit < DIGITS; bit *= 2) {
+        uint32 agreeing;
+        asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
+            : "=r"(agreeing) : "r"(digit & bit));
+        alike &= agreeing;
+    }
+#else
+    BY_LANGUAGE(atomicOr, atomic_or)(&lanes[digit], 1 << LANE);
+    BY_LANGUAGE(__syncwarp(), BARRIER);
+    uint32 alike = lanes[digit];
+#endif
+    int rank = counts[digit] + int_bit_count(alike & ((1u << LANE) - 1));
+    BY_LANGUAGE(__syncwarp(), BARRIER);
+    if (alike >> LANE == 1) {
+        counts[digit] = rank + 1;
+#if !defined(__CUDACC__) || defined(WITHOUT_BALLOTS)
+        lanes[digit] = 0;
+#endif
+    }
+    BY_LANGUAGE(__syncwarp(), BARRIER);
+    return rank;
+}
+
+// Each group sorts one tile in local memory. Keys with the same digit then go to consecutive places, which memory is fastest with.
+kernel void IN_GROUPS move_keys(MOVE_PARAMETERS) {
+    SHARED Stage stage;
+    SHARED unsigned short team_counts[TEAMS][DIGITS];
+    SHARED int64 offsets[DIGITS];
+    SHARED Value room[ROOM];
+    int64 first = (int64) group_id(0) * TILE;
+    int length = long_min(count - first, TILE), ranks[ITEMS];
+    GLOBAL const Key* keys = ELEMENTS(const Key, from) + first;
+    Key own[ITEMS];
+    // A short tile is filled with a key that sorts last.
+    Key last = rank_of(ALL_ONES) == ALL_ONES ? ALL_ONES : (Key) ~SIGN_BIT;
+    if (length == TILE) {
+        UNROLLED for (int k = 0; k < ITEMS; k++) own[k] = keys[IN_TEAMS(k)];
+    } else {
+        UNROLLED for (int k = 0; k < ITEMS; k++) own[k] = IN_TEAMS(k) < length ? keys[IN_TEAMS(k)] : last;
+    }
+    int64 in_earlier_tiles = 0, in_all_tiles = 0;
+    if (ITEM < DIGITS) {
+        int run = group_id(0) / (int) (run_length / TILE);
+        in_earlier_tiles = counts[(int64) run * DIGITS + ITEM] + tile_counts[(int64) group_id(0) * DIGITS + ITEM];
+        in_all_tiles = counts[(int64) runs * DIGITS + ITEM];
+    }
+    UNROLLED for (int row = 0; row < DIGITS; row += 32) {
+        team_counts[TEAM][row + LANE] = 0;
+#if !defined(__CUDACC__) || defined(WITHOUT_BALLOTS)
+        stage.lanes[TEAM][row + LANE] = 0;
+#endif
+    }
+    BY_LANGUAGE(__syncwarp(), BARRIER);
+    UNROLLED for (int k = 0; k < ITEMS; k++) {
+        ranks[k] = count_in_team(digit_of(own[k], shift), team_counts[TEAM], stage.lanes[TEAM]);
+    }
+    BARRIER;
+
+    // One scan finds where each digit starts in the tile, in the low 16 bits, and where it starts in the whole output.
+    int in_tile = 0;
+    if (ITEM < DIGITS) {
+        UNROLLED for (int team = 0; team < TEAMS; team++) in_tile += team_counts[team][ITEM];
+    }
+    Value total, starts = scan_group(in_all_tiles << 16 | in_tile, &total, room, INPUT);
+    if (ITEM < DIGITS) {
+        int start = starts & 0xffff;
+        offsets[ITEM] = (starts >> 16) + in_earlier_tiles - start;
+        UNROLLED for (int team = 0; team < TEAMS; team++) {
+            int in_team = team_counts[team][ITEM];
+            team_counts[team][ITEM] = start;
+            start += in_team;
+        }
+    }
+    BARRIER;
+    UNROLLED for (int k = 0; k < ITEMS; k++) {
+        ranks[k] += team_counts[TEAM][digit_of(own[k], shift)];
+        stage.keys[ranks[k]] = own[k];
+    }
+
+#ifdef STAGES_VALUES
+    GLOBAL const Item* values = ELEMENTS(const Item, from_values) + first;
+    Item own_values[ITEMS];
+    UNROLLED for (int k = 0; k < ITEMS; k++) if (length == TILE || IN_TEAMS(k) < length) own_values[k] = values[IN_TEAMS(k)];
+#elif defined(ITEM_WORDS)
+    // A large value fills most of what memory reads and writes at a time, so it goes straight to its place.
+    UNROLLED for (int k = 0; k < ITEMS; k++) {
+        if (IN_TEAMS(k) < length) {
+            int64 target = offsets[digit_of(own[k], shift)] + ranks[k];
+            ELEMENTS(Item, to_values)[target] = ELEMENTS(const Item, from_values)[first + IN_TEAMS(k)];
+        }
+    }
+#endif
+    BARRIER;
+    uint32 digits[(ITEMS + 3) / 4] = {0};
+    UNROLLED for (int k = 0; k < ITEMS; k++) {
+        Key key = stage.keys[STRIPED(k)];
+        int digit = digit_of(key, shift);
+        digits[k / 4] |= (uint32) digit << k % 4 * 8;
+        if (STRIPED(k) < length) (ELEMENTS(Key, to) + ITEM + offsets[digit])[k * GROUP] = key;
+    }
+
+#ifdef STAGES_VALUES
+    BARRIER;
+    UNROLLED for (int k = 0; k < ITEMS; k++) stage.values[ranks[k]] = own_values[k];
+    BARRIER;
+    UNROLLED for (int k = 0; k < ITEMS; k++) {
+        int digit = digits[k / 4] >> k % 4 * 8 & 255;
+        if (STRIPED(k) < length) (ELEMENTS(Item, to_values) + ITEM + offsets[digit])[k * GROUP] = stage.values[STRIPED(k)];
+    }
+#endif
+}
