@@ -16,7 +16,7 @@ use std::{mem, slice};
 
 use self::ranges::{Proof, Ranges};
 use crate::builder::Builder;
-use crate::ir::{self, Atom, Element, Expr, Function, Lambda, Loop, Op, Place, Primitive, Role, Space, Stmt, Var};
+use crate::ir::{self, Atom, Element, Expr, Function, Lambda, Loop, Op, Place, Primitive, Role, Stmt, Var};
 
 /// A loop with more statements than this is not copied.
 const MOST_STATEMENTS: usize = 2000;
@@ -44,14 +44,9 @@ pub fn run(function: &mut Function, relax_checks: bool) {
 }
 
 /// Does the same for an algorithm's lambda, whose loop over a tile of indices is written in C. It returns a version of the lambda
-/// without checks, and the test that allows it. The algorithm unrolls that version and may repeat an index, so a lambda that is
-/// long or has effects gets none.
+/// without checks, and the test that allows it. The algorithm unrolls that version, so a long lambda gets none.
 pub fn out_of_tiles(function: &mut Function) -> Vec<Lambda> {
-    let has_effect = |stmt: &Stmt| match stmt {
-        Stmt::Store(place, ..) => !matches!(function.arrays[place.array.0].space, Space::Parameter(_)),
-        _ => matches!(stmt, Stmt::Let(_, Expr::Atomic(..))),
-    };
-    if !ir::is_cheap(&function.body) || ir::walk(&function.body).any(has_effect) {
+    if !ir::is_cheap(&function.body) {
         return Vec::new();
     }
     let (mut unchecked, site) = (function.body.clone(), function.entry);

@@ -27,7 +27,6 @@ import org.ferrule.internal.layout.Layouts;
 import org.ferrule.internal.life.Completion;
 import org.ferrule.internal.life.Resource;
 import org.ferrule.memory.HostBuffer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An open GPU or other processor, from which arrays, programs and queues are made.

@@ -27,7 +27,8 @@ final class KernelAdapters implements KernelAccess {
         Object known = device.attachments.get(type);
         if (known == null) {
             // One attachment may ask for another while it is made, which computeIfAbsent does not allow.
-            known = device.attachments.merge(type, Objects.requireNonNull(make.apply(device)), (first, second) -> first);
+            known = device.attachments.merge(
+                    type, Objects.requireNonNull(make.apply(device)), (first, second) -> first);
         }
         return type.cast(known);
     }

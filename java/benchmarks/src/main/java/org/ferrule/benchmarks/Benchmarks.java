@@ -19,8 +19,21 @@ import org.ferrule.DeviceInfo;
  */
 public final class Benchmarks {
     private static final List<String> KINDS = List.of(
-            "call", "launch", "request", "threads", "copy", "huge", "program", "blas", "dropin", "record", "compile",
-            "start", "scale", "java");
+            "call",
+            "launch",
+            "request",
+            "threads",
+            "copy",
+            "huge",
+            "program",
+            "blas",
+            "dropin",
+            "record",
+            "compile",
+            "start",
+            "scale",
+            "java",
+            "algorithm");
 
     private Benchmarks() {}
 
@@ -96,6 +109,9 @@ public final class Benchmarks {
             if (kinds.contains("java")) {
                 JavaKernels.measure(device, table);
                 JavaLoops.measure(device, table);
+            }
+            if (kinds.contains("algorithm")) {
+                Algorithms.measure(device, table);
             }
             if (kinds.contains("scale")) {
                 Scaling.measure(device, table);

@@ -70,7 +70,10 @@ class AlgorithmErrorTest {
         Parallel gpu = Parallel.on(device);
         Quarter quarter = new Quarter(0, 0, 0, 0, 0, 0, 0, 0, 0);
         TooLarge large = new TooLarge(quarter, quarter, quarter, quarter);
-        assertRefused(() -> gpu.reduce(1, "", i -> "a", String::concat), "java.lang.String", "a box, such as 0f, or a record");
+        assertRefused(
+                () -> gpu.reduce(1, "", i -> "a", String::concat),
+                "java.lang.String",
+                "a box, such as 0f, or a record");
         assertRefused(() -> gpu.reduce(1, large, i -> large, (a, b) -> a), "288 bytes, but the limit is 256");
         assertFails(
                 CompileException.class,
@@ -94,7 +97,10 @@ class AlgorithmErrorTest {
         assertEquals(line, thrown.getStackTrace()[0].getLineNumber());
         assertEquals(9000, gpu.reduce(ones.length, 0, element, Integer::sum));
         assertFails(ArithmeticException.class, () -> gpu.reduce(70_000, 0, i -> 50_000, Math::addExact), "overflow");
-        assertFails(NullPointerException.class, () -> gpu.reduce(9, 0, i -> i == 4 ? null : (Integer) i, Integer::sum), "null");
+        assertFails(
+                NullPointerException.class,
+                () -> gpu.reduce(9, 0, i -> i == 4 ? null : (Integer) i, Integer::sum),
+                "null");
         assertFails(ArithmeticException.class, () -> gpu.indicesWhere(9, i -> 1 / (i - 4) > 0), "/ by zero");
         device.queue().finish();
     }

@@ -27,11 +27,18 @@ class AlgorithmOrderTest {
             try (CommandQueue own = device.newQueue()) {
                 Parallel gpu = Parallel.on(thread % 2 == 0 ? own : device.queue());
                 for (int round = 0; round < 10; round++) {
-                    int[] numbers = new Random(thread * 100 + round).ints(N, -1000, 1000).toArray();
+                    int[] numbers = new Random(thread * 100 + round)
+                            .ints(N, -1000, 1000)
+                            .toArray();
                     try (DeviceArray<int[]> x = device.upload(numbers)) {
                         gpu.sort(x);
                         try (DeviceArray<int[]> kept = gpu.filter(x, i -> Work.elements(x)[i] > 0)) {
-                            assertArrayEquals(Arrays.stream(numbers).filter(it -> it > 0).sorted().toArray(), kept.download());
+                            assertArrayEquals(
+                                    Arrays.stream(numbers)
+                                            .filter(it -> it > 0)
+                                            .sorted()
+                                            .toArray(),
+                                    kept.download());
                         }
                         assertEquals(Arrays.stream(numbers).asLongStream().sum(), gpu.sum(x));
                     }
@@ -68,7 +75,9 @@ class AlgorithmOrderTest {
         };
         whileRepeating(toggle, () -> {
             try (DeviceArray<int[]> kept = gpu.filter(x, i -> Work.elements(x)[i] == 1)) {
-                assertEquals(kept.length() == 0 ? 0 : N, Arrays.stream(kept.download()).sum());
+                assertEquals(
+                        kept.length() == 0 ? 0 : N,
+                        Arrays.stream(kept.download()).sum());
             }
         });
     }

@@ -4,7 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.ObjLongConsumer;
 import org.ferrule.Device;
@@ -32,7 +31,10 @@ class HugeArrayTest {
 
         x.fill(3);
         gpu.scan(x, x);
-        forEachPart(x, (part, start) -> assertEquals(PART, gpu.count(PART, i -> Work.elements(part)[i] == (int) (3 * (start + i + 1)))));
+        forEachPart(
+                x,
+                (part, start) -> assertEquals(
+                        PART, gpu.count(PART, i -> Work.elements(part)[i] == (int) (3 * (start + i + 1)))));
 
         DeviceArray<float[]> floats = x.as(float[].class);
         floats.fill(1f);
@@ -42,7 +44,10 @@ class HugeArrayTest {
         // Each number from -2^27 up to 2^27 is there once for each part.
         forEachPart(x, (part, start) -> gpu.forEach(PART, i -> Work.elements(part)[i] = i * 0x9E3779B1 << 4 >> 4));
         gpu.sort(x);
-        forEachPart(x, (part, start) -> assertEquals(PART, gpu.count(PART, i -> Work.elements(part)[i] == (start + i) / PARTS - PART / 2)));
+        forEachPart(
+                x,
+                (part, start) -> assertEquals(
+                        PART, gpu.count(PART, i -> Work.elements(part)[i] == (start + i) / PARTS - PART / 2)));
     }
 
     private static void forEachPart(DeviceArray<int[]> x, ObjLongConsumer<DeviceArray<int[]>> action) {

@@ -33,8 +33,8 @@ final class Input {
 
     /** They lie around the size of each kind of group and tile, and the last has several runs on any device. */
     static final int[] LENGTHS = {
-        0, 1, 2, 15, 16, 17, 31, 32, 33, 255, 256, 257, 1023, 1024, 1025, 2047, 2048, 2049, 3071, 3072, 3073, 4095, 4096,
-        4097, 6143, 6144, 6145, 8191, 8192, 8193, 70_001
+        0, 1, 2, 15, 16, 17, 31, 32, 33, 255, 256, 257, 1023, 1024, 1025, 2047, 2048, 2049, 3071, 3072, 3073, 4095,
+        4096, 4097, 6143, 6144, 6145, 8191, 8192, 8193, 70_001
     };
 
     private static final double[] EDGES = {
@@ -175,9 +175,18 @@ final class Input {
                 case EQUAL -> set(array, i, shared, shared == 0 ? -0.0 : (double) shared);
                 case EDGES -> {
                     long power = 1L << ((8 << random.nextInt(4)) - 1);
-                    set(array, i, random.nextBoolean() ? bits % 2 : power - (bits & 1), EDGES[random.nextInt(EDGES.length)]);
+                    set(
+                            array,
+                            i,
+                            random.nextBoolean() ? bits % 2 : power - (bits & 1),
+                            EDGES[random.nextInt(EDGES.length)]);
                 }
-                default -> set(array, i, bits, type == float.class ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits));
+                default ->
+                    set(
+                            array,
+                            i,
+                            bits,
+                            type == float.class ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits));
             }
         }
         if (pattern != Pattern.SORTED && pattern != Pattern.REVERSED) {

@@ -6,15 +6,15 @@ import org.ferrule.internal.algorithm.Tunings;
 import org.ferrule.testing.OnEveryDevice;
 
 /**
- * Runs a GPU's kernels on every device, with several tiles in each run. Otherwise a processor would not meet them at all, and a GPU
- * would need millions of elements for such runs.
+ * Puts several tiles into each run, for which a GPU would otherwise need millions of elements. On Intel's driver for processors it
+ * runs a GPU's kernels, so that those are tested without a GPU too.
  */
 class LongRunTest {
     private static final List<Class<?>> TYPES = List.of(int.class, double.class);
 
     @OnEveryDevice
     void reductionsAndScansAreRight(Device device) {
-        Tunings.useGroupsWithLongRuns(device);
+        Tunings.useLongRuns(device);
         ReduceTest.checkSums(device, TYPES);
         ReduceTest.checkExtremes(device, List.of(float.class));
         new ReduceTest().anOperatorNeedNotCommute(device);
@@ -24,14 +24,14 @@ class LongRunTest {
 
     @OnEveryDevice
     void selectionsAreRight(Device device) {
-        Tunings.useGroupsWithLongRuns(device);
+        Tunings.useLongRuns(device);
         SelectTest.checkFilters(device, List.of(int.class));
         new SelectTest().aHistogramCountsEachBin(device);
     }
 
     @OnEveryDevice
     void sortsAreRight(Device device) {
-        Tunings.useGroupsWithLongRuns(device);
+        Tunings.useLongRuns(device);
         SortTest.checkKeys(device, List.of(long.class));
         SortTest.checkTopK(device, List.of(int.class));
         SortTest.checkSumsByKey(device, List.of(int.class));

@@ -25,7 +25,8 @@ class PhiloxTest {
     @Test
     void bitsAreThoseOfTheWholeGenerator() {
         assertArrayEquals(
-                new int[] {0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd}, generate(new int[] {-1, -1, -1, -1}, -1, -1));
+                new int[] {0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd},
+                generate(new int[] {-1, -1, -1, -1}, -1, -1));
         assertArrayEquals(
                 new int[] {0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1},
                 generate(new int[] {0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}, 0xa4093822, 0x299f31d0));
@@ -58,10 +59,14 @@ class PhiloxTest {
     /** Each tolerance is about four standard errors. */
     @Test
     void normalNumbersHaveTheNormalDistribution() {
-        double[] numbers = IntStream.range(0, N).mapToDouble(i -> Philox.normal(5, i)).toArray();
-        double[][] sharesBelow = {{-3, 0.0013499}, {-2, 0.0227501}, {-1, 0.1586553}, {0, 0.5}, {0.5, 0.6914625}, {3, 0.9986501}};
+        double[] numbers =
+                IntStream.range(0, N).mapToDouble(i -> Philox.normal(5, i)).toArray();
+        double[][] sharesBelow = {
+            {-3, 0.0013499}, {-2, 0.0227501}, {-1, 0.1586553}, {0, 0.5}, {0.5, 0.6914625}, {3, 0.9986501}
+        };
         for (double[] point : sharesBelow) {
-            double share = (double) Arrays.stream(numbers).filter(it -> it < point[0]).count() / N;
+            double share =
+                    (double) Arrays.stream(numbers).filter(it -> it < point[0]).count() / N;
             assertEquals(point[1], share, 4 * Math.sqrt(point[1] * (1 - point[1]) / N), "below " + point[0]);
         }
         assertEquals(0, Arrays.stream(numbers).sum() / N, 4 / Math.sqrt(N));

@@ -57,7 +57,8 @@ class ReduceTest {
     @OnEveryDevice
     void aSumOfFloatsIsAtLeastAsAccurateAsAPairwiseOne(Device device) {
         Parallel gpu = Parallel.on(device);
-        double[] doubles = new Random(2).doubles(300_000).map(it -> Math.exp(20 * it)).toArray();
+        double[] doubles =
+                new Random(2).doubles(300_000).map(it -> Math.exp(20 * it)).toArray();
         float[] floats = new float[doubles.length];
         Arrays.setAll(doubles, i -> i % 3 == 0 ? -doubles[i] : doubles[i]);
         IntStream.range(0, floats.length).forEach(i -> floats[i] = (float) doubles[i]);
@@ -87,10 +88,12 @@ class ReduceTest {
                     .mapToObj(i -> x.isFloatingPoint() ? (Number) x.doubleAt(i) : (Number) x.longAt(i))
                     .toList();
             Number least = x.isFloatingPoint()
-                    ? (Number) all.stream().mapToDouble(Number::doubleValue).min().orElseThrow()
+                    ? (Number)
+                            all.stream().mapToDouble(Number::doubleValue).min().orElseThrow()
                     : (Number) all.stream().mapToLong(Number::longValue).min().orElseThrow();
             Number greatest = x.isFloatingPoint()
-                    ? (Number) all.stream().mapToDouble(Number::doubleValue).max().orElseThrow()
+                    ? (Number)
+                            all.stream().mapToDouble(Number::doubleValue).max().orElseThrow()
                     : (Number) all.stream().mapToLong(Number::longValue).max().orElseThrow();
             assertEquals(
                     List.of(least, greatest, (long) all.indexOf(least), (long) all.indexOf(greatest)),
@@ -124,9 +127,11 @@ class ReduceTest {
                 4999,
                 new Large(zeros, zeros, zeros, false),
                 i -> new Large(new Four(1, 2, 3, 4), zeros, new Four(i, 0, 0, -1), true),
-                (x, y) -> new Large(x.first.plus(y.first), x.second.plus(y.second), x.third.plus(y.third), x.isOdd ^ y.isOdd));
+                (x, y) -> new Large(
+                        x.first.plus(y.first), x.second.plus(y.second), x.third.plus(y.third), x.isOdd ^ y.isOdd));
         assertEquals(
-                new Large(new Four(4999, 9998, 14997, 19996), zeros, new Four(4999 * 4998 / 2, 0, 0, -4999), true), sums);
+                new Large(new Four(4999, 9998, 14997, 19996), zeros, new Four(4999 * 4998 / 2, 0, 0, -4999), true),
+                sums);
     }
 
     @OnEveryDevice
@@ -141,10 +146,14 @@ class ReduceTest {
     void aLambdaMayReadANeighbourUnderACondition(Device device) {
         int[] x = new Random(3).ints(20_000, 0, 3).toArray();
         Parallel.Condition changes = i -> i > 0 && x[i] != x[i - 1];
-        assertEquals(IntStream.range(0, x.length).filter(changes).count(), Parallel.on(device).count(x.length, changes));
+        assertEquals(
+                IntStream.range(0, x.length).filter(changes).count(),
+                Parallel.on(device).count(x.length, changes));
     }
 
     private static double exactSum(DoubleStream numbers) {
-        return numbers.mapToObj(BigDecimal::new).reduce(BigDecimal.ZERO, BigDecimal::add).doubleValue();
+        return numbers.mapToObj(BigDecimal::new)
+                .reduce(BigDecimal.ZERO, BigDecimal::add)
+                .doubleValue();
     }
 }

@@ -47,13 +47,19 @@ class SelectTest {
         DeviceArray<Row[]> x = device.upload(rows).slice(1, rows.length);
         assertArrayEquals(
                 Arrays.stream(rows).skip(1).filter(row -> row.tag % 3 == 0).toArray(),
-                Parallel.on(device).filter(x, i -> Work.elements(x)[i].tag % 3 == 0).download());
+                Parallel.on(device)
+                        .filter(x, i -> Work.elements(x)[i].tag % 3 == 0)
+                        .download());
     }
 
     @OnEveryDevice
     void aConditionWithEffectsRunsOnceAndDoesNotChangeWhatIsKept(Device device) {
         DeviceArray<int[]> x = device.upload(new int[] {1, 2, 3, 4});
-        assertArrayEquals(new int[] {2, 4}, Parallel.on(device).filter(x, i -> Work.elements(x)[i]++ % 2 == 0).download());
+        assertArrayEquals(
+                new int[] {2, 4},
+                Parallel.on(device)
+                        .filter(x, i -> Work.elements(x)[i]++ % 2 == 0)
+                        .download());
         assertArrayEquals(new int[] {2, 3, 4, 5}, x.download());
     }
 
@@ -76,9 +82,12 @@ class SelectTest {
     @OnEveryDevice
     void amongRecordsWithOneIndexAWholeOneWins(Device device) {
         int n = 200_000;
-        DeviceArray<Row[]> x = device.upload(IntStream.range(0, n).mapToObj(Row::of).toArray(Row[]::new));
+        DeviceArray<Row[]> x =
+                device.upload(IntStream.range(0, n).mapToObj(Row::of).toArray(Row[]::new));
         DeviceArray<Row[]> out = device.allocate(Row[].class, 101);
-        Parallel.on(device).scatter(x, device.upload(IntStream.range(0, n).map(i -> i % 100).toArray()), out);
+        Parallel.on(device)
+                .scatter(
+                        x, device.upload(IntStream.range(0, n).map(i -> i % 100).toArray()), out);
         Row[] rows = out.download();
         for (int i = 0; i < 100; i++) {
             assertEquals(List.of(Row.of(rows[i].key), i), List.of(rows[i], rows[i].key % 100));

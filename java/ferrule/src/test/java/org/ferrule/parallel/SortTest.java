@@ -75,7 +75,9 @@ class SortTest {
         Random random = new Random(9);
         Input.forAll(device, types, PATTERNS, x -> {
             int[] order = x.indicesBy(x.order().reversed());
-            for (int k : new int[] {Math.min(x.length, random.nextInt(12)), random.nextBoolean() ? x.length : x.length / 2}) {
+            for (int k :
+                    new int[] {Math.min(x.length, random.nextInt(12)), random.nextBoolean() ? x.length : x.length / 2
+                    }) {
                 try (DeviceArray<int[]> top = Parallel.on(device).topK(x.array, k)) {
                     x.assertSame(Arrays.copyOf(order, k), top.download());
                 }
@@ -91,7 +93,8 @@ class SortTest {
     static void checkSumsByKey(Device device, List<Class<?>> types) {
         Random random = new Random(10);
         Input.forAll(device, types, PATTERNS, keys -> {
-            Class<?> type = Input.summable(device, List.of(partnerOf(keys.type), float.class)).get(0);
+            Class<?> type = Input.summable(device, List.of(partnerOf(keys.type), float.class))
+                    .get(0);
             Input values = new Input(device, type, keys.length, Pattern.SMALL, random);
             TreeMap<Integer, Long> byFirstIndex = new TreeMap<>(keys.order());
             IntStream.range(0, keys.length).forEach(i -> byFirstIndex.merge(i, (long) values.doubleAt(i), Long::sum));
@@ -101,7 +104,9 @@ class SortTest {
                 Input.set(expected, at++, sum, (double) sum);
             }
             try (Parallel.Sums<?, ?> sums = Parallel.on(device).sumByKey(keys.array, values.array)) {
-                keys.assertSame(keys.at(byFirstIndex.keySet().stream().mapToInt(i -> i).toArray()), sums.keys().download());
+                keys.assertSame(
+                        keys.at(byFirstIndex.keySet().stream().mapToInt(i -> i).toArray()),
+                        sums.keys().download());
                 keys.assertSame(expected, sums.sums().download());
             }
             keys.assertHolds(keys.elements);

@@ -51,9 +51,9 @@ public final class Job implements AutoCloseable {
         this.queue = queue;
         this.relaxed = relaxed;
         this.device = queue.device();
-        this.operands = new Operands(name, device);
         this.programs = Programs.of(device);
         this.tuning = programs.tuning;
+        this.operands = new Operands(name, device, tuning.longestInput());
     }
 
     /** Like the constructor, for an algorithm that returns something. A graph could not do that at each replay. */

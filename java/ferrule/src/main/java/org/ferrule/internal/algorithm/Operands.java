@@ -18,10 +18,12 @@ final class Operands {
 
     private final String algorithm;
     private final Device device;
+    private final long longestInput;
 
-    Operands(String algorithm, Device device) {
+    Operands(String algorithm, Device device, long longestInput) {
         this.algorithm = algorithm;
         this.device = device;
+        this.longestInput = longestInput;
     }
 
     /** Returns the layout of the elements of an array that is open and on this device. */
@@ -30,6 +32,7 @@ final class Operands {
         if (array.device() != device) {
             throw refusal(role + " is a " + array + ", which belongs to another Device than this Parallel.");
         }
+        checkLength(role, array.length());
         return Layouts.ofArray(array.type(), device.info().backend());
     }
 
@@ -55,9 +58,12 @@ final class Operands {
         Class<?> type = Objects.requireNonNull(identity, "identity").getClass();
         Element element = Element.ofValue(identity);
         if (element == null && !type.isRecord()) {
-            throw refusal("the identity is a " + type.getTypeName() + ", but it must be a box, such as 0f, or a record.");
+            throw refusal(
+                    "the identity is a " + type.getTypeName() + ", but it must be a box, such as 0f, or a record.");
         }
-        Layout layout = Layouts.ofArray((element == null ? type : element.type()).arrayType(), device.info().backend());
+        Layout layout = Layouts.ofArray(
+                (element == null ? type : element.type()).arrayType(),
+                device.info().backend());
         if (layout.size() > LARGEST_VALUE) {
             throw refusal("a " + layout + " has " + layout.size() + " bytes, but the limit is " + LARGEST_VALUE
                     + ". Combine some of its components at a time.");
@@ -70,8 +76,10 @@ final class Operands {
         if (count < 0) {
             throw refusal(role + " is " + count + ", but it cannot be negative.");
         } else if (count > Integer.MAX_VALUE) {
-            throw refusal(role + " is " + count + ", which is more than an int can index. Work on one slice of the data at a time.");
+            throw refusal(role + " is " + count
+                    + ", which is more than an int can index. Work on one slice of the data at a time.");
         }
+        checkLength(role, count);
         return (int) count;
     }
 
@@ -98,6 +106,13 @@ final class Operands {
     void apartOrSame(String role, DeviceArray<?> array, String otherRole, DeviceArray<?> other) {
         if (ACCESS.spanOf(array).from() != ACCESS.spanOf(other).from()) {
             apart(role, array, otherRole, other);
+        }
+    }
+
+    private void checkLength(String role, long length) {
+        if (length > longestInput) {
+            throw refusal(role + " stands for " + length + " elements, but the driver of " + device.info()
+                    + " allows an algorithm only " + longestInput + ". Work on one slice of the data at a time.");
         }
     }
 

@@ -48,7 +48,14 @@ public final class Permutations {
     /** Returns scratch memory that one of the job's launches copies an array to. */
     static DeviceArray<?> copy(Job job, DeviceArray<?> x, Layout layout) {
         DeviceArray<?> copy = job.scratch(x.byteSize());
-        job.launch(program(job, layout), "copy_items", grid(job, x), x.length(), runs(job, x).length(), job.reads(x), copy);
+        job.launch(
+                program(job, layout),
+                "copy_items",
+                grid(job, x),
+                x.length(),
+                runs(job, x).length(),
+                job.reads(x),
+                copy);
         return copy;
     }
 
@@ -59,7 +66,8 @@ public final class Permutations {
     }
 
     private static List<?> arguments(Job job, DeviceArray<int[]> indices, long limit, Slice from, Slice to) {
-        return List.of(indices.length(), runs(job, indices).length(), job.reads(indices), limit, from, to, job.failureLog());
+        return List.of(
+                indices.length(), runs(job, indices).length(), job.reads(indices), limit, from, to, job.failureLog());
     }
 
     private static Runs runs(Job job, DeviceArray<?> array) {

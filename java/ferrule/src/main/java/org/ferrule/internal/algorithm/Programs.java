@@ -33,7 +33,8 @@ final class Programs {
             return program;
         }
         // Two threads may both compile it, but neither holds a lock of the map for that long.
-        program = device.compile(Sources.of(device, new Relaxed(false, false), Programs.class, text.get().toString()));
+        program = device.compile(Sources.of(
+                device, new Relaxed(false, false), Programs.class, text.get().toString()));
         Program earlier = known.putIfAbsent(key, program);
         if (earlier != null) {
             program.close();

@@ -37,7 +37,9 @@ public final class Reductions {
             return identity;
         }
         ByteBuffer bytes = run(job, lambdas.program(), shape, job.input(lambdas, count), count, layout.size());
-        return layout instanceof Layout.Scalar box ? Numbers.read(box.element, bytes, 0) : layout.codec().read(bytes, 0);
+        return layout instanceof Layout.Scalar box
+                ? Numbers.read(box.element, bytes, 0)
+                : layout.codec().read(bytes, 0);
     }
 
     public static int count(Job job, long n, Object condition) {
@@ -45,11 +47,15 @@ public final class Reductions {
         Shape shape = job.tuning.usual();
         Lambdas lambdas = job.compile(
                 Lambdas.Use.COUNT,
-                () -> new Text(shape).define("SUM", "int").add("lambda_input.h", "sum_operator.h").add(KERNELS),
+                () -> new Text(shape)
+                        .define("SUM", "int")
+                        .add("lambda_input.h", "sum_operator.h")
+                        .add(KERNELS),
                 Objects.requireNonNull(condition, "condition"));
         return count == 0
                 ? 0
-                : run(job, lambdas.program(), shape, job.input(lambdas, count), count, Integer.BYTES).getInt(0);
+                : run(job, lambdas.program(), shape, job.input(lambdas, count), count, Integer.BYTES)
+                        .getInt(0);
     }
 
     /** Integers are added as longs, and floats as doubles. Where there is no wider type, the sum keeps its rounding errors. */
@@ -59,11 +65,13 @@ public final class Reductions {
         boolean isInteger = !Numbers.isFloatingPoint(element);
         boolean isCompensated = element == Element.DOUBLE || (element == Element.FLOAT && !device.supportsDouble());
         Shape shape = job.tuning.usual().forBytes(element.size());
-        Program program = job.program(List.of("sum", element), () -> new Text(shape)
-                .type("Element", Numbers.typeOf(element, device))
-                .define("SUM", isInteger ? "uint64" : "double")
-                .add("array_input.h", isCompensated ? "compensated_operator.h" : "sum_operator.h")
-                .add(KERNELS));
+        Program program = job.program(
+                List.of("sum", element),
+                () -> new Text(shape)
+                        .type("Element", Numbers.typeOf(element, device))
+                        .define("SUM", isInteger ? "uint64" : "double")
+                        .add("array_input.h", isCompensated ? "compensated_operator.h" : "sum_operator.h")
+                        .add(KERNELS));
         ByteBuffer bytes = x.length() == 0 ? ByteBuffer.allocate(VALUE_BYTES) : run(job, program, shape, x);
         if (isInteger) {
             return bytes.getLong(0);
@@ -79,15 +87,18 @@ public final class Reductions {
     public static Extreme extreme(Job job, DeviceArray<?> x, boolean wantsGreatest) {
         Element element = job.operands.keys("x", x);
         if (x.length() == 0) {
-            throw new NoSuchElementException(x + " is empty, so it has no " + (wantsGreatest ? "greatest" : "least") + " element.");
+            throw new NoSuchElementException(
+                    x + " is empty, so it has no " + (wantsGreatest ? "greatest" : "least") + " element.");
         }
         Shape shape = job.tuning.usual().forBytes(element.size());
-        Program program = job.program(List.of("extreme", element, wantsGreatest), () -> new Text(shape)
-                .keys(element)
-                .type("Element", "Key")
-                .define("WANTS_GREATEST", wantsGreatest ? 1 : 0)
-                .add("array_input.h", "extreme_operator.h")
-                .add(KERNELS));
+        Program program = job.program(
+                List.of("extreme", element, wantsGreatest),
+                () -> new Text(shape)
+                        .keys(element)
+                        .type("Element", "Key")
+                        .define("WANTS_GREATEST", wantsGreatest ? 1 : 0)
+                        .add("array_input.h", "extreme_operator.h")
+                        .add(KERNELS));
         ByteBuffer bytes = run(job, program, shape, x);
         return new Extreme(bytes.getLong(0), Numbers.readWide(element, bytes, Long.BYTES));
     }

@@ -39,7 +39,14 @@ public final class Scans {
             Runs runs = job.tuning.runs(count, shape);
             List<?> common = List.of(input, runs.length(), job.totals(Long.BYTES));
             job.launch(program, "reduce_runs", shape.grid(runs.count()), common);
-            job.launch(program, "scan_runs", shape.grid(runs.count()), common, job.reads(in), job.overwrites(out), exclusive);
+            job.launch(
+                    program,
+                    "scan_runs",
+                    shape.grid(runs.count()),
+                    common,
+                    job.reads(in),
+                    job.overwrites(out),
+                    exclusive);
         }
         job.submit();
     }
@@ -65,7 +72,8 @@ public final class Scans {
         }
         Runs runs = job.tuning.runs(count, shape);
         List<?> common = List.of(job.input(lambdas, count), runs.length(), job.totals(layout.size()));
-        // The lambda may have captured the output too. A slice that the engine must copy then has to be the same in both places.
+        // The lambda may have captured the output too. A slice that the engine must copy then has to be the same in
+        // both places.
         List<?> output = List.of(job.overwrites(out).array(), 0);
         job.launch(lambdas.program(), "reduce_runs", shape.grid(runs.count()), common, output);
         job.launch(lambdas.program(), "scan_runs", shape.grid(runs.count()), common, output, output, 0);
@@ -74,11 +82,13 @@ public final class Scans {
 
     private static Program program(Job job, Shape shape, Element element, String... kernels) {
         DeviceInfo device = job.device.info();
-        return job.program(List.of("scan", element), () -> new Text(shape)
-                .type("Element", Numbers.typeOf(element, device))
-                .define("SUM", Numbers.sumTypeOf(element, device))
-                .add("array_input.h", "sum_operator.h")
-                .add(HELPERS)
-                .add(kernels));
+        return job.program(
+                List.of("scan", element),
+                () -> new Text(shape)
+                        .type("Element", Numbers.typeOf(element, device))
+                        .define("SUM", Numbers.sumTypeOf(element, device))
+                        .add("array_input.h", "sum_operator.h")
+                        .add(HELPERS)
+                        .add(kernels));
     }
 }

@@ -21,7 +21,8 @@ public final class Selections {
             Shape shape = job.tuning.usual();
             DeviceArray<?> masks = job.scratch(Runs.divideUp(count, Tuning.ITEMS) * Short.BYTES);
             Marks marks = new Marks(count, job.tuning.runs(count, shape), job.totals(Integer.BYTES), masks);
-            job.launch(program, "mark", shape.grid(marks.runs.count()), input, marks.runs.length(), marks.totals, masks);
+            job.launch(
+                    program, "mark", shape.grid(marks.runs.count()), input, marks.runs.length(), marks.totals, masks);
             return marks;
         }
 
@@ -83,7 +84,8 @@ public final class Selections {
     }
 
     /** {@code source} is {@code x} or a copy of it. */
-    private static <A> DeviceArray<A> keep(Job job, DeviceArray<A> x, DeviceArray<?> source, Layout layout, Selected selected) {
+    private static <A> DeviceArray<A> keep(
+            Job job, DeviceArray<A> x, DeviceArray<?> source, Layout layout, Selected selected) {
         DeviceArray<A> kept = job.output(x.type(), selected.count);
         if (selected.count > 0) {
             Program program = job.program(
@@ -101,13 +103,17 @@ public final class Selections {
         Shape shape = job.tuning.usual();
         return new Selected(
                 marks,
-                job.result(lambdas.program(), shape, input, marks.totals, marks.runs, Integer.BYTES).getInt(0));
+                job.result(lambdas.program(), shape, input, marks.totals, marks.runs, Integer.BYTES)
+                        .getInt(0));
     }
 
     private static Lambdas compile(Job job, Object condition) {
         return job.compile(
                 Lambdas.Use.SELECT,
-                () -> new Text(job.tuning.usual()).add("lambda_input.h").counting("int").add("tiles.h", "mark.cl", "result.cl"),
+                () -> new Text(job.tuning.usual())
+                        .add("lambda_input.h")
+                        .counting("int")
+                        .add("tiles.h", "mark.cl", "result.cl"),
                 Objects.requireNonNull(condition, "condition"));
     }
 

@@ -38,9 +38,11 @@ public final class Sorts {
         this.values = values;
         // A value of more than 8 bytes does not pass through local memory.
         int valueBytes = values == null || values.size() > Long.BYTES ? 0 : values.size();
-        Shape shape = (values == null ? job.tuning.sort() : job.tuning.sortWithValues()).forBytes(Math.max(keyBytes, valueBytes));
+        Shape shape = (values == null ? job.tuning.sort() : job.tuning.sortWithValues())
+                .forBytes(Math.max(keyBytes, valueBytes));
         this.shape = shape;
-        List<?> key = List.of("sort", keyBytes, kind, values == null ? 0 : values.size(), values == null ? 0 : values.alignment());
+        List<?> key = List.of(
+                "sort", keyBytes, kind, values == null ? 0 : values.size(), values == null ? 0 : values.alignment());
         this.program = job.program(key, () -> {
             Text text = keys.apply(new Text(shape)).add("no_input.h").counting("int64");
             return (values == null ? text : text.items(values))
@@ -81,10 +83,13 @@ public final class Sorts {
         boolean isAlone = shape.group() == 1;
         long tiles = Runs.divideUp(count, shape.tile());
         // A run's counts take 2 KiB, so the runs grow early.
-        long tilesInRun = Math.max(1, Math.min(2 * tiles / job.tuning.fewestRuns(), MOST_KEYS_BEFORE_TILE / shape.tile() + 1));
+        long tilesInRun =
+                Math.max(1, Math.min(2 * tiles / job.tuning.fewestRuns(), MOST_KEYS_BEFORE_TILE / shape.tile() + 1));
         Runs runs = Runs.of(
                 count,
-                isAlone ? Math.max(SHORTEST_RUN, Runs.divideUp(count, job.tuning.mostRuns())) : tilesInRun * shape.tile());
+                isAlone
+                        ? Math.max(SHORTEST_RUN, Runs.divideUp(count, job.tuning.mostRuns()))
+                        : tilesInRun * shape.tile());
         Slice spareKeys = new Slice(job.scratch(count * keyBytes));
         Slice spareValues = values == null ? null : new Slice(job.scratch(values.bytes(count)));
         DeviceArray<?> counts = job.scratch((runs.count() + 1L) * DIGITS * Long.BYTES);

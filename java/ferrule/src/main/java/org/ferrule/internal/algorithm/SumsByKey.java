@@ -35,11 +35,13 @@ public final class SumsByKey {
 
         DeviceInfo device = job.device.info();
         Shape shape = job.tuning.usual().forBytes(BYTES);
-        Program program = job.program(List.of("sum by key", key, value), () -> new Text(shape)
-                .keys(key)
-                .type("Number", Numbers.typeOf(value, device))
-                .define("SUM", Numbers.sumTypeOf(value, device))
-                .add("segments.h", "collectives.h", "tiles.h", "reduce.cl", "result.cl", "sum_by_key.cl"));
+        Program program = job.program(
+                List.of("sum by key", key, value),
+                () -> new Text(shape)
+                        .keys(key)
+                        .type("Number", Numbers.typeOf(value, device))
+                        .define("SUM", Numbers.sumTypeOf(value, device))
+                        .add("segments.h", "collectives.h", "tiles.h", "reduce.cl", "result.cl", "sum_by_key.cl"));
         Runs runs = job.tuning.runs(count, shape);
         List<?> input = List.of(count, sortedKeys, sortedValues);
         DeviceArray<?> totals = job.totals(BYTES);

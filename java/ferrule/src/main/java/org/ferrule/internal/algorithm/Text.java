@@ -32,7 +32,9 @@ final class Text {
     Text add(String... files) {
         for (String file : files) {
             try (InputStream in = Objects.requireNonNull(Text.class.getResourceAsStream(file), file)) {
-                text.append('\n').append(new String(in.readAllBytes(), StandardCharsets.UTF_8)).append('\n');
+                text.append('\n')
+                        .append(new String(in.readAllBytes(), StandardCharsets.UTF_8))
+                        .append('\n');
             } catch (IOException e) {
                 throw new UncheckedIOException("Ferrule's own " + file + " cannot be read.", e);
             }

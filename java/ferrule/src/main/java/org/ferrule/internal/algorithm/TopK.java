@@ -31,23 +31,35 @@ public final class TopK {
     private static void launch(Job job, Slice keys, Element key, int count, DeviceArray<int[]> indices) {
         int k = (int) indices.length();
         Shape shape = job.tuning.usual();
-        Program program = job.program(List.of("threshold", key), () -> new Text(shape)
-                .keys(key)
-                .type("Element", "int")
-                .add("threshold.cl")
-                .counting("int")
-                .add("tiles.h", "mark.cl", "clear.cl"));
+        Program program = job.program(
+                List.of("threshold", key),
+                () -> new Text(shape)
+                        .keys(key)
+                        .type("Element", "int")
+                        .add("threshold.cl")
+                        .counting("int")
+                        .add("tiles.h", "mark.cl", "clear.cl"));
         Runs runs = job.tuning.runs(count, shape);
         DeviceArray<?> threshold = job.scratch(THRESHOLD_BYTES);
         job.clear(program, shape, threshold);
         for (int shift = Byte.SIZE * (key.size() - 1); shift >= 0; shift -= Byte.SIZE) {
-            job.launch(program, "count_candidates", shape.grid(runs.count()), count, runs.length(), keys, threshold, shift);
+            job.launch(
+                    program,
+                    "count_candidates",
+                    shape.grid(runs.count()),
+                    count,
+                    runs.length(),
+                    keys,
+                    threshold,
+                    shift);
             job.launch(program, "choose_digit", shape.grid(1), threshold, shift, k);
         }
         DeviceArray<?> above = job.scratch(indices.byteSize());
         DeviceArray<?> equal = job.scratch(indices.byteSize());
-        Selections.Marks.of(job, program, List.of(count, keys, threshold, 0), count).writeIndices(job, k, above);
-        Selections.Marks.of(job, program, List.of(count, keys, threshold, 1), count).writeIndices(job, k, equal);
+        Selections.Marks.of(job, program, List.of(count, keys, threshold, 0), count)
+                .writeIndices(job, k, above);
+        Selections.Marks.of(job, program, List.of(count, keys, threshold, 1), count)
+                .writeIndices(job, k, equal);
 
         DeviceArray<?> order = job.scratch(key.bytes(k));
         Runs winners = job.tuning.runs(k, shape);

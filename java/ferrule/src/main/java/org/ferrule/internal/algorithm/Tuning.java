@@ -3,6 +3,8 @@ package org.ferrule.internal.algorithm;
 import org.ferrule.Backend;
 import org.ferrule.Device;
 import org.ferrule.DeviceInfo;
+import org.ferrule.Program;
+import org.ferrule.Source;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,34 +16,50 @@ import org.jspecify.annotations.Nullable;
  * @param sort the shape of a sort, for keys of 4 bytes
  * @param sortWithValues the same where values of 4 bytes are moved with the keys
  * @param singlePassScan the shape of a scan in one pass, or null where a group must not wait for another
+ * @param longestInput the most elements that an algorithm takes
  */
 record Tuning(
-        Shape usual, int fewestRuns, int mostRuns, Shape sort, Shape sortWithValues, @Nullable Shape singlePassScan) {
+        Shape usual,
+        int fewestRuns,
+        int mostRuns,
+        Shape sort,
+        Shape sortWithValues,
+        @Nullable Shape singlePassScan,
+        long longestInput) {
     /** A mask of {@code mark.cl} has this many bits, so the usual shape has as many items. */
     static final int ITEMS = 16;
 
-    private static final Shape GROUPS = new Shape(256, ITEMS, 1);
+    private static final Shape GROUPS = new Shape(256, ITEMS, 0);
+    private static final Shape SMALL_GROUPS = new Shape(32, ITEMS, 1);
     private static final Shape ALONE = new Shape(1, ITEMS, 1);
+    private static final long UNLIMITED = Long.MAX_VALUE;
     /** OpenCL promises this much on any GPU, and no kernel of this package needs more. */
     private static final long LEAST_LOCAL_BYTES = 32 << 10;
 
-    static final Tuning CUDA = new Tuning(GROUPS, 512, 4096, new Shape(256, 24, 3), new Shape(256, 24, 2), new Shape(256, 32, 4));
-    static final Tuning GPU = new Tuning(GROUPS, 512, 4096, GROUPS, GROUPS, null);
+    static final Tuning CUDA = new Tuning(
+            GROUPS, 512, 4096, new Shape(256, 24, 3), new Shape(256, 24, 2), new Shape(256, 32, 4), UNLIMITED);
+    static final Tuning GPU = new Tuning(GROUPS, 512, 4096, GROUPS, GROUPS, null, UNLIMITED);
+
+    /**
+     * Mesa 22.3 allows a kernel only groups of 32. Its llvmpipe also ends a work item after 65535 rounds of its loops, without a word,
+     * and a longer input than this could need more.
+     */
+    private static final Tuning OLD_MESA = new Tuning(SMALL_GROUPS, 64, 8192, ALONE, ALONE, null, 1 << 28);
 
     static Tuning of(Device device) {
         DeviceInfo info = device.info();
         if (info.backend() == Backend.CUDA) {
             return CUDA;
         }
-        // Mesa's llvmpipe runs work items as the lanes of vectors, and ends any of them after 65535 rounds of its loops.
+        // The work items of llvmpipe are the lanes of vectors, so it is like a GPU.
         boolean likesGroups = info.kind() != DeviceInfo.Kind.CPU || info.name().contains("llvmpipe");
-        boolean hasRoom = info.maxGroupSize() >= GROUPS.group() && info.localMemory() >= LEAST_LOCAL_BYTES;
-        return likesGroups && hasRoom ? GPU : forProcessor(info.computeUnits());
-    }
-
-    /** With several runs for each core, one that is busy with something else holds up little. */
-    static Tuning forProcessor(int cores) {
-        return new Tuning(ALONE, 8 * cores, 8 * cores, ALONE, ALONE, null);
+        int group = likesGroups && info.localMemory() >= LEAST_LOCAL_BYTES ? largestGroup(device) : 1;
+        if (group >= SMALL_GROUPS.group()) {
+            return group >= GROUPS.group() ? GPU : OLD_MESA;
+        }
+        // With several runs for each core, one that is busy with something else holds up little.
+        int runs = 8 * info.computeUnits();
+        return new Tuning(ALONE, runs, runs, ALONE, ALONE, null, UNLIMITED);
     }
 
     /** Cuts {@code count} elements into runs for kernels of a shape. */
@@ -54,5 +72,13 @@ record Tuning(
         long shortest = Math.min(shape.tile(), Runs.roundUp(Runs.divideUp(count, fewestRuns), step));
         long needed = Runs.divideUp(count, Math.min(most, mostRuns));
         return Runs.of(count, needed <= shortest ? shortest : Runs.roundUp(needed, shape.tile()));
+    }
+
+    /** Asks a kernel, since a device may state a limit that it grants to none. */
+    private static int largestGroup(Device device) {
+        try (Program probe =
+                device.compile(Source.of("kernel void probe(global int* x) { x[get_global_id(0)] = 0; }"))) {
+            return probe.kernel("probe").maxGroupSize();
+        }
     }
 }

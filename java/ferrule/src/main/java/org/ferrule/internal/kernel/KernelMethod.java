@@ -74,7 +74,11 @@ public final class KernelMethod implements TranslatedKernel {
         }
         return ObjectAccess.get()
                 .kernels()
-                .compile(device, Sources.of(device, relaxed, owner, String.join("\n", texts)), owner.getSimpleName(), kernels);
+                .compile(
+                        device,
+                        Sources.of(device, relaxed, owner, String.join("\n", texts)),
+                        owner.getSimpleName(),
+                        kernels);
     }
 
     @Override

@@ -55,7 +55,8 @@ public final class Lambdas {
      * @param arguments the lambda that takes the index, and for a reduction or a scan the identity and the operator
      */
     public static Lambdas of(Device device, Relaxed relaxed, Use use, Supplier<String> kernels, Object... arguments) {
-        Variants<Program> variants = ObjectAccess.get().kernels().attached(device, Known.class, it -> new Known()).variants;
+        Variants<Program> variants =
+                ObjectAccess.get().kernels().attached(device, Known.class, it -> new Known()).variants;
         Match<Program> match = variants.find(use, relaxed, arguments);
         if (match == null) {
             Class<?> owner = arguments[0].getClass();

@@ -57,6 +57,7 @@ public final class Loops {
                     List<String> entry = List.of(host.classes.nameOf(type), "run", "");
                     return new Translation(device, relaxed, Sources.symbolFor("forEach", 0), entry, dimensions, host);
                 },
-                it -> device.compile(Sources.of(device, relaxed, owner, it.text)).kernel(it.symbol));
+                it -> device.compile(Sources.of(device, relaxed, owner, it.text))
+                        .kernel(it.symbol));
     }
 }

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class Variants<T> {
     /** A translation that fits a call, with the values that its nodes have in that call. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-    record Match<T>(Translation translation, T compiled, @Nullable Object[] values) {}
+    record Match<T>(
+            Translation translation, T compiled, @Nullable Object[] values) {}
 
     private record Variant<T>(Object use, Relaxed relaxed, Translation translation, T compiled) {}
 

@@ -3,8 +3,9 @@
 #define INPUT_PARAMETERS int64 count, ARRAY(const Element, input)
 #define INPUT count, input_start, input_skip
 
-// Gives this work item its striped elements of a tile. Those beyond `length` may be anything.
+// Gives this work item its striped elements of a tile. Those beyond `length` get a value that means nothing.
 HELPER void load_tile(Element* own, int64 first, int length, INPUT_PARAMETERS) {
     GLOBAL const Element* tile = ELEMENTS(const Element, input) + first;
-    LOAD_STRIPED(own, length, tile[place])
+    UNROLLED for (int k = 0; k < ITEMS; k++) own[k] = 0;
+    FOR_EACH_PLACE(STRIPED, length, own[k] = tile[place])
 }

@@ -51,17 +51,17 @@
 #define STRIPED(k) ((k) * GROUP + ITEM)
 #define BLOCKED(k) (ITEM * ITEMS + (k))
 
-// Fills the array `own` with the striped elements of a tile. No branch lies between the loads, so they are all under way at once. To
-// that end, a place beyond the tile's length gets the last element again.
-#define LOAD_STRIPED(own, length, element_at_place)          \
-    if ((length) == TILE) {                                  \
-        UNROLLED for (int k = 0; k < ITEMS; k++) {           \
-            int place = STRIPED(k);                          \
-            own[k] = element_at_place;                       \
-        }                                                    \
-    } else {                                                 \
-        UNROLLED for (int k = 0; k < ITEMS; k++) {           \
-            int place = int_min(STRIPED(k), (length) - 1);   \
-            own[k] = element_at_place;                       \
-        }                                                    \
+// Runs a statement for each `k` whose `place` is within a tile's length. In a whole tile no branch lies between them, so their loads
+// are all under way at once.
+#define FOR_EACH_PLACE(ARRANGED, length, statement)     \
+    if ((length) == TILE) {                             \
+        UNROLLED for (int k = 0; k < ITEMS; k++) {      \
+            int place = ARRANGED(k);                    \
+            statement;                                  \
+        }                                               \
+    } else {                                            \
+        UNROLLED for (int k = 0; k < ITEMS; k++) {      \
+            int place = ARRANGED(k);                    \
+            if (place < (length)) statement;            \
+        }                                               \
     }

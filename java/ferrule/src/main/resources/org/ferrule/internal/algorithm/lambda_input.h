@@ -11,18 +11,18 @@ HELPER Element identity_element(INPUT_PARAMETERS) {
 }
 
 HELPER void load_tile(Element* own, int64 first, int length, INPUT_PARAMETERS) {
-    Element identity = identity_element(INPUT), element;
+    Element identity = identity_element(INPUT);
+    UNROLLED for (int k = 0; k < ITEMS; k++) own[k] = identity;
 #ifdef HAS_UNCHECKED_ELEMENT
     int is_safe;
     java_is_safe((int) first, (int) first + (length - 1), &is_safe, CAPTURED);
     if (is_safe) {
-        LOAD_STRIPED(own, length, (element = identity, java_unchecked_element((int) first + place, &element, CAPTURED), element))
+        FOR_EACH_PLACE(STRIPED, length, java_unchecked_element((int) first + place, &own[k], CAPTURED))
         return;
     }
 #endif
-    UNROLLED for (int k = 0; k < ITEMS; k++) own[k] = identity;
     NOT_UNROLLED for (int k = 0; k < ITEMS && STRIPED(k) < length; k++) {
-        element = identity;
+        Element element = identity;
         java_element((int) first + STRIPED(k), &element, CAPTURED);
 #if GROUP == 1
         own[k] = element;

@@ -20,13 +20,7 @@ kernel void IN_GROUPS reduce_runs(INPUT_PARAMETERS, int64 run_length, GLOBAL cha
         store_striped(ELEMENTS(Element, kept) + first, own, length);
 #endif
 #if COMMUTES
-        if (length == TILE) {
-            UNROLLED for (int k = 0; k < ITEMS; k++) total = combine(total, value_of(own[k], first + STRIPED(k)), INPUT);
-        } else {
-            UNROLLED for (int k = 0; k < ITEMS; k++) {
-                if (STRIPED(k) < length) total = combine(total, value_of(own[k], first + STRIPED(k)), INPUT);
-            }
-        }
+        FOR_EACH_PLACE(STRIPED, length, total = combine(total, value_of(own[k], first + place), INPUT))
 #else
         to_blocked(own, tile);
         total = combine(total, combine_group(combine_blocked(own, first, length, INPUT), room, INPUT), INPUT);

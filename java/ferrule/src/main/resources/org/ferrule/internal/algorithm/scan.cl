@@ -11,8 +11,8 @@ kernel void IN_GROUPS scan_runs(
     if (COMMUTES && is_exclusive) carry = combine(zero, carry, INPUT);
     FOR_EACH_TILE(count, run_length) {
         GLOBAL const Element* elements = ELEMENTS(const Element, from) + first;
-        Element own[ITEMS];
-        LOAD_STRIPED(own, length, elements[place])
+        Element own[ITEMS] = {0};
+        FOR_EACH_PLACE(STRIPED, length, own[k] = elements[place])
         to_blocked(own, tile);
         Value total, before = scan_group(combine_blocked(own, first, length, INPUT), &total, room, INPUT);
         scan_blocked(own, combine(carry, before, INPUT), length, is_exclusive, INPUT);

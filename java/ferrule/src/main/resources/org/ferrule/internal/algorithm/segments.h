@@ -15,7 +15,9 @@ HELPER Element element_at(int64 index, INPUT_PARAMETERS) {
 }
 
 HELPER void load_tile(Element* own, int64 first, int length, INPUT_PARAMETERS) {
-    LOAD_STRIPED(own, length, element_at(first + place, INPUT))
+    Element nothing = {0};
+    UNROLLED for (int k = 0; k < ITEMS; k++) own[k] = nothing;
+    FOR_EACH_PLACE(STRIPED, length, own[k] = element_at(first + place, INPUT))
 }
 
 HELPER Value value_of(Element element, int64 index) {

@@ -7,14 +7,10 @@ kernel void IN_GROUPS count_digits(COUNT_PARAMETERS) {
     FOR_EACH_TILE(count, run_length) {
         GLOBAL const Key* keys = ELEMENTS(const Key, from) + first;
         Key own[ITEMS];
-        LOAD_STRIPED(own, length, keys[place])
+        FOR_EACH_PLACE(STRIPED, length, own[k] = keys[place])
         if (ITEM < DIGITS) tile_counts[first / TILE * DIGITS + ITEM] = so_far[ITEM];
         BARRIER;
-        if (length == TILE) {
-            UNROLLED for (int k = 0; k < ITEMS; k++) INCREMENT_SHARED(&so_far[digit_of(own[k], shift)]);
-        } else {
-            UNROLLED for (int k = 0; k < ITEMS; k++) if (STRIPED(k) < length) INCREMENT_SHARED(&so_far[digit_of(own[k], shift)]);
-        }
+        FOR_EACH_PLACE(STRIPED, length, INCREMENT_SHARED(&so_far[digit_of(own[k], shift)]))
         BARRIER;
     }
     if (ITEM < DIGITS) counts[(int64) group_id(0) * DIGITS + ITEM] = so_far[ITEM];
@@ -29,6 +25,9 @@ kernel void IN_GROUPS count_digits(COUNT_PARAMETERS) {
 #if defined(ITEM_WORDS) && ITEM_BYTES <= 8
 #define STAGES_VALUES
 #endif
+
+// CUDA's compiler cannot see where a pointer from shared memory leads, and would wait for each store before it loads the next pointer.
+#define STORE(target, value) BY_LANGUAGE((__builtin_assume(__isGlobal(target)), *(target) = value), *(target) = value)
 
 // One use of this memory ends before the next begins.
 typedef union {
@@ -70,7 +69,11 @@ HELPER int count_in_team(int digit, LOCAL unsigned short* counts, LOCAL int* lan
 kernel void IN_GROUPS move_keys(MOVE_PARAMETERS) {
     SHARED Stage stage;
     SHARED unsigned short team_counts[TEAMS][DIGITS];
-    SHARED int64 offsets[DIGITS];
+    // A key goes to the target of its digit, plus its place in the sorted tile.
+    GLOBAL Key* SHARED key_targets[DIGITS];
+#ifdef ITEM_WORDS
+    GLOBAL Item* SHARED value_targets[DIGITS];
+#endif
     SHARED Value room[ROOM];
     int64 first = (int64) group_id(0) * TILE;
     int length = long_min(count - first, TILE), ranks[ITEMS];
@@ -78,11 +81,8 @@ kernel void IN_GROUPS move_keys(MOVE_PARAMETERS) {
     Key own[ITEMS];
     // A short tile is filled with a key that sorts last.
     Key last = rank_of(ALL_ONES) == ALL_ONES ? ALL_ONES : (Key) ~SIGN_BIT;
-    if (length == TILE) {
-        UNROLLED for (int k = 0; k < ITEMS; k++) own[k] = keys[IN_TEAMS(k)];
-    } else {
-        UNROLLED for (int k = 0; k < ITEMS; k++) own[k] = IN_TEAMS(k) < length ? keys[IN_TEAMS(k)] : last;
-    }
+    UNROLLED for (int k = 0; k < ITEMS; k++) own[k] = last;
+    FOR_EACH_PLACE(IN_TEAMS, length, own[k] = keys[place])
     int64 in_earlier_tiles = 0, in_all_tiles = 0;
     if (ITEM < DIGITS) {
         int run = group_id(0) / (int) (run_length / TILE);
@@ -109,7 +109,11 @@ kernel void IN_GROUPS move_keys(MOVE_PARAMETERS) {
     Value total, starts = scan_group(in_all_tiles << 16 | in_tile, &total, room, INPUT);
     if (ITEM < DIGITS) {
         int start = starts & 0xffff;
-        offsets[ITEM] = (starts >> 16) + in_earlier_tiles - start;
+        int64 offset = (starts >> 16) + in_earlier_tiles - start;
+        key_targets[ITEM] = ELEMENTS(Key, to) + offset;
+#ifdef ITEM_WORDS
+        value_targets[ITEM] = ELEMENTS(Item, to_values) + offset;
+#endif
         UNROLLED for (int team = 0; team < TEAMS; team++) {
             int in_team = team_counts[team][ITEM];
             team_counts[team][ITEM] = start;
@@ -122,35 +126,27 @@ kernel void IN_GROUPS move_keys(MOVE_PARAMETERS) {
         stage.keys[ranks[k]] = own[k];
     }
 
-#ifdef STAGES_VALUES
+#ifdef ITEM_WORDS
     GLOBAL const Item* values = ELEMENTS(const Item, from_values) + first;
+#endif
+#ifdef STAGES_VALUES
     Item own_values[ITEMS];
-    UNROLLED for (int k = 0; k < ITEMS; k++) if (length == TILE || IN_TEAMS(k) < length) own_values[k] = values[IN_TEAMS(k)];
+    FOR_EACH_PLACE(IN_TEAMS, length, own_values[k] = values[place])
 #elif defined(ITEM_WORDS)
     // A large value fills most of what memory reads and writes at a time, so it goes straight to its place.
-    UNROLLED for (int k = 0; k < ITEMS; k++) {
-        if (IN_TEAMS(k) < length) {
-            int64 target = offsets[digit_of(own[k], shift)] + ranks[k];
-            ELEMENTS(Item, to_values)[target] = ELEMENTS(const Item, from_values)[first + IN_TEAMS(k)];
-        }
-    }
+    FOR_EACH_PLACE(IN_TEAMS, length, STORE(value_targets[digit_of(own[k], shift)] + ranks[k], values[place]))
 #endif
     BARRIER;
-    uint32 digits[(ITEMS + 3) / 4] = {0};
-    UNROLLED for (int k = 0; k < ITEMS; k++) {
-        Key key = stage.keys[STRIPED(k)];
-        int digit = digit_of(key, shift);
-        digits[k / 4] |= (uint32) digit << k % 4 * 8;
-        if (STRIPED(k) < length) (ELEMENTS(Key, to) + ITEM + offsets[digit])[k * GROUP] = key;
-    }
+    UNROLLED for (int k = 0; k < ITEMS; k++) own[k] = stage.keys[STRIPED(k)];
+    FOR_EACH_PLACE(STRIPED, length, STORE(key_targets[digit_of(own[k], shift)] + place, own[k]))
 
 #ifdef STAGES_VALUES
+    uint32 digits[(ITEMS + 3) / 4] = {0};
+    UNROLLED for (int k = 0; k < ITEMS; k++) digits[k / 4] |= (uint32) digit_of(own[k], shift) << k % 4 * 8;
     BARRIER;
-    UNROLLED for (int k = 0; k < ITEMS; k++) stage.values[ranks[k]] = own_values[k];
+    FOR_EACH_PLACE(IN_TEAMS, length, stage.values[ranks[k]] = own_values[k])
     BARRIER;
-    UNROLLED for (int k = 0; k < ITEMS; k++) {
-        int digit = digits[k / 4] >> k % 4 * 8 & 255;
-        if (STRIPED(k) < length) (ELEMENTS(Item, to_values) + ITEM + offsets[digit])[k * GROUP] = stage.values[STRIPED(k)];
-    }
+    UNROLLED for (int k = 0; k < ITEMS; k++) own_values[k] = stage.values[STRIPED(k)];
+    FOR_EACH_PLACE(STRIPED, length, STORE(value_targets[digits[k / 4] >> k % 4 * 8 & 255] + place, own_values[k]))
 #endif
 }

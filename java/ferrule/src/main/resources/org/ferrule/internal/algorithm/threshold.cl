@@ -16,7 +16,9 @@ typedef struct {
 HELPER void load_tile(int* own, int64 first, int length, INPUT_PARAMETERS) {
     GLOBAL const Key* keys = ELEMENTS(const Key, keys) + first;
     Key rank = ((GLOBAL const Threshold*) threshold)->rank;
-    LOAD_STRIPED(own, length, wants_equal ? rank_of(keys[place]) == rank : rank_of(keys[place]) > rank)
+    Key loaded[ITEMS] = {0};
+    FOR_EACH_PLACE(STRIPED, length, loaded[k] = keys[place])
+    UNROLLED for (int k = 0; k < ITEMS; k++) own[k] = wants_equal ? rank_of(loaded[k]) == rank : rank_of(loaded[k]) > rank;
 }
 
 // Counts the digits at `shift` of the keys whose higher digits are the threshold's.
@@ -29,10 +31,8 @@ kernel void IN_GROUPS count_candidates(int64 count, int64 run_length, ARRAY(cons
     FOR_EACH_TILE(count, run_length) {
         GLOBAL const Key* keys = ELEMENTS(const Key, keys) + first;
         Key own[ITEMS];
-        LOAD_STRIPED(own, length, keys[place])
-        UNROLLED for (int k = 0; k < ITEMS; k++) {
-            if ((rank_of(own[k]) ^ rank) >> shift < DIGITS && STRIPED(k) < length) INCREMENT_SHARED(&counts[digit_of(own[k], shift)]);
-        }
+        FOR_EACH_PLACE(STRIPED, length, own[k] = keys[place])
+        FOR_EACH_PLACE(STRIPED, length, if ((rank_of(own[k]) ^ rank) >> shift < DIGITS) INCREMENT_SHARED(&counts[digit_of(own[k], shift)]))
     }
     BARRIER;
     for (int digit = ITEM; digit < DIGITS; digit += GROUP) {

@@ -14,7 +14,7 @@ HELPER void to_blocked(Element* own, LOCAL Element* tile) {
 }
 
 HELPER void store_striped(GLOBAL Element* target, const Element* own, int length) {
-    UNROLLED for (int k = 0; k < ITEMS; k++) if (STRIPED(k) < length) target[STRIPED(k)] = own[k];
+    FOR_EACH_PLACE(STRIPED, length, target[place] = own[k])
 }
 
 // The next tile can follow at once, since each work item then overwrites only the places that it has read here.
