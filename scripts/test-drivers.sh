@@ -10,7 +10,7 @@ jvm_tests=(JvmHealthTest RedeploymentTest SelfTestTest)
 together_tests=(.DeviceTest .OrderTest .SliceModelTest .SourceTest "${jvm_tests[@]}")
 
 test_one() {
-    local folder=$root/build/drivers/$1 tests=(org.ferrule org.ferrule.parallel .BlurTest .JavaKernelSamplesTest "${jvm_tests[@]}")
+    local folder=$root/build/drivers/$1 tests=(org.ferrule org.ferrule.parallel .BlurTest .JavaKernelSamplesTest .AlgorithmSamplesTest "${jvm_tests[@]}")
     local jvm=("${java:?}" "@$root/build/drivers/java-options" "-XX:ErrorFile=$folder/crash.log")
     [ "$1" != together ] || tests=("${together_tests[@]}")
     export FERRULE_CACHE_DIR=$folder/cache

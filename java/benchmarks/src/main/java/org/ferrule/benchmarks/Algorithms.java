@@ -18,7 +18,6 @@ import org.ferrule.parallel.Work;
 /** The algorithms of {@code Parallel} on one length of input: against CUB and CuPy on CUDA, and against the JDK on a processor. */
 final class Algorithms {
     private static final int ROUNDS = 5;
-    private static final DoubleSupplier NOTHING = () -> Double.NaN;
 
     private final Device device;
     private final Table table;
@@ -91,7 +90,7 @@ final class Algorithms {
                     () -> gpu.histogram(n, 256, i -> (int) (Work.elements(a)[i] * 256))
                             .close());
             row("sort", restore, () -> gpu.sort(keys), () -> Arrays.parallelSort(hostKeys));
-            add("sort pairs", timed(restore, () -> gpu.sort(keys, values)), NOTHING);
+            add("sort pairs", timed(restore, () -> gpu.sort(keys, values)), () -> Double.NaN);
             row("top 10", () -> gpu.topK(a, 10).close());
             row("uniform numbers", () -> gpu.forEach(n, i -> Work.elements(floats)[i] = Philox.uniform(4, i)));
             row("normal numbers", () -> gpu.forEach(n, i -> Work.elements(floats)[i] = Philox.normal(4, i)));
@@ -99,11 +98,11 @@ final class Algorithms {
     }
 
     private void row(String work, Runnable own) {
-        add(work, timed(() -> {}, own), NOTHING);
+        add(work, timed(() -> {}, own), () -> Double.NaN);
     }
 
     private void row(String work, Runnable prepare, Runnable own, Runnable onHost) {
-        add(work, timed(prepare, own), isOnProcessor(device) ? timed(prepare, onHost) : NOTHING);
+        add(work, timed(prepare, own), isOnProcessor(device) ? timed(prepare, onHost) : () -> Double.NaN);
     }
 
     private void add(String work, DoubleSupplier own, DoubleSupplier plain) {

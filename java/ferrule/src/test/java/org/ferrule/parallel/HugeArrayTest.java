@@ -42,7 +42,7 @@ class HugeArrayTest {
         assertArrayEquals(new float[] {(float) (N - 1)}, floats.slice(N - 1, N).download());
 
         // Each number from -2^27 up to 2^27 is there once for each part.
-        forEachPart(x, (part, start) -> gpu.forEach(PART, i -> Work.elements(part)[i] = i * 0x9E3779B1 << 4 >> 4));
+        forEachPart(x, (part, start) -> gpu.forEach(PART, i -> Work.elements(part)[i] = ((i * 0x9E3779B1) << 4) >> 4));
         gpu.sort(x);
         forEachPart(
                 x,

@@ -167,7 +167,7 @@ final class Input {
 
     private static Object numbers(Class<?> type, int length, Pattern pattern, Random random) {
         Object array = Array.newInstance(type, length);
-        long shared = random.nextInt(7) - 3;
+        long shared = random.nextInt(7) - 3L;
         for (int i = 0; i < length; i++) {
             long bits = random.nextLong();
             switch (pattern) {

@@ -30,7 +30,7 @@ class SelectTest {
         Random random = new Random(5);
         Input.forAll(device, types, List.of(Pattern.RANDOM, Pattern.EDGES), x -> {
             int share = List.of(0, 1, 50, 97, 100).get(random.nextInt(5));
-            Parallel.Condition condition = i -> (i * 0x9E3779B1 >>> 8) % 100 < share;
+            Parallel.Condition condition = i -> ((i * 0x9E3779B1) >>> 8) % 100 < share;
             int[] expected = IntStream.range(0, x.length).filter(condition).toArray();
             assertEquals(expected.length, gpu.count(x.length, condition), x::toString);
             try (DeviceArray<int[]> indices = gpu.indicesWhere(x.length, condition);
@@ -99,7 +99,7 @@ class SelectTest {
     void aHistogramCountsEachBin(Device device) {
         for (int n : Input.LENGTHS) {
             for (int bins : new int[] {1, 256, 4096, 4097}) {
-                Parallel.Binning bin = i -> (i * i >>> 3) % bins;
+                Parallel.Binning bin = i -> ((i * i) >>> 3) % bins;
                 int[] expected = new int[bins];
                 IntStream.range(0, n).map(bin).forEach(it -> expected[it]++);
                 try (DeviceArray<int[]> counts = Parallel.on(device).histogram(n, bins, bin)) {

@@ -10,6 +10,8 @@ import org.ferrule.Kernel;
 import org.ferrule.PreparedLaunch;
 import org.ferrule.Source;
 import org.ferrule.memory.HostBuffer;
+import org.ferrule.parallel.Parallel;
+import org.ferrule.parallel.Work;
 
 /** The short examples of the manual, in one program. */
 public final class Tour {
@@ -24,6 +26,7 @@ public final class Tour {
             replay(device, scale, x);
             slices(device);
             pinned(device, x);
+            algorithms(device);
         }
     }
 
@@ -50,6 +53,16 @@ public final class Tour {
                 CommandQueue queue = device.newQueue()) {
             x.downloadAsync(queue, host); // returns at once
             System.out.println(host.getFloat(0)); // waits for the copy
+        }
+    }
+
+    private static void algorithms(Device device) {
+        Parallel gpu = Parallel.on(device);
+        DeviceArray<int[]> x = device.upload(new int[] {5, -2, 9, 0, 7});
+        long squares = gpu.reduce(x.length(), 0L, i -> (long) Work.elements(x)[i] * Work.elements(x)[i], Long::sum);
+        try (DeviceArray<int[]> positive = gpu.filter(x, i -> Work.elements(x)[i] > 0)) {
+            gpu.sort(positive);
+            System.out.println(squares + " " + Arrays.toString(positive.download())); // 159 [5, 7, 9]
         }
     }
 }

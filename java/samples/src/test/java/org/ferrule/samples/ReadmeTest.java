@@ -16,7 +16,7 @@ class ReadmeTest {
     @OnEveryDevice
     void theManualsExamplesPrintWhatItSays(Device device) throws Exception {
         assertEquals(
-                "[2.0, 4.0, 6.0, 8.0]\n[0, 8, 9, -1]\n200.0",
+                "[2.0, 4.0, 6.0, 8.0]\n[0, 8, 9, -1]\n200.0\n159 [5, 7, 9]",
                 output(Tour.class, device).replace("\r", ""));
     }
 

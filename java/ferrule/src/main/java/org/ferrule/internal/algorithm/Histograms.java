@@ -6,9 +6,6 @@ import org.ferrule.internal.kernel.Lambdas;
 
 /** Counts the indices that a lambda puts into each bin. */
 public final class Histograms {
-    /** At the end of its run, each group adds its counts to the output. Those additions all go to the same few places. */
-    private static final int MOST_RUNS = 1024;
-
     private Histograms() {}
 
     public static DeviceArray<int[]> histogram(Job job, long n, long bins, Object binOf) {
@@ -22,7 +19,7 @@ public final class Histograms {
         DeviceArray<int[]> counts = job.output(int[].class, binCount);
         job.clear(lambdas.program(), shape, counts);
         if (count > 0) {
-            Runs runs = job.tuning.runs(count, shape, MOST_RUNS);
+            Runs runs = job.tuning.fewRuns(count, shape);
             job.launch(
                     lambdas.program(),
                     "count_bins",

@@ -7,7 +7,7 @@ import org.ferrule.Grid;
  *
  * @param group the work items in a group
  * @param items the elements of a tile that each work item has
- * @param residentGroups how many groups CUDA's compiler must leave registers for in one multiprocessor
+ * @param residentGroups how many groups CUDA's compiler must leave registers for in one multiprocessor, or 0 to let it choose
  */
 record Shape(int group, int items, int residentGroups) {
     /** Up to this size, a group of the usual size has room in local memory for a tile and for its scan. */

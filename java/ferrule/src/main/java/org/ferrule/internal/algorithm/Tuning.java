@@ -30,14 +30,14 @@ record Tuning(
     static final int ITEMS = 16;
 
     private static final Shape GROUPS = new Shape(256, ITEMS, 0);
-    private static final Shape SMALL_GROUPS = new Shape(32, ITEMS, 1);
-    private static final Shape ALONE = new Shape(1, ITEMS, 1);
+    private static final Shape SMALL_GROUPS = new Shape(32, ITEMS, 0);
+    private static final Shape ALONE = new Shape(1, ITEMS, 0);
     private static final long UNLIMITED = Long.MAX_VALUE;
     /** OpenCL promises this much on any GPU, and no kernel of this package needs more. */
     private static final long LEAST_LOCAL_BYTES = 32 << 10;
 
     static final Tuning CUDA = new Tuning(
-            GROUPS, 512, 4096, new Shape(256, 24, 3), new Shape(256, 24, 2), new Shape(256, 32, 4), UNLIMITED);
+            GROUPS, 512, 4096, new Shape(512, 16, 2), new Shape(512, 20, 1), new Shape(256, 32, 6), UNLIMITED);
     static final Tuning GPU = new Tuning(GROUPS, 512, 4096, GROUPS, GROUPS, null, UNLIMITED);
 
     /**
@@ -67,10 +67,15 @@ record Tuning(
         return runs(count, shape, mostRuns);
     }
 
-    Runs runs(long count, Shape shape, int most) {
+    /** Like {@link #runs}, for a kernel in which each group ends by adding to the same few places in memory. */
+    Runs fewRuns(long count, Shape shape) {
+        return runs(count, shape, Math.max(fewestRuns, mostRuns / 8));
+    }
+
+    private Runs runs(long count, Shape shape, int most) {
         long step = Math.max(shape.group(), shape.items());
         long shortest = Math.min(shape.tile(), Runs.roundUp(Runs.divideUp(count, fewestRuns), step));
-        long needed = Runs.divideUp(count, Math.min(most, mostRuns));
+        long needed = Runs.divideUp(count, most);
         return Runs.of(count, needed <= shortest ? shortest : Runs.roundUp(needed, shape.tile()));
     }
 

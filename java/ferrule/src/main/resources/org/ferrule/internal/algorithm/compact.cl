@@ -15,8 +15,8 @@ kernel void IN_GROUPS compact(
         COMPACTED_PARAMETERS) {
     SHARED Value room[ROOM];
     SHARED unsigned short places[TILE];
-    int written = combine_runs((GLOBAL const Value*) totals, group_id(0), room, INPUT);
-    FOR_EACH_TILE(count, run_length) {
+    int written = combine_runs((GLOBAL const Value*) totals, RUN_FROM_END, room, INPUT);
+    FOR_EACH_TILE_OF(RUN_FROM_END, count, run_length) {
         int mask = BLOCKED(0) < length ? masks[first / ITEMS + ITEM] : 0;
         Value total, next = scan_group(int_bit_count(mask), &total, room, INPUT);
         for (; mask != 0; mask &= mask - 1) places[next++] = BLOCKED(int_trailing_zeros(mask));

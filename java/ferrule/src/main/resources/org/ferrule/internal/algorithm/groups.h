@@ -41,9 +41,14 @@
 #define ELEMENTS(T, name) ((GLOBAL T*) ((GLOBAL char*) name##_start + name##_skip))
 
 // Runs a statement for each tile of this group's run, with the index of its `first` element and its `length`.
-#define FOR_EACH_TILE(count, run_length)                                                        \
+#define FOR_EACH_TILE(count, run_length) FOR_EACH_TILE_OF(group_id(0), count, run_length)
+
+// A second pass takes the runs from the last to the first, since the end of the input is still in the cache.
+#define RUN_FROM_END (group_count(0) - 1 - group_id(0))
+
+#define FOR_EACH_TILE_OF(run, count, run_length)                                                \
     int length;                                                                                 \
-    for (int64 first = group_id(0) * run_length, end = long_min(first + run_length, count);     \
+    for (int64 first = (run) * run_length, end = long_min(first + run_length, count);           \
          (length = long_min(end - first, TILE)) > 0; first += TILE)
 
 // The places in a tile of a work item's elements. Memory is fastest where neighbouring work items have neighbouring elements, which

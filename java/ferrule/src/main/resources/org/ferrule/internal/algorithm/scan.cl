@@ -5,11 +5,11 @@ kernel void IN_GROUPS scan_runs(
         int is_exclusive) {
     SHARED Value room[ROOM];
     SHARED Element tile[PADDED_TILE];
-    Value carry = combine_runs((GLOBAL const Value*) totals, group_id(0), room, INPUT);
+    Value carry = combine_runs((GLOBAL const Value*) totals, RUN_FROM_END, room, INPUT);
     // An exclusive sum starts with positive zero.
     Value zero = {0};
     if (COMMUTES && is_exclusive) carry = combine(zero, carry, INPUT);
-    FOR_EACH_TILE(count, run_length) {
+    FOR_EACH_TILE_OF(RUN_FROM_END, count, run_length) {
         GLOBAL const Element* elements = ELEMENTS(const Element, from) + first;
         Element own[ITEMS] = {0};
         FOR_EACH_PLACE(STRIPED, length, own[k] = elements[place])

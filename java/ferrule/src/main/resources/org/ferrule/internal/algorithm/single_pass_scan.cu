@@ -7,9 +7,8 @@
 // A state has one of these in its high word and a sum in its low word, so that one load gets both.
 enum { UNKNOWN, SUM_OF_TILE, SUM_FROM_START };
 
-#ifndef PAUSE_NANOS
-#define PAUSE_NANOS 100
-#endif
+// Asking more often only slows down the stores that a group is waiting for. On an H100, a pause of 100 costs a twentieth more.
+#define PAUSE_NANOS 800
 
 HELPER void publish(uint64* state, uint64 meaning, uint32 sum) {
     asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(state), "l"(meaning << 32 | sum) : "memory");
@@ -21,7 +20,6 @@ HELPER uint32 sum_before(const uint64* states, int tile) {
     for (int other = tile - 1 - ITEM;; other -= 32) {
         uint64 state = (uint64) SUM_FROM_START << 32;
         do {
-            // Asking more often only slows down the stores that this is waiting for.
             __nanosleep(PAUSE_NANOS);
             if (other >= 0) asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(state) : "l"(states + other) : "memory");
         } while (__any_sync(~0u, state >> 32 == UNKNOWN));

@@ -29,18 +29,31 @@ kernel void IN_GROUPS count_digits(COUNT_PARAMETERS) {
 // CUDA's compiler cannot see where a pointer from shared memory leads, and would wait for each store before it loads the next pointer.
 #define STORE(target, value) BY_LANGUAGE((__builtin_assume(__isGlobal(target)), *(target) = value), *(target) = value)
 
+// How often each digit has been among a team's keys so far.
+typedef struct {
+    unsigned short counts[DIGITS];
+#ifndef __CUDACC__
+    // For each digit, a bit for each work item that has it in the current row.
+    int lanes[DIGITS];
+#endif
+} Team;
+
 // One use of this memory ends before the next begins.
 typedef union {
-    int lanes[TEAMS][DIGITS];
+    Team teams[TEAMS];
     Key keys[TILE];
 #ifdef STAGES_VALUES
     Item values[TILE];
 #endif
 } Stage;
 
-// Returns how many of the team's keys so far have the same digit, and counts this one. `lanes` is all zeros before and after.
-HELPER int count_in_team(int digit, LOCAL unsigned short* counts, LOCAL int* lanes) {
-#if defined(__CUDACC__) && !defined(WITHOUT_BALLOTS)
+#ifdef __CUDACC__
+
+#define TEAM_BARRIER __syncwarp()
+#define CLEAR_LANES(team, digit)
+
+// Returns a bit for each work item of the team that has the same digit. The team votes on one bit of it at a time.
+HELPER uint32 lanes_with(int digit, Team* team) {
     uint32 alike = ~0u;
     UNROLLED for (int bit = 1; bit < DIGITS; bit *= 2) {
         uint32 agreeing;
@@ -48,27 +61,38 @@ HELPER int count_in_team(int digit, LOCAL unsigned short* counts, LOCAL int* lan
             : "=r"(agreeing) : "r"(digit & bit));
         alike &= agreeing;
     }
+    return alike;
+}
+
 #else
-    BY_LANGUAGE(atomicOr, atomic_or)(&lanes[digit], 1 << LANE);
-    BY_LANGUAGE(__syncwarp(), BARRIER);
-    uint32 alike = lanes[digit];
+
+#define TEAM_BARRIER BARRIER
+#define CLEAR_LANES(team, digit) (team)->lanes[digit] = 0
+
+HELPER uint32 lanes_with(int digit, LOCAL Team* team) {
+    atomic_or(&team->lanes[digit], 1 << LANE);
+    BARRIER;
+    return team->lanes[digit];
+}
+
 #endif
-    int rank = counts[digit] + int_bit_count(alike & ((1u << LANE) - 1));
-    BY_LANGUAGE(__syncwarp(), BARRIER);
+
+// Returns how many of the team's keys before this one have the same digit, and counts the current row.
+HELPER int count_in_team(int digit, LOCAL Team* team) {
+    uint32 alike = lanes_with(digit, team);
+    int rank = team->counts[digit] + int_bit_count(alike & ((1u << LANE) - 1));
+    TEAM_BARRIER;
     if (alike >> LANE == 1) {
-        counts[digit] = rank + 1;
-#if !defined(__CUDACC__) || defined(WITHOUT_BALLOTS)
-        lanes[digit] = 0;
-#endif
+        team->counts[digit] = rank + 1;
+        CLEAR_LANES(team, digit);
     }
-    BY_LANGUAGE(__syncwarp(), BARRIER);
+    TEAM_BARRIER;
     return rank;
 }
 
 // Each group sorts one tile in local memory. Keys with the same digit then go to consecutive places, which memory is fastest with.
 kernel void IN_GROUPS move_keys(MOVE_PARAMETERS) {
     SHARED Stage stage;
-    SHARED unsigned short team_counts[TEAMS][DIGITS];
     // A key goes to the target of its digit, plus its place in the sorted tile.
     GLOBAL Key* SHARED key_targets[DIGITS];
 #ifdef ITEM_WORDS
@@ -90,21 +114,17 @@ kernel void IN_GROUPS move_keys(MOVE_PARAMETERS) {
         in_all_tiles = counts[(int64) runs * DIGITS + ITEM];
     }
     UNROLLED for (int row = 0; row < DIGITS; row += 32) {
-        team_counts[TEAM][row + LANE] = 0;
-#if !defined(__CUDACC__) || defined(WITHOUT_BALLOTS)
-        stage.lanes[TEAM][row + LANE] = 0;
-#endif
+        stage.teams[TEAM].counts[row + LANE] = 0;
+        CLEAR_LANES(&stage.teams[TEAM], row + LANE);
     }
-    BY_LANGUAGE(__syncwarp(), BARRIER);
-    UNROLLED for (int k = 0; k < ITEMS; k++) {
-        ranks[k] = count_in_team(digit_of(own[k], shift), team_counts[TEAM], stage.lanes[TEAM]);
-    }
+    TEAM_BARRIER;
+    UNROLLED for (int k = 0; k < ITEMS; k++) ranks[k] = count_in_team(digit_of(own[k], shift), &stage.teams[TEAM]);
     BARRIER;
 
     // One scan finds where each digit starts in the tile, in the low 16 bits, and where it starts in the whole output.
     int in_tile = 0;
     if (ITEM < DIGITS) {
-        UNROLLED for (int team = 0; team < TEAMS; team++) in_tile += team_counts[team][ITEM];
+        UNROLLED for (int team = 0; team < TEAMS; team++) in_tile += stage.teams[team].counts[ITEM];
     }
     Value total, starts = scan_group(in_all_tiles << 16 | in_tile, &total, room, INPUT);
     if (ITEM < DIGITS) {
@@ -115,16 +135,15 @@ kernel void IN_GROUPS move_keys(MOVE_PARAMETERS) {
         value_targets[ITEM] = ELEMENTS(Item, to_values) + offset;
 #endif
         UNROLLED for (int team = 0; team < TEAMS; team++) {
-            int in_team = team_counts[team][ITEM];
-            team_counts[team][ITEM] = start;
+            int in_team = stage.teams[team].counts[ITEM];
+            stage.teams[team].counts[ITEM] = start;
             start += in_team;
         }
     }
     BARRIER;
-    UNROLLED for (int k = 0; k < ITEMS; k++) {
-        ranks[k] += team_counts[TEAM][digit_of(own[k], shift)];
-        stage.keys[ranks[k]] = own[k];
-    }
+    UNROLLED for (int k = 0; k < ITEMS; k++) ranks[k] += stage.teams[TEAM].counts[digit_of(own[k], shift)];
+    BARRIER;
+    UNROLLED for (int k = 0; k < ITEMS; k++) stage.keys[ranks[k]] = own[k];
 
 #ifdef ITEM_WORDS
     GLOBAL const Item* values = ELEMENTS(const Item, from_values) + first;
