@@ -45,7 +45,10 @@ impl Writer<'_> {
         for (index, leaf) in it.leaves.iter().enumerate() {
             if leaf.primitive != Primitive::Double || self.request.target.has_double {
                 pad(self, end, leaf.offset);
-                self.line(format!("{} {};", self.primitive(leaf.primitive), field_name(it, index)));
+                let field = format!("{} {};", self.primitive(leaf.primitive), field_name(it, index));
+                // Mesa 22.3 takes the copy of a struct that begins with a char for a copy of that char alone.
+                let begins_with_char = leaf.offset == 0 && leaf.primitive.size() == 1;
+                self.line(if begins_with_char && !self.is_cuda() { format!("struct {{ {field} }};") } else { field });
                 end = leaf.offset.saturating_add(leaf.primitive.size());
             }
         }

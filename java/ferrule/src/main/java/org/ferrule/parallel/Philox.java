@@ -56,9 +56,8 @@ public final class Philox {
 
     /** Returns a number from the normal distribution with mean 0 and variance 1. Only its distribution is fixed, not its values. */
     public static float normal(long seed, long index) {
-        // This is the method of Box and Muller, in floats alone, since not every device has doubles. Math's functions
-        // would also
-        // differ between devices in their last bits.
+        // This is the method of Box and Muller. It avoids Math's functions, which differ between devices in their last
+        // bits, and it avoids doubles, which not every device has.
         long bits = bits(seed, index);
         float radius = (float) Math.sqrt(-2 * log(((bits >>> 24) + 1) * 0x1p-40f));
         float halfTurns = (((int) bits << 8 >> 8) + 0.5f) * 0x1p-24f;

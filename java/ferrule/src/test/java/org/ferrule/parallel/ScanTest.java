@@ -76,6 +76,26 @@ class ScanTest {
         }
     }
 
+    /** Mesa miscompiles copies of a struct that begins with a byte. This one also has gaps. */
+    record Small(byte sum, short product, boolean parity) {
+        static Small of(int i) {
+            return new Small((byte) i, (short) (2 * i + 1), i % 3 == 0);
+        }
+
+        Small with(Small other) {
+            return new Small((byte) (sum + other.sum), (short) (product * other.product), parity ^ other.parity);
+        }
+    }
+
+    @OnEveryDevice
+    void aRecordMayHaveOnlyNarrowFields(Device device) {
+        Small[] expected = IntStream.range(0, 70_001).mapToObj(Small::of).toArray(Small[]::new);
+        Arrays.parallelPrefix(expected, Small::with);
+        DeviceArray<Small[]> out = device.allocate(Small[].class, expected.length);
+        Parallel.on(device).scan(out.length(), new Small((byte) 0, (short) 1, false), Small::of, Small::with, out);
+        assertArrayEquals(expected, out.download());
+    }
+
     @OnEveryDevice
     void aLambdaMayReadItsOwnElementOfAnUnalignedOutput(Device device) {
         DeviceArray<int[]> all = device.upload(new int[] {9, 3, 1, 4, 1, 5, 2, 0});

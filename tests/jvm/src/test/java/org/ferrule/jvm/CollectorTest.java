@@ -106,8 +106,8 @@ class CollectorTest {
             Jvm.Result result = Jvm.running(main)
                     .option("-XX:+Use" + collector + "GC")
                     .option("-Xmx" + HEAP_MIB + "m")
-                    // As docs/safety.md advises for a crowded heap. With the default of 2, one run in ten fails on JDK
-                    // 17.
+                    // As docs/safety.md advises for a crowded heap. With the default of 2, one run in ten
+                    // fails on JDK 17.
                     .option("-XX:+UnlockDiagnosticVMOptions")
                     .option("-XX:+IgnoreUnrecognizedVMOptions")
                     .option("-XX:GCLockerRetryAllocationCount=100")

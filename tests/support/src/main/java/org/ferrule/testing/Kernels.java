@@ -75,8 +75,7 @@ public final class Kernels {
         boolean isCpu = common.device().info().kind() == DeviceInfo.Kind.CPU;
         int rounds = isCpu ? 200_000_000 : 25_000_000;
         // A long loop does not serve on every processor. Mesa ends it after 65535 rounds, and on two cores Intel's
-        // runtime
-        // has one thread for all queues.
+        // runtime has one thread for all queues.
         if (isCpu && !Drivers.isPocl(common.device())) {
             holdBack(common.device(), queue);
             rounds = 1;

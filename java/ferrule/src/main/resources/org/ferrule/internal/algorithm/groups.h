@@ -31,8 +31,10 @@
 #endif
 
 #ifdef HAS_EXACT_DIVISION
+#define POSITIVE_ZERO 0.0f
 #define NEGATIVE_ZERO -0.0f
 #else
+#define POSITIVE_ZERO hidden(0.0f)
 #define NEGATIVE_ZERO hidden(bits_to_float(MIN_INT))
 #endif
 

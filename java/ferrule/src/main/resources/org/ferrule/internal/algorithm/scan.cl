@@ -6,9 +6,9 @@ kernel void IN_GROUPS scan_runs(
     SHARED Value room[ROOM];
     SHARED Element tile[PADDED_TILE];
     Value carry = combine_runs((GLOBAL const Value*) totals, RUN_FROM_END, room, INPUT);
-    // An exclusive sum starts with positive zero.
-    Value zero = {0};
-    if (COMMUTES && is_exclusive) carry = combine(zero, carry, INPUT);
+#if COMMUTES
+    if (is_exclusive) carry = combine((Value) POSITIVE_ZERO, carry, INPUT);
+#endif
     FOR_EACH_TILE_OF(RUN_FROM_END, count, run_length) {
         GLOBAL const Element* elements = ELEMENTS(const Element, from) + first;
         Element own[ITEMS] = {0};

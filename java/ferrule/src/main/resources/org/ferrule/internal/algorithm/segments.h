@@ -1,6 +1,7 @@
 // The input and the operator of sumByKey. The keys are sorted, and a segment is a stretch of equal ones.
 
-typedef struct { int starts_segment; Number number; } Element;
+// Mesa 22.3 garbles arrays of these if they begin with a char, or have a gap between the fields.
+typedef struct { SUM starts_segment, number; } Element;
 
 // What some consecutive elements amount to: how many segments start among them, and the sum of the last one so far.
 typedef struct { int64 segments; SUM sum; } Value;
@@ -10,7 +11,8 @@ typedef struct { int64 segments; SUM sum; } Value;
 #define COMMUTES 0
 
 HELPER Element element_at(int64 index, INPUT_PARAMETERS) {
-    Element element = {(index == 0) | (rank_of(keys[long_max(index - 1, 0)]) != rank_of(keys[index])), numbers[index]};
+    int starts_segment = (index == 0) | (rank_of(keys[long_max(index - 1, 0)]) != rank_of(keys[index]));
+    Element element = {(SUM) starts_segment, (SUM) numbers[index]};
     return element;
 }
 
@@ -21,7 +23,7 @@ HELPER void load_tile(Element* own, int64 first, int length, INPUT_PARAMETERS) {
 }
 
 HELPER Value value_of(Element element, int64 index) {
-    Value value = {element.starts_segment, (SUM) element.number};
+    Value value = {element.starts_segment != 0, element.number};
     return value;
 }
 
@@ -31,6 +33,7 @@ HELPER Value identity(INPUT_PARAMETERS) {
 }
 
 HELPER Value combine(Value left, Value right, INPUT_PARAMETERS) {
-    Value value = {left.segments + right.segments, right.segments > 0 ? right.sum : left.sum + right.sum};
+    // Mesa 22.3 takes any int that was widened to a long for greater than a constant, so this tests for equality.
+    Value value = {left.segments + right.segments, right.segments != 0 ? right.sum : left.sum + right.sum};
     return value;
 }

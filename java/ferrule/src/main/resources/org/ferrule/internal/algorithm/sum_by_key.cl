@@ -14,7 +14,7 @@ kernel void IN_GROUPS write_sums(
         UNROLLED for (int k = 0; k < ITEMS; k++) {
             if (BLOCKED(k) >= length) continue;
             int64 index = first + BLOCKED(k);
-            if (own[k].starts_segment) {
+            if (own[k].starts_segment != 0) {
                 distinct_keys[before.segments] = keys[index];
                 if (index > 0) sums[before.segments - 1] = (Number) before.sum;
             }
