@@ -55,6 +55,8 @@ java_checks() {
 }
 
 check "shellcheck" shellcheck -x dev .ci/run scripts/*
+check "ruff format" ruff format --quiet --diff
+check "ruff check" ruff check --quiet
 if need_from_conda actionlint 1.7.12; then
     check "actionlint" actionlint .github/workflows/*.yml
 else

@@ -215,6 +215,8 @@ need_from_conda() {
 
 need_linters() {
     has shellcheck || install_system shellcheck ShellCheck
+    install_wheel ruff==0.17.8 "$tools/ruff-0.17.8"
+    PATH=$tools/ruff-0.17.8/bin:$PATH
     if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
         say "Installing rustfmt and clippy with rustup."
         rustup component add rustfmt clippy

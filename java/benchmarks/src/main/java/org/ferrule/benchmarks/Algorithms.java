@@ -18,6 +18,7 @@ import org.ferrule.parallel.Work;
 /** The algorithms of {@code Parallel} on one length of input: against CUB and CuPy on CUDA, and against the JDK on a processor. */
 final class Algorithms {
     private static final int ROUNDS = 5;
+    private static final int WARM_UP_CALLS = 10_000;
 
     private final Device device;
     private final Table table;
@@ -120,6 +121,10 @@ final class Algorithms {
             work.run();
             device.queue().finish();
         });
+        // The shortest input comes first, and has the JIT compile what all lengths use.
+        for (int call = 0; call < (n == 1 << 16 ? WARM_UP_CALLS : 0); call++) {
+            once.getAsDouble();
+        }
         return () -> DoubleStream.generate(() -> {
                     prepare.run();
                     device.queue().finish();

@@ -96,6 +96,7 @@ public final class Reductions {
                 () -> new Text(shape)
                         .keys(element)
                         .type("Element", "Key")
+                        .type("Field", element.size() == Long.BYTES ? "uint64" : "uint32")
                         .define("WANTS_GREATEST", wantsGreatest ? 1 : 0)
                         .add("array_input.h", "extreme_operator.h")
                         .add(KERNELS));

@@ -1,7 +1,8 @@
 // The operator that keeps the first of the least keys, or of the greatest if WANTS_GREATEST is 1. As in Math.min and Math.max, a NaN
 // beats every number.
 
-typedef struct { int64 index; Key key, distance; } Value;
+// A Field has at least 4 bytes. Mesa takes ten seconds to compile a kernel whose struct ends with a gap.
+typedef struct { int64 index; Field key, distance; } Value;
 #define COMMUTES 1
 
 HELPER Value value_of(Key key, int64 index) {
