@@ -1,10 +1,12 @@
 //! A driver of CUDA 12.0, or of `FAKE_CUDA_VERSION`. Only the first GPU has pools, and a launch needs a current context.
 //!
 //! `FAKE_CUDA_CAPABILITY` is the GPUs' major compute capability. With `FAKE_CONFIDENTIAL` the driver pins only memory that
-//! it has allocated itself.
+//! it has allocated itself. With `FAKE_ANY_KERNEL` it takes the launch of any kernel, and runs none.
+//! New memory then has zeros, so that a count which no kernel has written is 0.
 
 use std::cell::RefCell;
 use std::env;
+use std::sync::LazyLock;
 
 use ferrule_drivers::cuda::*;
 
@@ -13,6 +15,8 @@ use crate::machine::{Locked, RESUMED, call, finish, wait, wait_for_event};
 
 /// The first GPU's context. The second's is the next number.
 const CONTEXT: usize = 0xc0;
+
+pub static ANY_KERNEL: LazyLock<bool> = LazyLock::new(|| env::var("FAKE_ANY_KERNEL").is_ok());
 
 thread_local! {
     static CURRENT: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
@@ -138,7 +142,7 @@ functions! { DoesNothing, true:
     }
     fn cuModuleGetFunction(_, to: *mut usize, module: usize, _: usize) { *to = module }
     fn cuFuncGetAttribute(_, to: *mut i32, which: u32, _: usize) {
-        *to = if which >= CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH { 0 } else { 256 }
+        *to = if which >= CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH { 0 } else if *ANY_KERNEL { 512 } else { 256 }
     }
     fn cuFuncSetAttribute(_, _: usize, _: u32, _: i32) {}
     fn cuLaunchKernel(
@@ -147,8 +151,10 @@ functions! { DoesNothing, true:
     ) {
         machine.value("module", function);
         machine.value("stream", stream);
-        let [values, amount] = *arguments;
-        machine.add(stream, *values.cast(), (groups * width) as usize, *amount.cast());
+        if !*ANY_KERNEL {
+            let [values, amount] = *arguments;
+            machine.add(stream, *values.cast(), (groups * width) as usize, *amount.cast());
+        }
     }
 
     fn cuStreamGetCaptureInfo_v2(_, _: usize, status: *mut u32) { *status = CU_STREAM_CAPTURE_STATUS_NONE }

@@ -143,7 +143,7 @@ impl Machine {
     }
 
     pub fn allocate(&mut self, bytes: usize) -> usize {
-        let mut memory = vec![0xa5; bytes];
+        let mut memory = vec![if *crate::cuda::ANY_KERNEL { 0 } else { 0xa5 }; bytes];
         let address = memory.as_mut_ptr() as usize;
         self.memory.insert(address, memory);
         address

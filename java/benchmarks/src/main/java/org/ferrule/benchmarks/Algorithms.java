@@ -83,7 +83,13 @@ final class Algorithms {
             row(
                     "reduce a product",
                     () -> gpu.reduce(n, 0f, i -> Work.elements(a)[i] * Work.elements(b)[i], Float::sum));
-            row("scan ints", () -> {}, () -> gpu.scan(ints, keys), () -> Arrays.parallelPrefix(hostKeys, Integer::sum));
+            // The JDK can only scan in place.
+            DeviceArray<int[]> scanned = isOnProcessor(device) ? keys : ints;
+            row(
+                    "scan ints",
+                    () -> {},
+                    () -> gpu.scan(scanned, keys),
+                    () -> Arrays.parallelPrefix(hostKeys, Integer::sum));
             row("scan floats", () -> gpu.scan(a, floats));
             row("filter", () -> gpu.filter(a, i -> Work.elements(a)[i] < 0.5f).close());
             row(
@@ -123,7 +129,7 @@ final class Algorithms {
         });
         // The shortest input comes first, and has the JIT compile what all lengths use.
         for (int call = 0; call < (n == 1 << 16 ? WARM_UP_CALLS : 0); call++) {
-            once.getAsDouble();
+            var unused = once.getAsDouble();
         }
         return () -> DoubleStream.generate(() -> {
                     prepare.run();

@@ -27,7 +27,9 @@ kernel void IN_GROUPS count_digits(COUNT_PARAMETERS) {
 #endif
 
 // CUDA's compiler cannot see where a pointer from shared memory leads, and would wait for each store before it loads the next pointer.
-#define STORE(target, value) BY_LANGUAGE((__builtin_assume(__isGlobal(target)), *(target) = value), *(target) = value)
+// The hint needs a pointer to char, or NVRTC 13.0 fails.
+#define STORE(Type, start, index, value) \
+    (BY_LANGUAGE(__builtin_assume(__isGlobal(start)), (void) 0), ((GLOBAL Type*) (start))[index] = value)
 
 // How often each digit has been among a team's keys so far.
 typedef struct {
@@ -94,9 +96,9 @@ HELPER int count_in_team(int digit, LOCAL Team* team) {
 kernel void IN_GROUPS move_keys(MOVE_PARAMETERS) {
     SHARED Stage stage;
     // A key goes to the target of its digit, plus its place in the sorted tile.
-    GLOBAL Key* SHARED key_targets[DIGITS];
+    GLOBAL char* SHARED key_targets[DIGITS];
 #ifdef ITEM_WORDS
-    GLOBAL Item* SHARED value_targets[DIGITS];
+    GLOBAL char* SHARED value_targets[DIGITS];
 #endif
     SHARED Value room[ROOM];
     int64 first = (int64) group_id(0) * TILE;
@@ -130,9 +132,9 @@ kernel void IN_GROUPS move_keys(MOVE_PARAMETERS) {
     if (ITEM < DIGITS) {
         int start = starts & 0xffff;
         int64 offset = (starts >> 16) + in_earlier_tiles - start;
-        key_targets[ITEM] = ELEMENTS(Key, to) + offset;
+        key_targets[ITEM] = (GLOBAL char*) (ELEMENTS(Key, to) + offset);
 #ifdef ITEM_WORDS
-        value_targets[ITEM] = ELEMENTS(Item, to_values) + offset;
+        value_targets[ITEM] = (GLOBAL char*) (ELEMENTS(Item, to_values) + offset);
 #endif
         UNROLLED for (int team = 0; team < TEAMS; team++) {
             int in_team = stage.teams[team].counts[ITEM];
@@ -153,11 +155,11 @@ kernel void IN_GROUPS move_keys(MOVE_PARAMETERS) {
     FOR_EACH_PLACE(IN_TEAMS, length, own_values[k] = values[place])
 #elif defined(ITEM_WORDS)
     // A large value fills most of what memory reads and writes at a time, so it goes straight to its place.
-    FOR_EACH_PLACE(IN_TEAMS, length, STORE(value_targets[digit_of(own[k], shift)] + ranks[k], values[place]))
+    FOR_EACH_PLACE(IN_TEAMS, length, STORE(Item, value_targets[digit_of(own[k], shift)], ranks[k], values[place]))
 #endif
     BARRIER;
     UNROLLED for (int k = 0; k < ITEMS; k++) own[k] = stage.keys[STRIPED(k)];
-    FOR_EACH_PLACE(STRIPED, length, STORE(key_targets[digit_of(own[k], shift)] + place, own[k]))
+    FOR_EACH_PLACE(STRIPED, length, STORE(Key, key_targets[digit_of(own[k], shift)], place, own[k]))
 
 #ifdef STAGES_VALUES
     uint32 digits[(ITEMS + 3) / 4] = {0};
@@ -166,6 +168,6 @@ kernel void IN_GROUPS move_keys(MOVE_PARAMETERS) {
     FOR_EACH_PLACE(IN_TEAMS, length, stage.values[ranks[k]] = own_values[k])
     BARRIER;
     UNROLLED for (int k = 0; k < ITEMS; k++) own_values[k] = stage.values[STRIPED(k)];
-    FOR_EACH_PLACE(STRIPED, length, STORE(value_targets[digits[k / 4] >> k % 4 * 8 & 255] + place, own_values[k]))
+    FOR_EACH_PLACE(STRIPED, length, STORE(Item, value_targets[digits[k / 4] >> k % 4 * 8 & 255], place, own_values[k]))
 #endif
 }
