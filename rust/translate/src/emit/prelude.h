@@ -119,7 +119,8 @@ HELPER int64 long_neg(int64 a) { return (int64) (0 - (uint64) a); }
 INTEGER_HELPERS(int, int, uint32, 32)
 INTEGER_HELPERS(long, int64, uint64, 64)
 
-// Floating point. Java's min and max keep a NaN and tell the zeros apart, and a conversion to an integer saturates.
+// Floating point. Java's min and max keep a NaN and tell the zeros apart, and a conversion to an integer saturates. The
+// conversions have no branches, since NVIDIA's OpenCL compiler starts no later load before a branch is decided.
 
 // PoCL's floor, ceil and rint convert their argument to an int. For a large constant, its compiler then drops the code around.
 #define WHOLE_NUMBER(name, T, function, FIRST_WHOLE) \
@@ -139,10 +140,12 @@ INTEGER_HELPERS(long, int64, uint64, 64)
     HELPER T T##_pow(T a, T b) { return fabs(a) == 1 && !isfinite(b) ? b - b : pow(a, b); }                   \
     HELPER int T##_order(T a, T b, int if_nan) { return a > b ? 1 : a == b ? 0 : a < b ? -1 : if_nan; }       \
     HELPER int T##_to_int(T a) {                                                                              \
-        return fabs(a) < 2147483648.0f ? (int) a : a > 0 ? ~MIN_INT : a < 0 ? MIN_INT : 0;                    \
+        const float end = 2147483648.0f;                                                                      \
+        return (int) (fabs(a) < end ? a : 0) | (a >= end ? ~MIN_INT : 0) | (a <= -end ? MIN_INT : 0);         \
     }                                                                                                         \
     HELPER int64 T##_to_long(T a) {                                                                           \
-        return fabs(a) < 9223372036854775808.0f ? (int64) a : a > 0 ? ~MIN_LONG : a < 0 ? MIN_LONG : 0;       \
+        const float end = 9223372036854775808.0f;                                                             \
+        return (int64) (fabs(a) < end ? a : 0) | (a >= end ? ~MIN_LONG : 0) | (a <= -end ? MIN_LONG : 0);     \
     }
 
 FLOAT_HELPERS(float, 8388608.0f)

@@ -64,19 +64,16 @@ record Tuning(
 
     /** Cuts {@code count} elements into runs for kernels of a shape. */
     Runs runs(long count, Shape shape) {
-        return runs(count, shape, mostRuns);
+        long step = Math.max(shape.group(), shape.items());
+        long shortest = Math.min(shape.tile(), Runs.roundUp(Runs.divideUp(count, fewestRuns), step));
+        long needed = Runs.divideUp(count, mostRuns);
+        return Runs.of(count, needed <= shortest ? shortest : Runs.roundUp(needed, shape.tile()));
     }
 
     /** Like {@link #runs}, for a kernel in which each group ends by adding to the same few places in memory. */
     Runs fewRuns(long count, Shape shape) {
-        return runs(count, shape, Math.max(fewestRuns, mostRuns / 8));
-    }
-
-    private Runs runs(long count, Shape shape, int most) {
-        long step = Math.max(shape.group(), shape.items());
-        long shortest = Math.min(shape.tile(), Runs.roundUp(Runs.divideUp(count, fewestRuns), step));
-        long needed = Runs.divideUp(count, most);
-        return Runs.of(count, needed <= shortest ? shortest : Runs.roundUp(needed, shape.tile()));
+        long needed = Runs.divideUp(count, Math.max(fewestRuns, mostRuns / 8));
+        return Runs.of(count, Runs.roundUp(needed, shape.tile()));
     }
 
     /** Asks a kernel, since a device may state a limit that it grants to none. */

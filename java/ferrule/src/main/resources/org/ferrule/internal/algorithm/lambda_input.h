@@ -21,14 +21,15 @@ HELPER void load_tile(Element* own, int64 first, int length, INPUT_PARAMETERS) {
         return;
     }
 #endif
-    NOT_UNROLLED for (int k = 0; k < ITEMS && STRIPED(k) < length; k++) {
+    NOT_UNROLLED for (int k = 0; k < ITEMS; k++) {
         Element element = identity;
-        java_element((int) first + STRIPED(k), &element, CAPTURED);
+        if (STRIPED(k) < length) java_element((int) first + STRIPED(k), &element, CAPTURED);
 #if GROUP == 1
         own[k] = element;
 #else
-        // A GPU keeps an array in registers only if all its indices are constants.
-        UNROLLED for (int other = 0; other < ITEMS; other++) if (other == k) own[other] = element;
+        // A GPU keeps an array in registers only if all its indices are constants, so the elements move up like a queue.
+        UNROLLED for (int other = 1; other < ITEMS; other++) own[other - 1] = own[other];
+        own[ITEMS - 1] = element;
 #endif
     }
 }
