@@ -36,9 +36,11 @@ public final class Scans {
         } else {
             Shape shape = job.tuning.usual().forBytes(element.size());
             Program program = program(job, shape, element, "reduce.cl", "scan.cl");
-            Runs runs = job.tuning.runs(count, shape);
+            Runs runs = job.tuning.scansInOneRun() ? new Runs(1, count) : job.tuning.runs(count, shape);
             List<?> common = List.of(input, runs.length(), job.totals(Long.BYTES));
-            job.launch(program, "reduce_runs", shape.grid(runs.count()), common);
+            if (runs.count() > 1) {
+                job.launch(program, "reduce_runs", shape.grid(runs.count()), common);
+            }
             job.launch(
                     program,
                     "scan_runs",
@@ -72,8 +74,8 @@ public final class Scans {
         }
         Runs runs = job.tuning.runs(count, shape);
         List<?> common = List.of(job.input(lambdas, count), runs.length(), job.totals(layout.size()));
-        // The lambda may have captured the output too. A slice that the engine must copy then has to be the same in
-        // both places.
+        // The lambda may have captured the output too. If the engine must copy that slice, it has to be the
+        // same in both places.
         List<?> output = List.of(job.overwrites(out).array(), 0);
         job.launch(lambdas.program(), "reduce_runs", shape.grid(runs.count()), common, output);
         job.launch(lambdas.program(), "scan_runs", shape.grid(runs.count()), common, output, output, 0);

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param sort the shape of a sort, for keys of 4 bytes
  * @param sortWithValues the same where values of 4 bytes are moved with the keys
  * @param singlePassScan the shape of a scan in one pass, or null where a group must not wait for another
+ * @param scansInOneRun whether running sums are left to one work item, which needs no first pass
  * @param longestInput the most elements that an algorithm takes
  */
 record Tuning(
@@ -25,6 +26,7 @@ record Tuning(
         Shape sort,
         Shape sortWithValues,
         @Nullable Shape singlePassScan,
+        boolean scansInOneRun,
         long longestInput) {
     /** A mask of {@code mark.cl} has this many bits, so the usual shape has as many items. */
     static final int ITEMS = 16;
@@ -37,14 +39,14 @@ record Tuning(
     private static final long LEAST_LOCAL_BYTES = 32 << 10;
 
     static final Tuning CUDA = new Tuning(
-            GROUPS, 512, 4096, new Shape(512, 16, 2), new Shape(512, 20, 1), new Shape(256, 32, 6), UNLIMITED);
-    static final Tuning GPU = new Tuning(GROUPS, 512, 4096, GROUPS, GROUPS, null, UNLIMITED);
+            GROUPS, 512, 4096, new Shape(512, 16, 2), new Shape(512, 20, 1), new Shape(256, 32, 6), false, UNLIMITED);
+    static final Tuning GPU = new Tuning(GROUPS, 512, 4096, GROUPS, GROUPS, null, false, UNLIMITED);
 
     /**
      * Mesa 22.3 allows a kernel only groups of 32. Its llvmpipe also ends a work item after 65535 rounds of its loops, without a word,
      * and a longer input than this could need more.
      */
-    private static final Tuning OLD_MESA = new Tuning(SMALL_GROUPS, 64, 8192, ALONE, ALONE, null, 1 << 28);
+    private static final Tuning OLD_MESA = new Tuning(SMALL_GROUPS, 64, 8192, ALONE, ALONE, null, false, 1 << 28);
 
     static Tuning of(Device device) {
         DeviceInfo info = device.info();
@@ -59,7 +61,8 @@ record Tuning(
         }
         // With several runs for each core, one that is busy with something else holds up little.
         int runs = 8 * info.computeUnits();
-        return new Tuning(ALONE, runs, runs, ALONE, ALONE, null, UNLIMITED);
+        // Two cores need as long for two passes as one core does for one.
+        return new Tuning(ALONE, runs, runs, ALONE, ALONE, null, info.computeUnits() <= 2, UNLIMITED);
     }
 
     /** Cuts {@code count} elements into runs for kernels of a shape. */

@@ -15,8 +15,8 @@ public final class Tunings {
     public static void useLongRuns(Device device) {
         Tuning own = Tuning.of(device);
         Tuning it = own.usual().group() == 1 && !Drivers.isPocl(device) ? Tuning.GPU : own;
-        Tuning tuning =
-                new Tuning(it.usual(), 2, 5, it.sort(), it.sortWithValues(), it.singlePassScan(), it.longestInput());
+        Tuning tuning = new Tuning(
+                it.usual(), 2, 5, it.sort(), it.sortWithValues(), it.singlePassScan(), false, it.longestInput());
         ObjectAccess.get().kernels().attached(device, Programs.class, same -> new Programs(same, tuning));
     }
 }
