@@ -11,6 +11,7 @@ mod exceptions;
 #[allow(non_snake_case, unused_imports, unused_variables, clippy::all, clippy::undocumented_unsafe_blocks)]
 mod generated;
 mod java_array;
+mod java_file;
 mod loading;
 mod logger;
 mod natives;

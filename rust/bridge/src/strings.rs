@@ -2,7 +2,7 @@
 
 use jni::Env;
 use jni::objects::{JLongArray, JObjectArray, JString};
-use jni::sys::{jobjectArray, jstring};
+use jni::sys::{jbyteArray, jlongArray, jobjectArray, jstring};
 
 use crate::entry::Jni;
 use crate::exceptions::Result;
@@ -35,6 +35,18 @@ impl Jni {
     pub fn read_pairs<C: FromIterator<(String, String)>>(self, strings: &JStrings<'_>) -> Result<C> {
         let mut strings = self.read_all(strings)?.into_iter();
         Ok(std::iter::from_fn(|| strings.next().zip(strings.next())).collect())
+    }
+
+    pub fn longs(self, values: &[i64]) -> Result<jlongArray> {
+        self.with(|env| {
+            let array = JLongArray::new(env, values.len())?;
+            array.set_region(env, 0, values)?;
+            Ok(array.into_raw())
+        })
+    }
+
+    pub fn bytes(self, bytes: &[u8]) -> Result<jbyteArray> {
+        self.with(|env| Ok(env.byte_array_from_slice(bytes)?.into_raw()))
     }
 
     pub fn string(self, text: &str) -> Result<jstring> {

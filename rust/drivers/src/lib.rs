@@ -27,6 +27,7 @@ pub mod cudart;
 pub mod cufft;
 pub mod curand;
 pub mod nvrtc;
+pub mod nvtx;
 pub mod opencl;
 pub mod settings;
 pub mod survey;

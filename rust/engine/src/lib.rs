@@ -34,8 +34,8 @@ pub use model::{
     Attributes, DeviceInfo, DeviceKind, Direction, Edge, Element, Error, Extent, Grid, ImageAccess, ImageShape,
     Parameter, Passing, Reading, Result, Sampler, Space,
 };
-pub use order::Event;
-pub use program::{Layout, Member, Program};
+pub use order::{Event, Interval, Profile, Profiler, Total, thread_number};
+pub use program::{Layout, Member, Program, precompile};
 pub use source::{File, Includes, Source};
 pub use system::threads::{await_threads, before_thread_ends};
 pub use system::{HostMemory, allocate_discardable, allocate_host, tripwire};

@@ -27,7 +27,7 @@ fn a_drivers_own_binary_loads_and_runs() {
     let device = Device::open("opencl:0", None).unwrap();
     let program =
         Program::load(&device, &binary_of(&device, "kernel void store(global int* out) { *out = 42; }")).unwrap();
-    let (kernel, out) = (Kernel::new(&program, "store").unwrap(), device.allocate(4, true).unwrap().unwrap());
+    let (kernel, out) = (Kernel::new(&program, "store", "").unwrap(), device.allocate(4, true).unwrap().unwrap());
     let grid = Grid { extent: Extent::Exactly, dimensions: 1, sides: [1; 3], group: [0; 3], cooperative: 0 };
     // SAFETY: any four words are an argument. These are a long, and then an array of ints.
     let [long, array] =

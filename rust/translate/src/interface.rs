@@ -48,6 +48,8 @@ pub struct Target {
 pub struct Translation {
     /// The kernel or the functions, which must be compiled after [`crate::PRELUDE`].
     pub text: String,
+    /// Where its method begins, such as `Blur.java:44`.
+    pub place: String,
     pub parameters: Vec<Parameter>,
     /// A failure names its check by the index in this list.
     pub checks: Vec<Check>,

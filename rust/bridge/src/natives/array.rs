@@ -1,8 +1,9 @@
 use ferrule_engine::{Array, Device, Element, Event, HostHistory, HostRange, NativeBytes, Queue, Transfer};
-use jni::sys::{jarray, jint, jlong};
+use jni::sys::{jarray, jint, jlong, jobject};
 
 use super::{New, direction, new};
 use crate::java_array::JavaArray;
+use crate::java_file::JavaFile;
 
 natives! { NativeArray:
     fn allocate(_, device: &Device, bytes: usize, zeroed: bool) -> New<Array> {
@@ -63,6 +64,20 @@ natives! { NativeArray:
         // SAFETY: Java has checked the size, and holds a use of the memory until it has freed the transfer.
         let host = unsafe { NativeBytes::new(address, bytes, pinned) };
         Ok(Transfer::begin(&array.region(offset, bytes)?, direction(upload), host)?.map(Box::new))
+    }
+
+    fn transferFile(jni, array: &Array, offset: usize, bytes: usize, upload: bool, part: jobject) -> New<Transfer> {
+        // SAFETY: the method's declaration gives it that type.
+        let host = unsafe { JavaFile::new(jni, part, bytes) }?;
+        Ok(Transfer::begin(&array.region(offset, bytes)?, direction(upload), host)?.map(Box::new))
+    }
+
+    fn copyDirectly(_, queue: &Queue, from: &Array, from_offset: usize, to: &Array, to_offset: usize, bytes: usize) -> bool {
+        Ok(queue.copy_between(&from.region(from_offset, bytes)?, &to.region(to_offset, bytes)?)?)
+    }
+
+    fn transferBetween(_, from: &Array, from_offset: usize, to: &Array, to_offset: usize, bytes: usize) -> New<Transfer> {
+        Ok(Transfer::begin_between(&from.region(from_offset, bytes)?, &to.region(to_offset, bytes)?)?.map(Box::new))
     }
 
     fn advanceTransfer(_, transfer: &Transfer) -> New<Event> {

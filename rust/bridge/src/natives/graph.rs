@@ -3,7 +3,7 @@ use std::sync::Arc;
 use ferrule_engine::{
     Argument, Array, Device, Element, Graph, HostHistory, HostRange, Image, Prepared, Queue, Recording,
 };
-use jni::objects::JLongArray;
+use jni::objects::{JLongArray, JString};
 use jni::sys::{jint, jlong};
 
 use super::{New, direction, new, read_regions};
@@ -59,11 +59,11 @@ natives! { NativeGraph:
         Ok(recording.begin_call()?)
     }
 
-    fn endCall(jni, recording: &mut Recording, regions: JLongArray<'_>, read_only_count: jint) {
+    fn endCall(jni, recording: &mut Recording, name: JString<'_>, regions: JLongArray<'_>, read_only_count: jint) {
         // SAFETY: Java holds a use of each array.
         let regions = unsafe { read_regions(jni, &regions) }?;
         let (read_only, written) = regions.split_at(read_only_count as usize);
-        Ok(recording.end_call(read_only, written)?)
+        Ok(recording.end_call(&jni.read(&name)?, read_only, written)?)
     }
 
     fn finish(_, recording: Box<Recording>) -> New<Graph> {

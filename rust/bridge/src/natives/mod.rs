@@ -6,6 +6,7 @@ mod graph;
 mod host;
 mod image;
 mod library;
+mod profile;
 mod program;
 mod queue;
 mod translator;

@@ -7,7 +7,7 @@ use ferrule_engine::{
     Prepared, Program, Queue, Sequence, Source,
 };
 use jni::objects::{JByteArray, JLongArray, JObject, JObjectArray, JString};
-use jni::sys::{jint, jobjectArray, jstring};
+use jni::sys::{jbyteArray, jint, jobjectArray, jstring};
 use jni::{Env, jni_sig, jni_str};
 
 use super::{New, new};
@@ -20,18 +20,34 @@ natives! { NativeProgram:
         Ok(ferrule_engine::check_whole(unsafe { std::slice::from_raw_parts(address, bytes) }).map(drop)?)
     }
 
-    fn compile(
-        jni, device: &Device, name: JString<'_>, text: JByteArray<'_>,
-        defines: JStrings<'_>, declarations: JString<'_>, options: JStrings<'_>, instances: JStrings<'_>, includes: JObject<'_>,
-    ) -> New<Arc<Program>> {
-        let source = Source {
+    fn source(
+        jni, name: JString<'_>, text: JByteArray<'_>,
+        defines: JStrings<'_>, declarations: JString<'_>, options: JStrings<'_>, instances: JStrings<'_>,
+    ) -> New<Source> {
+        new(Source {
             file: File { name: jni.read(&name)?, bytes: jni.with(|env| Ok(env.convert_byte_array(&text)?))? },
             defines: jni.read_pairs(&defines)?,
             declarations: jni.read(&declarations)?,
             options: jni.read_all(&options)?,
             instances: jni.read_all(&instances)?,
-        };
-        new(Program::compile(device, source, &mut JavaIncludes { jni, includes: &includes })?)
+        })
+    }
+
+    fn compile(jni, device: &Device, source: Box<Source>, includes: JObject<'_>) -> New<Arc<Program>> {
+        new(Program::compile(device, *source, &mut JavaIncludes { jni, includes: &includes })?)
+    }
+
+    fn precompile(jni, source: Box<Source>, includes: JObject<'_>, architectures: JStrings<'_>, java: JStrings<'_>) -> jbyteArray {
+        let (architectures, java) = (jni.read_all(&architectures)?, jni.read_all(&java)?);
+        jni.bytes(&ferrule_engine::precompile(&source, &mut JavaIncludes { jni, includes: &includes }, &architectures, java)?)
+    }
+
+    fn binary(jni, program: &Arc<Program>, java: JStrings<'_>) -> jbyteArray {
+        jni.bytes(&program.binary(jni.read_all(&java)?)?)
+    }
+
+    fn javaKernels(jni, program: &Arc<Program>) -> jobjectArray {
+        jni.strings(program.java())
     }
 
     fn load(jni, device: &Device, binary: JByteArray<'_>) -> New<Arc<Program>> {
@@ -60,8 +76,8 @@ natives! { NativeProgram:
     }
 
     /// The handle is the kernel's own address, which saves each launch a step.
-    fn kernel(jni, program: &Arc<Program>, name: JString<'_>) -> *const Kernel {
-        Ok(Arc::into_raw(Arc::new(Kernel::new(program, &jni.read(&name)?)?)))
+    fn kernel(jni, program: &Arc<Program>, name: JString<'_>, title: JString<'_>) -> *const Kernel {
+        Ok(Arc::into_raw(Arc::new(Kernel::new(program, &jni.read(&name)?, &jni.read(&title)?)?)))
     }
 
     fn parameters(jni, kernel: &Kernel) -> jobjectArray {
@@ -101,7 +117,7 @@ natives! { NativeProgram:
     fn checkTypes(jni, kernel: &Kernel, words: *const Grid, count: jint, other: JString<'_>) {
         // SAFETY: Java has written `count` arguments, and no other thread has the words.
         let arguments = unsafe { slice::from_raw_parts(words.add(1).cast(), count as usize) };
-        Ok(kernel.check_types(arguments, &read_other(jni, &other)?)?)
+        Ok(kernel.check_types(arguments, &read_nullable(jni, &other)?)?)
     }
 
     fn maxGroupSize(_, kernel: &Kernel) -> jint {
@@ -111,13 +127,13 @@ natives! { NativeProgram:
     fn launch(jni, kernel: &Kernel, queue: Option<&Queue>, words: *const Grid, count: jint, other: JString<'_>) {
         // SAFETY: Java has written the grid and `count` arguments, and no other thread has the words.
         let (grid, arguments) = unsafe { read_launch(words, count) };
-        Ok(kernel.launch(queue, grid, arguments, &read_other(jni, &other)?)?)
+        Ok(kernel.launch(queue, grid, arguments, &read_nullable(jni, &other)?)?)
     }
 
     fn prepare(jni, kernel: *const Kernel, words: *const Grid, count: jint, other: JString<'_>) -> New<Arc<Prepared>> {
         // SAFETY: as above, and Java holds a use of the kernel.
         let (kernel, (grid, arguments)) = unsafe { (ManuallyDrop::new(Arc::from_raw(kernel)), read_launch(words, count)) };
-        new(Arc::new(Prepared::new(Arc::clone(&kernel), grid, arguments, &read_other(jni, &other)?)?))
+        new(Arc::new(Prepared::new(Arc::clone(&kernel), grid, arguments, &read_nullable(jni, &other)?)?))
     }
 
     fn beginSequence(_, queue: &Queue) -> New<Sequence> {
@@ -130,8 +146,8 @@ natives! { NativeProgram:
         Ok(sequence.add(Arc::clone(&kernel), grid, arguments)?)
     }
 
-    fn runSequence(_, sequence: &mut Sequence) {
-        Ok(sequence.run()?)
+    fn runSequence(jni, sequence: &mut Sequence, name: JString<'_>) {
+        Ok(sequence.run(&read_nullable(jni, &name)?)?)
     }
 
     fn freeSequence(_, sequence: New<Sequence>) {
@@ -155,8 +171,8 @@ unsafe fn read_launch<'a>(words: *const Grid, count: jint) -> (&'a Grid, &'a [Ar
 }
 
 #[inline]
-fn read_other(jni: Jni, other: &JString<'_>) -> crate::exceptions::Result<String> {
-    if other.is_null() { Ok(String::new()) } else { jni.read(other) }
+fn read_nullable(jni: Jni, text: &JString<'_>) -> crate::exceptions::Result<String> {
+    if text.is_null() { Ok(String::new()) } else { jni.read(text) }
 }
 
 /// Reads the two arrays of `org.ferrule.internal.layout.Description`.

@@ -56,7 +56,7 @@ fn language(is_cuda: bool) -> Language {
 
 /// Writes what `org.ferrule.internal.kernel.Translation` reads.
 fn spell(translation: Translation) -> Vec<String> {
-    let mut words = vec![translation.text, translation.private_bytes.to_string()];
+    let mut words = vec![translation.text, translation.place, translation.private_bytes.to_string()];
     words.push(translation.parameters.len().to_string());
     for parameter in translation.parameters {
         let (role, node, dimension, is_written, is_overwritten) = match parameter {

@@ -9,9 +9,11 @@ mod handle;
 mod opencl;
 
 use std::any::Any;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
+pub(crate) use self::cuda::Precompiler;
 pub use self::cuda::check_whole;
 pub(crate) use self::discovery::Found;
 pub use self::discovery::{Survey, survey};
@@ -36,6 +38,10 @@ pub trait Streams: Send + Sync {
     fn new_timed_stream(&self) -> Result<Option<Stream>> {
         Ok(None)
     }
+    /// Whether a stream can wait for the fences of every device that also says so.
+    fn shares_fences(&self) -> bool {
+        false
+    }
     /// Adds a fence after the stream's work so far, and flushes the stream.
     fn mark(&self, stream: &Stream, timed: bool) -> Result<Fence>;
     /// Whether other code is capturing the stream's work into a graph of its own.
@@ -52,7 +58,7 @@ pub trait Streams: Send + Sync {
 }
 
 /// One open context on one device.
-pub trait Backend: Streams + Compiler + Interop {
+pub trait Backend: Any + Streams + Compiler + Interop {
     fn new_stream(&self) -> Result<Stream>;
 
     /// Returns memory that any stream can use at once, or `None` if the device is full. It waits for no other work.
@@ -80,6 +86,14 @@ pub trait Backend: Streams + Compiler + Interop {
     fn fill(&self, stream: &Stream, span: Span, pattern: &[u8]) -> Result<()>;
     /// Copies between spans of one size that do not overlap and are not empty.
     fn copy(&self, stream: &Stream, from: Span, to: Span) -> Result<()>;
+    /// Whether this device's streams can copy from and to another device's memory. It makes that possible if it can.
+    fn reaches(&self, _other: &dyn Backend) -> bool {
+        false
+    }
+    /// Like `copy`, between this device and one that it `reaches`. Each span comes with its device.
+    fn copy_between(&self, _stream: &Stream, _from: (&dyn Backend, Span), _to: (&dyn Backend, Span)) -> Result<()> {
+        unreachable!("this back end reaches no other device")
+    }
     /// Starts a copy between the host and a span that is not empty. It is on its way when this returns.
     ///
     /// # Safety
@@ -125,14 +139,33 @@ pub trait Backend: Streams + Compiler + Interop {
     fn sampler(&self, sampler: Sampler) -> Result<u64>;
 }
 
-pub trait Compiler {
+pub trait Compiler: Probes {
     fn dialect(&self) -> Result<Dialect>;
-    /// Everything besides a unit that decides what the unit compiles to. `None` turns the cache off.
+    /// Everything besides a unit that decides what the unit compiles to. `None` turns the cache off, or says that the compiler
+    /// is missing.
     fn compiler_identity(&self) -> Option<String>;
+    /// Whether the compiler is installed apart from the driver, so that a machine can lack it.
+    fn has_separate_compiler(&self) -> bool {
+        false
+    }
+    /// Names the kind of device that this one's code is for. It follows "is" in a message.
+    fn target(&self) -> Result<String>;
+    /// How well code for a target suits this device, or `None` if the device cannot run it.
+    fn rank(&self, target: &str) -> Result<Option<i32>> {
+        Ok((target == self.target()?).then_some(0))
+    }
     fn compile(&self, unit: &Unit) -> Result<Box<dyn Module>>;
     /// Takes what `Module::save` gave.
     fn restore(&self, saved: &[u8]) -> Result<Box<dyn Module>>;
     fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>>;
+    /// Whether a kernel gets the right values from a struct that is passed by value and has misaligned fields.
+    fn reads_packed_arguments(&self) -> Result<bool> {
+        Ok(true)
+    }
+}
+
+/// The questions that a compiler answers about the types in a source.
+pub trait Probes: Sync {
     /// What the compiler says about members of types, or `None` if one is not there.
     fn members(&self, unit: &Unit, members: &[MemberName]) -> Result<Option<Vec<Fact>>>;
     /// Whether a type consists of `count` values of one primitive, and of nothing else.
@@ -140,10 +173,6 @@ pub trait Compiler {
     /// Describes a type that is `Type::Address` as if it were a parameter's.
     fn pointer_parameter(&self, _spelling: &str) -> Option<Parameter> {
         None
-    }
-    /// Whether a kernel gets the right values from a struct that is passed by value and has misaligned fields.
-    fn reads_packed_arguments(&self) -> Result<bool> {
-        Ok(true)
     }
 }
 
@@ -155,11 +184,17 @@ pub trait DriverGraph: Send {
     fn begin_capture(&mut self) -> Result<&Stream>;
     /// If this fails, so does every later call.
     fn end_capture(&mut self) -> Result<()>;
+    /// Takes note that the nodes since the last call are one step for a profile.
+    fn end_step(&mut self);
     /// Prepares the graph for replays. No node can be added afterwards.
     fn instantiate(&mut self) -> Result<()>;
     /// Gives a launch other values, for the replays that are still to be enqueued.
     fn update(&mut self, node: usize, launch: Launch<'_>) -> Result<()>;
     fn replay(&self, stream: &Stream) -> Result<()>;
+    /// Prepares for `replay_timed`. If it returns true, each launch has the values again that it was added with.
+    fn prepare_timing(&mut self) -> Result<bool>;
+    /// Like `replay`, and returns a timed fence before the first step and one after each.
+    fn replay_timed(&mut self, stream: &Stream) -> Result<Vec<Arc<Fence>>>;
 }
 
 /// One piece of work. Its spans are as the `Backend`'s methods of these names need them.
@@ -252,12 +287,21 @@ pub trait Module: Send + Sync {
     /// The kernel at an index of `kernel_names`. It must not outlive the module.
     fn function(&self, index: usize) -> Result<Box<dyn Function>>;
     fn variable(&self, name: &str) -> Result<Variable>;
-    /// Its code and signatures, for the cache.
+    fn interface(&self) -> Interface;
+    /// Its code and signatures, for the cache and for the bytes that users store. `program::saved` says what a change takes.
     fn save(&self) -> Option<Vec<u8>>;
     /// Whether `save` takes so long that it should not come before the first launch.
     fn is_slow_to_save(&self) -> bool {
         false
     }
+}
+
+/// Where the host's values meet a module's types.
+pub struct Interface {
+    /// Those of all kernels.
+    pub parameters: Vec<Parameter>,
+    /// The `Variable::element` of each variable.
+    pub variable_types: Vec<String>,
 }
 
 /// A variable at a program's scope.

@@ -12,7 +12,7 @@ use super::pool::{Block, Charge, Pool};
 use super::transfer::{Ring, Staging};
 use crate::backend::{Backend, Owner, Stream};
 use crate::model::{Bytes, DeviceInfo, Error, Result, Span, log_failure};
-use crate::order::{Event, Order, Places, Role, Timeline};
+use crate::order::{Event, Order, Places, Profiler, Role, Timeline};
 
 static OPEN: Mutex<Vec<Weak<DeviceMemory>>> = Mutex::new(Vec::new());
 
@@ -24,6 +24,8 @@ pub struct DeviceMemory {
     pub(crate) default_queue: Arc<Timeline>,
     /// Gives new arrays their contents, so that they wait for none of the program's kernels. It is made when it is first needed.
     setup_queue: Mutex<Option<Arc<Timeline>>>,
+    /// Waits for the copies that other devices make with this one's memory. It too is made when it is first needed.
+    peer_queue: Mutex<Option<Arc<Timeline>>>,
     pub(crate) keys: Keys,
     pub(super) aliases: Aliases,
     pub(super) pool: Pool,
@@ -56,6 +58,7 @@ impl DeviceMemory {
             info: info.clone(),
             default_queue: order.add_queue(backend.new_stream()?, Role::User)?,
             setup_queue: Mutex::new(None),
+            peer_queue: Mutex::new(None),
             order,
             keys: Keys::default(),
             aliases: Aliases::default(),
@@ -108,6 +111,16 @@ impl DeviceMemory {
         self.order.ends().events().inspect_err(|_| self.order.drain())
     }
 
+    /// Times all work until `stop_profile`.
+    pub fn start_profile(&self) -> Result<Arc<Profiler>> {
+        let stream = self.backend.new_timed_stream()?.map_or_else(|| self.backend.new_stream(), Ok)?;
+        self.order.start_profile(&stream)
+    }
+
+    pub fn stop_profile(&self) {
+        self.order.stop_profile();
+    }
+
     /// Says why an allocation has failed.
     pub fn does_not_fit(&self, bytes: usize) -> Error {
         let (id, most, held) = (&self.info.id, self.info.max_allocation, self.pool.held_bytes());
@@ -139,7 +152,15 @@ impl DeviceMemory {
     }
 
     pub(super) fn setup_queue(&self) -> Result<Arc<Timeline>> {
-        let mut queue = self.setup_queue.lock();
+        self.internal_queue(&self.setup_queue)
+    }
+
+    pub(crate) fn peer_queue(&self) -> Result<Arc<Timeline>> {
+        self.internal_queue(&self.peer_queue)
+    }
+
+    fn internal_queue(&self, kept: &Mutex<Option<Arc<Timeline>>>) -> Result<Arc<Timeline>> {
+        let mut queue = kept.lock();
         Ok(Arc::clone(match &mut *queue {
             Some(queue) => queue,
             None => queue.insert(self.order.add_queue(self.backend.new_stream()?, Role::Internal)?),

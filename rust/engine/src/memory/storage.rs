@@ -15,6 +15,9 @@ use crate::model::{Buffer, Division, Result, Span};
 use crate::order::{Access, Allocation, Event, Place, Places, Timeline, View, Work};
 use crate::system::{Guard, Lock, Rank};
 
+/// What a profile calls it.
+const ZEROING: &str = "zero a new array";
+
 pub struct Storage {
     pub device: Arc<DeviceMemory>,
     pub view: Arc<View>,
@@ -218,12 +221,12 @@ impl Storage {
         let pattern = &[0; 4][..1 << self.bytes.trailing_zeros().min(2)];
         let fill = |stream: &_| device.backend.fill(stream, Span::new(block.buffer, 0, self.bytes), pattern);
         if let Some(queue) = writer {
-            return fill(queue.submit(Work::preparation(&all))?.stream()).map(|()| None);
+            return queue.submit(Work::preparation(&all))?.run(ZEROING, fill).map(|()| None);
         }
         let side_queue = if block.places.are_done() { None } else { Some(device.side_queue()?) };
         let queue = side_queue.as_ref().map_or_else(|| device.setup_queue(), |it| Ok(Arc::clone(&it.timeline)))?;
-        let submission = queue.submit(Work::new(&all))?;
-        fill(submission.stream())?;
+        let mut submission = queue.submit(Work::new(&all))?;
+        submission.run(ZEROING, fill)?;
         Ok(Some(queue.last_place()))
     }
 }

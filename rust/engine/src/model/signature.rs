@@ -1,4 +1,6 @@
 //! Kernel parameters, as the device's compiler reports them.
+//!
+//! These types are part of the bytes that users store. `program::saved` says what a change to them takes.
 
 use std::fmt;
 

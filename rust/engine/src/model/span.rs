@@ -43,6 +43,13 @@ pub struct Span {
     pub extent: (usize, usize),
 }
 
+impl Direction {
+    /// What a profile calls such a copy.
+    pub(crate) fn name(self) -> &'static str {
+        if self == Self::Upload { "upload" } else { "download" }
+    }
+}
+
 impl Span {
     #[inline]
     pub fn new(buffer: Buffer, offset: usize, bytes: usize) -> Self {

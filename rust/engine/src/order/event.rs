@@ -30,7 +30,7 @@ pub struct Places(SmallVec<[Place; 2]>);
 #[derive(Clone)]
 pub struct Event {
     pub(crate) place: Place,
-    pub(super) fence: Arc<Fence>,
+    pub(crate) fence: Arc<Fence>,
     streams: Arc<dyn Streams>,
 }
 

@@ -11,6 +11,7 @@ mod allocation;
 mod event;
 mod history;
 mod launches;
+mod profile;
 mod submit;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ pub(crate) use self::allocation::{Access, Allocation, Claimant, View};
 pub use self::event::Event;
 pub(crate) use self::event::{Place, Places};
 pub(crate) use self::launches::Launches;
+pub use self::profile::{Interval, Profile, Profiler, Total, thread_number};
 pub(crate) use self::submit::{Stamp, Submission, Work};
 pub(crate) use self::timeline::{Role, Timeline};
 use crate::backend::{Stream, Streams};
@@ -52,6 +54,8 @@ pub struct Order {
     is_shut: AtomicBool,
     /// The last launches of the queues that have been removed.
     past_launches: Mutex<Launches>,
+    /// The profile that is running. Each queue has a reference of its own, which costs a launch no lock.
+    profiler: Mutex<Option<Arc<Profiler>>>,
 }
 
 impl Order {
@@ -63,6 +67,7 @@ impl Order {
             queues: Mutex::default(),
             is_shut: AtomicBool::new(false),
             past_launches: Mutex::default(),
+            profiler: Mutex::default(),
         }
     }
 
@@ -120,6 +125,34 @@ impl Order {
         self.shut();
         self.drain();
         self.timelines().iter().for_each(|timeline| self.remove_queue(timeline));
+    }
+
+    /// Times all work from now on. `stream` is new, and can have timed fences.
+    pub fn start_profile(&self, stream: &Stream) -> Result<Arc<Profiler>> {
+        self.check_open()?;
+        let new = Arc::new(Profiler::new(&self.streams, stream)?);
+        if !Arc::ptr_eq(self.profiler.lock().get_or_insert_with(|| Arc::clone(&new)), &new) {
+            return Err(Error::State(format!("Device {} is being profiled already.", self.device_name)));
+        }
+        self.timelines().iter().for_each(|timeline| timeline.set_profiler(Some(&new)));
+        Ok(new)
+    }
+
+    pub fn stop_profile(&self) {
+        *self.profiler.lock() = None;
+        self.timelines().iter().for_each(|timeline| timeline.set_profiler(None));
+    }
+
+    pub fn profiler(&self) -> Option<Arc<Profiler>> {
+        self.profiler.lock().clone()
+    }
+
+    /// Runs work outside all queues, and times it if a profile is running.
+    pub fn time_on_host<T>(&self, name: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        match self.profiler() {
+            Some(profiler) => profiler.time_on_host(name, 0, work),
+            None => work(),
+        }
     }
 
     /// The kernels that were launched last, on any queue.

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::allocation::{HeldUp, State};
 use super::timeline::Live;
-use super::{Access, Allocation, Claimant, Event, Place, Places, Timeline, closed, unique_id};
+use super::{Access, Allocation, Claimant, Event, Place, Places, Profiler, Timeline, closed, unique_id};
 use crate::backend::{Fence, Stream};
 use crate::model::{Error, Result};
 use crate::system::Guard;
@@ -195,10 +195,10 @@ impl Timeline {
                     claimant.make_way();
                     own = self.live.lock();
                 }
-                // A stream cannot wait for a fence of another device. Only host memory is shared in this way.
-                Some(Obstacle::Queues(places)) if places.iter().any(|place| place.timeline.device != self.device) => {
+                // A stream cannot wait for a fence of another family. Only host memory is shared in this way.
+                Some(Obstacle::Queues(places)) if places.iter().any(|place| place.timeline.family != self.family) => {
                     drop(own);
-                    places.iter().filter(|place| place.timeline.device != self.device).try_for_each(Place::wait)?;
+                    places.iter().filter(|place| place.timeline.family != self.family).try_for_each(Place::wait)?;
                     own = self.live.lock();
                 }
                 Some(Obstacle::Queues(places)) => others.extend(places.iter().cloned()),
@@ -359,13 +359,39 @@ impl Submission<'_> {
         self.parts().1.launches.note(kernel);
     }
 
+    /// Enqueues work. A profile that is running times it under this name.
+    #[inline]
+    pub fn run<T>(&mut self, name: &str, enqueue: impl FnOnce(&Stream) -> Result<T>) -> Result<T> {
+        let live = self.parts().1;
+        if live.profiler.is_none() { enqueue(&live.stream) } else { self.run_profiled(name, enqueue) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn run_profiled<T>(&mut self, name: &str, enqueue: impl FnOnce(&Stream) -> Result<T>) -> Result<T> {
+        match self.profiler()? {
+            Some(profiler) => profiler.time(name, self.timeline.id, self.stream(), || enqueue(self.stream())),
+            None => enqueue(self.stream()),
+        }
+    }
+
+    /// Returns the profile that is running, unless the work goes into other code's graph. The stream then keeps times.
+    #[inline]
+    pub fn profiler(&mut self) -> Result<Option<Arc<Profiler>>> {
+        let (timeline, live) = self.parts();
+        if live.profiler.is_none() || timeline.check_not_captured(live).is_err() {
+            return Ok(None);
+        }
+        live.keep_times().map(|()| live.profiler.clone())
+    }
+
     /// Makes sure that the work goes on a stream that can have timed fences.
     pub fn timed(mut self) -> Result<Self> {
         self.parts().1.keep_times()?;
         Ok(self)
     }
 
-    /// Makes the queue's later work wait for an event of the same device.
+    /// Makes the queue's later work wait for an event of its family.
     pub fn wait_for(&mut self, event: &Event) -> Result<()> {
         let (timeline, live) = self.parts();
         timeline.check_not_captured(live)?;
@@ -380,10 +406,12 @@ impl Submission<'_> {
     }
 
     /// Enqueues work that comes with a fence of its own. If that fails, whatever it has started has ended on return.
-    pub fn run_marked(mut self, enqueue: impl FnOnce(&Stream) -> Result<Fence>) -> Result<Event> {
+    pub fn run_marked(mut self, name: &str, enqueue: impl FnOnce(&Stream) -> Result<Fence>) -> Result<Event> {
         let (timeline, live) = self.parts();
         timeline.make_room_for_marker(live)?;
-        let fence = enqueue(&live.stream).inspect_err(|_| timeline.finish(live))?;
+        let fence = self.run(name, enqueue);
+        let (timeline, live) = self.parts();
+        let fence = fence.inspect_err(|_| timeline.finish(live))?;
         let marker = timeline.add_marker(live, fence);
         Ok(timeline.event(live, marker))
     }

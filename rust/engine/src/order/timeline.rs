@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use smallvec::SmallVec;
 
 use super::submit::LastWork;
-use super::{Event, Launches, Order, Place, Ticket, unique_id};
+use super::{Event, Launches, Order, Place, Profiler, Ticket, unique_id};
 use crate::backend::{Fence, Stream, Streams};
 use crate::model::{Error, Result, log_failure};
 use crate::system::{Lock, Rank};
@@ -30,6 +30,8 @@ pub struct Timeline {
     pub lane: usize,
     /// The id of the device's `Order`.
     pub device: u64,
+    /// Queues can wait for each other if they have the same number here, which those of two CUDA devices do.
+    pub(super) family: u64,
     pub(super) device_name: Arc<str>,
     pub(super) role: Role,
     /// It changes only while `live` is locked.
@@ -62,6 +64,7 @@ pub(super) struct Live {
     /// The ids of the queues that this one has waited for most recently, and up to which ticket.
     pub waited: SmallVec<[(u64, Ticket); 4]>,
     pub launches: Launches,
+    pub profiler: Option<Arc<Profiler>>,
 }
 
 impl Live {
@@ -101,11 +104,13 @@ impl Timeline {
             last_slow: 0,
             waited: SmallVec::new(),
             launches: Launches::default(),
+            profiler: order.profiler(),
         };
         Self {
             id,
             lane,
             device: order.id,
+            family: if order.streams.shares_fences() { 0 } else { order.id },
             device_name: Arc::clone(&order.device_name),
             role,
             issued: AtomicU64::new(0),
@@ -203,6 +208,10 @@ impl Timeline {
             live.is_closed = true;
         }
         self.last_place()
+    }
+
+    pub(super) fn set_profiler(&self, profiler: Option<&Arc<Profiler>>) {
+        self.live.lock().iter_mut().for_each(|live| live.profiler = profiler.cloned());
     }
 
     pub(super) fn shut(&self) {

@@ -11,8 +11,8 @@ use std::time::SystemTime;
 use std::{env, fmt};
 
 use ferrule_drivers::settings;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 /// Raise it when an entry's contents, or what they mean, change between two builds of one version.
@@ -23,7 +23,7 @@ const DEFAULT_MIB: u64 = 256;
 static CACHE: LazyLock<Option<Cache>> = LazyLock::new(Cache::of_settings);
 
 /// A digest of all that an entry depends on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
 pub struct Key([u8; 32]);
 
 struct Cache {

@@ -3,6 +3,8 @@
 mod cache;
 mod oracle;
 mod record;
+mod saved;
+mod types;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,11 +16,14 @@ use parking_lot::Mutex;
 use self::cache::Key;
 pub(crate) use self::oracle::Oracle;
 pub use self::record::{Layout, Member};
+pub use self::saved::precompile;
+use self::saved::{Code, Saved};
+use self::types::Types;
 use crate::backend::{Function, Module};
 use crate::memory::{Array, DeviceMemory, retry_after_trim};
 use crate::model::{Buffer, Error, Fact, MemberName, Result, Type, lanes, log_failure};
 use crate::order::Access;
-use crate::source::{Includes, Source, Unit, missing_name};
+use crate::source::{Dialect, Includes, Source, Unit, missing_name};
 use crate::system::threads;
 use crate::system::tripwire::{self, Place};
 
@@ -27,8 +32,7 @@ pub struct Program {
     module: Arc<dyn Module>,
     /// Each kernel's index and name, by its name without spaces.
     kernels: HashMap<String, (usize, String)>,
-    /// A binary has none.
-    unit: Option<Unit>,
+    origin: Origin,
     key: Option<Key>,
     is_unsaved: bool,
     /// What the compiler has said so far about each member. `None` stands for one that does not exist.
@@ -36,6 +40,18 @@ pub struct Program {
     /// The variables that the program has been asked for. A kernel may touch them without an argument for it.
     variables: Mutex<Vec<Access>>,
     variable_count: AtomicUsize,
+}
+
+/// Where a program has come from, which decides what can be learned about its types.
+enum Origin {
+    Source(Box<Unit>),
+    Saved {
+        name: String,
+        types: Types,
+        java: Vec<String>,
+    },
+    /// Another tool's binary, such as PTX.
+    Foreign,
 }
 
 struct Built {
@@ -47,23 +63,14 @@ struct Built {
 
 impl Program {
     pub fn compile(device: &Arc<DeviceMemory>, source: Source, includes: &mut dyn Includes) -> Result<Arc<Self>> {
-        let mut collector = Unit::collect(source, includes, device.backend.dialect()?)?;
-        loop {
-            let outcome = Self::build(device, &collector.unit);
-            if let Err(Error::Compile { log, .. }) = &outcome
-                && (collector.unit.drop_failed_assertions(log)
-                    || missing_name(log).map_or(Ok(false), |name| collector.add_missing(name))?)
-            {
-                continue;
-            }
-            return outcome.map(|built| Self::new(device, built, Some(collector.unit)));
-        }
+        let (built, unit) =
+            compile_unit(source, includes, device.backend.dialect()?, |unit| Self::build(device, unit))?;
+        Ok(Self::new(device, built, Origin::Source(Box::new(unit))))
     }
 
     /// Takes a unit's module from the cache, or else from the compiler.
     fn build(device: &DeviceMemory, unit: &Unit) -> Result<Built> {
-        let backend = &device.backend;
-        let key = Key::new(|| Some((backend.compiler_identity()?, unit, unit.headers(), unit.outside_files()?)));
+        let (backend, key) = (&device.backend, cache_key(device, unit));
         with_deep_stack(|| {
             match key.and_then(Key::read::<Vec<u8>>).map(|saved| retry_after_trim(|| backend.restore(&saved))) {
                 Some(Ok(module)) => return Ok(Built { module, key, is_unsaved: false }),
@@ -83,18 +90,44 @@ impl Program {
         if binary.is_empty() {
             return Err(Error::Argument("The binary is empty.".to_owned()));
         }
-        let module = with_deep_stack(|| retry_after_trim(|| device.backend.load(binary)))?;
-        Ok(Self::new(device, Built { module, key: None, is_unsaved: false }, None))
+        let backend = &*device.backend;
+        let (module, origin) = match Saved::decode(binary)? {
+            Some(mut saved) => {
+                let Code { module, types, .. } = saved.take_code_for(backend, &device.info.id)?;
+                let module = with_deep_stack(|| retry_after_trim(|| backend.restore(&module)))?;
+                (module, Origin::Saved { name: saved.name, types, java: saved.java })
+            }
+            None => (with_deep_stack(|| retry_after_trim(|| backend.load(binary)))?, Origin::Foreign),
+        };
+        Ok(Self::new(device, Built { module, key: None, is_unsaved: false }, origin))
     }
 
-    fn new(device: &Arc<DeviceMemory>, Built { module, key, is_unsaved }: Built, unit: Option<Unit>) -> Arc<Self> {
+    /// The bytes that `load` takes, for a program that was compiled from source. `java` is stored with them.
+    pub fn binary(&self, java: Vec<String>) -> Result<Vec<u8>> {
+        let (Origin::Source(unit), backend) = (&self.origin, &*self.device.backend) else {
+            return Err(Error::State("Only a program that was compiled has code to save.".to_owned()));
+        };
+        let no_binary = || Error::unavailable(format!("The driver of {} gives no binaries.", self.device.info.id));
+        let code = with_deep_stack(|| {
+            let types = Types::collect(backend, unit, self.module.interface())?;
+            Ok(Code { target: backend.target()?, module: self.module.save().ok_or_else(no_binary)?, types })
+        })?;
+        Ok(Saved { name: unit.name.clone(), codes: vec![code], java }.encode())
+    }
+
+    /// What `binary` or `precompile` was given for `java`, if this program was loaded from their bytes.
+    pub fn java(&self) -> &[String] {
+        if let Origin::Saved { java, .. } = &self.origin { java } else { &[] }
+    }
+
+    fn new(device: &Arc<DeviceMemory>, Built { module, key, is_unsaved }: Built, origin: Origin) -> Arc<Self> {
         let kernels =
             module.kernel_names().into_iter().enumerate().map(|kernel| (squeezed(&kernel.1), kernel)).collect();
         Arc::new(Self {
             device: Arc::clone(device),
             module: module.into(),
             kernels,
-            unit,
+            origin,
             key,
             is_unsaved,
             facts: Mutex::default(),
@@ -160,14 +193,16 @@ impl Program {
         layout.difference(&oracle, &theirs)?.map_or(Ok(()), |difference| Err(Error::Argument(difference)))
     }
 
-    /// Returns `None` for a binary, whose compiler cannot be asked.
+    /// Returns `None` for another tool's binary, which tells nothing about its structs.
     pub(crate) fn oracle(&self, ty: String) -> Option<Oracle<'_>> {
-        Some(Oracle::new(self, self.unit.as_ref()?, ty))
+        (!matches!(self.origin, Origin::Foreign)).then(|| Oracle::new(self, ty))
     }
 
     /// Whether compiling the program has already shown that a type has this layout.
     pub(crate) fn has_asserted(&self, ty: &str, layout: &Layout) -> bool {
-        layout.is_declared && ty == layout.name && self.unit.as_ref().is_some_and(Unit::asserts_layouts)
+        layout.is_declared
+            && ty == layout.name
+            && matches!(&self.origin, Origin::Source(unit) if unit.asserts_layouts())
     }
 
     pub(crate) fn takes_packed_values(&self) -> Result<bool> {
@@ -175,7 +210,12 @@ impl Program {
     }
 
     fn no_kernel(&self, name: &str) -> Error {
-        let (names, source) = (self.kernel_names(), self.unit.as_ref().map_or("the binary", |unit| &unit.name));
+        let source = match &self.origin {
+            Origin::Source(unit) => &unit.name,
+            Origin::Saved { name, .. } => name,
+            Origin::Foreign => "the binary",
+        };
+        let names = self.kernel_names();
         let has = if names.is_empty() { "It has none".to_owned() } else { format!("It has: {}", names.join(", ")) };
         let advice = if name.contains('<') {
             format!(" A template needs Source.instantiate(\"{name}\").")
@@ -196,6 +236,44 @@ impl Drop for Program {
         }
         self.device.retire(self.device.order.ends(), Box::new(Arc::clone(&self.module)));
     }
+}
+
+/// Collects a source's files and builds them. It tries again for as long as the compiler's complaint shows what to change.
+fn compile_unit<T>(
+    source: Source,
+    includes: &mut dyn Includes,
+    dialect: Dialect,
+    build: impl Fn(&Unit) -> Result<T>,
+) -> Result<(T, Unit)> {
+    let mut collector = Unit::collect(source, includes, dialect)?;
+    loop {
+        let outcome = build(&collector.unit);
+        if let Err(Error::Compile { log, .. }) = &outcome
+            && (collector.unit.drop_failed_assertions(log)
+                || missing_name(log).map_or(Ok(false), |name| collector.add_missing(name))?)
+        {
+            continue;
+        }
+        return outcome.map(|built| (built, collector.unit));
+    }
+}
+
+/// An entry's key depends on the compiler and its headers. So that a machine without them can find the entry too, the key is
+/// itself kept in the cache, under one that depends on neither.
+fn cache_key(device: &DeviceMemory, unit: &Unit) -> Option<Key> {
+    let backend = &device.backend;
+    let key = Key::new(|| Some((backend.compiler_identity()?, unit, unit.headers(), unit.outside_files()?)));
+    if !backend.has_separate_compiler() {
+        return key;
+    }
+    let bare = unit.without_toolkit();
+    let Some(portable) = Key::new(|| Some((backend.target().ok()?, &bare, bare.outside_files()?))) else { return key };
+    match (key, portable.read()) {
+        (None, known) if backend.compiler_identity().is_none() => return known,
+        (Some(key), known) if known != Some(key) => portable.write(&key),
+        _ => {}
+    }
+    key
 }
 
 fn save(module: &dyn Module, key: Option<Key>) {

@@ -1,15 +1,14 @@
-//! Answers questions about one type in a program's source, from the cache or by asking the compiler.
+//! Answers questions about one type in a program's source, from the cache or by asking the compiler. A saved program
+//! has brought its answers along.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Program, with_deep_stack};
+use super::types::MOST_VALUES;
+use super::{Origin, Program, with_deep_stack};
 use crate::backend::Backend;
 use crate::model::{Element, Fact, MemberName, Result};
-use crate::source::Unit;
-
-/// The question whether a type is made of one primitive lists each of its values.
-const MOST_VALUES: usize = 4096;
+use crate::source::{Unit, guess};
 
 /// What Java forbids as a name, but C or C++ allows for a field.
 const JAVA_KEYWORDS: &str = "abstract assert boolean byte catch class extends final finally implements import instanceof \
@@ -17,22 +16,37 @@ const JAVA_KEYWORDS: &str = "abstract assert boolean byte catch class extends fi
 
 pub struct Oracle<'a> {
     program: &'a Program,
-    unit: &'a Unit,
     ty: String,
 }
 
 impl<'a> Oracle<'a> {
-    pub(super) fn new(program: &'a Program, unit: &'a Unit, ty: String) -> Self {
-        Self { program, unit, ty }
+    pub(super) fn new(program: &'a Program, ty: String) -> Self {
+        Self { program, ty }
     }
 
-    pub fn text(&self) -> String {
-        self.unit.all_text()
+    pub fn is_of_saved_program(&self) -> bool {
+        matches!(self.program.origin, Origin::Saved { .. })
+    }
+
+    /// Lists of names, among which are probably the fields of this type and those of each struct within it.
+    pub fn likely_fields(&self) -> Vec<Vec<String>> {
+        let owned = |fields: Vec<&str>| fields.into_iter().map(str::to_owned).collect();
+        match &self.program.origin {
+            Origin::Source(unit) => guess::fields_of_each_struct(&unit.all_text()).into_iter().map(owned).collect(),
+            Origin::Saved { types, .. } => types.fields_of_each_struct(&self.ty),
+            Origin::Foreign => Vec::new(),
+        }
     }
 
     /// A fact for each path, or `None` if one of them is no member. The empty path is the type itself.
     pub fn ask(&self, paths: &[String]) -> Result<Option<Vec<Fact>>> {
-        self.program.ask(self.unit, &paths.iter().map(|path| MemberName::new(&self.ty, path)).collect::<Vec<_>>())
+        match &self.program.origin {
+            Origin::Source(unit) => {
+                self.program.ask(unit, &paths.iter().map(|path| MemberName::new(&self.ty, path)).collect::<Vec<_>>())
+            }
+            Origin::Saved { types, .. } => Ok(paths.iter().map(|path| types.fact(&self.ty, path)).collect()),
+            Origin::Foreign => Ok(None),
+        }
     }
 
     pub fn fact(&self, path: &str) -> Result<Option<Fact>> {
@@ -45,8 +59,14 @@ impl<'a> Oracle<'a> {
         if !size.is_multiple_of(element.size()) || !(1..=MOST_VALUES).contains(&count) {
             return Ok(false);
         }
-        let question = ("made of", &self.ty, element as u8);
-        self.program.cached(&question, |backend| backend.is_made_of(self.unit, &self.ty, element, count))
+        match &self.program.origin {
+            Origin::Source(unit) => {
+                let question = ("made of", &self.ty, element as u8);
+                self.program.cached(&question, |backend| backend.is_made_of(unit, &self.ty, element, count))
+            }
+            Origin::Saved { types, .. } => Ok(types.is_made_of(&self.ty, element)),
+            Origin::Foreign => Ok(false),
+        }
     }
 
     /// Turns the path of a record's component into that of its field. A component such as `final_` pairs with the field
@@ -70,7 +90,7 @@ impl<'a> Oracle<'a> {
 impl Program {
     /// Asks about members of several types in one compile, so that the questions about each type need none.
     pub(crate) fn foresee(&self, members: &[MemberName]) -> Result<()> {
-        self.unit.as_ref().map_or(Ok(()), |unit| self.ask(unit, members).map(drop))
+        if let Origin::Source(unit) = &self.origin { self.ask(unit, members).map(drop) } else { Ok(()) }
     }
 
     fn ask(&self, unit: &Unit, members: &[MemberName]) -> Result<Option<Vec<Fact>>> {

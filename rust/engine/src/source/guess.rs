@@ -4,31 +4,72 @@
 /// Each guess costs a compile.
 const MOST_GUESSES: usize = 8;
 
-/// The names that are declared directly within each pair of braces that follows `struct`, `class` or `union`.
-pub fn fields_of_each_struct(text: &str) -> Vec<Vec<&str>> {
-    // For each open bracket, the fields so far if it began a struct.
-    let mut open: Vec<Option<Vec<&str>>> = Vec::new();
-    let (mut structs, mut announced, mut previous) = (Vec::new(), None, "");
+/// A pair of braces that follows `struct`, `class` or `union`.
+pub struct Struct<'a> {
+    /// The word before the braces, and those after them, which are names of a typedef or of members.
+    pub names: Vec<&'a str>,
+    /// The names that are declared directly within the braces.
+    pub fields: Vec<&'a str>,
+}
+
+pub fn structs(text: &str) -> Vec<Struct<'_>> {
+    // For each open bracket, the struct so far if it began one.
+    let mut open: Vec<Option<Struct<'_>>> = Vec::new();
+    let (mut structs, mut announced, mut previous) = (Vec::<Struct<'_>>::new(), None, "");
+    let (mut tag, mut is_after_struct) = (None, false);
     for token in tokens(text) {
         let ends_name = matches!(token, ";" | "," | "[" | ":" | "=" | "__attribute__");
-        if let Some(Some(fields)) = open.last_mut().filter(|_| ends_name && previous.starts_with(is_letter)) {
-            fields.push(previous);
+        if let Some(Some(it)) = open.last_mut().filter(|_| ends_name && previous.starts_with(is_letter)) {
+            it.fields.push(previous);
         }
         let here = announced == Some(open.len());
+        if here && matches!(token, "{" | ":" | "<") && previous.starts_with(is_letter) {
+            tag = tag.or(Some(previous).filter(|word| !matches!(*word, "struct" | "class" | "union")));
+        }
         match token {
-            "struct" | "class" | "union" => announced = Some(open.len()),
-            "{" => open.push(announced.take().filter(|_| here).map(|_| Vec::new())),
+            "struct" | "class" | "union" => (announced, tag) = (Some(open.len()), None),
+            "{" => {
+                let names = tag.take().into_iter().collect();
+                open.push(announced.take().filter(|_| here).map(|_| Struct { names, fields: Vec::new() }));
+            }
             "(" | "[" => open.push(None),
             "}" | ")" | "]" => {
                 announced = announced.filter(|_| !here);
-                structs.extend(open.pop().flatten());
+                let closed = open.pop().flatten();
+                is_after_struct |= closed.is_some();
+                structs.extend(closed);
             }
-            ";" => announced = None,
+            ";" => (announced, is_after_struct) = (None, false),
+            _ if is_after_struct && token.starts_with(is_letter) => {
+                structs.last_mut().into_iter().for_each(|it| it.names.push(token));
+            }
             _ => {}
         }
         previous = token;
     }
     structs
+}
+
+pub fn fields_of_each_struct(text: &str) -> Vec<Vec<&str>> {
+    structs(text).into_iter().map(|it| it.fields).collect()
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    tokens(text).filter(|token| token.starts_with(is_letter))
+}
+
+/// The words that stand just before one of the names where it is declared, which are likely to be its type.
+pub fn words_before<'a>(text: &'a str, names: &[&str]) -> Vec<&'a str> {
+    let all: Vec<_> = tokens(text).collect();
+    let declarations = all.windows(3).filter(|it| names.contains(&it[1]) && matches!(it[2], ";" | "," | "["));
+    declarations.map(|it| it[0]).filter(|word| word.starts_with(is_letter)).collect()
+}
+
+/// The most pairs of square brackets that follow a name anywhere.
+pub fn dimensions(text: &str, name: &str) -> usize {
+    let all: Vec<_> = tokens(text).collect();
+    let pairs = |rest: &[&str]| rest.split_inclusive(|it| *it == "]").take_while(|pair| pair[0] == "[").count();
+    (0..all.len()).filter(|at| all[*at] == name).map(|at| pairs(&all[at + 1..])).max().unwrap_or(0)
 }
 
 /// The kernels that are declared as `__global__ void name(` or `kernel void name(`, and are no templates.
@@ -118,6 +159,14 @@ mod tests {
     fn fields_are_found_and_other_names_are_not() {
         assert_eq!(fields_of_each_struct(TEXT), [vec!["x", "y", "z"], vec!["é"], vec!["inner", "size", "bits"]]);
         assert_eq!(beside(&fields_of_each_struct(TEXT), &["z", "x"]), ["y"]);
+    }
+
+    #[test]
+    fn a_struct_goes_by_its_tag_and_by_the_names_that_follow_it() {
+        let text = "typedef struct Tag { int a; } __attribute__((packed)) Name; struct D : Base { Name inner[2]; };";
+        let names: Vec<_> = structs(text).into_iter().map(|it| it.names).collect();
+        assert_eq!(names, [vec!["Tag", "__attribute__", "packed", "Name"], vec!["D"]]);
+        assert_eq!(words_before(text, &["inner"]), ["Name"]);
     }
 
     #[test]

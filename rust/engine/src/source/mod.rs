@@ -28,6 +28,7 @@ const UNASSERTED: &str = "#define FERRULE_UNASSERTED\n";
 /// The most text in one unit, with its includes.
 const LIMIT: usize = 64 << 20;
 
+#[derive(Clone)]
 pub struct File {
     /// What the compiler's messages call it. Two files with one name are the same file.
     pub name: String,
@@ -35,6 +36,7 @@ pub struct File {
     pub bytes: Vec<u8>,
 }
 
+#[derive(Clone)]
 pub struct Source {
     pub file: File,
     /// Names with their replacement text, which is one line.
@@ -123,6 +125,12 @@ impl Unit {
     /// Whether compiling the unit shows that its declared structs have the layouts of their records.
     pub fn asserts_layouts(&self) -> bool {
         !self.before.starts_with(UNASSERTED)
+    }
+
+    /// The unit as it would be on a machine without CUDA's toolkit.
+    pub fn without_toolkit(&self) -> Self {
+        let options = self.options[..self.options.len() - self.cuda_folders.len()].to_vec();
+        Self { options, cuda_folders: Vec::new(), ..self.clone() }
     }
 
     /// A unit of one text, which includes nothing of the user's.

@@ -1,11 +1,17 @@
 //! Fills and copies that run in a queue. Drivers refuse work of zero bytes, so none is enqueued.
 
 use std::iter;
+use std::sync::Arc;
 
 use super::Queue;
-use crate::memory::{HostRange, Image, Region};
+use crate::memory::{BETWEEN_DEVICES, HostRange, Image, Region};
 use crate::model::{Direction, Result, Span};
 use crate::order::{Event, Work};
+
+// What a profile calls each.
+pub(super) const FILL: &str = "fill";
+pub(super) const COPY: &str = "copy";
+pub(super) const IMAGE_COPY: &str = "image copy";
 
 impl Queue {
     /// Repeats an element of 1, 2, 4 or 8 bytes, to which the region is aligned.
@@ -15,7 +21,7 @@ impl Queue {
             return Ok(());
         }
         let (span, access) = region.reach(true, Some(&self.timeline))?;
-        self.device.backend.fill(self.timeline.submit(Work::new(&[access]))?.stream(), span, element)
+        self.timeline.submit(Work::new(&[access]))?.run(FILL, |stream| self.device.backend.fill(stream, span, element))
     }
 
     /// Repeats an element of any size, which is in another array, as one piece of work.
@@ -25,8 +31,9 @@ impl Queue {
             return Ok(());
         }
         let ((first, read), (all, write)) = (element.reach(false, None)?, region.reach(true, Some(&self.timeline))?);
-        let (backend, submission) = (&self.device.backend, self.timeline.submit(Work::new(&[read, write]))?);
-        doubling_copies(first, all).try_for_each(|(from, to)| backend.copy(submission.stream(), from, to))
+        self.timeline.submit(Work::new(&[read, write]))?.run(FILL, |stream| {
+            doubling_copies(first, all).try_for_each(|(from, to)| self.device.backend.copy(stream, from, to))
+        })
     }
 
     pub fn copy(&self, source: &Region<'_>, target: &Region<'_>) -> Result<()> {
@@ -36,7 +43,25 @@ impl Queue {
             return Ok(());
         }
         let (from, to, accesses) = source.plan_copy(target, Some(&self.timeline))?;
-        self.device.backend.copy(self.timeline.submit(Work::new(&accesses))?.stream(), from, to)
+        self.timeline.submit(Work::new(&accesses))?.run(COPY, |stream| self.device.backend.copy(stream, from, to))
+    }
+
+    /// Enqueues a copy between this queue's device and another one. Returns false, and does nothing, unless the one can reach
+    /// the other's memory.
+    pub fn copy_between(&self, source: &Region<'_>, target: &Region<'_>) -> Result<bool> {
+        let (own, other) = if Arc::ptr_eq(&self.device, source.device()) { (source, target) } else { (target, source) };
+        self.device.expect_own(own.device(), "The array")?;
+        if source.bytes == 0 || !self.device.backend.reaches(&*other.device().backend) {
+            return Ok(false);
+        }
+        let ((from, read), (to, write)) = (source.reach(false, None)?, target.reach(true, None)?);
+        let (from, to) = ((&*source.device().backend, from), (&*target.device().backend, to));
+        // A device that is closed waits only for its own queues before it frees its memory. So one of them follows the copy.
+        let follower = other.device().peer_queue()?;
+        let mut submission = self.timeline.submit(Work::new(&[read, write]))?;
+        submission.run(BETWEEN_DEVICES, |stream| self.device.backend.copy_between(stream, from, to))?;
+        let followed = submission.mark(false).and_then(|end| follower.submit(Work::new(&[]))?.wait_for(&end));
+        followed.or_else(|_| self.timeline.last_place().wait()).map(|()| true)
     }
 
     /// Copies a region that has an image's size into the image for an upload, and out of it for a download.
@@ -46,7 +71,7 @@ impl Queue {
         let is_upload = direction == Direction::Upload;
         let (span, access) = region.reach(!is_upload, Some(&self.timeline))?;
         let accesses = [image.token.whole().reach(is_upload, None)?.1, access];
-        image.driver.copy(self.timeline.submit(Work::new(&accesses))?.stream(), direction, span)
+        self.timeline.submit(Work::new(&accesses))?.run(IMAGE_COPY, |stream| image.driver.copy(stream, direction, span))
     }
 
     /// Enqueues a copy from or to host memory, and returns a timed event after it.
@@ -69,7 +94,7 @@ impl Queue {
         // SAFETY: by the contract above.
         let copy =
             |stream: &_| unsafe { self.device.backend.start_marked_copy(stream, direction, span, host.address, true) };
-        self.timeline.submit(Work::new(&accesses))?.timed()?.run_marked(copy)
+        self.timeline.submit(Work::new(&accesses))?.timed()?.run_marked(direction.name(), copy)
     }
 }
 

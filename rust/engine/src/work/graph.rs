@@ -5,12 +5,13 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
+use super::copy::{COPY, FILL, IMAGE_COPY};
 use super::uses::Uses;
 use super::{Prepared, Queue, Recording};
 use crate::backend::{Backend, DriverGraph, DriverImage, Launch, Node, Stream};
 use crate::memory::DeviceMemory;
 use crate::model::{Direction, Result, Span};
-use crate::order::Launches;
+use crate::order::{Launches, Submission};
 
 pub(super) enum Step {
     Launch(Arc<Prepared>),
@@ -40,13 +41,15 @@ pub(super) struct Replay {
     pub graph: Box<dyn DriverGraph>,
     /// By the address of the prepared launch.
     launches: HashMap<usize, LaunchNodes>,
+    /// What a profile calls each step, captured calls included.
+    names: Vec<String>,
 }
 
 /// The nodes of one prepared launch.
 struct LaunchNodes {
     launch: Arc<Prepared>,
-    /// The oldest version of the launch that one of the nodes has.
-    version: u64,
+    /// The oldest version of the launch that one of the nodes has, if that is known.
+    version: Option<u64>,
     nodes: Vec<usize>,
 }
 
@@ -64,12 +67,13 @@ impl Graph {
         let queue = Queue::timeline_or_default(queue, device)?;
         let mut submission = uses.submit(queue)?;
         self.last_launches.iter().for_each(|name| submission.note_launch(name));
-        let (backend, stream) = (&*device.backend, submission.stream());
         match &self.driver {
-            Some(driver) => driver.lock().run(stream),
-            None => {
-                steps.iter().try_for_each(|step| step.with_node(|node, _| enqueue(backend, stream, queue.lane, node)))
-            }
+            Some(driver) => driver.lock().run(&mut submission, queue.id),
+            None => steps.iter().try_for_each(|step| {
+                submission.run(step.name(), |stream| {
+                    step.with_node(|node, _| enqueue(&*device.backend, stream, queue.lane, node))
+                })
+            }),
         }?;
         if self.has_transfers {
             // So that the buffers' accessors do not wait for later work too.
@@ -81,36 +85,61 @@ impl Graph {
 
 impl Replay {
     pub fn new(graph: Box<dyn DriverGraph>) -> Self {
-        Self { graph, launches: HashMap::new() }
+        Self { graph, launches: HashMap::new(), names: Vec::new() }
     }
 
     pub fn add(&mut self, step: &Step) -> Result<()> {
         let (node, version) = step.with_node(|node, version| self.graph.add(node).map(|node| (node, version)))?;
         if let Some(launch) = step.launch() {
-            let first = || LaunchNodes { launch: Arc::clone(launch), version, nodes: Vec::new() };
+            let first = || LaunchNodes { launch: Arc::clone(launch), version: Some(version), nodes: Vec::new() };
             self.launches.entry(Arc::as_ptr(launch) as usize).or_insert_with(first).nodes.push(node);
         }
+        self.end_step(step.name());
         Ok(())
     }
 
-    fn run(&mut self, stream: &Stream) -> Result<()> {
+    pub fn end_step(&mut self, name: &str) {
+        self.graph.end_step();
+        self.names.push(name.to_owned());
+    }
+
+    fn run(&mut self, submission: &mut Submission<'_>, queue: u64) -> Result<()> {
+        let profiler = submission.profiler()?;
+        if profiler.is_some() && self.graph.prepare_timing()? {
+            self.launches.values_mut().for_each(|nodes| nodes.version = None);
+        }
         for LaunchNodes { launch: prepared, version: known, nodes } in self.launches.values_mut() {
             let update = |launch: Launch<'_>, version| -> Result<()> {
-                if version != *known {
+                if Some(version) != *known {
                     nodes.iter().try_for_each(|node| self.graph.update(*node, launch))?;
-                    *known = version;
+                    *known = Some(version);
                 }
                 Ok(())
             };
             prepared.with_launch(update).transpose()?;
         }
-        self.graph.replay(stream)
+        let Some(profiler) = profiler else { return self.graph.replay(submission.stream()) };
+        let fences = self.graph.replay_timed(submission.stream())?;
+        for (name, pair) in self.names.iter().zip(fences.windows(2)) {
+            profiler.add(name, queue, [Arc::clone(&pair[0]), Arc::clone(&pair[1])]);
+        }
+        Ok(())
     }
 }
 
 impl Step {
     fn launch(&self) -> Option<&Arc<Prepared>> {
         if let Self::Launch(launch) = self { Some(launch) } else { None }
+    }
+
+    fn name(&self) -> &str {
+        match self {
+            Self::Launch(launch) => &launch.kernel.name,
+            Self::Fill(..) => FILL,
+            Self::Copy { .. } => COPY,
+            Self::Transfer(direction, ..) => direction.name(),
+            Self::Image(..) => IMAGE_COPY,
+        }
     }
 
     /// A launch comes with its version.

@@ -69,6 +69,14 @@ impl Queue {
         self.timeline.submit(Work::new(&[]))?.wait_for(event)
     }
 
+    /// Has the profile that is running count what has reached the stream since a timed event, such as a library's call.
+    pub fn profile_since(&self, start: &Event, name: &str) -> Result<()> {
+        if let Some(profiler) = self.device.order.profiler() {
+            profiler.add(name, self.timeline.id, [Arc::clone(&start.fence), self.mark(true)?.fence]);
+        }
+        Ok(())
+    }
+
     /// Counts as work on these regions, so that work which reaches the stream by another way falls into the order.
     pub fn touch(&self, read_only: &[Region<'_>], written: &[Region<'_>]) -> Result<()> {
         let regions = read_only.iter().map(|region| (region, false)).chain(written.iter().map(|region| (region, true)));

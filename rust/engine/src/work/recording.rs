@@ -74,14 +74,15 @@ impl Recording {
         Ok(self.capturing_driver()?.graph.begin_capture()?.raw::<()>() as usize)
     }
 
-    /// Takes the regions that the captured call uses.
-    pub fn end_call(&mut self, read_only: &[Region<'_>], written: &[Region<'_>]) -> Result<()> {
+    /// Takes the regions that the captured call uses, and what a profile calls it.
+    pub fn end_call(&mut self, name: &str, read_only: &[Region<'_>], written: &[Region<'_>]) -> Result<()> {
         let regions = read_only.iter().map(|region| (region, false)).chain(written.iter().map(|region| (region, true)));
         for (region, write) in regions {
             self.note(&[region], &[region.reach(write, None)?.1])?;
         }
         // A failure above leaves the capture open, so no graph is made that has the call without its accesses.
-        self.capturing_driver()?.graph.end_capture()
+        let driver = self.capturing_driver()?;
+        driver.graph.end_capture().map(|()| driver.end_step(name))
     }
 
     pub fn finish(mut self) -> Result<Graph> {

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 
 use self::names::Names;
 use self::usage::Usage;
-use crate::interface::{Language, Refusal, Request, Target, Translation};
+use crate::interface::{Frame, Language, Refusal, Request, Target, Translation};
 use crate::ir::{self, Function, Label, Space, Stmt, Var};
 
 /// The helpers that every translated kernel uses.
@@ -83,7 +83,8 @@ pub fn run(function: &Function, request: &Request) -> Result<Translation, Refusa
         return Err(function.sites.refusal(function.entry, reason));
     }
     let parameters = declared.into_iter().map(|it| it.parameter).collect();
-    Ok(Translation { private_bytes, text: writer.text, parameters, checks })
+    let place = function.sites.trace(function.entry).first().map(Frame::place).unwrap_or_default();
+    Ok(Translation { private_bytes, place, text: writer.text, parameters, checks })
 }
 
 /// Returns the options that the device's compiler needs for the prelude, and in order to compute as the JVM does.

@@ -130,6 +130,11 @@ functions! { DoesNothing, true:
     fn cuMemcpyDtoDAsync_v2(mut machine, to: usize, from: usize, bytes: usize, stream: usize) {
         machine.copy(stream, from, to, bytes)
     }
+    fn cuDeviceCanAccessPeer(_, to: *mut i32, device: i32, _: i32) { *to = (device == 0).into() }
+    fn cuCtxEnablePeerAccess(_, _: usize, _: u32) {}
+    fn cuMemcpyPeerAsync(mut machine, to: usize, _: usize, from: usize, _: usize, bytes: usize, stream: usize) {
+        machine.copy(stream, from, to, bytes)
+    }
     fn cuMemcpyHtoDAsync_v2(mut machine, to: usize, host: usize, bytes: usize, stream: usize) {
         machine.transfer(stream, true, host, to, bytes, true)
     }

@@ -7,6 +7,7 @@
 
 mod cuda;
 mod machine;
+mod nvtx;
 mod opencl;
 mod schedule;
 mod sharing;

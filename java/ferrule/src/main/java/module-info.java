@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 @SuppressWarnings("module") // The other artifacts are built after this one.
 module org.ferrule {
+    requires static jdk.jfr;
     requires static org.jspecify;
 
     exports org.ferrule;

@@ -1,8 +1,11 @@
 //! Streams, events and copies.
 
+use std::any::Any;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ferrule_drivers::cuda::*;
+use parking_lot::Mutex;
 
 use super::context::Context;
 use super::events::Events;
@@ -11,8 +14,8 @@ use super::image::CudaImage;
 use super::link::link;
 use super::memory::{self, Pool};
 use super::module::CudaModule;
-use super::{Gpu, compiler, signature, toolkit};
-use crate::backend::{Backend, Compiler, DriverGraph, DriverImage, Fence, Module, Stream, Streams, decode};
+use super::{Gpu, compiler, precompile, signature, toolkit};
+use crate::backend::{Backend, Compiler, DriverGraph, DriverImage, Fence, Module, Probes, Stream, Streams, decode};
 use crate::model::{Buffer, Direction, Element, Error, Fact, ImageShape, MemberName, Parameter, Result, Sampler, Span};
 use crate::source::{Dialect, Unit};
 use crate::system::HostMemory;
@@ -21,12 +24,14 @@ pub struct Cuda {
     pub(super) context: Arc<Context>,
     pool: Pool,
     events: Arc<Events>,
+    /// For each other GPU that has asked, whether it can reach this one's memory.
+    peers: Mutex<BTreeMap<CUdevice, bool>>,
 }
 
 impl Cuda {
     pub fn open(gpu: Gpu, foreign: Option<usize>) -> Result<Self> {
         let context = foreign.map_or_else(|| Context::retain(gpu), |raw| Ok(Context::foreign(gpu, raw)))?;
-        Ok(Self { pool: Pool::new(&context)?, events: Events::new(&context), context })
+        Ok(Self { pool: Pool::new(&context)?, events: Events::new(&context), peers: Mutex::default(), context })
     }
 }
 
@@ -46,6 +51,10 @@ impl Streams for Cuda {
         // SAFETY: the handles are live.
         self.context.run(|cu| unsafe { cu.cuEventRecord(fence.raw(), stream.raw()) })?;
         Ok(fence)
+    }
+
+    fn shares_fences(&self) -> bool {
+        true
     }
 
     fn is_capturing(&self, stream: &Stream) -> bool {
@@ -152,6 +161,28 @@ impl Backend for Cuda {
             .run(|cu| unsafe { cu.cuMemcpyDtoDAsync_v2(address(to), address(from), to.bytes, stream.raw()) })?)
     }
 
+    fn reaches(&self, other: &dyn Backend) -> bool {
+        let Some(other) = (other as &dyn Any).downcast_ref::<Self>() else { return false };
+        let gpu = other.context.gpu.device;
+        gpu == self.context.gpu.device
+            || *other.peers.lock().entry(self.context.gpu.device).or_insert_with(|| {
+                other
+                    .pool
+                    .open_to(&self.context)
+                    .inspect_err(|error| log::debug!("No direct copies: {error}"))
+                    .unwrap_or(false)
+            })
+    }
+
+    fn copy_between(&self, stream: &Stream, from: (&dyn Backend, Span), to: (&dyn Backend, Span)) -> Result<()> {
+        let [source, target] = [from.0, to.0].map(|backend| backend.driver_context() as CUcontext);
+        let (from, to) = (from.1, to.1);
+        // SAFETY: both spans have this size, and each lies in its context.
+        Ok(self.context.run(|cu| unsafe {
+            cu.cuMemcpyPeerAsync(address(to), target, address(from), source, to.bytes, stream.raw())
+        })?)
+    }
+
     unsafe fn start_copy(&self, stream: &Stream, direction: Direction, span: Span, host: *mut u8) -> Result<()> {
         // SAFETY: the caller keeps `host` valid.
         Ok(self.context.run(|cu| unsafe {
@@ -163,7 +194,7 @@ impl Backend for Cuda {
     }
 
     fn new_graph(&self) -> Result<Option<Box<dyn DriverGraph>>> {
-        Ok(Some(Box::new(CudaGraph::new(&self.context)?)))
+        Ok(Some(Box::new(CudaGraph::new(&self.context, &self.events)?)))
     }
 
     fn new_image(&self, shape: ImageShape) -> Result<Box<dyn DriverImage>> {
@@ -177,11 +208,24 @@ impl Backend for Cuda {
 
 impl Compiler for Cuda {
     fn dialect(&self) -> Result<Dialect> {
-        Ok(Dialect::Cuda(toolkit::header_folders()?))
+        // Without NVRTC there are no headers, but the cache may have the program.
+        Ok(Dialect::Cuda(toolkit::header_folders().unwrap_or_default()))
     }
 
     fn compiler_identity(&self) -> Option<String> {
         compiler::identity(self.context.gpu.capability().ok()?)
+    }
+
+    fn has_separate_compiler(&self) -> bool {
+        true
+    }
+
+    fn target(&self) -> Result<String> {
+        Ok(format!("sm_{}", self.context.gpu.capability()?))
+    }
+
+    fn rank(&self, target: &str) -> Result<Option<i32>> {
+        Ok(precompile::rank(target, self.context.gpu.capability()?))
     }
 
     fn compile(&self, unit: &Unit) -> Result<Box<dyn Module>> {
@@ -199,7 +243,9 @@ impl Compiler for Cuda {
     fn load(&self, binary: &[u8]) -> Result<Box<dyn Module>> {
         Ok(Box::new(CudaModule::of_binary(&self.context, binary)?))
     }
+}
 
+impl Probes for Cuda {
     fn members(&self, unit: &Unit, members: &[MemberName]) -> Result<Option<Vec<Fact>>> {
         compiler::members(unit, self.context.gpu.capability()?, members)
     }

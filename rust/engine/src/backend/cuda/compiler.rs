@@ -10,6 +10,7 @@ use super::nvrtc::{self, Run};
 use super::probe;
 use super::ptx::{self, Global};
 use super::signature::Entry;
+use crate::backend::Interface;
 use crate::model::{Element, Error, Fact, MemberName, Result};
 use crate::source::Unit;
 
@@ -20,6 +21,19 @@ pub struct Compiled {
     pub entries: Vec<Entry>,
     pub globals: Vec<Global>,
     pub log: String,
+}
+
+impl Compiled {
+    pub fn save(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("writing to a vector does not fail")
+    }
+
+    pub fn interface(&self) -> Interface {
+        Interface {
+            parameters: self.entries.iter().flat_map(|entry| entry.parameters.clone()).collect(),
+            variable_types: self.globals.iter().map(|global| probe::element_of(&global.name)).collect(),
+        }
+    }
 }
 
 /// `capability` is the GPU's compute capability, such as 90 for 9.0.
@@ -88,10 +102,13 @@ fn target(capability: i32) -> Result<(i32, bool)> {
     })
 }
 
+pub fn is_target(option: &str) -> bool {
+    option.starts_with("-arch") || option.starts_with("--gpu-architecture")
+}
+
 fn options(unit: &Unit, target: i32, machine_code: bool) -> Vec<String> {
-    let is_target = |option: &String| option.starts_with("-arch") || option.starts_with("--gpu-architecture");
     let own = format!("--gpu-architecture={}_{target}", if machine_code { "sm" } else { "compute" });
-    unit.options.iter().cloned().chain((!unit.options.iter().any(is_target)).then_some(own)).collect()
+    unit.options.iter().cloned().chain((!unit.options.iter().any(|it| is_target(it))).then_some(own)).collect()
 }
 
 /// These run the real NVRTC, which `./dev test` installs.

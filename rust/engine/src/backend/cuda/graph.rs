@@ -11,31 +11,49 @@ use ferrule_drivers::cuda::*;
 
 use super::backend::address;
 use super::context::Context;
+use super::events::Events;
 use super::function::with_arguments;
-use crate::backend::{DriverGraph, Handle, Launch, Node, Stream};
+use super::graph_timing::EventNodes;
+use crate::backend::{DriverGraph, Fence, Handle, Launch, Node, Stream};
 use crate::model::{Direction, Error, Result, Span, log_failure};
 
 pub struct CudaGraph {
     context: Arc<Context>,
+    events: Arc<Events>,
     executable: Option<Handle<Self>>,
+    /// The executable with events between its steps. It is made for the first replay within a profile.
+    timed: Option<Handle<Self>>,
     /// `None` after a capture has failed, since the driver then destroys the graph.
     graph: Option<Handle<Self>>,
     /// The nodes that the next one follows. Only a capture can leave more than one.
     last: Vec<usize>,
+    /// What `last` was at the end of each step.
+    step_ends: Vec<Vec<usize>>,
+    event_nodes: Option<EventNodes>,
     /// The stream for captures, which is made for the first one.
     stream: Option<Stream>,
     is_capturing: bool,
 }
 
 impl CudaGraph {
-    pub fn new(context: &Arc<Context>) -> Result<Self> {
+    pub fn new(context: &Arc<Context>, events: &Arc<Events>) -> Result<Self> {
         // SAFETY: it writes only the handle.
         let raw = context.create(|cu, raw| unsafe { cu.cuGraphCreate(raw, 0) })?;
         let owner = Arc::clone(context);
         // SAFETY: the handle is released once.
         let graph = Handle::new(raw, move |raw| owner.clean_up(|cu| unsafe { cu.cuGraphDestroy(raw) }));
-        let (context, graph) = (Arc::clone(context), Some(graph));
-        Ok(Self { context, executable: None, graph, last: Vec::new(), stream: None, is_capturing: false })
+        Ok(Self {
+            context: Arc::clone(context),
+            events: Arc::clone(events),
+            executable: None,
+            timed: None,
+            graph: Some(graph),
+            last: Vec::new(),
+            step_ends: Vec::new(),
+            event_nodes: None,
+            stream: None,
+            is_capturing: false,
+        })
     }
 
     /// The graph, if it can take another node.
@@ -83,8 +101,19 @@ impl CudaGraph {
         })
     }
 
-    fn executable(&self) -> CUgraphExec {
-        self.executable.as_ref().expect("it has been instantiated").raw()
+    fn new_executable(&self) -> Result<Handle<Self>> {
+        let (graph, owner) = (self.open_graph()?, Arc::clone(&self.context));
+        // SAFETY: it writes only the handle.
+        let raw = self.context.create(|cu, raw| unsafe { cu.cuGraphInstantiateWithFlags(raw, graph, 0) })?;
+        // SAFETY: the handle is released once. The driver lets replays that are pending finish.
+        Ok(Handle::new(raw, move |raw| owner.clean_up(|cu| unsafe { cu.cuGraphExecDestroy(raw) })))
+    }
+
+    fn launch(&self, executable: Option<&Handle<Self>>, stream: &Stream) -> Result<()> {
+        let lost = || Error::State("The graph was lost when a profile prepared it. Capture it again.".to_owned());
+        let executable = executable.ok_or_else(lost)?.raw();
+        // SAFETY: the handles are live.
+        Ok(self.context.run(|cu| unsafe { cu.cuGraphLaunch(executable, stream.raw()) })?)
     }
 }
 
@@ -157,28 +186,53 @@ impl DriverGraph for CudaGraph {
         Ok(())
     }
 
+    fn end_step(&mut self) {
+        self.step_ends.push(self.last.clone());
+    }
+
     fn instantiate(&mut self) -> Result<()> {
-        let graph = self.open_graph()?;
+        self.executable = Some(self.new_executable()?);
         self.stream = None;
-        // SAFETY: it writes only the handle.
-        let raw = self.context.create(|cu, raw| unsafe { cu.cuGraphInstantiateWithFlags(raw, graph, 0) })?;
-        let owner = Arc::clone(&self.context);
-        // SAFETY: the handle is released once. The driver lets replays that are pending finish.
-        self.executable = Some(Handle::new(raw, move |raw| owner.clean_up(|cu| unsafe { cu.cuGraphExecDestroy(raw) })));
         Ok(())
     }
 
     fn update(&mut self, node: usize, launch: Launch<'_>) -> Result<()> {
-        let (executable, node) = (self.executable(), node as CUgraphNode);
         Ok(with_parameters(launch, |parameters| {
-            // SAFETY: the node is a launch of the same function, and the driver copies the arguments.
-            self.context.run(|cu| unsafe { cu.cuGraphExecKernelNodeSetParams_v2(executable, node, parameters) })
+            self.executable.iter().chain(&self.timed).try_for_each(|it| {
+                // SAFETY: the node is a launch of the same function, and the driver copies the arguments.
+                self.context.run(|cu| unsafe {
+                    cu.cuGraphExecKernelNodeSetParams_v2(it.raw(), node as CUgraphNode, parameters)
+                })
+            })
         })?)
     }
 
     fn replay(&self, stream: &Stream) -> Result<()> {
-        // SAFETY: the handles are live.
-        Ok(self.context.run(|cu| unsafe { cu.cuGraphLaunch(self.executable(), stream.raw()) })?)
+        self.launch(self.executable.as_ref().or(self.timed.as_ref()), stream)
+    }
+
+    fn prepare_timing(&mut self) -> Result<bool> {
+        if self.timed.is_some() {
+            return Ok(false);
+        } else if self.event_nodes.is_none() {
+            self.event_nodes =
+                Some(EventNodes::add_to(&self.context, &self.events, self.open_graph()?, &self.step_ends)?);
+        }
+        // A graph in which a library allocates memory can have only one executable. The timed one then serves all replays.
+        self.timed = Some(match self.new_executable() {
+            Err(error) if !error.is_out_of_memory() => {
+                self.executable = None;
+                self.new_executable()?
+            }
+            outcome => outcome?,
+        });
+        Ok(true)
+    }
+
+    fn replay_timed(&mut self, stream: &Stream) -> Result<Vec<Arc<Fence>>> {
+        let (nodes, timed) = self.event_nodes.as_mut().zip(self.timed.as_ref()).expect("timing has been prepared");
+        let fences = nodes.renew(&self.context, &self.events, timed.raw())?;
+        self.launch(self.timed.as_ref(), stream).map(|()| fences)
     }
 }
 

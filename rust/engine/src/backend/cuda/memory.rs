@@ -66,6 +66,27 @@ impl Pool {
         })?)
     }
 
+    /// Lets another GPU reach this memory, and returns false if the two have no way to each other.
+    pub fn open_to(&self, other: &Context) -> Result<bool> {
+        // SAFETY: the struct holds only integers.
+        let (mut access, mut is_possible): (CUmemAccessDesc, _) = (unsafe { mem::zeroed() }, 0);
+        access.flags = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+        access.location.type_ = CU_MEM_LOCATION_TYPE_DEVICE;
+        access.location.__bindgen_anon_1.id = other.gpu.device;
+        // SAFETY: the handles are live, and the calls write only `is_possible`.
+        Ok(other.run(|cu| unsafe {
+            cu.cuDeviceCanAccessPeer(&mut is_possible, other.gpu.device, self.context.gpu.device)?;
+            match &self.driver {
+                _ if is_possible == 0 => Ok(false),
+                Some(pool) => cu.cuMemPoolSetAccess(pool.handle.raw(), &access, 1).map(|()| true),
+                None => match cu.cuCtxEnablePeerAccess(self.context.raw(), 0) {
+                    Err(error) if error.code() == Some(CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED as i32) => Ok(true),
+                    outcome => outcome.map(|()| true),
+                },
+            }
+        })?)
+    }
+
     pub fn cached_bytes(&self) -> usize {
         self.driver.as_ref().map_or(0, |pool| pool.kept.load(Ordering::Relaxed))
     }

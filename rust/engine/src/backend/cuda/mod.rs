@@ -8,6 +8,7 @@ mod cubin;
 mod events;
 mod function;
 mod graph;
+mod graph_timing;
 #[cfg(all(test, target_os = "linux"))]
 mod header_tests;
 mod image;
@@ -16,6 +17,7 @@ mod link;
 mod memory;
 mod module;
 mod nvrtc;
+mod precompile;
 mod probe;
 mod ptx;
 mod signature;
@@ -28,6 +30,7 @@ use ferrule_drivers::cuda::{self, *};
 
 use self::backend::Cuda;
 pub use self::binary::check_whole;
+pub(crate) use self::precompile::Precompiler;
 use crate::backend::{Found, Survey};
 use crate::model::{DeviceInfo, DeviceKind, Error, Result};
 

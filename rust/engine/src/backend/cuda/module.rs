@@ -12,7 +12,7 @@ use super::function::CudaFunction;
 use super::nvrtc::c_string;
 use super::signature::{self, Entry};
 use super::{binary, cubin, probe, ptx, text};
-use crate::backend::{Function, Handle, Module, Variable};
+use crate::backend::{Function, Handle, Interface, Module, Variable};
 use crate::model::{Error, Result};
 
 pub struct CudaModule {
@@ -134,7 +134,11 @@ impl Module for CudaModule {
         Ok(Variable { address: address as usize, bytes, is_constant, element })
     }
 
+    fn interface(&self) -> Interface {
+        self.compiled.interface()
+    }
+
     fn save(&self) -> Option<Vec<u8>> {
-        postcard::to_stdvec(&self.compiled).ok()
+        Some(self.compiled.save())
     }
 }

@@ -14,7 +14,7 @@ use super::memory::{self, Mapped};
 use super::program::Program;
 use super::query::{Query, query};
 use super::{Target, probe};
-use crate::backend::{Backend, Compiler, DriverImage, Fence, Mapper, Module, Stream, Streams};
+use crate::backend::{Backend, Compiler, DriverImage, Fence, Mapper, Module, Probes, Stream, Streams};
 use crate::model::{
     Buffer, DeviceInfo, Direction, Division, Element, Error, Fact, ImageShape, MemberName, Result, Sampler, Span,
 };
@@ -278,6 +278,12 @@ impl Compiler for OpenCl {
         (!platform.contains("Oclgrind")).then(|| format!("{platform} {device:?} {flags:?}"))
     }
 
+    fn target(&self) -> Result<String> {
+        let (target, about) = (self.context.target, self.context.target.about());
+        let (name, version) = (about.text(CL_DEVICE_NAME)?, about.text(CL_DRIVER_VERSION)?);
+        Ok(format!("\"{name}\" with the OpenCL driver {} {version}", target.platform_name()))
+    }
+
     fn compile(&self, unit: &Unit) -> Result<Box<dyn Module>> {
         Ok(Box::new(Program::compile(&self.context, unit)?))
     }
@@ -290,20 +296,22 @@ impl Compiler for OpenCl {
         Ok(Box::new(Program::load(&self.context, binary)?))
     }
 
-    fn members(&self, unit: &Unit, members: &[MemberName]) -> Result<Option<Vec<Fact>>> {
-        probe::members(&self.context, unit, members)
-    }
-
-    fn is_made_of(&self, unit: &Unit, ty: &str, element: Element, count: usize) -> Result<bool> {
-        probe::is_made_of(&self.context, unit, ty, element, count)
-    }
-
     fn reads_packed_arguments(&self) -> Result<bool> {
         if let Some(known) = self.reads_packed_arguments.get() {
             return Ok(*known);
         }
         let answer = probe::reads_packed_arguments(&self.context)?;
         Ok(*self.reads_packed_arguments.get_or_init(|| answer))
+    }
+}
+
+impl Probes for OpenCl {
+    fn members(&self, unit: &Unit, members: &[MemberName]) -> Result<Option<Vec<Fact>>> {
+        probe::members(&self.context, unit, members)
+    }
+
+    fn is_made_of(&self, unit: &Unit, ty: &str, element: Element, count: usize) -> Result<bool> {
+        probe::is_made_of(&self.context, unit, ty, element, count)
     }
 }
 

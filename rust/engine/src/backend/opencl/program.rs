@@ -10,7 +10,7 @@ use super::context::Context;
 use super::kernel::Kernel;
 use super::probe::{self, Typedefs};
 use super::signature::{self, Declared};
-use crate::backend::{Function, Module, Variable, decode};
+use crate::backend::{Function, Interface, Module, Variable, decode};
 use crate::model::{Attributes, Error, Result, Type};
 use crate::source::{Unit, guess};
 
@@ -122,6 +122,14 @@ impl Module for Program {
         Err(Error::Argument(format!("OpenCL lets the host reach no variable such as {name}. Make it a parameter.")))
     }
 
+    fn interface(&self) -> Interface {
+        let declared = self.told.kernels.iter().flat_map(|kernel| &kernel.parameters);
+        Interface {
+            parameters: declared.map(|it| it.resolve(&self.told.typedefs)).collect(),
+            variable_types: Vec::new(),
+        }
+    }
+
     /// To make a binary, PoCL compiles every kernel once more, for any size of group.
     fn is_slow_to_save(&self) -> bool {
         self.built.context.target.platform_name() == "Portable Computing Language"
@@ -129,5 +137,20 @@ impl Module for Program {
 
     fn save(&self) -> Option<Vec<u8>> {
         postcard::to_stdvec(&(self.built.binary().ok().filter(|binary| !binary.is_empty())?, &self.told)).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A whole binary would load only on the driver that made it. This is the part of one that is Ferrule's own.
+    #[test]
+    fn the_signatures_of_format_1_are_read() {
+        let told: Told = decode(include_bytes!("../../../tests/opencl-signatures-1.bin")).unwrap();
+        let [kernel] = &told.kernels[..] else { panic!() };
+        let parameters: Vec<_> = kernel.parameters.iter().map(|it| it.resolve(&told.typedefs).to_string()).collect();
+        assert_eq!(parameters, ["global const Colour* a", "local int* b", "read_only image2d_t c", "short d"]);
+        assert_eq!(told.typedefs["Colour"], Type::Vector(crate::model::Number::Float(4), 4));
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::HostBytes;
 use super::claim::Claim;
+use super::crossing::Crossing;
 use super::staging::{Staged, StagedDownload};
 use crate::memory::Region;
 use crate::model::{Direction, Result};
@@ -15,6 +16,7 @@ pub struct Transfer(Way);
 enum Way {
     Staged(StagedDownload, Box<dyn HostBytes>),
     Claimed(Arc<Claim>),
+    Crossing(Arc<Crossing>),
 }
 
 impl Transfer {
@@ -39,12 +41,23 @@ impl Transfer {
         }
     }
 
+    /// Like `begin`, for a copy from one device to another through the host.
+    pub fn begin_between(source: &Region<'_>, target: &Region<'_>) -> Result<Option<Self>> {
+        assert_eq!(source.bytes, target.bytes);
+        if source.bytes == 0 {
+            return Ok(None);
+        }
+        let transfer = Self(Way::Crossing(Crossing::new(source, target)?));
+        Ok(transfer.advance()?.map(|_| transfer))
+    }
+
     /// Returns an event to wait for before calling again, or `None` when the copy is done.
     pub fn advance(&self) -> Result<Option<Event>> {
         match &self.0 {
             Way::Staged(copy, host) if copy.event.is_complete()? => copy.deliver(&**host).map(|()| None),
             Way::Staged(copy, _) => Ok(Some(copy.event.clone())),
             Way::Claimed(claim) => claim.advance(Event::is_complete),
+            Way::Crossing(crossing) => crossing.advance(),
         }
     }
 
@@ -53,14 +66,17 @@ impl Transfer {
         match &self.0 {
             Way::Staged(..) => Ok(true),
             Way::Claimed(claim) => claim.cancel(),
+            Way::Crossing(crossing) => crossing.cancel(),
         }
     }
 }
 
 impl Drop for Transfer {
     fn drop(&mut self) {
-        if let Way::Claimed(claim) = &self.0 {
-            claim.abandon();
+        match &self.0 {
+            Way::Staged(..) => {}
+            Way::Claimed(claim) => claim.abandon(),
+            Way::Crossing(crossing) => drop(crossing.cancel()),
         }
     }
 }

@@ -110,7 +110,8 @@ impl Claim {
 
     fn copy(&self, state: &State, span: Span) -> Result<()> {
         let host = state.host.as_deref().expect("an abandoned copy has no claim");
-        route::run(&self.storage.device.ring, self.direction, span, host)
+        let device = &self.storage.device;
+        device.order.time_on_host(self.direction.name(), || route::run(&device.ring, self.direction, span, host))
     }
 
     fn stage_without_claim(&self, state: &State) -> Result<Stage> {

@@ -12,6 +12,11 @@ pub trait HostBytes: Send + Sync {
         None
     }
 
+    /// Whether they are a file's, so that each piece costs a system call.
+    fn is_file(&self) -> bool {
+        false
+    }
+
     /// Copies a range of them to `other` for an upload, and from it for a download. Any thread may call it.
     ///
     /// # Safety

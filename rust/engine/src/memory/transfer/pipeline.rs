@@ -27,9 +27,13 @@ const SHORTEST_RUN: usize = 128 << 10;
 
 pub fn run(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) -> Result<()> {
     let room = if direction == Direction::Upload { UPLOAD_ROOM } else { DOWNLOAD_ROOM };
-    let (lease, mut plan) =
-        (ring.lease(span.bytes.min(room))?, Plan::staged(direction, span.bytes, workers::most_threads()));
-    let trial = if direction == Direction::Upload { ring.trials.begin(span.bytes, &mut plan.stores) } else { None };
+    let lease = ring.lease(span.bytes.min(room))?;
+    let mut plan = Plan::staged(direction, span.bytes, workers::most_threads()).suited_to(host, direction);
+    let trial = if direction == Direction::Upload && !host.is_file() {
+        ring.trials.begin(span.bytes, &mut plan.stores)
+    } else {
+        None
+    };
     let pipeline = Pipeline {
         direction,
         span,

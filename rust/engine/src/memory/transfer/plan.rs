@@ -1,10 +1,11 @@
 //! How a transfer is cut up and shared among threads. The sizes were measured on the machine that docs/performance.md names.
 
-use super::Stores;
+use super::{HostBytes, Stores};
 use crate::model::Direction;
 
 /// Up to this size, overlapping the host's copy with the device's costs more driver calls than it gains.
 pub const SMALL: usize = 384 << 10;
+const FILE_PIECE: usize = 512 << 10;
 
 #[derive(Debug, Eq, PartialEq)]
 pub struct Plan {
@@ -33,6 +34,15 @@ impl Plan {
         // limit. A larger download replaces the lines by itself.
         let demotes = direction == Direction::Download && bytes > SMALL && bytes <= 16 << 20 && threads >= 8;
         Self { threads, piece, stores, demotes }
+    }
+
+    /// Adapts the plan to the host's bytes. A file is written in order, since one that is open for appending ignores positions.
+    pub fn suited_to(self, host: &dyn HostBytes, direction: Direction) -> Self {
+        if !host.is_file() {
+            return self;
+        }
+        let threads = if direction == Direction::Upload { self.threads } else { 1 };
+        Self { threads, piece: FILE_PIECE, demotes: false, ..self }
     }
 
     /// For a copy that is made at once. The device reads what an upload stores, and the caller what a download does.

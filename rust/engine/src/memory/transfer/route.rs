@@ -37,7 +37,7 @@ fn at_once(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) 
     };
     // SAFETY: the lease has room for the span, and only this transfer uses it.
     unsafe {
-        let on_host = || copy_by_plan(&plan, direction, host, lease.address(0));
+        let on_host = || copy_by_plan(plan, direction, host, lease.address(0));
         let on_device = || lease.copy(direction, span, lease.address(0));
         match direction {
             Direction::Upload => on_host().and_then(|()| on_device()),
@@ -53,12 +53,13 @@ fn at_once(ring: &Ring, direction: Direction, span: Span, host: &dyn HostBytes) 
 pub unsafe fn copy_on_host(direction: Direction, host: &dyn HostBytes, other: *mut u8) -> Result<()> {
     let plan = Plan::on_host(host.size(), workers::most_threads());
     // SAFETY: by the contract above.
-    unsafe { copy_by_plan(&plan, direction, host, other) }
+    unsafe { copy_by_plan(plan, direction, host, other) }
 }
 
 /// # Safety
 /// `other` is valid for the host's size.
-unsafe fn copy_by_plan(plan: &Plan, direction: Direction, host: &dyn HostBytes, other: *mut u8) -> Result<()> {
+unsafe fn copy_by_plan(plan: Plan, direction: Direction, host: &dyn HostBytes, other: *mut u8) -> Result<()> {
+    let plan = plan.suited_to(host, direction);
     let (pieces, other) = (Pieces::new(host.size(), plan.piece), other as usize);
     let copy_pieces = || {
         while let Some(piece) = pieces.take(usize::MAX) {

@@ -79,7 +79,7 @@ fn upload(device: &DeviceMemory, slot: &mut Slot, submission: Submission<'_>, sp
     let copy = |stream: &_| unsafe {
         device.backend.start_marked_copy(stream, Direction::Upload, span, slot.address(), false)
     };
-    submission.run_marked(copy).map(|_| place)
+    submission.run_marked(Direction::Upload.name(), copy).map(|_| place)
 }
 
 impl Staged {
@@ -89,7 +89,7 @@ impl Staged {
         if is_upload && region.bytes == storage.bytes && storage.defer_upload(host)? {
             return Ok(Some(Self::Uploaded));
         }
-        let queue = storage.view.allocation.last_user().filter(|queue| !queue.is_exposed());
+        let queue = storage.view.allocation.last_user().filter(|it| it.device == device.order.id && !it.is_exposed());
         let Some(queue) = queue else { return Ok(None) };
         let (span, access) = region.reach(is_upload, None)?;
         let take = || device.staging.lanes.of(queue.lane).lock().take(&*device.backend, span.bytes);
@@ -109,7 +109,7 @@ impl Staged {
         // SAFETY: the slot has room for the span, and is neither reused nor freed before the event is complete.
         let copy =
             |stream: &_| unsafe { device.backend.start_marked_copy(stream, direction, span, slot.address(), false) };
-        let event = submission.run_marked(copy)?;
+        let event = submission.run_marked(direction.name(), copy)?;
         Ok(Some(Self::Downloading(StagedDownload { slot, event })))
     }
 }

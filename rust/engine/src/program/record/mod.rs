@@ -83,6 +83,11 @@ impl Layout {
         Ok(match paths[known].strip_suffix("[0]") {
             _ if known == 0 => format!("The compiler does not tell the layout of {theirs}. Is it declared in full?"),
             Some(array) => format!("{}.{array} is an array in Java, but not in {theirs}.", self.name),
+            None if oracle.is_of_saved_program() => format!(
+                "{}.{} is not in {theirs}, as far as the binary tells. It leaves out private fields, bit fields, and \
+                 those that a macro or a header from an include folder declares.",
+                self.name, paths[known]
+            ),
             None => format!("{}.{} is not in {theirs}, or is private or a bit field there.", self.name, paths[known]),
         })
     }
@@ -121,8 +126,8 @@ impl Layout {
 
     /// No compiler lists a struct's fields, so the source is searched for likely ones, which the compiler confirms.
     fn unpaired_field(&self, oracle: &Oracle<'_>, facts: &[Fact]) -> Result<Option<(String, usize)>> {
-        let text = oracle.text();
-        let structs = guess::fields_of_each_struct(&text);
+        let likely = oracle.likely_fields();
+        let structs: Vec<Vec<_>> = likely.iter().map(|fields| fields.iter().map(String::as_str).collect()).collect();
         let leaves = || self.members.iter().zip(facts).filter(|(member, _)| member.leaf.is_some() || member.is_pointer);
         for whole in &self.members {
             let ours: Vec<_> = self.fields_of(whole).filter_map(|field| field.path.rsplit('.').next()).collect();

@@ -28,8 +28,10 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    pub fn new(program: &Arc<Program>, name: &str) -> Result<Self> {
+    /// `title` is what messages and profiles call the kernel. If it is empty, they use the name.
+    pub fn new(program: &Arc<Program>, name: &str, title: &str) -> Result<Self> {
         let (device, (name, function)) = (Arc::clone(&program.device), program.function(name)?);
+        let name = if title.is_empty() { name } else { title };
         let binder = Binder::new(function.parameters(), function.limits(), device.info.slice_alignment);
         let (planner, memos) = (Planner::new(function.limits().clone()), Lanes::default());
         Ok(Self { function, binder, memos, planner, name: name.into(), device, program: Arc::clone(program) })
@@ -170,7 +172,8 @@ impl Kernel {
         let outcome = match queue.submit(Work::launch(&memo.call.accesses, Some(&memo.stamp))) {
             Ok(mut submission) => {
                 submission.note_launch(&self.name);
-                self.launch_of(geometry, &memo.call).enqueue(&*self.device.backend, submission.stream(), queue.lane)
+                let launch = self.launch_of(geometry, &memo.call);
+                submission.run(&self.name, |stream| launch.enqueue(&*self.device.backend, stream, queue.lane))
             }
             // If an array has been closed, binding again says which one.
             Err(error) => self.bind_anew(memo, arguments, other, arrays).and(Err(error)),

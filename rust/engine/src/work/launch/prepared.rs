@@ -87,8 +87,9 @@ impl Prepared {
         let queue = Queue::timeline_or_default(queue, &self.kernel.device)?;
         let mut submission = self.uses.submit(queue)?;
         submission.note_launch(&self.kernel.name);
-        let launch = |it: Launch<'_>, _| it.enqueue(&*self.kernel.device.backend, submission.stream(), queue.lane);
-        self.with_launch(launch).unwrap_or(Ok(()))
+        submission.run(&self.kernel.name, |stream| {
+            self.with_launch(|it, _| it.enqueue(&*self.kernel.device.backend, stream, queue.lane)).unwrap_or(Ok(()))
+        })
     }
 
     /// Calls `action` with the launch as it is now and with its version, unless the grid is empty.

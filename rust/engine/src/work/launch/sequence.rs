@@ -31,13 +31,16 @@ impl Sequence {
         Ok(())
     }
 
-    pub fn run(&mut self) -> Result<()> {
+    /// A profile has the launches as one piece of work with this name.
+    pub fn run(&mut self, name: &str) -> Result<()> {
         self.accesses.sort_unstable_by_key(Access::key);
         self.accesses.dedup_by_key(|access| access.key());
         let mut submission = self.queue.submit(Work::sequence(&self.accesses))?;
-        self.launches.iter().try_for_each(|(kernel, geometry, call)| {
-            submission.note_launch(&kernel.name);
-            kernel.launch_of(geometry, call).enqueue(&*kernel.device.backend, submission.stream(), self.queue.lane)
+        self.launches.iter().for_each(|(kernel, ..)| submission.note_launch(&kernel.name));
+        submission.run(name, |stream| {
+            self.launches.iter().try_for_each(|(kernel, geometry, call)| {
+                kernel.launch_of(geometry, call).enqueue(&*kernel.device.backend, stream, self.queue.lane)
+            })
         })
     }
 }

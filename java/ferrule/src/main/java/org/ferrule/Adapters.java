@@ -61,6 +61,11 @@ final class Adapters extends ObjectAccess {
     }
 
     @Override
+    public Runnable time(CommandQueue queue, String name) {
+        return Profiling.time(queue, name);
+    }
+
+    @Override
     public @Nullable CapturedWork captureOf(CommandQueue queue, String work) {
         return Capture.of(queue, work);
     }

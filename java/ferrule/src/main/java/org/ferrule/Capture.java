@@ -98,8 +98,8 @@ final class Capture implements CapturedWork {
     }
 
     @Override
-    public void endCall(List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written) {
-        recording.endCall(readOnly, written);
+    public void endCall(String name, List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written) {
+        recording.endCall(name, readOnly, written);
     }
 
     private static @Nullable Capture current() {

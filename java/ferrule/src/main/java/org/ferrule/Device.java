@@ -20,13 +20,14 @@ import org.ferrule.internal.jni.Library;
 import org.ferrule.internal.jni.NativeArray;
 import org.ferrule.internal.jni.NativeDevice;
 import org.ferrule.internal.jni.NativeHost;
-import org.ferrule.internal.jni.NativeProgram;
 import org.ferrule.internal.jni.NativeQueue;
 import org.ferrule.internal.layout.Layout;
 import org.ferrule.internal.layout.Layouts;
 import org.ferrule.internal.life.Completion;
+import org.ferrule.internal.life.Flight;
 import org.ferrule.internal.life.Resource;
 import org.ferrule.memory.HostBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An open GPU or other processor, from which arrays, programs and queues are made.
@@ -41,8 +42,16 @@ import org.ferrule.memory.HostBuffer;
  * }</pre>
  *
  * <p>Each {@link #open} and {@link #best} gives an independent Device, and what one makes cannot be used with another.
+ * Only {@link DeviceArray#copyTo} crosses between them.
  */
 public final class Device implements AutoCloseable {
+    /** A stretch of work with a name, from {@link Device#range} until it is closed. */
+    public sealed interface Range extends AutoCloseable permits OpenRange {
+        /** Ends the range. It waits for nothing, and closing twice does nothing. */
+        @Override
+        void close();
+    }
+
     static {
         ObjectAccess.set(new Adapters());
         Preloading.start();
@@ -52,6 +61,9 @@ public final class Device implements AutoCloseable {
     final Failures failures = new Failures();
     /** What {@code Parallel} keeps for this device. */
     final Map<Class<?>, Object> attachments = new ConcurrentHashMap<>();
+
+    /** The profile that is running. */
+    volatile @Nullable Profiling profiling;
 
     private final DeviceInfo info;
     private final CommandQueue queue;
@@ -74,12 +86,22 @@ public final class Device implements AutoCloseable {
 
     /**
      * Opens a CUDA device, or else an OpenCL GPU, or else any OpenCL device. If the system property
-     * {@code ferrule.device} or the variable {@code FERRULE_DEVICE} is set, it opens the device with that id.
+     * {@code ferrule.device} or the variable {@code FERRULE_DEVICE} is set, it opens the device with that id, or for
+     * {@code cuda} or {@code opencl} the best one of that back end.
      *
      * @throws UnavailableException if there is none, saying what was tried and what to install
      */
     public static Device best() {
-        return Discovery.openBest();
+        return Discovery.openBest(List.of(Backend.values()));
+    }
+
+    /**
+     * Like {@link #best}, but only among the devices of one back end. {@code ferrule.device} counts if it names one of those.
+     *
+     * @throws UnavailableException if there is none, saying what was tried and what to install
+     */
+    public static Device bestOf(Backend backend) {
+        return Discovery.openBest(List.of(Objects.requireNonNull(backend, "backend")));
     }
 
     /** Opens one of the devices in {@link #list}. */
@@ -128,19 +150,22 @@ public final class Device implements AutoCloseable {
     public Program compile(Source source) {
         Objects.requireNonNull(source, "source");
         try {
-            return with(device -> source.compile(this, device));
+            return recorded(device -> source.compile(this, device));
         } catch (UnavailableException e) {
             throw info.backend() == Backend.CUDA ? Discovery.withOpenClAlternative(e, info) : e;
         }
     }
 
     /**
-     * Loads compiled kernels: PTX, a cubin or a fatbin on CUDA, and SPIR-V or the driver's own binary on OpenCL.
-     * Launches are checked as far as the binary reveals its parameters.
+     * Loads compiled kernels, and needs no compiler. The bytes of {@link Program#binary}, {@link Source#precompile} and
+     * {@code Parallel.precompile} have their launches checked in full. It also takes PTX, a cubin or a fatbin on CUDA, and SPIR-V or
+     * the driver's own binary on OpenCL, whose launches are checked as far as they reveal their parameters.
+     *
+     * @throws IllegalArgumentException if the bytes are damaged, made for another device, or of a later format
      */
     public Program load(byte[] binary) {
-        Objects.requireNonNull(binary, "binary");
-        return with(device -> new Program(this, "binary", NativeProgram.load(device, binary), List.of()));
+        byte[] own = Objects.requireNonNull(binary, "binary").clone();
+        return recorded(device -> Program.load(this, device, own));
     }
 
     /**
@@ -274,6 +299,29 @@ public final class Device implements AutoCloseable {
     }
 
     /**
+     * Runs {@code work}, waits for the device, and returns how long each kernel, copy and library call has taken there. It times all
+     * that is given to this device meanwhile, by any thread and on any queue, and also the steps of graphs. That adds some
+     * microseconds to each.
+     *
+     * @throws IllegalStateException if this device is being profiled already
+     */
+    public Profile profile(Runnable work) {
+        Objects.requireNonNull(work, "work");
+        Capture.refuse("A profile");
+        return with(device -> Profiling.run(this, device, work));
+    }
+
+    /**
+     * Names the work that this thread gives until the result is closed. The name shows in {@linkplain Profile#writeTrace a profile's
+     * trace}, in Flight Recorder and in NVIDIA's Nsight tools. While none of them listens, a range costs next to nothing.
+     */
+    public Range range(String name) {
+        Objects.requireNonNull(name, "name");
+        resource.checkOpen(this);
+        return new OpenRange(this, name);
+    }
+
+    /**
      * Refuses new work, waits for what is queued, and closes all that was made from this device. An interrupt does not
      * end the wait. A Java kernel's failure that the program has not seen is logged. Closing twice does nothing.
      */
@@ -310,6 +358,15 @@ public final class Device implements AutoCloseable {
                 Thread.currentThread().interrupt();
             }
         }
+    }
+
+    private Program recorded(LongFunction<Program> make) {
+        Flight.Event event = Flight.begin(Flight.Kind.COMPILE);
+        Program program = with(make);
+        if (event != null) {
+            event.finish(info.id(), program.name(), 0);
+        }
+        return program;
     }
 
     private <T> T with(LongFunction<T> action) {

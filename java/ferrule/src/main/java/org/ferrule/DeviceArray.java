@@ -1,7 +1,9 @@
 package org.ferrule;
 
+import java.io.IOException;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
+import java.nio.channels.FileChannel;
 import java.util.Objects;
 import org.ferrule.internal.failure.Marks;
 import org.ferrule.internal.failure.Span;
@@ -193,6 +195,15 @@ public final class DeviceArray<A> implements AutoCloseable {
     }
 
     /**
+     * Writes the bytes to a file from a position on, as they lie on the device. The channel's own position stays where it is.
+     *
+     * @throws IOException if the file cannot be written. A part of the bytes may be in it then.
+     */
+    public void download(FileChannel target, long position) throws IOException {
+        new FileTransfer(this, false, target, position).run();
+    }
+
+    /**
      * Enqueues a copy into a buffer of the same size, whose accessors then wait for it. On a device with memory of its
      * own, only a buffer from its {@link Device#allocatePinned} is copied asynchronously, and any other at once.
      */
@@ -228,6 +239,17 @@ public final class DeviceArray<A> implements AutoCloseable {
         NioTransfers.copy(this, true, source);
     }
 
+    /**
+     * Replaces the bytes by those of a file from a position on, as they lie there. Every device that Ferrule runs on is
+     * little-endian. The array may have any size, and no copy of it is made on the host. The channel's own position stays where it is.
+     *
+     * @throws java.io.EOFException if the file is too short, with both lengths. The array is then unchanged.
+     * @throws IOException if the file cannot be read. A part of the array may have been replaced then.
+     */
+    public void upload(FileChannel source, long position) throws IOException {
+        new FileTransfer(this, true, source, position).run();
+    }
+
     /** The reverse of {@link #downloadAsync}. The buffer may be closed at once. */
     public DeviceEvent uploadAsync(CommandQueue queue, HostBuffer source) {
         return Transfers.start(queue, this, true, source);
@@ -257,15 +279,26 @@ public final class DeviceArray<A> implements AutoCloseable {
         span.clear();
     }
 
-    /** Copies the elements into an array of the same device and length that does not overlap, on the default queue. */
+    /** Like {@link #copyTo(CommandQueue, DeviceArray)}, on this array's device's default queue. */
     public void copyTo(DeviceArray<A> target) {
         copyTo(device().defaultQueue(), target);
     }
 
-    /** Copies the elements into an array of the same device and length that does not overlap this one. */
+    /**
+     * Copies the elements into an array of the same length that does not overlap this one.
+     *
+     * <p>The target may belong to another {@link Device}, of either back end, and the queue to either of the two. The copy stands in
+     * the order of both arrays. It is enqueued if both are CUDA devices that can reach each other's memory. Otherwise it goes through
+     * the host, and is done when this returns. Either way, it throws as a download would if a Java kernel has failed.
+     */
     public void copyTo(CommandQueue queue, DeviceArray<A> target) {
         checkLike(target);
-        Capture capture = Capture.of(Objects.requireNonNull(queue, "queue"), "A copy");
+        Objects.requireNonNull(queue, "queue");
+        if (target.device() != device()) {
+            CrossDeviceCopies.copy(queue, this, target);
+            return;
+        }
+        Capture capture = Capture.of(queue, "A copy");
         if (capture != null) {
             capture.recording.copy(this, target);
             return;

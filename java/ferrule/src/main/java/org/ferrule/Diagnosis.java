@@ -41,7 +41,7 @@ final class Diagnosis {
         libraries.forEach(System.out::println);
         List<DeviceInfo> devices = Device.list();
         // What is wrong with a library has been said already.
-        Discovery.misses().stream()
+        Discovery.misses(List.of(Backend.values())).stream()
                 .filter(miss -> libraries.stream().noneMatch(miss::contains))
                 .forEach(System.out::println);
         System.out.println(devices.isEmpty() ? "\nThere is no device." : "");

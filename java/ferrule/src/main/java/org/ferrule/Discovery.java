@@ -36,15 +36,23 @@ final class Discovery {
         }
     }
 
-    /** A back end's drivers are started only if the ones before it have nothing. */
-    static Device openBest() {
+    /** Chooses among the devices of some back ends. A back end's drivers are started only if the ones before it have nothing. */
+    static Device openBest(List<Backend> backends) {
         String wanted = System.getProperty(PROPERTY, System.getenv().getOrDefault(VARIABLE, ""))
                 .strip();
-        if (!wanted.isEmpty()) {
-            return Device.open(named(wanted));
-        }
-        List<String> refusals = new ArrayList<>();
         for (Backend backend : Backend.values()) {
+            if (wanted.startsWith(backend.prefix) && !backends.contains(backend)) {
+                return openBestOf(backends);
+            } else if (wanted.equals(backend.prefix)) {
+                return openBestOf(List.of(backend));
+            }
+        }
+        return wanted.isEmpty() ? openBestOf(backends) : Device.open(named(wanted));
+    }
+
+    private static Device openBestOf(List<Backend> backends) {
+        List<String> refusals = new ArrayList<>();
+        for (Backend backend : backends) {
             for (DeviceInfo info : of(backend).stream().sorted(BEST_FIRST).toList()) {
                 try {
                     return Device.open(info);
@@ -53,8 +61,11 @@ final class Discovery {
                 }
             }
         }
+        String kinds = backends.stream()
+                .map(it -> it == Backend.CUDA ? "CUDA" : "OpenCL")
+                .collect(Collectors.joining(" or "));
         throw new UnavailableException(
-                "No CUDA or OpenCL device was found." + String.join("", refusals) + missesText());
+                "No " + kinds + " device was found." + String.join("", refusals) + missesText(backends));
     }
 
     /** Adds the OpenCL device that could be used instead to a complaint about CUDA's compiler. The same GPU comes first. */
@@ -76,7 +87,7 @@ final class Discovery {
                 .filter(info -> info.id().equals(id))
                 .findFirst()
                 .orElseThrow(() -> new UnavailableException(PROPERTY + " or " + VARIABLE + " asks for \"" + id
-                        + "\", but the devices here are " + all() + "." + missesText()));
+                        + "\", but the devices here are " + all() + "." + missesText(List.of(Backend.values()))));
     }
 
     private static List<DeviceInfo> of(Backend backend) {
@@ -88,14 +99,14 @@ final class Discovery {
         return devices;
     }
 
-    private static String missesText() {
-        return misses().stream().map(miss -> "\n" + miss).collect(Collectors.joining());
+    private static String missesText(List<Backend> backends) {
+        return misses(backends).stream().map(miss -> "\n" + miss).collect(Collectors.joining());
     }
 
     /** Returns why there are no more devices, and what to install. */
-    static List<String> misses() {
+    static List<String> misses(List<Backend> backends) {
         Library.load();
-        return Arrays.stream(Backend.values())
+        return backends.stream()
                 .flatMap(backend -> Arrays.stream(NativeDevice.misses(backend.prefix)))
                 .toList();
     }

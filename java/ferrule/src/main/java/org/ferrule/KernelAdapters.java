@@ -1,6 +1,7 @@
 package org.ferrule;
 
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
@@ -54,8 +55,18 @@ final class KernelAdapters implements KernelAccess {
     }
 
     @Override
-    public Program compile(Device device, Source source, String title, Map<String, TranslatedKernel> kernels) {
-        return device.compile(source).showing(title, kernels);
+    public Program show(Program program, String title, Map<String, TranslatedKernel> kernels, List<String> saved) {
+        return program.showing(title, kernels, saved);
+    }
+
+    @Override
+    public byte[] precompile(Source source, String[] architectures, List<String> saved) {
+        return source.precompile(architectures, saved);
+    }
+
+    @Override
+    public Kernel kernel(Program program, String symbol, String title) {
+        return program.kernel(title, symbol, title, null);
     }
 
     @Override

@@ -88,8 +88,10 @@ final class NioTransfers {
 
     private static DeviceArray<?> asBytes(DeviceArray<?> array, ByteOrder order) {
         if (order != ByteOrder.nativeOrder() && array.layout().size() > 1) {
-            throw new IllegalArgumentException("The ByteBuffer is " + order + ", unlike " + array
-                    + ". Call its order(ByteOrder.nativeOrder()), or pass a view such as asFloatBuffer().");
+            throw new IllegalArgumentException(
+                    "The ByteBuffer is " + order + ", unlike " + array
+                            + ". Java marks every new buffer so, whatever its bytes are. If they are in the device's order, as in"
+                            + " most files of numbers, call its order(ByteOrder.nativeOrder()), or copy with the FileChannel itself.");
         }
         return array.as(byte[].class);
     }

@@ -37,6 +37,7 @@ final class Preloading {
             "internal.layout.Layouts",
             "internal.layout.ReflectiveCodec",
             "internal.life.Completion",
+            "internal.life.Flight",
             "internal.life.SharedLoop");
 
     private Preloading() {}

@@ -8,11 +8,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.ferrule.internal.interop.TranslatedKernel;
 import org.ferrule.internal.jni.NativeArray;
 import org.ferrule.internal.jni.NativeProgram;
+import org.ferrule.internal.kernel.KernelClass;
 import org.ferrule.internal.layout.Description;
 import org.ferrule.internal.layout.Layout;
 import org.ferrule.internal.layout.Layouts;
 import org.ferrule.internal.life.Completion;
 import org.ferrule.internal.life.Resource;
+import org.jspecify.annotations.Nullable;
 
 /** Kernels that were compiled together. It is one module on the device, so its global variables exist once. */
 public final class Program implements AutoCloseable {
@@ -22,6 +24,9 @@ public final class Program implements AutoCloseable {
 
     private final Device device;
     private final String log;
+    /** The bytes that the program was loaded from, if it was not compiled. */
+    private final byte @Nullable [] loaded;
+
     private final Map<String, Kernel> kernels = new ConcurrentHashMap<>();
     private final Map<String, DeviceArray<byte[]>> variables = new ConcurrentHashMap<>();
     private final Set<List<Object>> checked = ConcurrentHashMap.newKeySet();
@@ -31,8 +36,11 @@ public final class Program implements AutoCloseable {
     private volatile List<String> kernelNames;
     /** The kernels of a program that was written in Java. */
     private volatile Map<String, TranslatedKernel> translated = Map.of();
+    /** What a binary stores about those. */
+    private volatile List<String> saved = List.of();
 
-    Program(Device device, String name, long handle, List<Class<?>> declared) {
+    Program(Device device, String name, long handle, List<Class<?>> declared, byte @Nullable [] loaded) {
+        this.loaded = loaded;
         this.declared = declared;
         this.device = device;
         this.name = name;
@@ -58,11 +66,7 @@ public final class Program implements AutoCloseable {
             throw new IllegalArgumentException(
                     "No kernel \"" + name + "\" in " + this + ". It has: " + String.join(", ", kernelNames) + ".");
         }
-        String symbol = java == null ? name : java.symbol();
-        return resource.with(
-                this,
-                program -> kernels.computeIfAbsent(
-                        name, key -> new Kernel(this, key, NativeProgram.kernel(program, symbol), java)));
+        return java == null ? kernel(name, name, "", null) : kernel(name, java.symbol(), name, java);
     }
 
     /**
@@ -106,6 +110,20 @@ public final class Program implements AutoCloseable {
         });
     }
 
+    /**
+     * Returns bytes from which {@link Device#load} makes the same program without compiling, on a device of the same kind: a CUDA
+     * GPU of the same generation, or the same OpenCL device with the same driver. They hold the code, the signatures and the layouts
+     * of the structs, but not the source. Every later version of Ferrule can load them.
+     *
+     * <p>Finding the layouts runs the compiler a few times for each struct. A program that was loaded returns its own bytes.
+     */
+    public byte[] binary() {
+        return resource.with(
+                this,
+                program ->
+                        loaded != null ? loaded.clone() : NativeProgram.binary(program, saved.toArray(new String[0])));
+    }
+
     /** Returns the kernels' names, sorted. A C++ kernel's is its plain one, such as {@code image::blur}. */
     public List<String> kernelNames() {
         return kernelNames;
@@ -127,12 +145,37 @@ public final class Program implements AutoCloseable {
         return "Program " + name + " on " + device.info().id();
     }
 
+    String name() {
+        return name;
+    }
+
+    /** The last three are the compiled kernel's name, its title for the engine, and what it was translated from. */
+    Kernel kernel(String name, String symbol, String title, @Nullable TranslatedKernel java) {
+        return resource.with(
+                this,
+                program -> kernels.computeIfAbsent(
+                        name, key -> new Kernel(this, key, NativeProgram.kernel(program, symbol, title), java)));
+    }
+
     /** Has this program show translated kernels instead of its compiled ones. */
-    Program showing(String title, Map<String, TranslatedKernel> shown) {
+    Program showing(String title, Map<String, TranslatedKernel> shown, List<String> words) {
+        saved = words;
         name = title;
         translated = Map.copyOf(shown);
         kernelNames = shown.keySet().stream().sorted().toList();
         return this;
+    }
+
+    /** The caller holds a use of the device, whose handle is {@code handle}. */
+    static Program load(Device device, long handle, byte[] binary) {
+        Program program = new Program(device, "binary", NativeProgram.load(handle, binary), List.of(), binary);
+        try {
+            String[] words = program.resource.with(program, NativeProgram::javaKernels);
+            return words.length == 0 ? program : KernelClass.restore(program, List.of(words));
+        } catch (RuntimeException | LinkageError e) {
+            program.close();
+            throw e;
+        }
     }
 
     private DeviceArray<byte[]> bytesOf(long variable) {

@@ -139,9 +139,9 @@ final class Recording {
         return NativeGraph.beginCall(handle());
     }
 
-    synchronized void endCall(List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written) {
+    synchronized void endCall(String name, List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written) {
         try (Regions regions = new Regions(readOnly, written)) {
-            NativeGraph.endCall(handle(), regions.words, regions.readOnlyCount);
+            NativeGraph.endCall(handle(), name, regions.words, regions.readOnlyCount);
             arrays.addAll(regions.arrays);
             flows.add(regions.flow());
         }

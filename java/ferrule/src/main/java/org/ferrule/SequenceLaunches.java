@@ -76,7 +76,7 @@ final class SequenceLaunches {
         lockLog();
         try {
             writeSteps((kernel, launch) -> launch.addTo(handle, kernel.handle));
-            NativeProgram.runSequence(handle);
+            NativeProgram.runSequence(handle, queue.device().profiling == null ? null : sequence.name());
             if (log != null) {
                 log.launched(queue);
             }

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.ferrule.internal.jni.Library;
 import org.ferrule.internal.jni.NativeProgram;
 import org.ferrule.internal.layout.Declarations;
 import org.jspecify.annotations.Nullable;
@@ -114,27 +115,58 @@ public final class Source {
         return new Source(files, defines, options, headers, instances, all);
     }
 
+    /**
+     * Compiles CUDA source ahead of time, with NVRTC and no GPU. {@link Device#load} takes the result, and then needs no NVRTC.
+     * Launches are checked as they are for a compiled source. Every later version of Ferrule can load the bytes.
+     *
+     * @param architectures such as {@code sm_90} for the GPUs of that generation, or {@code compute_80} for PTX, which the driver
+     *     of any later GPU compiles
+     * @throws org.ferrule.error.CompileException if the compiler refuses the source
+     * @throws org.ferrule.error.UnavailableException if NVRTC is not installed
+     * @throws IllegalArgumentException if NVRTC does not have an architecture, listing those that it has
+     */
+    public byte[] precompile(String... architectures) {
+        return precompile(architectures, List.of());
+    }
+
     @Override
     public String toString() {
         return "Source " + files.name();
     }
 
     Program compile(Device device, long handle) {
-        SourceFiles.Text main = files.mainFor(device.info());
+        SourceFiles.Text main =
+                files.mainFor(device.info().backend(), device.info().id());
+        long program =
+                NativeProgram.compile(handle, forEngine(main, device.info().backend()), this::include);
+        return new Program(device, main.name(), program, records, null);
+    }
+
+    /** The binary also stores the words {@code saved}. */
+    byte[] precompile(String[] architectures, List<String> saved) {
+        String[] distinct = List.of(Objects.requireNonNull(architectures, "architectures")).stream()
+                .distinct()
+                .toArray(String[]::new);
+        if (distinct.length == 0) {
+            throw new IllegalArgumentException("precompile needs at least one architecture, such as sm_90.");
+        }
+        Library.load();
+        long source = forEngine(files.mainFor(Backend.CUDA, "precompile"), Backend.CUDA);
+        return NativeProgram.precompile(source, this::include, distinct, saved.toArray(new String[0]));
+    }
+
+    private long forEngine(SourceFiles.Text main, Backend backend) {
         List<String> macros = new ArrayList<>();
         for (Map.Entry<String, String> define : defines.entrySet()) {
             macros.addAll(List.of(define.getKey(), define.getValue()));
         }
-        long program = NativeProgram.compile(
-                handle,
+        return NativeProgram.source(
                 main.name(),
                 main.bytes(),
                 macros.toArray(new String[0]),
-                Declarations.of(records, device.info().backend()),
+                Declarations.of(records, backend),
                 options.toArray(new String[0]),
-                instances.toArray(new String[0]),
-                this::include);
-        return new Program(device, main.name(), program, records);
+                instances.toArray(new String[0]));
     }
 
     private byte @Nullable [][] include(String from, String name) {

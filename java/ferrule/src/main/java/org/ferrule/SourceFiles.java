@@ -86,8 +86,9 @@ final class SourceFiles {
         return name;
     }
 
-    Text mainFor(DeviceInfo device) {
-        Text main = mains.get(device.backend());
+    /** {@code user} is what a message says needs it. */
+    Text mainFor(Backend backend, String user) {
+        Text main = mains.get(backend);
         if (main != null) {
             return main;
         }
@@ -98,8 +99,8 @@ final class SourceFiles {
                 .contains("<ferrule.h>")) {
             return other;
         }
-        throw new IllegalArgumentException(device.id() + " needs a " + device.backend().extension
-                + " source, but there is only " + other.name + ". One that includes <ferrule.h> serves both.");
+        throw new IllegalArgumentException(user + " needs a " + backend.extension + " source, but there is only "
+                + other.name + ". One that includes <ferrule.h> serves both.");
     }
 
     /** Returns the file that {@code #include "name"} means in {@code from}, if there is one. */

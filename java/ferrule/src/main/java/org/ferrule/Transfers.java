@@ -8,6 +8,7 @@ import org.ferrule.internal.jni.Element;
 import org.ferrule.internal.jni.NativeArray;
 import org.ferrule.internal.layout.Layout;
 import org.ferrule.internal.life.Completion;
+import org.ferrule.internal.life.Flight;
 import org.ferrule.memory.HostBuffer;
 
 /** Copies between the host and the whole of a {@link DeviceArray}. */
@@ -92,8 +93,9 @@ final class Transfers {
     }
 
     /** {@code begin} takes the array's handle, and returns a transfer or 0. */
-    private static void block(DeviceArray<?> array, boolean upload, LongUnaryOperator begin) {
+    static void block(DeviceArray<?> array, boolean upload, LongUnaryOperator begin) {
         Capture.refuse(BLOCKING);
+        Flight.Event event = Flight.begin(Flight.Kind.COPY);
         long handle = array.acquire();
         try {
             if (!upload) {
@@ -105,6 +107,9 @@ final class Transfers {
             }
         } finally {
             array.release();
+        }
+        if (event != null) {
+            event.finish(array.device().info().id(), upload ? "upload" : "download", array.byteSize());
         }
     }
 }

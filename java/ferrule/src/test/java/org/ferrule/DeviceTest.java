@@ -65,7 +65,7 @@ class DeviceTest {
         DeviceArray<int[]> foreign = other.upload(new int[] {2});
         assertRefused(() -> add.launch(Grid.exactly(1), foreign, 1), "argument 1 belongs to another Device");
         assertRefused(() -> add.launch(other.queue(), Grid.exactly(1), own, 1), "The queue belongs");
-        assertRefused(() -> own.copyTo(foreign), "The target belongs");
+        assertRefused(() -> own.copyTo(other.queue(), own), "The source belongs");
         assertRefused(() -> device.queue().waitFor(other.queue().mark()), "The event belongs");
         other.close();
         add.launch(Grid.exactly(1), own, 1);

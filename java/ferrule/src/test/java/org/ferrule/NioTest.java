@@ -62,6 +62,6 @@ class NioTest {
         assertRefused(() -> array.upload(IntBuffer.allocate(4)), "int[3]", "4 elements remaining");
         assertRefused(() -> array.upload(FloatBuffer.allocate(3)), "int[3]", "FloatBuffer");
         assertRefused(() -> array.download(IntBuffer.allocate(3).asReadOnlyBuffer()), "read-only");
-        assertRefused(() -> array.upload(ByteBuffer.allocate(12)), "BIG_ENDIAN", "nativeOrder");
+        assertRefused(() -> array.upload(ByteBuffer.allocate(12)), "BIG_ENDIAN", "nativeOrder", "FileChannel");
     }
 }

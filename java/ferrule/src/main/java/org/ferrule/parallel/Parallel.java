@@ -5,6 +5,7 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
@@ -23,7 +24,8 @@ import org.ferrule.internal.algorithm.Selections;
 import org.ferrule.internal.algorithm.Sorts;
 import org.ferrule.internal.algorithm.SumsByKey;
 import org.ferrule.internal.algorithm.TopK;
-import org.ferrule.internal.kernel.KernelMethod;
+import org.ferrule.internal.jni.Library;
+import org.ferrule.internal.kernel.KernelClass;
 import org.ferrule.internal.kernel.Loops;
 import org.ferrule.internal.kernel.Relaxed;
 
@@ -140,14 +142,8 @@ public final class Parallel {
     private final Loops loops;
 
     private Parallel(CommandQueue queue, Relax[] relaxations) {
-        boolean rounding = false;
-        boolean checks = false;
-        for (Relax relax : Objects.requireNonNull(relaxations, "relaxations")) {
-            rounding |= Objects.requireNonNull(relax, "A relaxation is null.") == Relax.ROUNDING;
-            checks |= relax == Relax.CHECKS;
-        }
         this.queue = queue;
-        this.relaxed = new Relaxed(rounding, checks);
+        this.relaxed = relaxedOf(relaxations);
         this.loops = Loops.of(queue.device());
     }
 
@@ -360,6 +356,36 @@ public final class Parallel {
      * @throws IllegalArgumentException if the class has no such method
      */
     public Program compile(Class<?> type) {
+        return KernelClass.compile(queue.device(), relaxed, type, kernelsOf(type));
+    }
+
+    /**
+     * Compiles the {@link JavaKernel} methods of a class ahead of time, as {@link org.ferrule.Source#precompile} does for CUDA C.
+     * {@link Device#load} makes a program of the result that is like that of {@link #compile}. It needs the class too, and refuses
+     * one whose records, enums or constants have changed.
+     *
+     * @param architectures such as {@code sm_90}
+     * @throws org.ferrule.error.CompileException if a method cannot run on a device
+     * @throws org.ferrule.error.UnavailableException if NVRTC is not installed
+     */
+    public static byte[] precompile(Class<?> type, Set<Relax> relaxations, String... architectures) {
+        Relaxed relaxed =
+                relaxedOf(Objects.requireNonNull(relaxations, "relaxations").toArray(new Relax[0]));
+        Library.load();
+        return KernelClass.precompile(relaxed, type, kernelsOf(type), architectures);
+    }
+
+    private static Relaxed relaxedOf(Relax[] relaxations) {
+        boolean rounding = false;
+        boolean checks = false;
+        for (Relax relax : Objects.requireNonNull(relaxations, "relaxations")) {
+            rounding |= Objects.requireNonNull(relax, "A relaxation is null.") == Relax.ROUNDING;
+            checks |= relax == Relax.CHECKS;
+        }
+        return new Relaxed(rounding, checks);
+    }
+
+    private static List<Method> kernelsOf(Class<?> type) {
         List<Method> methods = Arrays.stream(
                         Objects.requireNonNull(type, "type").getDeclaredMethods())
                 .filter(method -> method.isAnnotationPresent(JavaKernel.class))
@@ -367,7 +393,7 @@ public final class Parallel {
         if (methods.isEmpty()) {
             throw new IllegalArgumentException(type.getTypeName() + " has no method with the annotation @JavaKernel.");
         }
-        return KernelMethod.compile(queue.device(), relaxed, type, methods);
+        return methods;
     }
 
     @Override

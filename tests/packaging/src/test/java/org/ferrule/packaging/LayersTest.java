@@ -47,7 +47,7 @@ class LayersTest {
             ".KernelAdapters", Set.of("KernelAccess", "Sequence", "TranslatedKernel"),
             ".SequenceLaunches", Set.of("Sequence"),
             ".Kernel", Set.of("TranslatedKernel"),
-            ".Program", Set.of("TranslatedKernel"),
+            ".Program", Set.of("TranslatedKernel", "KernelClass"),
             ".TranslatedLaunches", Set.of("TranslatedKernel"),
             ".Capture", Set.of("CapturedWork"),
             ".Device", Set.of("ObjectAccess"),

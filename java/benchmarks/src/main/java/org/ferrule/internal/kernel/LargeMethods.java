@@ -52,7 +52,7 @@ public final class LargeMethods implements AutoCloseable {
     public Object translate() {
         Describer host = new Describer(device.info().backend(), body.getClass(), new Object[] {body});
         List<String> entry = List.of(host.classes.nameOf(Parallel.Body.class), "run", "");
-        return new Translation(device, new Relaxed(false, false), "large", entry, 1, host);
+        return Translation.of(Target.of(device), new Relaxed(false, false), "large", entry, 1, host);
     }
 
     @Override

@@ -32,6 +32,7 @@ public final class Job implements AutoCloseable {
     final Operands operands;
     final Tuning tuning;
 
+    private final String name;
     private final CommandQueue queue;
     private final Relaxed relaxed;
     private final Programs programs;
@@ -46,8 +47,9 @@ public final class Job implements AutoCloseable {
     private @Nullable Checks checks;
     private @Nullable Lambdas lambdas;
 
-    /** {@code name} is that of the method of {@code Parallel}, for messages. */
+    /** {@code name} is that of the method of {@code Parallel}, for messages and profiles. */
     public Job(String name, CommandQueue queue, Relaxed relaxed) {
+        this.name = name;
         this.queue = queue;
         this.relaxed = relaxed;
         this.device = queue.device();
@@ -179,6 +181,6 @@ public final class Job implements AutoCloseable {
     }
 
     private Sequence sequence() {
-        return new Sequence(steps, checks, read, written, overwritten, scratch);
+        return new Sequence(name, steps, checks, read, written, overwritten, scratch);
     }
 }

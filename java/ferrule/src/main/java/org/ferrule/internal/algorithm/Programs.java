@@ -9,6 +9,7 @@ import org.ferrule.Program;
 import org.ferrule.internal.interop.ObjectAccess;
 import org.ferrule.internal.kernel.Relaxed;
 import org.ferrule.internal.kernel.Sources;
+import org.ferrule.internal.kernel.Target;
 
 /** The programs of one device's algorithms that have no lambda in them. Each is compiled when it is first needed. */
 final class Programs {
@@ -34,7 +35,10 @@ final class Programs {
         }
         // Two threads may both compile it, but neither holds a lock of the map for that long.
         program = device.compile(Sources.of(
-                device, new Relaxed(false, false), Programs.class, text.get().toString()));
+                Target.of(device),
+                new Relaxed(false, false),
+                Programs.class,
+                text.get().toString()));
         Program earlier = known.putIfAbsent(key, program);
         if (earlier != null) {
             program.close();

@@ -67,7 +67,7 @@ public final class Attachment {
         Resource device = ObjectAccess.get().resourceOf(queue.device());
         this.resource = Resource.of(this, 1, disposal, device, Resource.Kind.LIBRARY_HANDLE);
         resource.acquire(this);
-        try (Work work = new Work(this, "on", null)) {
+        try (Work work = new Work(this, owner.getClass().getSimpleName() + ".on", null)) {
             work.start();
             setStream.accept(handle, stream);
         } catch (RuntimeException e) {
@@ -90,7 +90,7 @@ public final class Attachment {
         }
     }
 
-    /** Begins a call. The method's name is for messages. */
+    /** Begins a call. The method's name is for messages and profiles. */
     public Work begin(String method) {
         CapturedWork capture = ObjectAccess.get().captureOf(queue, method);
         resource.acquire(this);

@@ -84,6 +84,7 @@ public final class Work implements AutoCloseable {
         }
         if (capture == null) {
             endings.push(ObjectAccess.get().borrow(attachment.queue, readArrays, writtenArrays)::close);
+            endings.push(ObjectAccess.get().time(attachment.queue, method));
         } else {
             Attachment.CAPTURES.readLock().lock();
             endings.push(Attachment.CAPTURES.readLock()::unlock);
@@ -132,7 +133,7 @@ public final class Work implements AutoCloseable {
         graph.require(attachment, attachment.resource);
         CUstream capturing = new CUstream(graph.beginCall());
         endings.push(() -> attachment.setStream.accept(attachment.stream));
-        endings.push(() -> graph.endCall(readArrays, writtenArrays));
+        endings.push(() -> graph.endCall(method, readArrays, writtenArrays));
         attachment.setStream.accept(capturing);
     }
 

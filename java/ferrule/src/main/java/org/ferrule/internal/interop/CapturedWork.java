@@ -16,6 +16,6 @@ public interface CapturedWork {
     /** Returns a CUDA stream whose work goes into the graph, until {@link #endCall}. */
     long beginCall();
 
-    /** Takes the arrays that the work on that stream uses. */
-    void endCall(List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written);
+    /** Takes what a profile calls the work on that stream, and the arrays that it uses. */
+    void endCall(String name, List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written);
 }

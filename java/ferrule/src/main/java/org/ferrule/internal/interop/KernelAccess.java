@@ -1,6 +1,7 @@
 package org.ferrule.internal.interop;
 
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.ferrule.CommandQueue;
@@ -29,8 +30,17 @@ public interface KernelAccess {
     /** Returns a number that is different once other work has been given that writes any part of the array's allocation. */
     long writeCount(DeviceArray<?> array);
 
-    /** Returns a program that shows only these kernels, by these names. Messages call it {@code title}. */
-    Program compile(Device device, Source source, String title, Map<String, TranslatedKernel> kernels);
+    /**
+     * Has a new program show only these kernels, by these names, and returns it. Messages call it {@code title}, and its binary
+     * stores {@code saved}.
+     */
+    Program show(Program program, String title, Map<String, TranslatedKernel> kernels, List<String> saved);
+
+    /** Like {@link Source#precompile}, for a binary that also stores {@code saved}. */
+    byte[] precompile(Source source, String[] architectures, List<String> saved);
+
+    /** Returns a program's kernel, which messages and profiles call {@code title}. */
+    Kernel kernel(Program program, String symbol, String title);
 
     /** Returns an array of Ferrule's own. It is not counted, may be left to the collector, and can be made during a capture. */
     <A> DeviceArray<A> scratch(Device device, Class<A> type, long length);

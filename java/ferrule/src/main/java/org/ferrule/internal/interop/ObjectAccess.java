@@ -51,6 +51,9 @@ public abstract class ObjectAccess {
     public abstract CommandQueue.Borrow borrow(
             CommandQueue queue, List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written);
 
+    /** If a profile is running, this starts to time the work that other code puts on a queue. It returns what ends that. */
+    public abstract Runnable time(CommandQueue queue, String name);
+
     /** Returns the capture that takes this thread's work on a queue, or null. {@code work} names it in messages. */
     public abstract @Nullable CapturedWork captureOf(CommandQueue queue, String work);
 

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Launches that take one place in the order of work, and that fail as one.
  *
+ * @param name what a profile calls them
  * @param checks what the launches can report, or null if they take no failure log
  * @param read the program's arrays on which the results depend
  * @param written the program's arrays that the launches may change
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param scratch the arrays that were made for these launches
  */
 public record Sequence(
+        String name,
         List<Step> steps,
         @Nullable Checks checks,
         List<DeviceArray<?>> read,

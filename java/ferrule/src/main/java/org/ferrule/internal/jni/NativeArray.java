@@ -7,15 +7,21 @@ package org.ferrule.internal.jni;
  * place in the order. The array and the host's memory must then stay until that transfer has been freed.
  */
 public final class NativeArray {
+    /** The file's side of a transfer. */
+    public interface FilePart {
+        /** Copies one piece from or to an address, on any thread. It throws nothing, and returns false if it has failed. */
+        boolean copy(long offset, long address, long bytes);
+    }
+
     private NativeArray() {}
 
     /** Returns 0 if the device is full. */
     public static native long allocate(long device, long bytes, boolean zeroed);
 
-    /** Makes an array of a cl_mem or CUdeviceptr. */
     /** Returns an array of one byte without any memory, which stands for something else in the order of work. */
     public static native long token(long device);
 
+    /** Makes an array of a cl_mem or CUdeviceptr. */
     public static native long adopt(long device, long memory, long bytes);
 
     /** Prepares an array for code that uses its raw handle. Returns 0, or a new event to wait for before calling again. */
@@ -45,6 +51,15 @@ public final class NativeArray {
 
     public static native long transferMemory(
             long array, long offset, long bytes, boolean upload, long address, boolean pinned);
+
+    public static native long transferFile(long array, long offset, long bytes, boolean upload, FilePart file);
+
+    /** Enqueues a copy between the queue's device and another. Returns false, and does nothing, if neither can reach the other. */
+    public static native boolean copyDirectly(
+            long queue, long from, long fromOffset, long to, long toOffset, long bytes);
+
+    /** Makes a blocking copy between two devices, through the host. */
+    public static native long transferBetween(long from, long fromOffset, long to, long toOffset, long bytes);
 
     /** Returns 0 when the copy is done, or a new event to wait for before calling again. */
     public static native long advanceTransfer(long transfer);

@@ -39,7 +39,7 @@ public final class NativeGraph {
     public static native long beginCall(long recording);
 
     /** Takes the call's arrays as {@link NativeQueue#touch} does. */
-    public static native void endCall(long recording, long[] regions, int readOnlyCount);
+    public static native void endCall(long recording, String name, long[] regions, int readOnlyCount);
 
     public static native long finish(long recording);
 

@@ -18,16 +18,20 @@ public final class NativeProgram {
     /** Refuses a cubin or a fatbin that is cut short. */
     public static native void checkWhole(long address, long bytes);
 
-    /** {@code defines} has names and values in turn. */
-    public static native long compile(
-            long device,
-            String name,
-            byte[] text,
-            String[] defines,
-            String declarations,
-            String[] options,
-            String[] instances,
-            Includes includes);
+    /** Returns a source, which one call of {@link #compile} or {@link #precompile} frees. {@code defines} has names and values in turn. */
+    public static native long source(
+            String name, byte[] text, String[] defines, String declarations, String[] options, String[] instances);
+
+    public static native long compile(long device, long source, Includes includes);
+
+    /** Returns a binary for some of CUDA's architectures, which also stores the words {@code java}. */
+    public static native byte[] precompile(long source, Includes includes, String[] architectures, String[] java);
+
+    /** Like {@link #precompile}, for a program that was compiled on a device. */
+    public static native byte[] binary(long program, String[] java);
+
+    /** Returns the words that a loaded binary has stored. */
+    public static native String[] javaKernels(long program);
 
     public static native long load(long device, byte[] binary);
 
@@ -37,7 +41,8 @@ public final class NativeProgram {
 
     public static native void free(long program);
 
-    public static native long kernel(long program, String name);
+    /** Messages and profiles call the kernel {@code title}, unless that is empty. */
+    public static native long kernel(long program, String name, String title);
 
     /** Returns a new array on a variable. From then on each launch of the program's kernels counts as work on it. */
     public static native long variable(long program, String name);
@@ -79,7 +84,8 @@ public final class NativeProgram {
     /** Takes a {@code Launch}'s words, which have only scalars and arrays. */
     public static native void addToSequence(long sequence, long kernel, long words, int arguments);
 
-    public static native void runSequence(long sequence);
+    /** {@code name} is for a profile. */
+    public static native void runSequence(long sequence, @Nullable String name);
 
     public static native void freeSequence(long sequence);
 

@@ -6,7 +6,6 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +33,11 @@ final class Classes {
     }
 
     Class<?> get(String name) {
-        return Objects.requireNonNull(find(name), () -> "The class " + name + " cannot be loaded.");
+        Class<?> type = find(name);
+        if (type == null) {
+            throw new IllegalArgumentException("The class " + name + " cannot be loaded.");
+        }
+        return type;
     }
 
     /** The bytes are those that the class was loaded from, without what an agent such as JaCoCo has added. */

@@ -1,30 +1,22 @@
 package org.ferrule.internal.kernel;
 
-import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.lang.reflect.ParameterizedType;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.DeviceInfo;
-import org.ferrule.Program;
-import org.ferrule.internal.interop.ObjectAccess;
 import org.ferrule.internal.interop.TranslatedKernel;
 import org.ferrule.internal.jni.Element;
 import org.ferrule.internal.kernel.Translation.Role;
 import org.jspecify.annotations.Nullable;
 
 /** A static method as a kernel. It checks a launch's arguments against the method's own parameters. */
-public final class KernelMethod implements TranslatedKernel {
+final class KernelMethod implements TranslatedKernel {
     /** A CPU device keeps the private arrays of a whole group on one thread's stack. A default group never needs more than this. */
     private static final long MOST_STACK_BYTES = 2 << 20;
 
@@ -33,52 +25,11 @@ public final class KernelMethod implements TranslatedKernel {
     private final Class<?>[] types;
     private final Translation translation;
 
-    private KernelMethod(Device device, Relaxed relaxed, Method method, int number) {
+    KernelMethod(Device device, Method method, Translation translation) {
         this.device = device;
         this.method = method;
         this.types = method.getParameterTypes();
-        if (!Modifier.isStatic(method.getModifiers()) || method.getReturnType() != void.class) {
-            throw new IllegalArgumentException(this + " is a @JavaKernel, so it must be static and return void.");
-        }
-        Object[] declared = Arrays.stream(method.getParameters())
-                .map(it -> new Describer.Declared(it.getType(), it.getParameterizedType()))
-                .toArray();
-        Describer host = new Describer(device.info().backend(), method.getDeclaringClass(), declared);
-        String descriptor = MethodType.methodType(void.class, types).descriptorString();
-        List<String> entry = List.of(host.classes.nameOf(method.getDeclaringClass()), method.getName(), descriptor);
-        this.translation =
-                new Translation(device, relaxed, Sources.symbolFor(method.getName(), number), entry, 0, host);
-        for (Translation.Parameter it : translation.parameters) {
-            Node node = translation.nodes.get(it.node());
-            if (it.isWritten() && node.guard != Node.Guard.DEVICE_ARRAY) {
-                throw new IllegalArgumentException(this + ": " + node.name()
-                        + " is a Java array, which a @JavaKernel method can only read. Make it a parameter.");
-            }
-        }
-    }
-
-    /** Returns a program with these methods of one class. */
-    public static Program compile(Device device, Relaxed relaxed, Class<?> owner, List<Method> methods) {
-        Map<String, TranslatedKernel> kernels = new LinkedHashMap<>();
-        List<String> texts = new ArrayList<>();
-        // Reflection lists methods in any order, and the compile cache needs the same text each time.
-        for (Method method :
-                methods.stream().sorted(Comparator.comparing(Method::getName)).toList()) {
-            KernelMethod kernel = new KernelMethod(device, relaxed, method, texts.size());
-            if (kernels.put(method.getName(), kernel) != null) {
-                throw new IllegalArgumentException(
-                        owner.getSimpleName() + " has two @JavaKernel methods that are called " + method.getName()
-                                + ". A kernel is found by its name alone, so rename one.");
-            }
-            texts.add(kernel.translation.text);
-        }
-        return ObjectAccess.get()
-                .kernels()
-                .compile(
-                        device,
-                        Sources.of(device, relaxed, owner, String.join("\n", texts)),
-                        owner.getSimpleName(),
-                        kernels);
+        this.translation = translation;
     }
 
     @Override
@@ -149,7 +100,11 @@ public final class KernelMethod implements TranslatedKernel {
 
     @Override
     public String toString() {
-        return Arrays.stream(types)
+        return nameOf(method);
+    }
+
+    static String nameOf(Method method) {
+        return Arrays.stream(method.getParameterTypes())
                 .map(Class::getSimpleName)
                 .collect(Collectors.joining(
                         ", ", method.getDeclaringClass().getSimpleName() + "." + method.getName() + "(", ")"));

@@ -64,14 +64,15 @@ public final class Lambdas {
                     use,
                     relaxed,
                     arguments,
-                    () -> new Translation(
-                            device,
+                    () -> Translation.of(
+                            Target.of(device),
                             relaxed,
                             "java",
                             List.of(use.type, use.method, use.descriptor),
                             NativeTranslator.LAMBDAS,
                             new Describer(device.info().backend(), owner, arguments)),
-                    it -> device.compile(Sources.of(device, relaxed, owner, it.text + "\n" + kernels.get())));
+                    it -> device.compile(
+                            Sources.of(Target.of(device), relaxed, owner, it.text + "\n" + kernels.get())));
         }
         return new Lambdas(device, match);
     }

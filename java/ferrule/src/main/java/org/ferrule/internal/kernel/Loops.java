@@ -55,9 +55,12 @@ public final class Loops {
                 () -> {
                     Describer host = new Describer(device.info().backend(), owner, arguments);
                     List<String> entry = List.of(host.classes.nameOf(type), "run", "");
-                    return new Translation(device, relaxed, Sources.symbolFor("forEach", 0), entry, dimensions, host);
+                    return Translation.of(
+                            Target.of(device), relaxed, Sources.symbolFor("forEach", 0), entry, dimensions, host);
                 },
-                it -> device.compile(Sources.of(device, relaxed, owner, it.text))
-                        .kernel(it.symbol));
+                it -> ACCESS.kernel(
+                        device.compile(Sources.of(Target.of(device), relaxed, owner, it.text)),
+                        it.symbol,
+                        "forEach at " + it.place));
     }
 }

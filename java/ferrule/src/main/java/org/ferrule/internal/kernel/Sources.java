@@ -5,11 +5,7 @@ import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import org.ferrule.Backend;
-import org.ferrule.Device;
 import org.ferrule.Source;
-import org.ferrule.internal.interop.ObjectAccess;
-import org.ferrule.internal.jni.DeviceFacts;
 import org.ferrule.internal.jni.Library;
 import org.ferrule.internal.jni.NativeTranslator;
 
@@ -25,11 +21,10 @@ public final class Sources {
     }
 
     /** Returns a source of the prelude and some kernels. {@code owner} names the file of a dump. */
-    public static Source of(Device device, Relaxed relaxed, Class<?> owner, String kernels) {
-        DeviceFacts facts = ObjectAccess.get().kernels().factsOf(device);
-        boolean isCuda = device.info().backend() == Backend.CUDA;
+    public static Source of(Target target, Relaxed relaxed, Class<?> owner, String kernels) {
+        boolean isCuda = target.isCuda();
         String[] options = NativeTranslator.options(
-                isCuda, facts.hasDouble(), facts.hasLongAtomics(), facts.hasExactDivision(), relaxed.rounding());
+                isCuda, target.hasDouble(), target.hasLongAtomics(), target.hasExactDivision(), relaxed.rounding());
         String folder = System.getProperty("ferrule.dump.dir", System.getenv().getOrDefault("FERRULE_DUMP_DIR", ""));
         if (!folder.isEmpty()) {
             String text =

@@ -3,10 +3,6 @@ package org.ferrule.internal.kernel;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import org.ferrule.Backend;
-import org.ferrule.Device;
-import org.ferrule.internal.interop.ObjectAccess;
-import org.ferrule.internal.jni.DeviceFacts;
 import org.ferrule.internal.jni.NativeTranslator;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +20,12 @@ final class Translation {
 
     record Parameter(Role role, int node, int dimension, boolean isWritten, boolean isOverwritten) {}
 
-    /** CUDA lets a kernel declare this much shared memory. More can only be added at a launch. */
-    private static final long MOST_STATIC_SHARED_BYTES = 48 << 10;
-
     final String symbol;
+    /** It is empty if the kernel has come from a binary. */
     final String text;
+    /** The file and line of the kernel's method, or whatever is known of that. */
+    final String place;
+
     final long privateBytes;
     /** They are without the failure log, which comes last if there are checks. */
     final List<Parameter> parameters;
@@ -38,26 +35,50 @@ final class Translation {
     /** Whether a Java array can be reached from the arguments, other than through a static field. */
     final boolean capturesJavaArray;
 
+    /** The translator's answer after the text, and how it has come about. */
+    private final List<String> answer;
+
+    private final Interview interview;
+
     /** {@code entry} and {@code dimensions} are as for {@link NativeTranslator#translate}. */
-    Translation(Device device, Relaxed relaxed, String symbol, List<String> entry, int dimensions, Describer host) {
-        DeviceFacts facts = ObjectAccess.get().kernels().factsOf(device);
-        boolean isCuda = device.info().backend() == Backend.CUDA;
-        Iterator<String> words = List.of(NativeTranslator.translate(
-                        symbol,
-                        entry.toArray(new String[0]),
-                        dimensions,
-                        device.info().toString(),
-                        isCuda ? Math.min(facts.localMemory(), MOST_STATIC_SHARED_BYTES) : facts.localMemory(),
-                        isCuda,
-                        facts.hasDouble(),
-                        facts.hasLongAtomics(),
-                        facts.hasExactDivision(),
-                        relaxed.rounding(),
-                        relaxed.checks(),
-                        host))
-                .iterator();
+    static Translation of(
+            Target target, Relaxed relaxed, String symbol, List<String> entry, int dimensions, Describer host) {
+        Interview interview = new Interview(host);
+        List<String> words = List.of(NativeTranslator.translate(
+                symbol,
+                entry.toArray(new String[0]),
+                dimensions,
+                target.name(),
+                target.localMemory(),
+                target.isCuda(),
+                target.hasDouble(),
+                target.hasLongAtomics(),
+                target.hasExactDivision(),
+                relaxed.rounding(),
+                relaxed.checks(),
+                interview));
+        return new Translation(symbol, words.get(0), words.subList(1, words.size()), interview, host);
+    }
+
+    /**
+     * Reads what {@link #save} has added.
+     *
+     * @throws IllegalArgumentException if the kernel does not fit the running program
+     */
+    static Translation restore(Iterator<String> words, Describer host) {
+        String symbol = words.next();
+        Interview interview = new Interview(host);
+        interview.repeat(Interview.readList(words));
+        return new Translation(symbol, "", Interview.readList(words), interview, host);
+    }
+
+    private Translation(String symbol, String text, List<String> answer, Interview interview, Describer host) {
         this.symbol = symbol;
-        this.text = words.next();
+        this.text = text;
+        this.answer = answer;
+        this.interview = interview;
+        Iterator<String> words = answer.iterator();
+        this.place = words.next();
         this.privateBytes = Long.parseLong(words.next());
         List<Parameter> all = new ArrayList<>();
         for (int left = Integer.parseInt(words.next()); left > 0; left--) {
@@ -74,6 +95,13 @@ final class Translation {
         this.nodes = List.copyOf(host.nodes);
         this.capturesJavaArray = nodes.stream()
                 .anyMatch(it -> it.type.isArray() && it.guard != Node.Guard.DEVICE_ARRAY && !it.isStatic());
+    }
+
+    /** Adds all that a launch needs besides the compiled code. */
+    void save(List<String> words) {
+        words.add(symbol);
+        Interview.addList(words, interview.words);
+        Interview.addList(words, answer);
     }
 
     /**

@@ -38,6 +38,22 @@ public abstract sealed class Layout {
         return false;
     }
 
+    /** Returns whether another back end's layout of the same type has each value at the same place. */
+    public final boolean hasSameBytesAs(Layout other) {
+        if (this instanceof Sequence own && other instanceof Sequence theirs) {
+            return own.element.hasSameBytesAs(theirs.element);
+        } else if (this instanceof Composite own && other instanceof Composite theirs) {
+            for (int i = 0; i < own.fields.size(); i++) {
+                Field field = own.fields.get(i);
+                Field twin = theirs.fields.get(i);
+                if (field.offset() != twin.offset() || !field.layout().hasSameBytesAs(twin.layout())) {
+                    return false;
+                }
+            }
+        }
+        return size == other.size;
+    }
+
     public final Codec codec() {
         Codec known = codec;
         if (known == null) {

@@ -157,6 +157,7 @@ public final class Completion {
     }
 
     private boolean parkFor(long nanos) {
+        Flight.Event event = Flight.begin(Flight.Kind.WAIT);
         try {
             awaitOnTime(future(), nanos);
             done = true;
@@ -168,6 +169,10 @@ public final class Completion {
             throw new WaitInterruptedException(e);
         } catch (ExecutionException e) {
             throw failure(e);
+        } finally {
+            if (event != null) {
+                event.finish("", "", 0);
+            }
         }
     }
 
