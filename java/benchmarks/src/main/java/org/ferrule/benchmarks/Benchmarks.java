@@ -25,6 +25,9 @@ public final class Benchmarks {
             "threads",
             "copy",
             "huge",
+            "file",
+            "cross",
+            "profile",
             "program",
             "blas",
             "dropin",
@@ -92,6 +95,15 @@ public final class Benchmarks {
                 Arrays.stream(sizes)
                         .filter(size -> kinds.contains(size > 1 << 30 ? "huge" : "copy"))
                         .forEach(size -> Copies.measure(device, baseline, peers, size, table));
+            }
+            if (kinds.contains("file")) {
+                FileCopies.measure(device, baseline, table);
+            }
+            if (kinds.contains("cross")) {
+                Crossings.measure(device, table);
+            }
+            if (kinds.contains("profile")) {
+                Profiles.measure(device, table);
             }
             if (kinds.contains("program")) {
                 Programs.measure(device, baseline, table);
