@@ -13,6 +13,11 @@
     <module>application</module>
   </modules>
 
+  <profiles>
+    <!-- It needs NVRTC. -->
+    <profile><id>precompile</id><modules><module>precompiled</module></modules></profile>
+  </profiles>
+
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>

@@ -21,8 +21,10 @@ record Consumer(Path folder) {
         return new Consumer(folder);
     }
 
-    void buildWithMaven(Path repository) throws IOException, InterruptedException {
-        Command.output(folder, "mvn", "--batch-mode", "--quiet", "-Dmaven.repo.local=" + repository, "package");
+    void buildWithMaven(Path repository, String... options) throws IOException, InterruptedException {
+        Stream<String> line =
+                Stream.of("mvn", "--batch-mode", "--quiet", "-Dmaven.repo.local=" + repository, "package");
+        Command.output(folder, Stream.concat(line, Stream.of(options)).toArray());
         assertTestsPassedIn("target/surefire-reports");
     }
 
@@ -32,7 +34,7 @@ record Consumer(Path folder) {
                 "--no-daemon",
                 "--quiet",
                 "-Dmaven.repo.local=" + repository,
-                "test");
+                "build");
         Command.output(folder, Stream.concat(line, Stream.of(options)).toArray());
         assertTestsPassedIn("build/test-results/test");
     }

@@ -4,7 +4,9 @@ import static org.ferrule.testing.Refusals.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
 import java.nio.file.Files;
@@ -12,6 +14,7 @@ import java.nio.file.Path;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,17 +29,43 @@ class ConsumerTest {
             "library/target/library-1.jar",
             Checkout.installed(Checkout.REPOSITORY, "ferrule", ".jar").toString());
 
+    private static final String[] OPTIONS = OS.LINUX.isCurrentOs() ? new String[] {"-Pprecompile"} : new String[0];
+
     @TempDir
     static Path built;
 
     @BeforeAll
     static void mavenBuildsAndTests() throws Exception {
-        Consumer.copyTo(built).buildWithMaven(Checkout.REPOSITORY);
+        Consumer.copyTo(built).buildWithMaven(Checkout.REPOSITORY, OPTIONS);
     }
 
     @Test
     void gradleBuildsAndTests(@TempDir Path folder) throws Exception {
-        Consumer.copyTo(folder).buildWithGradle(Checkout.REPOSITORY);
+        Consumer.copyTo(folder).buildWithGradle(Checkout.REPOSITORY, OPTIONS);
+        assertHasPrecompiledKernels(folder.resolve("precompiled/build/libs/precompiled.jar"));
+    }
+
+    @Test
+    void mavenPrecompiles() throws Exception {
+        assertHasPrecompiledKernels(built.resolve("precompiled/target/precompiled-1.jar"));
+    }
+
+    /** Without an NVIDIA GPU, the refusal shows that the jar has a whole binary for those architectures. */
+    private static void assertHasPrecompiledKernels(Path jar) throws Exception {
+        assumeTrue(OPTIONS.length > 0, "./dev installs NVRTC only on Linux");
+        String path = jar + File.pathSeparator + JARS;
+        String printed = Command.run(
+                        built,
+                        tool("java.home", "java"),
+                        "-Dferrule.nvrtc.library=absent",
+                        "-cp",
+                        path,
+                        "example.precompiled.Main")
+                .printed();
+        assertTrue(printed.matches("(?s).*(\\b42$|made for sm_90 and compute_80, but opencl).*"), printed);
+        try (ZipFile files = new ZipFile(jar.toFile())) {
+            assertNotNull(files.getEntry("example/precompiled/main.bin"));
+        }
     }
 
     @ParameterizedTest

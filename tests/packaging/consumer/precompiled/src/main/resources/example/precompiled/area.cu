@@ -1,0 +1,1 @@
+__global__ void area(Box box, int* result) { *result = box.width * box.height; }
