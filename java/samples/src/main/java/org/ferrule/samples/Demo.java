@@ -10,7 +10,7 @@ import org.ferrule.Device;
 import org.ferrule.error.FerruleException;
 import org.jspecify.annotations.Nullable;
 
-/** {@code demo [PICTURE [OUT.png]]}: blurs a picture on the best device, and checks it against plain Java. */
+/** {@code demo [PICTURE [OUT.png]]}: blurs a picture on the best device, checks it against plain Java, and prints a profile. */
 public final class Demo {
     private Demo() {}
 
@@ -49,6 +49,8 @@ public final class Demo {
             }
             blurred.write(output);
             report("Wrote", output);
+            System.out.printf("%nWhere the device's time goes in one blur:%n");
+            System.out.println(device.profile(() -> blur.apply(picture)));
         }
     }
 

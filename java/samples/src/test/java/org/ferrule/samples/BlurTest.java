@@ -101,7 +101,7 @@ class BlurTest {
         String report = Jvm.running(Demo.class)
                 .variable("FERRULE_DEVICE", device.info().id())
                 .output(photo.toString(), out.toString());
-        assertContains(report, device.info().toString(), "321 x 200");
+        assertContains(report, device.info().toString(), "321 x 200", "forEach at Blur.java:", "download");
         assertTrue(Picture.read(out).differenceFrom(PlainBlur.apply(Picture.read(photo))) <= 1);
         assertTrue(Picture.read(out).differenceFrom(Picture.read(photo)) > 50);
     }

@@ -3,27 +3,29 @@ package org.ferrule.samples.spark;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Iterator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.ferrule.Device;
-import org.ferrule.DeviceArray;
-import org.ferrule.Grid;
-import org.ferrule.Program;
-import org.ferrule.Source;
+import org.ferrule.parallel.Parallel;
 
 /** Finds the number below a limit whose Collatz sequence takes the most steps to reach 1. */
 public final class Collatz {
     /** Large enough that a launch costs little beside its work, and small enough for any device. */
     static final int BATCH = 1 << 16;
 
-    /** Static, so that each executor has its own and Spark never serialises it. */
-    static final Programs PROGRAMS = new Programs(Source.resource(Collatz.class, "collatz"));
-
     /** A sequence's first number, and its steps. */
     public record Run(long start, int steps) implements Serializable {
+        static final Run NONE = new Run(Long.MAX_VALUE, -1);
+
+        static Run from(long start) {
+            int steps = 0;
+            for (long x = start; x > 1; x = x % 2 == 0 ? x / 2 : 3 * x + 1) {
+                steps++;
+            }
+            return new Run(start, steps);
+        }
+
         Run longer(Run other) {
             return other.steps > steps || (other.steps == steps && other.start < start) ? other : this;
         }
@@ -44,11 +46,11 @@ public final class Collatz {
         return spark.sc().range(1, limit, 1, partitions).toJavaRDD().map(Long.class::cast);
     }
 
-    /** Takes each partition a batch at a time, so that it need not fit in memory. */
+    /** Takes each partition a batch at a time, so that it need not fit in memory, and returns the longest run of each batch. */
     static JavaRDD<Run> runs(JavaRDD<Long> starts) {
         return starts.mapPartitions(partition -> Stream.generate(() -> nextBatch(partition))
                 .takeWhile(batch -> batch.length > 0)
-                .flatMap(Collatz::runBatch)
+                .map(Collatz::longestOf)
                 .iterator());
     }
 
@@ -61,14 +63,7 @@ public final class Collatz {
         return Arrays.copyOf(batch, count);
     }
 
-    private static Stream<Run> runBatch(long[] batch) {
-        Program program = PROGRAMS.ofThisTask();
-        Device device = program.device();
-        try (DeviceArray<long[]> starts = device.upload(batch);
-                DeviceArray<int[]> steps = device.allocateUninitialized(int[].class, batch.length)) {
-            program.kernel("count_steps").launch(Grid.covering(batch.length), starts, steps, batch.length);
-            int[] counts = steps.download();
-            return IntStream.range(0, batch.length).mapToObj(i -> new Run(batch[i], counts[i]));
-        }
+    private static Run longestOf(long[] batch) {
+        return Parallel.on(Devices.ofThisTask()).reduce(batch.length, Run.NONE, i -> Run.from(batch[i]), Run::longer);
     }
 }

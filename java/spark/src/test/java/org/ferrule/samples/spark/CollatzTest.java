@@ -55,7 +55,7 @@ class CollatzTest {
                 .set("spark.worker.resource.gpu.discoveryScript", discoveryScript());
         try (JavaSparkContext spark = new JavaSparkContext(conf)) {
             assertEquals(
-                    plainRuns(),
+                    plainRuns(spark),
                     Collatz.runs(Collatz.numbers(spark, LIMIT, PARTITIONS)).collect());
             Set<Executor> executors = executors(spark);
             assertEquals(2, executors.size(), executors::toString);
@@ -75,6 +75,7 @@ class CollatzTest {
                     }
                 }
             });
+            List<Run> expected = plainRuns(spark);
             Future<List<Run>> runs = haltingOnce(
                             Collatz.runs(Collatz.numbers(spark, LIMIT, PARTITIONS)), folder.toString())
                     .collectAsync();
@@ -82,7 +83,7 @@ class CollatzTest {
             Eventually.assertBecomes(() -> mark.toFile().length() > 0, "a task reached the middle");
             long pid = Long.parseLong(Files.readString(mark));
             ProcessHandle.current().descendants().filter(it -> it.pid() == pid).forEach(ProcessHandle::destroyForcibly);
-            assertEquals(plainRuns(), runs.get(2, TimeUnit.MINUTES));
+            assertEquals(expected, runs.get(2, TimeUnit.MINUTES));
             assertTrue(lost.await(30, TimeUnit.SECONDS), "No task was lost.");
         }
     }
@@ -112,7 +113,7 @@ class CollatzTest {
     private static JavaRDD<Run> haltingOnce(JavaRDD<Run> runs, String folder) {
         return runs.map(run -> {
             Path mark = Path.of(folder, "halted");
-            if (run.start() == LIMIT / 2 + Collatz.BATCH && !Files.exists(mark)) {
+            if (run.start() > LIMIT / 2 + Collatz.BATCH && !Files.exists(mark)) {
                 Files.writeString(mark, Long.toString(ProcessHandle.current().pid()));
                 TimeUnit.MINUTES.sleep(2);
             }
@@ -125,7 +126,7 @@ class CollatzTest {
         return Collatz.numbers(spark, 21, 20)
                 .map(ignored -> {
                     TimeUnit.MILLISECONDS.sleep(100);
-                    Device device = Collatz.PROGRAMS.ofThisTask().device();
+                    Device device = Devices.ofThisTask();
                     return new Executor(
                             ProcessHandle.current().pid(),
                             device.info().id(),
@@ -153,11 +154,20 @@ class CollatzTest {
                 .toString();
     }
 
-    private static List<Run> plainRuns() {
-        return LongStream.range(1, LIMIT)
-                .mapToObj(start ->
-                        new Run(start, (int) LongStream.iterate(start, x -> x > 1, x -> x % 2 == 0 ? x / 2 : 3 * x + 1)
-                                .count()))
-                .toList();
+    /** Returns the first of the longest runs in each batch. */
+    private static List<Run> plainRuns(JavaSparkContext spark) {
+        List<Run> runs = new ArrayList<>();
+        for (List<Long> partition :
+                Collatz.numbers(spark, LIMIT, PARTITIONS).glom().collect()) {
+            for (int first = 0; first < partition.size(); first += Collatz.BATCH) {
+                partition.subList(first, Math.min(first + Collatz.BATCH, partition.size())).stream()
+                        .map(start -> new Run(start, (int)
+                                LongStream.iterate(start, x -> x > 1, x -> x % 2 == 0 ? x / 2 : 3 * x + 1)
+                                        .count()))
+                        .reduce((a, b) -> b.steps() > a.steps() ? b : a)
+                        .ifPresent(runs::add);
+            }
+        }
+        return runs;
     }
 }

@@ -5,25 +5,20 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.TaskContext;
 import org.apache.spark.resource.ResourceInformation;
 import org.ferrule.Device;
-import org.ferrule.Program;
-import org.ferrule.Source;
 
-/** One source, compiled once for each device that an executor's tasks are given. The devices stay open until it ends. */
-final class Programs {
+/** The devices that an executor's tasks are given. They stay open until it ends, and keep the kernels that they have compiled. */
+final class Devices {
     private static final String BEST = "";
+    /** Static, so that each executor has its own and Spark never serialises it. */
+    private static final Map<String, Device> BY_ADDRESS = new ConcurrentHashMap<>();
 
-    private final Source source;
-    private final Map<String, Program> byAddress = new ConcurrentHashMap<>();
+    private Devices() {}
 
-    Programs(Source source) {
-        this.source = source;
-    }
-
-    /** Returns the program on the GPU that Spark has assigned to the calling task, or else on the best device. */
-    Program ofThisTask() {
+    /** Returns the GPU that Spark has assigned to the calling task, or else the best device. */
+    static Device ofThisTask() {
         ResourceInformation gpus = TaskContext.get().resourcesJMap().get("gpu");
         String address = gpus == null || gpus.addresses().length == 0 ? BEST : gpus.addresses()[0];
-        return byAddress.computeIfAbsent(address, it -> open(it).compile(source));
+        return BY_ADDRESS.computeIfAbsent(address, Devices::open);
     }
 
     /** An address is an NVIDIA GPU's number, as Spark's own discovery script gives, or one of Ferrule's ids. */
