@@ -7,8 +7,9 @@
 use std::mem;
 use std::sync::Arc;
 
+use super::plan::Plan;
 use super::ring::{BLOCK, Lease};
-use super::{NativeBytes, copy_on_host, route};
+use super::{HostBytes, NativeBytes, route, workers};
 use crate::memory::storage::Storage;
 use crate::memory::{DeviceMemory, Region};
 use crate::model::{Direction, Result, Span};
@@ -171,7 +172,8 @@ fn through_both_rings(source: &DeviceMemory, from: Span, target: &DeviceMemory, 
             // SAFETY: neither device is using these halves of the two blocks.
             unsafe {
                 let piece = NativeBytes::new(down.address(at), PIECE.min(from.bytes - at), false);
-                copy_on_host(Direction::Upload, &piece, up.address(at))?;
+                let plan = Plan::staged(Direction::Upload, piece.size(), workers::most_threads());
+                route::copy_by_plan(plan, Direction::Upload, &piece, up.address(at))?;
             }
             *half = Some(start(target, &up, Direction::Upload, to, at)?);
         }

@@ -58,7 +58,12 @@ pub unsafe fn copy_on_host(direction: Direction, host: &dyn HostBytes, other: *m
 
 /// # Safety
 /// `other` is valid for the host's size.
-unsafe fn copy_by_plan(plan: Plan, direction: Direction, host: &dyn HostBytes, other: *mut u8) -> Result<()> {
+pub(super) unsafe fn copy_by_plan(
+    plan: Plan,
+    direction: Direction,
+    host: &dyn HostBytes,
+    other: *mut u8,
+) -> Result<()> {
     let plan = plan.suited_to(host, direction);
     let (pieces, other) = (Pieces::new(host.size(), plan.piece), other as usize);
     let copy_pieces = || {

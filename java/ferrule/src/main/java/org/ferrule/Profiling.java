@@ -9,6 +9,36 @@ import org.ferrule.internal.life.Completion;
 
 /** A profile that is running. The engine times the work, and this collects the ranges. */
 final class Profiling {
+    /** It has no lambdas, since linking one for the first time would add a millisecond to what it measures. */
+    private static final class Call implements Runnable {
+        private final CommandQueue queue;
+        private final String name;
+        private final long handle;
+        private final long start;
+
+        Call(CommandQueue queue, String name) {
+            this.queue = queue;
+            this.name = name;
+            this.handle = queue.acquire();
+            try {
+                this.start = NativeQueue.mark(handle, true);
+            } catch (RuntimeException e) {
+                queue.release();
+                throw e;
+            }
+        }
+
+        @Override
+        public void run() {
+            try {
+                NativeProfile.addSince(handle, start, name);
+            } finally {
+                NativeQueue.freeEvent(start);
+                queue.release();
+            }
+        }
+    }
+
     private static final int MOST_RANGES = 1_000_000;
     private static final int WORDS_OF_AN_INTERVAL = 6;
 
@@ -44,20 +74,7 @@ final class Profiling {
 
     /** Starts to time the work that other code puts on a queue, and returns what ends that. */
     static Runnable time(CommandQueue queue, String name) {
-        if (queue.device().profiling == null) {
-            return () -> {};
-        }
-        long event = queue.with(handle -> NativeQueue.mark(handle, true));
-        return () -> {
-            try {
-                queue.with(handle -> {
-                    NativeProfile.addSince(handle, event, name);
-                    return handle;
-                });
-            } finally {
-                NativeQueue.freeEvent(event);
-            }
-        };
+        return queue.device().profiling == null ? () -> {} : new Call(queue, name);
     }
 
     /** Takes a range that ends now. {@code begun} is by {@link System#nanoTime}. */

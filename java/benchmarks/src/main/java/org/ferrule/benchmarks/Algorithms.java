@@ -34,7 +34,7 @@ final class Algorithms {
         this.cub = cub;
         this.cupy = cupy;
         this.n = 1 << power;
-        this.repeats = isOnProcessor(device) ? 1 : power > 24 ? 3 : power > 16 ? 15 : 501;
+        this.repeats = isOnProcessor(device) ? 1 : power > 24 ? 15 : power > 16 ? 101 : 501;
     }
 
     static void measure(Device device, Table table) {
