@@ -67,7 +67,7 @@ class OrderTest {
         DeviceArray<int[]> source = device.upload(new int[] {42});
         DeviceArray<int[]> both = device.allocate(int[].class, 2L * half);
         DeviceArray<int[]> upper = both.slice(half, half + 1);
-        CommandQueue other = device.newQueue();
+        CommandQueue other = queueWithTimes(device);
         // A driver may compile or load a kernel at its first launch, and wait for the device to do so.
         kernels.kernel("copy").launch(other, ONE, source, upper);
         upper.fill(0);
@@ -90,7 +90,7 @@ class OrderTest {
         Program kernels = Kernels.common(device);
         DeviceArray<int[]> busy = device.allocate(int[].class, 1);
         DeviceArray<int[]> free = device.allocate(int[].class, 1);
-        CommandQueue other = device.newQueue();
+        CommandQueue other = queueWithTimes(device);
         kernels.kernel("add").launch(other, ONE, free, 1);
         other.finish();
 
@@ -259,6 +259,13 @@ class OrderTest {
         }
         assertArrayEquals(new int[] {42}, result.download());
         assertArrayEquals(new int[] {-1}, target);
+    }
+
+    /** On NVIDIA's OpenCL, a queue's first event can be held up by the work of other queues. */
+    private static CommandQueue queueWithTimes(Device device) {
+        CommandQueue queue = device.newQueue();
+        queue.mark().await();
+        return queue;
     }
 
     /** By the device's clock: NVIDIA's OpenCL tells the host of an event only after earlier work on other queues. */

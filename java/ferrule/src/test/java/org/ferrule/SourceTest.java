@@ -183,8 +183,10 @@ class SourceTest {
         assertEquals(List.of("blur", "sharpen"), program.kernelNames());
         assertSame(program.kernel("blur"), program.kernel("blur"));
         // Mesa 22.3 keeps the log only of a build that fails.
-        assertTrue(program.log().contains("take care")
-                || (Drivers.isMesa(device) && program.log().isEmpty()));
+        assertTrue(
+                program.log().contains("take care")
+                        || (Drivers.isMesa(device) && program.log().isEmpty()),
+                program::log);
         assertRefused(() -> program.kernel("blurr"), "No kernel \"blurr\" in source.", "It has: blur, sharpen.");
         assertRefused(() -> program.kernel("sharpen").launch(Grid.exactly(1), 1), "the int 1", "a float");
         program.kernel("blur").launch(Grid.exactly(1));

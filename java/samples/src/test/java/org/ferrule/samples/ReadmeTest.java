@@ -1,10 +1,16 @@
 package org.ferrule.samples;
 
+import static org.ferrule.testing.Refusals.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.ferrule.Device;
 import org.ferrule.testing.Jvm;
 import org.ferrule.testing.OnEveryDevice;
+import org.junit.jupiter.api.io.TempDir;
 
 class ReadmeTest {
     @OnEveryDevice
@@ -20,9 +26,20 @@ class ReadmeTest {
                 output(Tour.class, device).replace("\r", ""));
     }
 
-    private static String output(Class<?> sample, Device device) throws Exception {
+    @OnEveryDevice
+    void theProfiledSampleFindsTheMedianOfAFile(Device device, @TempDir Path folder) throws Exception {
+        ByteBuffer floats = ByteBuffer.allocate(12).order(ByteOrder.LITTLE_ENDIAN);
+        Path file = Files.write(
+                folder.resolve("weights"),
+                floats.putFloat(9).putFloat(2).putFloat(-7).array());
+        Path trace = folder.resolve("trace.json");
+        assertContains(output(MedianWeight.class, device, file.toString(), trace.toString()), "  sort", "Median 7.0");
+        assertContains(Files.readString(trace), "one step");
+    }
+
+    private static String output(Class<?> sample, Device device, String... arguments) throws Exception {
         return Jvm.running(sample)
                 .variable("FERRULE_DEVICE", device.info().id())
-                .output();
+                .output(arguments);
     }
 }
