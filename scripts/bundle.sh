@@ -2,7 +2,7 @@
 # ./dev gpu-bundle. The runtime is made from the JDK in JAVA_HOME, or else the one on the path.
 
 bundle=${root:?}/build/gpu-bundle
-limit_mib=29
+limit_mib=34
 modules=java.base,java.desktop,java.logging,java.management,jdk.compiler,jdk.management,jdk.unsupported,jdk.zipfs
 
 rm -rf "$bundle"

@@ -164,6 +164,12 @@ need_headers() {
     export_conda_headers FERRULE_MATHS_HEADERS targets/x86_64-linux/include \
         "libcublas-dev=13.3.0.5 libcurand-dev=10.4.2.51 libcufft-dev=12.2.0.37" \
         "libcublas-dev=12.1.3.1 libcurand-dev=10.3.2.106 libcufft-dev=11.0.2.54"
+    export_conda_headers FERRULE_SOLVER_HEADERS targets/x86_64-linux/include \
+        "libcusparse-dev=12.7.9.17 libcusolver-dev=12.1.0.51 libcublas-dev=13.3.0.5" \
+        "libcusparse-dev=12.1.0.106 libcusolver-dev=11.4.5.107 libcublas-dev=12.1.3.1"
+    export_conda_headers FERRULE_CUDNN_HEADERS include libcudnn-dev=9.20.0.48 libcudnn-dev=9.10.2.21
+    # No package has this header without the library.
+    export_headers FERRULE_NCCL_HEADERS nccl.h nvidia-nccl-cu13==2.30.7
 }
 
 # Takes a variable, a folder within a conda environment, and lists of packages from the newest down. Unless it is set

@@ -71,7 +71,10 @@ fn read_library(description: &str, api: &Files, packages: &Packages) -> Result<L
     let description: Description = toml::from_str(description)?;
     let source = &description.source;
     let texts = source.files.iter().map(|file| packages.read(&source.package, file)).collect::<Result<Vec<_>>>()?;
-    let additions = api.get(&Path::new(API).join(&source.additions)).context("its additions are missing")?;
+    let additions = match &source.additions {
+        Some(file) => api.get(&Path::new(API).join(file)).context("its additions are missing")?,
+        None => "",
+    };
     parse::library(description, &texts, additions)
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::Result;
+
 use crate::description::Description;
 use crate::parse::Version;
 
@@ -183,6 +185,16 @@ impl Library {
             Origin::Version(version) if version.to_string() != self.description.baseline => Some(*version),
             _ => None,
         }
+    }
+
+    /// Whether the description's general rules are known to be right for a function or a callback.
+    pub fn is_reviewed(&self, item: &str) -> Result<bool> {
+        let description = &self.description;
+        Ok(match self.origins.get(item) {
+            Some(Origin::Version(version)) => *version <= Version::parse(&description.reviewed)?,
+            Some(Origin::Extension(name)) => description.platforms.iter().any(|it| it.reviewed.0.contains(name)),
+            None => false,
+        })
     }
 
     /// What brought an item, in words.

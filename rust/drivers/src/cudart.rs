@@ -6,13 +6,13 @@ use std::sync::{LazyLock, OnceLock};
 
 use crate::Result;
 pub use crate::generated::cudart::*;
-use crate::toolkit::Component;
+use crate::toolkit::{Component, Package};
 
 const COMPONENT: Component = Component {
     title: "The CUDA runtime",
     name: "cudart",
     versions: [("13", "13"), ("12", "12")],
-    package: "cuda-runtime",
+    package: Package::Toolkit("cuda-runtime"),
     landmark: "cudaRuntimeGetVersion",
 };
 

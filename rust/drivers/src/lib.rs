@@ -22,10 +22,15 @@ mod signal_guard;
 mod toolkit;
 
 pub mod cublas;
+pub mod cublaslt;
 pub mod cuda;
 pub mod cudart;
+pub mod cudnn;
 pub mod cufft;
 pub mod curand;
+pub mod cusolver;
+pub mod cusparse;
+pub mod nccl;
 pub mod nvrtc;
 pub mod nvtx;
 pub mod opencl;

@@ -7,13 +7,13 @@ use std::sync::LazyLock;
 use crate::Result;
 pub use crate::generated::nvrtc::*;
 use crate::library::{self, Library};
-use crate::toolkit::Component;
+use crate::toolkit::{Component, Package};
 
 const COMPONENT: Component = Component {
     title: "NVRTC, which compiles CUDA source,",
     name: "nvrtc",
     versions: [("13", "130_0"), ("12", "120_0")],
-    package: "cuda-nvrtc",
+    package: Package::Toolkit("cuda-nvrtc"),
     landmark: "nvrtcCompileProgram",
 };
 

@@ -1,4 +1,4 @@
-//! The search for the libraries of CUDA's toolkit, which are often off the library path.
+//! The search for NVIDIA's libraries, which are often off the library path.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -9,17 +9,47 @@ use crate::{Result, cuda};
 /// CUDA 13 dropped the GPUs before Turing, whose compute capability this is.
 const OLDEST_GPU_OF_13: i32 = 75;
 
-/// One library of the toolkit.
+/// One of NVIDIA's libraries.
 pub struct Component {
     /// What is looked for, to begin a sentence.
     pub title: &'static str,
-    /// As in its file's name, and in its setting.
+    /// As in its file's name, and in lower case in its setting.
     pub name: &'static str,
     /// The version in its file's name under CUDA 13 and 12, as Linux has it and as Windows does.
     pub versions: [(&'static str, &'static str); 2],
-    /// As in the name of its pip package, after `nvidia-`.
-    pub package: &'static str,
+    pub package: Package,
     pub landmark: &'static str,
+}
+
+/// The name of a library's pip package, after `nvidia-`.
+#[derive(Clone, Copy)]
+pub enum Package {
+    /// The library is also part of CUDA's toolkit.
+    Toolkit(&'static str),
+    /// The library has releases of its own, each built for several versions of CUDA.
+    Separate(&'static str),
+}
+
+impl Package {
+    /// Its folder under `site-packages/nvidia`. The toolkit's wheels share one since CUDA 13.
+    fn folder(self, major: i32) -> String {
+        match self {
+            Self::Toolkit(_) if major >= 13 => format!("cu{major}"),
+            Self::Toolkit(name) | Self::Separate(name) => name.replace('-', "_"),
+        }
+    }
+
+    fn advice(self, major: i32) -> String {
+        match self {
+            Self::Toolkit(name) if major >= 13 => {
+                format!("Install the CUDA {major} toolkit or the pip package nvidia-{name}")
+            }
+            Self::Toolkit(name) => {
+                format!("Install the CUDA {major} toolkit or the pip package nvidia-{name}-cu{major}")
+            }
+            Self::Separate(name) => format!("Install the pip package nvidia-{name}-cu{major}"),
+        }
+    }
 }
 
 impl Component {
@@ -29,21 +59,19 @@ impl Component {
             let versions = self.versions[usize::from(major == 12)];
             let (name, (unix, windows)) = (self.name, versions);
             let file = if cfg!(windows) { format!("{name}64_{windows}.dll") } else { format!("lib{name}.so.{unix}") };
-            let in_folders = folders(major, &self.package.replace('-', "_")).into_iter().map(|it| it.join(&file));
+            let in_folders = folders(major, &self.package.folder(major)).into_iter().map(|it| it.join(&file));
             for path in [PathBuf::from(&file)].into_iter().chain(in_folders) {
                 if !candidates.contains(&path) {
                     candidates.push(path);
                 }
             }
         }
-        let best = usable[0];
-        let wheel = format!("nvidia-{}{}", self.package, if best == 12 { "-cu12" } else { "" });
         Search {
             title: self.title,
-            setting: &format!("ferrule.{}.library", self.name),
+            setting: &format!("ferrule.{}.library", self.name.to_lowercase()),
             candidates,
             landmark: self.landmark,
-            advice: &format!("Install the CUDA {best} toolkit or the pip package {wheel}"),
+            advice: &self.package.advice(usable[0]),
         }
         .run()
     }
@@ -61,14 +89,14 @@ fn usable_versions() -> Vec<i32> {
 }
 
 /// The folders to try for a major version, in order: a toolkit that is named, an active environment of pip or conda,
-/// and the usual toolkits. `package` is the library's own folder among the wheels of CUDA 12, such as `cuda_nvrtc`.
-fn folders(major: i32, package: &str) -> Vec<PathBuf> {
+/// and the usual toolkits. `wheel` is the library's folder among NVIDIA's wheels, such as `cuda_nvrtc`.
+fn folders(major: i32, wheel: &str) -> Vec<PathBuf> {
     let named = |variables: [&'static str; 2]| {
         variables.into_iter().filter_map(env::var_os).filter(|value| !value.is_empty()).map(PathBuf::from)
     };
     let mut folders: Vec<_> = named(["CUDA_HOME", "CUDA_PATH"]).flat_map(|toolkit| in_toolkit(&toolkit)).collect();
     for environment in named(["VIRTUAL_ENV", "CONDA_PREFIX"]) {
-        folders.extend(in_environment(&environment, major, package));
+        folders.extend(in_environment(&environment, wheel));
     }
     if cfg!(unix) {
         let versioned = starting_with(Path::new("/usr/local"), &format!("cuda-{major}"));
@@ -82,9 +110,8 @@ fn in_toolkit(toolkit: &Path) -> [PathBuf; 2] {
     if cfg!(windows) { ["bin", "bin/x64"] } else { ["lib64", "lib"] }.map(|folder| toolkit.join(folder))
 }
 
-/// Conda's own packages, and then NVIDIA's wheels, which share one folder since CUDA 13.
-fn in_environment(prefix: &Path, major: i32, package: &str) -> Vec<PathBuf> {
-    let wheel = if major >= 13 { format!("cu{major}") } else { package.to_owned() };
+/// Conda's own packages, and then NVIDIA's wheels.
+fn in_environment(prefix: &Path, wheel: &str) -> Vec<PathBuf> {
     let wheel = Path::new("site-packages/nvidia").join(wheel);
     if cfg!(windows) {
         let wheel = prefix.join("Lib").join(wheel);

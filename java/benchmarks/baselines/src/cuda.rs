@@ -57,12 +57,12 @@ impl Cuda {
 }
 
 /// Once for a whole loop, and undone, so that Ferrule finds the thread as a Java program's would be.
-pub fn with_current(cu: &Table, context: CUcontext, calls: impl FnOnce() -> Result<()>) -> Result<()> {
+pub fn with_current<T>(cu: &Table, context: CUcontext, calls: impl FnOnce() -> Result<T>) -> Result<T> {
     // SAFETY: the context is retained.
     unsafe { cu.cuCtxPushCurrent_v2(context) }?;
-    calls()?;
+    let result = calls()?;
     // SAFETY: it undoes the push.
-    unsafe { cu.cuCtxPopCurrent_v2(&mut null_mut()) }
+    unsafe { cu.cuCtxPopCurrent_v2(&mut null_mut()) }.map(|()| result)
 }
 
 /// Launches the kernel on two arrays that lie one after the other. A context is current.

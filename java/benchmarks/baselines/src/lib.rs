@@ -3,6 +3,7 @@
 //! It is no part of the product. A failing driver call ends the process, since no figure after it could be trusted.
 
 mod cuda;
+mod libraries;
 mod opencl;
 mod step;
 

@@ -23,6 +23,10 @@ pub struct Description {
     pub title: String,
     /// The oldest version served. Whatever was removed before it is left out.
     pub baseline: String,
+    /// The newest version whose functions were read against the vendor's manual. Only they can take a rule from
+    /// `shapes`, or from a key whose function has `.*` in it. A pointer of a later function needs a rule that names the
+    /// function.
+    pub reviewed: String,
     pub source: Source,
     /// The type of status codes. Its constants are their names, and zero is success.
     pub status: String,
@@ -68,15 +72,18 @@ pub struct Source {
     pub package: String,
     pub files: Vec<String>,
     /// A file beside the description with the declarations that the package lacks or has wrong.
-    pub additions: String,
+    pub additions: Option<String>,
     /// The Rust module whose types the layouts are compared with.
     pub types: String,
     /// Structs that are missing from that module, or whose members are private.
     #[serde(default)]
     pub unexported: Pattern,
-    /// Items of the package that C does not have.
+    /// Items of the package that C does not have, or that Java has no use for.
     #[serde(default)]
     pub ignored: Pattern,
+    /// Items that the vendor has deprecated for removal, and that no release of Ferrule has had. They are left out.
+    #[serde(default)]
+    pub deprecated: Pattern,
 }
 
 #[derive(Debug, Deserialize)]
@@ -84,6 +91,8 @@ pub struct Source {
 pub struct Platforms {
     /// The extension that an item belongs to, where the source's headings say otherwise.
     pub extensions: Patterns<String>,
+    /// The extensions that count as `reviewed` does for versions.
+    pub reviewed: Words,
     /// The oldest version of a provisional extension in which a function has the signature that is declared.
     pub revisions: Patterns<[u32; 3]>,
     /// Functions of the first version that some platforms are known to lack, which `ferrule-drivers` lists.
@@ -115,7 +124,8 @@ pub struct Attached {
     pub about: String,
     pub members: String,
     /// Java, by `FUNCTION PARAMETER`: the elements that a call reaches. With a parameter named `stride` and its own
-    /// name, or in an array of pointers, it is about one of the batch.
+    /// name, or in an array of pointers, it is about one of the batch. Each key lists its functions, without `.*`. The
+    /// value `unchecked` says that an array's length is left to the caller.
     pub extents: Patterns<String>,
 }
 

@@ -57,7 +57,17 @@ impl<T> Patterns<T> {
 
     /// For something that goes by several names.
     pub fn get_any(&self, names: &[&str]) -> Option<&T> {
-        let entry = self.0.iter().find(|entry| names.iter().any(|name| entry.pattern.matches(name)))?;
+        Self::first(self.0.iter(), names)
+    }
+
+    /// Like `get_any`, but it passes over the keys whose first word has a catch-all such as `.*`.
+    pub fn get_listed(&self, names: &[&str]) -> Option<&T> {
+        let is_catch_all = |word: &str| [".*", ".+", r"\w*", r"\w+"].iter().any(|any| word.contains(any));
+        Self::first(self.0.iter().filter(|entry| !entry.key.split(' ').next().is_some_and(is_catch_all)), names)
+    }
+
+    fn first<'a>(mut entries: impl Iterator<Item = &'a Entry<T>>, names: &[&str]) -> Option<&'a T> {
+        let entry = entries.find(|entry| names.iter().any(|name| entry.pattern.matches(name)))?;
         entry.used.set(true);
         Some(&entry.value)
     }

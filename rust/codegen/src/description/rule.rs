@@ -19,10 +19,14 @@ pub struct Rule {
     pub optional: bool,
     /// Whether there is a shorter overload without it.
     pub omissible: bool,
+    /// Whether the pointer that a `void**` receives is a `CUdeviceptr`.
+    pub on_device: bool,
     /// The number that a `void*` points to.
     pub holds: Option<String>,
     /// Java: the `cudaDataType` behind a `void*` whose role is `Device` or `Scalar`.
     pub typed: Option<String>,
+    /// The parameter that has the pointer mode of a `Scalar`, if that is not `handle`.
+    pub mode: Option<String>,
     /// Whether the list ends in 0, which Ferrule adds.
     pub terminated: bool,
     /// What a `void*` takes beside a `HostBuffer`: `arrays`, `numbers`, or a handle's C type.
@@ -53,7 +57,7 @@ pub struct Rule {
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
-    /// Passed as it is: a number, a handle, a callback, or an address that Ferrule knows nothing about.
+    /// Passed as it is: a number, a handle, a callback, or an address. An address is unchecked.
     Value,
     In,
     /// One value is returned if it is the only one, or a handle and the first. Otherwise it is like `Slot`.
@@ -65,7 +69,7 @@ pub enum Role {
     Slot,
     /// Receives the status code.
     Status,
-    /// A pointer into the device's memory.
+    /// A pointer into the device's memory. It is unchecked, since a `CUdeviceptr` has no length.
     Device,
     /// A number or a few, on the host or on the device. The package's class `Scalars` tells the library which.
     Scalar,

@@ -55,6 +55,19 @@ pub struct DropIn {
     /// By `STRUCT FIELD`.
     #[serde(default)]
     pub fields: Patterns<Field>,
+    pub legacy: Option<Legacy>,
+}
+
+/// A second class with the functions in the form of cuBLAS's legacy API, each of which calls the first class.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Legacy {
+    pub class: String,
+    pub functions: Pattern,
+    /// Java, by `FUNCTION PARAMETER`: what is passed for a parameter that the legacy form does not have.
+    pub implied: Patterns<String>,
+    /// Java: the members that are not generated.
+    pub members: String,
 }
 
 #[derive(Debug, Default, Deserialize)]

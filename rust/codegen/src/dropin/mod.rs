@@ -3,6 +3,7 @@
 mod constants;
 mod description;
 mod functions;
+mod legacy;
 mod parameters;
 mod structs;
 
@@ -39,6 +40,9 @@ pub fn package(description: &str, libraries: &[Library]) -> Result<Files> {
     }
     if !dropin.class.is_empty() {
         classes.push(functions::class(library, &dropin)?);
+    }
+    if let Some(legacy) = &dropin.legacy {
+        classes.push(legacy::class(library, &dropin, legacy)?);
     }
     ensure!(dropin.unused().is_empty(), "these entries match nothing: {:#?}", dropin.unused());
 

@@ -72,12 +72,13 @@ pub fn bare(length: &str) -> &str {
 mod tests {
     use super::*;
 
-    /// The class of a library with one function, and these rules by name.
-    fn class(function: &str, rules: &str) -> Result<String> {
+    /// The classes of a library with one function, which came with a version, and these rules by name.
+    fn classes(version: &str, function: &str, rules: &str) -> Result<String> {
         let description = format!(
             r#"module = "x"
                title = "X"
                baseline = "1.0"
+               reviewed = "1.0"
                status = "Status"
                source = {{ package = "", files = [], additions = "", types = "x" }}
                java = {{ package = "x", class = "X", counts = "count" }}
@@ -88,11 +89,29 @@ mod tests {
                {rules}"#
         );
         let source = format!(
-            "pub type Status = i32; pub unsafe fn xGet(value: *mut i32) -> Status {{}}
-             pub unsafe fn xDo({function}) -> Status {{}}"
+            "pub type Status = i32; pub type Handle = usize; pub unsafe fn xGet(value: *mut i32) -> Status {{}}
+             #[since({version:?})] pub unsafe fn xDo({function}) -> Status {{}}"
         );
-        let files = one(&crate::parse::library(toml::from_str(&description)?, &[source], "")?)?;
-        Ok(files[&Path::new(JAVA).join("java/x/X.java")].clone())
+        Ok(one(&crate::parse::library(toml::from_str(&description)?, &[source], "")?)?.into_values().collect())
+    }
+
+    fn class(function: &str, rules: &str) -> Result<String> {
+        classes("1.0", function, rules)
+    }
+
+    fn attached(extents: &str) -> Result<String> {
+        let rules = format!(
+            r#"".* values" = {{ role = "device" }}
+               [attached]
+               class = "Attached"
+               handle = "Handle"
+               prefix = "x"
+               omitted = ""
+               about = ""
+               members = ""
+               extents = {{ {extents} }}"#
+        );
+        class("handle: Handle, n: i32, values: *mut f32", &rules)
     }
 
     fn problem(function: &str, rules: &str) -> String {
@@ -110,6 +129,29 @@ mod tests {
     #[test]
     fn a_pointer_without_a_rule_stops_the_generator() {
         assert!(problem("data: *mut c_void", "").contains("xDo: nothing classifies the parameter data (void*)"));
+    }
+
+    #[test]
+    fn a_new_function_takes_no_rule_from_a_shape_or_a_catch_all() {
+        for rules in ["", r#"".* values" = { role = "out", length = "3" }"#] {
+            let problem = format!("{:#}", classes("1.1", "values: *mut f32", rules).unwrap_err());
+            assert!(problem.contains("xDo: it came with X 1.1, which is not `reviewed`, so values needs"), "{problem}");
+        }
+        let class = classes("1.1", "values: *mut f32", r#""xDo values" = { role = "out", length = "3" }"#).unwrap();
+        assert!(class.contains("{@code values} needs {@code 3} elements."), "{class}");
+    }
+
+    #[test]
+    fn an_array_has_an_extent_by_name_or_is_said_to_be_unchecked() {
+        for extents in ["", r#"".* values" = "n""#] {
+            let problem = format!("{:#}", attached(extents).unwrap_err());
+            assert!(problem.contains("xDo: values: no key of `extents` names this function"), "{problem}");
+        }
+        let checked = attached(r#""xDo values" = "Shapes.packed(n)""#).unwrap();
+        assert!(checked.contains("{@code values} needs {@code packed(n)} elements."), "{checked}");
+        assert!(checked.contains("The memory behind these is unchecked: {@code values}."), "{checked}");
+        let unchecked = attached(r#""xDo values" = "unchecked""#).unwrap();
+        assert!(unchecked.contains("The length of {@code values} is unchecked."), "{unchecked}");
     }
 
     #[test]

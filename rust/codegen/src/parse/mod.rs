@@ -22,7 +22,8 @@ pub fn library(description: Description, files: &[String], additions: &str) -> R
     let baseline = Version::parse(&description.baseline)?;
     let added = syn::parse_file(additions).context("the additions")?.items;
     let replaced: BTreeSet<_> = added.iter().filter_map(name_of).collect();
-    let is_wanted = |name: String| !replaced.contains(&name) && !description.source.ignored.matches(&name);
+    let left_out = [&description.source.ignored, &description.source.deprecated];
+    let is_wanted = |name: String| !replaced.contains(&name) && !left_out.iter().any(|it| it.matches(&name));
     let (mut items, mut stated) = (Vec::new(), BTreeMap::new());
     for file in files {
         items.extend(syn::parse_file(file)?.items.into_iter().filter(|item| name_of(item).is_none_or(is_wanted)));
@@ -202,6 +203,7 @@ fn name_of(item: &Item) -> Option<String> {
     match item {
         Item::Type(item) => Some(item.ident.to_string()),
         Item::Const(item) => Some(item.ident.to_string()),
+        Item::Enum(item) => Some(item.ident.to_string()),
         Item::Struct(item) => Some(item.ident.to_string()),
         Item::Union(item) => Some(item.ident.to_string()),
         Item::Fn(item) => Some(item.sig.ident.to_string()),

@@ -42,6 +42,9 @@ impl Span {
                 if let Some(number) = feature.strip_prefix("cuda-") {
                     let number: u32 = number.parse()?;
                     listed.push(Version(number / 1000, number % 1000 / 10));
+                } else if let Some(number) = feature.strip_prefix("cudnn-").or(feature.strip_prefix("nccl-")) {
+                    let number: u32 = number.parse()?;
+                    listed.push(Version(number / 1000, number % 1000));
                 } else if let Some(version) = feature.strip_prefix("CL_VERSION_") {
                     span.first = Version::parse(version)?;
                 }

@@ -10,8 +10,13 @@ module org.ferrule {
     exports org.ferrule;
     exports org.ferrule.cuda;
     exports org.ferrule.cuda.cublas;
+    exports org.ferrule.cuda.cublaslt;
+    exports org.ferrule.cuda.cudnn;
     exports org.ferrule.cuda.cufft;
     exports org.ferrule.cuda.curand;
+    exports org.ferrule.cuda.cusolver;
+    exports org.ferrule.cuda.cusparse;
+    exports org.ferrule.cuda.nccl;
     exports org.ferrule.cuda.nvrtc;
     exports org.ferrule.cuda.runtime;
     exports org.ferrule.error;

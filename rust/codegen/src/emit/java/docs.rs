@@ -1,6 +1,9 @@
 //! Javadoc: an item's C declaration, what brought it, and the vendor's page.
 
+use std::sync::LazyLock;
+
 use anyhow::{Context, Result};
+use regex_lite::Regex;
 
 use crate::emit::joined;
 use crate::model::{Library, Signature, Type, stem};
@@ -22,6 +25,12 @@ impl Tags {
         let text: String = text.lines().map(|line| format!("{}\n", format!(" * {line}").trim_end())).collect();
         format!("\n/**\n{text} *\n{}\n */", self.0)
     }
+}
+
+/// The sentence that states a checked length. The Java that works it out is shown without the names of its classes.
+pub fn needs(name: &str, length: &str, unit: &str) -> String {
+    static CLASS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b[A-Z]\w+\.|\bcall, ").expect("a valid expression"));
+    format!("{{@code {name}}} needs {{@code {}}} {unit}.", CLASS.replace_all(length, ""))
 }
 
 /// C's declaration of a name, as code in Javadoc.

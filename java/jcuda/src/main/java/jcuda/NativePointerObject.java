@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A handle or a pointer. Two are equal if they have the same class and the same base address. */
 public abstract class NativePointerObject {
-    /** Programs read this field by reflection. */
+    /** Programs read this field by reflection, and add-ons from their native code. */
     private long nativePointer;
 
     /** Makes one that is null to C. */

@@ -28,20 +28,20 @@ pub fn scalar(library: &Library, parameter: &Parameter<'_>, to: &Type, constant:
     let mut ways = match (library.resolve(to), &complex) {
         (Type::Void, _) => {
             let ty = rule.typed.as_ref().context("a scalar behind void* must be `typed`")?;
-            let value = |java| local(Some(java), &format!("Scalars.write(call, \"$\", {ty}, $)"));
+            let value = |java| local(Some(java), &format!("Numbers.write(call, \"$\", {ty}, $)"));
             match rule.java.first() {
                 _ if is_value => vec![value("double"), value("Double2")],
-                Some(java) if java == "double" => vec![returned(java, format!("Scalars.read(call, $_, {ty}).x()"))],
-                Some(java) => vec![returned(java, format!("Scalars.read(call, $_, {ty})"))],
+                Some(java) if java == "double" => vec![returned(java, format!("Numbers.read(call, $_, {ty}).x()"))],
+                Some(java) => vec![returned(java, format!("Numbers.read(call, $_, {ty})"))],
                 None => {
-                    let pass = format!("call.buffer(\"$\", $, Scalars.bytes({ty}, {length}), {}, false)", !constant);
+                    let pass = format!("call.buffer(\"$\", $, Numbers.bytes({ty}, {length}), {}, false)", !constant);
                     vec![local(Some("HostBuffer"), &pass)]
                 }
             }
         }
-        (_, Some(class)) if is_value => vec![local(Some(class), "Scalars.write(call, $)")],
+        (_, Some(class)) if is_value => vec![local(Some(class), "Numbers.write(call, $)")],
         (_, Some(class)) if parameter.name == "result" => {
-            vec![returned(class, format!("Scalars.read{class}(call, $_)"))]
+            vec![returned(class, format!("Numbers.read{class}(call, $_)"))]
         }
         (_, Some(_)) => {
             let (_, record) = library.record_of(to).context("not a struct")?;
@@ -56,8 +56,9 @@ pub fn scalar(library: &Library, parameter: &Parameter<'_>, to: &Type, constant:
             }]
         }
     };
-    ways.iter_mut().for_each(|way| way.first = Some("Scalars.onHost(call, handle);".to_owned()));
-    ways.insert(1, Passing { first: Some("Scalars.onDevice(call, handle);".to_owned()), ..on_device(parameter) });
+    let mode = rule.mode.as_deref().unwrap_or("handle");
+    ways.iter_mut().for_each(|way| way.first = Some(format!("Scalars.onHost(call, {mode});")));
+    ways.insert(1, Passing { first: Some(format!("Scalars.onDevice(call, {mode});")), ..on_device(parameter) });
     Ok(ways)
 }
 
@@ -65,6 +66,7 @@ fn on_device(parameter: &Parameter<'_>) -> Passing {
     let pointer = Scalar::device_pointer();
     Passing {
         java: Some(pointer.java()),
+        unchecked: true,
         argument: Some(pointer.unwrap("$", parameter.rule.optional)),
         ..Passing::default()
     }

@@ -7,10 +7,10 @@ use super::passing::Passing;
 use super::rules::{Parameter, rule_for};
 use super::{java_name, twins};
 use crate::description::{Hooks, Role};
-use crate::emit::java::docs::{Tags, prototype};
+use crate::emit::java::docs::{Tags, needs, prototype};
 use crate::emit::java::indented;
 use crate::emit::java::types::{Scalar, is_primitive, nullable, primitive};
-use crate::emit::joined;
+use crate::emit::{bare, joined};
 use crate::model::{Field, Library, Type, stem};
 
 pub struct Method<'a> {
@@ -146,16 +146,34 @@ impl<'a> Method<'a> {
         } else {
             body += &self.ending();
         }
-        let (doc, result, declared) = (self.tags.doc(&self.about()), self.result_type(), self.declaration(|_| true));
+        let doc = self.tags.doc(&self.about(self.unchecked()));
+        let (result, declared) = (self.result_type(), self.declaration(|_| true));
         Ok(format!("{doc}\npublic static {result} {}({declared}) {{\n{}}}\n", self.name, indented(&(checks + &body))))
     }
 
-    pub fn about(&self) -> String {
+    /// The sentence that names the unchecked pointers, if there are any.
+    fn unchecked(&self) -> Option<String> {
+        let unchecked = self.parameters.iter().filter(|(_, passing)| passing.unchecked && passing.java.is_some());
+        let names = joined(unchecked, |(it, _)| format!("{{@code {}}}", it.name));
+        (!names.is_empty()).then(|| format!("The memory behind these is unchecked: {names}."))
+    }
+
+    /// The text of its Javadoc. `on_device` has the sentences about the pointers that the host cannot check.
+    pub fn about(&self, on_device: impl IntoIterator<Item = String>) -> String {
         let mut text = prototype(&self.library.functions[self.symbol], self.symbol) + ".";
         let mut notes = Vec::new();
-        for (Parameter { name, rule, measures, counts, .. }, passing) in &self.parameters {
-            if let Some(length) = rule.length.as_ref().filter(|_| *measures && passing.java.is_some()) {
-                notes.push(format!("<code>{length}</code> is the length of {{@code {name}}}."));
+        for (Parameter { name, ty, rule, measures, counts, .. }, passing) in &self.parameters {
+            match rule.length.as_deref().filter(|_| passing.java.is_some() && !passing.unchecked) {
+                Some(length) if *measures => {
+                    notes.push(format!("<code>{length}</code> is the length of {{@code {name}}}."))
+                }
+                Some("0") => notes.push(format!("The length of {{@code {name}}} is unchecked.")),
+                Some(length) => {
+                    let is_memory = self.library.pointee(ty).is_some_and(|(to, _)| *to == Type::Void);
+                    let unit = if is_memory && rule.typed.is_none() { "bytes" } else { "elements" };
+                    notes.push(needs(name, bare(length), unit));
+                }
+                None => {}
             }
             if passing.returns.is_some() {
                 notes.push(format!(
@@ -164,6 +182,7 @@ impl<'a> Method<'a> {
                 ));
             }
         }
+        notes.extend(on_device);
         if let Some(status) = self.tolerated() {
             notes.push(format!("Returns {} for {{@code {status}}}.", self.nothing()));
         }
@@ -217,7 +236,7 @@ impl<'a> Method<'a> {
             (Some(_), Some((status, _))) => {
                 format!("long made = {call};\nint status = call.getInt({}_);\n", status.name)
             }
-            (Some(_), None) => return Ok(format!("long made = {call};\n")),
+            (Some(ty), None) => return Ok(format!("{} made = {call};\n", primitive(library, ty)?)),
             _ if library.functions[symbol].result == Type::Void => return Ok(format!("{call};\n")),
             _ => format!("int status = {call};\n"),
         };

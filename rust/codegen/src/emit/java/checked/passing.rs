@@ -18,6 +18,8 @@ pub struct Passing {
     /// The type that the caller passes.
     pub java: Option<String>,
     pub optional: bool,
+    /// Whether it is an address of which nothing says how much memory lies behind it.
+    pub unchecked: bool,
     /// Its length, for the parameter that is derived from it.
     pub length: Option<String>,
     /// A statement before all others.
@@ -106,7 +108,8 @@ fn value(library: &Library, parameter: &Parameter<'_>) -> Result<Passing> {
         Some(boolean) if parameter.ty.is_named(boolean) => ("boolean".to_owned(), "$ ? 1 : 0".to_owned()),
         _ => (scalar.java(), scalar.unwrap("$", parameter.rule.optional)),
     };
-    Ok(Passing { java: Some(java), argument: Some(argument), ..Passing::default() })
+    let unchecked = library.pointee(parameter.ty).is_some();
+    Ok(Passing { java: Some(java), argument: Some(argument), unchecked, ..Passing::default() })
 }
 
 fn pointer(library: &Library, parameter: &Parameter<'_>, to: &Type, role: Role) -> Result<Vec<Passing>> {
@@ -134,7 +137,7 @@ fn pointer(library: &Library, parameter: &Parameter<'_>, to: &Type, role: Role) 
         (_, Some(length)) => array(&Scalar::of(library, to)?, length, role),
         (_, None) if rule.terminated => local(Some("long[]"), "call.terminated($)"),
         (_, None) => {
-            let scalar = Scalar::of(library, to)?;
+            let scalar = if rule.on_device { Scalar::device_pointer() } else { Scalar::of(library, to)? };
             let optional = scalar.nullable && (rule.optional || role == Role::Slot);
             match role {
                 Role::In => local(Some(&scalar.java()), &format!("call.value({})", scalar.unwrap("$", false))),

@@ -25,10 +25,21 @@ pub struct Parameter<'a> {
 /// Also says whether the rule was found by shape alone.
 pub fn rule_for<'a>(library: &'a Library, function: &str, field: &Field) -> Result<(&'a Rule, bool)> {
     let names = [function, stem(function)].map(|function| format!("{function} {}", field.c_name()));
-    if let Some(rule) = library.description.parameters.get_any(&[&names[0], &names[1]]) {
+    let (names, parameters) = ([names[0].as_str(), &names[1]], &library.description.parameters);
+    let is_pointer = library.pointee(&field.ty).is_some() || library.callback_of(&field.ty).is_some();
+    if is_pointer && !library.is_reviewed(function)? {
+        let rule = parameters.get_listed(&names).with_context(|| {
+            format!(
+                "it came with {}, which is not `reviewed`, so {} needs a rule that names the function. The roles \
+                 `device` and `value` leave a pointer unchecked",
+                library.since(function),
+                field.c_name()
+            )
+        })?;
+        return Ok((rule, false));
+    } else if let Some(rule) = parameters.get_any(&names) {
         return Ok((rule, false));
     }
-    let is_pointer = library.pointee(&field.ty).is_some() || library.callback_of(&field.ty).is_some();
     let shape = shape(library, &field.ty);
     let rule = library.description.shapes.get(&shape).or((!is_pointer).then(|| &*PLAIN));
     Ok((rule.with_context(|| format!("nothing classifies the parameter {} ({shape})", field.c_name()))?, true))

@@ -78,6 +78,11 @@ final class Adapters extends ObjectAccess {
     }
 
     @Override
+    public <A> DeviceArray<A> share(DeviceArray<A> array) {
+        return new DeviceArray<>(array);
+    }
+
+    @Override
     public Resource resourceOf(Device device) {
         return device.resource;
     }
@@ -100,7 +105,7 @@ final class Adapters extends ObjectAccess {
     }
 
     private static Device expect(String backend, Device device, Object what) {
-        if (!Objects.requireNonNull(device, "device").info().id().startsWith(backend + ":")) {
+        if (!Objects.requireNonNull(device, "device").info().id().startsWith(backend)) {
             throw new IllegalArgumentException(what + " has no " + backend + " handle. Ask info().backend() first.");
         }
         return device;

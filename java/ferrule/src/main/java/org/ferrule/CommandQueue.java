@@ -119,8 +119,8 @@ public final class CommandQueue implements AutoCloseable {
      * }</pre>
      *
      * <p>A graph takes launches, fills, copies on the device, asynchronous copies from and to pinned buffers, and the calls
-     * of a {@code CublasHandle} or {@code CufftPlan} on this queue. A {@link PreparedLaunch} follows its {@code set}, and
-     * all other values stay as they were captured. Other threads are not affected, even if they use this queue.
+     * of a {@code CublasHandle}, {@code CufftPlan}, {@code SparseMatrix} or {@code CusolverHandle} on this queue. A {@link
+     * PreparedLaunch} follows its {@code set}, and all other values stay as they were captured. Other threads are not affected, even if they use this queue.
      *
      * <p>What a replay could not repeat throws {@link IllegalStateException} inside {@code work}: a wait, an event, a
      * blocking copy, an allocation, {@link #borrow}, work on another queue, a replay, a library call that returns its

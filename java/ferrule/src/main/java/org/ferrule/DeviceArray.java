@@ -74,6 +74,21 @@ public final class DeviceArray<A> implements AutoCloseable {
         this.resource = Resource.of(this, handle, NativeArray::free, owner, kind, layout.bytes(length));
     }
 
+    /** Makes an array that holds a use of another's memory, and so stays open when the other is closed. */
+    DeviceArray(DeviceArray<A> shared) {
+        this.device = shared.device();
+        this.type = shared.type;
+        this.layout = shared.layout;
+        this.parent = null;
+        this.key = shared.key;
+        this.offset = shared.offset;
+        this.length = shared.length;
+        this.isUntyped = shared.isUntyped;
+        this.span = shared.span;
+        this.resource =
+                Resource.of(this, shared.acquire(), handle -> shared.release(), device.resource, Resource.Kind.OTHER);
+    }
+
     private DeviceArray(
             DeviceArray<?> parent, Class<A> type, Layout layout, long offset, long length, boolean isUntyped) {
         parent.checkOpen();

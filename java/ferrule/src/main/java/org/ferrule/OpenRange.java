@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells a profile, Flight Recorder and NVTX of one range. */
 final class OpenRange implements Device.Range {
-    private static final boolean HAS_NVTX = NativeProfile.hasNvtx();
+    /** It is asked for the first range, when a device shows that the native library has loaded. */
+    private static final class Nvtx {
+        static final boolean IS_PRESENT = NativeProfile.hasNvtx();
+    }
 
     private final Device device;
     private final String name;
@@ -19,7 +22,7 @@ final class OpenRange implements Device.Range {
     OpenRange(Device device, String name) {
         this.device = device;
         this.name = name;
-        this.nvtxRange = HAS_NVTX ? NativeProfile.startNvtxRange(name) : 0;
+        this.nvtxRange = Nvtx.IS_PRESENT ? NativeProfile.startNvtxRange(name) : 0;
     }
 
     @Override
@@ -27,7 +30,7 @@ final class OpenRange implements Device.Range {
         if (closed.getAndSet(true)) {
             return;
         }
-        if (HAS_NVTX) {
+        if (Nvtx.IS_PRESENT) {
             NativeProfile.endNvtxRange(nvtxRange);
         }
         if (event != null) {

@@ -1458,6 +1458,16 @@ public class JCudaDriver {
         }
     }
 
+    /** Calls <code>cuGraphInstantiate</code>. */
+    public static int cuGraphInstantiate(CUgraphExec phGraphExec, CUgraph hGraph, @Nullable CUgraphNode phErrorNode, byte @Nullable [] logBuffer, long bufferSize) {
+        try (Args args = new Args(API, "cuGraphInstantiate")) {
+            Graphs.share(args, hGraph, phGraphExec);
+            return args.status(Nodes.cuGraphInstantiate(args, phGraphExec, hGraph, phErrorNode, logBuffer, bufferSize));
+        } catch (UnavailableException e) {
+            throw API.missing(e);
+        }
+    }
+
     /** Calls <code>cuGraphKernelNodeCopyAttributes</code>. */
     public static int cuGraphKernelNodeCopyAttributes(CUgraphNode dst, CUgraphNode src) {
         try (Args args = new Args(API, "cuGraphKernelNodeCopyAttributes")) {

@@ -4,6 +4,7 @@ import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.ferrule.cuda.CU;
+import org.ferrule.cuda.CUDA_GRAPH_INSTANTIATE_PARAMS;
 import org.ferrule.cuda.CUgraphExecUpdateResultInfo;
 import org.ferrule.internal.call.Call;
 import org.ferrule.internal.jcuda.Args;
@@ -46,6 +47,26 @@ final class Nodes {
             struct.fn = hostCall == null ? null : hostCall.function;
             struct.userData = hostCall == null ? null : hostCall.data;
         });
+    }
+
+    /** This is the form of JCuda 11. Since CUDA 12 the driver writes no log, so that is left empty. */
+    static int cuGraphInstantiate(
+            Args args,
+            CUgraphExec executable,
+            CUgraph graph,
+            @Nullable CUgraphNode errorNode,
+            byte @Nullable [] log,
+            long logSize) {
+        long params = args.call.out(CUDA_GRAPH_INSTANTIATE_PARAMS.SIZEOF);
+        int status = CU.ncuGraphInstantiateWithParams(
+                args.made("phGraphExec", executable, Long.BYTES), args.handle("hGraph", graph), params);
+        if (errorNode != null) {
+            args.at(errorNode, CUDA_GRAPH_INSTANTIATE_PARAMS.nhErrNode_out(params));
+        }
+        if (log != null && Math.min(log.length, logSize) > 0) {
+            log[0] = 0;
+        }
+        return status;
     }
 
     /** Since CUDA 12, both answers come in one struct. They matter most after a failure. */

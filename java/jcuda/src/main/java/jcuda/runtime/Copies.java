@@ -14,7 +14,7 @@ final class Copies {
     private Copies() {}
 
     static int cudaMemcpy(Args args, Pointer dst, Pointer src, long count, int kind) {
-        return transfer(args, dst, src, count, kind, 0)
+        return HostCopies.copy(args, dst, src, count, kind, 0) || transfer(args, dst, src, count, kind, 0)
                 ? 0
                 : CUDART.ncudaMemcpy(
                         args.pointer("dst", dst, count, true), args.pointer("src", src, count, false), count, kind);
@@ -23,7 +23,9 @@ final class Copies {
     static int cudaMemcpyAsync(
             Args args, Pointer dst, Pointer src, long count, int kind, @Nullable cudaStream_t stream) {
         Streams.enqueue(args, stream);
-        return transfer(args, dst, src, count, kind, Streams.of(stream))
+        // A small copy from an array must not wait for the stream, as one on the host would.
+        boolean copied = count >= Args.LARGE && HostCopies.copy(args, dst, src, count, kind, Streams.of(stream));
+        return copied || transfer(args, dst, src, count, kind, Streams.of(stream))
                 ? 0
                 : CUDART.ncudaMemcpyAsync(
                         args.pointer("dst", dst, count, true),

@@ -3319,7 +3319,7 @@ public class CL {
                     command_queue == null ? 0 : args.handle("command_queue", command_queue),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3333,7 +3333,7 @@ public class CL {
                     context == null ? 0 : args.handle("context", context),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3361,7 +3361,7 @@ public class CL {
                     device == null ? 0 : args.handle("device", device),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3375,7 +3375,7 @@ public class CL {
                     event == null ? 0 : args.handle("event", event),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3389,7 +3389,7 @@ public class CL {
                     event == null ? 0 : args.handle("event", event),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3404,7 +3404,7 @@ public class CL {
                     gl_context,
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3430,7 +3430,7 @@ public class CL {
                     memobj == null ? 0 : args.handle("memobj", memobj),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3444,7 +3444,7 @@ public class CL {
                     image == null ? 0 : args.handle("image", image),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3459,7 +3459,7 @@ public class CL {
                     arg_index,
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3473,7 +3473,7 @@ public class CL {
                     kernel == null ? 0 : args.handle("kernel", kernel),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3488,7 +3488,7 @@ public class CL {
                     device == null ? 0 : args.handle("device", device),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3502,7 +3502,7 @@ public class CL {
                     memobj == null ? 0 : args.handle("memobj", memobj),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3516,7 +3516,7 @@ public class CL {
                     pipe == null ? 0 : args.handle("pipe", pipe),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3542,7 +3542,7 @@ public class CL {
                     platform == null ? 0 : args.handle("platform", platform),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3557,7 +3557,7 @@ public class CL {
                     device == null ? 0 : args.handle("device", device),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3572,7 +3572,7 @@ public class CL {
                     program == null ? 0 : args.handle("program", program),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);
@@ -3586,7 +3586,7 @@ public class CL {
                     sampler == null ? 0 : args.handle("sampler", sampler),
                     param_name,
                     args.room(param_value, param_value_size),
-                    param_value == null ? 0 : args.pointer("param_value", param_value, args.room(param_value, param_value_size), true),
+                    args.answer("param_value", param_value, param_value_size),
                     param_value_size_ret == null ? 0 : args.numbers("param_value_size_ret", param_value_size_ret, 1, true)));
         } catch (UnavailableException e) {
             throw API.missing(e);

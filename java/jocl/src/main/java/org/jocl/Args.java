@@ -1,15 +1,34 @@
 package org.jocl;
 
+import java.util.Arrays;
 import java.util.function.Supplier;
+import org.ferrule.internal.call.Scratch;
 import org.ferrule.internal.dropin.Api;
 import org.ferrule.internal.dropin.Frame;
+import org.ferrule.internal.jni.NativeHost;
 import org.ferrule.internal.opencl.Lifetimes;
 import org.ferrule.opencl.CLEvent;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments of one call, and its outcome as JOCL reports it. */
 final class Args extends Frame {
+    /** An info query's answer in memory of the call's own, and the program's memory, which takes only some bytes. */
+    private record CutAnswer(long answer, long destination, long bytes) {
+        /** Copies the answer unless that would lose something, and returns the query's status. */
+        int deliver() {
+            if (!Arrays.equals(Scratch.bytesAt(answer + bytes, SPARE), new byte[SPARE])) {
+                return CL.CL_INVALID_VALUE;
+            }
+            NativeHost.copy(answer, destination, bytes);
+            return CL.CL_SUCCESS;
+        }
+    }
+
+    /** How many bytes longer than the program's memory an answer may be. The widest number has so many. */
+    private static final int SPARE = Long.BYTES;
+
     private final Api api;
+    private @Nullable CutAnswer cutAnswer;
     private @Nullable Supplier<String> explanation;
     private int @Nullable [] errcode;
     private long errcodeAddress;
@@ -35,7 +54,8 @@ final class Args extends Frame {
     }
 
     /** Ends the call, and returns its status or throws for it. */
-    int status(int status) {
+    int status(int returned) {
+        int status = returned == CL.CL_SUCCESS && cutAnswer != null ? cutAnswer.deliver() : returned;
         settle(status);
         if (api.throwsFor(status)) {
             String more = explanation == null ? "" : explanation.get();
@@ -108,9 +128,31 @@ final class Args extends Frame {
         return properties == null || properties.list().length == 1 ? 0 : call.terminated(properties.list());
     }
 
-    /** Returns how much of the size that an info query states is really there. */
+    /** Returns how many bytes the driver may write to {@link #answer}, of the size that an info query states. */
     long room(@Nullable Pointer value, long size) {
-        return value == null ? size : Math.min(size, Math.max(available(value), 0));
+        if (value == null || available(value) >= size) {
+            return size;
+        }
+        return Math.min(size, Math.max(available(value), 0) + (value.buffer == null ? 0 : SPARE));
+    }
+
+    /**
+     * Returns where the driver writes an info query's answer. Programs ask for a {@code size_t} into an {@code int[1]},
+     * which works with JOCL. So an answer may be longer than the memory, provided that the rest of it is zeros.
+     */
+    long answer(String name, @Nullable Pointer value, long size) {
+        if (value == null) {
+            return 0;
+        }
+        long bytes = Math.min(size, Math.max(available(value), 0));
+        long destination = pointer(name, value, bytes, true);
+        if (bytes == room(value, size)) {
+            return destination;
+        }
+        long answer = call.out(bytes + SPARE);
+        NativeHost.copy(destination, answer, bytes);
+        cutAnswer = new CutAnswer(answer, destination, bytes);
+        return answer;
     }
 
     @Override
@@ -125,14 +167,15 @@ final class Args extends Frame {
 
     @Override
     protected @Nullable Object target(Object pointer) {
-        return ((NativePointerObject) pointer).target;
+        return ((NativePointerObject) pointer).target();
     }
 
     @Override
     protected void assign(Object pointer, long address) {
         NativePointerObject it = (NativePointerObject) pointer;
         it.nativePointer = address;
-        it.target = null;
+        it.buffer = null;
+        it.pointers = null;
         it.byteOffset = 0;
     }
 }

@@ -14,7 +14,7 @@ final class Kernels {
 
     static int clSetKernelArg(Args args, @Nullable cl_kernel kernel, int index, long size, @Nullable Pointer value) {
         long address = value == null ? 0 : argument(args, value, size);
-        if (size == Long.BYTES && value != null && value.target != null && !(value.target instanceof Object[])) {
+        if (size == Long.BYTES && value != null && value.buffer != null) {
             // A driver would take a number for a memory object and follow it, which the checked form refuses.
             long bits = args.call.getLong(address);
             if (bits != 0) {

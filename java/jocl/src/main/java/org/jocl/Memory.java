@@ -162,14 +162,14 @@ final class Memory {
             return null;
         }
         Pointer memory = args.at(new Pointer(), address);
-        memory.target = Targets.view(address, size);
+        memory.buffer = Targets.view(address, size);
         return memory;
     }
 
     /** So that memory which has been freed is handed out no more. */
     static void detach(@Nullable Pointer memory) {
         if (memory != null && memory.nativePointer != 0) {
-            memory.target = null;
+            memory.buffer = null;
         }
     }
 

@@ -1,15 +1,22 @@
 package org.jocl;
 
+import java.nio.Buffer;
+import org.ferrule.internal.dropin.Targets;
 import org.jspecify.annotations.Nullable;
 
 /** A handle or a pointer. Two are equal if they have the same class and refer to the same place. */
 public class NativePointerObject {
-    /** Programs read this field by reflection. */
+    // Programs read these four fields by reflection, and add-ons such as JOCLBlast from their native code. So they
+    // keep JOCL's names and types.
     long nativePointer;
 
-    /** An array of primitives, a direct buffer, or an array of other objects of this kind. */
+    /** The memory that it points to, if Java knows it. An array of primitives is wrapped in a buffer. */
     @Nullable
-    Object target;
+    Buffer buffer;
+
+    /** The objects that it points to. It is null if there is a buffer. */
+    @Nullable
+    NativePointerObject @Nullable [] pointers;
 
     long byteOffset;
 
@@ -27,20 +34,26 @@ public class NativePointerObject {
         return other instanceof NativePointerObject it
                 && getClass() == it.getClass()
                 && nativePointer == it.nativePointer
-                && target == it.target
+                && target() == it.target()
                 && byteOffset == it.byteOffset;
     }
 
     @Override
     public int hashCode() {
-        return Long.hashCode(nativePointer + byteOffset) + System.identityHashCode(target);
+        return Long.hashCode(nativePointer + byteOffset) + System.identityHashCode(target());
     }
 
     @Override
     public String toString() {
+        Object target = target();
         String place = target == null
                 ? "0x" + Long.toHexString(nativePointer)
                 : target.getClass().getSimpleName();
         return getClass().getSimpleName() + "[" + place + ",byteOffset=" + byteOffset + "]";
+    }
+
+    /** Returns the array of primitives, the direct buffer or the array of objects that it points to, if any. */
+    final @Nullable Object target() {
+        return Targets.of(buffer, pointers);
     }
 }

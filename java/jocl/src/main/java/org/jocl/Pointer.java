@@ -2,6 +2,12 @@ package org.jocl;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 import java.util.Objects;
 import org.ferrule.internal.dropin.Targets;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +19,7 @@ public class Pointer extends NativePointerObject {
 
     /** Points to a buffer, as {@link #to(Buffer)} does. */
     protected Pointer(Buffer buffer) {
-        this(Targets.of(buffer), 0);
+        this(Targets.requireBuffer(buffer), 0);
     }
 
     /** Points to the same place as another. */
@@ -24,58 +30,63 @@ public class Pointer extends NativePointerObject {
     /** Points so many bytes further than another. */
     protected Pointer(Pointer other, long byteOffset) {
         this.nativePointer = other.nativePointer;
-        this.target = other.target;
+        this.buffer = other.buffer;
+        this.pointers = other.pointers;
         this.byteOffset = other.byteOffset + byteOffset;
     }
 
-    private Pointer(Object target, long byteOffset) {
-        this.target = target;
+    private Pointer(Buffer buffer, long byteOffset) {
+        this.buffer = buffer;
         this.byteOffset = byteOffset;
+    }
+
+    private Pointer(@Nullable NativePointerObject[] pointers) {
+        this.pointers = pointers;
     }
 
     /** Points to an array, which is read when a call is made. */
     public static Pointer to(byte[] values) {
-        return new Pointer(Objects.requireNonNull(values, "values"), 0);
+        return new Pointer(ByteBuffer.wrap(Objects.requireNonNull(values, "values")), 0);
     }
 
     /** Points to an array, which is read when a call is made. */
     public static Pointer to(char[] values) {
-        return new Pointer(Objects.requireNonNull(values, "values"), 0);
+        return new Pointer(CharBuffer.wrap(Objects.requireNonNull(values, "values")), 0);
     }
 
     /** Points to an array, which is read when a call is made. */
     public static Pointer to(short[] values) {
-        return new Pointer(Objects.requireNonNull(values, "values"), 0);
+        return new Pointer(ShortBuffer.wrap(Objects.requireNonNull(values, "values")), 0);
     }
 
     /** Points to an array, which is read when a call is made. */
     public static Pointer to(int[] values) {
-        return new Pointer(Objects.requireNonNull(values, "values"), 0);
+        return new Pointer(IntBuffer.wrap(Objects.requireNonNull(values, "values")), 0);
     }
 
     /** Points to an array, which is read when a call is made. */
     public static Pointer to(float[] values) {
-        return new Pointer(Objects.requireNonNull(values, "values"), 0);
+        return new Pointer(FloatBuffer.wrap(Objects.requireNonNull(values, "values")), 0);
     }
 
     /** Points to an array, which is read when a call is made. */
     public static Pointer to(long[] values) {
-        return new Pointer(Objects.requireNonNull(values, "values"), 0);
+        return new Pointer(LongBuffer.wrap(Objects.requireNonNull(values, "values")), 0);
     }
 
     /** Points to an array, which is read when a call is made. */
     public static Pointer to(double[] values) {
-        return new Pointer(Objects.requireNonNull(values, "values"), 0);
+        return new Pointer(DoubleBuffer.wrap(Objects.requireNonNull(values, "values")), 0);
     }
 
     /** Points to the start of a direct buffer, or of the whole array behind another. The position does not count. */
     public static Pointer to(Buffer buffer) {
-        return new Pointer(Targets.of(buffer), 0);
+        return new Pointer(Targets.requireBuffer(buffer), 0);
     }
 
     /** Points to where a buffer's position is now. */
     public static Pointer toBuffer(Buffer buffer) {
-        return new Pointer(Targets.of(buffer), Targets.positionOf(buffer));
+        return new Pointer(Targets.requireBuffer(buffer), Targets.positionOf(buffer));
     }
 
     /** Points to one handle or pointer, which a call that writes it changes in place. */
@@ -85,7 +96,7 @@ public class Pointer extends NativePointerObject {
 
     /** Points to handles or pointers. A call that writes them changes them in place, and fills empty slots. */
     public static Pointer to(@Nullable NativePointerObject @Nullable ... pointers) {
-        return new Pointer(Targets.requirePointers(pointers), 0);
+        return new Pointer(Targets.requirePointers(pointers));
     }
 
     /** Returns a new pointer, so many bytes further on. */
@@ -98,6 +109,6 @@ public class Pointer extends NativePointerObject {
      * those are a {@code byte[]}, a {@code ByteBuffer} or shared virtual memory.
      */
     public @Nullable ByteBuffer getByteBuffer(long byteOffset, long byteSize) {
-        return Targets.bytesOf(target, byteOffset, byteSize);
+        return Targets.bytesOf(target(), byteOffset, byteSize);
     }
 }

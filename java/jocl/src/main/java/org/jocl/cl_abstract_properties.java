@@ -1,9 +1,10 @@
 package org.jocl;
 
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.StringJoiner;
 
-/** A list of names and values, as a pointer to them. Its target always ends in the 0 that C needs. */
+/** A list of names and values, as a pointer to them. Its array always ends in the 0 that C needs. */
 abstract class cl_abstract_properties extends NativePointerObject {
     cl_abstract_properties() {}
 
@@ -13,7 +14,7 @@ abstract class cl_abstract_properties extends NativePointerObject {
         long[] longer = Arrays.copyOf(list, list.length + 2);
         longer[list.length - 1] = id;
         longer[list.length] = value;
-        target = longer;
+        buffer = LongBuffer.wrap(longer);
     }
 
     /** Returns the name of a property. */
@@ -30,6 +31,6 @@ abstract class cl_abstract_properties extends NativePointerObject {
     }
 
     long[] list() {
-        return target instanceof long[] list ? list : new long[1];
+        return target() instanceof long[] list ? list : new long[1];
     }
 }

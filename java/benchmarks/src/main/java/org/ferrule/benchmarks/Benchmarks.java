@@ -30,6 +30,7 @@ public final class Benchmarks {
             "profile",
             "program",
             "blas",
+            "library",
             "dropin",
             "record",
             "compile",
@@ -111,6 +112,9 @@ public final class Benchmarks {
             if (kinds.contains("blas") && info.backend() == Backend.CUDA) {
                 Products.measure(device, baseline, table);
                 CapturedSteps.measure(device, baseline, table);
+            }
+            if (kinds.contains("library") && info.backend() == Backend.CUDA) {
+                LibraryCalls.measure(device, table);
             }
             if (kinds.contains("dropin")) {
                 DropIns.measure(device, baseline, table);

@@ -3422,6 +3422,8 @@ public final class CU {
     /**
      * {@code CUresult cuDeviceGetNvSciSyncAttributes(void *nvSciSyncAttrList, CUdevice dev, int flags)}.
      *
+     * <p>The memory behind these is unchecked: {@code nvSciSyncAttrList}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html">cuDeviceGetNvSciSyncAttributes</a>
      * @since CUDA 12.0 or earlier
      */
@@ -10024,6 +10026,8 @@ public final class CU {
     /**
      * {@code CUresult cuLogicalEndpointExport(void *handle, CUlogicalEndpointId leId, CUlogicalEndpointIpcHandleType handleType)}.
      *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointExport</a>
      * @since CUDA 13.3
      */
@@ -10039,6 +10043,8 @@ public final class CU {
 
     /**
      * {@code CUresult cuLogicalEndpointExport(void *handle, CUlogicalEndpointId leId, CUlogicalEndpointIpcHandleType handleType)}.
+     *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointExport</a>
      * @since CUDA 13.3
@@ -10057,6 +10063,8 @@ public final class CU {
     /**
      * {@code CUresult cuLogicalEndpointExport(void *handle, CUlogicalEndpointId leId, CUlogicalEndpointIpcHandleType handleType)}.
      *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointExport</a>
      * @since CUDA 13.3
      */
@@ -10073,6 +10081,8 @@ public final class CU {
 
     /**
      * {@code CUresult cuLogicalEndpointExport(void *handle, CUlogicalEndpointId leId, CUlogicalEndpointIpcHandleType handleType)}.
+     *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointExport</a>
      * @since CUDA 13.3
@@ -10091,6 +10101,8 @@ public final class CU {
     /**
      * {@code CUresult cuLogicalEndpointExport(void *handle, CUlogicalEndpointId leId, CUlogicalEndpointIpcHandleType handleType)}.
      *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointExport</a>
      * @since CUDA 13.3
      */
@@ -10108,6 +10120,8 @@ public final class CU {
     /**
      * {@code CUresult cuLogicalEndpointExport(void *handle, CUlogicalEndpointId leId, CUlogicalEndpointIpcHandleType handleType)}.
      *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointExport</a>
      * @since CUDA 13.3
      */
@@ -10124,6 +10138,8 @@ public final class CU {
 
     /**
      * {@code CUresult cuLogicalEndpointExport(void *handle, CUlogicalEndpointId leId, CUlogicalEndpointIpcHandleType handleType)}.
+     *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointExport</a>
      * @since CUDA 13.3
@@ -10247,6 +10263,8 @@ public final class CU {
     /**
      * {@code CUresult cuLogicalEndpointImport(CUlogicalEndpointId leId, const void *handle, CUlogicalEndpointIpcHandleType handleType)}.
      *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointImport</a>
      * @since CUDA 13.3
      */
@@ -10262,6 +10280,8 @@ public final class CU {
 
     /**
      * {@code CUresult cuLogicalEndpointImport(CUlogicalEndpointId leId, const void *handle, CUlogicalEndpointIpcHandleType handleType)}.
+     *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointImport</a>
      * @since CUDA 13.3
@@ -10279,6 +10299,8 @@ public final class CU {
     /**
      * {@code CUresult cuLogicalEndpointImport(CUlogicalEndpointId leId, const void *handle, CUlogicalEndpointIpcHandleType handleType)}.
      *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointImport</a>
      * @since CUDA 13.3
      */
@@ -10294,6 +10316,8 @@ public final class CU {
 
     /**
      * {@code CUresult cuLogicalEndpointImport(CUlogicalEndpointId leId, const void *handle, CUlogicalEndpointIpcHandleType handleType)}.
+     *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointImport</a>
      * @since CUDA 13.3
@@ -10311,6 +10335,8 @@ public final class CU {
     /**
      * {@code CUresult cuLogicalEndpointImport(CUlogicalEndpointId leId, const void *handle, CUlogicalEndpointIpcHandleType handleType)}.
      *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointImport</a>
      * @since CUDA 13.3
      */
@@ -10327,6 +10353,8 @@ public final class CU {
     /**
      * {@code CUresult cuLogicalEndpointImport(CUlogicalEndpointId leId, const void *handle, CUlogicalEndpointIpcHandleType handleType)}.
      *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointImport</a>
      * @since CUDA 13.3
      */
@@ -10342,6 +10370,8 @@ public final class CU {
 
     /**
      * {@code CUresult cuLogicalEndpointImport(CUlogicalEndpointId leId, const void *handle, CUlogicalEndpointIpcHandleType handleType)}.
+     *
+     * <p>{@code handle} needs {@code SIZEOF} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html">cuLogicalEndpointImport</a>
      * @since CUDA 13.3
@@ -11042,6 +11072,8 @@ public final class CU {
     /**
      * {@code CUresult cuMemExportToShareableHandle(void *shareableHandle, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType handleType, unsigned long long flags)}.
      *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
      */
@@ -11058,6 +11090,8 @@ public final class CU {
 
     /**
      * {@code CUresult cuMemExportToShareableHandle(void *shareableHandle, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType handleType, unsigned long long flags)}.
+     *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
@@ -11077,6 +11111,8 @@ public final class CU {
     /**
      * {@code CUresult cuMemExportToShareableHandle(void *shareableHandle, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType handleType, unsigned long long flags)}.
      *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
      */
@@ -11094,6 +11130,8 @@ public final class CU {
 
     /**
      * {@code CUresult cuMemExportToShareableHandle(void *shareableHandle, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType handleType, unsigned long long flags)}.
+     *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
@@ -11113,6 +11151,8 @@ public final class CU {
     /**
      * {@code CUresult cuMemExportToShareableHandle(void *shareableHandle, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType handleType, unsigned long long flags)}.
      *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
      */
@@ -11131,6 +11171,8 @@ public final class CU {
     /**
      * {@code CUresult cuMemExportToShareableHandle(void *shareableHandle, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType handleType, unsigned long long flags)}.
      *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
      */
@@ -11148,6 +11190,8 @@ public final class CU {
 
     /**
      * {@code CUresult cuMemExportToShareableHandle(void *shareableHandle, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType handleType, unsigned long long flags)}.
+     *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
@@ -11495,6 +11539,8 @@ public final class CU {
     /**
      * {@code CUresult cuMemGetLocationInfo(CUdeviceptr ptr, size_t size, size_t summaryGranularity, size_t samplingGranularity, CUmemLocation *location_out)}.
      *
+     * <p>{@code location_out} needs {@code parts(size, summaryGranularity)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">cuMemGetLocationInfo</a>
      * @since CUDA 13.4
      */
@@ -11590,6 +11636,7 @@ public final class CU {
      * {@code CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *pdptr, void *p, unsigned int Flags)}.
      *
      * <p>Returns <code>pdptr</code>.
+     * The length of {@code p} is unchecked.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemHostGetDevicePointer_v2</a>
      * @since CUDA 12.0 or earlier
@@ -11623,6 +11670,7 @@ public final class CU {
      * {@code CUresult cuMemHostGetFlags(unsigned int *pFlags, void *p)}.
      *
      * <p>Returns <code>pFlags</code>.
+     * The length of {@code p} is unchecked.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html">cuMemHostGetFlags</a>
      * @since CUDA 12.0 or earlier
@@ -11718,6 +11766,7 @@ public final class CU {
      * {@code CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *osHandle, CUmemAllocationHandleType shHandleType)}.
      *
      * <p>Returns <code>handle</code>.
+     * The memory behind these is unchecked: {@code osHandle}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemImportFromShareableHandle</a>
      * @since CUDA 12.0 or earlier
@@ -11897,6 +11946,8 @@ public final class CU {
     /**
      * {@code CUresult cuMemPoolExportToShareableHandle(void *handle_out, CUmemoryPool pool, CUmemAllocationHandleType handleType, unsigned long long flags)}.
      *
+     * <p>{@code handle_out} needs {@code shareableSize(handleType)} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
      */
@@ -11913,6 +11964,8 @@ public final class CU {
 
     /**
      * {@code CUresult cuMemPoolExportToShareableHandle(void *handle_out, CUmemoryPool pool, CUmemAllocationHandleType handleType, unsigned long long flags)}.
+     *
+     * <p>{@code handle_out} needs {@code shareableSize(handleType)} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
@@ -11932,6 +11985,8 @@ public final class CU {
     /**
      * {@code CUresult cuMemPoolExportToShareableHandle(void *handle_out, CUmemoryPool pool, CUmemAllocationHandleType handleType, unsigned long long flags)}.
      *
+     * <p>{@code handle_out} needs {@code shareableSize(handleType)} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
      */
@@ -11949,6 +12004,8 @@ public final class CU {
 
     /**
      * {@code CUresult cuMemPoolExportToShareableHandle(void *handle_out, CUmemoryPool pool, CUmemAllocationHandleType handleType, unsigned long long flags)}.
+     *
+     * <p>{@code handle_out} needs {@code shareableSize(handleType)} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
@@ -11968,6 +12025,8 @@ public final class CU {
     /**
      * {@code CUresult cuMemPoolExportToShareableHandle(void *handle_out, CUmemoryPool pool, CUmemAllocationHandleType handleType, unsigned long long flags)}.
      *
+     * <p>{@code handle_out} needs {@code shareableSize(handleType)} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
      */
@@ -11986,6 +12045,8 @@ public final class CU {
     /**
      * {@code CUresult cuMemPoolExportToShareableHandle(void *handle_out, CUmemoryPool pool, CUmemAllocationHandleType handleType, unsigned long long flags)}.
      *
+     * <p>{@code handle_out} needs {@code shareableSize(handleType)} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
      */
@@ -12003,6 +12064,8 @@ public final class CU {
 
     /**
      * {@code CUresult cuMemPoolExportToShareableHandle(void *handle_out, CUmemoryPool pool, CUmemAllocationHandleType handleType, unsigned long long flags)}.
+     *
+     * <p>{@code handle_out} needs {@code shareableSize(handleType)} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolExportToShareableHandle</a>
      * @since CUDA 12.0 or earlier
@@ -12102,6 +12165,7 @@ public final class CU {
      * {@code CUresult cuMemPoolImportFromShareableHandle(CUmemoryPool *pool_out, void *handle, CUmemAllocationHandleType handleType, unsigned long long flags)}.
      *
      * <p>Returns <code>pool_out</code>.
+     * The memory behind these is unchecked: {@code handle}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html">cuMemPoolImportFromShareableHandle</a>
      * @since CUDA 12.0 or earlier
@@ -12573,6 +12637,7 @@ public final class CU {
      * {@code CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle *handle, void *addr)}.
      *
      * <p>Returns <code>handle</code>.
+     * The memory behind these is unchecked: {@code addr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html">cuMemRetainAllocationHandle</a>
      * @since CUDA 12.0 or earlier
@@ -15762,7 +15827,7 @@ public final class CU {
     public static long cuPointerGetAttribute(int attribute, CUdeviceptr ptr) {
         Objects.requireNonNull(ptr, "ptr");
         try (Call call = Call.begin("cuPointerGetAttribute")) {
-            long data_ = call.out(8);
+            long data_ = Attributes.room(call);
             int status = ncuPointerGetAttribute(data_, attribute, ptr.address());
             Library.check("cuda", "cuPointerGetAttribute", status);
             call.succeeded();
@@ -17172,6 +17237,9 @@ public final class CU {
      *
      * <p>Returns <code>tensorMap</code>.
      * <code>tensorRank</code> is the length of {@code globalDim}.
+     * {@code globalStrides} needs {@code tensorRank - 1} elements.
+     * {@code pixelBoxLowerCorner} needs {@code tensorRank - 2} elements.
+     * {@code pixelBoxUpperCorner} needs {@code tensorRank - 2} elements.
      * <code>tensorRank</code> is the length of {@code elementStrides}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html">cuTensorMapEncodeIm2col</a>
@@ -17219,6 +17287,7 @@ public final class CU {
      *
      * <p>Returns <code>tensorMap</code>.
      * <code>tensorRank</code> is the length of {@code globalDim}.
+     * {@code globalStrides} needs {@code tensorRank - 1} elements.
      * <code>tensorRank</code> is the length of {@code elementStrides}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html">cuTensorMapEncodeIm2colWide</a>
@@ -17262,6 +17331,7 @@ public final class CU {
      *
      * <p>Returns <code>tensorMap</code>.
      * <code>tensorRank</code> is the length of {@code globalDim}.
+     * {@code globalStrides} needs {@code tensorRank - 1} elements.
      * <code>tensorRank</code> is the length of {@code boxDim}.
      * <code>tensorRank</code> is the length of {@code elementStrides}.
      *
@@ -18059,6 +18129,8 @@ public final class CU {
 
     /**
      * {@code CUresult cuTexRefSetBorderColor(CUtexref hTexRef, float *pBorderColor)}.
+     *
+     * <p>{@code pBorderColor} needs {@code 4} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html">cuTexRefSetBorderColor</a>
      * @since CUDA 12.0 or earlier

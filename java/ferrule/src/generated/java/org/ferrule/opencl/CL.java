@@ -1597,7 +1597,10 @@ public final class CL {
     /**
      * {@code cl_int clCommandCopyBufferRectKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem src_buffer, cl_mem dst_buffer, const size_t *src_origin, const size_t *dst_origin, const size_t *region, size_t src_row_pitch, size_t src_slice_pitch, size_t dst_row_pitch, size_t dst_slice_pitch, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
      *
-     * <p><code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
+     * <p>{@code src_origin} needs {@code 3} elements.
+     * {@code dst_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
      * Returns <code>sync_point</code>.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandCopyBufferRectKHR</a>
@@ -1653,7 +1656,9 @@ public final class CL {
     /**
      * {@code cl_int clCommandCopyBufferToImageKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem src_buffer, cl_mem dst_image, size_t src_offset, const size_t *dst_origin, const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
      *
-     * <p><code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
+     * <p>{@code dst_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
      * Returns <code>sync_point</code>.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandCopyBufferToImageKHR</a>
@@ -1707,7 +1712,10 @@ public final class CL {
     /**
      * {@code cl_int clCommandCopyImageKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem src_image, cl_mem dst_image, const size_t *src_origin, const size_t *dst_origin, const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
      *
-     * <p><code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
+     * <p>{@code src_origin} needs {@code 3} elements.
+     * {@code dst_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
      * Returns <code>sync_point</code>.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandCopyImageKHR</a>
@@ -1763,7 +1771,9 @@ public final class CL {
     /**
      * {@code cl_int clCommandCopyImageToBufferKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem src_image, cl_mem dst_buffer, const size_t *src_origin, const size_t *region, size_t dst_offset, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
      *
-     * <p><code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
+     * <p>{@code src_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
      * Returns <code>sync_point</code>.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandCopyImageToBufferKHR</a>
@@ -2344,7 +2354,10 @@ public final class CL {
     /**
      * {@code cl_int clCommandFillImageKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
      *
-     * <p><code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
      * Returns <code>sync_point</code>.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandFillImageKHR</a>
@@ -2359,7 +2372,7 @@ public final class CL {
         try (Call call = Call.begin("clCommandFillImageKHR")) {
             int num_sync_points_in_wait_list = Lengths.of(sync_point_wait_list);
             long properties_ = call.terminated(properties);
-            long fill_color_ = call.buffer("fill_color", fill_color, 16, false, false);
+            long fill_color_ = call.buffer("fill_color", fill_color, Regions.ofFillColor(image), false, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long sync_point_wait_list_ = call.array("sync_point_wait_list", sync_point_wait_list, num_sync_points_in_wait_list);
@@ -2386,7 +2399,10 @@ public final class CL {
     /**
      * {@code cl_int clCommandFillImageKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
      *
-     * <p><code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
      * Returns <code>sync_point</code>.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandFillImageKHR</a>
@@ -2401,7 +2417,7 @@ public final class CL {
         try (Call call = Call.begin("clCommandFillImageKHR")) {
             int num_sync_points_in_wait_list = Lengths.of(sync_point_wait_list);
             long properties_ = call.terminated(properties);
-            long fill_color_ = call.bytes("fill_color", fill_color, 16, true, false);
+            long fill_color_ = call.bytes("fill_color", fill_color, Regions.ofFillColor(image), true, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long sync_point_wait_list_ = call.array("sync_point_wait_list", sync_point_wait_list, num_sync_points_in_wait_list);
@@ -2428,7 +2444,10 @@ public final class CL {
     /**
      * {@code cl_int clCommandFillImageKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
      *
-     * <p><code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
      * Returns <code>sync_point</code>.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandFillImageKHR</a>
@@ -2443,7 +2462,7 @@ public final class CL {
         try (Call call = Call.begin("clCommandFillImageKHR")) {
             int num_sync_points_in_wait_list = Lengths.of(sync_point_wait_list);
             long properties_ = call.terminated(properties);
-            long fill_color_ = call.bytes("fill_color", fill_color, 16, true, false);
+            long fill_color_ = call.bytes("fill_color", fill_color, Regions.ofFillColor(image), true, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long sync_point_wait_list_ = call.array("sync_point_wait_list", sync_point_wait_list, num_sync_points_in_wait_list);
@@ -2470,7 +2489,10 @@ public final class CL {
     /**
      * {@code cl_int clCommandFillImageKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
      *
-     * <p><code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
      * Returns <code>sync_point</code>.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandFillImageKHR</a>
@@ -2485,7 +2507,7 @@ public final class CL {
         try (Call call = Call.begin("clCommandFillImageKHR")) {
             int num_sync_points_in_wait_list = Lengths.of(sync_point_wait_list);
             long properties_ = call.terminated(properties);
-            long fill_color_ = call.bytes("fill_color", fill_color, 16, true, false);
+            long fill_color_ = call.bytes("fill_color", fill_color, Regions.ofFillColor(image), true, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long sync_point_wait_list_ = call.array("sync_point_wait_list", sync_point_wait_list, num_sync_points_in_wait_list);
@@ -2512,7 +2534,10 @@ public final class CL {
     /**
      * {@code cl_int clCommandFillImageKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
      *
-     * <p><code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
      * Returns <code>sync_point</code>.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandFillImageKHR</a>
@@ -2527,7 +2552,7 @@ public final class CL {
         try (Call call = Call.begin("clCommandFillImageKHR")) {
             int num_sync_points_in_wait_list = Lengths.of(sync_point_wait_list);
             long properties_ = call.terminated(properties);
-            long fill_color_ = call.bytes("fill_color", fill_color, 16, true, false);
+            long fill_color_ = call.bytes("fill_color", fill_color, Regions.ofFillColor(image), true, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long sync_point_wait_list_ = call.array("sync_point_wait_list", sync_point_wait_list, num_sync_points_in_wait_list);
@@ -2554,7 +2579,10 @@ public final class CL {
     /**
      * {@code cl_int clCommandFillImageKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
      *
-     * <p><code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
      * Returns <code>sync_point</code>.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandFillImageKHR</a>
@@ -2569,7 +2597,7 @@ public final class CL {
         try (Call call = Call.begin("clCommandFillImageKHR")) {
             int num_sync_points_in_wait_list = Lengths.of(sync_point_wait_list);
             long properties_ = call.terminated(properties);
-            long fill_color_ = call.bytes("fill_color", fill_color, 16, true, false);
+            long fill_color_ = call.bytes("fill_color", fill_color, Regions.ofFillColor(image), true, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long sync_point_wait_list_ = call.array("sync_point_wait_list", sync_point_wait_list, num_sync_points_in_wait_list);
@@ -2596,7 +2624,10 @@ public final class CL {
     /**
      * {@code cl_int clCommandFillImageKHR(cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr *properties, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr *sync_point_wait_list, cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)}.
      *
-     * <p><code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_sync_points_in_wait_list</code> is the length of {@code sync_point_wait_list}.
      * Returns <code>sync_point</code>.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_command_buffer">clCommandFillImageKHR</a>
@@ -2611,7 +2642,7 @@ public final class CL {
         try (Call call = Call.begin("clCommandFillImageKHR")) {
             int num_sync_points_in_wait_list = Lengths.of(sync_point_wait_list);
             long properties_ = call.terminated(properties);
-            long fill_color_ = call.bytes("fill_color", fill_color, 16, true, false);
+            long fill_color_ = call.bytes("fill_color", fill_color, Regions.ofFillColor(image), true, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long sync_point_wait_list_ = call.array("sync_point_wait_list", sync_point_wait_list, num_sync_points_in_wait_list);
@@ -4286,6 +4317,8 @@ public final class CL {
     /**
      * {@code cl_event clCreateEventFromEGLSyncKHR(cl_context context, CLeglSyncKHR sync, CLeglDisplayKHR display, cl_int *errcode_ret)}.
      *
+     * <p>The memory behind these is unchecked: {@code sync}, {@code display}.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_event">clCreateEventFromEGLSyncKHR</a>
      * @since cl_khr_egl_event
      */
@@ -4316,6 +4349,8 @@ public final class CL {
 
     /**
      * {@code cl_event clCreateEventFromGLsyncKHR(cl_context context, cl_GLsync sync, cl_int *errcode_ret)}.
+     *
+     * <p>The memory behind these is unchecked: {@code sync}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_event">clCreateEventFromGLsyncKHR</a>
      * @since cl_khr_gl_event
@@ -4348,6 +4383,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateFromD3D10BufferKHR(cl_context context, cl_mem_flags flags, ID3D10Buffer_ptr resource, cl_int *errcode_ret)}.
      *
+     * <p>The memory behind these is unchecked: {@code resource}.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d10_sharing">clCreateFromD3D10BufferKHR</a>
      * @since cl_khr_d3d10_sharing
      */
@@ -4378,6 +4415,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateFromD3D10Texture2DKHR(cl_context context, cl_mem_flags flags, ID3D10Texture2D_ptr resource, cl_uint subresource, cl_int *errcode_ret)}.
+     *
+     * <p>The memory behind these is unchecked: {@code resource}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d10_sharing">clCreateFromD3D10Texture2DKHR</a>
      * @since cl_khr_d3d10_sharing
@@ -4410,6 +4449,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateFromD3D10Texture3DKHR(cl_context context, cl_mem_flags flags, ID3D10Texture3D_ptr resource, cl_uint subresource, cl_int *errcode_ret)}.
      *
+     * <p>The memory behind these is unchecked: {@code resource}.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d10_sharing">clCreateFromD3D10Texture3DKHR</a>
      * @since cl_khr_d3d10_sharing
      */
@@ -4440,6 +4481,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateFromD3D11BufferKHR(cl_context context, cl_mem_flags flags, ID3D11Buffer_ptr resource, cl_int *errcode_ret)}.
+     *
+     * <p>The memory behind these is unchecked: {@code resource}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d11_sharing">clCreateFromD3D11BufferKHR</a>
      * @since cl_khr_d3d11_sharing
@@ -4472,6 +4515,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateFromD3D11Texture2DKHR(cl_context context, cl_mem_flags flags, ID3D11Texture2D_ptr resource, cl_uint subresource, cl_int *errcode_ret)}.
      *
+     * <p>The memory behind these is unchecked: {@code resource}.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d11_sharing">clCreateFromD3D11Texture2DKHR</a>
      * @since cl_khr_d3d11_sharing
      */
@@ -4502,6 +4547,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateFromD3D11Texture3DKHR(cl_context context, cl_mem_flags flags, ID3D11Texture3D_ptr resource, cl_uint subresource, cl_int *errcode_ret)}.
+     *
+     * <p>The memory behind these is unchecked: {@code resource}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d11_sharing">clCreateFromD3D11Texture3DKHR</a>
      * @since cl_khr_d3d11_sharing
@@ -4534,6 +4581,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateFromDX9MediaSurfaceINTEL(cl_context context, cl_mem_flags flags, IDirect3DSurface9_ptr resource, HANDLE sharedHandle, cl_uint plane, cl_int *errcode_ret)}.
      *
+     * <p>The memory behind these is unchecked: {@code resource}, {@code sharedHandle}.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/">clCreateFromDX9MediaSurfaceINTEL</a>
      * @since cl_intel_dx9_media_sharing
      */
@@ -4565,6 +4614,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateFromDX9MediaSurfaceKHR(cl_context context, cl_mem_flags flags, cl_dx9_media_adapter_type_khr adapter_type, void *surface_info, cl_uint plane, cl_int *errcode_ret)}.
      *
+     * <p>The memory behind these is unchecked: {@code surface_info}.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing">clCreateFromDX9MediaSurfaceKHR</a>
      * @since cl_khr_dx9_media_sharing
      */
@@ -4595,6 +4646,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateFromEGLImageKHR(cl_context context, CLeglDisplayKHR display, CLeglImageKHR image, cl_mem_flags flags, const cl_egl_image_properties_khr *properties, cl_int *errcode_ret)}.
+     *
+     * <p>The memory behind these is unchecked: {@code display}, {@code image}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_egl_image">clCreateFromEGLImageKHR</a>
      * @since cl_khr_egl_image
@@ -4783,6 +4836,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html">clCreateImage</a>
      * @since OpenCL 1.2
      */
@@ -4808,6 +4863,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
+     *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html">clCreateImage</a>
      * @since OpenCL 1.2
@@ -4835,6 +4892,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html">clCreateImage</a>
      * @since OpenCL 1.2
      */
@@ -4860,6 +4919,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
+     *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html">clCreateImage</a>
      * @since OpenCL 1.2
@@ -4887,6 +4948,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html">clCreateImage</a>
      * @since OpenCL 1.2
      */
@@ -4913,6 +4976,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html">clCreateImage</a>
      * @since OpenCL 1.2
      */
@@ -4938,6 +5003,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
+     *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html">clCreateImage</a>
      * @since OpenCL 1.2
@@ -5002,6 +5069,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_row_pitch, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, 1, image_row_pitch, 0)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html">clCreateImage2D</a>
      * @since OpenCL 1.0
      */
@@ -5025,6 +5094,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_row_pitch, void *host_ptr, cl_int *errcode_ret)}.
+     *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, 1, image_row_pitch, 0)} bytes.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html">clCreateImage2D</a>
      * @since OpenCL 1.0
@@ -5050,6 +5121,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_row_pitch, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, 1, image_row_pitch, 0)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html">clCreateImage2D</a>
      * @since OpenCL 1.0
      */
@@ -5073,6 +5146,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_row_pitch, void *host_ptr, cl_int *errcode_ret)}.
+     *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, 1, image_row_pitch, 0)} bytes.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html">clCreateImage2D</a>
      * @since OpenCL 1.0
@@ -5098,6 +5173,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_row_pitch, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, 1, image_row_pitch, 0)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html">clCreateImage2D</a>
      * @since OpenCL 1.0
      */
@@ -5122,6 +5199,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_row_pitch, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, 1, image_row_pitch, 0)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html">clCreateImage2D</a>
      * @since OpenCL 1.0
      */
@@ -5145,6 +5224,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_row_pitch, void *host_ptr, cl_int *errcode_ret)}.
+     *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, 1, image_row_pitch, 0)} bytes.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html">clCreateImage2D</a>
      * @since OpenCL 1.0
@@ -5205,6 +5286,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_depth, size_t image_row_pitch, size_t image_slice_pitch, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, image_depth, image_row_pitch, image_slice_pitch)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html">clCreateImage3D</a>
      * @since OpenCL 1.0
      */
@@ -5228,6 +5311,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_depth, size_t image_row_pitch, size_t image_slice_pitch, void *host_ptr, cl_int *errcode_ret)}.
+     *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, image_depth, image_row_pitch, image_slice_pitch)} bytes.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html">clCreateImage3D</a>
      * @since OpenCL 1.0
@@ -5253,6 +5338,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_depth, size_t image_row_pitch, size_t image_slice_pitch, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, image_depth, image_row_pitch, image_slice_pitch)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html">clCreateImage3D</a>
      * @since OpenCL 1.0
      */
@@ -5276,6 +5363,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_depth, size_t image_row_pitch, size_t image_slice_pitch, void *host_ptr, cl_int *errcode_ret)}.
+     *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, image_depth, image_row_pitch, image_slice_pitch)} bytes.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html">clCreateImage3D</a>
      * @since OpenCL 1.0
@@ -5301,6 +5390,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_depth, size_t image_row_pitch, size_t image_slice_pitch, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, image_depth, image_row_pitch, image_slice_pitch)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html">clCreateImage3D</a>
      * @since OpenCL 1.0
      */
@@ -5325,6 +5416,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_depth, size_t image_row_pitch, size_t image_slice_pitch, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, image_depth, image_row_pitch, image_slice_pitch)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html">clCreateImage3D</a>
      * @since OpenCL 1.0
      */
@@ -5348,6 +5441,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, cl_image_format *image_format, size_t image_width, size_t image_height, size_t image_depth, size_t image_row_pitch, size_t image_slice_pitch, void *host_ptr, cl_int *errcode_ret)}.
+     *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_width, image_height, image_depth, image_row_pitch, image_slice_pitch)} bytes.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html">clCreateImage3D</a>
      * @since OpenCL 1.0
@@ -5408,6 +5503,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html">clCreateImageWithProperties</a>
      * @since OpenCL 3.0
      */
@@ -5434,6 +5531,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
+     *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html">clCreateImageWithProperties</a>
      * @since OpenCL 3.0
@@ -5462,6 +5561,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html">clCreateImageWithProperties</a>
      * @since OpenCL 3.0
      */
@@ -5488,6 +5589,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
+     *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html">clCreateImageWithProperties</a>
      * @since OpenCL 3.0
@@ -5516,6 +5619,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html">clCreateImageWithProperties</a>
      * @since OpenCL 3.0
      */
@@ -5543,6 +5648,8 @@ public final class CL {
     /**
      * {@code cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
      *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html">clCreateImageWithProperties</a>
      * @since OpenCL 3.0
      */
@@ -5569,6 +5676,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, const cl_image_format *image_format, const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)}.
+     *
+     * <p>{@code host_ptr} needs {@code ofImage(image_format, image_desc)} bytes.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html">clCreateImageWithProperties</a>
      * @since OpenCL 3.0
@@ -7068,7 +7177,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_buffer, const size_t *src_origin, const size_t *dst_origin, const size_t *region, size_t src_row_pitch, size_t src_slice_pitch, size_t dst_row_pitch, size_t dst_slice_pitch, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code src_origin} needs {@code 3} elements.
+     * {@code dst_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferRect.html">clEnqueueCopyBufferRect</a>
      * @since OpenCL 1.1
@@ -7120,7 +7232,9 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueCopyBufferToImage(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_image, size_t src_offset, const size_t *dst_origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code dst_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferToImage.html">clEnqueueCopyBufferToImage</a>
      * @since OpenCL 1.0
@@ -7170,7 +7284,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_mem dst_image, const size_t *src_origin, const size_t *dst_origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code src_origin} needs {@code 3} elements.
+     * {@code dst_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImage.html">clEnqueueCopyImage</a>
      * @since OpenCL 1.0
@@ -7222,7 +7339,9 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueCopyImageToBuffer(cl_command_queue command_queue, cl_mem src_image, cl_mem dst_buffer, const size_t *src_origin, const size_t *region, size_t dst_offset, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code src_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImageToBuffer.html">clEnqueueCopyImageToBuffer</a>
      * @since OpenCL 1.0
@@ -7747,7 +7866,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html">clEnqueueFillImage</a>
      * @since OpenCL 1.2
@@ -7760,7 +7882,7 @@ public final class CL {
         Objects.requireNonNull(region, "region");
         try (Call call = Call.begin("clEnqueueFillImage")) {
             int num_events_in_wait_list = Lengths.of(event_wait_list);
-            long fill_color_ = call.buffer("fill_color", fill_color, 16, false, false);
+            long fill_color_ = call.buffer("fill_color", fill_color, Regions.ofFillColor(image), false, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long event_wait_list_ = call.handles("event_wait_list", event_wait_list, num_events_in_wait_list, 8, CLEvent::address);
@@ -7785,7 +7907,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html">clEnqueueFillImage</a>
      * @since OpenCL 1.2
@@ -7798,7 +7923,7 @@ public final class CL {
         Objects.requireNonNull(region, "region");
         try (Call call = Call.begin("clEnqueueFillImage")) {
             int num_events_in_wait_list = Lengths.of(event_wait_list);
-            long fill_color_ = call.bytes("fill_color", fill_color, 16, true, false);
+            long fill_color_ = call.bytes("fill_color", fill_color, Regions.ofFillColor(image), true, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long event_wait_list_ = call.handles("event_wait_list", event_wait_list, num_events_in_wait_list, 8, CLEvent::address);
@@ -7823,7 +7948,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html">clEnqueueFillImage</a>
      * @since OpenCL 1.2
@@ -7836,7 +7964,7 @@ public final class CL {
         Objects.requireNonNull(region, "region");
         try (Call call = Call.begin("clEnqueueFillImage")) {
             int num_events_in_wait_list = Lengths.of(event_wait_list);
-            long fill_color_ = call.bytes("fill_color", fill_color, 16, true, false);
+            long fill_color_ = call.bytes("fill_color", fill_color, Regions.ofFillColor(image), true, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long event_wait_list_ = call.handles("event_wait_list", event_wait_list, num_events_in_wait_list, 8, CLEvent::address);
@@ -7861,7 +7989,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html">clEnqueueFillImage</a>
      * @since OpenCL 1.2
@@ -7874,7 +8005,7 @@ public final class CL {
         Objects.requireNonNull(region, "region");
         try (Call call = Call.begin("clEnqueueFillImage")) {
             int num_events_in_wait_list = Lengths.of(event_wait_list);
-            long fill_color_ = call.bytes("fill_color", fill_color, 16, true, false);
+            long fill_color_ = call.bytes("fill_color", fill_color, Regions.ofFillColor(image), true, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long event_wait_list_ = call.handles("event_wait_list", event_wait_list, num_events_in_wait_list, 8, CLEvent::address);
@@ -7899,7 +8030,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html">clEnqueueFillImage</a>
      * @since OpenCL 1.2
@@ -7912,7 +8046,7 @@ public final class CL {
         Objects.requireNonNull(region, "region");
         try (Call call = Call.begin("clEnqueueFillImage")) {
             int num_events_in_wait_list = Lengths.of(event_wait_list);
-            long fill_color_ = call.bytes("fill_color", fill_color, 16, true, false);
+            long fill_color_ = call.bytes("fill_color", fill_color, Regions.ofFillColor(image), true, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long event_wait_list_ = call.handles("event_wait_list", event_wait_list, num_events_in_wait_list, 8, CLEvent::address);
@@ -7937,7 +8071,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html">clEnqueueFillImage</a>
      * @since OpenCL 1.2
@@ -7950,7 +8087,7 @@ public final class CL {
         Objects.requireNonNull(region, "region");
         try (Call call = Call.begin("clEnqueueFillImage")) {
             int num_events_in_wait_list = Lengths.of(event_wait_list);
-            long fill_color_ = call.bytes("fill_color", fill_color, 16, true, false);
+            long fill_color_ = call.bytes("fill_color", fill_color, Regions.ofFillColor(image), true, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long event_wait_list_ = call.handles("event_wait_list", event_wait_list, num_events_in_wait_list, 8, CLEvent::address);
@@ -7975,7 +8112,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const void *fill_color, const size_t *origin, const size_t *region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code fill_color} needs {@code ofFillColor(image)} bytes.
+     * {@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html">clEnqueueFillImage</a>
      * @since OpenCL 1.2
@@ -7988,7 +8128,7 @@ public final class CL {
         Objects.requireNonNull(region, "region");
         try (Call call = Call.begin("clEnqueueFillImage")) {
             int num_events_in_wait_list = Lengths.of(event_wait_list);
-            long fill_color_ = call.bytes("fill_color", fill_color, 16, true, false);
+            long fill_color_ = call.bytes("fill_color", fill_color, Regions.ofFillColor(image), true, false);
             long origin_ = call.array("origin", origin, 3);
             long region_ = call.array("region", region, 3);
             long event_wait_list_ = call.handles("event_wait_list", event_wait_list, num_events_in_wait_list, 8, CLEvent::address);
@@ -8026,7 +8166,9 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueGenerateMipmapIMG(cl_command_queue command_queue, cl_mem src_image, cl_mem dst_image, cl_mipmap_filter_mode_img mipmap_filter_mode, const size_t *array_region, const size_t *mip_region, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code array_region} needs {@code 2} elements.
+     * {@code mip_region} needs {@code 2} elements.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueGenerateMipmapIMG</a>
      * @since cl_img_generate_mipmap
@@ -8122,7 +8264,9 @@ public final class CL {
     /**
      * {@code void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_map, cl_map_flags map_flags, const size_t *origin, const size_t *region, size_t *image_row_pitch, size_t *image_slice_pitch, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event, cl_int *errcode_ret)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapImage.html">clEnqueueMapImage</a>
      * @since OpenCL 1.0
@@ -8259,6 +8403,7 @@ public final class CL {
      * {@code cl_int clEnqueueMemAdviseINTEL(cl_command_queue command_queue, const void *ptr, size_t size, cl_mem_advice_intel advice, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
      * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemAdviseINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8304,6 +8449,7 @@ public final class CL {
      *
      * <p><code>pattern_size</code> is the length of {@code pattern}.
      * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8339,6 +8485,7 @@ public final class CL {
      *
      * <p><code>pattern_size</code> is the length of {@code pattern}.
      * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8374,6 +8521,7 @@ public final class CL {
      *
      * <p><code>pattern_size</code> is the length of {@code pattern}.
      * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8409,6 +8557,7 @@ public final class CL {
      *
      * <p><code>pattern_size</code> is the length of {@code pattern}.
      * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8444,6 +8593,7 @@ public final class CL {
      *
      * <p><code>pattern_size</code> is the length of {@code pattern}.
      * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8479,6 +8629,7 @@ public final class CL {
      *
      * <p><code>pattern_size</code> is the length of {@code pattern}.
      * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8514,6 +8665,7 @@ public final class CL {
      *
      * <p><code>pattern_size</code> is the length of {@code pattern}.
      * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8549,6 +8701,7 @@ public final class CL {
      *
      * <p><code>pattern_size</code> is the length of {@code pattern}.
      * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8583,6 +8736,7 @@ public final class CL {
      *
      * <p><code>pattern_size</code> is the length of {@code pattern}.
      * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8617,6 +8771,7 @@ public final class CL {
      *
      * <p><code>pattern_size</code> is the length of {@code pattern}.
      * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8651,6 +8806,7 @@ public final class CL {
      *
      * <p><code>pattern_size</code> is the length of {@code pattern}.
      * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8685,6 +8841,7 @@ public final class CL {
      *
      * <p><code>pattern_size</code> is the length of {@code pattern}.
      * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8719,6 +8876,7 @@ public final class CL {
      *
      * <p><code>pattern_size</code> is the length of {@code pattern}.
      * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemFillINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8765,6 +8923,7 @@ public final class CL {
      * {@code cl_int clEnqueueMemcpyINTEL(cl_command_queue command_queue, cl_bool blocking, void *dst_ptr, const void *src_ptr, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
      * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}, {@code src_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemcpyINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8809,6 +8968,7 @@ public final class CL {
      * {@code cl_int clEnqueueMemsetINTEL(cl_command_queue command_queue, void *dst_ptr, cl_int value, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
      * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code dst_ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMemsetINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -8853,6 +9013,7 @@ public final class CL {
      * {@code cl_int clEnqueueMigrateMemINTEL(cl_command_queue command_queue, const void *ptr, size_t size, cl_mem_migration_flags flags, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
      * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * The memory behind these is unchecked: {@code ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueMigrateMemINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -9370,7 +9531,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html">clEnqueueReadBufferRect</a>
      * @since OpenCL 1.1
@@ -9410,7 +9575,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html">clEnqueueReadBufferRect</a>
      * @since OpenCL 1.1
@@ -9451,7 +9620,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html">clEnqueueReadBufferRect</a>
      * @since OpenCL 1.1
@@ -9492,7 +9665,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html">clEnqueueReadBufferRect</a>
      * @since OpenCL 1.1
@@ -9533,7 +9710,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html">clEnqueueReadBufferRect</a>
      * @since OpenCL 1.1
@@ -9574,7 +9755,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html">clEnqueueReadBufferRect</a>
      * @since OpenCL 1.1
@@ -9615,7 +9800,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html">clEnqueueReadBufferRect</a>
      * @since OpenCL 1.1
@@ -9720,7 +9909,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_read, const size_t *origin, const size_t *region, size_t row_pitch, size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, row_pitch, slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html">clEnqueueReadImage</a>
      * @since OpenCL 1.0
@@ -9758,7 +9950,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_read, const size_t *origin, const size_t *region, size_t row_pitch, size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, row_pitch, slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html">clEnqueueReadImage</a>
      * @since OpenCL 1.0
@@ -9797,7 +9992,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_read, const size_t *origin, const size_t *region, size_t row_pitch, size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, row_pitch, slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html">clEnqueueReadImage</a>
      * @since OpenCL 1.0
@@ -9836,7 +10034,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_read, const size_t *origin, const size_t *region, size_t row_pitch, size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, row_pitch, slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html">clEnqueueReadImage</a>
      * @since OpenCL 1.0
@@ -9875,7 +10076,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_read, const size_t *origin, const size_t *region, size_t row_pitch, size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, row_pitch, slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html">clEnqueueReadImage</a>
      * @since OpenCL 1.0
@@ -9914,7 +10118,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_read, const size_t *origin, const size_t *region, size_t row_pitch, size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, row_pitch, slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html">clEnqueueReadImage</a>
      * @since OpenCL 1.0
@@ -9953,7 +10160,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_read, const size_t *origin, const size_t *region, size_t row_pitch, size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, row_pitch, slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html">clEnqueueReadImage</a>
      * @since OpenCL 1.0
@@ -11764,7 +11974,8 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>The length of {@code svm_ptr} is unchecked.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMUnmap.html">clEnqueueSVMUnmap</a>
      * @since OpenCL 2.0
@@ -11810,7 +12021,8 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueSVMUnmapARM(cl_command_queue command_queue, void *svm_ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>The length of {@code svm_ptr} is unchecked.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clEnqueueSVMUnmapARM</a>
      * @since cl_arm_shared_virtual_memory
@@ -12346,7 +12558,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html">clEnqueueWriteBufferRect</a>
      * @since OpenCL 1.1
@@ -12386,7 +12602,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html">clEnqueueWriteBufferRect</a>
      * @since OpenCL 1.1
@@ -12426,7 +12646,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html">clEnqueueWriteBufferRect</a>
      * @since OpenCL 1.1
@@ -12466,7 +12690,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html">clEnqueueWriteBufferRect</a>
      * @since OpenCL 1.1
@@ -12506,7 +12734,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html">clEnqueueWriteBufferRect</a>
      * @since OpenCL 1.1
@@ -12546,7 +12778,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html">clEnqueueWriteBufferRect</a>
      * @since OpenCL 1.1
@@ -12586,7 +12822,11 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write, const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch, size_t buffer_slc_pitch, size_t host_row_pitch, size_t host_slc_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code buffer_origin} needs {@code 3} elements.
+     * {@code host_origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inBuffer(host_origin, region, host_row_pitch, host_slc_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html">clEnqueueWriteBufferRect</a>
      * @since OpenCL 1.1
@@ -12690,7 +12930,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_write, const size_t *origin, const size_t *region, size_t input_row_pitch, size_t input_slice_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, input_row_pitch, input_slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html">clEnqueueWriteImage</a>
      * @since OpenCL 1.0
@@ -12728,7 +12971,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_write, const size_t *origin, const size_t *region, size_t input_row_pitch, size_t input_slice_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, input_row_pitch, input_slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html">clEnqueueWriteImage</a>
      * @since OpenCL 1.0
@@ -12766,7 +13012,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_write, const size_t *origin, const size_t *region, size_t input_row_pitch, size_t input_slice_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, input_row_pitch, input_slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html">clEnqueueWriteImage</a>
      * @since OpenCL 1.0
@@ -12804,7 +13053,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_write, const size_t *origin, const size_t *region, size_t input_row_pitch, size_t input_slice_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, input_row_pitch, input_slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html">clEnqueueWriteImage</a>
      * @since OpenCL 1.0
@@ -12842,7 +13094,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_write, const size_t *origin, const size_t *region, size_t input_row_pitch, size_t input_slice_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, input_row_pitch, input_slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html">clEnqueueWriteImage</a>
      * @since OpenCL 1.0
@@ -12880,7 +13135,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_write, const size_t *origin, const size_t *region, size_t input_row_pitch, size_t input_slice_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, input_row_pitch, input_slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html">clEnqueueWriteImage</a>
      * @since OpenCL 1.0
@@ -12918,7 +13176,10 @@ public final class CL {
     /**
      * {@code cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_write, const size_t *origin, const size_t *region, size_t input_row_pitch, size_t input_slice_pitch, const void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)}.
      *
-     * <p><code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
+     * <p>{@code origin} needs {@code 3} elements.
+     * {@code region} needs {@code 3} elements.
+     * {@code ptr} needs {@code inImage(image, region, input_row_pitch, input_slice_pitch)} bytes.
+     * <code>num_events_in_wait_list</code> is the length of {@code event_wait_list}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html">clEnqueueWriteImage</a>
      * @since OpenCL 1.0
@@ -13517,6 +13778,7 @@ public final class CL {
      *
      * <p><code>num_entries</code> is the length of {@code devices}.
      * Returns <code>num_devices</code> as the call leaves it.
+     * The memory behind these is unchecked: {@code d3d_object}.
      * Returns 0 for {@code CL_DEVICE_NOT_FOUND}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d10_sharing">clGetDeviceIDsFromD3D10KHR</a>
@@ -13572,6 +13834,7 @@ public final class CL {
      *
      * <p><code>num_entries</code> is the length of {@code devices}.
      * Returns <code>num_devices</code> as the call leaves it.
+     * The memory behind these is unchecked: {@code d3d_object}.
      * Returns 0 for {@code CL_DEVICE_NOT_FOUND}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_d3d11_sharing">clGetDeviceIDsFromD3D11KHR</a>
@@ -13627,6 +13890,7 @@ public final class CL {
      *
      * <p><code>num_entries</code> is the length of {@code devices}.
      * Returns <code>num_devices</code> as the call leaves it.
+     * The memory behind these is unchecked: {@code dx9_object}.
      * Returns 0 for {@code CL_DEVICE_NOT_FOUND}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clGetDeviceIDsFromDX9INTEL</a>
@@ -13683,6 +13947,7 @@ public final class CL {
      * <p><code>num_media_adapters</code> is the length of {@code media_adapter_type}.
      * <code>num_entries</code> is the length of {@code devices}.
      * Returns <code>num_devices</code> as the call leaves it.
+     * The memory behind these is unchecked: {@code media_adapters}.
      * Returns 0 for {@code CL_DEVICE_NOT_FOUND}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_dx9_media_sharing">clGetDeviceIDsFromDX9MediaAdapterKHR</a>
@@ -14182,6 +14447,7 @@ public final class CL {
      *
      * <p><code>param_value_size</code> is the length of {@code param_value}.
      * Returns <code>param_value_size_ret</code> as the call leaves it.
+     * The memory behind these is unchecked: {@code gl_context}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_gl_sharing">clGetGLContextInfoAPPLE</a>
      * @since cl_khr_gl_sharing
@@ -15379,6 +15645,7 @@ public final class CL {
      *
      * <p><code>param_value_size</code> is the length of {@code param_value}.
      * Returns <code>param_value_size_ret</code> as the call leaves it.
+     * The memory behind these is unchecked: {@code ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clGetMemAllocInfoINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -16105,6 +16372,7 @@ public final class CL {
      *
      * <p><code>param_value_size</code> is the length of {@code param_value}.
      * Returns <code>param_value_size_ret</code> as the call leaves it.
+     * The memory behind these is unchecked: {@code ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_unified_svm">clGetSVMPointerInfoKHR</a>
      * @since cl_khr_unified_svm
@@ -16823,6 +17091,8 @@ public final class CL {
     /**
      * {@code cl_int clIcdSetPlatformDispatchDataKHR(cl_platform_id platform, void *dispatch_data)}.
      *
+     * <p>The memory behind these is unchecked: {@code dispatch_data}.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_icd">clIcdSetPlatformDispatchDataKHR</a>
      * @since cl_khr_icd
      */
@@ -16847,6 +17117,8 @@ public final class CL {
 
     /**
      * {@code cl_mem clImportMemoryARM(cl_context context, cl_mem_flags flags, const cl_import_properties_arm *properties, void *memory, size_t size, cl_int *errcode_ret)}.
+     *
+     * <p>The memory behind these is unchecked: {@code memory}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clImportMemoryARM</a>
      * @since cl_arm_import_memory
@@ -16935,6 +17207,7 @@ public final class CL {
      * {@code void clLogMessagesToStderrAPPLE(const char *errstr, const void *private_info, size_t cb, void *user_data)}.
      *
      * <p><code>cb</code> is the length of {@code private_info}.
+     * The memory behind these is unchecked: {@code user_data}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clLogMessagesToStderrAPPLE</a>
      * @since cl_APPLE_ContextLoggingFunctions
@@ -16967,6 +17240,7 @@ public final class CL {
      * {@code void clLogMessagesToStdoutAPPLE(const char *errstr, const void *private_info, size_t cb, void *user_data)}.
      *
      * <p><code>cb</code> is the length of {@code private_info}.
+     * The memory behind these is unchecked: {@code user_data}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clLogMessagesToStdoutAPPLE</a>
      * @since cl_APPLE_ContextLoggingFunctions
@@ -16999,6 +17273,7 @@ public final class CL {
      * {@code void clLogMessagesToSystemLogAPPLE(const char *errstr, const void *private_info, size_t cb, void *user_data)}.
      *
      * <p><code>cb</code> is the length of {@code private_info}.
+     * The memory behind these is unchecked: {@code user_data}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clLogMessagesToSystemLogAPPLE</a>
      * @since cl_APPLE_ContextLoggingFunctions
@@ -17030,6 +17305,8 @@ public final class CL {
     /**
      * {@code cl_int clMemBlockingFreeINTEL(cl_context context, void *ptr)}.
      *
+     * <p>The memory behind these is unchecked: {@code ptr}.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/">clMemBlockingFreeINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
@@ -17054,6 +17331,8 @@ public final class CL {
 
     /**
      * {@code cl_int clMemFreeINTEL(cl_context context, void *ptr)}.
+     *
+     * <p>The memory behind these is unchecked: {@code ptr}.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clMemFreeINTEL</a>
      * @since cl_intel_unified_shared_memory
@@ -17897,6 +18176,8 @@ public final class CL {
     /**
      * {@code cl_int clSVMFreeWithPropertiesKHR(cl_context context, const cl_svm_free_properties_khr *properties, cl_svm_free_flags_khr flags, void *ptr)}.
      *
+     * <p>The memory behind these is unchecked: {@code ptr}.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_khr_unified_svm">clSVMFreeWithPropertiesKHR</a>
      * @since cl_khr_unified_svm
      */
@@ -18446,6 +18727,8 @@ public final class CL {
     /**
      * {@code cl_int clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint arg_index, const void *arg_value)}.
      *
+     * <p>The memory behind these is unchecked: {@code arg_value}.
+     *
      * @see <a href="https://registry.khronos.org/OpenCL/">clSetKernelArgMemPointerINTEL</a>
      * @since cl_intel_unified_shared_memory
      */
@@ -18470,6 +18753,8 @@ public final class CL {
 
     /**
      * {@code cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value)}.
+     *
+     * <p>The length of {@code arg_value} is unchecked.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArgSVMPointer.html">clSetKernelArgSVMPointer</a>
      * @since OpenCL 2.0
@@ -18499,6 +18784,8 @@ public final class CL {
 
     /**
      * {@code cl_int clSetKernelArgSVMPointerARM(cl_kernel kernel, cl_uint arg_index, const void *arg_value)}.
+     *
+     * <p>The length of {@code arg_value} is unchecked.
      *
      * @see <a href="https://registry.khronos.org/OpenCL/">clSetKernelArgSVMPointerARM</a>
      * @since cl_arm_shared_virtual_memory

@@ -12,8 +12,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.ferrule.Backend;
 import org.ferrule.Device;
+import org.ferrule.error.DriverException;
 import org.ferrule.memory.HostBuffer;
 import org.ferrule.testing.OnEveryDevice;
+import org.junit.jupiter.api.Assumptions;
 
 /** Each pixel has four unsigned bytes, and so is one int. */
 class ImageTest {
@@ -97,6 +99,23 @@ class ImageTest {
             assertArrayEquals(new int[] {0, 7, 8}, cl.read(buffer));
             clEnqueueCopyBufferToImage(cl.queue, buffer, image, 0, new long[] {0, 1, 0}, new long[] {3, 1, 1});
             assertArrayEquals(new int[] {7, 0x109, 1, 0, 7, 8}, pixels(cl, image, ALL));
+        }
+    }
+
+    @OnEveryDevice(Backend.OPENCL)
+    void aDepthImageIsFilledWithOneFloat(Device device) {
+        try (Cl cl = new Cl(device)) {
+            CLImageFormat depth = CLImageFormat.create()
+                    .image_channel_order(CLChannelOrder.CL_DEPTH)
+                    .image_channel_data_type(CLChannelType.CL_FLOAT);
+            CLMem image;
+            try {
+                image = cl.own(clCreateImage(cl.context, CL_MEM_READ_WRITE, depth, desc));
+            } catch (DriverException e) {
+                image = Assumptions.abort("the device has no depth images: " + e.codeName());
+            }
+            clEnqueueFillImage(cl.queue, image, new float[] {0.5f}, ORIGIN, ALL);
+            assertEquals(Float.floatToIntBits(0.5f), pixels(cl, image, ALL)[5]);
         }
     }
 

@@ -25,6 +25,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Holds the Java classes against C programs that are built on the vendors' own headers. */
 class HeaderTest {
     private static final String CUDA = "#include <cuda.h>\n#include <cudaGL.h>";
+    /** cuda_runtime.h, which some libraries would include, adds only what is for C++. */
+    private static final String RUNTIME =
+            "#include <cuda_runtime_api.h>\n#include <library_types.h>\n#define __CUDA_RUNTIME_H__\n";
+
     private static final String OPENCL = """
             #define CL_TARGET_OPENCL_VERSION 300
             #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
@@ -99,14 +103,43 @@ class HeaderTest {
     void aMathsLibraryAgreesAndLacksNothing(Class<?> library, String name, String included, String file)
             throws Exception {
         Claims java = new Claims(library, name + ".txt");
-        // cuda_runtime.h, which curand.h would include, adds only what is for C++.
-        String runtime = "#include <cuda_runtime_api.h>\n#include <library_types.h>\n#define __CUDA_RUNTIME_H__\n";
-        List<Headers> headers = headers("MATHS", runtime + "#include <" + included + ">");
+        List<Headers> headers = headers("MATHS", RUNTIME + "#include <" + included + ">");
         Set<String> unverified = compare(name, java, headers);
         assertTrue(unverified.size() < 5, unverified::toString);
         // No function takes or returns these two.
         List<String> unused = name.equals("cufft") ? List.of("MAX_CUFFT_ERROR", "MAX_SHIM_RANK") : List.of();
         assertEquals(unused, lacking(java, headers.get(0), file).names);
+    }
+
+    /** The last column matches what else Java leaves out: functions that no library exports, and what only C needs. */
+    @ParameterizedTest
+    @CsvSource({
+        "cusparse.CUSPARSE, SOLVER, cusparse.h, cusparse.h, cusparse.(csr2gebsr|gebsr2gebsc)_bufferSizeExt",
+        "cusolver.CUSOLVER, SOLVER, cusolverDn.h, cusolverDn.h cusolver_common.h, cusolverDnLogger.*",
+        "cublaslt.CUBLASLT, MATHS, cublasLt.h, cublasLt.h, .*Init_internal|.*Opaque_t|cublasLtDisableCpuInstructionsSetMask",
+        "cudnn.CUDNN, CUDNN, cudnn.h, cudnn_graph.h cudnn_ops.h cudnn_cnn.h cudnn_adv.h, XX",
+        "nccl.NCCL, NCCL, nccl.h, nccl.h, XX"
+    })
+    void aLibraryAgreesAndLacksWhatIsDeprecated(
+            String library, String folders, String included, String files, String omitted) throws Exception {
+        String name = library.substring(0, library.indexOf('.'));
+        Claims java = new Claims(Class.forName("org.ferrule.cuda." + library), name + ".txt");
+        List<Headers> headers =
+                headers(folders, RUNTIME + "#define CUDNN_WARN_DEPRECATED\n#include <" + included + ">");
+        Set<String> unverified = compare(name, java, headers);
+        // cudarc declares a later release than these headers are of.
+        assertTrue(unverified.size() < (java.claims.size() + java.functions.size()) / 10, unverified::toString);
+
+        Set<String> deprecated = headers.get(0).deprecated();
+        assertEquals(
+                List.of(),
+                java.functions.keySet().stream().filter(deprecated::contains).toList());
+        List<String> lacking = new ArrayList<>();
+        for (String file : files.split(" ", -1)) {
+            lacking.addAll(lacking(java, headers.get(0), file).names);
+        }
+        lacking.removeIf(it -> deprecated.contains(it) || it.matches(omitted));
+        assertEquals(List.of(), lacking);
     }
 
     @Test

@@ -104,6 +104,20 @@ final class Headers {
         return functions;
     }
 
+    /** Returns the functions and the types that are marked as deprecated, and the constants of those types. */
+    Set<String> deprecated() throws IOException {
+        String text = succeed(gcc(preamble, "-E", "-P"));
+        Set<String> names = new TreeSet<>();
+        // Members end in semicolons too, so a declaration is whatever lies between those outside braces.
+        for (String declaration : all("((?:[^;{]++|\\{[^}]*+})++);", text)) {
+            if (declaration.replaceAll("\\{[^}]*}", "").contains("deprecated")) {
+                String bare = declaration.replaceAll("__attribute__ *\\(\\(deprecated(\\([^)]*\\))?\\)\\)", "");
+                names.addAll(all(bare.contains("typedef") ? "(\\w+)\\s*(?=[,=}]|$)" : "(\\w+)\\s*\\(", bare));
+            }
+        }
+        return names;
+    }
+
     /** Returns the macros and enumerators of one file that are numbers. */
     Set<String> constants(String file) throws IOException {
         String text = textOf(file);
@@ -112,7 +126,8 @@ final class Headers {
         // A string or a function would pass for an address.
         names.removeIf(name -> name.matches(".*_(EXTENSION_NAME|EXTENSION_VERSION)|CL_(VERSION|API|CALLBACK).*"));
         // Those of the headers' own version.
-        names.removeIf(name -> name.matches("CU(BLAS|RAND|FFT)_VER.*"));
+        names.removeIf(name -> name.matches(
+                "CU(BLAS|RAND|FFT|SPARSE|SOLVER)_VER.*|(CUDNN_\\w+|NCCL)_(MAJOR|MINOR|PATCH|SUFFIX|VERSION_CODE)"));
         return evaluate(names).keySet();
     }
 

@@ -85,10 +85,11 @@ class LinkingTest {
                 .mapToInt(it -> CApi.functionsOf(it).size())
                 .sum();
         Jvm jvm = Jvm.running(CallEverything.class);
-        for (String library : new String[] {"cuda", "nvrtc", "opencl", "cudart", "cublas", "curand", "cufft"}) {
+        for (String library :
+                "cuda nvrtc opencl cudart cublas curand cufft cublaslt cusparse cusolver cudnn nccl".split(" ", -1)) {
             jvm.option("-Dferrule." + library + ".library=/nowhere");
         }
-        assertTrue(functions > 1650);
+        assertTrue(functions > 2500);
         assertEquals(Integer.toString(functions), jvm.output());
     }
 

@@ -7,20 +7,33 @@ import java.util.List;
 import org.ferrule.Device;
 import org.ferrule.Grid;
 import org.ferrule.cuda.cublas.CUBLAS;
+import org.ferrule.cuda.cublaslt.CUBLASLT;
+import org.ferrule.cuda.cudnn.CUDNN;
 import org.ferrule.cuda.cufft.CUFFT;
 import org.ferrule.cuda.curand.CURAND;
+import org.ferrule.cuda.cusolver.CUSOLVER;
+import org.ferrule.cuda.cusparse.CUSPARSE;
+import org.ferrule.cuda.nccl.NCCL;
 import org.ferrule.cuda.runtime.CUDART;
 import org.ferrule.error.UnavailableException;
 import org.ferrule.testing.Jvm;
 import org.ferrule.testing.Kernels;
 import org.junit.jupiter.api.Test;
 
-/** The libraries of CUDA's toolkit are loaded when they are first called, and not before. */
+/** NVIDIA's libraries are loaded when they are first called, and not before. */
 class ToolkitTest {
     static final class CallEach {
         public static void main(String[] args) {
             List<Runnable> calls = List.of(
-                    CUDART::cudaGetDeviceCount, CUBLAS::cublasCreate, CURAND::curandGetVersion, CUFFT::cufftGetVersion);
+                    CUDART::cudaGetDeviceCount,
+                    CUBLAS::cublasCreate,
+                    CURAND::curandGetVersion,
+                    CUFFT::cufftGetVersion,
+                    CUBLASLT::cublasLtGetVersion,
+                    CUSPARSE::cusparseCreate,
+                    CUSOLVER::cusolverGetVersion,
+                    CUDNN::cudnnGetVersion,
+                    NCCL::ncclGetVersion);
             for (Runnable call : calls) {
                 try {
                     call.run();
@@ -42,7 +55,7 @@ class ToolkitTest {
     @Test
     void aMissingLibraryNamesItsFileAndItsPackage() throws Exception {
         Jvm jvm = Jvm.running(CallEach.class);
-        List.of("cudart", "cublas", "curand", "cufft")
+        List.of("cudart", "cublas", "curand", "cufft", "cublaslt", "cusparse", "cusolver", "cudnn", "nccl")
                 .forEach(it -> jvm.option("-Dferrule." + it + ".library=/no/lib" + it));
         assertContains(
                 jvm.output(),
@@ -54,6 +67,11 @@ class ToolkitTest {
                 "nvidia-cublas",
                 "nvidia-curand",
                 "nvidia-cufft",
+                "nvidia-cusparse",
+                "nvidia-cusolver",
+                "Install the pip package nvidia-cudnn-cu1",
+                "Install the pip package nvidia-nccl-cu1",
+                "cuBLASLt was not found. Tried:\n  /no/libcublaslt",
                 "FERRULE_CUBLAS_LIBRARY");
     }
 

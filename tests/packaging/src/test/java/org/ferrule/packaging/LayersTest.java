@@ -37,7 +37,9 @@ class LayersTest {
             Set.of(".opencl", ".internal.opencl"),
             Set.of(".cuda", ".internal.cuda"),
             Set.of(".cuda.nvrtc", ".cuda.runtime"),
+            Set.of(".internal.maths"),
             Set.of(".cuda.cublas", ".cuda.cufft", ".cuda.curand"),
+            Set.of(".cuda.cublaslt", ".cuda.cudnn", ".cuda.cusolver", ".cuda.cusparse", ".cuda.nccl"),
             Set.of(".internal.dropin"));
 
     /** By a class or a package, the classes above it that it may name. */

@@ -20,8 +20,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.ferrule.cuda.CU;
 import org.ferrule.cuda.cublas.CUBLAS;
+import org.ferrule.cuda.cublaslt.CUBLASLT;
+import org.ferrule.cuda.cudnn.CUDNN;
 import org.ferrule.cuda.cufft.CUFFT;
 import org.ferrule.cuda.curand.CURAND;
+import org.ferrule.cuda.cusolver.CUSOLVER;
+import org.ferrule.cuda.cusparse.CUSPARSE;
+import org.ferrule.cuda.nccl.NCCL;
 import org.ferrule.cuda.nvrtc.NVRTC;
 import org.ferrule.cuda.runtime.CUDART;
 import org.ferrule.memory.HostBuffer;
@@ -30,8 +35,19 @@ import org.ferrule.opencl.CL;
 
 /** Finds the classes and members of the C API, for the tests that go over all of them. */
 public final class CApi {
-    public static final List<Class<?>> LIBRARIES =
-            List.of(CL.class, CU.class, NVRTC.class, CUDART.class, CUBLAS.class, CURAND.class, CUFFT.class);
+    public static final List<Class<?>> LIBRARIES = List.of(
+            CL.class,
+            CU.class,
+            NVRTC.class,
+            CUDART.class,
+            CUBLAS.class,
+            CURAND.class,
+            CUFFT.class,
+            CUBLASLT.class,
+            CUSPARSE.class,
+            CUSOLVER.class,
+            CUDNN.class,
+            NCCL.class);
 
     private static final Map<Class<?>, Integer> SIZES = Map.of(
             void.class, 0, byte.class, 1, short.class, 2, int.class, 4, long.class, 8, float.class, 4, double.class, 8);

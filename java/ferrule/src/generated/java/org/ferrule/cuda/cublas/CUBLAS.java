@@ -11,6 +11,7 @@ import org.ferrule.internal.call.Lengths;
 import org.ferrule.internal.call.Scratch;
 import org.ferrule.internal.cuda.Lifetimes;
 import org.ferrule.internal.jni.Library;
+import org.ferrule.internal.maths.Numbers;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasAsumEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, void *result, cudaDataType resultType, cudaDataType executiontype)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAsumEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -55,12 +57,14 @@ public final class CUBLAS {
             int status = ncublasAsumEx(handle.address(), n, x.address(), xType, incx, result_, resultType, executiontype);
             Library.check("cublas", "cublasAsumEx", status);
             call.succeeded();
-            return Scalars.read(call, result_, resultType).x();
+            return Numbers.read(call, result_, resultType).x();
         }
     }
 
     /**
      * {@code cublasStatus_t cublasAsumEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, void *result, cudaDataType resultType, cudaDataType executiontype)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAsumEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -94,6 +98,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasAsumEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, void *result, cudaDataType resultType, cudaDataType executiontype)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAsumEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -107,12 +112,14 @@ public final class CUBLAS {
             int status = ncublasAsumEx_64(handle.address(), n, x.address(), xType, incx, result_, resultType, executiontype);
             Library.check("cublas", "cublasAsumEx_64", status);
             call.succeeded();
-            return Scalars.read(call, result_, resultType).x();
+            return Numbers.read(call, result_, resultType).x();
         }
     }
 
     /**
      * {@code cublasStatus_t cublasAsumEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, void *result, cudaDataType resultType, cudaDataType executiontype)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAsumEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -145,6 +152,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasAxpyEx(cublasHandle_t handle, int n, const void *alpha, cudaDataType alphaType, const void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy, cudaDataType executiontype)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAxpyEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -154,7 +163,7 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasAxpyEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", alphaType, alpha);
+            long alpha_ = Numbers.write(call, "alpha", alphaType, alpha);
             int status = ncublasAxpyEx(handle.address(), n, alpha_, alphaType, x.address(), xType, incx, y.address(), yType, incy, executiontype);
             Library.check("cublas", "cublasAxpyEx", status);
             call.succeeded();
@@ -163,6 +172,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasAxpyEx(cublasHandle_t handle, int n, const void *alpha, cudaDataType alphaType, const void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy, cudaDataType executiontype)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAxpyEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -183,6 +194,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasAxpyEx(cublasHandle_t handle, int n, const void *alpha, cudaDataType alphaType, const void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy, cudaDataType executiontype)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAxpyEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -193,7 +206,7 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasAxpyEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", alphaType, alpha);
+            long alpha_ = Numbers.write(call, "alpha", alphaType, alpha);
             int status = ncublasAxpyEx(handle.address(), n, alpha_, alphaType, x.address(), xType, incx, y.address(), yType, incy, executiontype);
             Library.check("cublas", "cublasAxpyEx", status);
             call.succeeded();
@@ -216,6 +229,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasAxpyEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, const void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, cudaDataType executiontype)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAxpyEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -225,7 +240,7 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasAxpyEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", alphaType, alpha);
+            long alpha_ = Numbers.write(call, "alpha", alphaType, alpha);
             int status = ncublasAxpyEx_64(handle.address(), n, alpha_, alphaType, x.address(), xType, incx, y.address(), yType, incy, executiontype);
             Library.check("cublas", "cublasAxpyEx_64", status);
             call.succeeded();
@@ -234,6 +249,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasAxpyEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, const void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, cudaDataType executiontype)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAxpyEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -254,6 +271,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasAxpyEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, const void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, cudaDataType executiontype)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAxpyEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -264,7 +283,7 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasAxpyEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", alphaType, alpha);
+            long alpha_ = Numbers.write(call, "alpha", alphaType, alpha);
             int status = ncublasAxpyEx_64(handle.address(), n, alpha_, alphaType, x.address(), xType, incx, y.address(), yType, incy, executiontype);
             Library.check("cublas", "cublasAxpyEx_64", status);
             call.succeeded();
@@ -287,6 +306,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCaxpy_v2(cublasHandle_t handle, int n, const cuComplex *alpha, const cuComplex *x, int incx, cuComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCaxpy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -297,7 +318,7 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasCaxpy")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCaxpy_v2(handle.address(), n, alpha_, x.address(), incx, y.address(), incy);
             Library.check("cublas", "cublasCaxpy", status);
             call.succeeded();
@@ -306,6 +327,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCaxpy_v2(cublasHandle_t handle, int n, const cuComplex *alpha, const cuComplex *x, int incx, cuComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCaxpy_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -339,6 +362,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCaxpy_v2_64(cublasHandle_t handle, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, cuComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -349,7 +374,7 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasCaxpy_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCaxpy_v2_64(handle.address(), n, alpha_, x.address(), incx, y.address(), incy);
             Library.check("cublas", "cublasCaxpy_64", status);
             call.succeeded();
@@ -358,6 +383,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCaxpy_v2_64(cublasHandle_t handle, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, cuComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -391,6 +418,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCcopy_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, cuComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCcopy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -417,6 +446,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCcopy_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, cuComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCcopy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -445,6 +476,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const cuComplex *A, int lda, const cuComplex *x, int incx, cuComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdgmm</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -472,6 +505,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, long long m, long long n, const cuComplex *A, long long lda, const cuComplex *x, long long incx, cuComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdgmm_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -502,6 +537,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasCdotc_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotc_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -516,12 +552,14 @@ public final class CUBLAS {
             int status = ncublasCdotc_v2(handle.address(), n, x.address(), incx, y.address(), incy, result_);
             Library.check("cublas", "cublasCdotc", status);
             call.succeeded();
-            return Scalars.readFloat2(call, result_);
+            return Numbers.readFloat2(call, result_);
         }
     }
 
     /**
      * {@code cublasStatus_t cublasCdotc_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotc_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -556,6 +594,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasCdotc_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -570,12 +609,14 @@ public final class CUBLAS {
             int status = ncublasCdotc_v2_64(handle.address(), n, x.address(), incx, y.address(), incy, result_);
             Library.check("cublas", "cublasCdotc_64", status);
             call.succeeded();
-            return Scalars.readFloat2(call, result_);
+            return Numbers.readFloat2(call, result_);
         }
     }
 
     /**
      * {@code cublasStatus_t cublasCdotc_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -610,6 +651,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasCdotu_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotu_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -624,12 +666,14 @@ public final class CUBLAS {
             int status = ncublasCdotu_v2(handle.address(), n, x.address(), incx, y.address(), incy, result_);
             Library.check("cublas", "cublasCdotu", status);
             call.succeeded();
-            return Scalars.readFloat2(call, result_);
+            return Numbers.readFloat2(call, result_);
         }
     }
 
     /**
      * {@code cublasStatus_t cublasCdotu_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotu_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -664,6 +708,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasCdotu_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotu_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -678,12 +723,14 @@ public final class CUBLAS {
             int status = ncublasCdotu_v2_64(handle.address(), n, x.address(), incx, y.address(), incy, result_);
             Library.check("cublas", "cublasCdotu_64", status);
             call.succeeded();
-            return Scalars.readFloat2(call, result_);
+            return Numbers.readFloat2(call, result_);
         }
     }
 
     /**
      * {@code cublasStatus_t cublasCdotu_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotu_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -717,6 +764,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgbmv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int kl, int ku, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -729,8 +778,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasCgbmv")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgbmv_v2(handle.address(), trans, m, n, kl, ku, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasCgbmv", status);
             call.succeeded();
@@ -739,6 +788,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgbmv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int kl, int ku, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -774,6 +825,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -786,8 +839,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasCgbmv_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgbmv_v2_64(handle.address(), trans, m, n, kl, ku, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasCgbmv_64", status);
             call.succeeded();
@@ -796,6 +849,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -831,6 +886,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *beta, const cuComplex *B, int ldb, cuComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeam</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -843,8 +900,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgeam")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgeam(handle.address(), transa, transb, m, n, alpha_, A.address(), lda, beta_, B.address(), ldb, C.address(), ldc);
             Library.check("cublas", "cublasCgeam", status);
             call.succeeded();
@@ -853,6 +910,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *beta, const cuComplex *B, int ldb, cuComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeam</a>
      * @since cuBLAS 12.0 or earlier
@@ -888,6 +947,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *beta, const cuComplex *B, long long ldb, cuComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeam_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -900,8 +961,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgeam_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgeam_64(handle.address(), transa, transb, m, n, alpha_, A.address(), lda, beta_, B.address(), ldb, C.address(), ldc);
             Library.check("cublas", "cublasCgeam_64", status);
             call.succeeded();
@@ -910,6 +971,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *beta, const cuComplex *B, long long ldb, cuComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeam_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -946,6 +1009,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasCgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int nrhs, cuComplex *const *Aarray, int lda, cuComplex *const *Carray, int ldc, int *info, int *devInfoArray, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * The memory behind these is unchecked: {@code Aarray}, {@code Carray}, {@code devInfoArray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgelsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -979,6 +1043,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemm3m(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3m</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -991,8 +1057,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgemm3m")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemm3m(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCgemm3m", status);
             call.succeeded();
@@ -1001,6 +1067,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemm3m(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3m</a>
      * @since cuBLAS 12.0 or earlier
@@ -1036,6 +1104,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemm3mBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *const *Aarray, int lda, const cuComplex *const *Barray, int ldb, const cuComplex *beta, cuComplex *const *Carray, int ldc, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1048,8 +1118,8 @@ public final class CUBLAS {
         Objects.requireNonNull(Carray, "Carray");
         try (Call call = Call.begin("cublasCgemm3mBatched")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemm3mBatched(handle.address(), transa, transb, m, n, k, alpha_, Aarray.address(), lda, Barray.address(), ldb, beta_, Carray.address(), ldc, batchCount);
             Library.check("cublas", "cublasCgemm3mBatched", status);
             call.succeeded();
@@ -1058,6 +1128,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemm3mBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *const *Aarray, int lda, const cuComplex *const *Barray, int ldb, const cuComplex *beta, cuComplex *const *Carray, int ldc, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code Barray}, {@code beta}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -1093,6 +1165,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemm3mBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *Barray, long long ldb, const cuComplex *beta, cuComplex *const *Carray, long long ldc, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1105,8 +1179,8 @@ public final class CUBLAS {
         Objects.requireNonNull(Carray, "Carray");
         try (Call call = Call.begin("cublasCgemm3mBatched_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemm3mBatched_64(handle.address(), transa, transb, m, n, k, alpha_, Aarray.address(), lda, Barray.address(), ldb, beta_, Carray.address(), ldc, batchCount);
             Library.check("cublas", "cublasCgemm3mBatched_64", status);
             call.succeeded();
@@ -1115,6 +1189,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemm3mBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *Barray, long long ldb, const cuComplex *beta, cuComplex *const *Carray, long long ldc, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code Barray}, {@code beta}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1150,6 +1226,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemm3mEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const void *A, cudaDataType Atype, int lda, const void *B, cudaDataType Btype, int ldb, const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1162,8 +1240,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgemm3mEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemm3mEx(handle.address(), transa, transb, m, n, k, alpha_, A.address(), Atype, lda, B.address(), Btype, ldb, beta_, C.address(), Ctype, ldc);
             Library.check("cublas", "cublasCgemm3mEx", status);
             call.succeeded();
@@ -1172,6 +1250,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemm3mEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const void *A, cudaDataType Atype, int lda, const void *B, cudaDataType Btype, int ldb, const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -1207,6 +1287,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemm3mEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1219,8 +1301,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgemm3mEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemm3mEx_64(handle.address(), transa, transb, m, n, k, alpha_, A.address(), Atype, lda, B.address(), Btype, ldb, beta_, C.address(), Ctype, ldc);
             Library.check("cublas", "cublasCgemm3mEx_64", status);
             call.succeeded();
@@ -1229,6 +1311,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemm3mEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1264,6 +1348,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemm3mStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, long long strideA, const cuComplex *B, int ldb, long long strideB, const cuComplex *beta, cuComplex *C, int ldc, long long strideC, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1276,8 +1362,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgemm3mStridedBatched")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemm3mStridedBatched(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, strideA, B.address(), ldb, strideB, beta_, C.address(), ldc, strideC, batchCount);
             Library.check("cublas", "cublasCgemm3mStridedBatched", status);
             call.succeeded();
@@ -1286,6 +1372,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemm3mStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, long long strideA, const cuComplex *B, int ldb, long long strideB, const cuComplex *beta, cuComplex *C, int ldc, long long strideC, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -1321,6 +1409,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemm3mStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *B, long long ldb, long long strideB, const cuComplex *beta, cuComplex *C, long long ldc, long long strideC, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1333,8 +1423,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgemm3mStridedBatched_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemm3mStridedBatched_64(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, strideA, B.address(), ldb, strideB, beta_, C.address(), ldc, strideC, batchCount);
             Library.check("cublas", "cublasCgemm3mStridedBatched_64", status);
             call.succeeded();
@@ -1343,6 +1433,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemm3mStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *B, long long ldb, long long strideB, const cuComplex *beta, cuComplex *C, long long ldc, long long strideC, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1378,6 +1470,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemm3m_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3m_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1390,8 +1484,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgemm3m_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemm3m_64(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCgemm3m_64", status);
             call.succeeded();
@@ -1400,6 +1494,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemm3m_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3m_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1435,6 +1531,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemmBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *const *Aarray, int lda, const cuComplex *const *Barray, int ldb, const cuComplex *beta, cuComplex *const *Carray, int ldc, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1447,8 +1545,8 @@ public final class CUBLAS {
         Objects.requireNonNull(Carray, "Carray");
         try (Call call = Call.begin("cublasCgemmBatched")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemmBatched(handle.address(), transa, transb, m, n, k, alpha_, Aarray.address(), lda, Barray.address(), ldb, beta_, Carray.address(), ldc, batchCount);
             Library.check("cublas", "cublasCgemmBatched", status);
             call.succeeded();
@@ -1457,6 +1555,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemmBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *const *Aarray, int lda, const cuComplex *const *Barray, int ldb, const cuComplex *beta, cuComplex *const *Carray, int ldc, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code Barray}, {@code beta}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -1492,6 +1592,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *Barray, long long ldb, const cuComplex *beta, cuComplex *const *Carray, long long ldc, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1504,8 +1606,8 @@ public final class CUBLAS {
         Objects.requireNonNull(Carray, "Carray");
         try (Call call = Call.begin("cublasCgemmBatched_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemmBatched_64(handle.address(), transa, transb, m, n, k, alpha_, Aarray.address(), lda, Barray.address(), ldb, beta_, Carray.address(), ldc, batchCount);
             Library.check("cublas", "cublasCgemmBatched_64", status);
             call.succeeded();
@@ -1514,6 +1616,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *Barray, long long ldb, const cuComplex *beta, cuComplex *const *Carray, long long ldc, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code Barray}, {@code beta}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1549,6 +1653,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const void *A, cudaDataType Atype, int lda, const void *B, cudaDataType Btype, int ldb, const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1561,8 +1667,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgemmEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemmEx(handle.address(), transa, transb, m, n, k, alpha_, A.address(), Atype, lda, B.address(), Btype, ldb, beta_, C.address(), Ctype, ldc);
             Library.check("cublas", "cublasCgemmEx", status);
             call.succeeded();
@@ -1571,6 +1677,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const void *A, cudaDataType Atype, int lda, const void *B, cudaDataType Btype, int ldb, const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -1606,6 +1714,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1618,8 +1728,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgemmEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemmEx_64(handle.address(), transa, transb, m, n, k, alpha_, A.address(), Atype, lda, B.address(), Btype, ldb, beta_, C.address(), Ctype, ldc);
             Library.check("cublas", "cublasCgemmEx_64", status);
             call.succeeded();
@@ -1628,6 +1738,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1663,6 +1775,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, long long strideA, const cuComplex *B, int ldb, long long strideB, const cuComplex *beta, cuComplex *C, int ldc, long long strideC, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1675,8 +1789,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgemmStridedBatched")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemmStridedBatched(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, strideA, B.address(), ldb, strideB, beta_, C.address(), ldc, strideC, batchCount);
             Library.check("cublas", "cublasCgemmStridedBatched", status);
             call.succeeded();
@@ -1685,6 +1799,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, long long strideA, const cuComplex *B, int ldb, long long strideB, const cuComplex *beta, cuComplex *C, int ldc, long long strideC, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -1720,6 +1836,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *B, long long ldb, long long strideB, const cuComplex *beta, cuComplex *C, long long ldc, long long strideC, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1732,8 +1850,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgemmStridedBatched_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemmStridedBatched_64(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, strideA, B.address(), ldb, strideB, beta_, C.address(), ldc, strideC, batchCount);
             Library.check("cublas", "cublasCgemmStridedBatched_64", status);
             call.succeeded();
@@ -1742,6 +1860,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *B, long long ldb, long long strideB, const cuComplex *beta, cuComplex *C, long long ldc, long long strideC, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1777,6 +1897,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemm_v2(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1789,8 +1911,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgemm")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemm_v2(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCgemm", status);
             call.succeeded();
@@ -1799,6 +1921,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemm_v2(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -1834,6 +1958,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1846,8 +1972,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCgemm_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemm_v2_64(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCgemm_64", status);
             call.succeeded();
@@ -1856,6 +1982,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1891,6 +2019,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuComplex *alpha, const cuComplex *const *Aarray, int lda, const cuComplex *const *xarray, int incx, const cuComplex *beta, cuComplex *const *yarray, int incy, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code xarray}, {@code yarray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1903,8 +2033,8 @@ public final class CUBLAS {
         Objects.requireNonNull(yarray, "yarray");
         try (Call call = Call.begin("cublasCgemvBatched")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemvBatched(handle.address(), trans, m, n, alpha_, Aarray.address(), lda, xarray.address(), incx, beta_, yarray.address(), incy, batchCount);
             Library.check("cublas", "cublasCgemvBatched", status);
             call.succeeded();
@@ -1913,6 +2043,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuComplex *alpha, const cuComplex *const *Aarray, int lda, const cuComplex *const *xarray, int incx, const cuComplex *beta, cuComplex *const *yarray, int incy, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code xarray}, {@code beta}, {@code yarray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -1948,6 +2080,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *xarray, long long incx, const cuComplex *beta, cuComplex *const *yarray, long long incy, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code xarray}, {@code yarray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1960,8 +2094,8 @@ public final class CUBLAS {
         Objects.requireNonNull(yarray, "yarray");
         try (Call call = Call.begin("cublasCgemvBatched_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemvBatched_64(handle.address(), trans, m, n, alpha_, Aarray.address(), lda, xarray.address(), incx, beta_, yarray.address(), incy, batchCount);
             Library.check("cublas", "cublasCgemvBatched_64", status);
             call.succeeded();
@@ -1970,6 +2104,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *xarray, long long incx, const cuComplex *beta, cuComplex *const *yarray, long long incy, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code xarray}, {@code beta}, {@code yarray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2005,6 +2141,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemvStridedBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, long long strideA, const cuComplex *x, int incx, long long stridex, const cuComplex *beta, cuComplex *y, int incy, long long stridey, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2017,8 +2155,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasCgemvStridedBatched")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemvStridedBatched(handle.address(), trans, m, n, alpha_, A.address(), lda, strideA, x.address(), incx, stridex, beta_, y.address(), incy, stridey, batchCount);
             Library.check("cublas", "cublasCgemvStridedBatched", status);
             call.succeeded();
@@ -2027,6 +2165,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemvStridedBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, long long strideA, const cuComplex *x, int incx, long long stridex, const cuComplex *beta, cuComplex *y, int incy, long long stridey, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -2062,6 +2202,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *x, long long incx, long long stridex, const cuComplex *beta, cuComplex *y, long long incy, long long stridey, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2074,8 +2216,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasCgemvStridedBatched_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemvStridedBatched_64(handle.address(), trans, m, n, alpha_, A.address(), lda, strideA, x.address(), incx, stridex, beta_, y.address(), incy, stridey, batchCount);
             Library.check("cublas", "cublasCgemvStridedBatched_64", status);
             call.succeeded();
@@ -2084,6 +2226,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *x, long long incx, long long stridex, const cuComplex *beta, cuComplex *y, long long incy, long long stridey, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2119,6 +2263,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2131,8 +2277,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasCgemv")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemv_v2(handle.address(), trans, m, n, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasCgemv", status);
             call.succeeded();
@@ -2141,6 +2287,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -2176,6 +2324,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2188,8 +2338,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasCgemv_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCgemv_v2_64(handle.address(), trans, m, n, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasCgemv_64", status);
             call.succeeded();
@@ -2198,6 +2348,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2234,6 +2386,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasCgeqrfBatched(cublasHandle_t handle, int m, int n, cuComplex *const *Aarray, int lda, cuComplex *const *TauArray, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * The memory behind these is unchecked: {@code Aarray}, {@code TauArray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeqrfBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -2267,6 +2420,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgerc_v2(cublasHandle_t handle, int m, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgerc_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2278,7 +2433,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasCgerc")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCgerc_v2(handle.address(), m, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasCgerc", status);
             call.succeeded();
@@ -2287,6 +2442,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgerc_v2(cublasHandle_t handle, int m, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgerc_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -2321,6 +2478,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgerc_v2_64(cublasHandle_t handle, long long m, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgerc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2332,7 +2491,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasCgerc_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCgerc_v2_64(handle.address(), m, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasCgerc_64", status);
             call.succeeded();
@@ -2341,6 +2500,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgerc_v2_64(cublasHandle_t handle, long long m, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgerc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2375,6 +2536,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgeru_v2(cublasHandle_t handle, int m, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeru_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2386,7 +2549,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasCgeru")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCgeru_v2(handle.address(), m, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasCgeru", status);
             call.succeeded();
@@ -2395,6 +2558,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgeru_v2(cublasHandle_t handle, int m, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeru_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -2429,6 +2594,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgeru_v2_64(cublasHandle_t handle, long long m, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeru_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2440,7 +2607,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasCgeru_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCgeru_v2_64(handle.address(), m, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasCgeru_64", status);
             call.succeeded();
@@ -2449,6 +2616,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgeru_v2_64(cublasHandle_t handle, long long m, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeru_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2483,6 +2652,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCgetrfBatched(cublasHandle_t handle, int n, cuComplex *const *A, int lda, int *P, int *info, int batchSize)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code P}, {@code info}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgetrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2509,6 +2680,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCgetriBatched(cublasHandle_t handle, int n, const cuComplex *const *A, int lda, const int *P, cuComplex *const *C, int ldc, int *info, int batchSize)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code P}, {@code C}, {@code info}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgetriBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -2539,6 +2712,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasCgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int nrhs, const cuComplex *const *Aarray, int lda, const int *devIpiv, cuComplex *const *Barray, int ldb, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * The memory behind these is unchecked: {@code Aarray}, {@code devIpiv}, {@code Barray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgetrsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -2572,6 +2746,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasChbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2584,8 +2760,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasChbmv")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasChbmv_v2(handle.address(), uplo, n, k, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasChbmv", status);
             call.succeeded();
@@ -2594,6 +2770,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasChbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -2629,6 +2807,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasChbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2641,8 +2821,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasChbmv_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasChbmv_v2_64(handle.address(), uplo, n, k, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasChbmv_64", status);
             call.succeeded();
@@ -2651,6 +2831,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasChbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2686,6 +2868,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasChemm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2698,8 +2882,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasChemm")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasChemm_v2(handle.address(), side, uplo, m, n, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasChemm", status);
             call.succeeded();
@@ -2708,6 +2892,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasChemm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -2743,6 +2929,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasChemm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2755,8 +2943,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasChemm_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasChemm_v2_64(handle.address(), side, uplo, m, n, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasChemm_64", status);
             call.succeeded();
@@ -2765,6 +2953,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasChemm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2800,6 +2990,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasChemv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2812,8 +3004,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasChemv")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasChemv_v2(handle.address(), uplo, n, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasChemv", status);
             call.succeeded();
@@ -2822,6 +3014,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasChemv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -2857,6 +3051,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasChemv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2869,8 +3065,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasChemv_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasChemv_v2_64(handle.address(), uplo, n, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasChemv_64", status);
             call.succeeded();
@@ -2879,6 +3075,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasChemv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2914,6 +3112,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCher2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2925,7 +3125,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasCher2")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCher2_v2(handle.address(), uplo, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasCher2", status);
             call.succeeded();
@@ -2934,6 +3134,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCher2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -2968,6 +3170,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCher2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2979,7 +3183,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasCher2_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCher2_v2_64(handle.address(), uplo, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasCher2_64", status);
             call.succeeded();
@@ -2988,6 +3192,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCher2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3022,6 +3228,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCher2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const float *beta, cuComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2k_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3033,7 +3241,7 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCher2k")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             long beta_ = call.value(beta);
             int status = ncublasCher2k_v2(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCher2k", status);
@@ -3043,6 +3251,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCher2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const float *beta, cuComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2k_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -3078,6 +3288,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCher2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const float *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3089,7 +3301,7 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCher2k_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             long beta_ = call.value(beta);
             int status = ncublasCher2k_v2_64(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCher2k_64", status);
@@ -3099,6 +3311,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCher2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const float *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3134,6 +3348,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCher_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const cuComplex *x, int incx, cuComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3152,6 +3368,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCher_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const cuComplex *x, int incx, cuComplex *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -3185,6 +3403,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCher_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const cuComplex *x, long long incx, cuComplex *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3203,6 +3423,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCher_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const cuComplex *x, long long incx, cuComplex *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3236,6 +3458,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCherk3mEx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const void *A, cudaDataType Atype, int lda, const float *beta, void *C, cudaDataType Ctype, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk3mEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3255,6 +3479,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCherk3mEx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const void *A, cudaDataType Atype, int lda, const float *beta, void *C, cudaDataType Ctype, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk3mEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -3289,6 +3515,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCherk3mEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3308,6 +3536,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCherk3mEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3342,6 +3572,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCherkEx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const void *A, cudaDataType Atype, int lda, const float *beta, void *C, cudaDataType Ctype, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3361,6 +3593,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCherkEx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const void *A, cudaDataType Atype, int lda, const float *beta, void *C, cudaDataType Ctype, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -3395,6 +3629,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCherkEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3414,6 +3650,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCherkEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3448,6 +3686,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCherk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const cuComplex *A, int lda, const float *beta, cuComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3467,6 +3707,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCherk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const cuComplex *A, int lda, const float *beta, cuComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -3501,6 +3743,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCherk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const cuComplex *A, long long lda, const float *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3520,6 +3764,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCherk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const cuComplex *A, long long lda, const float *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3554,6 +3800,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCherkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const float *beta, cuComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3565,7 +3813,7 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCherkx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             long beta_ = call.value(beta);
             int status = ncublasCherkx(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCherkx", status);
@@ -3575,6 +3823,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCherkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const float *beta, cuComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkx</a>
      * @since cuBLAS 12.0 or earlier
@@ -3610,6 +3860,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const float *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3621,7 +3873,7 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCherkx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             long beta_ = call.value(beta);
             int status = ncublasCherkx_64(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCherkx_64", status);
@@ -3631,6 +3883,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const float *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3666,6 +3920,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasChpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *AP, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3678,8 +3934,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasChpmv")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasChpmv_v2(handle.address(), uplo, n, alpha_, AP.address(), x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasChpmv", status);
             call.succeeded();
@@ -3688,6 +3944,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasChpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *AP, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code AP}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -3723,6 +3981,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasChpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *AP, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3735,8 +3995,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasChpmv_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasChpmv_v2_64(handle.address(), uplo, n, alpha_, AP.address(), x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasChpmv_64", status);
             call.succeeded();
@@ -3745,6 +4005,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasChpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *AP, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code AP}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3780,6 +4042,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasChpr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3791,7 +4055,7 @@ public final class CUBLAS {
         Objects.requireNonNull(AP, "AP");
         try (Call call = Call.begin("cublasChpr2")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasChpr2_v2(handle.address(), uplo, n, alpha_, x.address(), incx, y.address(), incy, AP.address());
             Library.check("cublas", "cublasChpr2", status);
             call.succeeded();
@@ -3800,6 +4064,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasChpr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -3834,6 +4100,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasChpr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3845,7 +4113,7 @@ public final class CUBLAS {
         Objects.requireNonNull(AP, "AP");
         try (Call call = Call.begin("cublasChpr2_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasChpr2_v2_64(handle.address(), uplo, n, alpha_, x.address(), incx, y.address(), incy, AP.address());
             Library.check("cublas", "cublasChpr2_64", status);
             call.succeeded();
@@ -3854,6 +4122,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasChpr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3888,6 +4158,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasChpr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const cuComplex *x, int incx, cuComplex *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3906,6 +4178,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasChpr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const cuComplex *x, int incx, cuComplex *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -3939,6 +4213,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasChpr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const cuComplex *x, long long incx, cuComplex *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3957,6 +4233,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasChpr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const cuComplex *x, long long incx, cuComplex *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3990,6 +4268,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCmatinvBatched(cublasHandle_t handle, int n, const cuComplex *const *A, int lda, cuComplex *const *Ainv, int lda_inv, int *info, int batchSize)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code Ainv}, {@code info}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCmatinvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4018,6 +4298,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCopyEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCopyEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4044,6 +4326,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCopyEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCopyEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4103,6 +4387,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCrot_v2(cublasHandle_t handle, int n, cuComplex *x, int incx, cuComplex *y, int incy, const float *c, const cuComplex *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCrot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4114,7 +4400,7 @@ public final class CUBLAS {
         try (Call call = Call.begin("cublasCrot")) {
             Scalars.onHost(call, handle);
             long c_ = call.value(c);
-            long s_ = Scalars.write(call, s);
+            long s_ = Numbers.write(call, s);
             int status = ncublasCrot_v2(handle.address(), n, x.address(), incx, y.address(), incy, c_, s_);
             Library.check("cublas", "cublasCrot", status);
             call.succeeded();
@@ -4123,6 +4409,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCrot_v2(cublasHandle_t handle, int n, cuComplex *x, int incx, cuComplex *y, int incy, const float *c, const cuComplex *s)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCrot_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -4157,6 +4445,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCrot_v2_64(cublasHandle_t handle, long long n, cuComplex *x, long long incx, cuComplex *y, long long incy, const float *c, const cuComplex *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4168,7 +4458,7 @@ public final class CUBLAS {
         try (Call call = Call.begin("cublasCrot_64")) {
             Scalars.onHost(call, handle);
             long c_ = call.value(c);
-            long s_ = Scalars.write(call, s);
+            long s_ = Numbers.write(call, s);
             int status = ncublasCrot_v2_64(handle.address(), n, x.address(), incx, y.address(), incy, c_, s_);
             Library.check("cublas", "cublasCrot_64", status);
             call.succeeded();
@@ -4177,6 +4467,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCrot_v2_64(cublasHandle_t handle, long long n, cuComplex *x, long long incx, cuComplex *y, long long incy, const float *c, const cuComplex *s)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4239,6 +4531,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCrotg_v2(cublasHandle_t handle, cuComplex *a, cuComplex *b, float *c, cuComplex *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code a}, {@code b}, {@code c}, {@code s}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCrotg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4272,6 +4566,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCscal_v2(cublasHandle_t handle, int n, const cuComplex *alpha, cuComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCscal_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4281,7 +4577,7 @@ public final class CUBLAS {
         Objects.requireNonNull(x, "x");
         try (Call call = Call.begin("cublasCscal")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCscal_v2(handle.address(), n, alpha_, x.address(), incx);
             Library.check("cublas", "cublasCscal", status);
             call.succeeded();
@@ -4290,6 +4586,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCscal_v2(cublasHandle_t handle, int n, const cuComplex *alpha, cuComplex *x, int incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCscal_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -4322,6 +4620,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCscal_v2_64(cublasHandle_t handle, long long n, const cuComplex *alpha, cuComplex *x, long long incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4331,7 +4631,7 @@ public final class CUBLAS {
         Objects.requireNonNull(x, "x");
         try (Call call = Call.begin("cublasCscal_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCscal_v2_64(handle.address(), n, alpha_, x.address(), incx);
             Library.check("cublas", "cublasCscal_64", status);
             call.succeeded();
@@ -4340,6 +4640,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCscal_v2_64(cublasHandle_t handle, long long n, const cuComplex *alpha, cuComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4372,6 +4674,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsrot_v2(cublasHandle_t handle, int n, cuComplex *x, int incx, cuComplex *y, int incy, const float *c, const float *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsrot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4391,6 +4695,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsrot_v2(cublasHandle_t handle, int n, cuComplex *x, int incx, cuComplex *y, int incy, const float *c, const float *s)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsrot_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -4425,6 +4731,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsrot_v2_64(cublasHandle_t handle, long long n, cuComplex *x, long long incx, cuComplex *y, long long incy, const float *c, const float *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4444,6 +4752,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsrot_v2_64(cublasHandle_t handle, long long n, cuComplex *x, long long incx, cuComplex *y, long long incy, const float *c, const float *s)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4478,6 +4788,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsscal_v2(cublasHandle_t handle, int n, const float *alpha, cuComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsscal_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4495,6 +4807,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsscal_v2(cublasHandle_t handle, int n, const float *alpha, cuComplex *x, int incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsscal_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -4527,6 +4841,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsscal_v2_64(cublasHandle_t handle, long long n, const float *alpha, cuComplex *x, long long incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4544,6 +4860,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsscal_v2_64(cublasHandle_t handle, long long n, const float *alpha, cuComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4576,6 +4894,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCswap_v2(cublasHandle_t handle, int n, cuComplex *x, int incx, cuComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCswap_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4602,6 +4922,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCswap_v2_64(cublasHandle_t handle, long long n, cuComplex *x, long long incx, cuComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCswap_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4630,6 +4952,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsymm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4642,8 +4966,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCsymm")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsymm_v2(handle.address(), side, uplo, m, n, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCsymm", status);
             call.succeeded();
@@ -4652,6 +4976,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsymm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -4687,6 +5013,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4699,8 +5027,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCsymm_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsymm_v2_64(handle.address(), side, uplo, m, n, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCsymm_64", status);
             call.succeeded();
@@ -4709,6 +5037,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4744,6 +5074,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsymv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4756,8 +5088,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasCsymv")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsymv_v2(handle.address(), uplo, n, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasCsymv", status);
             call.succeeded();
@@ -4766,6 +5098,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsymv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *x, int incx, const cuComplex *beta, cuComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -4801,6 +5135,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4813,8 +5149,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasCsymv_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsymv_v2_64(handle.address(), uplo, n, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasCsymv_64", status);
             call.succeeded();
@@ -4823,6 +5159,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4858,6 +5196,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4869,7 +5209,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasCsyr2")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCsyr2_v2(handle.address(), uplo, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasCsyr2", status);
             call.succeeded();
@@ -4878,6 +5218,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -4912,6 +5254,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4923,7 +5267,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasCsyr2_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCsyr2_v2_64(handle.address(), uplo, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasCsyr2_64", status);
             call.succeeded();
@@ -4932,6 +5276,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4966,6 +5312,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyr2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2k_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4978,8 +5326,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCsyr2k")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsyr2k_v2(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCsyr2k", status);
             call.succeeded();
@@ -4988,6 +5336,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyr2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2k_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -5023,6 +5373,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5035,8 +5387,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCsyr2k_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsyr2k_v2_64(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCsyr2k_64", status);
             call.succeeded();
@@ -5045,6 +5397,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5080,6 +5434,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *x, int incx, cuComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5090,7 +5446,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasCsyr")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCsyr_v2(handle.address(), uplo, n, alpha_, x.address(), incx, A.address(), lda);
             Library.check("cublas", "cublasCsyr", status);
             call.succeeded();
@@ -5099,6 +5455,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *alpha, const cuComplex *x, int incx, cuComplex *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -5132,6 +5490,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, cuComplex *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5142,7 +5502,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasCsyr_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCsyr_v2_64(handle.address(), uplo, n, alpha_, x.address(), incx, A.address(), lda);
             Library.check("cublas", "cublasCsyr_64", status);
             call.succeeded();
@@ -5151,6 +5511,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, cuComplex *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5184,6 +5546,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyrk3mEx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const void *A, cudaDataType Atype, int lda, const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk3mEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5195,8 +5559,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCsyrk3mEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsyrk3mEx(handle.address(), uplo, trans, n, k, alpha_, A.address(), Atype, lda, beta_, C.address(), Ctype, ldc);
             Library.check("cublas", "cublasCsyrk3mEx", status);
             call.succeeded();
@@ -5205,6 +5569,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyrk3mEx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const void *A, cudaDataType Atype, int lda, const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk3mEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -5239,6 +5605,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyrk3mEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5250,8 +5618,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCsyrk3mEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsyrk3mEx_64(handle.address(), uplo, trans, n, k, alpha_, A.address(), Atype, lda, beta_, C.address(), Ctype, ldc);
             Library.check("cublas", "cublasCsyrk3mEx_64", status);
             call.succeeded();
@@ -5260,6 +5628,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyrk3mEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5294,6 +5664,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyrkEx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const void *A, cudaDataType Atype, int lda, const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5305,8 +5677,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCsyrkEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsyrkEx(handle.address(), uplo, trans, n, k, alpha_, A.address(), Atype, lda, beta_, C.address(), Ctype, ldc);
             Library.check("cublas", "cublasCsyrkEx", status);
             call.succeeded();
@@ -5315,6 +5687,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyrkEx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const void *A, cudaDataType Atype, int lda, const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -5349,6 +5723,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyrkEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5360,8 +5736,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCsyrkEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsyrkEx_64(handle.address(), uplo, trans, n, k, alpha_, A.address(), Atype, lda, beta_, C.address(), Ctype, ldc);
             Library.check("cublas", "cublasCsyrkEx_64", status);
             call.succeeded();
@@ -5370,6 +5746,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyrkEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5404,6 +5782,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyrk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *beta, cuComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5415,8 +5795,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCsyrk")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsyrk_v2(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCsyrk", status);
             call.succeeded();
@@ -5425,6 +5805,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyrk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *beta, cuComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -5459,6 +5841,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5470,8 +5854,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCsyrk_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsyrk_v2_64(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCsyrk_64", status);
             call.succeeded();
@@ -5480,6 +5864,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5514,6 +5900,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5526,8 +5914,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCsyrkx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsyrkx(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCsyrkx", status);
             call.succeeded();
@@ -5536,6 +5924,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkx</a>
      * @since cuBLAS 12.0 or earlier
@@ -5571,6 +5961,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5583,8 +5975,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCsyrkx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasCsyrkx_64(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasCsyrkx_64", status);
             call.succeeded();
@@ -5593,6 +5985,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5628,6 +6022,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const cuComplex *A, int lda, cuComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5654,6 +6050,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCtbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const cuComplex *A, long long lda, cuComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5682,6 +6080,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtbsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const cuComplex *A, int lda, cuComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtbsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5708,6 +6108,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCtbsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const cuComplex *A, long long lda, cuComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtbsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5736,6 +6138,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuComplex *AP, cuComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5762,6 +6166,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCtpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuComplex *AP, cuComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5790,6 +6196,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtpsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuComplex *AP, cuComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtpsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5816,6 +6224,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCtpsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuComplex *AP, cuComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtpsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5844,6 +6254,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *AP, cuComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtpttr</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5871,6 +6283,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtrmm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, cuComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrmm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5882,7 +6296,7 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCtrmm")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCtrmm_v2(handle.address(), side, uplo, trans, diag, m, n, alpha_, A.address(), lda, B.address(), ldb, C.address(), ldc);
             Library.check("cublas", "cublasCtrmm", status);
             call.succeeded();
@@ -5891,6 +6305,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCtrmm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, cuComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrmm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -5925,6 +6341,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, cuComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5936,7 +6354,7 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasCtrmm_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCtrmm_v2_64(handle.address(), side, uplo, trans, diag, m, n, alpha_, A.address(), lda, B.address(), ldb, C.address(), ldc);
             Library.check("cublas", "cublasCtrmm_64", status);
             call.succeeded();
@@ -5945,6 +6363,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, cuComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5979,6 +6399,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtrmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuComplex *A, int lda, cuComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6005,6 +6427,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCtrmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuComplex *A, long long lda, cuComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6033,6 +6457,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtrsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuComplex *alpha, const cuComplex *const *A, int lda, cuComplex *const *B, int ldb, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6043,7 +6469,7 @@ public final class CUBLAS {
         Objects.requireNonNull(B, "B");
         try (Call call = Call.begin("cublasCtrsmBatched")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCtrsmBatched(handle.address(), side, uplo, trans, diag, m, n, alpha_, A.address(), lda, B.address(), ldb, batchCount);
             Library.check("cublas", "cublasCtrsmBatched", status);
             call.succeeded();
@@ -6052,6 +6478,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCtrsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuComplex *alpha, const cuComplex *const *A, int lda, cuComplex *const *B, int ldb, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsmBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -6085,6 +6513,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *const *A, long long lda, cuComplex *const *B, long long ldb, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6095,7 +6525,7 @@ public final class CUBLAS {
         Objects.requireNonNull(B, "B");
         try (Call call = Call.begin("cublasCtrsmBatched_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCtrsmBatched_64(handle.address(), side, uplo, trans, diag, m, n, alpha_, A.address(), lda, B.address(), ldb, batchCount);
             Library.check("cublas", "cublasCtrsmBatched_64", status);
             call.succeeded();
@@ -6104,6 +6534,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *const *A, long long lda, cuComplex *const *B, long long ldb, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6137,6 +6569,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, cuComplex *B, int ldb)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6147,7 +6581,7 @@ public final class CUBLAS {
         Objects.requireNonNull(B, "B");
         try (Call call = Call.begin("cublasCtrsm")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCtrsm_v2(handle.address(), side, uplo, trans, diag, m, n, alpha_, A.address(), lda, B.address(), ldb);
             Library.check("cublas", "cublasCtrsm", status);
             call.succeeded();
@@ -6156,6 +6590,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCtrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuComplex *alpha, const cuComplex *A, int lda, cuComplex *B, int ldb)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -6189,6 +6625,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, cuComplex *B, long long ldb)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6199,7 +6637,7 @@ public final class CUBLAS {
         Objects.requireNonNull(B, "B");
         try (Call call = Call.begin("cublasCtrsm_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasCtrsm_v2_64(handle.address(), side, uplo, trans, diag, m, n, alpha_, A.address(), lda, B.address(), ldb);
             Library.check("cublas", "cublasCtrsm_64", status);
             call.succeeded();
@@ -6208,6 +6646,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, cuComplex *B, long long ldb)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6241,6 +6681,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtrsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuComplex *A, int lda, cuComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6268,6 +6710,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasCtrsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuComplex *A, long long lda, cuComplex *x, long long incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6294,6 +6738,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasCtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *A, int lda, cuComplex *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrttp</a>
      * @since cuBLAS 12.0 or earlier
@@ -6323,6 +6769,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDasum_v2(cublasHandle_t handle, int n, const double *x, int incx, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDasum_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -6342,6 +6789,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDasum_v2(cublasHandle_t handle, int n, const double *x, int incx, double *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDasum_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -6375,6 +6824,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDasum_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6394,6 +6844,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDasum_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, double *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6426,6 +6878,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDaxpy_v2(cublasHandle_t handle, int n, const double *alpha, const double *x, int incx, double *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDaxpy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6444,6 +6898,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDaxpy_v2(cublasHandle_t handle, int n, const double *alpha, const double *x, int incx, double *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDaxpy_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -6477,6 +6933,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDaxpy_v2_64(cublasHandle_t handle, long long n, const double *alpha, const double *x, long long incx, double *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6495,6 +6953,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDaxpy_v2_64(cublasHandle_t handle, long long n, const double *alpha, const double *x, long long incx, double *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6528,6 +6988,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDcopy_v2(cublasHandle_t handle, int n, const double *x, int incx, double *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDcopy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6554,6 +7016,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDcopy_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, double *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDcopy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6582,6 +7046,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const double *A, int lda, const double *x, int incx, double *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDdgmm</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6609,6 +7075,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, long long m, long long n, const double *A, long long lda, const double *x, long long incx, double *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDdgmm_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6639,6 +7107,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDdot_v2(cublasHandle_t handle, int n, const double *x, int incx, const double *y, int incy, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDdot_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -6659,6 +7128,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDdot_v2(cublasHandle_t handle, int n, const double *x, int incx, const double *y, int incy, double *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDdot_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -6693,6 +7164,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDdot_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, const double *y, long long incy, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDdot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6713,6 +7185,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDdot_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, const double *y, long long incy, double *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDdot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6771,6 +7245,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgbmv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int kl, int ku, const double *alpha, const double *A, int lda, const double *x, int incx, const double *beta, double *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6791,6 +7267,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgbmv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int kl, int ku, const double *alpha, const double *A, int lda, const double *x, int incx, const double *beta, double *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -6826,6 +7304,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6846,6 +7326,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6881,6 +7363,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const double *alpha, const double *A, int lda, const double *beta, const double *B, int ldb, double *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgeam</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6901,6 +7385,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const double *alpha, const double *A, int lda, const double *beta, const double *B, int ldb, double *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgeam</a>
      * @since cuBLAS 12.0 or earlier
@@ -6936,6 +7422,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const double *alpha, const double *A, long long lda, const double *beta, const double *B, long long ldb, double *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgeam_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6956,6 +7444,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const double *alpha, const double *A, long long lda, const double *beta, const double *B, long long ldb, double *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgeam_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6992,6 +7482,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int nrhs, double *const *Aarray, int lda, double *const *Carray, int ldc, int *info, int *devInfoArray, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * The memory behind these is unchecked: {@code Aarray}, {@code Carray}, {@code devInfoArray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgelsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -7025,6 +7516,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgemmBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const double *alpha, const double *const *Aarray, int lda, const double *const *Barray, int ldb, const double *beta, double *const *Carray, int ldc, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7045,6 +7538,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgemmBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const double *alpha, const double *const *Aarray, int lda, const double *const *Barray, int ldb, const double *beta, double *const *Carray, int ldc, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code Barray}, {@code beta}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -7080,6 +7575,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *const *Aarray, long long lda, const double *const *Barray, long long ldb, const double *beta, double *const *Carray, long long ldc, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7100,6 +7597,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *const *Aarray, long long lda, const double *const *Barray, long long ldb, const double *beta, double *const *Carray, long long ldc, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code Barray}, {@code beta}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7146,6 +7645,7 @@ public final class CUBLAS {
      * <code>group_count</code> is the length of {@code beta_array}.
      * <code>group_count</code> is the length of {@code ldc_array}.
      * <code>group_count</code> is the length of {@code group_size}.
+     * The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmGroupedBatched</a>
      * @since cuBLAS 12.4
@@ -7213,6 +7713,7 @@ public final class CUBLAS {
      * <code>group_count</code> is the length of {@code beta_array}.
      * <code>group_count</code> is the length of {@code ldc_array}.
      * <code>group_count</code> is the length of {@code group_size}.
+     * The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmGroupedBatched_64</a>
      * @since cuBLAS 12.4
@@ -7269,6 +7770,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const double *alpha, const double *A, int lda, long long strideA, const double *B, int ldb, long long strideB, const double *beta, double *C, int ldc, long long strideC, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7289,6 +7792,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const double *alpha, const double *A, int lda, long long strideA, const double *B, int ldb, long long strideB, const double *beta, double *C, int ldc, long long strideC, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -7324,6 +7829,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *A, long long lda, long long strideA, const double *B, long long ldb, long long strideB, const double *beta, double *C, long long ldc, long long strideC, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7344,6 +7851,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *A, long long lda, long long strideA, const double *B, long long ldb, long long strideB, const double *beta, double *C, long long ldc, long long strideC, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7379,6 +7888,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgemm_v2(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const double *alpha, const double *A, int lda, const double *B, int ldb, const double *beta, double *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7399,6 +7910,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgemm_v2(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const double *alpha, const double *A, int lda, const double *B, int ldb, const double *beta, double *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -7434,6 +7947,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7454,6 +7969,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7489,6 +8006,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const double *alpha, const double *const *Aarray, int lda, const double *const *xarray, int incx, const double *beta, double *const *yarray, int incy, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code xarray}, {@code yarray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7509,6 +8028,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const double *alpha, const double *const *Aarray, int lda, const double *const *xarray, int incx, const double *beta, double *const *yarray, int incy, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code xarray}, {@code beta}, {@code yarray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -7544,6 +8065,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *const *Aarray, long long lda, const double *const *xarray, long long incx, const double *beta, double *const *yarray, long long incy, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code xarray}, {@code yarray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7564,6 +8087,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *const *Aarray, long long lda, const double *const *xarray, long long incx, const double *beta, double *const *yarray, long long incy, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code xarray}, {@code beta}, {@code yarray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7599,6 +8124,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgemvStridedBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const double *alpha, const double *A, int lda, long long strideA, const double *x, int incx, long long stridex, const double *beta, double *y, int incy, long long stridey, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7619,6 +8146,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgemvStridedBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const double *alpha, const double *A, int lda, long long strideA, const double *x, int incx, long long stridex, const double *beta, double *y, int incy, long long stridey, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -7654,6 +8183,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *A, long long lda, long long strideA, const double *x, long long incx, long long stridex, const double *beta, double *y, long long incy, long long stridey, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7674,6 +8205,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *A, long long lda, long long strideA, const double *x, long long incx, long long stridex, const double *beta, double *y, long long incy, long long stridey, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7709,6 +8242,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const double *alpha, const double *A, int lda, const double *x, int incx, const double *beta, double *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7729,6 +8264,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const double *alpha, const double *A, int lda, const double *x, int incx, const double *beta, double *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -7764,6 +8301,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7784,6 +8323,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7820,6 +8361,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDgeqrfBatched(cublasHandle_t handle, int m, int n, double *const *Aarray, int lda, double *const *TauArray, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * The memory behind these is unchecked: {@code Aarray}, {@code TauArray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgeqrfBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -7853,6 +8395,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDger_v2(cublasHandle_t handle, int m, int n, const double *alpha, const double *x, int incx, const double *y, int incy, double *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDger_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7872,6 +8416,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDger_v2(cublasHandle_t handle, int m, int n, const double *alpha, const double *x, int incx, const double *y, int incy, double *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDger_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -7906,6 +8452,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDger_v2_64(cublasHandle_t handle, long long m, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDger_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7925,6 +8473,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDger_v2_64(cublasHandle_t handle, long long m, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDger_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7959,6 +8509,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDgetrfBatched(cublasHandle_t handle, int n, double *const *A, int lda, int *P, int *info, int batchSize)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code P}, {@code info}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgetrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7985,6 +8537,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDgetriBatched(cublasHandle_t handle, int n, const double *const *A, int lda, const int *P, double *const *C, int ldc, int *info, int batchSize)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code P}, {@code C}, {@code info}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgetriBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -8015,6 +8569,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int nrhs, const double *const *Aarray, int lda, const int *devIpiv, double *const *Barray, int ldb, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * The memory behind these is unchecked: {@code Aarray}, {@code devIpiv}, {@code Barray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgetrsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -8048,6 +8603,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDmatinvBatched(cublasHandle_t handle, int n, const double *const *A, int lda, double *const *Ainv, int lda_inv, int *info, int batchSize)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code Ainv}, {@code info}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDmatinvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -8077,6 +8634,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDnrm2_v2(cublasHandle_t handle, int n, const double *x, int incx, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDnrm2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -8096,6 +8654,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDnrm2_v2(cublasHandle_t handle, int n, const double *x, int incx, double *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDnrm2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -8129,6 +8689,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDnrm2_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -8148,6 +8709,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDnrm2_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, double *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -8181,6 +8744,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDotEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, const void *y, cudaDataType yType, int incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -8195,12 +8759,14 @@ public final class CUBLAS {
             int status = ncublasDotEx(handle.address(), n, x.address(), xType, incx, y.address(), yType, incy, result_, resultType, executionType);
             Library.check("cublas", "cublasDotEx", status);
             call.succeeded();
-            return Scalars.read(call, result_, resultType);
+            return Numbers.read(call, result_, resultType);
         }
     }
 
     /**
      * {@code cublasStatus_t cublasDotEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, const void *y, cudaDataType yType, int incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -8235,6 +8801,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDotEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, const void *y, cudaDataType yType, long long incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -8249,12 +8816,14 @@ public final class CUBLAS {
             int status = ncublasDotEx_64(handle.address(), n, x.address(), xType, incx, y.address(), yType, incy, result_, resultType, executionType);
             Library.check("cublas", "cublasDotEx_64", status);
             call.succeeded();
-            return Scalars.read(call, result_, resultType);
+            return Numbers.read(call, result_, resultType);
         }
     }
 
     /**
      * {@code cublasStatus_t cublasDotEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, const void *y, cudaDataType yType, long long incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -8289,6 +8858,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDotcEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, const void *y, cudaDataType yType, int incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotcEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -8303,12 +8873,14 @@ public final class CUBLAS {
             int status = ncublasDotcEx(handle.address(), n, x.address(), xType, incx, y.address(), yType, incy, result_, resultType, executionType);
             Library.check("cublas", "cublasDotcEx", status);
             call.succeeded();
-            return Scalars.read(call, result_, resultType);
+            return Numbers.read(call, result_, resultType);
         }
     }
 
     /**
      * {@code cublasStatus_t cublasDotcEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, const void *y, cudaDataType yType, int incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotcEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -8343,6 +8915,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDotcEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, const void *y, cudaDataType yType, long long incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotcEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -8357,12 +8930,14 @@ public final class CUBLAS {
             int status = ncublasDotcEx_64(handle.address(), n, x.address(), xType, incx, y.address(), yType, incy, result_, resultType, executionType);
             Library.check("cublas", "cublasDotcEx_64", status);
             call.succeeded();
-            return Scalars.read(call, result_, resultType);
+            return Numbers.read(call, result_, resultType);
         }
     }
 
     /**
      * {@code cublasStatus_t cublasDotcEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, const void *y, cudaDataType yType, long long incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotcEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -8396,6 +8971,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDrot_v2(cublasHandle_t handle, int n, double *x, int incx, double *y, int incy, const double *c, const double *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -8415,6 +8992,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDrot_v2(cublasHandle_t handle, int n, double *x, int incx, double *y, int incy, const double *c, const double *s)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrot_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -8449,6 +9028,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDrot_v2_64(cublasHandle_t handle, long long n, double *x, long long incx, double *y, long long incy, const double *c, const double *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -8468,6 +9049,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDrot_v2_64(cublasHandle_t handle, long long n, double *x, long long incx, double *y, long long incy, const double *c, const double *s)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -8530,6 +9113,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDrotg_v2(cublasHandle_t handle, double *a, double *b, double *c, double *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code a}, {@code b}, {@code c}, {@code s}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -8563,6 +9148,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDrotm_v2(cublasHandle_t handle, int n, double *x, int incx, double *y, int incy, const double *param)}.
      *
+     * <p>{@code param} needs {@code 5} elements.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -8582,6 +9170,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDrotm_v2(cublasHandle_t handle, int n, double *x, int incx, double *y, int incy, const double *param)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code param}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -8615,6 +9205,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDrotm_v2_64(cublasHandle_t handle, long long n, double *x, long long incx, double *y, long long incy, const double *param)}.
      *
+     * <p>{@code param} needs {@code 5} elements.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -8634,6 +9227,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDrotm_v2_64(cublasHandle_t handle, long long n, double *x, long long incx, double *y, long long incy, const double *param)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code param}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -8667,6 +9262,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDrotmg_v2(cublasHandle_t handle, double *d1, double *d2, double *x1, const double *y1, double *param)}.
      *
+     * <p>{@code param} needs {@code 5} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotmg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -8695,6 +9292,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDrotmg_v2(cublasHandle_t handle, double *d1, double *d2, double *x1, const double *y1, double *param)}.
+     *
+     * <p>The memory behind these is unchecked: {@code d1}, {@code d2}, {@code x1}, {@code y1}, {@code param}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotmg_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -8730,6 +9329,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const double *alpha, const double *A, int lda, const double *x, int incx, const double *beta, double *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -8750,6 +9351,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const double *alpha, const double *A, int lda, const double *x, int incx, const double *beta, double *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -8785,6 +9388,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -8805,6 +9410,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -8840,6 +9447,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDscal_v2(cublasHandle_t handle, int n, const double *alpha, double *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDscal_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -8857,6 +9466,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDscal_v2(cublasHandle_t handle, int n, const double *alpha, double *x, int incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDscal_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -8889,6 +9500,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDscal_v2_64(cublasHandle_t handle, long long n, const double *alpha, double *x, long long incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -8906,6 +9519,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDscal_v2_64(cublasHandle_t handle, long long n, const double *alpha, double *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -8938,6 +9553,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDspmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *AP, const double *x, int incx, const double *beta, double *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -8958,6 +9575,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDspmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *AP, const double *x, int incx, const double *beta, double *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code AP}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspmv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -8993,6 +9612,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDspmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *AP, const double *x, long long incx, const double *beta, double *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9013,6 +9634,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDspmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *AP, const double *x, long long incx, const double *beta, double *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code AP}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -9048,6 +9671,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDspr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *x, int incx, const double *y, int incy, double *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9067,6 +9692,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDspr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *x, int incx, const double *y, int incy, double *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -9101,6 +9728,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDspr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9120,6 +9749,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDspr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -9154,6 +9785,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDspr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *x, int incx, double *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9172,6 +9805,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDspr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *x, int incx, double *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -9205,6 +9840,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDspr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, double *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9223,6 +9860,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDspr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, double *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -9256,6 +9895,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDswap_v2(cublasHandle_t handle, int n, double *x, int incx, double *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDswap_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9282,6 +9923,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDswap_v2_64(cublasHandle_t handle, long long n, double *x, long long incx, double *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDswap_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -9310,6 +9953,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsymm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const double *alpha, const double *A, int lda, const double *B, int ldb, const double *beta, double *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9330,6 +9975,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsymm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const double *alpha, const double *A, int lda, const double *B, int ldb, const double *beta, double *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -9365,6 +10012,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9385,6 +10034,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -9420,6 +10071,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsymv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *A, int lda, const double *x, int incx, const double *beta, double *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9440,6 +10093,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsymv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *A, int lda, const double *x, int incx, const double *beta, double *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -9475,6 +10130,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9495,6 +10152,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -9530,6 +10189,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsyr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *x, int incx, const double *y, int incy, double *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9549,6 +10210,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsyr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *x, int incx, const double *y, int incy, double *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -9583,6 +10246,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9602,6 +10267,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -9636,6 +10303,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsyr2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const double *alpha, const double *A, int lda, const double *B, int ldb, const double *beta, double *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2k_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9656,6 +10325,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsyr2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const double *alpha, const double *A, int lda, const double *B, int ldb, const double *beta, double *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2k_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -9691,6 +10362,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9711,6 +10384,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -9746,6 +10421,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsyr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *x, int incx, double *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9764,6 +10441,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsyr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const double *x, int incx, double *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -9797,6 +10476,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, double *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9815,6 +10496,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, double *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -9848,6 +10531,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsyrk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const double *alpha, const double *A, int lda, const double *beta, double *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrk_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9867,6 +10552,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsyrk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const double *alpha, const double *A, int lda, const double *beta, double *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrk_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -9901,6 +10588,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *beta, double *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9920,6 +10609,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *beta, double *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -9954,6 +10645,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const double *alpha, const double *A, int lda, const double *B, int ldb, const double *beta, double *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrkx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -9974,6 +10667,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const double *alpha, const double *A, int lda, const double *B, int ldb, const double *beta, double *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrkx</a>
      * @since cuBLAS 12.0 or earlier
@@ -10009,6 +10704,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10029,6 +10726,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -10064,6 +10763,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const double *A, int lda, double *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10090,6 +10791,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDtbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const double *A, long long lda, double *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -10118,6 +10821,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtbsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const double *A, int lda, double *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtbsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10144,6 +10849,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDtbsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const double *A, long long lda, double *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtbsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -10172,6 +10879,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const double *AP, double *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10198,6 +10907,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDtpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const double *AP, double *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -10226,6 +10937,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtpsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const double *AP, double *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtpsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10252,6 +10965,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDtpsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const double *AP, double *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtpsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -10280,6 +10995,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *AP, double *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtpttr</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10307,6 +11024,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtrmm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const double *alpha, const double *A, int lda, const double *B, int ldb, double *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrmm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10326,6 +11045,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDtrmm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const double *alpha, const double *A, int lda, const double *B, int ldb, double *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrmm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -10360,6 +11081,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *A, long long lda, const double *B, long long ldb, double *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10379,6 +11102,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *A, long long lda, const double *B, long long ldb, double *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -10413,6 +11138,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtrmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const double *A, int lda, double *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10439,6 +11166,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDtrmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const double *A, long long lda, double *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -10467,6 +11196,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtrsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const double *alpha, const double *const *A, int lda, double *const *B, int ldb, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10485,6 +11216,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDtrsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const double *alpha, const double *const *A, int lda, double *const *B, int ldb, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsmBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -10518,6 +11251,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *const *A, long long lda, double *const *B, long long ldb, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10536,6 +11271,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *const *A, long long lda, double *const *B, long long ldb, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -10569,6 +11306,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const double *alpha, const double *A, int lda, double *B, int ldb)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10587,6 +11326,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDtrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const double *alpha, const double *A, int lda, double *B, int ldb)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -10620,6 +11361,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *A, long long lda, double *B, long long ldb)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10638,6 +11381,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *A, long long lda, double *B, long long ldb)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -10671,6 +11416,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtrsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const double *A, int lda, double *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10698,6 +11445,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasDtrsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const double *A, long long lda, double *x, long long incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10724,6 +11473,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *A, int lda, double *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrttp</a>
      * @since cuBLAS 12.0 or earlier
@@ -10753,6 +11504,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDzasum_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDzasum_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -10772,6 +11524,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDzasum_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, double *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDzasum_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -10805,6 +11559,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDzasum_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDzasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -10824,6 +11579,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDzasum_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, double *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDzasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -10857,6 +11614,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDznrm2_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDznrm2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -10876,6 +11634,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDznrm2_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, double *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDznrm2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -10909,6 +11669,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasDznrm2_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDznrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -10928,6 +11689,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasDznrm2_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, double *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDznrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -10960,6 +11723,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const void *alpha, const void *const *Aarray, cudaDataType Atype, int lda, const void *const *Barray, cudaDataType Btype, int ldb, const void *beta, void *const *Carray, cudaDataType Ctype, int ldc, int batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmBatchedEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -10970,8 +11735,8 @@ public final class CUBLAS {
         Objects.requireNonNull(Carray, "Carray");
         try (Call call = Call.begin("cublasGemmBatchedEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
-            long beta_ = Scalars.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
+            long alpha_ = Numbers.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
+            long beta_ = Numbers.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
             int status = ncublasGemmBatchedEx(handle.address(), transa, transb, m, n, k, alpha_, Aarray.address(), Atype, lda, Barray.address(), Btype, ldb, beta_, Carray.address(), Ctype, ldc, batchCount, computeType, algo);
             Library.check("cublas", "cublasGemmBatchedEx", status);
             call.succeeded();
@@ -10980,6 +11745,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const void *alpha, const void *const *Aarray, cudaDataType Atype, int lda, const void *const *Barray, cudaDataType Btype, int ldb, const void *beta, void *const *Carray, cudaDataType Ctype, int ldc, int batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code Barray}, {@code beta}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmBatchedEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -11002,6 +11769,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const void *alpha, const void *const *Aarray, cudaDataType Atype, int lda, const void *const *Barray, cudaDataType Btype, int ldb, const void *beta, void *const *Carray, cudaDataType Ctype, int ldc, int batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmBatchedEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11014,8 +11783,8 @@ public final class CUBLAS {
         Objects.requireNonNull(Carray, "Carray");
         try (Call call = Call.begin("cublasGemmBatchedEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
-            long beta_ = Scalars.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
+            long alpha_ = Numbers.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
+            long beta_ = Numbers.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
             int status = ncublasGemmBatchedEx(handle.address(), transa, transb, m, n, k, alpha_, Aarray.address(), Atype, lda, Barray.address(), Btype, ldb, beta_, Carray.address(), Ctype, ldc, batchCount, computeType, algo);
             Library.check("cublas", "cublasGemmBatchedEx", status);
             call.succeeded();
@@ -11038,6 +11807,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGemmBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *const *Aarray, cudaDataType Atype, long long lda, const void *const *Barray, cudaDataType Btype, long long ldb, const void *beta, void *const *Carray, cudaDataType Ctype, long long ldc, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11048,8 +11819,8 @@ public final class CUBLAS {
         Objects.requireNonNull(Carray, "Carray");
         try (Call call = Call.begin("cublasGemmBatchedEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
-            long beta_ = Scalars.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
+            long alpha_ = Numbers.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
+            long beta_ = Numbers.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
             int status = ncublasGemmBatchedEx_64(handle.address(), transa, transb, m, n, k, alpha_, Aarray.address(), Atype, lda, Barray.address(), Btype, ldb, beta_, Carray.address(), Ctype, ldc, batchCount, computeType, algo);
             Library.check("cublas", "cublasGemmBatchedEx_64", status);
             call.succeeded();
@@ -11058,6 +11829,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGemmBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *const *Aarray, cudaDataType Atype, long long lda, const void *const *Barray, cudaDataType Btype, long long ldb, const void *beta, void *const *Carray, cudaDataType Ctype, long long ldc, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code Barray}, {@code beta}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -11080,6 +11853,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGemmBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *const *Aarray, cudaDataType Atype, long long lda, const void *const *Barray, cudaDataType Btype, long long ldb, const void *beta, void *const *Carray, cudaDataType Ctype, long long ldc, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11092,8 +11867,8 @@ public final class CUBLAS {
         Objects.requireNonNull(Carray, "Carray");
         try (Call call = Call.begin("cublasGemmBatchedEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
-            long beta_ = Scalars.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
+            long alpha_ = Numbers.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
+            long beta_ = Numbers.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
             int status = ncublasGemmBatchedEx_64(handle.address(), transa, transb, m, n, k, alpha_, Aarray.address(), Atype, lda, Barray.address(), Btype, ldb, beta_, Carray.address(), Ctype, ldc, batchCount, computeType, algo);
             Library.check("cublas", "cublasGemmBatchedEx_64", status);
             call.succeeded();
@@ -11116,6 +11891,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const void *alpha, const void *A, cudaDataType Atype, int lda, const void *B, cudaDataType Btype, int ldb, const void *beta, void *C, cudaDataType Ctype, int ldc, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11126,8 +11903,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasGemmEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
-            long beta_ = Scalars.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
+            long alpha_ = Numbers.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
+            long beta_ = Numbers.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
             int status = ncublasGemmEx(handle.address(), transa, transb, m, n, k, alpha_, A.address(), Atype, lda, B.address(), Btype, ldb, beta_, C.address(), Ctype, ldc, computeType, algo);
             Library.check("cublas", "cublasGemmEx", status);
             call.succeeded();
@@ -11136,6 +11913,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const void *alpha, const void *A, cudaDataType Atype, int lda, const void *B, cudaDataType Btype, int ldb, const void *beta, void *C, cudaDataType Ctype, int ldc, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -11158,6 +11937,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const void *alpha, const void *A, cudaDataType Atype, int lda, const void *B, cudaDataType Btype, int ldb, const void *beta, void *C, cudaDataType Ctype, int ldc, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11170,8 +11951,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasGemmEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
-            long beta_ = Scalars.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
+            long alpha_ = Numbers.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
+            long beta_ = Numbers.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
             int status = ncublasGemmEx(handle.address(), transa, transb, m, n, k, alpha_, A.address(), Atype, lda, B.address(), Btype, ldb, beta_, C.address(), Ctype, ldc, computeType, algo);
             Library.check("cublas", "cublasGemmEx", status);
             call.succeeded();
@@ -11194,6 +11975,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const void *beta, void *C, cudaDataType Ctype, long long ldc, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11204,8 +11987,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasGemmEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
-            long beta_ = Scalars.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
+            long alpha_ = Numbers.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
+            long beta_ = Numbers.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
             int status = ncublasGemmEx_64(handle.address(), transa, transb, m, n, k, alpha_, A.address(), Atype, lda, B.address(), Btype, ldb, beta_, C.address(), Ctype, ldc, computeType, algo);
             Library.check("cublas", "cublasGemmEx_64", status);
             call.succeeded();
@@ -11214,6 +11997,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const void *beta, void *C, cudaDataType Ctype, long long ldc, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -11236,6 +12021,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const void *beta, void *C, cudaDataType Ctype, long long ldc, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11248,8 +12035,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasGemmEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
-            long beta_ = Scalars.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
+            long alpha_ = Numbers.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
+            long beta_ = Numbers.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
             int status = ncublasGemmEx_64(handle.address(), transa, transb, m, n, k, alpha_, A.address(), Atype, lda, B.address(), Btype, ldb, beta_, C.address(), Ctype, ldc, computeType, algo);
             Library.check("cublas", "cublasGemmEx_64", status);
             call.succeeded();
@@ -11277,10 +12064,13 @@ public final class CUBLAS {
      * <code>group_count</code> is the length of {@code m_array}.
      * <code>group_count</code> is the length of {@code n_array}.
      * <code>group_count</code> is the length of {@code k_array}.
+     * {@code alpha_array} needs {@code bytes(ofProduct(computeType, Ctype), group_count)} bytes.
      * <code>group_count</code> is the length of {@code lda_array}.
      * <code>group_count</code> is the length of {@code ldb_array}.
+     * {@code beta_array} needs {@code bytes(ofProduct(computeType, Ctype), group_count)} bytes.
      * <code>group_count</code> is the length of {@code ldc_array}.
      * <code>group_count</code> is the length of {@code group_size}.
+     * The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmGroupedBatchedEx</a>
      * @since cuBLAS 12.5
@@ -11309,10 +12099,10 @@ public final class CUBLAS {
             long m_array_ = call.array("m_array", m_array, group_count);
             long n_array_ = call.array("n_array", n_array, group_count);
             long k_array_ = call.array("k_array", k_array, group_count);
-            long alpha_array_ = call.buffer("alpha_array", alpha_array, Scalars.bytes(Scalars.ofProduct(computeType, Ctype), group_count), false, false);
+            long alpha_array_ = call.buffer("alpha_array", alpha_array, Numbers.bytes(Scalars.ofProduct(computeType, Ctype), group_count), false, false);
             long lda_array_ = call.array("lda_array", lda_array, group_count);
             long ldb_array_ = call.array("ldb_array", ldb_array, group_count);
-            long beta_array_ = call.buffer("beta_array", beta_array, Scalars.bytes(Scalars.ofProduct(computeType, Ctype), group_count), false, false);
+            long beta_array_ = call.buffer("beta_array", beta_array, Numbers.bytes(Scalars.ofProduct(computeType, Ctype), group_count), false, false);
             long ldc_array_ = call.array("ldc_array", ldc_array, group_count);
             long group_size_ = call.array("group_size", group_size, group_count);
             int status = ncublasGemmGroupedBatchedEx(handle.address(), transa_array_, transb_array_, m_array_, n_array_, k_array_, alpha_array_, Aarray.address(), Atype, lda_array_, Barray.address(), Btype, ldb_array_, beta_array_, Carray.address(), Ctype, ldc_array_, group_count, group_size_, computeType);
@@ -11342,10 +12132,13 @@ public final class CUBLAS {
      * <code>group_count</code> is the length of {@code m_array}.
      * <code>group_count</code> is the length of {@code n_array}.
      * <code>group_count</code> is the length of {@code k_array}.
+     * {@code alpha_array} needs {@code bytes(ofProduct(computeType, Ctype), group_count)} bytes.
      * <code>group_count</code> is the length of {@code lda_array}.
      * <code>group_count</code> is the length of {@code ldb_array}.
+     * {@code beta_array} needs {@code bytes(ofProduct(computeType, Ctype), group_count)} bytes.
      * <code>group_count</code> is the length of {@code ldc_array}.
      * <code>group_count</code> is the length of {@code group_size}.
+     * The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmGroupedBatchedEx_64</a>
      * @since cuBLAS 12.5
@@ -11374,10 +12167,10 @@ public final class CUBLAS {
             long m_array_ = call.array("m_array", m_array, group_count);
             long n_array_ = call.array("n_array", n_array, group_count);
             long k_array_ = call.array("k_array", k_array, group_count);
-            long alpha_array_ = call.buffer("alpha_array", alpha_array, Scalars.bytes(Scalars.ofProduct(computeType, Ctype), group_count), false, false);
+            long alpha_array_ = call.buffer("alpha_array", alpha_array, Numbers.bytes(Scalars.ofProduct(computeType, Ctype), group_count), false, false);
             long lda_array_ = call.array("lda_array", lda_array, group_count);
             long ldb_array_ = call.array("ldb_array", ldb_array, group_count);
-            long beta_array_ = call.buffer("beta_array", beta_array, Scalars.bytes(Scalars.ofProduct(computeType, Ctype), group_count), false, false);
+            long beta_array_ = call.buffer("beta_array", beta_array, Numbers.bytes(Scalars.ofProduct(computeType, Ctype), group_count), false, false);
             long ldc_array_ = call.array("ldc_array", ldc_array, group_count);
             long group_size_ = call.array("group_size", group_size, group_count);
             int status = ncublasGemmGroupedBatchedEx_64(handle.address(), transa_array_, transb_array_, m_array_, n_array_, k_array_, alpha_array_, Aarray.address(), Atype, lda_array_, Barray.address(), Btype, ldb_array_, beta_array_, Carray.address(), Ctype, ldc_array_, group_count, group_size_, computeType);
@@ -11402,6 +12195,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const void *alpha, const void *A, cudaDataType Atype, int lda, long long strideA, const void *B, cudaDataType Btype, int ldb, long long strideB, const void *beta, void *C, cudaDataType Ctype, int ldc, long long strideC, int batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmStridedBatchedEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11412,8 +12207,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasGemmStridedBatchedEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
-            long beta_ = Scalars.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
+            long alpha_ = Numbers.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
+            long beta_ = Numbers.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
             int status = ncublasGemmStridedBatchedEx(handle.address(), transa, transb, m, n, k, alpha_, A.address(), Atype, lda, strideA, B.address(), Btype, ldb, strideB, beta_, C.address(), Ctype, ldc, strideC, batchCount, computeType, algo);
             Library.check("cublas", "cublasGemmStridedBatchedEx", status);
             call.succeeded();
@@ -11422,6 +12217,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const void *alpha, const void *A, cudaDataType Atype, int lda, long long strideA, const void *B, cudaDataType Btype, int ldb, long long strideB, const void *beta, void *C, cudaDataType Ctype, int ldc, long long strideC, int batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmStridedBatchedEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -11444,6 +12241,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const void *alpha, const void *A, cudaDataType Atype, int lda, long long strideA, const void *B, cudaDataType Btype, int ldb, long long strideB, const void *beta, void *C, cudaDataType Ctype, int ldc, long long strideC, int batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmStridedBatchedEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11456,8 +12255,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasGemmStridedBatchedEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
-            long beta_ = Scalars.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
+            long alpha_ = Numbers.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
+            long beta_ = Numbers.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
             int status = ncublasGemmStridedBatchedEx(handle.address(), transa, transb, m, n, k, alpha_, A.address(), Atype, lda, strideA, B.address(), Btype, ldb, strideB, beta_, C.address(), Ctype, ldc, strideC, batchCount, computeType, algo);
             Library.check("cublas", "cublasGemmStridedBatchedEx", status);
             call.succeeded();
@@ -11480,6 +12279,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGemmStridedBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, long long strideA, const void *B, cudaDataType Btype, long long ldb, long long strideB, const void *beta, void *C, cudaDataType Ctype, long long ldc, long long strideC, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmStridedBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11490,8 +12291,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasGemmStridedBatchedEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
-            long beta_ = Scalars.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
+            long alpha_ = Numbers.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
+            long beta_ = Numbers.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
             int status = ncublasGemmStridedBatchedEx_64(handle.address(), transa, transb, m, n, k, alpha_, A.address(), Atype, lda, strideA, B.address(), Btype, ldb, strideB, beta_, C.address(), Ctype, ldc, strideC, batchCount, computeType, algo);
             Library.check("cublas", "cublasGemmStridedBatchedEx_64", status);
             call.succeeded();
@@ -11500,6 +12301,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGemmStridedBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, long long strideA, const void *B, cudaDataType Btype, long long ldb, long long strideB, const void *beta, void *C, cudaDataType Ctype, long long ldc, long long strideC, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmStridedBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -11522,6 +12325,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGemmStridedBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, long long strideA, const void *B, cudaDataType Btype, long long ldb, long long strideB, const void *beta, void *C, cudaDataType Ctype, long long ldc, long long strideC, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmStridedBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11534,8 +12339,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasGemmStridedBatchedEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
-            long beta_ = Scalars.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
+            long alpha_ = Numbers.write(call, "alpha", Scalars.ofProduct(computeType, Ctype), alpha);
+            long beta_ = Numbers.write(call, "beta", Scalars.ofProduct(computeType, Ctype), beta);
             int status = ncublasGemmStridedBatchedEx_64(handle.address(), transa, transb, m, n, k, alpha_, A.address(), Atype, lda, strideA, B.address(), Btype, ldb, strideB, beta_, C.address(), Ctype, ldc, strideC, batchCount, computeType, algo);
             Library.check("cublas", "cublasGemmStridedBatchedEx_64", status);
             call.succeeded();
@@ -11869,6 +12674,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
      *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11885,6 +12693,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
+     *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix</a>
      * @since cuBLAS 12.0 or earlier
@@ -11904,6 +12715,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
      *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11921,6 +12735,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
+     *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix</a>
      * @since cuBLAS 12.0 or earlier
@@ -11940,6 +12757,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
      *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11958,6 +12778,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
      *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -11975,6 +12798,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
+     *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix</a>
      * @since cuBLAS 12.0 or earlier
@@ -12007,6 +12833,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetMatrixAsync(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb, cudaStream_t stream)}.
      *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrixAsync</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12037,6 +12866,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetMatrixAsync_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb, cudaStream_t stream)}.
+     *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrixAsync_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -12069,6 +12901,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
      *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12085,6 +12920,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
+     *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -12104,6 +12942,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
      *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12121,6 +12962,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
+     *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -12140,6 +12984,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
      *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12158,6 +13005,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
      *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12175,6 +13025,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
+     *
+     * <p>{@code B} needs {@code bytes(matrix(rows, cols, ldb), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -12382,6 +13235,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetVector(int n, int elemSize, const void *x, int incx, void *y, int incy)}.
      *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12398,6 +13254,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetVector(int n, int elemSize, const void *x, int incx, void *y, int incy)}.
+     *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector</a>
      * @since cuBLAS 12.0 or earlier
@@ -12417,6 +13276,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetVector(int n, int elemSize, const void *x, int incx, void *y, int incy)}.
      *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12434,6 +13296,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetVector(int n, int elemSize, const void *x, int incx, void *y, int incy)}.
+     *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector</a>
      * @since cuBLAS 12.0 or earlier
@@ -12453,6 +13318,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetVector(int n, int elemSize, const void *x, int incx, void *y, int incy)}.
      *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12471,6 +13339,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetVector(int n, int elemSize, const void *x, int incx, void *y, int incy)}.
      *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12488,6 +13359,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetVector(int n, int elemSize, const void *x, int incx, void *y, int incy)}.
+     *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector</a>
      * @since cuBLAS 12.0 or earlier
@@ -12520,6 +13394,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetVectorAsync(int n, int elemSize, const void *devicePtr, int incx, void *hostPtr, int incy, cudaStream_t stream)}.
      *
+     * <p>{@code hostPtr} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVectorAsync</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12550,6 +13427,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetVectorAsync_64(long long n, long long elemSize, const void *devicePtr, long long incx, void *hostPtr, long long incy, cudaStream_t stream)}.
+     *
+     * <p>{@code hostPtr} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVectorAsync_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -12582,6 +13462,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetVector_64(long long n, long long elemSize, const void *x, long long incx, void *y, long long incy)}.
      *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12598,6 +13481,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetVector_64(long long n, long long elemSize, const void *x, long long incx, void *y, long long incy)}.
+     *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -12617,6 +13503,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetVector_64(long long n, long long elemSize, const void *x, long long incx, void *y, long long incy)}.
      *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12634,6 +13523,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetVector_64(long long n, long long elemSize, const void *x, long long incx, void *y, long long incy)}.
+     *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -12653,6 +13545,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetVector_64(long long n, long long elemSize, const void *x, long long incx, void *y, long long incy)}.
      *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12671,6 +13566,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasGetVector_64(long long n, long long elemSize, const void *x, long long incx, void *y, long long incy)}.
      *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -12688,6 +13586,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasGetVector_64(long long n, long long elemSize, const void *x, long long incx, void *y, long long incy)}.
+     *
+     * <p>{@code y} needs {@code bytes(vector(n, incy), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGetVector_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -12753,6 +13654,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIamaxEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, int *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIamaxEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -12772,6 +13674,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIamaxEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, int *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIamaxEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -12805,6 +13709,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIamaxEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIamaxEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -12824,6 +13729,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIamaxEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, long long *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIamaxEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -12857,6 +13764,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIaminEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, int *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIaminEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -12876,6 +13784,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIaminEx(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, int *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIaminEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -12909,6 +13819,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIaminEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIaminEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -12928,6 +13839,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIaminEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, long long *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIaminEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -12961,6 +13874,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIcamax_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, int *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamax_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -12980,6 +13894,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIcamax_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, int *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamax_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13013,6 +13929,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIcamax_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13032,6 +13949,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIcamax_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, long long *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13065,6 +13984,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIcamin_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, int *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamin_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13084,6 +14004,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIcamin_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, int *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamin_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13117,6 +14039,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIcamin_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13136,6 +14059,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIcamin_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, long long *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13169,6 +14094,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIdamax_v2(cublasHandle_t handle, int n, const double *x, int incx, int *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamax_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13188,6 +14114,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIdamax_v2(cublasHandle_t handle, int n, const double *x, int incx, int *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamax_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13221,6 +14149,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIdamax_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13240,6 +14169,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIdamax_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, long long *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13273,6 +14204,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIdamin_v2(cublasHandle_t handle, int n, const double *x, int incx, int *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamin_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13292,6 +14224,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIdamin_v2(cublasHandle_t handle, int n, const double *x, int incx, int *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamin_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13325,6 +14259,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIdamin_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13344,6 +14279,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIdamin_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, long long *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13377,6 +14314,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIsamax_v2(cublasHandle_t handle, int n, const float *x, int incx, int *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamax_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13396,6 +14334,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIsamax_v2(cublasHandle_t handle, int n, const float *x, int incx, int *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamax_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13429,6 +14369,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIsamax_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13448,6 +14389,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIsamax_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, long long *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13481,6 +14424,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIsamin_v2(cublasHandle_t handle, int n, const float *x, int incx, int *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamin_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13500,6 +14444,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIsamin_v2(cublasHandle_t handle, int n, const float *x, int incx, int *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamin_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13533,6 +14479,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIsamin_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13552,6 +14499,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIsamin_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, long long *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13585,6 +14534,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIzamax_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, int *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamax_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13604,6 +14554,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIzamax_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, int *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamax_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13637,6 +14589,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIzamax_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13656,6 +14609,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIzamax_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, long long *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13689,6 +14644,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIzamin_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, int *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamin_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13708,6 +14664,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIzamin_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, int *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamin_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -13741,6 +14699,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasIzamin_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13760,6 +14719,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasIzamin_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, long long *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13821,6 +14782,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasNrm2Ex(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, void *result, cudaDataType resultType, cudaDataType executionType)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasNrm2Ex</a>
      * @since cuBLAS 12.0 or earlier
@@ -13834,12 +14796,14 @@ public final class CUBLAS {
             int status = ncublasNrm2Ex(handle.address(), n, x.address(), xType, incx, result_, resultType, executionType);
             Library.check("cublas", "cublasNrm2Ex", status);
             call.succeeded();
-            return Scalars.read(call, result_, resultType).x();
+            return Numbers.read(call, result_, resultType).x();
         }
     }
 
     /**
      * {@code cublasStatus_t cublasNrm2Ex(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, void *result, cudaDataType resultType, cudaDataType executionType)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasNrm2Ex</a>
      * @since cuBLAS 12.0 or earlier
@@ -13873,6 +14837,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasNrm2Ex_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, void *result, cudaDataType resultType, cudaDataType executionType)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasNrm2Ex_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13886,12 +14851,14 @@ public final class CUBLAS {
             int status = ncublasNrm2Ex_64(handle.address(), n, x.address(), xType, incx, result_, resultType, executionType);
             Library.check("cublas", "cublasNrm2Ex_64", status);
             call.succeeded();
-            return Scalars.read(call, result_, resultType).x();
+            return Numbers.read(call, result_, resultType).x();
         }
     }
 
     /**
      * {@code cublasStatus_t cublasNrm2Ex_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, void *result, cudaDataType resultType, cudaDataType executionType)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasNrm2Ex_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -13924,6 +14891,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasRotEx(cublasHandle_t handle, int n, void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy, const void *c, const void *s, cudaDataType csType, cudaDataType executiontype)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -13933,8 +14902,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasRotEx")) {
             Scalars.onHost(call, handle);
-            long c_ = Scalars.write(call, "c", csType, c);
-            long s_ = Scalars.write(call, "s", csType, s);
+            long c_ = Numbers.write(call, "c", csType, c);
+            long s_ = Numbers.write(call, "s", csType, s);
             int status = ncublasRotEx(handle.address(), n, x.address(), xType, incx, y.address(), yType, incy, c_, s_, csType, executiontype);
             Library.check("cublas", "cublasRotEx", status);
             call.succeeded();
@@ -13943,6 +14912,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasRotEx(cublasHandle_t handle, int n, void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy, const void *c, const void *s, cudaDataType csType, cudaDataType executiontype)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -13964,6 +14935,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasRotEx(cublasHandle_t handle, int n, void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy, const void *c, const void *s, cudaDataType csType, cudaDataType executiontype)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -13975,8 +14948,8 @@ public final class CUBLAS {
         Objects.requireNonNull(s, "s");
         try (Call call = Call.begin("cublasRotEx")) {
             Scalars.onHost(call, handle);
-            long c_ = Scalars.write(call, "c", csType, c);
-            long s_ = Scalars.write(call, "s", csType, s);
+            long c_ = Numbers.write(call, "c", csType, c);
+            long s_ = Numbers.write(call, "s", csType, s);
             int status = ncublasRotEx(handle.address(), n, x.address(), xType, incx, y.address(), yType, incy, c_, s_, csType, executiontype);
             Library.check("cublas", "cublasRotEx", status);
             call.succeeded();
@@ -13999,6 +14972,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasRotEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, const void *c, const void *s, cudaDataType csType, cudaDataType executiontype)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -14008,8 +14983,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasRotEx_64")) {
             Scalars.onHost(call, handle);
-            long c_ = Scalars.write(call, "c", csType, c);
-            long s_ = Scalars.write(call, "s", csType, s);
+            long c_ = Numbers.write(call, "c", csType, c);
+            long s_ = Numbers.write(call, "s", csType, s);
             int status = ncublasRotEx_64(handle.address(), n, x.address(), xType, incx, y.address(), yType, incy, c_, s_, csType, executiontype);
             Library.check("cublas", "cublasRotEx_64", status);
             call.succeeded();
@@ -14018,6 +14993,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasRotEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, const void *c, const void *s, cudaDataType csType, cudaDataType executiontype)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -14039,6 +15016,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasRotEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, const void *c, const void *s, cudaDataType csType, cudaDataType executiontype)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -14050,8 +15029,8 @@ public final class CUBLAS {
         Objects.requireNonNull(s, "s");
         try (Call call = Call.begin("cublasRotEx_64")) {
             Scalars.onHost(call, handle);
-            long c_ = Scalars.write(call, "c", csType, c);
-            long s_ = Scalars.write(call, "s", csType, s);
+            long c_ = Numbers.write(call, "c", csType, c);
+            long s_ = Numbers.write(call, "s", csType, s);
             int status = ncublasRotEx_64(handle.address(), n, x.address(), xType, incx, y.address(), yType, incy, c_, s_, csType, executiontype);
             Library.check("cublas", "cublasRotEx_64", status);
             call.succeeded();
@@ -14085,10 +15064,10 @@ public final class CUBLAS {
         Objects.requireNonNull(s, "s");
         try (Call call = Call.begin("cublasRotgEx")) {
             Scalars.onHost(call, handle);
-            long a_ = call.buffer("a", a, Scalars.bytes(abType, 1), true, false);
-            long b_ = call.buffer("b", b, Scalars.bytes(abType, 1), true, false);
-            long c_ = call.buffer("c", c, Scalars.bytes(csType, 1), true, false);
-            long s_ = call.buffer("s", s, Scalars.bytes(csType, 1), true, false);
+            long a_ = call.buffer("a", a, Numbers.bytes(abType, 1), true, false);
+            long b_ = call.buffer("b", b, Numbers.bytes(abType, 1), true, false);
+            long c_ = call.buffer("c", c, Numbers.bytes(csType, 1), true, false);
+            long s_ = call.buffer("s", s, Numbers.bytes(csType, 1), true, false);
             int status = ncublasRotgEx(handle.address(), a_, b_, abType, c_, s_, csType, executiontype);
             Library.check("cublas", "cublasRotgEx", status);
             call.succeeded();
@@ -14097,6 +15076,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasRotgEx(cublasHandle_t handle, void *a, void *b, cudaDataType abType, void *c, void *s, cudaDataType csType, cudaDataType executiontype)}.
+     *
+     * <p>The memory behind these is unchecked: {@code a}, {@code b}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotgEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -14131,6 +15112,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasRotmEx(cublasHandle_t handle, int n, void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy, const void *param, cudaDataType paramType, cudaDataType executiontype)}.
      *
+     * <p>{@code param} needs {@code 5} elements.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotmEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -14141,7 +15125,7 @@ public final class CUBLAS {
         Objects.requireNonNull(param, "param");
         try (Call call = Call.begin("cublasRotmEx")) {
             Scalars.onHost(call, handle);
-            long param_ = call.buffer("param", param, Scalars.bytes(paramType, 5), false, false);
+            long param_ = call.buffer("param", param, Numbers.bytes(paramType, 5), false, false);
             int status = ncublasRotmEx(handle.address(), n, x.address(), xType, incx, y.address(), yType, incy, param_, paramType, executiontype);
             Library.check("cublas", "cublasRotmEx", status);
             call.succeeded();
@@ -14150,6 +15134,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasRotmEx(cublasHandle_t handle, int n, void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy, const void *param, cudaDataType paramType, cudaDataType executiontype)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code param}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotmEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -14183,6 +15169,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasRotmEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, const void *param, cudaDataType paramType, cudaDataType executiontype)}.
      *
+     * <p>{@code param} needs {@code 5} elements.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -14193,7 +15182,7 @@ public final class CUBLAS {
         Objects.requireNonNull(param, "param");
         try (Call call = Call.begin("cublasRotmEx_64")) {
             Scalars.onHost(call, handle);
-            long param_ = call.buffer("param", param, Scalars.bytes(paramType, 5), false, false);
+            long param_ = call.buffer("param", param, Numbers.bytes(paramType, 5), false, false);
             int status = ncublasRotmEx_64(handle.address(), n, x.address(), xType, incx, y.address(), yType, incy, param_, paramType, executiontype);
             Library.check("cublas", "cublasRotmEx_64", status);
             call.succeeded();
@@ -14202,6 +15191,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasRotmEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, const void *param, cudaDataType paramType, cudaDataType executiontype)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code param}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotmEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -14235,6 +15226,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasRotmgEx(cublasHandle_t handle, void *d1, cudaDataType d1Type, void *d2, cudaDataType d2Type, void *x1, cudaDataType x1Type, const void *y1, cudaDataType y1Type, void *param, cudaDataType paramType, cudaDataType executiontype)}.
      *
+     * <p>{@code y1} needs {@code 1} elements.
+     * {@code param} needs {@code 5} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotmgEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -14247,11 +15241,11 @@ public final class CUBLAS {
         Objects.requireNonNull(param, "param");
         try (Call call = Call.begin("cublasRotmgEx")) {
             Scalars.onHost(call, handle);
-            long d1_ = call.buffer("d1", d1, Scalars.bytes(d1Type, 1), true, false);
-            long d2_ = call.buffer("d2", d2, Scalars.bytes(d2Type, 1), true, false);
-            long x1_ = call.buffer("x1", x1, Scalars.bytes(x1Type, 1), true, false);
-            long y1_ = call.buffer("y1", y1, Scalars.bytes(y1Type, 1), false, false);
-            long param_ = call.buffer("param", param, Scalars.bytes(paramType, 5), true, false);
+            long d1_ = call.buffer("d1", d1, Numbers.bytes(d1Type, 1), true, false);
+            long d2_ = call.buffer("d2", d2, Numbers.bytes(d2Type, 1), true, false);
+            long x1_ = call.buffer("x1", x1, Numbers.bytes(x1Type, 1), true, false);
+            long y1_ = call.buffer("y1", y1, Numbers.bytes(y1Type, 1), false, false);
+            long param_ = call.buffer("param", param, Numbers.bytes(paramType, 5), true, false);
             int status = ncublasRotmgEx(handle.address(), d1_, d1Type, d2_, d2Type, x1_, x1Type, y1_, y1Type, param_, paramType, executiontype);
             Library.check("cublas", "cublasRotmgEx", status);
             call.succeeded();
@@ -14260,6 +15254,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasRotmgEx(cublasHandle_t handle, void *d1, cudaDataType d1Type, void *d2, cudaDataType d2Type, void *x1, cudaDataType x1Type, const void *y1, cudaDataType y1Type, void *param, cudaDataType paramType, cudaDataType executiontype)}.
+     *
+     * <p>The memory behind these is unchecked: {@code d1}, {@code d2}, {@code x1}, {@code y1}, {@code param}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotmgEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -14296,6 +15292,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasSasum_v2(cublasHandle_t handle, int n, const float *x, int incx, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSasum_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -14315,6 +15312,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSasum_v2(cublasHandle_t handle, int n, const float *x, int incx, float *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSasum_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -14348,6 +15347,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasSasum_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -14367,6 +15367,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSasum_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, float *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -14399,6 +15401,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSaxpy_v2(cublasHandle_t handle, int n, const float *alpha, const float *x, int incx, float *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSaxpy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -14417,6 +15421,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSaxpy_v2(cublasHandle_t handle, int n, const float *alpha, const float *x, int incx, float *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSaxpy_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -14450,6 +15456,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSaxpy_v2_64(cublasHandle_t handle, long long n, const float *alpha, const float *x, long long incx, float *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -14468,6 +15476,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSaxpy_v2_64(cublasHandle_t handle, long long n, const float *alpha, const float *x, long long incx, float *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -14501,6 +15511,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasScalEx(cublasHandle_t handle, int n, const void *alpha, cudaDataType alphaType, void *x, cudaDataType xType, int incx, cudaDataType executionType)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScalEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -14509,7 +15521,7 @@ public final class CUBLAS {
         Objects.requireNonNull(x, "x");
         try (Call call = Call.begin("cublasScalEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", alphaType, alpha);
+            long alpha_ = Numbers.write(call, "alpha", alphaType, alpha);
             int status = ncublasScalEx(handle.address(), n, alpha_, alphaType, x.address(), xType, incx, executionType);
             Library.check("cublas", "cublasScalEx", status);
             call.succeeded();
@@ -14518,6 +15530,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasScalEx(cublasHandle_t handle, int n, const void *alpha, cudaDataType alphaType, void *x, cudaDataType xType, int incx, cudaDataType executionType)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScalEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -14537,6 +15551,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasScalEx(cublasHandle_t handle, int n, const void *alpha, cudaDataType alphaType, void *x, cudaDataType xType, int incx, cudaDataType executionType)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScalEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -14546,7 +15562,7 @@ public final class CUBLAS {
         Objects.requireNonNull(x, "x");
         try (Call call = Call.begin("cublasScalEx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", alphaType, alpha);
+            long alpha_ = Numbers.write(call, "alpha", alphaType, alpha);
             int status = ncublasScalEx(handle.address(), n, alpha_, alphaType, x.address(), xType, incx, executionType);
             Library.check("cublas", "cublasScalEx", status);
             call.succeeded();
@@ -14569,6 +15585,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasScalEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, void *x, cudaDataType xType, long long incx, cudaDataType executionType)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScalEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -14577,7 +15595,7 @@ public final class CUBLAS {
         Objects.requireNonNull(x, "x");
         try (Call call = Call.begin("cublasScalEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", alphaType, alpha);
+            long alpha_ = Numbers.write(call, "alpha", alphaType, alpha);
             int status = ncublasScalEx_64(handle.address(), n, alpha_, alphaType, x.address(), xType, incx, executionType);
             Library.check("cublas", "cublasScalEx_64", status);
             call.succeeded();
@@ -14586,6 +15604,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasScalEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, void *x, cudaDataType xType, long long incx, cudaDataType executionType)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScalEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -14605,6 +15625,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasScalEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, void *x, cudaDataType xType, long long incx, cudaDataType executionType)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScalEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -14614,7 +15636,7 @@ public final class CUBLAS {
         Objects.requireNonNull(x, "x");
         try (Call call = Call.begin("cublasScalEx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, "alpha", alphaType, alpha);
+            long alpha_ = Numbers.write(call, "alpha", alphaType, alpha);
             int status = ncublasScalEx_64(handle.address(), n, alpha_, alphaType, x.address(), xType, incx, executionType);
             Library.check("cublas", "cublasScalEx_64", status);
             call.succeeded();
@@ -14638,6 +15660,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasScasum_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScasum_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -14657,6 +15680,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasScasum_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, float *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScasum_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -14690,6 +15715,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasScasum_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -14709,6 +15735,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasScasum_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, float *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -14742,6 +15770,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasScnrm2_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScnrm2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -14761,6 +15790,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasScnrm2_v2(cublasHandle_t handle, int n, const cuComplex *x, int incx, float *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScnrm2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -14794,6 +15825,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasScnrm2_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -14813,6 +15845,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasScnrm2_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, float *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -14845,6 +15879,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasScopy_v2(cublasHandle_t handle, int n, const float *x, int incx, float *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScopy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -14871,6 +15907,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasScopy_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, float *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScopy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -14899,6 +15937,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const float *A, int lda, const float *x, int incx, float *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSdgmm</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -14926,6 +15966,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, long long m, long long n, const float *A, long long lda, const float *x, long long incx, float *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSdgmm_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -14956,6 +15998,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasSdot_v2(cublasHandle_t handle, int n, const float *x, int incx, const float *y, int incy, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSdot_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -14976,6 +16019,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSdot_v2(cublasHandle_t handle, int n, const float *x, int incx, const float *y, int incy, float *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSdot_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -15010,6 +16055,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasSdot_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, const float *y, long long incy, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSdot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -15030,6 +16076,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSdot_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, const float *y, long long incy, float *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSdot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -15138,6 +16186,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle, int *mantissaBitCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code mantissaBitCount}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetFixedPointEmulationMantissaBitCountPointer</a>
      * @since cuBLAS 13.0
      */
@@ -15242,7 +16292,7 @@ public final class CUBLAS {
      * @since cuBLAS 12.0 or earlier
      */
     public static void cublasSetLoggerCallback(@Nullable cublasLogCallback userCallback) {
-        long userCallback_ = Call.soleCallback(Upcalls.of_cublasLogCallback(userCallback)) ? Upcalls.cublasLogCallback() : 0;
+        long userCallback_ = Call.soleCallback(-1, Upcalls.of_cublasLogCallback(userCallback)) ? Upcalls.cublasLogCallback() : 0;
         int status = ncublasSetLoggerCallback(userCallback_);
         Library.check("cublas", "cublasSetLoggerCallback", status);
     }
@@ -15288,6 +16338,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
      *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15304,6 +16357,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
+     *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix</a>
      * @since cuBLAS 12.0 or earlier
@@ -15322,6 +16378,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
      *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15338,6 +16397,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
+     *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix</a>
      * @since cuBLAS 12.0 or earlier
@@ -15356,6 +16418,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
      *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15373,6 +16438,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
      *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15389,6 +16457,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb)}.
+     *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix</a>
      * @since cuBLAS 12.0 or earlier
@@ -15419,6 +16490,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetMatrixAsync(int rows, int cols, int elemSize, const void *A, int lda, void *B, int ldb, cudaStream_t stream)}.
+     *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrixAsync</a>
      * @since cuBLAS 12.0 or earlier
@@ -15451,6 +16525,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetMatrixAsync_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb, cudaStream_t stream)}.
      *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrixAsync_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15482,6 +16559,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
      *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15498,6 +16578,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
+     *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -15516,6 +16599,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
      *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15532,6 +16618,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
+     *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -15550,6 +16639,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
      *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15567,6 +16659,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
      *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15583,6 +16678,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetMatrix_64(long long rows, long long cols, long long elemSize, const void *A, long long lda, void *B, long long ldb)}.
+     *
+     * <p>{@code A} needs {@code bytes(matrix(rows, cols, lda), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetMatrix_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -15689,6 +16787,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetVector(int n, int elemSize, const void *x, int incx, void *devicePtr, int incy)}.
      *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15705,6 +16806,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetVector(int n, int elemSize, const void *x, int incx, void *devicePtr, int incy)}.
+     *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector</a>
      * @since cuBLAS 12.0 or earlier
@@ -15723,6 +16827,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetVector(int n, int elemSize, const void *x, int incx, void *devicePtr, int incy)}.
      *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15739,6 +16846,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetVector(int n, int elemSize, const void *x, int incx, void *devicePtr, int incy)}.
+     *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector</a>
      * @since cuBLAS 12.0 or earlier
@@ -15757,6 +16867,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetVector(int n, int elemSize, const void *x, int incx, void *devicePtr, int incy)}.
      *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15774,6 +16887,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetVector(int n, int elemSize, const void *x, int incx, void *devicePtr, int incy)}.
      *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15790,6 +16906,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetVector(int n, int elemSize, const void *x, int incx, void *devicePtr, int incy)}.
+     *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector</a>
      * @since cuBLAS 12.0 or earlier
@@ -15820,6 +16939,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetVectorAsync(int n, int elemSize, const void *hostPtr, int incx, void *devicePtr, int incy, cudaStream_t stream)}.
+     *
+     * <p>{@code hostPtr} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVectorAsync</a>
      * @since cuBLAS 12.0 or earlier
@@ -15852,6 +16974,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetVectorAsync_64(long long n, long long elemSize, const void *hostPtr, long long incx, void *devicePtr, long long incy, cudaStream_t stream)}.
      *
+     * <p>{@code hostPtr} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVectorAsync_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15883,6 +17008,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetVector_64(long long n, long long elemSize, const void *x, long long incx, void *devicePtr, long long incy)}.
      *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15899,6 +17027,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetVector_64(long long n, long long elemSize, const void *x, long long incx, void *devicePtr, long long incy)}.
+     *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -15917,6 +17048,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetVector_64(long long n, long long elemSize, const void *x, long long incx, void *devicePtr, long long incy)}.
      *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15933,6 +17067,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetVector_64(long long n, long long elemSize, const void *x, long long incx, void *devicePtr, long long incy)}.
+     *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -15951,6 +17088,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetVector_64(long long n, long long elemSize, const void *x, long long incx, void *devicePtr, long long incy)}.
      *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15968,6 +17108,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetVector_64(long long n, long long elemSize, const void *x, long long incx, void *devicePtr, long long incy)}.
      *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -15984,6 +17127,9 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSetVector_64(long long n, long long elemSize, const void *x, long long incx, void *devicePtr, long long incy)}.
+     *
+     * <p>{@code x} needs {@code bytes(vector(n, incx), elemSize)} bytes.
+     * The memory behind these is unchecked: {@code devicePtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetVector_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -16015,6 +17161,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace, size_t workspaceSizeInBytes)}.
      *
+     * <p>The memory behind these is unchecked: {@code workspace}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSetWorkspace_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16040,6 +17188,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgbmv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int kl, int ku, const float *alpha, const float *A, int lda, const float *x, int incx, const float *beta, float *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16060,6 +17210,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgbmv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int kl, int ku, const float *alpha, const float *A, int lda, const float *x, int incx, const float *beta, float *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -16095,6 +17247,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16115,6 +17269,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -16150,6 +17306,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const float *alpha, const float *A, int lda, const float *beta, const float *B, int ldb, float *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgeam</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16170,6 +17328,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const float *alpha, const float *A, int lda, const float *beta, const float *B, int ldb, float *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgeam</a>
      * @since cuBLAS 12.0 or earlier
@@ -16205,6 +17365,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const float *alpha, const float *A, long long lda, const float *beta, const float *B, long long ldb, float *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgeam_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16225,6 +17387,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const float *alpha, const float *A, long long lda, const float *beta, const float *B, long long ldb, float *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgeam_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -16261,6 +17425,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasSgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int nrhs, float *const *Aarray, int lda, float *const *Carray, int ldc, int *info, int *devInfoArray, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * The memory behind these is unchecked: {@code Aarray}, {@code Carray}, {@code devInfoArray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgelsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -16294,6 +17459,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemmBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const float *alpha, const float *const *Aarray, int lda, const float *const *Barray, int ldb, const float *beta, float *const *Carray, int ldc, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16314,6 +17481,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemmBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const float *alpha, const float *const *Aarray, int lda, const float *const *Barray, int ldb, const float *beta, float *const *Carray, int ldc, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code Barray}, {@code beta}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -16349,6 +17518,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *const *Aarray, long long lda, const float *const *Barray, long long ldb, const float *beta, float *const *Carray, long long ldc, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16369,6 +17540,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *const *Aarray, long long lda, const float *const *Barray, long long ldb, const float *beta, float *const *Carray, long long ldc, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code Barray}, {@code beta}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -16404,6 +17577,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const float *alpha, const void *A, cudaDataType Atype, int lda, const void *B, cudaDataType Btype, int ldb, const float *beta, void *C, cudaDataType Ctype, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmEx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16424,6 +17599,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const float *alpha, const void *A, cudaDataType Atype, int lda, const void *B, cudaDataType Btype, int ldb, const float *beta, void *C, cudaDataType Ctype, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -16459,6 +17636,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16479,6 +17658,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -16525,6 +17706,7 @@ public final class CUBLAS {
      * <code>group_count</code> is the length of {@code beta_array}.
      * <code>group_count</code> is the length of {@code ldc_array}.
      * <code>group_count</code> is the length of {@code group_size}.
+     * The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmGroupedBatched</a>
      * @since cuBLAS 12.4
@@ -16592,6 +17774,7 @@ public final class CUBLAS {
      * <code>group_count</code> is the length of {@code beta_array}.
      * <code>group_count</code> is the length of {@code ldc_array}.
      * <code>group_count</code> is the length of {@code group_size}.
+     * The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmGroupedBatched_64</a>
      * @since cuBLAS 12.4
@@ -16648,6 +17831,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const float *alpha, const float *A, int lda, long long strideA, const float *B, int ldb, long long strideB, const float *beta, float *C, int ldc, long long strideC, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16668,6 +17853,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const float *alpha, const float *A, int lda, long long strideA, const float *B, int ldb, long long strideB, const float *beta, float *C, int ldc, long long strideC, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -16703,6 +17890,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *A, long long lda, long long strideA, const float *B, long long ldb, long long strideB, const float *beta, float *C, long long ldc, long long strideC, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16723,6 +17912,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *A, long long lda, long long strideA, const float *B, long long ldb, long long strideB, const float *beta, float *C, long long ldc, long long strideC, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -16758,6 +17949,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemm_v2(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const float *alpha, const float *A, int lda, const float *B, int ldb, const float *beta, float *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16778,6 +17971,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemm_v2(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const float *alpha, const float *A, int lda, const float *B, int ldb, const float *beta, float *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -16813,6 +18008,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16833,6 +18030,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -16868,6 +18067,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const float *alpha, const float *const *Aarray, int lda, const float *const *xarray, int incx, const float *beta, float *const *yarray, int incy, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code xarray}, {@code yarray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16888,6 +18089,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const float *alpha, const float *const *Aarray, int lda, const float *const *xarray, int incx, const float *beta, float *const *yarray, int incy, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code xarray}, {@code beta}, {@code yarray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -16923,6 +18126,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *const *Aarray, long long lda, const float *const *xarray, long long incx, const float *beta, float *const *yarray, long long incy, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code xarray}, {@code yarray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16943,6 +18148,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *const *Aarray, long long lda, const float *const *xarray, long long incx, const float *beta, float *const *yarray, long long incy, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code xarray}, {@code beta}, {@code yarray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -16978,6 +18185,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemvStridedBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const float *alpha, const float *A, int lda, long long strideA, const float *x, int incx, long long stridex, const float *beta, float *y, int incy, long long stridey, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -16998,6 +18207,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemvStridedBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const float *alpha, const float *A, int lda, long long strideA, const float *x, int incx, long long stridex, const float *beta, float *y, int incy, long long stridey, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -17033,6 +18244,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *A, long long lda, long long strideA, const float *x, long long incx, long long stridex, const float *beta, float *y, long long incy, long long stridey, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17053,6 +18266,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *A, long long lda, long long strideA, const float *x, long long incx, long long stridex, const float *beta, float *y, long long incy, long long stridey, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -17088,6 +18303,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const float *alpha, const float *A, int lda, const float *x, int incx, const float *beta, float *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17108,6 +18325,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const float *alpha, const float *A, int lda, const float *x, int incx, const float *beta, float *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -17143,6 +18362,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17163,6 +18384,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -17199,6 +18422,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasSgeqrfBatched(cublasHandle_t handle, int m, int n, float *const *Aarray, int lda, float *const *TauArray, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * The memory behind these is unchecked: {@code Aarray}, {@code TauArray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgeqrfBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -17232,6 +18456,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSger_v2(cublasHandle_t handle, int m, int n, const float *alpha, const float *x, int incx, const float *y, int incy, float *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSger_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17251,6 +18477,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSger_v2(cublasHandle_t handle, int m, int n, const float *alpha, const float *x, int incx, const float *y, int incy, float *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSger_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -17285,6 +18513,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSger_v2_64(cublasHandle_t handle, long long m, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSger_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17304,6 +18534,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSger_v2_64(cublasHandle_t handle, long long m, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSger_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -17338,6 +18570,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSgetrfBatched(cublasHandle_t handle, int n, float *const *A, int lda, int *P, int *info, int batchSize)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code P}, {@code info}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgetrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17364,6 +18598,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSgetriBatched(cublasHandle_t handle, int n, const float *const *A, int lda, const int *P, float *const *C, int ldc, int *info, int batchSize)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code P}, {@code C}, {@code info}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgetriBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -17394,6 +18630,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasSgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int nrhs, const float *const *Aarray, int lda, const int *devIpiv, float *const *Barray, int ldb, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * The memory behind these is unchecked: {@code Aarray}, {@code devIpiv}, {@code Barray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgetrsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -17427,6 +18664,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSmatinvBatched(cublasHandle_t handle, int n, const float *const *A, int lda, float *const *Ainv, int lda_inv, int *info, int batchSize)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code Ainv}, {@code info}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSmatinvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17456,6 +18695,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasSnrm2_v2(cublasHandle_t handle, int n, const float *x, int incx, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSnrm2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -17475,6 +18715,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSnrm2_v2(cublasHandle_t handle, int n, const float *x, int incx, float *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSnrm2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -17508,6 +18750,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasSnrm2_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -17527,6 +18770,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSnrm2_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, float *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -17559,6 +18804,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSrot_v2(cublasHandle_t handle, int n, float *x, int incx, float *y, int incy, const float *c, const float *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17578,6 +18825,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSrot_v2(cublasHandle_t handle, int n, float *x, int incx, float *y, int incy, const float *c, const float *s)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrot_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -17612,6 +18861,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSrot_v2_64(cublasHandle_t handle, long long n, float *x, long long incx, float *y, long long incy, const float *c, const float *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17631,6 +18882,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSrot_v2_64(cublasHandle_t handle, long long n, float *x, long long incx, float *y, long long incy, const float *c, const float *s)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -17693,6 +18946,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSrotg_v2(cublasHandle_t handle, float *a, float *b, float *c, float *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code a}, {@code b}, {@code c}, {@code s}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17726,6 +18981,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSrotm_v2(cublasHandle_t handle, int n, float *x, int incx, float *y, int incy, const float *param)}.
      *
+     * <p>{@code param} needs {@code 5} elements.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17745,6 +19003,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSrotm_v2(cublasHandle_t handle, int n, float *x, int incx, float *y, int incy, const float *param)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code param}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -17778,6 +19038,9 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSrotm_v2_64(cublasHandle_t handle, long long n, float *x, long long incx, float *y, long long incy, const float *param)}.
      *
+     * <p>{@code param} needs {@code 5} elements.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17797,6 +19060,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSrotm_v2_64(cublasHandle_t handle, long long n, float *x, long long incx, float *y, long long incy, const float *param)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code param}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -17830,6 +19095,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSrotmg_v2(cublasHandle_t handle, float *d1, float *d2, float *x1, const float *y1, float *param)}.
      *
+     * <p>{@code param} needs {@code 5} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotmg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17858,6 +19125,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSrotmg_v2(cublasHandle_t handle, float *d1, float *d2, float *x1, const float *y1, float *param)}.
+     *
+     * <p>The memory behind these is unchecked: {@code d1}, {@code d2}, {@code x1}, {@code y1}, {@code param}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotmg_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -17893,6 +19162,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const float *alpha, const float *A, int lda, const float *x, int incx, const float *beta, float *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17913,6 +19184,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const float *alpha, const float *A, int lda, const float *x, int incx, const float *beta, float *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -17948,6 +19221,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -17968,6 +19243,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -18003,6 +19280,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSscal_v2(cublasHandle_t handle, int n, const float *alpha, float *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSscal_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18020,6 +19299,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSscal_v2(cublasHandle_t handle, int n, const float *alpha, float *x, int incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSscal_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -18052,6 +19333,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSscal_v2_64(cublasHandle_t handle, long long n, const float *alpha, float *x, long long incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18069,6 +19352,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSscal_v2_64(cublasHandle_t handle, long long n, const float *alpha, float *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -18101,6 +19386,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSspmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *AP, const float *x, int incx, const float *beta, float *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18121,6 +19408,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSspmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *AP, const float *x, int incx, const float *beta, float *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code AP}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspmv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -18156,6 +19445,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSspmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *AP, const float *x, long long incx, const float *beta, float *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18176,6 +19467,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSspmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *AP, const float *x, long long incx, const float *beta, float *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code AP}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -18211,6 +19504,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSspr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *x, int incx, const float *y, int incy, float *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18230,6 +19525,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSspr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *x, int incx, const float *y, int incy, float *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -18264,6 +19561,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSspr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18283,6 +19582,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSspr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -18317,6 +19618,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSspr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *x, int incx, float *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18335,6 +19638,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSspr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *x, int incx, float *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -18368,6 +19673,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSspr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, float *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18386,6 +19693,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSspr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, float *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -18419,6 +19728,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSswap_v2(cublasHandle_t handle, int n, float *x, int incx, float *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSswap_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18445,6 +19756,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSswap_v2_64(cublasHandle_t handle, long long n, float *x, long long incx, float *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSswap_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -18473,6 +19786,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsymm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const float *alpha, const float *A, int lda, const float *B, int ldb, const float *beta, float *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18493,6 +19808,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsymm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const float *alpha, const float *A, int lda, const float *B, int ldb, const float *beta, float *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -18528,6 +19845,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18548,6 +19867,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -18583,6 +19904,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsymv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *A, int lda, const float *x, int incx, const float *beta, float *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18603,6 +19926,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsymv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *A, int lda, const float *x, int incx, const float *beta, float *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -18638,6 +19963,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18658,6 +19985,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -18693,6 +20022,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsyr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *x, int incx, const float *y, int incy, float *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18712,6 +20043,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsyr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *x, int incx, const float *y, int incy, float *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -18746,6 +20079,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18765,6 +20100,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -18799,6 +20136,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsyr2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const float *A, int lda, const float *B, int ldb, const float *beta, float *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2k_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18819,6 +20158,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsyr2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const float *A, int lda, const float *B, int ldb, const float *beta, float *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2k_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -18854,6 +20195,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18874,6 +20217,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -18909,6 +20254,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsyr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *x, int incx, float *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18927,6 +20274,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsyr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *alpha, const float *x, int incx, float *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -18960,6 +20309,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, float *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -18978,6 +20329,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, float *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -19011,6 +20364,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsyrk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const float *A, int lda, const float *beta, float *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrk_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19030,6 +20385,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsyrk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const float *A, int lda, const float *beta, float *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrk_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -19064,6 +20421,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *beta, float *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19083,6 +20442,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *beta, float *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -19117,6 +20478,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const float *A, int lda, const float *B, int ldb, const float *beta, float *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrkx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19137,6 +20500,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const float *alpha, const float *A, int lda, const float *B, int ldb, const float *beta, float *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrkx</a>
      * @since cuBLAS 12.0 or earlier
@@ -19172,6 +20537,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19192,6 +20559,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -19227,6 +20596,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const float *A, int lda, float *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19253,6 +20624,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasStbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const float *A, long long lda, float *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -19281,6 +20654,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStbsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const float *A, int lda, float *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStbsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19307,6 +20682,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasStbsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const float *A, long long lda, float *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStbsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -19335,6 +20712,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const float *AP, float *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19361,6 +20740,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasStpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const float *AP, float *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -19389,6 +20770,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStpsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const float *AP, float *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStpsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19415,6 +20798,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasStpsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const float *AP, float *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStpsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -19443,6 +20828,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *AP, float *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStpttr</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19470,6 +20857,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStrmm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const float *alpha, const float *A, int lda, const float *B, int ldb, float *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrmm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19489,6 +20878,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasStrmm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const float *alpha, const float *A, int lda, const float *B, int ldb, float *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrmm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -19523,6 +20914,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *A, long long lda, const float *B, long long ldb, float *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19542,6 +20935,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasStrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *A, long long lda, const float *B, long long ldb, float *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -19576,6 +20971,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStrmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const float *A, int lda, float *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19602,6 +20999,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasStrmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const float *A, long long lda, float *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -19630,6 +21029,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStrsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const float *alpha, const float *const *A, int lda, float *const *B, int ldb, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19648,6 +21049,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasStrsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const float *alpha, const float *const *A, int lda, float *const *B, int ldb, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsmBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -19681,6 +21084,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *const *A, long long lda, float *const *B, long long ldb, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19699,6 +21104,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasStrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *const *A, long long lda, float *const *B, long long ldb, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -19732,6 +21139,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const float *alpha, const float *A, int lda, float *B, int ldb)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19750,6 +21159,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasStrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const float *alpha, const float *A, int lda, float *B, int ldb)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -19783,6 +21194,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *A, long long lda, float *B, long long ldb)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19801,6 +21214,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasStrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *A, long long lda, float *B, long long ldb)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -19834,6 +21249,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStrsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const float *A, int lda, float *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19860,6 +21277,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasStrsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const float *A, long long lda, float *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -19888,6 +21307,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasStrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *A, int lda, float *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrttp</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19914,6 +21335,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasSwapEx(cublasHandle_t handle, int n, void *x, cudaDataType xType, int incx, void *y, cudaDataType yType, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSwapEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -19942,6 +21365,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasSwapEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSwapEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -19968,6 +21393,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasUint8gemmBias(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, cublasOperation_t transc, int m, int n, int k, const unsigned char *A, int A_bias, int lda, const unsigned char *B, int B_bias, int ldb, unsigned char *C, int C_bias, int ldc, int C_mult, int C_shift)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasUint8gemmBias</a>
      * @since cuBLAS 12.0 or earlier
@@ -20025,6 +21452,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZaxpy_v2(cublasHandle_t handle, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZaxpy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20035,7 +21464,7 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZaxpy")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZaxpy_v2(handle.address(), n, alpha_, x.address(), incx, y.address(), incy);
             Library.check("cublas", "cublasZaxpy", status);
             call.succeeded();
@@ -20044,6 +21473,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZaxpy_v2(cublasHandle_t handle, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZaxpy_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -20077,6 +21508,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZaxpy_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20087,7 +21520,7 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZaxpy_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZaxpy_v2_64(handle.address(), n, alpha_, x.address(), incx, y.address(), incy);
             Library.check("cublas", "cublasZaxpy_64", status);
             call.succeeded();
@@ -20096,6 +21529,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZaxpy_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -20129,6 +21564,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZcopy_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZcopy_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20155,6 +21592,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZcopy_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZcopy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -20183,6 +21622,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, cuDoubleComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdgmm</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20210,6 +21651,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, long long m, long long n, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdgmm_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -20240,6 +21683,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasZdotc_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotc_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -20254,12 +21698,14 @@ public final class CUBLAS {
             int status = ncublasZdotc_v2(handle.address(), n, x.address(), incx, y.address(), incy, result_);
             Library.check("cublas", "cublasZdotc", status);
             call.succeeded();
-            return Scalars.readDouble2(call, result_);
+            return Numbers.readDouble2(call, result_);
         }
     }
 
     /**
      * {@code cublasStatus_t cublasZdotc_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotc_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -20294,6 +21740,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasZdotc_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -20308,12 +21755,14 @@ public final class CUBLAS {
             int status = ncublasZdotc_v2_64(handle.address(), n, x.address(), incx, y.address(), incy, result_);
             Library.check("cublas", "cublasZdotc_64", status);
             call.succeeded();
-            return Scalars.readDouble2(call, result_);
+            return Numbers.readDouble2(call, result_);
         }
     }
 
     /**
      * {@code cublasStatus_t cublasZdotc_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -20348,6 +21797,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasZdotu_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotu_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -20362,12 +21812,14 @@ public final class CUBLAS {
             int status = ncublasZdotu_v2(handle.address(), n, x.address(), incx, y.address(), incy, result_);
             Library.check("cublas", "cublasZdotu", status);
             call.succeeded();
-            return Scalars.readDouble2(call, result_);
+            return Numbers.readDouble2(call, result_);
         }
     }
 
     /**
      * {@code cublasStatus_t cublasZdotu_v2(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotu_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -20402,6 +21854,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasZdotu_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *result)}.
      *
      * <p>Returns <code>result</code>.
+     * The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotu_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -20416,12 +21869,14 @@ public final class CUBLAS {
             int status = ncublasZdotu_v2_64(handle.address(), n, x.address(), incx, y.address(), incy, result_);
             Library.check("cublas", "cublasZdotu_64", status);
             call.succeeded();
-            return Scalars.readDouble2(call, result_);
+            return Numbers.readDouble2(call, result_);
         }
     }
 
     /**
      * {@code cublasStatus_t cublasZdotu_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *result)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code result}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotu_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -20455,6 +21910,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZdrot_v2(cublasHandle_t handle, int n, cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy, const double *c, const double *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdrot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20474,6 +21931,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZdrot_v2(cublasHandle_t handle, int n, cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy, const double *c, const double *s)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdrot_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -20508,6 +21967,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZdrot_v2_64(cublasHandle_t handle, long long n, cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy, const double *c, const double *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20527,6 +21988,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZdrot_v2_64(cublasHandle_t handle, long long n, cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy, const double *c, const double *s)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -20561,6 +22024,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZdscal_v2(cublasHandle_t handle, int n, const double *alpha, cuDoubleComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdscal_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20578,6 +22043,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZdscal_v2(cublasHandle_t handle, int n, const double *alpha, cuDoubleComplex *x, int incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdscal_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -20610,6 +22077,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZdscal_v2_64(cublasHandle_t handle, long long n, const double *alpha, cuDoubleComplex *x, long long incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20627,6 +22096,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZdscal_v2_64(cublasHandle_t handle, long long n, const double *alpha, cuDoubleComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -20659,6 +22130,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgbmv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int kl, int ku, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20671,8 +22144,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZgbmv")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgbmv_v2(handle.address(), trans, m, n, kl, ku, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasZgbmv", status);
             call.succeeded();
@@ -20681,6 +22154,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgbmv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int kl, int ku, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -20716,6 +22191,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20728,8 +22205,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZgbmv_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgbmv_v2_64(handle.address(), trans, m, n, kl, ku, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasZgbmv_64", status);
             call.succeeded();
@@ -20738,6 +22215,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -20773,6 +22252,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *beta, const cuDoubleComplex *B, int ldb, cuDoubleComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeam</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20785,8 +22266,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZgeam")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgeam(handle.address(), transa, transb, m, n, alpha_, A.address(), lda, beta_, B.address(), ldb, C.address(), ldc);
             Library.check("cublas", "cublasZgeam", status);
             call.succeeded();
@@ -20795,6 +22276,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *beta, const cuDoubleComplex *B, int ldb, cuDoubleComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeam</a>
      * @since cuBLAS 12.0 or earlier
@@ -20830,6 +22313,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *beta, const cuDoubleComplex *B, long long ldb, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeam_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20842,8 +22327,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZgeam_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgeam_64(handle.address(), transa, transb, m, n, alpha_, A.address(), lda, beta_, B.address(), ldb, C.address(), ldc);
             Library.check("cublas", "cublasZgeam_64", status);
             call.succeeded();
@@ -20852,6 +22337,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *beta, const cuDoubleComplex *B, long long ldb, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeam_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -20888,6 +22375,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasZgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int nrhs, cuDoubleComplex *const *Aarray, int lda, cuDoubleComplex *const *Carray, int ldc, int *info, int *devInfoArray, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * The memory behind these is unchecked: {@code Aarray}, {@code Carray}, {@code devInfoArray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgelsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -20921,6 +22409,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemm3m(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm3m</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20933,8 +22423,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZgemm3m")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemm3m(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZgemm3m", status);
             call.succeeded();
@@ -20943,6 +22433,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemm3m(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm3m</a>
      * @since cuBLAS 12.0 or earlier
@@ -20978,6 +22470,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemm3m_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm3m_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -20990,8 +22484,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZgemm3m_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemm3m_64(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZgemm3m_64", status);
             call.succeeded();
@@ -21000,6 +22494,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemm3m_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm3m_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -21035,6 +22531,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemmBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, int lda, const cuDoubleComplex *const *Barray, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *const *Carray, int ldc, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21047,8 +22545,8 @@ public final class CUBLAS {
         Objects.requireNonNull(Carray, "Carray");
         try (Call call = Call.begin("cublasZgemmBatched")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemmBatched(handle.address(), transa, transb, m, n, k, alpha_, Aarray.address(), lda, Barray.address(), ldb, beta_, Carray.address(), ldc, batchCount);
             Library.check("cublas", "cublasZgemmBatched", status);
             call.succeeded();
@@ -21057,6 +22555,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemmBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, int lda, const cuDoubleComplex *const *Barray, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *const *Carray, int ldc, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code Barray}, {@code beta}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -21092,6 +22592,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, long long lda, const cuDoubleComplex *const *Barray, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *const *Carray, long long ldc, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code Barray}, {@code Carray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21104,8 +22606,8 @@ public final class CUBLAS {
         Objects.requireNonNull(Carray, "Carray");
         try (Call call = Call.begin("cublasZgemmBatched_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemmBatched_64(handle.address(), transa, transb, m, n, k, alpha_, Aarray.address(), lda, Barray.address(), ldb, beta_, Carray.address(), ldc, batchCount);
             Library.check("cublas", "cublasZgemmBatched_64", status);
             call.succeeded();
@@ -21114,6 +22616,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, long long lda, const cuDoubleComplex *const *Barray, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *const *Carray, long long ldc, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code Barray}, {@code beta}, {@code Carray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -21149,6 +22653,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, long long strideA, const cuDoubleComplex *B, int ldb, long long strideB, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc, long long strideC, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21161,8 +22667,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZgemmStridedBatched")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemmStridedBatched(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, strideA, B.address(), ldb, strideB, beta_, C.address(), ldc, strideC, batchCount);
             Library.check("cublas", "cublasZgemmStridedBatched", status);
             call.succeeded();
@@ -21171,6 +22677,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, long long strideA, const cuDoubleComplex *B, int ldb, long long strideB, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc, long long strideC, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -21206,6 +22714,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, long long strideA, const cuDoubleComplex *B, long long ldb, long long strideB, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc, long long strideC, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21218,8 +22728,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZgemmStridedBatched_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemmStridedBatched_64(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, strideA, B.address(), ldb, strideB, beta_, C.address(), ldc, strideC, batchCount);
             Library.check("cublas", "cublasZgemmStridedBatched_64", status);
             call.succeeded();
@@ -21228,6 +22738,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, long long strideA, const cuDoubleComplex *B, long long ldb, long long strideB, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc, long long strideC, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -21263,6 +22775,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemm_v2(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21275,8 +22789,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZgemm")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemm_v2(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZgemm", status);
             call.succeeded();
@@ -21285,6 +22799,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemm_v2(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -21320,6 +22836,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21332,8 +22850,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZgemm_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemm_v2_64(handle.address(), transa, transb, m, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZgemm_64", status);
             call.succeeded();
@@ -21342,6 +22860,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -21377,6 +22897,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, int lda, const cuDoubleComplex *const *xarray, int incx, const cuDoubleComplex *beta, cuDoubleComplex *const *yarray, int incy, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code xarray}, {@code yarray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21389,8 +22911,8 @@ public final class CUBLAS {
         Objects.requireNonNull(yarray, "yarray");
         try (Call call = Call.begin("cublasZgemvBatched")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemvBatched(handle.address(), trans, m, n, alpha_, Aarray.address(), lda, xarray.address(), incx, beta_, yarray.address(), incy, batchCount);
             Library.check("cublas", "cublasZgemvBatched", status);
             call.succeeded();
@@ -21399,6 +22921,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemvBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, int lda, const cuDoubleComplex *const *xarray, int incx, const cuDoubleComplex *beta, cuDoubleComplex *const *yarray, int incy, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code xarray}, {@code beta}, {@code yarray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -21434,6 +22958,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, long long lda, const cuDoubleComplex *const *xarray, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *const *yarray, long long incy, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code Aarray}, {@code xarray}, {@code yarray}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21446,8 +22972,8 @@ public final class CUBLAS {
         Objects.requireNonNull(yarray, "yarray");
         try (Call call = Call.begin("cublasZgemvBatched_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemvBatched_64(handle.address(), trans, m, n, alpha_, Aarray.address(), lda, xarray.address(), incx, beta_, yarray.address(), incy, batchCount);
             Library.check("cublas", "cublasZgemvBatched_64", status);
             call.succeeded();
@@ -21456,6 +22982,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, long long lda, const cuDoubleComplex *const *xarray, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *const *yarray, long long incy, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code Aarray}, {@code xarray}, {@code beta}, {@code yarray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -21491,6 +23019,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemvStridedBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, long long strideA, const cuDoubleComplex *x, int incx, long long stridex, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy, long long stridey, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21503,8 +23033,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZgemvStridedBatched")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemvStridedBatched(handle.address(), trans, m, n, alpha_, A.address(), lda, strideA, x.address(), incx, stridex, beta_, y.address(), incy, stridey, batchCount);
             Library.check("cublas", "cublasZgemvStridedBatched", status);
             call.succeeded();
@@ -21513,6 +23043,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemvStridedBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, long long strideA, const cuDoubleComplex *x, int incx, long long stridex, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy, long long stridey, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvStridedBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -21548,6 +23080,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, long long strideA, const cuDoubleComplex *x, long long incx, long long stridex, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy, long long stridey, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21560,8 +23094,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZgemvStridedBatched_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemvStridedBatched_64(handle.address(), trans, m, n, alpha_, A.address(), lda, strideA, x.address(), incx, stridex, beta_, y.address(), incy, stridey, batchCount);
             Library.check("cublas", "cublasZgemvStridedBatched_64", status);
             call.succeeded();
@@ -21570,6 +23104,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, long long strideA, const cuDoubleComplex *x, long long incx, long long stridex, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy, long long stridey, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -21605,6 +23141,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21617,8 +23155,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZgemv")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemv_v2(handle.address(), trans, m, n, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasZgemv", status);
             call.succeeded();
@@ -21627,6 +23165,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -21662,6 +23202,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21674,8 +23216,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZgemv_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZgemv_v2_64(handle.address(), trans, m, n, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasZgemv_64", status);
             call.succeeded();
@@ -21684,6 +23226,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -21720,6 +23264,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasZgeqrfBatched(cublasHandle_t handle, int m, int n, cuDoubleComplex *const *Aarray, int lda, cuDoubleComplex *const *TauArray, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * The memory behind these is unchecked: {@code Aarray}, {@code TauArray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeqrfBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -21753,6 +23298,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgerc_v2(cublasHandle_t handle, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgerc_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21764,7 +23311,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasZgerc")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZgerc_v2(handle.address(), m, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasZgerc", status);
             call.succeeded();
@@ -21773,6 +23320,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgerc_v2(cublasHandle_t handle, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgerc_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -21807,6 +23356,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgerc_v2_64(cublasHandle_t handle, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgerc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21818,7 +23369,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasZgerc_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZgerc_v2_64(handle.address(), m, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasZgerc_64", status);
             call.succeeded();
@@ -21827,6 +23378,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgerc_v2_64(cublasHandle_t handle, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgerc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -21861,6 +23414,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgeru_v2(cublasHandle_t handle, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeru_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21872,7 +23427,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasZgeru")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZgeru_v2(handle.address(), m, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasZgeru", status);
             call.succeeded();
@@ -21881,6 +23436,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgeru_v2(cublasHandle_t handle, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeru_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -21915,6 +23472,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgeru_v2_64(cublasHandle_t handle, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeru_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21926,7 +23485,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasZgeru_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZgeru_v2_64(handle.address(), m, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasZgeru_64", status);
             call.succeeded();
@@ -21935,6 +23494,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgeru_v2_64(cublasHandle_t handle, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeru_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -21969,6 +23530,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZgetrfBatched(cublasHandle_t handle, int n, cuDoubleComplex *const *A, int lda, int *P, int *info, int batchSize)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code P}, {@code info}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgetrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -21995,6 +23558,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZgetriBatched(cublasHandle_t handle, int n, const cuDoubleComplex *const *A, int lda, const int *P, cuDoubleComplex *const *C, int ldc, int *info, int batchSize)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code P}, {@code C}, {@code info}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgetriBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -22025,6 +23590,7 @@ public final class CUBLAS {
      * {@code cublasStatus_t cublasZgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int nrhs, const cuDoubleComplex *const *Aarray, int lda, const int *devIpiv, cuDoubleComplex *const *Barray, int ldb, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * The memory behind these is unchecked: {@code Aarray}, {@code devIpiv}, {@code Barray}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgetrsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -22058,6 +23624,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZhbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22070,8 +23638,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZhbmv")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZhbmv_v2(handle.address(), uplo, n, k, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasZhbmv", status);
             call.succeeded();
@@ -22080,6 +23648,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZhbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -22115,6 +23685,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZhbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22127,8 +23699,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZhbmv_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZhbmv_v2_64(handle.address(), uplo, n, k, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasZhbmv_64", status);
             call.succeeded();
@@ -22137,6 +23709,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZhbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -22172,6 +23746,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZhemm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22184,8 +23760,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZhemm")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZhemm_v2(handle.address(), side, uplo, m, n, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZhemm", status);
             call.succeeded();
@@ -22194,6 +23770,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZhemm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -22229,6 +23807,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZhemm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22241,8 +23821,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZhemm_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZhemm_v2_64(handle.address(), side, uplo, m, n, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZhemm_64", status);
             call.succeeded();
@@ -22251,6 +23831,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZhemm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -22286,6 +23868,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZhemv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22298,8 +23882,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZhemv")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZhemv_v2(handle.address(), uplo, n, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasZhemv", status);
             call.succeeded();
@@ -22308,6 +23892,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZhemv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -22343,6 +23929,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZhemv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22355,8 +23943,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZhemv_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZhemv_v2_64(handle.address(), uplo, n, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasZhemv_64", status);
             call.succeeded();
@@ -22365,6 +23953,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZhemv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -22400,6 +23990,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZher2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22411,7 +24003,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasZher2")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZher2_v2(handle.address(), uplo, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasZher2", status);
             call.succeeded();
@@ -22420,6 +24012,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZher2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -22454,6 +24048,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZher2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22465,7 +24061,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasZher2_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZher2_v2_64(handle.address(), uplo, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasZher2_64", status);
             call.succeeded();
@@ -22474,6 +24070,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZher2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -22508,6 +24106,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZher2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const double *beta, cuDoubleComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2k_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22519,7 +24119,7 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZher2k")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             long beta_ = call.value(beta);
             int status = ncublasZher2k_v2(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZher2k", status);
@@ -22529,6 +24129,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZher2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const double *beta, cuDoubleComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2k_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -22564,6 +24166,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZher2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const double *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22575,7 +24179,7 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZher2k_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             long beta_ = call.value(beta);
             int status = ncublasZher2k_v2_64(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZher2k_64", status);
@@ -22585,6 +24189,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZher2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const double *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -22620,6 +24226,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZher_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22638,6 +24246,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZher_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -22671,6 +24281,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZher_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22689,6 +24301,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZher_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -22722,6 +24336,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZherk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const double *alpha, const cuDoubleComplex *A, int lda, const double *beta, cuDoubleComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherk_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22741,6 +24357,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZherk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const double *alpha, const cuDoubleComplex *A, int lda, const double *beta, cuDoubleComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherk_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -22775,6 +24393,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZherk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const cuDoubleComplex *A, long long lda, const double *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22794,6 +24414,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZherk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const cuDoubleComplex *A, long long lda, const double *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -22828,6 +24450,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZherkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const double *beta, cuDoubleComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherkx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22839,7 +24463,7 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZherkx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             long beta_ = call.value(beta);
             int status = ncublasZherkx(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZherkx", status);
@@ -22849,6 +24473,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZherkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const double *beta, cuDoubleComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherkx</a>
      * @since cuBLAS 12.0 or earlier
@@ -22884,6 +24510,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const double *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22895,7 +24523,7 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZherkx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             long beta_ = call.value(beta);
             int status = ncublasZherkx_64(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZherkx_64", status);
@@ -22905,6 +24533,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const double *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherkx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -22940,6 +24570,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZhpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *AP, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -22952,8 +24584,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZhpmv")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZhpmv_v2(handle.address(), uplo, n, alpha_, AP.address(), x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasZhpmv", status);
             call.succeeded();
@@ -22962,6 +24594,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZhpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *AP, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code AP}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -22997,6 +24631,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZhpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *AP, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23009,8 +24645,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZhpmv_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZhpmv_v2_64(handle.address(), uplo, n, alpha_, AP.address(), x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasZhpmv_64", status);
             call.succeeded();
@@ -23019,6 +24655,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZhpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *AP, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code AP}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -23054,6 +24692,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZhpr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23065,7 +24705,7 @@ public final class CUBLAS {
         Objects.requireNonNull(AP, "AP");
         try (Call call = Call.begin("cublasZhpr2")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZhpr2_v2(handle.address(), uplo, n, alpha_, x.address(), incx, y.address(), incy, AP.address());
             Library.check("cublas", "cublasZhpr2", status);
             call.succeeded();
@@ -23074,6 +24714,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZhpr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -23108,6 +24750,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZhpr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23119,7 +24763,7 @@ public final class CUBLAS {
         Objects.requireNonNull(AP, "AP");
         try (Call call = Call.begin("cublasZhpr2_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZhpr2_v2_64(handle.address(), uplo, n, alpha_, x.address(), incx, y.address(), incy, AP.address());
             Library.check("cublas", "cublasZhpr2_64", status);
             call.succeeded();
@@ -23128,6 +24772,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZhpr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -23162,6 +24808,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZhpr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23180,6 +24828,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZhpr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -23213,6 +24863,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZhpr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *AP)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code AP}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23231,6 +24883,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZhpr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -23264,6 +24918,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZmatinvBatched(cublasHandle_t handle, int n, const cuDoubleComplex *const *A, int lda, cuDoubleComplex *const *Ainv, int lda_inv, int *info, int batchSize)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code Ainv}, {@code info}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZmatinvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23292,6 +24948,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZrot_v2(cublasHandle_t handle, int n, cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy, const double *c, const cuDoubleComplex *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZrot_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23303,7 +24961,7 @@ public final class CUBLAS {
         try (Call call = Call.begin("cublasZrot")) {
             Scalars.onHost(call, handle);
             long c_ = call.value(c);
-            long s_ = Scalars.write(call, s);
+            long s_ = Numbers.write(call, s);
             int status = ncublasZrot_v2(handle.address(), n, x.address(), incx, y.address(), incy, c_, s_);
             Library.check("cublas", "cublasZrot", status);
             call.succeeded();
@@ -23312,6 +24970,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZrot_v2(cublasHandle_t handle, int n, cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy, const double *c, const cuDoubleComplex *s)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZrot_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -23346,6 +25006,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZrot_v2_64(cublasHandle_t handle, long long n, cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy, const double *c, const cuDoubleComplex *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23357,7 +25019,7 @@ public final class CUBLAS {
         try (Call call = Call.begin("cublasZrot_64")) {
             Scalars.onHost(call, handle);
             long c_ = call.value(c);
-            long s_ = Scalars.write(call, s);
+            long s_ = Numbers.write(call, s);
             int status = ncublasZrot_v2_64(handle.address(), n, x.address(), incx, y.address(), incy, c_, s_);
             Library.check("cublas", "cublasZrot_64", status);
             call.succeeded();
@@ -23366,6 +25028,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZrot_v2_64(cublasHandle_t handle, long long n, cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy, const double *c, const cuDoubleComplex *s)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code c}, {@code s}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -23428,6 +25092,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZrotg_v2(cublasHandle_t handle, cuDoubleComplex *a, cuDoubleComplex *b, double *c, cuDoubleComplex *s)}.
      *
+     * <p>The memory behind these is unchecked: {@code a}, {@code b}, {@code c}, {@code s}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZrotg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23461,6 +25127,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZscal_v2(cublasHandle_t handle, int n, const cuDoubleComplex *alpha, cuDoubleComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZscal_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23470,7 +25138,7 @@ public final class CUBLAS {
         Objects.requireNonNull(x, "x");
         try (Call call = Call.begin("cublasZscal")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZscal_v2(handle.address(), n, alpha_, x.address(), incx);
             Library.check("cublas", "cublasZscal", status);
             call.succeeded();
@@ -23479,6 +25147,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZscal_v2(cublasHandle_t handle, int n, const cuDoubleComplex *alpha, cuDoubleComplex *x, int incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZscal_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -23511,6 +25181,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZscal_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *alpha, cuDoubleComplex *x, long long incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23520,7 +25192,7 @@ public final class CUBLAS {
         Objects.requireNonNull(x, "x");
         try (Call call = Call.begin("cublasZscal_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZscal_v2_64(handle.address(), n, alpha_, x.address(), incx);
             Library.check("cublas", "cublasZscal_64", status);
             call.succeeded();
@@ -23529,6 +25201,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZscal_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *alpha, cuDoubleComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -23561,6 +25235,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZswap_v2(cublasHandle_t handle, int n, cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZswap_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23587,6 +25263,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZswap_v2_64(cublasHandle_t handle, long long n, cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZswap_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -23615,6 +25293,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsymm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23627,8 +25307,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZsymm")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZsymm_v2(handle.address(), side, uplo, m, n, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZsymm", status);
             call.succeeded();
@@ -23637,6 +25317,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsymm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -23672,6 +25354,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23684,8 +25368,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZsymm_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZsymm_v2_64(handle.address(), side, uplo, m, n, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZsymm_64", status);
             call.succeeded();
@@ -23694,6 +25378,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -23729,6 +25415,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsymv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23741,8 +25429,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZsymv")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZsymv_v2(handle.address(), uplo, n, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasZsymv", status);
             call.succeeded();
@@ -23751,6 +25439,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsymv_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymv_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -23786,6 +25476,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}, {@code y}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23798,8 +25490,8 @@ public final class CUBLAS {
         Objects.requireNonNull(y, "y");
         try (Call call = Call.begin("cublasZsymv_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZsymv_v2_64(handle.address(), uplo, n, alpha_, A.address(), lda, x.address(), incx, beta_, y.address(), incy);
             Library.check("cublas", "cublasZsymv_64", status);
             call.succeeded();
@@ -23808,6 +25500,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code x}, {@code beta}, {@code y}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -23843,6 +25537,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsyr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23854,7 +25550,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasZsyr2")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZsyr2_v2(handle.address(), uplo, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasZsyr2", status);
             call.succeeded();
@@ -23863,6 +25559,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsyr2_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int incy, cuDoubleComplex *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -23897,6 +25595,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code y}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23908,7 +25608,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasZsyr2_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZsyr2_v2_64(handle.address(), uplo, n, alpha_, x.address(), incx, y.address(), incy, A.address(), lda);
             Library.check("cublas", "cublasZsyr2_64", status);
             call.succeeded();
@@ -23917,6 +25617,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code y}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -23951,6 +25653,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsyr2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2k_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -23963,8 +25667,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZsyr2k")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZsyr2k_v2(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZsyr2k", status);
             call.succeeded();
@@ -23973,6 +25677,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsyr2k_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2k_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -24008,6 +25714,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24020,8 +25728,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZsyr2k_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZsyr2k_v2_64(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZsyr2k_64", status);
             call.succeeded();
@@ -24030,6 +25738,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -24065,6 +25775,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsyr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24075,7 +25787,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasZsyr")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZsyr_v2(handle.address(), uplo, n, alpha_, x.address(), incx, A.address(), lda);
             Library.check("cublas", "cublasZsyr", status);
             call.succeeded();
@@ -24084,6 +25796,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsyr_v2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *A, int lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -24117,6 +25831,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *A, long long lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code x}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24127,7 +25843,7 @@ public final class CUBLAS {
         Objects.requireNonNull(A, "A");
         try (Call call = Call.begin("cublasZsyr_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZsyr_v2_64(handle.address(), uplo, n, alpha_, x.address(), incx, A.address(), lda);
             Library.check("cublas", "cublasZsyr_64", status);
             call.succeeded();
@@ -24136,6 +25852,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *A, long long lda)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code x}, {@code A}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -24169,6 +25887,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsyrk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrk_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24180,8 +25900,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZsyrk")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZsyrk_v2(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZsyrk", status);
             call.succeeded();
@@ -24190,6 +25910,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsyrk_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrk_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -24224,6 +25946,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24235,8 +25959,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZsyrk_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZsyrk_v2_64(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZsyrk_64", status);
             call.succeeded();
@@ -24245,6 +25969,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -24279,6 +26005,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrkx</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24291,8 +26019,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZsyrkx")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZsyrkx(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZsyrkx", status);
             call.succeeded();
@@ -24301,6 +26029,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrkx</a>
      * @since cuBLAS 12.0 or earlier
@@ -24336,6 +26066,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24348,8 +26080,8 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZsyrkx_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
-            long beta_ = Scalars.write(call, beta);
+            long alpha_ = Numbers.write(call, alpha);
+            long beta_ = Numbers.write(call, beta);
             int status = ncublasZsyrkx_64(handle.address(), uplo, trans, n, k, alpha_, A.address(), lda, B.address(), ldb, beta_, C.address(), ldc);
             Library.check("cublas", "cublasZsyrkx_64", status);
             call.succeeded();
@@ -24358,6 +26090,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code beta}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -24393,6 +26127,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtbmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const cuDoubleComplex *A, int lda, cuDoubleComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtbmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24419,6 +26155,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZtbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const cuDoubleComplex *A, long long lda, cuDoubleComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -24447,6 +26185,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtbsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, int k, const cuDoubleComplex *A, int lda, cuDoubleComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtbsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24473,6 +26213,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZtbsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const cuDoubleComplex *A, long long lda, cuDoubleComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtbsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -24501,6 +26243,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtpmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuDoubleComplex *AP, cuDoubleComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtpmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24527,6 +26271,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZtpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuDoubleComplex *AP, cuDoubleComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -24555,6 +26301,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtpsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuDoubleComplex *AP, cuDoubleComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtpsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24581,6 +26329,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZtpsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuDoubleComplex *AP, cuDoubleComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtpsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -24609,6 +26359,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *AP, cuDoubleComplex *A, int lda)}.
      *
+     * <p>The memory behind these is unchecked: {@code AP}, {@code A}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtpttr</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24636,6 +26388,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtrmm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, cuDoubleComplex *C, int ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrmm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24647,7 +26401,7 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZtrmm")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZtrmm_v2(handle.address(), side, uplo, trans, diag, m, n, alpha_, A.address(), lda, B.address(), ldb, C.address(), ldc);
             Library.check("cublas", "cublasZtrmm", status);
             call.succeeded();
@@ -24656,6 +26410,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZtrmm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, cuDoubleComplex *C, int ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrmm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -24690,6 +26446,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}, {@code C}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24701,7 +26459,7 @@ public final class CUBLAS {
         Objects.requireNonNull(C, "C");
         try (Call call = Call.begin("cublasZtrmm_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZtrmm_v2_64(handle.address(), side, uplo, trans, diag, m, n, alpha_, A.address(), lda, B.address(), ldb, C.address(), ldc);
             Library.check("cublas", "cublasZtrmm_64", status);
             call.succeeded();
@@ -24710,6 +26468,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}, {@code C}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -24744,6 +26504,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtrmv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuDoubleComplex *A, int lda, cuDoubleComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrmv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24770,6 +26532,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZtrmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuDoubleComplex *A, long long lda, cuDoubleComplex *x, long long incx)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -24798,6 +26562,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtrsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *A, int lda, cuDoubleComplex *const *B, int ldb, int batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsmBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24808,7 +26574,7 @@ public final class CUBLAS {
         Objects.requireNonNull(B, "B");
         try (Call call = Call.begin("cublasZtrsmBatched")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZtrsmBatched(handle.address(), side, uplo, trans, diag, m, n, alpha_, A.address(), lda, B.address(), ldb, batchCount);
             Library.check("cublas", "cublasZtrsmBatched", status);
             call.succeeded();
@@ -24817,6 +26583,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZtrsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *A, int lda, cuDoubleComplex *const *B, int ldb, int batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsmBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -24850,6 +26618,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *A, long long lda, cuDoubleComplex *const *B, long long ldb, long long batchCount)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24860,7 +26630,7 @@ public final class CUBLAS {
         Objects.requireNonNull(B, "B");
         try (Call call = Call.begin("cublasZtrsmBatched_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZtrsmBatched_64(handle.address(), side, uplo, trans, diag, m, n, alpha_, A.address(), lda, B.address(), ldb, batchCount);
             Library.check("cublas", "cublasZtrsmBatched_64", status);
             call.succeeded();
@@ -24869,6 +26639,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *A, long long lda, cuDoubleComplex *const *B, long long ldb, long long batchCount)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -24902,6 +26674,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, cuDoubleComplex *B, int ldb)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsm_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24912,7 +26686,7 @@ public final class CUBLAS {
         Objects.requireNonNull(B, "B");
         try (Call call = Call.begin("cublasZtrsm")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZtrsm_v2(handle.address(), side, uplo, trans, diag, m, n, alpha_, A.address(), lda, B.address(), ldb);
             Library.check("cublas", "cublasZtrsm", status);
             call.succeeded();
@@ -24921,6 +26695,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZtrsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, cuDoubleComplex *B, int ldb)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsm_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -24954,6 +26730,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, cuDoubleComplex *B, long long ldb)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code B}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -24964,7 +26742,7 @@ public final class CUBLAS {
         Objects.requireNonNull(B, "B");
         try (Call call = Call.begin("cublasZtrsm_64")) {
             Scalars.onHost(call, handle);
-            long alpha_ = Scalars.write(call, alpha);
+            long alpha_ = Numbers.write(call, alpha);
             int status = ncublasZtrsm_v2_64(handle.address(), side, uplo, trans, diag, m, n, alpha_, A.address(), lda, B.address(), ldb);
             Library.check("cublas", "cublasZtrsm_64", status);
             call.succeeded();
@@ -24973,6 +26751,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, cuDoubleComplex *B, long long ldb)}.
+     *
+     * <p>The memory behind these is unchecked: {@code alpha}, {@code A}, {@code B}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -25006,6 +26786,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtrsv_v2(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const cuDoubleComplex *A, int lda, cuDoubleComplex *x, int incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsv_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -25033,6 +26815,8 @@ public final class CUBLAS {
     /**
      * {@code cublasStatus_t cublasZtrsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuDoubleComplex *A, long long lda, cuDoubleComplex *x, long long incx)}.
      *
+     * <p>The memory behind these is unchecked: {@code A}, {@code x}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -25059,6 +26843,8 @@ public final class CUBLAS {
 
     /**
      * {@code cublasStatus_t cublasZtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int lda, cuDoubleComplex *AP)}.
+     *
+     * <p>The memory behind these is unchecked: {@code A}, {@code AP}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrttp</a>
      * @since cuBLAS 12.0 or earlier

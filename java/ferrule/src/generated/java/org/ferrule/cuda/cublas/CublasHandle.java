@@ -9,6 +9,7 @@ import org.ferrule.Float2;
 import org.ferrule.cuda.CUdeviceptr;
 import org.ferrule.internal.cuda.Attachment;
 import org.ferrule.internal.cuda.Work;
+import org.ferrule.internal.maths.Numbers;
 import org.ferrule.memory.HostBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,11 @@ import org.jspecify.annotations.Nullable;
  * checked for their type and for the elements that the call reaches, and the call stands in their order of work. Scalars
  * are either all values or all arrays on the device, and a result that is returned is waited for. A complex number is a
  * {@link org.ferrule.Float2} or a {@link org.ferrule.Double2}, and a half is a {@code short}: see {@link org.ferrule.Half}.
+ *
+ * <p>Each method states how many elements its arrays need. There {@code vector(n, inc)} is {@code 1 + (n - 1) * |inc|},
+ * {@code matrix(rows, columns, ld)} is {@code rows + (columns - 1) * ld}, {@code operand} is the matrix that has those rows and
+ * columns after its operation, {@code packed(n)} is {@code n * (n + 1) / 2}, and {@code strided} spans a whole batch.
+ * {@code columns} and {@code side} choose one of two sizes, by the operation or the side.
  *
  * <p>Any thread may use it. It is closed with its device. {@link CommandQueue#capture} takes every call but those that return
  * a scalar result. A captured call resets the workspace that {@code cublasSetWorkspace} has set.
@@ -59,13 +65,14 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasAsumEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, void *result, cudaDataType resultType, cudaDataType executiontype)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAsumEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public double asumEx(long n, DeviceArray<?> x, int xType, long incx, int resultType, int executiontype) {
         try (Work work = attachment.begin("asumEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
             work.startWithResult();
             return CUBLAS.cublasAsumEx_64(handle, n, x_, xType, incx, resultType, executiontype);
         }
@@ -74,13 +81,16 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasAsumEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, void *result, cudaDataType resultType, cudaDataType executiontype)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAsumEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void asumEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<?> result, int resultType, int executiontype) {
         try (Work work = attachment.begin("asumEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            CUdeviceptr result_ = work.array("result", result, Scalars.arrayType(resultType), 1, true);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr result_ = work.array("result", result, Numbers.arrayType(resultType), 1, true);
             work.start();
             CUBLAS.cublasAsumEx_64(handle, n, x_, xType, incx, result_, resultType, executiontype);
         }
@@ -89,13 +99,16 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasAxpyEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, const void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, cudaDataType executiontype)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAxpyEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void axpyEx(long n, double alpha, int alphaType, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy, int executiontype) {
         try (Work work = attachment.begin("axpyEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), true);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), true);
             work.start();
             CUBLAS.cublasAxpyEx_64(handle, n, alpha, alphaType, x_, xType, incx, y_, yType, incy, executiontype);
         }
@@ -104,14 +117,18 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasAxpyEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, const void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, cudaDataType executiontype)}.
      *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAxpyEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void axpyEx(long n, DeviceArray<?> alpha, int alphaType, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy, int executiontype) {
         try (Work work = attachment.begin("axpyEx")) {
-            CUdeviceptr alpha_ = work.array("alpha", alpha, Scalars.arrayType(alphaType), 1, false);
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), true);
+            CUdeviceptr alpha_ = work.array("alpha", alpha, Numbers.arrayType(alphaType), 1, false);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), true);
             work.start();
             CUBLAS.cublasAxpyEx_64(handle, n, alpha_, alphaType, x_, xType, incx, y_, yType, incy, executiontype);
         }
@@ -120,13 +137,16 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasAxpyEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, const void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, cudaDataType executiontype)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasAxpyEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void axpyEx(long n, Double2 alpha, int alphaType, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy, int executiontype) {
         try (Work work = attachment.begin("axpyEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), true);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), true);
             work.start();
             CUBLAS.cublasAxpyEx_64(handle, n, alpha, alphaType, x_, xType, incx, y_, yType, incy, executiontype);
         }
@@ -134,6 +154,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCaxpy_v2_64(cublasHandle_t handle, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, cuComplex *y, long long incy)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -149,6 +172,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCaxpy_v2_64(cublasHandle_t handle, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, cuComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -166,6 +193,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCcopy_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, cuComplex *y, long long incy)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCcopy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -180,6 +210,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, long long m, long long n, const cuComplex *A, long long lda, const cuComplex *x, long long incx, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code matrix(m, n, lda)} elements.
+     * {@code x} needs {@code vector(side(mode, m, n), incx)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdgmm_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -198,6 +232,8 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasCdotc_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -213,6 +249,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCdotc_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -231,6 +271,8 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasCdotu_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotu_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -246,6 +288,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCdotu_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCdotu_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -263,6 +309,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(kl + ku + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -278,6 +328,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(kl + ku + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -297,6 +353,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *beta, const cuComplex *B, long long ldb, cuComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, n, lda)} elements.
+     * {@code B} needs {@code operand(transb, m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeam_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -312,6 +372,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *beta, const cuComplex *B, long long ldb, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, n, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code B} needs {@code operand(transb, m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeam_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -332,6 +398,9 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasCgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int nrhs, cuComplex *const *Aarray, int lda, cuComplex *const *Carray, int ldc, int *info, int *devInfoArray, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * {@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code Carray} needs {@code matrix(max(m, n), nrhs, ldc)} elements each.
+     * {@code devInfoArray} needs {@code batchSize} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgelsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -349,6 +418,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgemm3mBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *Barray, long long ldb, const cuComplex *beta, cuComplex *const *Carray, long long ldc, long long batchCount)}.
      *
+     * <p>{@code Aarray} needs {@code operand(transa, m, k, lda)} elements each.
+     * {@code Barray} needs {@code operand(transb, k, n, ldb)} elements each.
+     * {@code Carray} needs {@code matrix(m, n, ldc)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -364,6 +437,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgemm3mBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *Barray, long long ldb, const cuComplex *beta, cuComplex *const *Carray, long long ldc, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code Aarray} needs {@code operand(transa, m, k, lda)} elements each.
+     * {@code Barray} needs {@code operand(transb, k, n, ldb)} elements each.
+     * {@code beta} needs {@code 1} elements.
+     * {@code Carray} needs {@code matrix(m, n, ldc)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -383,14 +462,18 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgemm3mEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void cgemm3mEx(int transa, int transb, long m, long n, long k, Float2 alpha, DeviceArray<?> A, int Atype, long lda, DeviceArray<?> B, int Btype, long ldb, Float2 beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("cgemm3mEx")) {
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
-            CUdeviceptr B_ = work.array("B", B, Scalars.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
+            CUdeviceptr B_ = work.array("B", B, Numbers.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
             work.start();
             CUBLAS.cublasCgemm3mEx_64(handle, transa, transb, m, n, k, alpha, A_, Atype, lda, B_, Btype, ldb, beta, C_, Ctype, ldc);
         }
@@ -399,16 +482,22 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgemm3mEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void cgemm3mEx(int transa, int transb, long m, long n, long k, DeviceArray<Float2[]> alpha, DeviceArray<?> A, int Atype, long lda, DeviceArray<?> B, int Btype, long ldb, DeviceArray<Float2[]> beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("cgemm3mEx")) {
             CUdeviceptr alpha_ = work.array("alpha", alpha, Float2[].class, 1, false);
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
-            CUdeviceptr B_ = work.array("B", B, Scalars.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
+            CUdeviceptr B_ = work.array("B", B, Numbers.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
             CUdeviceptr beta_ = work.array("beta", beta, Float2[].class, 1, false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
             work.start();
             CUBLAS.cublasCgemm3mEx_64(handle, transa, transb, m, n, k, alpha_, A_, Atype, lda, B_, Btype, ldb, beta_, C_, Ctype, ldc);
         }
@@ -416,6 +505,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgemm3mStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *B, long long ldb, long long strideB, const cuComplex *beta, cuComplex *C, long long ldc, long long strideC, long long batchCount)}.
+     *
+     * <p>{@code A} needs {@code strided(operand(transa, m, k, lda), strideA, batchCount)} elements.
+     * {@code B} needs {@code strided(operand(transb, k, n, ldb), strideB, batchCount)} elements.
+     * {@code C} needs {@code strided(matrix(m, n, ldc), strideC, batchCount)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -432,6 +525,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgemm3mStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *B, long long ldb, long long strideB, const cuComplex *beta, cuComplex *C, long long ldc, long long strideC, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code strided(operand(transa, m, k, lda), strideA, batchCount)} elements.
+     * {@code B} needs {@code strided(operand(transb, k, n, ldb), strideB, batchCount)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code strided(matrix(m, n, ldc), strideC, batchCount)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3mStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -451,6 +550,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgemm3m_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3m_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -466,6 +569,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgemm3m_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm3m_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -485,6 +594,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *Barray, long long ldb, const cuComplex *beta, cuComplex *const *Carray, long long ldc, long long batchCount)}.
      *
+     * <p>{@code Aarray} needs {@code operand(transa, m, k, lda)} elements each.
+     * {@code Barray} needs {@code operand(transb, k, n, ldb)} elements each.
+     * {@code Carray} needs {@code matrix(m, n, ldc)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -500,6 +613,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *Barray, long long ldb, const cuComplex *beta, cuComplex *const *Carray, long long ldc, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code Aarray} needs {@code operand(transa, m, k, lda)} elements each.
+     * {@code Barray} needs {@code operand(transb, k, n, ldb)} elements each.
+     * {@code beta} needs {@code 1} elements.
+     * {@code Carray} needs {@code matrix(m, n, ldc)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -519,14 +638,18 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void cgemmEx(int transa, int transb, long m, long n, long k, Float2 alpha, DeviceArray<?> A, int Atype, long lda, DeviceArray<?> B, int Btype, long ldb, Float2 beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("cgemmEx")) {
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
-            CUdeviceptr B_ = work.array("B", B, Scalars.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
+            CUdeviceptr B_ = work.array("B", B, Numbers.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
             work.start();
             CUBLAS.cublasCgemmEx_64(handle, transa, transb, m, n, k, alpha, A_, Atype, lda, B_, Btype, ldb, beta, C_, Ctype, ldc);
         }
@@ -535,16 +658,22 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void cgemmEx(int transa, int transb, long m, long n, long k, DeviceArray<Float2[]> alpha, DeviceArray<?> A, int Atype, long lda, DeviceArray<?> B, int Btype, long ldb, DeviceArray<Float2[]> beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("cgemmEx")) {
             CUdeviceptr alpha_ = work.array("alpha", alpha, Float2[].class, 1, false);
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
-            CUdeviceptr B_ = work.array("B", B, Scalars.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
+            CUdeviceptr B_ = work.array("B", B, Numbers.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
             CUdeviceptr beta_ = work.array("beta", beta, Float2[].class, 1, false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
             work.start();
             CUBLAS.cublasCgemmEx_64(handle, transa, transb, m, n, k, alpha_, A_, Atype, lda, B_, Btype, ldb, beta_, C_, Ctype, ldc);
         }
@@ -552,6 +681,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *B, long long ldb, long long strideB, const cuComplex *beta, cuComplex *C, long long ldc, long long strideC, long long batchCount)}.
+     *
+     * <p>{@code A} needs {@code strided(operand(transa, m, k, lda), strideA, batchCount)} elements.
+     * {@code B} needs {@code strided(operand(transb, k, n, ldb), strideB, batchCount)} elements.
+     * {@code C} needs {@code strided(matrix(m, n, ldc), strideC, batchCount)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -568,6 +701,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *B, long long ldb, long long strideB, const cuComplex *beta, cuComplex *C, long long ldc, long long strideC, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code strided(operand(transa, m, k, lda), strideA, batchCount)} elements.
+     * {@code B} needs {@code strided(operand(transb, k, n, ldb), strideB, batchCount)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code strided(matrix(m, n, ldc), strideC, batchCount)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -587,6 +726,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -602,6 +745,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -621,6 +770,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *xarray, long long incx, const cuComplex *beta, cuComplex *const *yarray, long long incy, long long batchCount)}.
      *
+     * <p>{@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code xarray} needs {@code vector(columns(trans, m, n), incx)} elements each.
+     * {@code yarray} needs {@code vector(columns(trans, n, m), incy)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -636,6 +789,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *const *Aarray, long long lda, const cuComplex *const *xarray, long long incx, const cuComplex *beta, cuComplex *const *yarray, long long incy, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code xarray} needs {@code vector(columns(trans, m, n), incx)} elements each.
+     * {@code beta} needs {@code 1} elements.
+     * {@code yarray} needs {@code vector(columns(trans, n, m), incy)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -655,6 +814,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *x, long long incx, long long stridex, const cuComplex *beta, cuComplex *y, long long incy, long long stridey, long long batchCount)}.
      *
+     * <p>{@code A} needs {@code strided(matrix(m, n, lda), strideA, batchCount)} elements.
+     * {@code x} needs {@code strided(vector(columns(trans, m, n), incx), stridex, batchCount)} elements.
+     * {@code y} needs {@code strided(vector(columns(trans, n, m), incy), stridey, batchCount)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -670,6 +833,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, long long strideA, const cuComplex *x, long long incx, long long stridex, const cuComplex *beta, cuComplex *y, long long incy, long long stridey, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code strided(matrix(m, n, lda), strideA, batchCount)} elements.
+     * {@code x} needs {@code strided(vector(columns(trans, m, n), incx), stridex, batchCount)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code strided(vector(columns(trans, n, m), incy), stridey, batchCount)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -689,6 +858,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(m, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -704,6 +877,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -724,6 +903,8 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasCgeqrfBatched(cublasHandle_t handle, int m, int n, cuComplex *const *Aarray, int lda, cuComplex *const *TauArray, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * {@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code TauArray} needs {@code min(m, n)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeqrfBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -740,6 +921,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgerc_v2_64(cublasHandle_t handle, long long m, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(m, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgerc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -755,6 +940,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgerc_v2_64(cublasHandle_t handle, long long m, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(m, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgerc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -773,6 +963,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgeru_v2_64(cublasHandle_t handle, long long m, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(m, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeru_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -788,6 +982,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgeru_v2_64(cublasHandle_t handle, long long m, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(m, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgeru_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -806,6 +1005,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCgetrfBatched(cublasHandle_t handle, int n, cuComplex *const *A, int lda, int *P, int *info, int batchSize)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements each.
+     * {@code P} needs {@code matrix(n, batchSize, n)} elements.
+     * {@code info} needs {@code batchSize} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgetrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -821,6 +1024,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCgetriBatched(cublasHandle_t handle, int n, const cuComplex *const *A, int lda, const int *P, cuComplex *const *C, int ldc, int *info, int batchSize)}.
+     *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements each.
+     * {@code P} needs {@code matrix(n, batchSize, n)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements each.
+     * {@code info} needs {@code batchSize} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgetriBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -840,6 +1048,9 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasCgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int nrhs, const cuComplex *const *Aarray, int lda, const int *devIpiv, cuComplex *const *Barray, int ldb, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * {@code Aarray} needs {@code matrix(n, n, lda)} elements each.
+     * {@code devIpiv} needs {@code matrix(n, batchSize, n)} elements.
+     * {@code Barray} needs {@code matrix(n, nrhs, ldb)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCgetrsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -857,6 +1068,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasChbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -872,6 +1087,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasChbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -891,6 +1112,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasChemm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -906,6 +1131,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasChemm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -925,6 +1156,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasChemv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -940,6 +1175,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasChemv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -959,6 +1200,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCher2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -974,6 +1219,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCher2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -992,6 +1242,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCher2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const float *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1007,6 +1261,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCher2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const float *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1026,6 +1286,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCher_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const cuComplex *x, long long incx, cuComplex *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1040,6 +1303,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCher_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const cuComplex *x, long long incx, cuComplex *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCher_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1057,13 +1324,16 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCherk3mEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void cherk3mEx(int uplo, int trans, long n, long k, float alpha, DeviceArray<?> A, int Atype, long lda, float beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("cherk3mEx")) {
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
             work.start();
             CUBLAS.cublasCherk3mEx_64(handle, uplo, trans, n, k, alpha, A_, Atype, lda, beta, C_, Ctype, ldc);
         }
@@ -1072,15 +1342,20 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCherk3mEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void cherk3mEx(int uplo, int trans, long n, long k, DeviceArray<float[]> alpha, DeviceArray<?> A, int Atype, long lda, DeviceArray<float[]> beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("cherk3mEx")) {
             CUdeviceptr alpha_ = work.array("alpha", alpha, float[].class, 1, false);
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
             CUdeviceptr beta_ = work.array("beta", beta, float[].class, 1, false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
             work.start();
             CUBLAS.cublasCherk3mEx_64(handle, uplo, trans, n, k, alpha_, A_, Atype, lda, beta_, C_, Ctype, ldc);
         }
@@ -1089,13 +1364,16 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCherkEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void cherkEx(int uplo, int trans, long n, long k, float alpha, DeviceArray<?> A, int Atype, long lda, float beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("cherkEx")) {
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
             work.start();
             CUBLAS.cublasCherkEx_64(handle, uplo, trans, n, k, alpha, A_, Atype, lda, beta, C_, Ctype, ldc);
         }
@@ -1104,15 +1382,20 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCherkEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void cherkEx(int uplo, int trans, long n, long k, DeviceArray<float[]> alpha, DeviceArray<?> A, int Atype, long lda, DeviceArray<float[]> beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("cherkEx")) {
             CUdeviceptr alpha_ = work.array("alpha", alpha, float[].class, 1, false);
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
             CUdeviceptr beta_ = work.array("beta", beta, float[].class, 1, false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
             work.start();
             CUBLAS.cublasCherkEx_64(handle, uplo, trans, n, k, alpha_, A_, Atype, lda, beta_, C_, Ctype, ldc);
         }
@@ -1120,6 +1403,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCherk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const cuComplex *A, long long lda, const float *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1135,6 +1421,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCherk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const cuComplex *A, long long lda, const float *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1153,6 +1444,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const float *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1168,6 +1463,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const float *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCherkx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1187,6 +1488,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasChpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *AP, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
      *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1202,6 +1507,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasChpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *AP, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1221,6 +1532,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasChpr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *AP)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1236,6 +1551,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasChpr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *AP)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1254,6 +1574,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasChpr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const cuComplex *x, long long incx, cuComplex *AP)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1268,6 +1591,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasChpr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const cuComplex *x, long long incx, cuComplex *AP)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasChpr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1285,6 +1612,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCmatinvBatched(cublasHandle_t handle, int n, const cuComplex *const *A, int lda, cuComplex *const *Ainv, int lda_inv, int *info, int batchSize)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements each.
+     * {@code Ainv} needs {@code matrix(n, n, lda_inv)} elements each.
+     * {@code info} needs {@code batchSize} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCmatinvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1301,13 +1632,16 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCopyEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCopyEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void copyEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy) {
         try (Work work = attachment.begin("copyEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), true);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), true);
             work.start();
             CUBLAS.cublasCopyEx_64(handle, n, x_, xType, incx, y_, yType, incy);
         }
@@ -1315,6 +1649,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCrot_v2_64(cublasHandle_t handle, long long n, cuComplex *x, long long incx, cuComplex *y, long long incy, const float *c, const cuComplex *s)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1330,6 +1667,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCrot_v2_64(cublasHandle_t handle, long long n, cuComplex *x, long long incx, cuComplex *y, long long incy, const float *c, const cuComplex *s)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code c} needs {@code 1} elements.
+     * {@code s} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1361,6 +1703,11 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCrotg_v2(cublasHandle_t handle, cuComplex *a, cuComplex *b, float *c, cuComplex *s)}.
      *
+     * <p>{@code a} needs {@code 1} elements.
+     * {@code b} needs {@code 1} elements.
+     * {@code c} needs {@code 1} elements.
+     * {@code s} needs {@code 1} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCrotg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1378,6 +1725,8 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCscal_v2_64(cublasHandle_t handle, long long n, const cuComplex *alpha, cuComplex *x, long long incx)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1391,6 +1740,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCscal_v2_64(cublasHandle_t handle, long long n, const cuComplex *alpha, cuComplex *x, long long incx)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1407,6 +1759,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCsrot_v2_64(cublasHandle_t handle, long long n, cuComplex *x, long long incx, cuComplex *y, long long incy, const float *c, const float *s)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1421,6 +1776,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCsrot_v2_64(cublasHandle_t handle, long long n, cuComplex *x, long long incx, cuComplex *y, long long incy, const float *c, const float *s)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code c} needs {@code 1} elements.
+     * {@code s} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1439,6 +1799,8 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCsscal_v2_64(cublasHandle_t handle, long long n, const float *alpha, cuComplex *x, long long incx)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1452,6 +1814,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCsscal_v2_64(cublasHandle_t handle, long long n, const float *alpha, cuComplex *x, long long incx)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1468,6 +1833,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCswap_v2_64(cublasHandle_t handle, long long n, cuComplex *x, long long incx, cuComplex *y, long long incy)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCswap_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1482,6 +1850,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1498,6 +1870,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1517,6 +1895,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1532,6 +1914,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *x, long long incx, const cuComplex *beta, cuComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1551,6 +1939,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1566,6 +1958,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, const cuComplex *y, long long incy, cuComplex *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1584,6 +1981,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1599,6 +2000,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1618,6 +2025,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, cuComplex *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1632,6 +2042,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuComplex *alpha, const cuComplex *x, long long incx, cuComplex *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1649,13 +2063,16 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCsyrk3mEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void csyrk3mEx(int uplo, int trans, long n, long k, Float2 alpha, DeviceArray<?> A, int Atype, long lda, Float2 beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("csyrk3mEx")) {
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
             work.start();
             CUBLAS.cublasCsyrk3mEx_64(handle, uplo, trans, n, k, alpha, A_, Atype, lda, beta, C_, Ctype, ldc);
         }
@@ -1664,15 +2081,20 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCsyrk3mEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk3mEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void csyrk3mEx(int uplo, int trans, long n, long k, DeviceArray<Float2[]> alpha, DeviceArray<?> A, int Atype, long lda, DeviceArray<Float2[]> beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("csyrk3mEx")) {
             CUdeviceptr alpha_ = work.array("alpha", alpha, Float2[].class, 1, false);
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
             CUdeviceptr beta_ = work.array("beta", beta, Float2[].class, 1, false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
             work.start();
             CUBLAS.cublasCsyrk3mEx_64(handle, uplo, trans, n, k, alpha_, A_, Atype, lda, beta_, C_, Ctype, ldc);
         }
@@ -1681,13 +2103,16 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCsyrkEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void csyrkEx(int uplo, int trans, long n, long k, Float2 alpha, DeviceArray<?> A, int Atype, long lda, Float2 beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("csyrkEx")) {
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
             work.start();
             CUBLAS.cublasCsyrkEx_64(handle, uplo, trans, n, k, alpha, A_, Atype, lda, beta, C_, Ctype, ldc);
         }
@@ -1696,15 +2121,20 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCsyrkEx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const void *A, cudaDataType Atype, long long lda, const cuComplex *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void csyrkEx(int uplo, int trans, long n, long k, DeviceArray<Float2[]> alpha, DeviceArray<?> A, int Atype, long lda, DeviceArray<Float2[]> beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("csyrkEx")) {
             CUdeviceptr alpha_ = work.array("alpha", alpha, Float2[].class, 1, false);
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(trans, n, k, lda), false);
             CUdeviceptr beta_ = work.array("beta", beta, Float2[].class, 1, false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(n, n, ldc), true);
             work.start();
             CUBLAS.cublasCsyrkEx_64(handle, uplo, trans, n, k, alpha_, A_, Atype, lda, beta_, C_, Ctype, ldc);
         }
@@ -1712,6 +2142,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1727,6 +2160,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1745,6 +2183,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1760,6 +2202,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, const cuComplex *beta, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1779,6 +2227,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCtbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const cuComplex *A, long long lda, cuComplex *x, long long incx)}.
      *
+     * <p>{@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1793,6 +2244,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCtbsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const cuComplex *A, long long lda, cuComplex *x, long long incx)}.
+     *
+     * <p>{@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtbsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1809,6 +2263,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCtpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuComplex *AP, cuComplex *x, long long incx)}.
      *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1823,6 +2280,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCtpsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuComplex *AP, cuComplex *x, long long incx)}.
+     *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtpsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1839,6 +2299,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *AP, cuComplex *A, int lda)}.
      *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtpttr</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1853,6 +2316,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1869,6 +2336,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, const cuComplex *B, long long ldb, cuComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1887,6 +2359,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCtrmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuComplex *A, long long lda, cuComplex *x, long long incx)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1902,6 +2377,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *const *A, long long lda, cuComplex *const *B, long long ldb, long long batchCount)}.
      *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements each.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1916,6 +2394,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *const *A, long long lda, cuComplex *const *B, long long ldb, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements each.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1933,6 +2415,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, cuComplex *B, long long ldb)}.
      *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1947,6 +2432,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuComplex *alpha, const cuComplex *A, long long lda, cuComplex *B, long long ldb)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -1964,6 +2453,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasCtrsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuComplex *A, long long lda, cuComplex *x, long long incx)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -1978,6 +2470,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasCtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex *A, int lda, cuComplex *AP)}.
+     *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasCtrttp</a>
      * @since cuBLAS 12.0 or earlier
@@ -1995,6 +2490,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasDasum_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2009,6 +2505,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDasum_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, double *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2025,6 +2524,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDaxpy_v2_64(cublasHandle_t handle, long long n, const double *alpha, const double *x, long long incx, double *y, long long incy)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2039,6 +2541,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDaxpy_v2_64(cublasHandle_t handle, long long n, const double *alpha, const double *x, long long incx, double *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2056,6 +2562,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDcopy_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, double *y, long long incy)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDcopy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2070,6 +2579,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, long long m, long long n, const double *A, long long lda, const double *x, long long incx, double *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code matrix(m, n, lda)} elements.
+     * {@code x} needs {@code vector(side(mode, m, n), incx)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDdgmm_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2088,6 +2601,8 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasDdot_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, const double *y, long long incy, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDdot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2103,6 +2618,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDdot_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, const double *y, long long incy, double *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDdot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2120,6 +2639,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(kl + ku + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2135,6 +2658,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(kl + ku + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2154,6 +2683,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const double *alpha, const double *A, long long lda, const double *beta, const double *B, long long ldb, double *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, n, lda)} elements.
+     * {@code B} needs {@code operand(transb, m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgeam_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2169,6 +2702,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const double *alpha, const double *A, long long lda, const double *beta, const double *B, long long ldb, double *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, n, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code B} needs {@code operand(transb, m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgeam_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2189,6 +2728,9 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasDgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int nrhs, double *const *Aarray, int lda, double *const *Carray, int ldc, int *info, int *devInfoArray, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * {@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code Carray} needs {@code matrix(max(m, n), nrhs, ldc)} elements each.
+     * {@code devInfoArray} needs {@code batchSize} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgelsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -2206,6 +2748,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *const *Aarray, long long lda, const double *const *Barray, long long ldb, const double *beta, double *const *Carray, long long ldc, long long batchCount)}.
      *
+     * <p>{@code Aarray} needs {@code operand(transa, m, k, lda)} elements each.
+     * {@code Barray} needs {@code operand(transb, k, n, ldb)} elements each.
+     * {@code Carray} needs {@code matrix(m, n, ldc)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2221,6 +2767,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *const *Aarray, long long lda, const double *const *Barray, long long ldb, const double *beta, double *const *Carray, long long ldc, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code Aarray} needs {@code operand(transa, m, k, lda)} elements each.
+     * {@code Barray} needs {@code operand(transb, k, n, ldb)} elements each.
+     * {@code beta} needs {@code 1} elements.
+     * {@code Carray} needs {@code matrix(m, n, ldc)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2240,6 +2792,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *A, long long lda, long long strideA, const double *B, long long ldb, long long strideB, const double *beta, double *C, long long ldc, long long strideC, long long batchCount)}.
      *
+     * <p>{@code A} needs {@code strided(operand(transa, m, k, lda), strideA, batchCount)} elements.
+     * {@code B} needs {@code strided(operand(transb, k, n, ldb), strideB, batchCount)} elements.
+     * {@code C} needs {@code strided(matrix(m, n, ldc), strideC, batchCount)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2255,6 +2811,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *A, long long lda, long long strideA, const double *B, long long ldb, long long strideB, const double *beta, double *C, long long ldc, long long strideC, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code strided(operand(transa, m, k, lda), strideA, batchCount)} elements.
+     * {@code B} needs {@code strided(operand(transb, k, n, ldb), strideB, batchCount)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code strided(matrix(m, n, ldc), strideC, batchCount)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2274,6 +2836,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2289,6 +2855,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2308,6 +2880,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *const *Aarray, long long lda, const double *const *xarray, long long incx, const double *beta, double *const *yarray, long long incy, long long batchCount)}.
      *
+     * <p>{@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code xarray} needs {@code vector(columns(trans, m, n), incx)} elements each.
+     * {@code yarray} needs {@code vector(columns(trans, n, m), incy)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2323,6 +2899,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *const *Aarray, long long lda, const double *const *xarray, long long incx, const double *beta, double *const *yarray, long long incy, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code xarray} needs {@code vector(columns(trans, m, n), incx)} elements each.
+     * {@code beta} needs {@code 1} elements.
+     * {@code yarray} needs {@code vector(columns(trans, n, m), incy)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2342,6 +2924,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *A, long long lda, long long strideA, const double *x, long long incx, long long stridex, const double *beta, double *y, long long incy, long long stridey, long long batchCount)}.
      *
+     * <p>{@code A} needs {@code strided(matrix(m, n, lda), strideA, batchCount)} elements.
+     * {@code x} needs {@code strided(vector(columns(trans, m, n), incx), stridex, batchCount)} elements.
+     * {@code y} needs {@code strided(vector(columns(trans, n, m), incy), stridey, batchCount)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2357,6 +2943,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *A, long long lda, long long strideA, const double *x, long long incx, long long stridex, const double *beta, double *y, long long incy, long long stridey, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code strided(matrix(m, n, lda), strideA, batchCount)} elements.
+     * {@code x} needs {@code strided(vector(columns(trans, m, n), incx), stridex, batchCount)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code strided(vector(columns(trans, n, m), incy), stridey, batchCount)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2376,6 +2968,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(m, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2391,6 +2987,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2411,6 +3013,8 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasDgeqrfBatched(cublasHandle_t handle, int m, int n, double *const *Aarray, int lda, double *const *TauArray, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * {@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code TauArray} needs {@code min(m, n)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgeqrfBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -2427,6 +3031,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDger_v2_64(cublasHandle_t handle, long long m, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(m, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDger_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2442,6 +3050,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDger_v2_64(cublasHandle_t handle, long long m, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(m, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDger_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2460,6 +3073,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDgetrfBatched(cublasHandle_t handle, int n, double *const *A, int lda, int *P, int *info, int batchSize)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements each.
+     * {@code P} needs {@code matrix(n, batchSize, n)} elements.
+     * {@code info} needs {@code batchSize} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgetrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2475,6 +3092,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDgetriBatched(cublasHandle_t handle, int n, const double *const *A, int lda, const int *P, double *const *C, int ldc, int *info, int batchSize)}.
+     *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements each.
+     * {@code P} needs {@code matrix(n, batchSize, n)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements each.
+     * {@code info} needs {@code batchSize} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgetriBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -2494,6 +3116,9 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasDgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int nrhs, const double *const *Aarray, int lda, const int *devIpiv, double *const *Barray, int ldb, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * {@code Aarray} needs {@code matrix(n, n, lda)} elements each.
+     * {@code devIpiv} needs {@code matrix(n, batchSize, n)} elements.
+     * {@code Barray} needs {@code matrix(n, nrhs, ldb)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDgetrsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -2510,6 +3135,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDmatinvBatched(cublasHandle_t handle, int n, const double *const *A, int lda, double *const *Ainv, int lda_inv, int *info, int batchSize)}.
+     *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements each.
+     * {@code Ainv} needs {@code matrix(n, n, lda_inv)} elements each.
+     * {@code info} needs {@code batchSize} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDmatinvBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -2528,6 +3157,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasDnrm2_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2542,6 +3172,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDnrm2_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, double *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2559,14 +3192,16 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasDotEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, const void *y, cudaDataType yType, long long incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public Double2 dotEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy, int resultType, int executionType) {
         try (Work work = attachment.begin("dotEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), false);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), false);
             work.startWithResult();
             return CUBLAS.cublasDotEx_64(handle, n, x_, xType, incx, y_, yType, incy, resultType, executionType);
         }
@@ -2575,14 +3210,18 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDotEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, const void *y, cudaDataType yType, long long incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code result} needs {@code 1} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void dotEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy, DeviceArray<?> result, int resultType, int executionType) {
         try (Work work = attachment.begin("dotEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), false);
-            CUdeviceptr result_ = work.array("result", result, Scalars.arrayType(resultType), 1, true);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), false);
+            CUdeviceptr result_ = work.array("result", result, Numbers.arrayType(resultType), 1, true);
             work.start();
             CUBLAS.cublasDotEx_64(handle, n, x_, xType, incx, y_, yType, incy, result_, resultType, executionType);
         }
@@ -2592,14 +3231,16 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasDotcEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, const void *y, cudaDataType yType, long long incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotcEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public Double2 dotcEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy, int resultType, int executionType) {
         try (Work work = attachment.begin("dotcEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), false);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), false);
             work.startWithResult();
             return CUBLAS.cublasDotcEx_64(handle, n, x_, xType, incx, y_, yType, incy, resultType, executionType);
         }
@@ -2608,14 +3249,18 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDotcEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, const void *y, cudaDataType yType, long long incy, void *result, cudaDataType resultType, cudaDataType executionType)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code result} needs {@code 1} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDotcEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void dotcEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy, DeviceArray<?> result, int resultType, int executionType) {
         try (Work work = attachment.begin("dotcEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), false);
-            CUdeviceptr result_ = work.array("result", result, Scalars.arrayType(resultType), 1, true);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), false);
+            CUdeviceptr result_ = work.array("result", result, Numbers.arrayType(resultType), 1, true);
             work.start();
             CUBLAS.cublasDotcEx_64(handle, n, x_, xType, incx, y_, yType, incy, result_, resultType, executionType);
         }
@@ -2623,6 +3268,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDrot_v2_64(cublasHandle_t handle, long long n, double *x, long long incx, double *y, long long incy, const double *c, const double *s)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2638,6 +3286,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDrot_v2_64(cublasHandle_t handle, long long n, double *x, long long incx, double *y, long long incy, const double *c, const double *s)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code c} needs {@code 1} elements.
+     * {@code s} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2669,6 +3322,11 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDrotg_v2(cublasHandle_t handle, double *a, double *b, double *c, double *s)}.
      *
+     * <p>{@code a} needs {@code 1} elements.
+     * {@code b} needs {@code 1} elements.
+     * {@code c} needs {@code 1} elements.
+     * {@code s} needs {@code 1} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2686,6 +3344,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDrotm_v2_64(cublasHandle_t handle, long long n, double *x, long long incx, double *y, long long incy, const double *param)}.
      *
+     * <p>{@code param} needs {@code 5} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2700,6 +3362,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDrotm_v2_64(cublasHandle_t handle, long long n, double *x, long long incx, double *y, long long incy, const double *param)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code param} needs {@code 5} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2717,6 +3383,8 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDrotmg_v2(cublasHandle_t handle, double *d1, double *d2, double *x1, const double *y1, double *param)}.
      *
+     * <p>{@code param} needs {@code 5} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotmg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2729,6 +3397,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDrotmg_v2(cublasHandle_t handle, double *d1, double *d2, double *x1, const double *y1, double *param)}.
+     *
+     * <p>{@code d1} needs {@code 1} elements.
+     * {@code d2} needs {@code 1} elements.
+     * {@code x1} needs {@code 1} elements.
+     * {@code y1} needs {@code 1} elements.
+     * {@code param} needs {@code 5} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDrotmg_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -2748,6 +3422,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDsbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2763,6 +3441,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDsbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2782,6 +3466,8 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDscal_v2_64(cublasHandle_t handle, long long n, const double *alpha, double *x, long long incx)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2795,6 +3481,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDscal_v2_64(cublasHandle_t handle, long long n, const double *alpha, double *x, long long incx)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2811,6 +3500,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDspmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *AP, const double *x, long long incx, const double *beta, double *y, long long incy)}.
      *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2826,6 +3519,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDspmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *AP, const double *x, long long incx, const double *beta, double *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2845,6 +3544,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDspr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *AP)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2860,6 +3563,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDspr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *AP)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2878,6 +3586,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDspr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, double *AP)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2892,6 +3603,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDspr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, double *AP)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDspr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2909,6 +3624,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDswap_v2_64(cublasHandle_t handle, long long n, double *x, long long incx, double *y, long long incy)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDswap_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2923,6 +3641,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2939,6 +3661,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2958,6 +3686,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -2973,6 +3705,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *A, long long lda, const double *x, long long incx, const double *beta, double *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -2992,6 +3730,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3007,6 +3749,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, const double *y, long long incy, double *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3025,6 +3772,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3040,6 +3791,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3059,6 +3816,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, double *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3073,6 +3833,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const double *x, long long incx, double *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3090,6 +3854,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *beta, double *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3104,6 +3871,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *beta, double *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3122,6 +3894,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3137,6 +3913,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const double *A, long long lda, const double *B, long long ldb, const double *beta, double *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3156,6 +3938,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDtbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const double *A, long long lda, double *x, long long incx)}.
      *
+     * <p>{@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3170,6 +3955,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDtbsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const double *A, long long lda, double *x, long long incx)}.
+     *
+     * <p>{@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtbsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3186,6 +3974,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDtpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const double *AP, double *x, long long incx)}.
      *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3200,6 +3991,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDtpsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const double *AP, double *x, long long incx)}.
+     *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtpsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3216,6 +4010,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *AP, double *A, int lda)}.
      *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtpttr</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3230,6 +4027,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *A, long long lda, const double *B, long long ldb, double *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3246,6 +4047,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *A, long long lda, const double *B, long long ldb, double *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3264,6 +4070,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDtrmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const double *A, long long lda, double *x, long long incx)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3279,6 +4088,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *const *A, long long lda, double *const *B, long long ldb, long long batchCount)}.
      *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements each.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3293,6 +4105,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *const *A, long long lda, double *const *B, long long ldb, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements each.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3310,6 +4126,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *A, long long lda, double *B, long long ldb)}.
      *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3324,6 +4143,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const double *alpha, const double *A, long long lda, double *B, long long ldb)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3341,6 +4164,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasDtrsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const double *A, long long lda, double *x, long long incx)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -3355,6 +4181,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double *A, int lda, double *AP)}.
+     *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDtrttp</a>
      * @since cuBLAS 12.0 or earlier
@@ -3372,6 +4201,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasDzasum_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDzasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3386,6 +4216,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDzasum_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, double *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDzasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3403,6 +4236,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasDznrm2_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, double *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDznrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3417,6 +4251,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasDznrm2_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, double *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasDznrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3433,14 +4270,18 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasGemmBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *const *Aarray, cudaDataType Atype, long long lda, const void *const *Barray, cudaDataType Btype, long long ldb, const void *beta, void *const *Carray, cudaDataType Ctype, long long ldc, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>{@code Aarray} needs {@code operand(transa, m, k, lda)} elements each.
+     * {@code Barray} needs {@code operand(transb, k, n, ldb)} elements each.
+     * {@code Carray} needs {@code matrix(m, n, ldc)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void gemmBatchedEx(int transa, int transb, long m, long n, long k, double alpha, List<? extends DeviceArray<?>> Aarray, int Atype, long lda, List<? extends DeviceArray<?>> Barray, int Btype, long ldb, double beta, List<? extends DeviceArray<?>> Carray, int Ctype, long ldc, long batchCount, int computeType, int algo) {
         try (Work work = attachment.begin("gemmBatchedEx")) {
-            CUdeviceptr Aarray_ = work.table("Aarray", Aarray, Scalars.arrayType(Atype), Shapes.operand(transa, m, k, lda), false, batchCount);
-            CUdeviceptr Barray_ = work.table("Barray", Barray, Scalars.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false, batchCount);
-            CUdeviceptr Carray_ = work.table("Carray", Carray, Scalars.arrayType(Ctype), Shapes.matrix(m, n, ldc), true, batchCount);
+            CUdeviceptr Aarray_ = work.table("Aarray", Aarray, Numbers.arrayType(Atype), Shapes.operand(transa, m, k, lda), false, batchCount);
+            CUdeviceptr Barray_ = work.table("Barray", Barray, Numbers.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false, batchCount);
+            CUdeviceptr Carray_ = work.table("Carray", Carray, Numbers.arrayType(Ctype), Shapes.matrix(m, n, ldc), true, batchCount);
             work.start();
             CUBLAS.cublasGemmBatchedEx_64(handle, transa, transb, m, n, k, alpha, Aarray_, Atype, lda, Barray_, Btype, ldb, beta, Carray_, Ctype, ldc, batchCount, computeType, algo);
         }
@@ -3449,16 +4290,22 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasGemmBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *const *Aarray, cudaDataType Atype, long long lda, const void *const *Barray, cudaDataType Btype, long long ldb, const void *beta, void *const *Carray, cudaDataType Ctype, long long ldc, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code Aarray} needs {@code operand(transa, m, k, lda)} elements each.
+     * {@code Barray} needs {@code operand(transb, k, n, ldb)} elements each.
+     * {@code beta} needs {@code 1} elements.
+     * {@code Carray} needs {@code matrix(m, n, ldc)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void gemmBatchedEx(int transa, int transb, long m, long n, long k, DeviceArray<?> alpha, List<? extends DeviceArray<?>> Aarray, int Atype, long lda, List<? extends DeviceArray<?>> Barray, int Btype, long ldb, DeviceArray<?> beta, List<? extends DeviceArray<?>> Carray, int Ctype, long ldc, long batchCount, int computeType, int algo) {
         try (Work work = attachment.begin("gemmBatchedEx")) {
-            CUdeviceptr alpha_ = work.array("alpha", alpha, Scalars.arrayType(Scalars.ofProduct(computeType, Ctype)), 1, false);
-            CUdeviceptr Aarray_ = work.table("Aarray", Aarray, Scalars.arrayType(Atype), Shapes.operand(transa, m, k, lda), false, batchCount);
-            CUdeviceptr Barray_ = work.table("Barray", Barray, Scalars.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false, batchCount);
-            CUdeviceptr beta_ = work.array("beta", beta, Scalars.arrayType(Scalars.ofProduct(computeType, Ctype)), 1, false);
-            CUdeviceptr Carray_ = work.table("Carray", Carray, Scalars.arrayType(Ctype), Shapes.matrix(m, n, ldc), true, batchCount);
+            CUdeviceptr alpha_ = work.array("alpha", alpha, Numbers.arrayType(Scalars.ofProduct(computeType, Ctype)), 1, false);
+            CUdeviceptr Aarray_ = work.table("Aarray", Aarray, Numbers.arrayType(Atype), Shapes.operand(transa, m, k, lda), false, batchCount);
+            CUdeviceptr Barray_ = work.table("Barray", Barray, Numbers.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false, batchCount);
+            CUdeviceptr beta_ = work.array("beta", beta, Numbers.arrayType(Scalars.ofProduct(computeType, Ctype)), 1, false);
+            CUdeviceptr Carray_ = work.table("Carray", Carray, Numbers.arrayType(Ctype), Shapes.matrix(m, n, ldc), true, batchCount);
             work.start();
             CUBLAS.cublasGemmBatchedEx_64(handle, transa, transb, m, n, k, alpha_, Aarray_, Atype, lda, Barray_, Btype, ldb, beta_, Carray_, Ctype, ldc, batchCount, computeType, algo);
         }
@@ -3467,14 +4314,18 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasGemmBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *const *Aarray, cudaDataType Atype, long long lda, const void *const *Barray, cudaDataType Btype, long long ldb, const void *beta, void *const *Carray, cudaDataType Ctype, long long ldc, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>{@code Aarray} needs {@code operand(transa, m, k, lda)} elements each.
+     * {@code Barray} needs {@code operand(transb, k, n, ldb)} elements each.
+     * {@code Carray} needs {@code matrix(m, n, ldc)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void gemmBatchedEx(int transa, int transb, long m, long n, long k, Double2 alpha, List<? extends DeviceArray<?>> Aarray, int Atype, long lda, List<? extends DeviceArray<?>> Barray, int Btype, long ldb, Double2 beta, List<? extends DeviceArray<?>> Carray, int Ctype, long ldc, long batchCount, int computeType, int algo) {
         try (Work work = attachment.begin("gemmBatchedEx")) {
-            CUdeviceptr Aarray_ = work.table("Aarray", Aarray, Scalars.arrayType(Atype), Shapes.operand(transa, m, k, lda), false, batchCount);
-            CUdeviceptr Barray_ = work.table("Barray", Barray, Scalars.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false, batchCount);
-            CUdeviceptr Carray_ = work.table("Carray", Carray, Scalars.arrayType(Ctype), Shapes.matrix(m, n, ldc), true, batchCount);
+            CUdeviceptr Aarray_ = work.table("Aarray", Aarray, Numbers.arrayType(Atype), Shapes.operand(transa, m, k, lda), false, batchCount);
+            CUdeviceptr Barray_ = work.table("Barray", Barray, Numbers.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false, batchCount);
+            CUdeviceptr Carray_ = work.table("Carray", Carray, Numbers.arrayType(Ctype), Shapes.matrix(m, n, ldc), true, batchCount);
             work.start();
             CUBLAS.cublasGemmBatchedEx_64(handle, transa, transb, m, n, k, alpha, Aarray_, Atype, lda, Barray_, Btype, ldb, beta, Carray_, Ctype, ldc, batchCount, computeType, algo);
         }
@@ -3483,14 +4334,18 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const void *beta, void *C, cudaDataType Ctype, long long ldc, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void gemmEx(int transa, int transb, long m, long n, long k, double alpha, DeviceArray<?> A, int Atype, long lda, DeviceArray<?> B, int Btype, long ldb, double beta, DeviceArray<?> C, int Ctype, long ldc, int computeType, int algo) {
         try (Work work = attachment.begin("gemmEx")) {
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
-            CUdeviceptr B_ = work.array("B", B, Scalars.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
+            CUdeviceptr B_ = work.array("B", B, Numbers.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
             work.start();
             CUBLAS.cublasGemmEx_64(handle, transa, transb, m, n, k, alpha, A_, Atype, lda, B_, Btype, ldb, beta, C_, Ctype, ldc, computeType, algo);
         }
@@ -3499,16 +4354,22 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const void *beta, void *C, cudaDataType Ctype, long long ldc, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void gemmEx(int transa, int transb, long m, long n, long k, DeviceArray<?> alpha, DeviceArray<?> A, int Atype, long lda, DeviceArray<?> B, int Btype, long ldb, DeviceArray<?> beta, DeviceArray<?> C, int Ctype, long ldc, int computeType, int algo) {
         try (Work work = attachment.begin("gemmEx")) {
-            CUdeviceptr alpha_ = work.array("alpha", alpha, Scalars.arrayType(Scalars.ofProduct(computeType, Ctype)), 1, false);
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
-            CUdeviceptr B_ = work.array("B", B, Scalars.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
-            CUdeviceptr beta_ = work.array("beta", beta, Scalars.arrayType(Scalars.ofProduct(computeType, Ctype)), 1, false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
+            CUdeviceptr alpha_ = work.array("alpha", alpha, Numbers.arrayType(Scalars.ofProduct(computeType, Ctype)), 1, false);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
+            CUdeviceptr B_ = work.array("B", B, Numbers.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
+            CUdeviceptr beta_ = work.array("beta", beta, Numbers.arrayType(Scalars.ofProduct(computeType, Ctype)), 1, false);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
             work.start();
             CUBLAS.cublasGemmEx_64(handle, transa, transb, m, n, k, alpha_, A_, Atype, lda, B_, Btype, ldb, beta_, C_, Ctype, ldc, computeType, algo);
         }
@@ -3517,14 +4378,18 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const void *beta, void *C, cudaDataType Ctype, long long ldc, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void gemmEx(int transa, int transb, long m, long n, long k, Double2 alpha, DeviceArray<?> A, int Atype, long lda, DeviceArray<?> B, int Btype, long ldb, Double2 beta, DeviceArray<?> C, int Ctype, long ldc, int computeType, int algo) {
         try (Work work = attachment.begin("gemmEx")) {
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
-            CUdeviceptr B_ = work.array("B", B, Scalars.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
+            CUdeviceptr B_ = work.array("B", B, Numbers.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
             work.start();
             CUBLAS.cublasGemmEx_64(handle, transa, transb, m, n, k, alpha, A_, Atype, lda, B_, Btype, ldb, beta, C_, Ctype, ldc, computeType, algo);
         }
@@ -3533,14 +4398,18 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasGemmStridedBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, long long strideA, const void *B, cudaDataType Btype, long long ldb, long long strideB, const void *beta, void *C, cudaDataType Ctype, long long ldc, long long strideC, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>{@code A} needs {@code strided(operand(transa, m, k, lda), strideA, batchCount)} elements.
+     * {@code B} needs {@code strided(operand(transb, k, n, ldb), strideB, batchCount)} elements.
+     * {@code C} needs {@code strided(matrix(m, n, ldc), strideC, batchCount)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmStridedBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void gemmStridedBatchedEx(int transa, int transb, long m, long n, long k, double alpha, DeviceArray<?> A, int Atype, long lda, long strideA, DeviceArray<?> B, int Btype, long ldb, long strideB, double beta, DeviceArray<?> C, int Ctype, long ldc, long strideC, long batchCount, int computeType, int algo) {
         try (Work work = attachment.begin("gemmStridedBatchedEx")) {
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.strided(Shapes.operand(transa, m, k, lda), strideA, batchCount), false);
-            CUdeviceptr B_ = work.array("B", B, Scalars.arrayType(Btype), Shapes.strided(Shapes.operand(transb, k, n, ldb), strideB, batchCount), false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.strided(Shapes.matrix(m, n, ldc), strideC, batchCount), true);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.strided(Shapes.operand(transa, m, k, lda), strideA, batchCount), false);
+            CUdeviceptr B_ = work.array("B", B, Numbers.arrayType(Btype), Shapes.strided(Shapes.operand(transb, k, n, ldb), strideB, batchCount), false);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.strided(Shapes.matrix(m, n, ldc), strideC, batchCount), true);
             work.start();
             CUBLAS.cublasGemmStridedBatchedEx_64(handle, transa, transb, m, n, k, alpha, A_, Atype, lda, strideA, B_, Btype, ldb, strideB, beta, C_, Ctype, ldc, strideC, batchCount, computeType, algo);
         }
@@ -3549,16 +4418,22 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasGemmStridedBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, long long strideA, const void *B, cudaDataType Btype, long long ldb, long long strideB, const void *beta, void *C, cudaDataType Ctype, long long ldc, long long strideC, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code strided(operand(transa, m, k, lda), strideA, batchCount)} elements.
+     * {@code B} needs {@code strided(operand(transb, k, n, ldb), strideB, batchCount)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code strided(matrix(m, n, ldc), strideC, batchCount)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmStridedBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void gemmStridedBatchedEx(int transa, int transb, long m, long n, long k, DeviceArray<?> alpha, DeviceArray<?> A, int Atype, long lda, long strideA, DeviceArray<?> B, int Btype, long ldb, long strideB, DeviceArray<?> beta, DeviceArray<?> C, int Ctype, long ldc, long strideC, long batchCount, int computeType, int algo) {
         try (Work work = attachment.begin("gemmStridedBatchedEx")) {
-            CUdeviceptr alpha_ = work.array("alpha", alpha, Scalars.arrayType(Scalars.ofProduct(computeType, Ctype)), 1, false);
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.strided(Shapes.operand(transa, m, k, lda), strideA, batchCount), false);
-            CUdeviceptr B_ = work.array("B", B, Scalars.arrayType(Btype), Shapes.strided(Shapes.operand(transb, k, n, ldb), strideB, batchCount), false);
-            CUdeviceptr beta_ = work.array("beta", beta, Scalars.arrayType(Scalars.ofProduct(computeType, Ctype)), 1, false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.strided(Shapes.matrix(m, n, ldc), strideC, batchCount), true);
+            CUdeviceptr alpha_ = work.array("alpha", alpha, Numbers.arrayType(Scalars.ofProduct(computeType, Ctype)), 1, false);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.strided(Shapes.operand(transa, m, k, lda), strideA, batchCount), false);
+            CUdeviceptr B_ = work.array("B", B, Numbers.arrayType(Btype), Shapes.strided(Shapes.operand(transb, k, n, ldb), strideB, batchCount), false);
+            CUdeviceptr beta_ = work.array("beta", beta, Numbers.arrayType(Scalars.ofProduct(computeType, Ctype)), 1, false);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.strided(Shapes.matrix(m, n, ldc), strideC, batchCount), true);
             work.start();
             CUBLAS.cublasGemmStridedBatchedEx_64(handle, transa, transb, m, n, k, alpha_, A_, Atype, lda, strideA, B_, Btype, ldb, strideB, beta_, C_, Ctype, ldc, strideC, batchCount, computeType, algo);
         }
@@ -3567,14 +4442,18 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasGemmStridedBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const void *alpha, const void *A, cudaDataType Atype, long long lda, long long strideA, const void *B, cudaDataType Btype, long long ldb, long long strideB, const void *beta, void *C, cudaDataType Ctype, long long ldc, long long strideC, long long batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)}.
      *
+     * <p>{@code A} needs {@code strided(operand(transa, m, k, lda), strideA, batchCount)} elements.
+     * {@code B} needs {@code strided(operand(transb, k, n, ldb), strideB, batchCount)} elements.
+     * {@code C} needs {@code strided(matrix(m, n, ldc), strideC, batchCount)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasGemmStridedBatchedEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void gemmStridedBatchedEx(int transa, int transb, long m, long n, long k, Double2 alpha, DeviceArray<?> A, int Atype, long lda, long strideA, DeviceArray<?> B, int Btype, long ldb, long strideB, Double2 beta, DeviceArray<?> C, int Ctype, long ldc, long strideC, long batchCount, int computeType, int algo) {
         try (Work work = attachment.begin("gemmStridedBatchedEx")) {
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.strided(Shapes.operand(transa, m, k, lda), strideA, batchCount), false);
-            CUdeviceptr B_ = work.array("B", B, Scalars.arrayType(Btype), Shapes.strided(Shapes.operand(transb, k, n, ldb), strideB, batchCount), false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.strided(Shapes.matrix(m, n, ldc), strideC, batchCount), true);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.strided(Shapes.operand(transa, m, k, lda), strideA, batchCount), false);
+            CUdeviceptr B_ = work.array("B", B, Numbers.arrayType(Btype), Shapes.strided(Shapes.operand(transb, k, n, ldb), strideB, batchCount), false);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.strided(Shapes.matrix(m, n, ldc), strideC, batchCount), true);
             work.start();
             CUBLAS.cublasGemmStridedBatchedEx_64(handle, transa, transb, m, n, k, alpha, A_, Atype, lda, strideA, B_, Btype, ldb, strideB, beta, C_, Ctype, ldc, strideC, batchCount, computeType, algo);
         }
@@ -3719,13 +4598,14 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasIamaxEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIamaxEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public long iamaxEx(long n, DeviceArray<?> x, int xType, long incx) {
         try (Work work = attachment.begin("iamaxEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
             work.startWithResult();
             return CUBLAS.cublasIamaxEx_64(handle, n, x_, xType, incx);
         }
@@ -3734,12 +4614,15 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasIamaxEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, long long *result)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIamaxEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void iamaxEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<long[]> result) {
         try (Work work = attachment.begin("iamaxEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
             CUdeviceptr result_ = work.array("result", result, long[].class, 1, true);
             work.start();
             CUBLAS.cublasIamaxEx_64(handle, n, x_, xType, incx, result_);
@@ -3750,13 +4633,14 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasIaminEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIaminEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public long iaminEx(long n, DeviceArray<?> x, int xType, long incx) {
         try (Work work = attachment.begin("iaminEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
             work.startWithResult();
             return CUBLAS.cublasIaminEx_64(handle, n, x_, xType, incx);
         }
@@ -3765,12 +4649,15 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasIaminEx_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, long long *result)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIaminEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void iaminEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<long[]> result) {
         try (Work work = attachment.begin("iaminEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
             CUdeviceptr result_ = work.array("result", result, long[].class, 1, true);
             work.start();
             CUBLAS.cublasIaminEx_64(handle, n, x_, xType, incx, result_);
@@ -3781,6 +4668,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasIcamax_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3795,6 +4683,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasIcamax_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, long long *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3812,6 +4703,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasIcamin_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3826,6 +4718,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasIcamin_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, long long *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIcamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3843,6 +4738,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasIdamax_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3857,6 +4753,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasIdamax_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, long long *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3874,6 +4773,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasIdamin_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3888,6 +4788,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasIdamin_v2_64(cublasHandle_t handle, long long n, const double *x, long long incx, long long *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIdamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3905,6 +4808,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasIsamax_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3919,6 +4823,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasIsamax_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, long long *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3936,6 +4843,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasIsamin_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3950,6 +4858,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasIsamin_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, long long *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIsamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3967,6 +4878,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasIzamax_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3981,6 +4893,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasIzamax_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, long long *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamax_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -3998,6 +4913,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasIzamin_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, long long *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4012,6 +4928,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasIzamin_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, long long *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasIzamin_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4029,13 +4948,14 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasNrm2Ex_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, void *result, cudaDataType resultType, cudaDataType executionType)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasNrm2Ex_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public double nrm2Ex(long n, DeviceArray<?> x, int xType, long incx, int resultType, int executionType) {
         try (Work work = attachment.begin("nrm2Ex")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
             work.startWithResult();
             return CUBLAS.cublasNrm2Ex_64(handle, n, x_, xType, incx, resultType, executionType);
         }
@@ -4044,13 +4964,16 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasNrm2Ex_64(cublasHandle_t handle, long long n, const void *x, cudaDataType xType, long long incx, void *result, cudaDataType resultType, cudaDataType executionType)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasNrm2Ex_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void nrm2Ex(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<?> result, int resultType, int executionType) {
         try (Work work = attachment.begin("nrm2Ex")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), false);
-            CUdeviceptr result_ = work.array("result", result, Scalars.arrayType(resultType), 1, true);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), false);
+            CUdeviceptr result_ = work.array("result", result, Numbers.arrayType(resultType), 1, true);
             work.start();
             CUBLAS.cublasNrm2Ex_64(handle, n, x_, xType, incx, result_, resultType, executionType);
         }
@@ -4059,13 +4982,16 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasRotEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, const void *c, const void *s, cudaDataType csType, cudaDataType executiontype)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void rotEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy, double c, double s, int csType, int executiontype) {
         try (Work work = attachment.begin("rotEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), true);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), true);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), true);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), true);
             work.start();
             CUBLAS.cublasRotEx_64(handle, n, x_, xType, incx, y_, yType, incy, c, s, csType, executiontype);
         }
@@ -4074,15 +5000,20 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasRotEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, const void *c, const void *s, cudaDataType csType, cudaDataType executiontype)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code c} needs {@code 1} elements.
+     * {@code s} needs {@code 1} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void rotEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy, DeviceArray<?> c, DeviceArray<?> s, int csType, int executiontype) {
         try (Work work = attachment.begin("rotEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), true);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), true);
-            CUdeviceptr c_ = work.array("c", c, Scalars.arrayType(csType), 1, false);
-            CUdeviceptr s_ = work.array("s", s, Scalars.arrayType(csType), 1, false);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), true);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), true);
+            CUdeviceptr c_ = work.array("c", c, Numbers.arrayType(csType), 1, false);
+            CUdeviceptr s_ = work.array("s", s, Numbers.arrayType(csType), 1, false);
             work.start();
             CUBLAS.cublasRotEx_64(handle, n, x_, xType, incx, y_, yType, incy, c_, s_, csType, executiontype);
         }
@@ -4091,13 +5022,16 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasRotEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, const void *c, const void *s, cudaDataType csType, cudaDataType executiontype)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void rotEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy, Double2 c, Double2 s, int csType, int executiontype) {
         try (Work work = attachment.begin("rotEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), true);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), true);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), true);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), true);
             work.start();
             CUBLAS.cublasRotEx_64(handle, n, x_, xType, incx, y_, yType, incy, c, s, csType, executiontype);
         }
@@ -4119,15 +5053,20 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasRotgEx(cublasHandle_t handle, void *a, void *b, cudaDataType abType, void *c, void *s, cudaDataType csType, cudaDataType executiontype)}.
      *
+     * <p>{@code a} needs {@code 1} elements.
+     * {@code b} needs {@code 1} elements.
+     * {@code c} needs {@code 1} elements.
+     * {@code s} needs {@code 1} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotgEx</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void rotgEx(DeviceArray<?> a, DeviceArray<?> b, int abType, DeviceArray<?> c, DeviceArray<?> s, int csType, int executiontype) {
         try (Work work = attachment.begin("rotgEx")) {
-            CUdeviceptr a_ = work.array("a", a, Scalars.arrayType(abType), 1, true);
-            CUdeviceptr b_ = work.array("b", b, Scalars.arrayType(abType), 1, true);
-            CUdeviceptr c_ = work.array("c", c, Scalars.arrayType(csType), 1, true);
-            CUdeviceptr s_ = work.array("s", s, Scalars.arrayType(csType), 1, true);
+            CUdeviceptr a_ = work.array("a", a, Numbers.arrayType(abType), 1, true);
+            CUdeviceptr b_ = work.array("b", b, Numbers.arrayType(abType), 1, true);
+            CUdeviceptr c_ = work.array("c", c, Numbers.arrayType(csType), 1, true);
+            CUdeviceptr s_ = work.array("s", s, Numbers.arrayType(csType), 1, true);
             work.start();
             CUBLAS.cublasRotgEx(handle, a_, b_, abType, c_, s_, csType, executiontype);
         }
@@ -4136,13 +5075,17 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasRotmEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, const void *param, cudaDataType paramType, cudaDataType executiontype)}.
      *
+     * <p>{@code param} needs {@code 5} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void rotmEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy, HostBuffer param, int paramType, int executiontype) {
         try (Work work = attachment.begin("rotmEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), true);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), true);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), true);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), true);
             work.start();
             CUBLAS.cublasRotmEx_64(handle, n, x_, xType, incx, y_, yType, incy, param, paramType, executiontype);
         }
@@ -4151,14 +5094,18 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasRotmEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy, const void *param, cudaDataType paramType, cudaDataType executiontype)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code param} needs {@code 5} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void rotmEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy, DeviceArray<?> param, int paramType, int executiontype) {
         try (Work work = attachment.begin("rotmEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), true);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), true);
-            CUdeviceptr param_ = work.array("param", param, Scalars.arrayType(paramType), 5, false);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), true);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), true);
+            CUdeviceptr param_ = work.array("param", param, Numbers.arrayType(paramType), 5, false);
             work.start();
             CUBLAS.cublasRotmEx_64(handle, n, x_, xType, incx, y_, yType, incy, param_, paramType, executiontype);
         }
@@ -4166,6 +5113,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasRotmgEx(cublasHandle_t handle, void *d1, cudaDataType d1Type, void *d2, cudaDataType d2Type, void *x1, cudaDataType x1Type, const void *y1, cudaDataType y1Type, void *param, cudaDataType paramType, cudaDataType executiontype)}.
+     *
+     * <p>{@code y1} needs {@code 1} elements.
+     * {@code param} needs {@code 5} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotmgEx</a>
      * @since cuBLAS 12.0 or earlier
@@ -4180,16 +5130,22 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasRotmgEx(cublasHandle_t handle, void *d1, cudaDataType d1Type, void *d2, cudaDataType d2Type, void *x1, cudaDataType x1Type, const void *y1, cudaDataType y1Type, void *param, cudaDataType paramType, cudaDataType executiontype)}.
      *
+     * <p>{@code d1} needs {@code 1} elements.
+     * {@code d2} needs {@code 1} elements.
+     * {@code x1} needs {@code 1} elements.
+     * {@code y1} needs {@code 1} elements.
+     * {@code param} needs {@code 5} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasRotmgEx</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void rotmgEx(DeviceArray<?> d1, int d1Type, DeviceArray<?> d2, int d2Type, DeviceArray<?> x1, int x1Type, DeviceArray<?> y1, int y1Type, DeviceArray<?> param, int paramType, int executiontype) {
         try (Work work = attachment.begin("rotmgEx")) {
-            CUdeviceptr d1_ = work.array("d1", d1, Scalars.arrayType(d1Type), 1, true);
-            CUdeviceptr d2_ = work.array("d2", d2, Scalars.arrayType(d2Type), 1, true);
-            CUdeviceptr x1_ = work.array("x1", x1, Scalars.arrayType(x1Type), 1, true);
-            CUdeviceptr y1_ = work.array("y1", y1, Scalars.arrayType(y1Type), 1, false);
-            CUdeviceptr param_ = work.array("param", param, Scalars.arrayType(paramType), 5, true);
+            CUdeviceptr d1_ = work.array("d1", d1, Numbers.arrayType(d1Type), 1, true);
+            CUdeviceptr d2_ = work.array("d2", d2, Numbers.arrayType(d2Type), 1, true);
+            CUdeviceptr x1_ = work.array("x1", x1, Numbers.arrayType(x1Type), 1, true);
+            CUdeviceptr y1_ = work.array("y1", y1, Numbers.arrayType(y1Type), 1, false);
+            CUdeviceptr param_ = work.array("param", param, Numbers.arrayType(paramType), 5, true);
             work.start();
             CUBLAS.cublasRotmgEx(handle, d1_, d1Type, d2_, d2Type, x1_, x1Type, y1_, y1Type, param_, paramType, executiontype);
         }
@@ -4199,6 +5155,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasSasum_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4213,6 +5170,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSasum_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, float *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4229,6 +5189,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSaxpy_v2_64(cublasHandle_t handle, long long n, const float *alpha, const float *x, long long incx, float *y, long long incy)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4243,6 +5206,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSaxpy_v2_64(cublasHandle_t handle, long long n, const float *alpha, const float *x, long long incx, float *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4260,12 +5227,14 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasScalEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, void *x, cudaDataType xType, long long incx, cudaDataType executionType)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScalEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void scalEx(long n, double alpha, int alphaType, DeviceArray<?> x, int xType, long incx, int executionType) {
         try (Work work = attachment.begin("scalEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), true);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), true);
             work.start();
             CUBLAS.cublasScalEx_64(handle, n, alpha, alphaType, x_, xType, incx, executionType);
         }
@@ -4274,13 +5243,16 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasScalEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, void *x, cudaDataType xType, long long incx, cudaDataType executionType)}.
      *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScalEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void scalEx(long n, DeviceArray<?> alpha, int alphaType, DeviceArray<?> x, int xType, long incx, int executionType) {
         try (Work work = attachment.begin("scalEx")) {
-            CUdeviceptr alpha_ = work.array("alpha", alpha, Scalars.arrayType(alphaType), 1, false);
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), true);
+            CUdeviceptr alpha_ = work.array("alpha", alpha, Numbers.arrayType(alphaType), 1, false);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), true);
             work.start();
             CUBLAS.cublasScalEx_64(handle, n, alpha_, alphaType, x_, xType, incx, executionType);
         }
@@ -4289,12 +5261,14 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasScalEx_64(cublasHandle_t handle, long long n, const void *alpha, cudaDataType alphaType, void *x, cudaDataType xType, long long incx, cudaDataType executionType)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScalEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void scalEx(long n, Double2 alpha, int alphaType, DeviceArray<?> x, int xType, long incx, int executionType) {
         try (Work work = attachment.begin("scalEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), true);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), true);
             work.start();
             CUBLAS.cublasScalEx_64(handle, n, alpha, alphaType, x_, xType, incx, executionType);
         }
@@ -4304,6 +5278,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasScasum_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4318,6 +5293,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasScasum_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, float *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScasum_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4335,6 +5313,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasScnrm2_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4349,6 +5328,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasScnrm2_v2_64(cublasHandle_t handle, long long n, const cuComplex *x, long long incx, float *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4365,6 +5347,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasScopy_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, float *y, long long incy)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasScopy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4379,6 +5364,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, long long m, long long n, const float *A, long long lda, const float *x, long long incx, float *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code matrix(m, n, lda)} elements.
+     * {@code x} needs {@code vector(side(mode, m, n), incx)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSdgmm_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4397,6 +5386,8 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasSdot_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, const float *y, long long incy, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSdot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4412,6 +5403,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSdot_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, const float *y, long long incy, float *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSdot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4533,6 +5528,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(kl + ku + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4548,6 +5547,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(kl + ku + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4567,6 +5572,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const float *alpha, const float *A, long long lda, const float *beta, const float *B, long long ldb, float *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, n, lda)} elements.
+     * {@code B} needs {@code operand(transb, m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgeam_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4582,6 +5591,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const float *alpha, const float *A, long long lda, const float *beta, const float *B, long long ldb, float *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, n, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code B} needs {@code operand(transb, m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgeam_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4602,6 +5617,9 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasSgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int nrhs, float *const *Aarray, int lda, float *const *Carray, int ldc, int *info, int *devInfoArray, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * {@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code Carray} needs {@code matrix(max(m, n), nrhs, ldc)} elements each.
+     * {@code devInfoArray} needs {@code batchSize} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgelsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -4619,6 +5637,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *const *Aarray, long long lda, const float *const *Barray, long long ldb, const float *beta, float *const *Carray, long long ldc, long long batchCount)}.
      *
+     * <p>{@code Aarray} needs {@code operand(transa, m, k, lda)} elements each.
+     * {@code Barray} needs {@code operand(transb, k, n, ldb)} elements each.
+     * {@code Carray} needs {@code matrix(m, n, ldc)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4634,6 +5656,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *const *Aarray, long long lda, const float *const *Barray, long long ldb, const float *beta, float *const *Carray, long long ldc, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code Aarray} needs {@code operand(transa, m, k, lda)} elements each.
+     * {@code Barray} needs {@code operand(transb, k, n, ldb)} elements each.
+     * {@code beta} needs {@code 1} elements.
+     * {@code Carray} needs {@code matrix(m, n, ldc)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4653,14 +5681,18 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSgemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void sgemmEx(int transa, int transb, long m, long n, long k, float alpha, DeviceArray<?> A, int Atype, long lda, DeviceArray<?> B, int Btype, long ldb, float beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("sgemmEx")) {
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
-            CUdeviceptr B_ = work.array("B", B, Scalars.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
+            CUdeviceptr B_ = work.array("B", B, Numbers.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
             work.start();
             CUBLAS.cublasSgemmEx_64(handle, transa, transb, m, n, k, alpha, A_, Atype, lda, B_, Btype, ldb, beta, C_, Ctype, ldc);
         }
@@ -4669,16 +5701,22 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSgemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const void *A, cudaDataType Atype, long long lda, const void *B, cudaDataType Btype, long long ldb, const float *beta, void *C, cudaDataType Ctype, long long ldc)}.
      *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void sgemmEx(int transa, int transb, long m, long n, long k, DeviceArray<float[]> alpha, DeviceArray<?> A, int Atype, long lda, DeviceArray<?> B, int Btype, long ldb, DeviceArray<float[]> beta, DeviceArray<?> C, int Ctype, long ldc) {
         try (Work work = attachment.begin("sgemmEx")) {
             CUdeviceptr alpha_ = work.array("alpha", alpha, float[].class, 1, false);
-            CUdeviceptr A_ = work.array("A", A, Scalars.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
-            CUdeviceptr B_ = work.array("B", B, Scalars.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
+            CUdeviceptr A_ = work.array("A", A, Numbers.arrayType(Atype), Shapes.operand(transa, m, k, lda), false);
+            CUdeviceptr B_ = work.array("B", B, Numbers.arrayType(Btype), Shapes.operand(transb, k, n, ldb), false);
             CUdeviceptr beta_ = work.array("beta", beta, float[].class, 1, false);
-            CUdeviceptr C_ = work.array("C", C, Scalars.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
+            CUdeviceptr C_ = work.array("C", C, Numbers.arrayType(Ctype), Shapes.matrix(m, n, ldc), true);
             work.start();
             CUBLAS.cublasSgemmEx_64(handle, transa, transb, m, n, k, alpha_, A_, Atype, lda, B_, Btype, ldb, beta_, C_, Ctype, ldc);
         }
@@ -4686,6 +5724,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *A, long long lda, long long strideA, const float *B, long long ldb, long long strideB, const float *beta, float *C, long long ldc, long long strideC, long long batchCount)}.
+     *
+     * <p>{@code A} needs {@code strided(operand(transa, m, k, lda), strideA, batchCount)} elements.
+     * {@code B} needs {@code strided(operand(transb, k, n, ldb), strideB, batchCount)} elements.
+     * {@code C} needs {@code strided(matrix(m, n, ldc), strideC, batchCount)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4702,6 +5744,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *A, long long lda, long long strideA, const float *B, long long ldb, long long strideB, const float *beta, float *C, long long ldc, long long strideC, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code strided(operand(transa, m, k, lda), strideA, batchCount)} elements.
+     * {@code B} needs {@code strided(operand(transb, k, n, ldb), strideB, batchCount)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code strided(matrix(m, n, ldc), strideC, batchCount)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4721,6 +5769,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4736,6 +5788,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4755,6 +5813,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *const *Aarray, long long lda, const float *const *xarray, long long incx, const float *beta, float *const *yarray, long long incy, long long batchCount)}.
      *
+     * <p>{@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code xarray} needs {@code vector(columns(trans, m, n), incx)} elements each.
+     * {@code yarray} needs {@code vector(columns(trans, n, m), incy)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4770,6 +5832,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *const *Aarray, long long lda, const float *const *xarray, long long incx, const float *beta, float *const *yarray, long long incy, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code xarray} needs {@code vector(columns(trans, m, n), incx)} elements each.
+     * {@code beta} needs {@code 1} elements.
+     * {@code yarray} needs {@code vector(columns(trans, n, m), incy)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4789,6 +5857,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *A, long long lda, long long strideA, const float *x, long long incx, long long stridex, const float *beta, float *y, long long incy, long long stridey, long long batchCount)}.
      *
+     * <p>{@code A} needs {@code strided(matrix(m, n, lda), strideA, batchCount)} elements.
+     * {@code x} needs {@code strided(vector(columns(trans, m, n), incx), stridex, batchCount)} elements.
+     * {@code y} needs {@code strided(vector(columns(trans, n, m), incy), stridey, batchCount)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4804,6 +5876,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *A, long long lda, long long strideA, const float *x, long long incx, long long stridex, const float *beta, float *y, long long incy, long long stridey, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code strided(matrix(m, n, lda), strideA, batchCount)} elements.
+     * {@code x} needs {@code strided(vector(columns(trans, m, n), incx), stridex, batchCount)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code strided(vector(columns(trans, n, m), incy), stridey, batchCount)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4823,6 +5901,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(m, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4838,6 +5920,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4858,6 +5946,8 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasSgeqrfBatched(cublasHandle_t handle, int m, int n, float *const *Aarray, int lda, float *const *TauArray, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * {@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code TauArray} needs {@code min(m, n)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgeqrfBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -4874,6 +5964,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSger_v2_64(cublasHandle_t handle, long long m, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(m, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSger_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4889,6 +5983,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSger_v2_64(cublasHandle_t handle, long long m, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(m, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSger_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4907,6 +6006,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSgetrfBatched(cublasHandle_t handle, int n, float *const *A, int lda, int *P, int *info, int batchSize)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements each.
+     * {@code P} needs {@code matrix(n, batchSize, n)} elements.
+     * {@code info} needs {@code batchSize} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgetrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -4922,6 +6025,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSgetriBatched(cublasHandle_t handle, int n, const float *const *A, int lda, const int *P, float *const *C, int ldc, int *info, int batchSize)}.
+     *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements each.
+     * {@code P} needs {@code matrix(n, batchSize, n)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements each.
+     * {@code info} needs {@code batchSize} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgetriBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -4941,6 +6049,9 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasSgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int nrhs, const float *const *Aarray, int lda, const int *devIpiv, float *const *Barray, int ldb, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * {@code Aarray} needs {@code matrix(n, n, lda)} elements each.
+     * {@code devIpiv} needs {@code matrix(n, batchSize, n)} elements.
+     * {@code Barray} needs {@code matrix(n, nrhs, ldb)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSgetrsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -4957,6 +6068,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSmatinvBatched(cublasHandle_t handle, int n, const float *const *A, int lda, float *const *Ainv, int lda_inv, int *info, int batchSize)}.
+     *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements each.
+     * {@code Ainv} needs {@code matrix(n, n, lda_inv)} elements each.
+     * {@code info} needs {@code batchSize} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSmatinvBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -4975,6 +6090,7 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasSnrm2_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, float *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -4989,6 +6105,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSnrm2_v2_64(cublasHandle_t handle, long long n, const float *x, long long incx, float *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSnrm2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5005,6 +6124,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSrot_v2_64(cublasHandle_t handle, long long n, float *x, long long incx, float *y, long long incy, const float *c, const float *s)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5019,6 +6141,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSrot_v2_64(cublasHandle_t handle, long long n, float *x, long long incx, float *y, long long incy, const float *c, const float *s)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code c} needs {@code 1} elements.
+     * {@code s} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5050,6 +6177,11 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSrotg_v2(cublasHandle_t handle, float *a, float *b, float *c, float *s)}.
      *
+     * <p>{@code a} needs {@code 1} elements.
+     * {@code b} needs {@code 1} elements.
+     * {@code c} needs {@code 1} elements.
+     * {@code s} needs {@code 1} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5067,6 +6199,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSrotm_v2_64(cublasHandle_t handle, long long n, float *x, long long incx, float *y, long long incy, const float *param)}.
      *
+     * <p>{@code param} needs {@code 5} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5081,6 +6217,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSrotm_v2_64(cublasHandle_t handle, long long n, float *x, long long incx, float *y, long long incy, const float *param)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code param} needs {@code 5} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5098,6 +6238,8 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSrotmg_v2(cublasHandle_t handle, float *d1, float *d2, float *x1, const float *y1, float *param)}.
      *
+     * <p>{@code param} needs {@code 5} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotmg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5110,6 +6252,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSrotmg_v2(cublasHandle_t handle, float *d1, float *d2, float *x1, const float *y1, float *param)}.
+     *
+     * <p>{@code d1} needs {@code 1} elements.
+     * {@code d2} needs {@code 1} elements.
+     * {@code x1} needs {@code 1} elements.
+     * {@code y1} needs {@code 1} elements.
+     * {@code param} needs {@code 5} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSrotmg_v2</a>
      * @since cuBLAS 12.0 or earlier
@@ -5129,6 +6277,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSsbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5144,6 +6296,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSsbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5163,6 +6321,8 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSscal_v2_64(cublasHandle_t handle, long long n, const float *alpha, float *x, long long incx)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5176,6 +6336,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSscal_v2_64(cublasHandle_t handle, long long n, const float *alpha, float *x, long long incx)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5192,6 +6355,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSspmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *AP, const float *x, long long incx, const float *beta, float *y, long long incy)}.
      *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5207,6 +6374,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSspmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *AP, const float *x, long long incx, const float *beta, float *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5226,6 +6399,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSspr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *AP)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5241,6 +6418,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSspr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *AP)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5259,6 +6441,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSspr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, float *AP)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5273,6 +6458,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSspr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, float *AP)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSspr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5290,6 +6479,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSswap_v2_64(cublasHandle_t handle, long long n, float *x, long long incx, float *y, long long incy)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSswap_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5304,6 +6496,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5320,6 +6516,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5339,6 +6541,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5354,6 +6560,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *A, long long lda, const float *x, long long incx, const float *beta, float *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5373,6 +6585,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5388,6 +6604,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, const float *y, long long incy, float *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5406,6 +6627,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5421,6 +6646,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5440,6 +6671,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, float *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5454,6 +6688,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const float *alpha, const float *x, long long incx, float *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5471,6 +6709,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *beta, float *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5485,6 +6726,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *beta, float *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5503,6 +6749,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5518,6 +6768,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasSsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const float *alpha, const float *A, long long lda, const float *B, long long ldb, const float *beta, float *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5537,6 +6793,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasStbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const float *A, long long lda, float *x, long long incx)}.
      *
+     * <p>{@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5551,6 +6810,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasStbsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const float *A, long long lda, float *x, long long incx)}.
+     *
+     * <p>{@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStbsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5567,6 +6829,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasStpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const float *AP, float *x, long long incx)}.
      *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5581,6 +6846,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasStpsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const float *AP, float *x, long long incx)}.
+     *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStpsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5597,6 +6865,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasStpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *AP, float *A, int lda)}.
      *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStpttr</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5611,6 +6882,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasStrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *A, long long lda, const float *B, long long ldb, float *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5627,6 +6902,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasStrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *A, long long lda, const float *B, long long ldb, float *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5645,6 +6925,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasStrmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const float *A, long long lda, float *x, long long incx)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5660,6 +6943,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasStrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *const *A, long long lda, float *const *B, long long ldb, long long batchCount)}.
      *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements each.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5674,6 +6960,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasStrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *const *A, long long lda, float *const *B, long long ldb, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements each.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5691,6 +6981,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasStrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *A, long long lda, float *B, long long ldb)}.
      *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5705,6 +6998,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasStrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const float *alpha, const float *A, long long lda, float *B, long long ldb)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5722,6 +7019,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasStrsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const float *A, long long lda, float *x, long long incx)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5736,6 +7036,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasStrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float *A, int lda, float *AP)}.
+     *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasStrttp</a>
      * @since cuBLAS 12.0 or earlier
@@ -5752,13 +7055,16 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasSwapEx_64(cublasHandle_t handle, long long n, void *x, cudaDataType xType, long long incx, void *y, cudaDataType yType, long long incy)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasSwapEx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
     public void swapEx(long n, DeviceArray<?> x, int xType, long incx, DeviceArray<?> y, int yType, long incy) {
         try (Work work = attachment.begin("swapEx")) {
-            CUdeviceptr x_ = work.array("x", x, Scalars.arrayType(xType), Shapes.vector(n, incx), true);
-            CUdeviceptr y_ = work.array("y", y, Scalars.arrayType(yType), Shapes.vector(n, incy), true);
+            CUdeviceptr x_ = work.array("x", x, Numbers.arrayType(xType), Shapes.vector(n, incx), true);
+            CUdeviceptr y_ = work.array("y", y, Numbers.arrayType(yType), Shapes.vector(n, incy), true);
             work.start();
             CUBLAS.cublasSwapEx_64(handle, n, x_, xType, incx, y_, yType, incy);
         }
@@ -5766,6 +7072,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZaxpy_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5781,6 +7090,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZaxpy_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZaxpy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5798,6 +7111,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZcopy_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZcopy_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5812,6 +7128,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, long long m, long long n, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code matrix(m, n, lda)} elements.
+     * {@code x} needs {@code vector(side(mode, m, n), incx)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdgmm_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5830,6 +7150,8 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasZdotc_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5845,6 +7167,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZdotc_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5863,6 +7189,8 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasZdotu_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *result)}.
      *
      * <p>Returns <code>result</code>.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotu_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5878,6 +7206,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZdotu_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *result)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code result} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdotu_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5895,6 +7227,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZdrot_v2_64(cublasHandle_t handle, long long n, cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy, const double *c, const double *s)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5909,6 +7244,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZdrot_v2_64(cublasHandle_t handle, long long n, cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy, const double *c, const double *s)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code c} needs {@code 1} elements.
+     * {@code s} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5927,6 +7267,8 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZdscal_v2_64(cublasHandle_t handle, long long n, const double *alpha, cuDoubleComplex *x, long long incx)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5940,6 +7282,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZdscal_v2_64(cublasHandle_t handle, long long n, const double *alpha, cuDoubleComplex *x, long long incx)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZdscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5956,6 +7301,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(kl + ku + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -5971,6 +7320,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZgbmv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, long long kl, long long ku, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(kl + ku + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -5990,6 +7345,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *beta, const cuDoubleComplex *B, long long ldb, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, n, lda)} elements.
+     * {@code B} needs {@code operand(transb, m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeam_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6005,6 +7364,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZgeam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *beta, const cuDoubleComplex *B, long long ldb, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, n, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code B} needs {@code operand(transb, m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeam_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6025,6 +7390,9 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasZgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int nrhs, cuDoubleComplex *const *Aarray, int lda, cuDoubleComplex *const *Carray, int ldc, int *info, int *devInfoArray, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * {@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code Carray} needs {@code matrix(max(m, n), nrhs, ldc)} elements each.
+     * {@code devInfoArray} needs {@code batchSize} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgelsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -6042,6 +7410,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZgemm3m_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm3m_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6057,6 +7429,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZgemm3m_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm3m_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6076,6 +7454,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, long long lda, const cuDoubleComplex *const *Barray, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *const *Carray, long long ldc, long long batchCount)}.
      *
+     * <p>{@code Aarray} needs {@code operand(transa, m, k, lda)} elements each.
+     * {@code Barray} needs {@code operand(transb, k, n, ldb)} elements each.
+     * {@code Carray} needs {@code matrix(m, n, ldc)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6091,6 +7473,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, long long lda, const cuDoubleComplex *const *Barray, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *const *Carray, long long ldc, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code Aarray} needs {@code operand(transa, m, k, lda)} elements each.
+     * {@code Barray} needs {@code operand(transb, k, n, ldb)} elements each.
+     * {@code beta} needs {@code 1} elements.
+     * {@code Carray} needs {@code matrix(m, n, ldc)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6110,6 +7498,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, long long strideA, const cuDoubleComplex *B, long long ldb, long long strideB, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc, long long strideC, long long batchCount)}.
      *
+     * <p>{@code A} needs {@code strided(operand(transa, m, k, lda), strideA, batchCount)} elements.
+     * {@code B} needs {@code strided(operand(transb, k, n, ldb), strideB, batchCount)} elements.
+     * {@code C} needs {@code strided(matrix(m, n, ldc), strideC, batchCount)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6125,6 +7517,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZgemmStridedBatched_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, long long strideA, const cuDoubleComplex *B, long long ldb, long long strideB, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc, long long strideC, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code strided(operand(transa, m, k, lda), strideA, batchCount)} elements.
+     * {@code B} needs {@code strided(operand(transb, k, n, ldb), strideB, batchCount)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code strided(matrix(m, n, ldc), strideC, batchCount)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemmStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6144,6 +7542,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6159,6 +7561,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZgemm_v2_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, long long m, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(transa, m, k, lda)} elements.
+     * {@code B} needs {@code operand(transb, k, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6178,6 +7586,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, long long lda, const cuDoubleComplex *const *xarray, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *const *yarray, long long incy, long long batchCount)}.
      *
+     * <p>{@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code xarray} needs {@code vector(columns(trans, m, n), incx)} elements each.
+     * {@code yarray} needs {@code vector(columns(trans, n, m), incy)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6193,6 +7605,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZgemvBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *Aarray, long long lda, const cuDoubleComplex *const *xarray, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *const *yarray, long long incy, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code xarray} needs {@code vector(columns(trans, m, n), incx)} elements each.
+     * {@code beta} needs {@code 1} elements.
+     * {@code yarray} needs {@code vector(columns(trans, n, m), incy)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6212,6 +7630,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, long long strideA, const cuDoubleComplex *x, long long incx, long long stridex, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy, long long stridey, long long batchCount)}.
      *
+     * <p>{@code A} needs {@code strided(matrix(m, n, lda), strideA, batchCount)} elements.
+     * {@code x} needs {@code strided(vector(columns(trans, m, n), incx), stridex, batchCount)} elements.
+     * {@code y} needs {@code strided(vector(columns(trans, n, m), incy), stridey, batchCount)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6227,6 +7649,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZgemvStridedBatched_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, long long strideA, const cuDoubleComplex *x, long long incx, long long stridex, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy, long long stridey, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code strided(matrix(m, n, lda), strideA, batchCount)} elements.
+     * {@code x} needs {@code strided(vector(columns(trans, m, n), incx), stridex, batchCount)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code strided(vector(columns(trans, n, m), incy), stridey, batchCount)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemvStridedBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6246,6 +7674,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(m, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6261,6 +7693,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZgemv_v2_64(cublasHandle_t handle, cublasOperation_t trans, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
+     * {@code x} needs {@code vector(columns(trans, m, n), incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(columns(trans, n, m), incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6281,6 +7719,8 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasZgeqrfBatched(cublasHandle_t handle, int m, int n, cuDoubleComplex *const *Aarray, int lda, cuDoubleComplex *const *TauArray, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * {@code Aarray} needs {@code matrix(m, n, lda)} elements each.
+     * {@code TauArray} needs {@code min(m, n)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeqrfBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -6297,6 +7737,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZgerc_v2_64(cublasHandle_t handle, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(m, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgerc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6312,6 +7756,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZgerc_v2_64(cublasHandle_t handle, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(m, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgerc_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6330,6 +7779,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZgeru_v2_64(cublasHandle_t handle, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(m, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeru_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6345,6 +7798,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZgeru_v2_64(cublasHandle_t handle, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(m, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(m, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgeru_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6363,6 +7821,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZgetrfBatched(cublasHandle_t handle, int n, cuDoubleComplex *const *A, int lda, int *P, int *info, int batchSize)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements each.
+     * {@code P} needs {@code matrix(n, batchSize, n)} elements.
+     * {@code info} needs {@code batchSize} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgetrfBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6378,6 +7840,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZgetriBatched(cublasHandle_t handle, int n, const cuDoubleComplex *const *A, int lda, const int *P, cuDoubleComplex *const *C, int ldc, int *info, int batchSize)}.
+     *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements each.
+     * {@code P} needs {@code matrix(n, batchSize, n)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements each.
+     * {@code info} needs {@code batchSize} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgetriBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -6397,6 +7864,9 @@ public final class CublasHandle implements AutoCloseable {
      * {@code cublasStatus_t cublasZgetrsBatched(cublasHandle_t handle, cublasOperation_t trans, int n, int nrhs, const cuDoubleComplex *const *Aarray, int lda, const int *devIpiv, cuDoubleComplex *const *Barray, int ldb, int *info, int batchSize)}.
      *
      * <p>Returns <code>info</code>.
+     * {@code Aarray} needs {@code matrix(n, n, lda)} elements each.
+     * {@code devIpiv} needs {@code matrix(n, batchSize, n)} elements.
+     * {@code Barray} needs {@code matrix(n, nrhs, ldb)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZgetrsBatched</a>
      * @since cuBLAS 12.0 or earlier
@@ -6414,6 +7884,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZhbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6429,6 +7903,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZhbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6448,6 +7928,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZhemm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6463,6 +7947,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZhemm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6482,6 +7972,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZhemv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6497,6 +7991,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZhemv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhemv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6516,6 +8016,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZher2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6531,6 +8035,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZher2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6549,6 +8058,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZher2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const double *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6564,6 +8077,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZher2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const double *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6583,6 +8102,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZher_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6597,6 +8119,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZher_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZher_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6614,6 +8140,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZherk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const cuDoubleComplex *A, long long lda, const double *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6628,6 +8157,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZherk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const double *alpha, const cuDoubleComplex *A, long long lda, const double *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6646,6 +8180,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const double *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6661,6 +8199,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const double *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZherkx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6680,6 +8224,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZhpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *AP, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6695,6 +8243,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZhpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *AP, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6714,6 +8268,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZhpr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *AP)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6729,6 +8287,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZhpr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *AP)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6747,6 +8310,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZhpr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *AP)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6761,6 +8327,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZhpr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const double *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *AP)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZhpr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6778,6 +8348,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZmatinvBatched(cublasHandle_t handle, int n, const cuDoubleComplex *const *A, int lda, cuDoubleComplex *const *Ainv, int lda_inv, int *info, int batchSize)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements each.
+     * {@code Ainv} needs {@code matrix(n, n, lda_inv)} elements each.
+     * {@code info} needs {@code batchSize} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZmatinvBatched</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6794,6 +8368,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZrot_v2_64(cublasHandle_t handle, long long n, cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy, const double *c, const cuDoubleComplex *s)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6808,6 +8385,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZrot_v2_64(cublasHandle_t handle, long long n, cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy, const double *c, const cuDoubleComplex *s)}.
+     *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code c} needs {@code 1} elements.
+     * {@code s} needs {@code 1} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZrot_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6839,6 +8421,11 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZrotg_v2(cublasHandle_t handle, cuDoubleComplex *a, cuDoubleComplex *b, double *c, cuDoubleComplex *s)}.
      *
+     * <p>{@code a} needs {@code 1} elements.
+     * {@code b} needs {@code 1} elements.
+     * {@code c} needs {@code 1} elements.
+     * {@code s} needs {@code 1} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZrotg_v2</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6856,6 +8443,8 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZscal_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *alpha, cuDoubleComplex *x, long long incx)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6869,6 +8458,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZscal_v2_64(cublasHandle_t handle, long long n, const cuDoubleComplex *alpha, cuDoubleComplex *x, long long incx)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZscal_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6885,6 +8477,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZswap_v2_64(cublasHandle_t handle, long long n, cuDoubleComplex *x, long long incx, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZswap_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6899,6 +8494,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6915,6 +8514,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZsymm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6934,6 +8539,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6949,6 +8558,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZsymv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *beta, cuDoubleComplex *y, long long incy)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsymv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -6968,6 +8583,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -6983,6 +8602,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZsyr2_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, const cuDoubleComplex *y, long long incy, cuDoubleComplex *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code y} needs {@code vector(n, incy)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7001,6 +8625,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7016,6 +8644,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZsyr2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr2k_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7035,6 +8669,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *A, long long lda)}.
      *
+     * <p>{@code x} needs {@code vector(n, incx)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7049,6 +8686,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZsyr_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *x, long long incx, cuDoubleComplex *A, long long lda)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyr_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7066,6 +8707,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7080,6 +8724,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZsyrk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrk_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7098,6 +8747,10 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
      *
+     * <p>{@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7113,6 +8766,12 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, long long n, long long k, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code operand(trans, n, k, lda)} elements.
+     * {@code B} needs {@code operand(trans, n, k, ldb)} elements.
+     * {@code beta} needs {@code 1} elements.
+     * {@code C} needs {@code matrix(n, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZsyrkx_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7132,6 +8791,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZtbmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const cuDoubleComplex *A, long long lda, cuDoubleComplex *x, long long incx)}.
      *
+     * <p>{@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtbmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7146,6 +8808,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZtbsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, long long k, const cuDoubleComplex *A, long long lda, cuDoubleComplex *x, long long incx)}.
+     *
+     * <p>{@code A} needs {@code matrix(k + 1, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtbsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7162,6 +8827,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZtpmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuDoubleComplex *AP, cuDoubleComplex *x, long long incx)}.
      *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtpmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7176,6 +8844,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZtpsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuDoubleComplex *AP, cuDoubleComplex *x, long long incx)}.
+     *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtpsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7192,6 +8863,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *AP, cuDoubleComplex *A, int lda)}.
      *
+     * <p>{@code AP} needs {@code packed(n)} elements.
+     * {@code A} needs {@code matrix(n, n, lda)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtpttr</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7206,6 +8880,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7222,6 +8900,11 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZtrmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, const cuDoubleComplex *B, long long ldb, cuDoubleComplex *C, long long ldc)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     * {@code C} needs {@code matrix(m, n, ldc)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrmm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7240,6 +8923,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZtrmv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuDoubleComplex *A, long long lda, cuDoubleComplex *x, long long incx)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrmv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7255,6 +8941,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *A, long long lda, cuDoubleComplex *const *B, long long ldb, long long batchCount)}.
      *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements each.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements each.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7269,6 +8958,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZtrsmBatched_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *const *A, long long lda, cuDoubleComplex *const *B, long long ldb, long long batchCount)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements each.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements each.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsmBatched_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7286,6 +8979,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, cuDoubleComplex *B, long long ldb)}.
      *
+     * <p>{@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7300,6 +8996,10 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZtrsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long m, long long n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, long long lda, cuDoubleComplex *B, long long ldb)}.
+     *
+     * <p>{@code alpha} needs {@code 1} elements.
+     * {@code A} needs {@code matrix(side(side, m, n), side(side, m, n), lda)} elements.
+     * {@code B} needs {@code matrix(m, n, ldb)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsm_v2_64</a>
      * @since cuBLAS 12.0 or earlier
@@ -7317,6 +9017,9 @@ public final class CublasHandle implements AutoCloseable {
     /**
      * {@code cublasStatus_t cublasZtrsv_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, long long n, const cuDoubleComplex *A, long long lda, cuDoubleComplex *x, long long incx)}.
      *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code x} needs {@code vector(n, incx)} elements.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrsv_v2_64</a>
      * @since cuBLAS 12.0 or earlier
      */
@@ -7331,6 +9034,9 @@ public final class CublasHandle implements AutoCloseable {
 
     /**
      * {@code cublasStatus_t cublasZtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int lda, cuDoubleComplex *AP)}.
+     *
+     * <p>{@code A} needs {@code matrix(n, n, lda)} elements.
+     * {@code AP} needs {@code packed(n)} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">cublasZtrttp</a>
      * @since cuBLAS 12.0 or earlier

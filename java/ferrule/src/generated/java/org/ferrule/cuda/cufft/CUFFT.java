@@ -248,6 +248,8 @@ public final class CUFFT {
     /**
      * {@code cufftResult cufftExecC2C(cufftHandle plan, cufftComplex *idata, cufftComplex *odata, int direction)}.
      *
+     * <p>The memory behind these is unchecked: {@code idata}, {@code odata}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftExecC2C</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
@@ -274,6 +276,8 @@ public final class CUFFT {
 
     /**
      * {@code cufftResult cufftExecC2R(cufftHandle plan, cufftComplex *idata, cufftReal *odata)}.
+     *
+     * <p>The memory behind these is unchecked: {@code idata}, {@code odata}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftExecC2R</a>
      * @since cuFFT of CUDA 12.0 or earlier
@@ -302,6 +306,8 @@ public final class CUFFT {
     /**
      * {@code cufftResult cufftExecD2Z(cufftHandle plan, cufftDoubleReal *idata, cufftDoubleComplex *odata)}.
      *
+     * <p>The memory behind these is unchecked: {@code idata}, {@code odata}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftExecD2Z</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
@@ -328,6 +334,8 @@ public final class CUFFT {
 
     /**
      * {@code cufftResult cufftExecR2C(cufftHandle plan, cufftReal *idata, cufftComplex *odata)}.
+     *
+     * <p>The memory behind these is unchecked: {@code idata}, {@code odata}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftExecR2C</a>
      * @since cuFFT of CUDA 12.0 or earlier
@@ -356,6 +364,8 @@ public final class CUFFT {
     /**
      * {@code cufftResult cufftExecZ2D(cufftHandle plan, cufftDoubleComplex *idata, cufftDoubleReal *odata)}.
      *
+     * <p>The memory behind these is unchecked: {@code idata}, {@code odata}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftExecZ2D</a>
      * @since cuFFT of CUDA 12.0 or earlier
      */
@@ -382,6 +392,8 @@ public final class CUFFT {
 
     /**
      * {@code cufftResult cufftExecZ2Z(cufftHandle plan, cufftDoubleComplex *idata, cufftDoubleComplex *odata, int direction)}.
+     *
+     * <p>The memory behind these is unchecked: {@code idata}, {@code odata}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftExecZ2Z</a>
      * @since cuFFT of CUDA 12.0 or earlier
@@ -1119,6 +1131,8 @@ public final class CUFFT {
 
     /**
      * {@code cufftResult cufftSetWorkArea(cufftHandle plan, void *workArea)}.
+     *
+     * <p>The memory behind these is unchecked: {@code workArea}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html">cufftSetWorkArea</a>
      * @since cuFFT of CUDA 12.0 or earlier

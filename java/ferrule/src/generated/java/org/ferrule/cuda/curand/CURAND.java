@@ -181,6 +181,8 @@ public final class CURAND {
     /**
      * {@code curandStatus_t curandGenerate(curandGenerator_t generator, unsigned int *outputPtr, size_t num)}.
      *
+     * <p>The memory behind these is unchecked: {@code outputPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerate</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
@@ -194,6 +196,8 @@ public final class CURAND {
 
     /**
      * {@code curandStatus_t curandGenerate(curandGenerator_t generator, unsigned int *outputPtr, size_t num)}.
+     *
+     * <p>{@code outputPtr} needs {@code num} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerate</a>
      * @since cuRAND of CUDA 12.0 or earlier
@@ -227,6 +231,8 @@ public final class CURAND {
     /**
      * {@code curandStatus_t curandGenerateBinomial(curandGenerator_t generator, unsigned int *outputPtr, size_t num, unsigned int n, double p)}.
      *
+     * <p>The memory behind these is unchecked: {@code outputPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateBinomial</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
@@ -240,6 +246,8 @@ public final class CURAND {
 
     /**
      * {@code curandStatus_t curandGenerateBinomial(curandGenerator_t generator, unsigned int *outputPtr, size_t num, unsigned int n, double p)}.
+     *
+     * <p>{@code outputPtr} needs {@code num} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateBinomial</a>
      * @since cuRAND of CUDA 12.0 or earlier
@@ -273,6 +281,8 @@ public final class CURAND {
     /**
      * {@code curandStatus_t curandGenerateBinomialMethod(curandGenerator_t generator, unsigned int *outputPtr, size_t num, unsigned int n, double p, curandMethod_t method)}.
      *
+     * <p>The memory behind these is unchecked: {@code outputPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateBinomialMethod</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
@@ -286,6 +296,8 @@ public final class CURAND {
 
     /**
      * {@code curandStatus_t curandGenerateBinomialMethod(curandGenerator_t generator, unsigned int *outputPtr, size_t num, unsigned int n, double p, curandMethod_t method)}.
+     *
+     * <p>{@code outputPtr} needs {@code num} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateBinomialMethod</a>
      * @since cuRAND of CUDA 12.0 or earlier
@@ -319,6 +331,8 @@ public final class CURAND {
     /**
      * {@code curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float *outputPtr, size_t n, float mean, float stddev)}.
      *
+     * <p>The memory behind these is unchecked: {@code outputPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateLogNormal</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
@@ -332,6 +346,8 @@ public final class CURAND {
 
     /**
      * {@code curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float *outputPtr, size_t n, float mean, float stddev)}.
+     *
+     * <p>{@code outputPtr} needs {@code n} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateLogNormal</a>
      * @since cuRAND of CUDA 12.0 or earlier
@@ -365,6 +381,8 @@ public final class CURAND {
     /**
      * {@code curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double *outputPtr, size_t n, double mean, double stddev)}.
      *
+     * <p>The memory behind these is unchecked: {@code outputPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateLogNormalDouble</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
@@ -378,6 +396,8 @@ public final class CURAND {
 
     /**
      * {@code curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double *outputPtr, size_t n, double mean, double stddev)}.
+     *
+     * <p>{@code outputPtr} needs {@code n} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateLogNormalDouble</a>
      * @since cuRAND of CUDA 12.0 or earlier
@@ -411,6 +431,8 @@ public final class CURAND {
     /**
      * {@code curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long *outputPtr, size_t num)}.
      *
+     * <p>The memory behind these is unchecked: {@code outputPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateLongLong</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
@@ -424,6 +446,8 @@ public final class CURAND {
 
     /**
      * {@code curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long *outputPtr, size_t num)}.
+     *
+     * <p>{@code outputPtr} needs {@code num} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateLongLong</a>
      * @since cuRAND of CUDA 12.0 or earlier
@@ -457,6 +481,8 @@ public final class CURAND {
     /**
      * {@code curandStatus_t curandGenerateNormal(curandGenerator_t generator, float *outputPtr, size_t n, float mean, float stddev)}.
      *
+     * <p>The memory behind these is unchecked: {@code outputPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateNormal</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
@@ -470,6 +496,8 @@ public final class CURAND {
 
     /**
      * {@code curandStatus_t curandGenerateNormal(curandGenerator_t generator, float *outputPtr, size_t n, float mean, float stddev)}.
+     *
+     * <p>{@code outputPtr} needs {@code n} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateNormal</a>
      * @since cuRAND of CUDA 12.0 or earlier
@@ -503,6 +531,8 @@ public final class CURAND {
     /**
      * {@code curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double *outputPtr, size_t n, double mean, double stddev)}.
      *
+     * <p>The memory behind these is unchecked: {@code outputPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateNormalDouble</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
@@ -516,6 +546,8 @@ public final class CURAND {
 
     /**
      * {@code curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double *outputPtr, size_t n, double mean, double stddev)}.
+     *
+     * <p>{@code outputPtr} needs {@code n} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateNormalDouble</a>
      * @since cuRAND of CUDA 12.0 or earlier
@@ -549,6 +581,8 @@ public final class CURAND {
     /**
      * {@code curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned int *outputPtr, size_t n, double lambda)}.
      *
+     * <p>The memory behind these is unchecked: {@code outputPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGeneratePoisson</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
@@ -562,6 +596,8 @@ public final class CURAND {
 
     /**
      * {@code curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned int *outputPtr, size_t n, double lambda)}.
+     *
+     * <p>{@code outputPtr} needs {@code n} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGeneratePoisson</a>
      * @since cuRAND of CUDA 12.0 or earlier
@@ -595,6 +631,8 @@ public final class CURAND {
     /**
      * {@code curandStatus_t curandGeneratePoissonMethod(curandGenerator_t generator, unsigned int *outputPtr, size_t n, double lambda, curandMethod_t method)}.
      *
+     * <p>The memory behind these is unchecked: {@code outputPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGeneratePoissonMethod</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
@@ -608,6 +646,8 @@ public final class CURAND {
 
     /**
      * {@code curandStatus_t curandGeneratePoissonMethod(curandGenerator_t generator, unsigned int *outputPtr, size_t n, double lambda, curandMethod_t method)}.
+     *
+     * <p>{@code outputPtr} needs {@code n} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGeneratePoissonMethod</a>
      * @since cuRAND of CUDA 12.0 or earlier
@@ -666,6 +706,8 @@ public final class CURAND {
     /**
      * {@code curandStatus_t curandGenerateUniform(curandGenerator_t generator, float *outputPtr, size_t num)}.
      *
+     * <p>The memory behind these is unchecked: {@code outputPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateUniform</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
@@ -679,6 +721,8 @@ public final class CURAND {
 
     /**
      * {@code curandStatus_t curandGenerateUniform(curandGenerator_t generator, float *outputPtr, size_t num)}.
+     *
+     * <p>{@code outputPtr} needs {@code num} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateUniform</a>
      * @since cuRAND of CUDA 12.0 or earlier
@@ -712,6 +756,8 @@ public final class CURAND {
     /**
      * {@code curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double *outputPtr, size_t num)}.
      *
+     * <p>The memory behind these is unchecked: {@code outputPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateUniformDouble</a>
      * @since cuRAND of CUDA 12.0 or earlier
      */
@@ -725,6 +771,8 @@ public final class CURAND {
 
     /**
      * {@code curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double *outputPtr, size_t num)}.
+     *
+     * <p>{@code outputPtr} needs {@code num} elements.
      *
      * @see <a href="https://docs.nvidia.com/cuda/curand/group__HOST.html">curandGenerateUniformDouble</a>
      * @since cuRAND of CUDA 12.0 or earlier

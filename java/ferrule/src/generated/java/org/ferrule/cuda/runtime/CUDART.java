@@ -1722,6 +1722,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaDeviceGetNvSciSyncAttributes(void *nvSciSyncAttrList, int device, int flags)}.
      *
+     * <p>The memory behind these is unchecked: {@code nvSciSyncAttrList}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaDeviceGetNvSciSyncAttributes</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -2761,6 +2763,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaFree(void *devPtr)}.
      *
+     * <p>The memory behind these is unchecked: {@code devPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFree</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -2810,6 +2814,8 @@ public final class CUDART {
 
     /**
      * {@code cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t hStream)}.
+     *
+     * <p>The memory behind these is unchecked: {@code devPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaFreeAsync</a>
      * @since CUDA runtime 12.0 or earlier
@@ -3661,6 +3667,7 @@ public final class CUDART {
      * {@code cudaError_t cudaGetFuncBySymbol(cudaFunction_t *functionPtr, const void *symbolPtr)}.
      *
      * <p>Returns <code>functionPtr</code>.
+     * The memory behind these is unchecked: {@code symbolPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetFuncBySymbol</a>
      * @since CUDA runtime 12.0 or earlier
@@ -3692,6 +3699,7 @@ public final class CUDART {
      * {@code cudaError_t cudaGetKernel(cudaKernel_t *kernelPtr, const void *entryFuncAddr)}.
      *
      * <p>Returns <code>kernelPtr</code>.
+     * The memory behind these is unchecked: {@code entryFuncAddr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetKernel</a>
      * @since CUDA runtime 12.1
@@ -3812,6 +3820,7 @@ public final class CUDART {
      * {@code cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol)}.
      *
      * <p>Returns <code>devPtr</code>.
+     * The memory behind these is unchecked: {@code symbol}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetSymbolAddress</a>
      * @since CUDA runtime 12.0 or earlier
@@ -3843,6 +3852,7 @@ public final class CUDART {
      * {@code cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol)}.
      *
      * <p>Returns <code>size</code>.
+     * The memory behind these is unchecked: {@code symbol}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGetSymbolSize</a>
      * @since CUDA runtime 12.0 or earlier
@@ -4351,6 +4361,7 @@ public final class CUDART {
      *
      * <p>Returns <code>pGraphNode</code>.
      * <code>numDependencies</code> is the length of {@code pDependencies}.
+     * The memory behind these is unchecked: {@code dptr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddMemFreeNode</a>
      * @since CUDA runtime 12.0 or earlier
@@ -4466,6 +4477,7 @@ public final class CUDART {
      *
      * <p>Returns <code>pGraphNode</code>.
      * <code>numDependencies</code> is the length of {@code pDependencies}.
+     * The memory behind these is unchecked: {@code symbol}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddMemcpyNodeFromSymbol</a>
      * @since CUDA runtime 12.0 or earlier
@@ -4504,6 +4516,7 @@ public final class CUDART {
      *
      * <p>Returns <code>pGraphNode</code>.
      * <code>numDependencies</code> is the length of {@code pDependencies}.
+     * The memory behind these is unchecked: {@code symbol}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphAddMemcpyNodeToSymbol</a>
      * @since CUDA runtime 12.0 or earlier
@@ -5341,6 +5354,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind)}.
      *
+     * <p>The memory behind these is unchecked: {@code symbol}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecMemcpyNodeSetParamsFromSymbol</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -5371,6 +5386,8 @@ public final class CUDART {
 
     /**
      * {@code cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind)}.
+     *
+     * <p>The memory behind these is unchecked: {@code symbol}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphExecMemcpyNodeSetParamsToSymbol</a>
      * @since CUDA runtime 12.0 or earlier
@@ -6296,6 +6313,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind)}.
      *
+     * <p>The memory behind these is unchecked: {@code symbol}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphMemcpyNodeSetParamsFromSymbol</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -6325,6 +6344,8 @@ public final class CUDART {
 
     /**
      * {@code cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind)}.
+     *
+     * <p>The memory behind these is unchecked: {@code symbol}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaGraphMemcpyNodeSetParamsToSymbol</a>
      * @since CUDA runtime 12.0 or earlier
@@ -7273,6 +7294,7 @@ public final class CUDART {
      * {@code cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned int flags)}.
      *
      * <p>Returns <code>pDevice</code>.
+     * The length of {@code pHost} is unchecked.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaHostGetDevicePointer</a>
      * @since CUDA runtime 12.0 or earlier
@@ -7306,6 +7328,7 @@ public final class CUDART {
      * {@code cudaError_t cudaHostGetFlags(unsigned int *pFlags, void *pHost)}.
      *
      * <p>Returns <code>pFlags</code>.
+     * The length of {@code pHost} is unchecked.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaHostGetFlags</a>
      * @since CUDA runtime 12.0 or earlier
@@ -7490,6 +7513,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaIpcCloseMemHandle(void *devPtr)}.
      *
+     * <p>The memory behind these is unchecked: {@code devPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaIpcCloseMemHandle</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -7549,6 +7574,7 @@ public final class CUDART {
      * {@code cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *devPtr)}.
      *
      * <p>Returns <code>handle</code>.
+     * The memory behind these is unchecked: {@code devPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaIpcGetMemHandle</a>
      * @since CUDA runtime 12.0 or earlier
@@ -8683,6 +8709,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice, cudaMemLocation location)}.
      *
+     * <p>The memory behind these is unchecked: {@code devPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemAdvise</a>
      * @since CUDA runtime 12.2
      */
@@ -8858,6 +8886,9 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaMemGetLocationInfo(void *devPtr, size_t size, size_t summaryGranularity, size_t samplingGranularity, cudaMemLocation *location_out)}.
      *
+     * <p>{@code location_out} needs {@code parts(size, summaryGranularity)} elements.
+     * The memory behind these is unchecked: {@code devPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemGetLocationInfo</a>
      * @since CUDA runtime 13.4
      */
@@ -8980,6 +9011,7 @@ public final class CUDART {
      * {@code cudaError_t cudaMemPoolExportPointer(cudaMemPoolPtrExportData *exportData, void *ptr)}.
      *
      * <p>Returns <code>exportData</code>.
+     * The memory behind these is unchecked: {@code ptr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolExportPointer</a>
      * @since CUDA runtime 12.0 or earlier
@@ -9012,6 +9044,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaMemPoolExportToShareableHandle(void *shareableHandle, cudaMemPool_t memPool, cudaMemAllocationHandleType handleType, unsigned int flags)}.
      *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolExportToShareableHandle</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -9028,6 +9062,8 @@ public final class CUDART {
 
     /**
      * {@code cudaError_t cudaMemPoolExportToShareableHandle(void *shareableHandle, cudaMemPool_t memPool, cudaMemAllocationHandleType handleType, unsigned int flags)}.
+     *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolExportToShareableHandle</a>
      * @since CUDA runtime 12.0 or earlier
@@ -9047,6 +9083,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaMemPoolExportToShareableHandle(void *shareableHandle, cudaMemPool_t memPool, cudaMemAllocationHandleType handleType, unsigned int flags)}.
      *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolExportToShareableHandle</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -9064,6 +9102,8 @@ public final class CUDART {
 
     /**
      * {@code cudaError_t cudaMemPoolExportToShareableHandle(void *shareableHandle, cudaMemPool_t memPool, cudaMemAllocationHandleType handleType, unsigned int flags)}.
+     *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolExportToShareableHandle</a>
      * @since CUDA runtime 12.0 or earlier
@@ -9083,6 +9123,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaMemPoolExportToShareableHandle(void *shareableHandle, cudaMemPool_t memPool, cudaMemAllocationHandleType handleType, unsigned int flags)}.
      *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolExportToShareableHandle</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -9101,6 +9143,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaMemPoolExportToShareableHandle(void *shareableHandle, cudaMemPool_t memPool, cudaMemAllocationHandleType handleType, unsigned int flags)}.
      *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolExportToShareableHandle</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -9118,6 +9162,8 @@ public final class CUDART {
 
     /**
      * {@code cudaError_t cudaMemPoolExportToShareableHandle(void *shareableHandle, cudaMemPool_t memPool, cudaMemAllocationHandleType handleType, unsigned int flags)}.
+     *
+     * <p>{@code shareableHandle} needs {@code shareableSize(handleType)} bytes.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolExportToShareableHandle</a>
      * @since CUDA runtime 12.0 or earlier
@@ -9217,6 +9263,7 @@ public final class CUDART {
      * {@code cudaError_t cudaMemPoolImportFromShareableHandle(cudaMemPool_t *memPool, void *shareableHandle, cudaMemAllocationHandleType handleType, unsigned int flags)}.
      *
      * <p>Returns <code>memPool</code>.
+     * The memory behind these is unchecked: {@code shareableHandle}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPoolImportFromShareableHandle</a>
      * @since CUDA runtime 12.0 or earlier
@@ -9368,6 +9415,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, cudaMemLocation location, unsigned int flags, cudaStream_t stream)}.
      *
+     * <p>The memory behind these is unchecked: {@code devPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemPrefetchAsync</a>
      * @since CUDA runtime 12.2
      */
@@ -9441,6 +9490,7 @@ public final class CUDART {
      * {@code cudaError_t cudaMemRangeGetAttribute(void *data, size_t dataSize, cudaMemRangeAttribute attribute, const void *devPtr, size_t count)}.
      *
      * <p><code>dataSize</code> is the length of {@code data}.
+     * The memory behind these is unchecked: {@code devPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemRangeGetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
@@ -9461,6 +9511,7 @@ public final class CUDART {
      * {@code cudaError_t cudaMemRangeGetAttribute(void *data, size_t dataSize, cudaMemRangeAttribute attribute, const void *devPtr, size_t count)}.
      *
      * <p><code>dataSize</code> is the length of {@code data}.
+     * The memory behind these is unchecked: {@code devPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemRangeGetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
@@ -9482,6 +9533,7 @@ public final class CUDART {
      * {@code cudaError_t cudaMemRangeGetAttribute(void *data, size_t dataSize, cudaMemRangeAttribute attribute, const void *devPtr, size_t count)}.
      *
      * <p><code>dataSize</code> is the length of {@code data}.
+     * The memory behind these is unchecked: {@code devPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemRangeGetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
@@ -9503,6 +9555,7 @@ public final class CUDART {
      * {@code cudaError_t cudaMemRangeGetAttribute(void *data, size_t dataSize, cudaMemRangeAttribute attribute, const void *devPtr, size_t count)}.
      *
      * <p><code>dataSize</code> is the length of {@code data}.
+     * The memory behind these is unchecked: {@code devPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemRangeGetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
@@ -9524,6 +9577,7 @@ public final class CUDART {
      * {@code cudaError_t cudaMemRangeGetAttribute(void *data, size_t dataSize, cudaMemRangeAttribute attribute, const void *devPtr, size_t count)}.
      *
      * <p><code>dataSize</code> is the length of {@code data}.
+     * The memory behind these is unchecked: {@code devPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemRangeGetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
@@ -9545,6 +9599,7 @@ public final class CUDART {
      * {@code cudaError_t cudaMemRangeGetAttribute(void *data, size_t dataSize, cudaMemRangeAttribute attribute, const void *devPtr, size_t count)}.
      *
      * <p><code>dataSize</code> is the length of {@code data}.
+     * The memory behind these is unchecked: {@code devPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemRangeGetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
@@ -9566,6 +9621,7 @@ public final class CUDART {
      * {@code cudaError_t cudaMemRangeGetAttribute(void *data, size_t dataSize, cudaMemRangeAttribute attribute, const void *devPtr, size_t count)}.
      *
      * <p><code>dataSize</code> is the length of {@code data}.
+     * The memory behind these is unchecked: {@code devPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemRangeGetAttribute</a>
      * @since CUDA runtime 12.0 or earlier
@@ -9601,6 +9657,7 @@ public final class CUDART {
      *
      * <p><code>numAttributes</code> is the length of {@code data}.
      * <code>numAttributes</code> is the length of {@code attributes}.
+     * The memory behind these is unchecked: {@code devPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemRangeGetAttributes</a>
      * @since CUDA runtime 12.0 or earlier
@@ -10257,6 +10314,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaMemcpyFromSymbol(void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind)}.
      *
+     * <p>The memory behind these is unchecked: {@code symbol}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyFromSymbol</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -10286,6 +10345,8 @@ public final class CUDART {
 
     /**
      * {@code cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind, cudaStream_t stream)}.
+     *
+     * <p>The memory behind these is unchecked: {@code symbol}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyFromSymbolAsync</a>
      * @since CUDA runtime 12.0 or earlier
@@ -10317,6 +10378,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDevice, size_t count)}.
      *
+     * <p>The memory behind these is unchecked: {@code dst}, {@code src}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyPeer</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -10342,6 +10405,8 @@ public final class CUDART {
 
     /**
      * {@code cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice, size_t count, cudaStream_t stream)}.
+     *
+     * <p>The memory behind these is unchecked: {@code dst}, {@code src}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyPeerAsync</a>
      * @since CUDA runtime 12.0 or earlier
@@ -10430,6 +10495,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind)}.
      *
+     * <p>The memory behind these is unchecked: {@code symbol}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyToSymbol</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -10458,6 +10525,8 @@ public final class CUDART {
 
     /**
      * {@code cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind, cudaStream_t stream)}.
+     *
+     * <p>The memory behind these is unchecked: {@code symbol}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyToSymbolAsync</a>
      * @since CUDA runtime 12.0 or earlier
@@ -10488,6 +10557,8 @@ public final class CUDART {
 
     /**
      * {@code cudaError_t cudaMemcpyWithAttributesAsync(void *dst, const void *src, size_t size, cudaMemcpyAttributes *attr, cudaStream_t stream)}.
+     *
+     * <p>The memory behind these is unchecked: {@code dst}, {@code src}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemcpyWithAttributesAsync</a>
      * @since CUDA runtime 13.2
@@ -10520,6 +10591,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaMemset(void *devPtr, int value, size_t count)}.
      *
+     * <p>The memory behind these is unchecked: {@code devPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemset</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -10545,6 +10618,8 @@ public final class CUDART {
     /**
      * {@code cudaError_t cudaMemset2D(void *devPtr, size_t pitch, int value, size_t width, size_t height)}.
      *
+     * <p>The memory behind these is unchecked: {@code devPtr}.
+     *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemset2D</a>
      * @since CUDA runtime 12.0 or earlier
      */
@@ -10569,6 +10644,8 @@ public final class CUDART {
 
     /**
      * {@code cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream)}.
+     *
+     * <p>The memory behind these is unchecked: {@code devPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemset2DAsync</a>
      * @since CUDA runtime 12.0 or earlier
@@ -10656,6 +10733,8 @@ public final class CUDART {
 
     /**
      * {@code cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)}.
+     *
+     * <p>The memory behind these is unchecked: {@code devPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaMemsetAsync</a>
      * @since CUDA runtime 12.0 or earlier
@@ -10942,6 +11021,7 @@ public final class CUDART {
      * {@code cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *ptr)}.
      *
      * <p>Returns <code>attributes</code>.
+     * The memory behind these is unchecked: {@code ptr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaPointerGetAttributes</a>
      * @since CUDA runtime 12.0 or earlier
@@ -11257,6 +11337,8 @@ public final class CUDART {
 
     /**
      * {@code cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr, size_t length, unsigned int flags)}.
+     *
+     * <p>The memory behind these is unchecked: {@code devPtr}.
      *
      * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/index.html">cudaStreamAttachMemAsync</a>
      * @since CUDA runtime 12.0 or earlier

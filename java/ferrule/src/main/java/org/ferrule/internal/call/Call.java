@@ -149,9 +149,13 @@ public final class Call extends Arguments implements AutoCloseable {
         }
     }
 
-    /** Sets the one callback that has no user data and belongs to no call. Returns whether there is one now. */
-    public static boolean soleCallback(@Nullable Upcall upcall) {
-        Callback.sole(upcall);
+    /**
+     * Sets a library's logger, which has no user data and belongs to no call. Returns whether there is one now.
+     *
+     * @param id the number that the library's description gives its callback
+     */
+    public static boolean soleCallback(long id, @Nullable Upcall upcall) {
+        Callback.sole(id, upcall);
         return upcall != null;
     }
 

@@ -16,9 +16,6 @@ final class Callback {
     /** What C gets in place of a result. It cancels a compilation, and fails a recapture. */
     private static final long FAILED = 1;
 
-    /** The id that the C function of cuBLAS's logger passes. */
-    private static final long SOLE = -1;
-
     private static final AtomicLong IDS = new AtomicLong();
     private static final Map<Long, Supplier<@Nullable Callback>> BY_ID = new ConcurrentHashMap<>();
 
@@ -62,10 +59,10 @@ final class Callback {
         return new Callback(upcall, Lifetime.SYNCHRONOUS);
     }
 
-    /** It lasts until it is replaced. */
-    static void sole(@Nullable Upcall upcall) {
+    /** It lasts until it is replaced. Its id is a negative number that its C function has built in. */
+    static void sole(long id, @Nullable Upcall upcall) {
         Callback callback = upcall == null ? null : new Callback(upcall, Lifetime.HELD);
-        BY_ID.put(SOLE, () -> callback);
+        BY_ID.put(id, () -> callback);
     }
 
     /** Called by the native library, on any thread. */

@@ -1,5 +1,7 @@
 package org.ferrule.internal.cuda;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -35,11 +37,17 @@ public final class Attachment {
 
     final Consumer<CUstream> setStream;
     /**
-     * Stands for the handle's workspace in the order of work, since a graph that uses it can be replayed on any queue. It is
-     * made for the first captured call, and guarded by {@link #lock}.
+     * Stands for the handle's own buffers in the order of work, since a graph that uses them can be replayed on any queue.
+     * It is made for the first captured call, and guarded by {@link #lock}.
      */
     @Nullable
-    DeviceArray<?> workspace;
+    DeviceArray<?> token;
+
+    /** The workspace that calls reuse. It is guarded by {@link #lock}, and is one of {@link #owned}. */
+    private @Nullable Workspace workspace;
+
+    /** The arrays that are closed with the handle. */
+    private final Set<DeviceArray<?>> owned;
 
     private final String name;
 
@@ -55,7 +63,10 @@ public final class Attachment {
         // A reference of its own, since the cleaner may destroy the handle while another thread closes the device.
         CUcontext retained = CU.cuDevicePrimaryCtxRetain(gpu);
         this.context = retained;
+        Set<DeviceArray<?>> arrays = ConcurrentHashMap.newKeySet();
+        this.owned = arrays;
         Resource.Disposal disposal = unused -> {
+            arrays.forEach(DeviceArray::close);
             CAPTURES.writeLock().lock();
             try {
                 within(retained, () -> destroy.accept(handle));
@@ -97,6 +108,21 @@ public final class Attachment {
         return new Work(this, method, capture);
     }
 
+    /** Throws if this thread is capturing. {@code reason} follows "because it". */
+    public void refuseCapture(String method, String reason) {
+        checkOpen();
+        if (ObjectAccess.get().captureOf(queue, method) != null) {
+            throw notCapturable(method, reason);
+        }
+    }
+
+    /** Returns an array of the same elements, which lasts as long as the handle does, even if the given one is closed. */
+    public <A> DeviceArray<A> keepAlive(DeviceArray<A> array) {
+        DeviceArray<A> shared = ObjectAccess.get().share(array);
+        owned.add(shared);
+        return shared;
+    }
+
     public void checkOpen() {
         resource.checkOpen(this);
     }
@@ -108,6 +134,26 @@ public final class Attachment {
     @Override
     public String toString() {
         return name;
+    }
+
+    /** Returns the workspace that calls reuse, with at least {@code bytes} bytes. The caller holds {@link #lock}. */
+    Workspace workspace(long bytes) {
+        Workspace old = workspace;
+        if (old != null && old.array().length() >= bytes) {
+            return old;
+        }
+        Workspace larger = Workspace.of(queue.device().allocateUninitialized(byte[].class, bytes));
+        workspace = larger;
+        owned.add(larger.array());
+        if (old != null) {
+            owned.remove(old.array());
+            old.array().close();
+        }
+        return larger;
+    }
+
+    static IllegalStateException notCapturable(String method, String reason) {
+        return new IllegalStateException(method + " cannot be captured, because it " + reason + ".");
     }
 
     private static void within(CUcontext context, Runnable calls) {

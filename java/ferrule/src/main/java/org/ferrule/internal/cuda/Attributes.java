@@ -1,6 +1,7 @@
 package org.ferrule.internal.cuda;
 
 import java.util.Arrays;
+import org.ferrule.cuda.CUDA_POINTER_ATTRIBUTE_P2P_TOKENS;
 import org.ferrule.cuda.CUmemAllocationHandleType;
 import org.ferrule.cuda.CUmemFabricHandle;
 import org.ferrule.internal.call.Call;
@@ -9,11 +10,16 @@ import org.ferrule.internal.call.Call;
 public final class Attributes {
     private Attributes() {}
 
+    /** Returns room for any attribute of a pointer. The P2P tokens are the largest, and only their first is returned. */
+    public static long room(Call call) {
+        return call.out(CUDA_POINTER_ATTRIBUTE_P2P_TOKENS.SIZEOF);
+    }
+
     /** Returns {@code count} pointers, each to room for any attribute. */
     public static long room(Call call, int count) {
         long pointers = call.out((long) Long.BYTES * count);
         for (long i = 0; i < count; i++) {
-            call.putLong(pointers + Long.BYTES * i, call.out(Long.BYTES));
+            call.putLong(pointers + Long.BYTES * i, room(call));
         }
         return pointers;
     }

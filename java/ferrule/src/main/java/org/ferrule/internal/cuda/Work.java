@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.cuda.CU;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One call of an attached handle: its arrays are checked, then it starts, and closing puts later work after it. */
 public final class Work implements AutoCloseable {
+    /** A handle keeps a workspace of up to this size for its next call. A larger one goes back to the pool. */
+    private static final long KEPT_WORKSPACE_BYTES = 16 << 20;
+
     private final Attachment attachment;
     private final String method;
     /** It is null unless the call goes into a graph. */
@@ -24,12 +28,15 @@ public final class Work implements AutoCloseable {
     private final List<DeviceArray<?>> readArrays = new ArrayList<>();
     private final List<DeviceArray<?>> writtenArrays = new ArrayList<>();
     private final Deque<Runnable> endings = new ArrayDeque<>();
+    private CUstream stream;
+    private boolean isLocked;
 
     /** The caller has a use of the attachment, which this ends. */
     Work(Attachment attachment, String method, @Nullable CapturedWork capture) {
         this.capture = capture;
         this.attachment = attachment;
         this.method = method;
+        this.stream = attachment.stream;
         endings.push(attachment.resource::release);
     }
 
@@ -43,6 +50,79 @@ public final class Work implements AutoCloseable {
         }
         (written ? writtenArrays : readArrays).add(array);
         return new CUdeviceptr(ObjectAccess.get().borrowedMemoryOf("cuda", array));
+    }
+
+    /** Like {@link #array}, for a matrix that fills its array. A vector has one column. */
+    public Operand matrix(String name, DeviceArray<?> array, Class<?> type, int rows, int columns, boolean written) {
+        long needed = (long) rows * columns;
+        CUdeviceptr start = array(name, array, type, 0, written);
+        if (array.length() != needed) {
+            throw refuse(name + " has " + array.length() + " elements, but must have " + needed
+                    + (columns == 1 ? "." : ", as " + rows + " rows and " + columns + " columns."));
+        }
+        return new Operand(name, start, array.byteSize());
+    }
+
+    /** Refuses a result that shares memory with another array of the call. */
+    public void requireApart(Operand result, Operand other) {
+        if (result.overlaps(other)) {
+            throw refuse(result.name() + " and " + other.name() + " overlap. Use two arrays.");
+        }
+    }
+
+    /** Like {@link #requireApart}, but the result may take the very place of the input. */
+    public void requireApartOrSame(Operand result, Operand input) {
+        if (!result.start().equals(input.start()) || result.bytes() != input.bytes()) {
+            requireApart(result, input);
+        }
+    }
+
+    /** Adds an array that the library reads, and whose address it has already. */
+    public void reads(DeviceArray<?> array) {
+        readArrays.add(array);
+    }
+
+    /** Keeps other threads off the handle until this is closed. */
+    public void lock() {
+        if (!isLocked) {
+            attachment.lock.lock();
+            isLocked = true;
+            endings.push(attachment.lock::unlock);
+        }
+    }
+
+    /** Makes calls to the library that enqueue nothing, such as for the size of a workspace. It comes before {@link #start}. */
+    public <T> T ask(Supplier<T> question) {
+        lock();
+        CU.cuCtxPushCurrent(attachment.context);
+        try {
+            return question.get();
+        } finally {
+            CU.cuCtxPopCurrent();
+        }
+    }
+
+    /** Returns an address for each of some sizes in bytes, in memory from the pool. It is called once, before {@link #start}. */
+    public CUdeviceptr[] workspace(long... sizes) {
+        long bytes = Workspace.bytesFor(sizes);
+        Device device = attachment.queue.device();
+        Workspace workspace;
+        if (capture != null) {
+            workspace = Workspace.of(capture.scratch(() -> device.allocateUninitialized(byte[].class, bytes)));
+        } else if (bytes > KEPT_WORKSPACE_BYTES) {
+            workspace = Workspace.of(device.allocateUninitialized(byte[].class, bytes));
+            endings.push(workspace.array()::close);
+        } else {
+            lock();
+            workspace = attachment.workspace(bytes);
+        }
+        writtenArrays.add(workspace.array());
+        return workspace.split(sizes);
+    }
+
+    /** Returns the stream that takes this call's work, once it has started. */
+    public CUstream stream() {
+        return stream;
     }
 
     /** Returns the address of a table on the device that points to each of {@code count} arrays. */
@@ -74,13 +154,12 @@ public final class Work implements AutoCloseable {
 
     /** Nothing may block between this and the close: a virtual thread would leave its context behind. */
     public void start() {
-        attachment.lock.lock();
-        endings.push(attachment.lock::unlock);
-        if (capture != null && attachment.workspace == null) {
-            attachment.workspace = newWorkspaceToken();
+        lock();
+        if (capture != null && attachment.token == null) {
+            attachment.token = newToken();
         }
-        if (attachment.workspace != null) {
-            writtenArrays.add(attachment.workspace);
+        if (attachment.token != null) {
+            writtenArrays.add(attachment.token);
         }
         if (capture == null) {
             endings.push(ObjectAccess.get().borrow(attachment.queue, readArrays, writtenArrays)::close);
@@ -104,7 +183,7 @@ public final class Work implements AutoCloseable {
     /** Like {@link #start}, for a call that a graph cannot repeat. {@code reason} follows "because it". */
     public void startOnce(String reason) {
         if (capture != null) {
-            throw new IllegalStateException(method + " cannot be captured, because it " + reason + ".");
+            throw Attachment.notCapturable(method, reason);
         }
         start();
     }
@@ -122,7 +201,7 @@ public final class Work implements AutoCloseable {
     }
 
     /** Returns a token whose history already has the handle's calls so far. */
-    private DeviceArray<?> newWorkspaceToken() {
+    private DeviceArray<?> newToken() {
         DeviceArray<?> token = ObjectAccess.get().token(attachment.queue.device(), attachment.resource);
         ObjectAccess.get().borrow(attachment.queue, List.of(), List.of(token)).close();
         return token;
@@ -131,10 +210,10 @@ public final class Work implements AutoCloseable {
     /** Has the library put this call's work on a stream that captures it. */
     private void redirectTo(CapturedWork graph) {
         graph.require(attachment, attachment.resource);
-        CUstream capturing = new CUstream(graph.beginCall());
+        stream = new CUstream(graph.beginCall());
         endings.push(() -> attachment.setStream.accept(attachment.stream));
         endings.push(() -> graph.endCall(method, readArrays, writtenArrays));
-        attachment.setStream.accept(capturing);
+        attachment.setStream.accept(stream);
     }
 
     private IllegalArgumentException refuse(String problem) {

@@ -21,7 +21,7 @@ public abstract class Pointers extends Invocation {
     }
 
     /** From here on, a transfer is quicker through the engine than through a copy of the call's own. */
-    private static final long LARGE = 32 << 10;
+    public static final long LARGE = 32 << 10;
     /** The most that a driver writes or reads without being told a size, and the room that it gets for that. */
     private static final int SMALL = 48;
     /** No kernel's parameters have more bytes. */
@@ -41,6 +41,11 @@ public abstract class Pointers extends Invocation {
 
     /** Makes it a plain address. */
     protected abstract void assign(Object pointer, long address);
+
+    /** Returns whether a call may give a new value to a pointer that another pointer points to. */
+    protected boolean mayOverwrite(Object pointer) {
+        return true;
+    }
 
     /** Says that the driver uses the memory of the pointers that follow after the call. */
     public final void keeping(Keeper keeper) {
@@ -119,9 +124,15 @@ public abstract class Pointers extends Invocation {
 
     /** Returns the range that a transfer should move through the engine, or null if there is none. */
     public final @Nullable Span largeArray(String name, @Nullable Object pointer, long bytes) {
+        need(name, pointer, bytes);
+        return bytes < LARGE ? null : wholeElements(name, pointer, bytes);
+    }
+
+    /** Returns the range of an array of primitives that a pointer refers to, or null unless it is whole elements. */
+    public final @Nullable Span wholeElements(String name, @Nullable Object pointer, long bytes) {
         Object present = need(name, pointer, bytes);
         Object target = target(present);
-        if (bytes < LARGE || !isOnHeap(present) || target == null || target instanceof Object[]) {
+        if (!isOnHeap(present) || target == null || target instanceof Object[]) {
             return null;
         }
         Span span = new Span(target, offset(present), bytes);
@@ -219,16 +230,23 @@ public abstract class Pointers extends Invocation {
         long kept =
                 keeper == null || count == 0 ? 0 : keeper.address(name, new Span(addresses, offset, bytes), written);
         if (kept == 0 && written) {
-            whenDone(() -> {
-                for (int i = 0; i < count; i++) {
-                    long now = call.getLong(table + (long) i * Long.BYTES);
-                    if (now != addresses[i]) {
-                        fill(slots, i, now);
-                    }
-                }
-            });
+            whenDone(() -> overwrite(name, slots, addresses, call.filled(table, new long[count])));
         }
         return kept != 0 ? kept : table + offset;
+    }
+
+    /** Gives the slots that a call has changed their new values. If one of them may not change, none does. */
+    private void overwrite(String name, @Nullable Object[] slots, long[] before, long[] after) {
+        for (int i = 0; i < after.length; i++) {
+            if (after[i] != before[i] && slots[i] != null && !mayOverwrite(slots[i])) {
+                throw call.refuse(name + " points to a pointer into the Java heap, which cannot be overwritten.");
+            }
+        }
+        for (int i = 0; i < after.length; i++) {
+            if (after[i] != before[i]) {
+                fill(slots, i, after[i]);
+            }
+        }
     }
 
     private long inner(String name, Object pointer, boolean written) {

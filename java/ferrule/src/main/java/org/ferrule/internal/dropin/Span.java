@@ -1,5 +1,6 @@
 package org.ferrule.internal.dropin;
 
+import org.ferrule.internal.call.Scratch;
 import org.ferrule.internal.jni.Element;
 import org.ferrule.internal.jni.NativeHost;
 
@@ -8,6 +9,9 @@ import org.ferrule.internal.jni.NativeHost;
  * the elements that they touch.
  */
 public record Span(Object array, long offset, long bytes) {
+    /** A piece of this size stays in the processor's cache between being written and being read. */
+    private static final long PIECE = 256 << 10;
+
     public Element element() {
         return Element.ofArray(array.getClass());
     }
@@ -25,6 +29,22 @@ public record Span(Object array, long offset, long bytes) {
 
     public void copyTo(long address) {
         copy(address, true);
+    }
+
+    /** Copies to a span of as many bytes. Both must be whole elements. Arrays of two types go through native memory. */
+    public void copyTo(Span other, Scratch scratch) {
+        if (array.getClass() == other.array.getClass()) {
+            int size = element().size();
+            System.arraycopy(
+                    array, (int) (offset / size), other.array, (int) (other.offset / size), (int) (bytes / size));
+            return;
+        }
+        long between = scratch.out(Math.min(bytes, PIECE));
+        for (long done = 0; done < bytes; done += PIECE) {
+            long piece = Math.min(bytes - done, PIECE);
+            new Span(array, offset + done, piece).copyTo(between);
+            new Span(other.array, other.offset + done, piece).copyFrom(between);
+        }
     }
 
     public void copyFrom(long address) {

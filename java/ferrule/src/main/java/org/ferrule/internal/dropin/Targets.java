@@ -18,14 +18,19 @@ public final class Targets {
 
     private Targets() {}
 
-    /** Returns a buffer's array, or the buffer itself if it is direct. */
-    public static Object of(@Nullable Buffer buffer) {
+    /** Returns the target of a pointer with these two fields. That of a buffer on the heap is its whole array. */
+    public static @Nullable Object of(@Nullable Buffer buffer, @Nullable Object @Nullable [] pointers) {
+        return buffer == null ? pointers : buffer.isDirect() ? buffer : buffer.array();
+    }
+
+    /** Returns a buffer that a pointer can refer to, and refuses any other as JOCL and JCuda do. */
+    public static Buffer requireBuffer(@Nullable Buffer buffer) {
         if (buffer == null) {
             throw new IllegalArgumentException("The buffer may not be null");
         } else if (!buffer.isDirect() && !buffer.hasArray()) {
             throw new IllegalArgumentException("The buffer must have an array or be direct");
         }
-        return buffer.isDirect() ? buffer : buffer.array();
+        return buffer;
     }
 
     /** Returns the bytes from the start of what {@link #of} gives to the buffer's position. */

@@ -60,6 +60,9 @@ public abstract class ObjectAccess {
     /** Returns an array that stands for {@code owner} in the order of work, and is closed with it. It has no memory. */
     public abstract DeviceArray<?> token(Device device, Resource owner);
 
+    /** Returns another array of the same elements, in the same order of work. The memory stays until both are closed. */
+    public abstract <A> DeviceArray<A> share(DeviceArray<A> array);
+
     public abstract Resource resourceOf(Device device);
 
     public abstract CommandQueue queue(String backend, Device device, long stream);

@@ -44,7 +44,7 @@ public final class Resource {
         ARRAY("DeviceArray"),
         IMAGE("DeviceImage"),
         HOST_BUFFER("HostBuffer"),
-        LIBRARY_HANDLE("CublasHandle, CurandGenerator or CufftPlan"),
+        LIBRARY_HANDLE("CublasHandle, CusolverHandle, SparseMatrix, CurandGenerator or CufftPlan"),
         PROGRAM(null),
         OTHER(null);
 

@@ -33,6 +33,12 @@ public final class Regions {
         return inBuffer(new long[3], new long[] {width, region[1], region[2]}, row, slicePitch);
     }
 
+    /** A depth image is filled with one float, and any other with four numbers of 4 bytes. */
+    public static long ofFillColor(CLMem image) {
+        int channelOrder = CL.clGetImageInfoInts(image, CLImageInfo.CL_IMAGE_FORMAT)[0];
+        return channelOrder == CL_DEPTH ? Float.BYTES : 4 * Float.BYTES;
+    }
+
     public static long ofImage(CLImageFormat format, CLImageDesc image) {
         int type = image.image_type();
         boolean hasRows =

@@ -2,12 +2,14 @@ package org.ferrule.internal.jcuda;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.Buffer;
 import java.util.function.IntFunction;
 import jcuda.CudaException;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import org.ferrule.internal.dropin.Api;
 import org.ferrule.internal.dropin.Frame;
+import org.ferrule.internal.dropin.Targets;
 import org.ferrule.internal.jni.Model;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +18,8 @@ public final class Args extends Frame {
     // These fields are no part of JCuda's API, but each of its packages needs them.
     private static final VarHandle BASE = field(NativePointerObject.class, "nativePointer", long.class);
     private static final VarHandle OFFSET = field(Pointer.class, "byteOffset", long.class);
-    private static final VarHandle TARGET = field(Pointer.class, "target", Object.class);
+    private static final VarHandle BUFFER = field(Pointer.class, "buffer", Buffer.class);
+    private static final VarHandle POINTERS = field(Pointer.class, "pointers", NativePointerObject[].class);
 
     private final Api api;
 
@@ -39,8 +42,9 @@ public final class Args extends Frame {
     }
 
     /** Gives a pointer that has an address the buffer that is there, or takes it away. */
-    static void setTarget(Pointer pointer, @Nullable Object target) {
-        TARGET.set(pointer, target);
+    static void setBuffer(Pointer pointer, @Nullable Buffer buffer) {
+        BUFFER.set(pointer, buffer);
+        POINTERS.set(pointer, (NativePointerObject[]) null);
     }
 
     /** Ends the call, and returns its status or throws for it. */
@@ -64,7 +68,14 @@ public final class Args extends Frame {
 
     @Override
     public @Nullable Object target(Object pointer) {
-        return pointer instanceof Pointer it ? (Object) TARGET.get(it) : null;
+        return pointer instanceof Pointer it
+                ? Targets.of((Buffer) BUFFER.get(it), (NativePointerObject[]) POINTERS.get(it))
+                : null;
+    }
+
+    @Override
+    protected boolean mayOverwrite(Object pointer) {
+        return !isOnHeap(pointer);
     }
 
     @Override
@@ -72,7 +83,7 @@ public final class Args extends Frame {
         BASE.set((NativePointerObject) pointer, address);
         if (pointer instanceof Pointer it) {
             OFFSET.set(it, 0L);
-            setTarget(it, null);
+            setBuffer(it, null);
         }
     }
 
@@ -81,7 +92,7 @@ public final class Args extends Frame {
             return MethodHandles.privateLookupIn(owner, MethodHandles.lookup()).findVarHandle(owner, name, type);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(
-                    "Another " + owner.getName() + " than Ferrule's is on the path. Remove JCuda's own jars.", e);
+                    "The " + owner.getName() + " on the path has no field " + name + ". Remove JCuda's own jars.", e);
         }
     }
 }

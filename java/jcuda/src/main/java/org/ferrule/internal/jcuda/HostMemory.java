@@ -11,13 +11,13 @@ public final class HostMemory {
 
     /** Gives a new pointer a view of its memory, unless the size is one that no buffer can have. */
     public static void attach(Args args, Pointer pointer, long size) {
-        args.finish(() -> Args.setTarget(pointer, Targets.view(Args.addressOf(pointer), size)));
+        args.finish(() -> Args.setBuffer(pointer, Targets.view(Args.addressOf(pointer), size)));
     }
 
     /** So that memory which has been freed is handed out no more. */
     public static void detach(Args args, Pointer pointer) {
         if (Args.addressOf(pointer) != 0) {
-            args.finish(() -> Args.setTarget(pointer, null));
+            args.finish(() -> Args.setBuffer(pointer, null));
         }
     }
 

@@ -78,7 +78,9 @@ import jcuda.driver.CUgraphNode;
 import jcuda.driver.CUlinkState;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUstream;
+import jcuda.driver.CUstreamCaptureMode;
 import jcuda.driver.CUtexObject;
+import jcuda.driver.JCudaDriver;
 import jcuda.driver.JITOptions;
 import jcuda.nvrtc.nvrtcProgram;
 import org.ferrule.Device;
@@ -296,6 +298,25 @@ class JCudaDriverTest {
             CUDA_RESOURCE_DESC told = new CUDA_RESOURCE_DESC();
             cuTexObjectGetResourceDesc(told, texture);
             assertEquals(pitch[0], told.pitch2D_pitchInBytes);
+        }
+    }
+
+    @OnEveryDevice(CUDA)
+    void aGraphIsInstantiatedAsInJCuda11(Device device) {
+        try (Setup cuda = new Setup(device)) {
+            CUdeviceptr values = cuda.upload(1);
+            CUfunction add = cuda.adder();
+            CUstream stream = cuda.stream();
+            CUgraph graph = new CUgraph();
+            JCudaDriver.cuStreamBeginCapture(stream, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED);
+            cuda.add(add, values, 5, 1, stream);
+            JCudaDriver.cuStreamEndCapture(stream, graph);
+            CUgraphExec executable = new CUgraphExec();
+            byte[] log = {7};
+            cuGraphInstantiate(executable, graph, new CUgraphNode(), log, log.length);
+            cuGraphLaunch(executable, stream);
+            assertArrayEquals(new int[] {6}, cuda.read(values, 1));
+            assertEquals(0, log[0]);
         }
     }
 

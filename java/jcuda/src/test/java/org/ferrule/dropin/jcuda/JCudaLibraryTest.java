@@ -32,6 +32,7 @@ import static jcuda.runtime.JCuda.cudaStreamSynchronize;
 import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyDefault;
 import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyDeviceToHost;
 import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyHostToDevice;
+import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyHostToHost;
 import static org.ferrule.Backend.CUDA;
 import static org.ferrule.testing.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -46,6 +47,7 @@ import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUstream;
 import jcuda.jcublas.cublasHandle;
 import jcuda.jcurand.curandGenerator;
+import jcuda.runtime.JCuda;
 import jcuda.runtime.cudaDeviceProp;
 import jcuda.runtime.cudaExtent;
 import jcuda.runtime.cudaMemcpy3DParms;
@@ -173,6 +175,27 @@ class JCudaLibraryTest {
             curandDestroyGenerator(onDevice);
             curandDestroyGenerator(onHost);
             assertEquals(0.5, Arrays.stream(bits).filter(it -> it < 0).count() / (double) count, 0.01);
+        }
+    }
+
+    @OnEveryDevice(CUDA)
+    @SuppressWarnings("try")
+    void copiesOnTheHostGoBetweenArraysAndPinnedMemory(Device device) {
+        try (Setup cuda = new Setup(device)) {
+            int[] values = IntStream.range(0, 200_000).toArray();
+            long bytes = 4L * (values.length - 1);
+            float[] floats = new float[values.length];
+            int[] back = new int[values.length];
+            int[] last = new int[values.length];
+            Pointer pinned = new Pointer();
+            JCuda.cudaMallocHost(pinned, bytes);
+            cudaMemcpy(Pointer.to(floats), Pointer.to(values).withByteOffset(4), bytes, cudaMemcpyHostToHost);
+            cudaMemcpy(pinned, Pointer.to(floats), bytes, cudaMemcpyDefault);
+            cudaMemcpyAsync(Pointer.to(back), pinned, bytes, cudaMemcpyHostToHost, null);
+            cudaMemcpy(Pointer.to(last).withByteOffset(4), Pointer.to(back), bytes, cudaMemcpyHostToHost);
+            assertArrayEquals(values, last);
+            assertRefused(() -> cudaMemcpy(Pointer.to(new int[1]), Pointer.to(values), 8, cudaMemcpyHostToHost), "dst");
+            JCuda.cudaFreeHost(pinned);
         }
     }
 }

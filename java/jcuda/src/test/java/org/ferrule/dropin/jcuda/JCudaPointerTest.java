@@ -8,6 +8,7 @@ import static jcuda.driver.JCudaDriver.cuMemAllocManaged;
 import static jcuda.driver.JCudaDriver.cuMemcpyDtoH;
 import static jcuda.driver.JCudaDriver.cuMemsetD32;
 import static org.ferrule.Backend.CUDA;
+import static org.ferrule.testing.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -121,6 +122,15 @@ class JCudaPointerTest {
                 assertArrayEquals(new int[] {9}, cuda.through(memory.withByteOffset(4), 1));
             }
             assertNull(global.getByteBuffer());
+        }
+    }
+
+    @OnEveryDevice(CUDA)
+    void aCopyCannotOverwriteAPointerToPointers(Device device) {
+        try (Setup cuda = new Setup(device)) {
+            CUdeviceptr ones = cuda.upload(1, 1);
+            Pointer nested = Pointer.to(new CUdeviceptr());
+            assertRefused(() -> cuMemcpyDtoH(Pointer.to(nested), ones, 8), "cannot be overwritten");
         }
     }
 }

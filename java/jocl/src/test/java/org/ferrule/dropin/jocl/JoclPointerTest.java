@@ -26,8 +26,10 @@ import java.util.Arrays;
 import java.util.List;
 import org.ferrule.Device;
 import org.ferrule.testing.OnEveryDevice;
+import org.jocl.CL;
 import org.jocl.CLException;
 import org.jocl.Pointer;
+import org.jocl.Sizeof;
 import org.jocl.cl_device_id;
 import org.jocl.cl_platform_id;
 import org.junit.jupiter.api.Test;
@@ -144,5 +146,25 @@ class JoclPointerTest {
                 ByteOrder.BIG_ENDIAN,
                 Pointer.to(Setup.direct(1)).getByteBuffer(0, 4).order());
         assertRefused(() -> Pointer.to(IntBuffer.allocate(1).asReadOnlyBuffer()), "array or be direct");
+    }
+
+    @OnEveryDevice(OPENCL)
+    void aWideAnswerFitsANarrowArrayUnlessSomethingIsLost(Device device) {
+        try (Setup cl = new Setup(device)) {
+            long[] whole = new long[1];
+            clGetDeviceInfo(cl.device, CL.CL_DEVICE_MAX_WORK_GROUP_SIZE, Sizeof.size_t, Pointer.to(whole), null);
+            int[] narrow = {-1, -1};
+            clGetDeviceInfo(
+                    cl.device,
+                    CL.CL_DEVICE_MAX_WORK_GROUP_SIZE,
+                    Sizeof.size_t,
+                    Pointer.to(narrow).withByteOffset(4),
+                    null);
+            assertArrayEquals(new int[] {-1, (int) whole[0]}, narrow);
+            assertFails(
+                    CLException.class,
+                    () -> clGetDeviceInfo(cl.device, CL.CL_DEVICE_GLOBAL_MEM_SIZE, 8, Pointer.to(new byte[1]), null),
+                    "CL_INVALID_VALUE");
+        }
     }
 }

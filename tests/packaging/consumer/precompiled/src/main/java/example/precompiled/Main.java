@@ -7,6 +7,7 @@ import org.ferrule.DeviceArray;
 import org.ferrule.Grid;
 import org.ferrule.Program;
 import org.ferrule.parallel.JavaKernel;
+import org.ferrule.parallel.Work;
 
 /** Runs a kernel in C and one in Java, and needs only the driver. */
 public final class Main {
@@ -16,7 +17,7 @@ public final class Main {
 
     @JavaKernel
     static void twice(int[] values) {
-        values[0] *= 2;
+        values[Work.globalId(0)] *= 2;
     }
 
     public static void main(String[] args) throws IOException {
