@@ -23,12 +23,18 @@ impl Jni {
         })
     }
 
-    pub fn read_longs(self, array: &JLongArray<'_>) -> Result<Vec<i64>> {
-        self.with(|env| {
-            let mut longs = vec![0; array.len(env)?];
-            array.get_region(env, 0, &mut longs)?;
-            Ok(longs)
-        })
+    /// Each call of a library's object comes here, so it does without the checks of `Env`.
+    pub fn read_longs(self, array: &JLongArray<'_>) -> Vec<i64> {
+        assert!(!array.is_null());
+        // SAFETY: the array is live, and the range is all of it. The check only satisfies -Xcheck:jni.
+        unsafe {
+            let length = raw!(self, GetArrayLength(array.as_raw()));
+            let mut longs = Vec::with_capacity(length as usize);
+            raw!(self, GetLongArrayRegion(array.as_raw(), 0, length, longs.as_mut_ptr()));
+            raw!(self, ExceptionCheck());
+            longs.set_len(length as usize);
+            longs
+        }
     }
 
     /// Reads names and values that alternate.

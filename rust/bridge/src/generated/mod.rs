@@ -12,7 +12,7 @@ mod nccl;
 mod nvrtc;
 mod opencl;
 
-pub const MODEL_HASH: u64 = 0xe48e4f02fbcf6b4f;
+pub const MODEL_HASH: u64 = 0x3c4d90bf918c860c;
 
 pub const STATUSES: &[(&str, ferrule_drivers::Statuses)] = &[
     ("cublas", ferrule_drivers::cublas::STATUSES),

@@ -298,11 +298,6 @@ unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclReduceScatter(e
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclResetDebugInit(env: *mut JNIEnv, _: jclass) -> () {
-    unsafe { bare(env, || Ok(load()?.ncclResetDebugInit.get()?())) }
-}
-
-#[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclScatter(env: *mut JNIEnv, _: jclass, sendbuff: jlong, recvbuff: jlong, count: jlong, datatype: jint, root: jint, comm: jlong, stream: jlong) -> jint {
     unsafe { bare(env, || Ok(load()?.ncclScatter.get()?(sendbuff as _, recvbuff as _, count as _, datatype as _, root as _, comm as _, stream as _) as _)) }
 }

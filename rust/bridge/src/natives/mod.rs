@@ -33,7 +33,11 @@ fn direction(upload: bool) -> Direction {
 /// # Safety
 /// The arrays stay open for `'a`.
 unsafe fn read_regions<'a>(jni: Jni, words: &JLongArray<'_>) -> Result<Vec<Region<'a>>> {
-    // SAFETY: by the contract above.
-    let region = |it: &[i64]| Ok(unsafe { &*(it[0] as *const Array) }.region(it[1] as usize, it[2] as usize)?);
-    jni.read_longs(words)?.chunks_exact(3).map(region).collect()
+    let words = jni.read_longs(words);
+    let mut regions = Vec::with_capacity(words.len() / 3);
+    for it in words.chunks_exact(3) {
+        // SAFETY: by the contract above.
+        regions.push(unsafe { &*(it[0] as *const Array) }.region(it[1] as usize, it[2] as usize)?);
+    }
+    Ok(regions)
 }

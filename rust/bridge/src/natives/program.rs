@@ -99,7 +99,7 @@ natives! { NativeProgram:
     }
 
     fn foreseeRecords(jni, kernel: &Kernel, parameters: JLongArray<'_>, paths: JStrings<'_>) {
-        let parameters = jni.read_longs(&parameters)?.into_iter().map(|index| index as usize);
+        let parameters = jni.read_longs(&parameters).into_iter().map(|index| index as usize);
         Ok(kernel.foresee_records(&parameters.zip(jni.read_all(&paths)?).collect::<Vec<_>>())?)
     }
 
@@ -177,7 +177,7 @@ fn read_nullable(jni: Jni, text: &JString<'_>) -> crate::exceptions::Result<Stri
 
 /// Reads the two arrays of `org.ferrule.internal.layout.Description`.
 fn read_layout(jni: Jni, paths: &JStrings<'_>, numbers: &JLongArray<'_>) -> crate::exceptions::Result<Layout> {
-    let (mut paths, numbers) = (jni.read_all(paths)?, jni.read_longs(numbers)?);
+    let (mut paths, numbers) = (jni.read_all(paths)?, jni.read_longs(numbers));
     let name = std::mem::take(&mut paths[0]);
     let member = |(path, it): (String, &[i64])| {
         let leaf = (it[3] > 0).then(|| (Element::of(it[2] as usize), it[3] as usize));

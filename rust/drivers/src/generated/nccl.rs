@@ -232,6 +232,5 @@ function_table! {
         fn ncclGetErrorString(result: ncclResult_t) -> *const c_char, "NCCL 2.22 or earlier";
         fn ncclGetLastError(comm: ncclComm_t) -> *const c_char, "NCCL 2.22 or earlier";
         fn ncclParamDumpAll() -> (), "NCCL 2.30";
-        fn ncclResetDebugInit() -> (), "NCCL 2.24";
     }
 }

@@ -80,10 +80,11 @@ impl Queue {
     /// Counts as work on these regions, so that work which reaches the stream by another way falls into the order.
     pub fn touch(&self, read_only: &[Region<'_>], written: &[Region<'_>]) -> Result<()> {
         let regions = read_only.iter().map(|region| (region, false)).chain(written.iter().map(|region| (region, true)));
-        let access = |(region, write): (&Region<'_>, bool)| {
+        let mut accesses = Vec::with_capacity(read_only.len() + written.len());
+        for (region, write) in regions {
             self.device.expect_own(region.device(), "The array")?;
-            Ok(region.reach(write, Some(&self.timeline))?.1)
-        };
-        self.timeline.submit(Work::launch(&regions.map(access).collect::<Result<Vec<_>>>()?, None)).map(drop)
+            accesses.push(region.reach(write, Some(&self.timeline))?.1);
+        }
+        self.timeline.submit(Work::launch(&accesses, None)).map(drop)
     }
 }

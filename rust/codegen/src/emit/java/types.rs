@@ -45,6 +45,11 @@ pub fn typedef_of<'a>(library: &'a Library, tag: &'a str) -> Option<&'a str> {
     let bare = ["_enum", "_st", "_struct", "_union"].iter().find_map(|suffix| tag.strip_suffix(suffix));
     let typedefs = library.aliases.iter().filter(|(_, target)| library.names_of(target).any(|name| name == tag));
     let likeness = |name: &&str| (bare.map(without_version) != Some(name), bare != Some(name), name.len());
+    // A struct whose tag follows no such convention goes by the typedef that the description names its class for.
+    let class = library.description.java.names.get(tag).filter(|_| library.records.contains_key(tag));
+    if let Some((typedef, _)) = class.and_then(|class| library.aliases.get_key_value(class)) {
+        return Some(typedef);
+    }
     match bare {
         None if tag.contains("__bindgen") => None,
         None if !tag.starts_with('_') => Some(tag),

@@ -44,7 +44,8 @@ final class Comparison {
             }
             shared.add(claim.subject());
             counts.merge(claim.kind(), 1, Integer::sum);
-            if (c == null || !(claim.agreesWith(c) || (older && mayHaveGrown(claim) && c < claim.value()))) {
+            boolean mayBeLess = (older && mayHaveGrown(claim)) || countsNewerConstants(claim);
+            if (c == null || !(claim.agreesWith(c) || (mayBeLess && c < claim.value()))) {
                 mismatches.add("%s of %s is %d in Java, but %s in C (%s)"
                         .formatted(claim.kind(), claim.subject(), claim.value(), c, claim.expression()));
             }
@@ -61,6 +62,11 @@ final class Comparison {
                         counts.getOrDefault(Kind.MEMBER_SIZE, 0),
                         counts.getOrDefault(Kind.CONSTANT, 0),
                         functions);
+    }
+
+    /** These count the constants of their enums, and cudarc has a later release of their library than any headers here. */
+    private static boolean countsNewerConstants(Claim claim) {
+        return claim.subject().matches("CUBLASLT_.*_END|CUDNN_.*_COUNTS?");
     }
 
     private static boolean mayHaveGrown(Claim claim) {

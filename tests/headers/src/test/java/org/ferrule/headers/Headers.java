@@ -90,9 +90,9 @@ final class Headers {
                 declaration.matcher(Files.readString(list)).results().toList()) {
             if (Path.of(found.group(1)).startsWith(include)) {
                 List<String> types = new ArrayList<>(List.of(found.group(2)));
-                // The commas that are not within a callback's own parentheses.
+                // GCC shows an empty list as a comment. Split at the commas outside a callback's own parentheses.
                 types.addAll(
-                        found.group(4).equals("void")
+                        found.group(4).matches("void|/\\* \\?+ \\*/")
                                 ? List.of()
                                 : List.of(found.group(4).split(",(?![^(]*\\))")));
                 functions.put(

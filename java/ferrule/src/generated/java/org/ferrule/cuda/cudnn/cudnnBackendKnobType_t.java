@@ -365,12 +365,16 @@ public final class cudnnBackendKnobType_t {
     public static final int CUDNN_KNOB_TYPE_SWAP_AB = 43;
 
     /**
-     * {@code CUDNN_KNOB_TYPE_COUNTS = 44}.
+     * {@code CUDNN_KNOB_TYPE_COUNTS} changes between versions, so it is set where javac cannot inline it.
      *
      * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">CUDNN_KNOB_TYPE_COUNTS</a>
      * @since cuDNN 9.10 or earlier
      */
-    public static final int CUDNN_KNOB_TYPE_COUNTS = 44;
+    public static final int CUDNN_KNOB_TYPE_COUNTS;
+
+    static {
+        CUDNN_KNOB_TYPE_COUNTS = 44;
+    }
 
     private cudnnBackendKnobType_t() {}
 

@@ -12,9 +12,9 @@ import org.ferrule.memory.StructBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A view of the struct {@code cudnnDebugStruct} in native memory.
+ * A view of the struct {@code cudnnDebug_t} in native memory.
  *
- * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+ * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
  * @since cuDNN 9.10 or earlier
  */
 public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
@@ -27,7 +27,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * The offset of {@code cudnn_version}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static final int CUDNN_VERSION;
@@ -35,7 +35,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * The offset of {@code cudnnStatus}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static final int CUDNNSTATUS;
@@ -43,7 +43,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * The offset of {@code time_sec}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static final int TIME_SEC;
@@ -51,7 +51,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * The offset of {@code time_usec}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static final int TIME_USEC;
@@ -59,7 +59,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * The offset of {@code time_delta}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static final int TIME_DELTA;
@@ -67,7 +67,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * The offset of {@code handle}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static final int HANDLE;
@@ -75,7 +75,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * The offset of {@code stream}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static final int STREAM;
@@ -83,7 +83,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * The offset of {@code pid}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static final int PID;
@@ -91,7 +91,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * The offset of {@code tid}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static final int TID;
@@ -99,7 +99,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * The offset of {@code cudaDeviceId}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static final int CUDADEVICEID;
@@ -132,7 +132,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code unsigned int cudnn_version}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public int cudnn_version() {
@@ -142,7 +142,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code unsigned int cudnn_version}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public cudnnDebug_t cudnn_version(int value) {
@@ -153,7 +153,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code cudnnStatus_t cudnnStatus}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public int cudnnStatus() {
@@ -163,7 +163,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code cudnnStatus_t cudnnStatus}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public cudnnDebug_t cudnnStatus(int value) {
@@ -174,7 +174,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code unsigned int time_sec}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public int time_sec() {
@@ -184,7 +184,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code unsigned int time_sec}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public cudnnDebug_t time_sec(int value) {
@@ -195,7 +195,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code unsigned int time_usec}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public int time_usec() {
@@ -205,7 +205,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code unsigned int time_usec}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public cudnnDebug_t time_usec(int value) {
@@ -216,7 +216,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code unsigned int time_delta}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public int time_delta() {
@@ -226,7 +226,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code unsigned int time_delta}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public cudnnDebug_t time_delta(int value) {
@@ -237,7 +237,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code cudnnHandle_t handle}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public @Nullable cudnnHandle_t handle() {
@@ -248,7 +248,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code cudnnHandle_t handle}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public cudnnDebug_t handle(@Nullable cudnnHandle_t value) {
@@ -259,7 +259,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code cudaStream_t stream}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public @Nullable CUstream stream() {
@@ -270,7 +270,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code cudaStream_t stream}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public cudnnDebug_t stream(@Nullable CUstream value) {
@@ -281,7 +281,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code unsigned long long pid}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public long pid() {
@@ -291,7 +291,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code unsigned long long pid}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public cudnnDebug_t pid(long value) {
@@ -302,7 +302,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code unsigned long long tid}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public long tid() {
@@ -312,7 +312,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code unsigned long long tid}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public cudnnDebug_t tid(long value) {
@@ -323,7 +323,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code int cudaDeviceId}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public int cudaDeviceId() {
@@ -333,7 +333,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code int cudaDeviceId}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public cudnnDebug_t cudaDeviceId(int value) {
@@ -414,7 +414,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code unsigned int cudnn_version} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static int ncudnn_version(long struct) {
@@ -424,7 +424,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code unsigned int cudnn_version} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static void ncudnn_version(long struct, int value) {
@@ -434,7 +434,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code cudnnStatus_t cudnnStatus} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static int ncudnnStatus(long struct) {
@@ -444,7 +444,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code cudnnStatus_t cudnnStatus} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static void ncudnnStatus(long struct, int value) {
@@ -454,7 +454,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code unsigned int time_sec} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static int ntime_sec(long struct) {
@@ -464,7 +464,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code unsigned int time_sec} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static void ntime_sec(long struct, int value) {
@@ -474,7 +474,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code unsigned int time_usec} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static int ntime_usec(long struct) {
@@ -484,7 +484,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code unsigned int time_usec} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static void ntime_usec(long struct, int value) {
@@ -494,7 +494,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code unsigned int time_delta} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static int ntime_delta(long struct) {
@@ -504,7 +504,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code unsigned int time_delta} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static void ntime_delta(long struct, int value) {
@@ -514,7 +514,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code cudnnHandle_t handle} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static long nhandle(long struct) {
@@ -524,7 +524,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code cudnnHandle_t handle} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static void nhandle(long struct, long value) {
@@ -534,7 +534,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code cudaStream_t stream} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static long nstream(long struct) {
@@ -544,7 +544,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code cudaStream_t stream} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static void nstream(long struct, long value) {
@@ -554,7 +554,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code unsigned long long pid} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static long npid(long struct) {
@@ -564,7 +564,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code unsigned long long pid} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static void npid(long struct, long value) {
@@ -574,7 +574,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code unsigned long long tid} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static long ntid(long struct) {
@@ -584,7 +584,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code unsigned long long tid} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static void ntid(long struct, long value) {
@@ -594,7 +594,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Returns {@code int cudaDeviceId} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static int ncudaDeviceId(long struct) {
@@ -604,7 +604,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
     /**
      * Sets {@code int cudaDeviceId} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static void ncudaDeviceId(long struct, int value) {
@@ -625,7 +625,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Returns {@code unsigned int cudnn_version}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public int cudnn_version() {
@@ -635,7 +635,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Sets {@code unsigned int cudnn_version}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public Buffer cudnn_version(int value) {
@@ -646,7 +646,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Returns {@code cudnnStatus_t cudnnStatus}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public int cudnnStatus() {
@@ -656,7 +656,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Sets {@code cudnnStatus_t cudnnStatus}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public Buffer cudnnStatus(int value) {
@@ -667,7 +667,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Returns {@code unsigned int time_sec}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public int time_sec() {
@@ -677,7 +677,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Sets {@code unsigned int time_sec}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public Buffer time_sec(int value) {
@@ -688,7 +688,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Returns {@code unsigned int time_usec}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public int time_usec() {
@@ -698,7 +698,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Sets {@code unsigned int time_usec}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public Buffer time_usec(int value) {
@@ -709,7 +709,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Returns {@code unsigned int time_delta}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public int time_delta() {
@@ -719,7 +719,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Sets {@code unsigned int time_delta}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public Buffer time_delta(int value) {
@@ -730,7 +730,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Returns {@code cudnnHandle_t handle}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public @Nullable cudnnHandle_t handle() {
@@ -741,7 +741,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Sets {@code cudnnHandle_t handle}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public Buffer handle(@Nullable cudnnHandle_t value) {
@@ -752,7 +752,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Returns {@code cudaStream_t stream}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public @Nullable CUstream stream() {
@@ -763,7 +763,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Sets {@code cudaStream_t stream}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public Buffer stream(@Nullable CUstream value) {
@@ -774,7 +774,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Returns {@code unsigned long long pid}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public long pid() {
@@ -784,7 +784,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Sets {@code unsigned long long pid}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public Buffer pid(long value) {
@@ -795,7 +795,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Returns {@code unsigned long long tid}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public long tid() {
@@ -805,7 +805,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Sets {@code unsigned long long tid}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public Buffer tid(long value) {
@@ -816,7 +816,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Returns {@code int cudaDeviceId}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public int cudaDeviceId() {
@@ -826,7 +826,7 @@ public final class cudnnDebug_t extends Struct<cudnnDebug_t> {
         /**
          * Sets {@code int cudaDeviceId}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebugStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnDebug_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public Buffer cudaDeviceId(int value) {

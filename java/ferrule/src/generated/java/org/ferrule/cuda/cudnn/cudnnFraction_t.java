@@ -11,9 +11,9 @@ import org.ferrule.memory.StructBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A view of the struct {@code cudnnFractionStruct} in native memory.
+ * A view of the struct {@code cudnnFraction_t} in native memory.
  *
- * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+ * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
  * @since cuDNN 9.10 or earlier
  */
 public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
@@ -26,7 +26,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
     /**
      * The offset of {@code numerator}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static final int NUMERATOR;
@@ -34,7 +34,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
     /**
      * The offset of {@code denominator}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static final int DENOMINATOR;
@@ -59,7 +59,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
     /**
      * Returns {@code long long numerator}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public long numerator() {
@@ -69,7 +69,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
     /**
      * Sets {@code long long numerator}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public cudnnFraction_t numerator(long value) {
@@ -80,7 +80,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
     /**
      * Returns {@code long long denominator}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public long denominator() {
@@ -90,7 +90,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
     /**
      * Sets {@code long long denominator}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public cudnnFraction_t denominator(long value) {
@@ -171,7 +171,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
     /**
      * Returns {@code long long numerator} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static long nnumerator(long struct) {
@@ -181,7 +181,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
     /**
      * Sets {@code long long numerator} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static void nnumerator(long struct, long value) {
@@ -191,7 +191,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
     /**
      * Returns {@code long long denominator} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static long ndenominator(long struct) {
@@ -201,7 +201,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
     /**
      * Sets {@code long long denominator} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
      * @since cuDNN 9.10 or earlier
      */
     public static void ndenominator(long struct, long value) {
@@ -222,7 +222,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
         /**
          * Returns {@code long long numerator}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public long numerator() {
@@ -232,7 +232,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
         /**
          * Sets {@code long long numerator}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public Buffer numerator(long value) {
@@ -243,7 +243,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
         /**
          * Returns {@code long long denominator}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public long denominator() {
@@ -253,7 +253,7 @@ public final class cudnnFraction_t extends Struct<cudnnFraction_t> {
         /**
          * Sets {@code long long denominator}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFractionStruct</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html">cudnnFraction_t</a>
          * @since cuDNN 9.10 or earlier
          */
         public Buffer denominator(long value) {

@@ -2104,29 +2104,6 @@ public final class NCCL {
     }
 
     /**
-     * {@code void ncclResetDebugInit(void)}, unchecked.
-     *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclResetDebugInit</a>
-     * @since NCCL 2.24
-     */
-    public static void nncclResetDebugInit() {
-        Library.load();
-        c_ncclResetDebugInit();
-    }
-
-    private static native void c_ncclResetDebugInit();
-
-    /**
-     * {@code void ncclResetDebugInit(void)}.
-     *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclResetDebugInit</a>
-     * @since NCCL 2.24
-     */
-    public static void ncclResetDebugInit() {
-        nncclResetDebugInit();
-    }
-
-    /**
      * {@code ncclResult_t ncclScatter(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream)}, unchecked.
      *
      * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclScatter</a>

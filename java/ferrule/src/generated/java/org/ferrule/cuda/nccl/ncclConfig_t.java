@@ -13,9 +13,9 @@ import org.ferrule.memory.StructBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A view of the struct {@code ncclConfig_v22800} in native memory.
+ * A view of the struct {@code ncclConfig_t} in native memory.
  *
- * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+ * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
  * @since NCCL 2.22 or earlier
  */
 public final class ncclConfig_t extends Struct<ncclConfig_t> {
@@ -28,7 +28,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code size}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int SIZE;
@@ -36,7 +36,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code magic}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int MAGIC;
@@ -44,7 +44,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code version}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int VERSION;
@@ -52,7 +52,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code blocking}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int BLOCKING;
@@ -60,7 +60,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code cgaClusterSize}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int CGACLUSTERSIZE;
@@ -68,7 +68,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code minCTAs}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int MINCTAS;
@@ -76,7 +76,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code maxCTAs}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int MAXCTAS;
@@ -84,7 +84,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code netName}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int NETNAME;
@@ -92,7 +92,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code splitShare}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int SPLITSHARE;
@@ -100,7 +100,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code trafficClass}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int TRAFFICCLASS;
@@ -108,7 +108,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code commName}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int COMMNAME;
@@ -116,7 +116,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code collnetEnable}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int COLLNETENABLE;
@@ -124,7 +124,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code CTAPolicy}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int CTAPOLICY;
@@ -132,7 +132,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code shrinkShare}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int SHRINKSHARE;
@@ -140,7 +140,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code nvlsCTAs}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int NVLSCTAS;
@@ -148,7 +148,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code nChannelsPerNetPeer}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int NCHANNELSPERNETPEER;
@@ -156,7 +156,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code nvlinkCentricSched}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int NVLINKCENTRICSCHED;
@@ -164,7 +164,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code graphUsageMode}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int GRAPHUSAGEMODE;
@@ -172,7 +172,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code numRmaCtx}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int NUMRMACTX;
@@ -180,7 +180,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code maxP2pPeers}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int MAXP2PPEERS;
@@ -188,7 +188,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * The offset of {@code graphStreamOrdering}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int GRAPHSTREAMORDERING;
@@ -232,7 +232,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code size_t size}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public long size() {
@@ -242,7 +242,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code size_t size}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t size(long value) {
@@ -253,7 +253,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code unsigned int magic}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int magic() {
@@ -263,7 +263,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code unsigned int magic}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t magic(int value) {
@@ -274,7 +274,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code unsigned int version}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int version() {
@@ -284,7 +284,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code unsigned int version}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t version(int value) {
@@ -295,7 +295,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int blocking}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int blocking() {
@@ -305,7 +305,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int blocking}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t blocking(int value) {
@@ -316,7 +316,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int cgaClusterSize}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int cgaClusterSize() {
@@ -326,7 +326,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int cgaClusterSize}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t cgaClusterSize(int value) {
@@ -337,7 +337,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int minCTAs}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int minCTAs() {
@@ -347,7 +347,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int minCTAs}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t minCTAs(int value) {
@@ -358,7 +358,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int maxCTAs}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int maxCTAs() {
@@ -368,7 +368,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int maxCTAs}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t maxCTAs(int value) {
@@ -379,7 +379,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code const char *netName}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public long netName() {
@@ -389,7 +389,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code const char *netName} to an address, which is trusted.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t netName(long address) {
@@ -400,7 +400,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code const char *netName}. The struct keeps the value reachable, and a checked call checks it.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t netName(@Nullable String value) {
@@ -413,7 +413,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int splitShare}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int splitShare() {
@@ -423,7 +423,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int splitShare}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t splitShare(int value) {
@@ -434,7 +434,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int trafficClass}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int trafficClass() {
@@ -444,7 +444,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int trafficClass}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t trafficClass(int value) {
@@ -455,7 +455,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code const char *commName}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public long commName() {
@@ -465,7 +465,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code const char *commName} to an address, which is trusted.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t commName(long address) {
@@ -476,7 +476,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code const char *commName}. The struct keeps the value reachable, and a checked call checks it.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t commName(@Nullable String value) {
@@ -489,7 +489,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int collnetEnable}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int collnetEnable() {
@@ -499,7 +499,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int collnetEnable}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t collnetEnable(int value) {
@@ -510,7 +510,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int CTAPolicy}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int CTAPolicy() {
@@ -520,7 +520,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int CTAPolicy}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t CTAPolicy(int value) {
@@ -531,7 +531,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int shrinkShare}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int shrinkShare() {
@@ -541,7 +541,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int shrinkShare}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t shrinkShare(int value) {
@@ -552,7 +552,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int nvlsCTAs}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int nvlsCTAs() {
@@ -562,7 +562,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int nvlsCTAs}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t nvlsCTAs(int value) {
@@ -573,7 +573,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int nChannelsPerNetPeer}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int nChannelsPerNetPeer() {
@@ -583,7 +583,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int nChannelsPerNetPeer}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t nChannelsPerNetPeer(int value) {
@@ -594,7 +594,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int nvlinkCentricSched}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int nvlinkCentricSched() {
@@ -604,7 +604,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int nvlinkCentricSched}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t nvlinkCentricSched(int value) {
@@ -615,7 +615,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int graphUsageMode}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int graphUsageMode() {
@@ -625,7 +625,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int graphUsageMode}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t graphUsageMode(int value) {
@@ -636,7 +636,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int numRmaCtx}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int numRmaCtx() {
@@ -646,7 +646,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int numRmaCtx}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t numRmaCtx(int value) {
@@ -657,7 +657,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int maxP2pPeers}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int maxP2pPeers() {
@@ -667,7 +667,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int maxP2pPeers}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t maxP2pPeers(int value) {
@@ -678,7 +678,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int graphStreamOrdering}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int graphStreamOrdering() {
@@ -688,7 +688,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int graphStreamOrdering}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclConfig_t graphStreamOrdering(int value) {
@@ -769,7 +769,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code size_t size} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static long nsize(long struct) {
@@ -779,7 +779,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code size_t size} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nsize(long struct, long value) {
@@ -789,7 +789,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code unsigned int magic} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nmagic(long struct) {
@@ -799,7 +799,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code unsigned int magic} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nmagic(long struct, int value) {
@@ -809,7 +809,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code unsigned int version} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nversion(long struct) {
@@ -819,7 +819,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code unsigned int version} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nversion(long struct, int value) {
@@ -829,7 +829,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int blocking} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nblocking(long struct) {
@@ -839,7 +839,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int blocking} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nblocking(long struct, int value) {
@@ -849,7 +849,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int cgaClusterSize} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int ncgaClusterSize(long struct) {
@@ -859,7 +859,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int cgaClusterSize} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void ncgaClusterSize(long struct, int value) {
@@ -869,7 +869,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int minCTAs} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nminCTAs(long struct) {
@@ -879,7 +879,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int minCTAs} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nminCTAs(long struct, int value) {
@@ -889,7 +889,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int maxCTAs} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nmaxCTAs(long struct) {
@@ -899,7 +899,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int maxCTAs} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nmaxCTAs(long struct, int value) {
@@ -909,7 +909,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code const char *netName} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static long nnetName(long struct) {
@@ -919,7 +919,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code const char *netName} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nnetName(long struct, long value) {
@@ -929,7 +929,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int splitShare} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nsplitShare(long struct) {
@@ -939,7 +939,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int splitShare} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nsplitShare(long struct, int value) {
@@ -949,7 +949,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int trafficClass} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int ntrafficClass(long struct) {
@@ -959,7 +959,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int trafficClass} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void ntrafficClass(long struct, int value) {
@@ -969,7 +969,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code const char *commName} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static long ncommName(long struct) {
@@ -979,7 +979,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code const char *commName} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void ncommName(long struct, long value) {
@@ -989,7 +989,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int collnetEnable} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int ncollnetEnable(long struct) {
@@ -999,7 +999,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int collnetEnable} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void ncollnetEnable(long struct, int value) {
@@ -1009,7 +1009,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int CTAPolicy} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nCTAPolicy(long struct) {
@@ -1019,7 +1019,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int CTAPolicy} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nCTAPolicy(long struct, int value) {
@@ -1029,7 +1029,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int shrinkShare} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nshrinkShare(long struct) {
@@ -1039,7 +1039,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int shrinkShare} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nshrinkShare(long struct, int value) {
@@ -1049,7 +1049,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int nvlsCTAs} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nnvlsCTAs(long struct) {
@@ -1059,7 +1059,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int nvlsCTAs} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nnvlsCTAs(long struct, int value) {
@@ -1069,7 +1069,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int nChannelsPerNetPeer} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nnChannelsPerNetPeer(long struct) {
@@ -1079,7 +1079,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int nChannelsPerNetPeer} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nnChannelsPerNetPeer(long struct, int value) {
@@ -1089,7 +1089,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int nvlinkCentricSched} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nnvlinkCentricSched(long struct) {
@@ -1099,7 +1099,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int nvlinkCentricSched} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nnvlinkCentricSched(long struct, int value) {
@@ -1109,7 +1109,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int graphUsageMode} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int ngraphUsageMode(long struct) {
@@ -1119,7 +1119,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int graphUsageMode} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void ngraphUsageMode(long struct, int value) {
@@ -1129,7 +1129,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int numRmaCtx} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nnumRmaCtx(long struct) {
@@ -1139,7 +1139,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int numRmaCtx} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nnumRmaCtx(long struct, int value) {
@@ -1149,7 +1149,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int maxP2pPeers} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nmaxP2pPeers(long struct) {
@@ -1159,7 +1159,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int maxP2pPeers} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nmaxP2pPeers(long struct, int value) {
@@ -1169,7 +1169,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Returns {@code int graphStreamOrdering} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int ngraphStreamOrdering(long struct) {
@@ -1179,7 +1179,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
     /**
      * Sets {@code int graphStreamOrdering} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void ngraphStreamOrdering(long struct, int value) {
@@ -1200,7 +1200,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code size_t size}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public long size() {
@@ -1210,7 +1210,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code size_t size}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer size(long value) {
@@ -1221,7 +1221,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code unsigned int magic}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int magic() {
@@ -1231,7 +1231,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code unsigned int magic}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer magic(int value) {
@@ -1242,7 +1242,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code unsigned int version}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int version() {
@@ -1252,7 +1252,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code unsigned int version}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer version(int value) {
@@ -1263,7 +1263,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int blocking}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int blocking() {
@@ -1273,7 +1273,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int blocking}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer blocking(int value) {
@@ -1284,7 +1284,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int cgaClusterSize}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int cgaClusterSize() {
@@ -1294,7 +1294,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int cgaClusterSize}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer cgaClusterSize(int value) {
@@ -1305,7 +1305,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int minCTAs}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int minCTAs() {
@@ -1315,7 +1315,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int minCTAs}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer minCTAs(int value) {
@@ -1326,7 +1326,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int maxCTAs}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int maxCTAs() {
@@ -1336,7 +1336,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int maxCTAs}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer maxCTAs(int value) {
@@ -1347,7 +1347,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code const char *netName}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public long netName() {
@@ -1357,7 +1357,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code const char *netName} to an address, which is trusted.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer netName(long address) {
@@ -1368,7 +1368,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code const char *netName}. The struct keeps the value reachable, and a checked call checks it.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer netName(@Nullable String value) {
@@ -1381,7 +1381,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int splitShare}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int splitShare() {
@@ -1391,7 +1391,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int splitShare}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer splitShare(int value) {
@@ -1402,7 +1402,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int trafficClass}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int trafficClass() {
@@ -1412,7 +1412,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int trafficClass}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer trafficClass(int value) {
@@ -1423,7 +1423,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code const char *commName}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public long commName() {
@@ -1433,7 +1433,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code const char *commName} to an address, which is trusted.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer commName(long address) {
@@ -1444,7 +1444,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code const char *commName}. The struct keeps the value reachable, and a checked call checks it.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer commName(@Nullable String value) {
@@ -1457,7 +1457,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int collnetEnable}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int collnetEnable() {
@@ -1467,7 +1467,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int collnetEnable}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer collnetEnable(int value) {
@@ -1478,7 +1478,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int CTAPolicy}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int CTAPolicy() {
@@ -1488,7 +1488,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int CTAPolicy}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer CTAPolicy(int value) {
@@ -1499,7 +1499,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int shrinkShare}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int shrinkShare() {
@@ -1509,7 +1509,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int shrinkShare}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer shrinkShare(int value) {
@@ -1520,7 +1520,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int nvlsCTAs}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int nvlsCTAs() {
@@ -1530,7 +1530,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int nvlsCTAs}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer nvlsCTAs(int value) {
@@ -1541,7 +1541,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int nChannelsPerNetPeer}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int nChannelsPerNetPeer() {
@@ -1551,7 +1551,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int nChannelsPerNetPeer}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer nChannelsPerNetPeer(int value) {
@@ -1562,7 +1562,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int nvlinkCentricSched}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int nvlinkCentricSched() {
@@ -1572,7 +1572,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int nvlinkCentricSched}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer nvlinkCentricSched(int value) {
@@ -1583,7 +1583,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int graphUsageMode}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int graphUsageMode() {
@@ -1593,7 +1593,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int graphUsageMode}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer graphUsageMode(int value) {
@@ -1604,7 +1604,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int numRmaCtx}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int numRmaCtx() {
@@ -1614,7 +1614,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int numRmaCtx}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer numRmaCtx(int value) {
@@ -1625,7 +1625,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int maxP2pPeers}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int maxP2pPeers() {
@@ -1635,7 +1635,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int maxP2pPeers}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer maxP2pPeers(int value) {
@@ -1646,7 +1646,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Returns {@code int graphStreamOrdering}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int graphStreamOrdering() {
@@ -1656,7 +1656,7 @@ public final class ncclConfig_t extends Struct<ncclConfig_t> {
         /**
          * Sets {@code int graphStreamOrdering}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_v22800</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclConfig_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer graphStreamOrdering(int value) {

@@ -11,9 +11,9 @@ import org.ferrule.memory.StructBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A view of the struct {@code ncclSimInfo_v22200} in native memory.
+ * A view of the struct {@code ncclSimInfo_t} in native memory.
  *
- * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+ * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
  * @since NCCL 2.22 or earlier
  */
 public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
@@ -26,7 +26,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * The offset of {@code size}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int SIZE;
@@ -34,7 +34,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * The offset of {@code magic}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int MAGIC;
@@ -42,7 +42,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * The offset of {@code version}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int VERSION;
@@ -50,7 +50,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * The offset of {@code estimatedTime}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static final int ESTIMATEDTIME;
@@ -77,7 +77,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Returns {@code size_t size}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public long size() {
@@ -87,7 +87,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Sets {@code size_t size}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclSimInfo_t size(long value) {
@@ -98,7 +98,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Returns {@code unsigned int magic}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int magic() {
@@ -108,7 +108,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Sets {@code unsigned int magic}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclSimInfo_t magic(int value) {
@@ -119,7 +119,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Returns {@code unsigned int version}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public int version() {
@@ -129,7 +129,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Sets {@code unsigned int version}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclSimInfo_t version(int value) {
@@ -140,7 +140,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Returns {@code float estimatedTime}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public float estimatedTime() {
@@ -150,7 +150,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Sets {@code float estimatedTime}.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public ncclSimInfo_t estimatedTime(float value) {
@@ -231,7 +231,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Returns {@code size_t size} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static long nsize(long struct) {
@@ -241,7 +241,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Sets {@code size_t size} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nsize(long struct, long value) {
@@ -251,7 +251,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Returns {@code unsigned int magic} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nmagic(long struct) {
@@ -261,7 +261,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Sets {@code unsigned int magic} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nmagic(long struct, int value) {
@@ -271,7 +271,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Returns {@code unsigned int version} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static int nversion(long struct) {
@@ -281,7 +281,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Sets {@code unsigned int version} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nversion(long struct, int value) {
@@ -291,7 +291,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Returns {@code float estimatedTime} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static float nestimatedTime(long struct) {
@@ -301,7 +301,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
     /**
      * Sets {@code float estimatedTime} of the struct at an address, unchecked.
      *
-     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+     * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
      * @since NCCL 2.22 or earlier
      */
     public static void nestimatedTime(long struct, float value) {
@@ -322,7 +322,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
         /**
          * Returns {@code size_t size}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
          * @since NCCL 2.22 or earlier
          */
         public long size() {
@@ -332,7 +332,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
         /**
          * Sets {@code size_t size}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer size(long value) {
@@ -343,7 +343,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
         /**
          * Returns {@code unsigned int magic}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int magic() {
@@ -353,7 +353,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
         /**
          * Sets {@code unsigned int magic}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer magic(int value) {
@@ -364,7 +364,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
         /**
          * Returns {@code unsigned int version}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
          * @since NCCL 2.22 or earlier
          */
         public int version() {
@@ -374,7 +374,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
         /**
          * Sets {@code unsigned int version}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer version(int value) {
@@ -385,7 +385,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
         /**
          * Returns {@code float estimatedTime}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
          * @since NCCL 2.22 or earlier
          */
         public float estimatedTime() {
@@ -395,7 +395,7 @@ public final class ncclSimInfo_t extends Struct<ncclSimInfo_t> {
         /**
          * Sets {@code float estimatedTime}.
          *
-         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_v22200</a>
+         * @see <a href="https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html">ncclSimInfo_t</a>
          * @since NCCL 2.22 or earlier
          */
         public Buffer estimatedTime(float value) {

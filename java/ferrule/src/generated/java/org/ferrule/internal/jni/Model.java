@@ -5,7 +5,7 @@ package org.ferrule.internal.jni;
 public final class Model {
     /** The compiler copies this into each artifact that uses it, which so knows the version that it was built with. */
     public static final String VERSION = "0.1.0";
-    static final long HASH = 0xe48e4f02fbcf6b4fL;
+    static final long HASH = 0x3c4d90bf918c860cL;
 
     private Model() {}
 }

@@ -39,11 +39,16 @@ public final class Numbers {
     }
 
     public static long write(Call call, Float2 value) {
-        return call.array("scalar", new float[] {value.x(), value.y()}, 2);
+        long address = call.value(value.x());
+        call.putFloat(address + Float.BYTES, value.y());
+        return address;
     }
 
     public static long write(Call call, Double2 value) {
-        return call.array("scalar", new double[] {value.x(), value.y()}, 2);
+        long address = call.out(2L * Double.BYTES);
+        call.putLong(address, Double.doubleToRawLongBits(value.x()));
+        call.putLong(address + Double.BYTES, Double.doubleToRawLongBits(value.y()));
+        return address;
     }
 
     public static long write(Call call, String name, int type, double value) {

@@ -139,7 +139,7 @@ class NetworkTest {
         assertRefused(
                 () -> cudnnBackendSetAttribute(tensor, CUDNN_ATTR_TENSOR_DIMENSIONS, 999, 1, new long[1]),
                 "attribute type 999");
-        assertFails(DriverException.class, () -> cudnnBackendFinalize(tensor), "CUDNN_STATUS_BAD_PARAM", "Reason:");
+        assertFails(DriverException.class, () -> cudnnBackendFinalize(tensor), "CUDNN_STATUS_BAD_PARAM", "nbDims");
         cudnnBackendDestroyDescriptor(tensor);
     }
 
