@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{ptr, slice};
 
-use ferrule_engine::{Direction, Element, Error, HostBytes, Result, Stores};
+use ferrule_engine::{Direction, Element, Error, HostBytes, Result, Stores, copy_in_pieces};
 use jni::sys::{JNI_ABORT, jarray, jsize};
 
 use crate::entry::Jni;
@@ -52,6 +52,43 @@ impl JavaArray {
         // SAFETY: `array` is a live reference.
         let array = unsafe { raw!(jni, NewGlobalRef(array)) };
         if array.is_null() { Err(no_access()) } else { Ok(Self { array, element, offset, size }) }
+    }
+
+    /// Copies the bytes to a range of the same size in another array, whatever its type. Neither may hold booleans.
+    pub fn copy_to(&self, target: &Self) -> Result<()> {
+        assert!(self.size == target.size && ![self.element, target.element].contains(&Element::Boolean));
+        copy_in_pieces(self.size, |piece, stores| {
+            let attachment = threads::attach()?;
+            let (jni, from, to) = (attachment.jni, self.offset + piece.start, target.offset + piece.start);
+            // SAFETY: the piece lies within both ranges. The critical sections nest, and nothing is called inside them.
+            unsafe {
+                if !CRITICAL_IS_DIRECT.load(Ordering::Relaxed) {
+                    let mut between = vec![0u64; piece.len().div_ceil(size_of::<u64>())];
+                    self.copy_region(jni, Direction::Upload, from, between.as_mut_ptr().cast(), piece.len());
+                    target.copy_region(jni, Direction::Download, to, between.as_mut_ptr().cast(), piece.len());
+                    return Ok(());
+                }
+                self.with_elements(jni, |source| {
+                    target.with_elements(jni, |destination| {
+                        stores.copy_with(Direction::Upload, source.add(from), destination.add(to), piece.len());
+                    })
+                })?
+            }
+        })
+    }
+
+    /// The collector waits while an array is held, so `work` is one piece of a copy, and calls no driver and no JVM.
+    unsafe fn with_elements<T>(&self, jni: Jni, work: impl FnOnce(*mut u8) -> T) -> Result<T> {
+        // SAFETY: the reference is live, and the array is released before the thread does anything else.
+        unsafe {
+            let base: *mut c_void = raw!(jni, GetPrimitiveArrayCritical(self.array, ptr::null_mut()));
+            if base.is_null() {
+                return Err(no_access());
+            }
+            let result = work(base.cast());
+            raw!(jni, ReleasePrimitiveArrayCritical(self.array, base, 0));
+            Ok(result)
+        }
     }
 
     /// Has the JVM do the copy.
@@ -107,13 +144,7 @@ impl HostBytes for JavaArray {
             } else if bytes <= SMALL || !CRITICAL_IS_DIRECT.load(Ordering::Relaxed) {
                 self.copy_region(jni, direction, at, other, bytes);
             } else {
-                // The collector waits while the array is held, so hold it for one piece and call no driver meanwhile.
-                let base: *mut c_void = raw!(jni, GetPrimitiveArrayCritical(self.array, ptr::null_mut()));
-                if base.is_null() {
-                    return Err(no_access());
-                }
-                stores.copy_with(direction, base.cast::<u8>().add(at), other, bytes);
-                raw!(jni, ReleasePrimitiveArrayCritical(self.array, base, 0));
+                self.with_elements(jni, |base| stores.copy_with(direction, base.add(at), other, bytes))?;
             }
         }
         Ok(())

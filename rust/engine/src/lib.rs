@@ -27,8 +27,8 @@ mod device;
 pub use backend::{Survey, check_whole, survey};
 pub use device::Device;
 pub use memory::{
-    Array, DeviceMemory, HostBytes, HostHistory, HostRange, Image, NativeBytes, Region, Stores, Transfer, copy_on_host,
-    release_host, transfer_threads,
+    Array, DeviceMemory, HostBytes, HostHistory, HostRange, Image, NativeBytes, Region, Stores, Transfer,
+    copy_in_pieces, copy_on_host, release_host, transfer_threads,
 };
 pub use model::{
     Attributes, DeviceInfo, DeviceKind, Direction, Edge, Element, Error, Extent, Grid, ImageAccess, ImageShape,

@@ -12,7 +12,7 @@ mod nccl;
 mod nvrtc;
 mod opencl;
 
-pub const MODEL_HASH: u64 = 0x3c4d90bf918c860c;
+pub const MODEL_HASH: u64 = 0xc8f0fae60ee867b5;
 
 pub const STATUSES: &[(&str, ferrule_drivers::Statuses)] = &[
     ("cublas", ferrule_drivers::cublas::STATUSES),

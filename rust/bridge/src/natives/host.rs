@@ -105,6 +105,16 @@ natives! { NativeHost:
         }
     }
 
+    fn copyBetweenArrays(
+        jni, from: jarray, from_code: jint, from_offset: usize, to: jarray, to_code: jint, to_offset: usize, bytes: usize,
+    ) {
+        // SAFETY: Java has checked both ranges, and passes two different arrays.
+        unsafe {
+            let source = JavaArray::new(jni, from, Element::of(from_code as usize), from_offset, bytes)?;
+            Ok(source.copy_to(&JavaArray::new(jni, to, Element::of(to_code as usize), to_offset, bytes)?)?)
+        }
+    }
+
     fn copy(_, from: *const u8, to: *mut u8, bytes: usize) {
         // SAFETY: Java has checked both ranges, and holds a use of each.
         unsafe { ptr::copy(from, to, bytes) };

@@ -110,6 +110,12 @@ impl<'a> Region<'a> {
         &self.array.storage.device
     }
 
+    /// Tells this region from every other, those of closed arrays included.
+    #[inline]
+    pub(crate) fn identity(&self) -> (u64, usize, usize) {
+        (self.array.key, self.offset, self.bytes)
+    }
+
     pub(super) fn storage(&self) -> &'a Arc<Storage> {
         &self.array.storage
     }

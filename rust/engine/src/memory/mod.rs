@@ -17,4 +17,4 @@ pub(crate) use self::device_memory::{OwnQueue, open_devices, retry_after_trim};
 pub use self::host::{HostHistory, HostRange, release_host};
 pub use self::image::Image;
 pub(crate) use self::transfer::BETWEEN_DEVICES;
-pub use self::transfer::{HostBytes, NativeBytes, Stores, Transfer, copy_on_host, transfer_threads};
+pub use self::transfer::{HostBytes, NativeBytes, Stores, Transfer, copy_in_pieces, copy_on_host, transfer_threads};

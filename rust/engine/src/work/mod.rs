@@ -6,6 +6,7 @@ mod graph;
 mod launch;
 mod queue;
 mod recording;
+mod touch;
 mod uses;
 
 pub use self::fault::explain_fault;

@@ -2,21 +2,28 @@
 
 use std::sync::Arc;
 
+use super::touch::RecentTouches;
 use crate::backend::Stream;
-use crate::memory::{DeviceMemory, OwnQueue, Region};
+use crate::memory::{DeviceMemory, OwnQueue};
 use crate::model::Result;
 use crate::order::{Event, Role, Timeline, Work};
 
 pub struct Queue {
     pub(super) device: Arc<DeviceMemory>,
     pub(super) timeline: Arc<Timeline>,
+    pub(super) touches: RecentTouches,
     /// `None` for the default queue, which lasts as long as its device.
     _own: Option<OwnQueue>,
 }
 
 impl Queue {
     pub fn default_of(device: &Arc<DeviceMemory>) -> Self {
-        Self { device: Arc::clone(device), timeline: Arc::clone(&device.default_queue), _own: None }
+        Self {
+            device: Arc::clone(device),
+            timeline: Arc::clone(&device.default_queue),
+            touches: RecentTouches::default(),
+            _own: None,
+        }
     }
 
     pub fn new(device: &Arc<DeviceMemory>) -> Result<Self> {
@@ -32,7 +39,12 @@ impl Queue {
 
     fn on(device: &Arc<DeviceMemory>, stream: Stream) -> Result<Self> {
         let own = device.add_queue(stream, Role::User)?;
-        Ok(Self { device: Arc::clone(device), timeline: Arc::clone(&own.timeline), _own: Some(own) })
+        Ok(Self {
+            device: Arc::clone(device),
+            timeline: Arc::clone(&own.timeline),
+            touches: RecentTouches::default(),
+            _own: Some(own),
+        })
     }
 
     /// The timeline of a queue of this device, or of its default queue for `None`.
@@ -75,16 +87,5 @@ impl Queue {
             profiler.add(name, self.timeline.id, [Arc::clone(&start.fence), self.mark(true)?.fence]);
         }
         Ok(())
-    }
-
-    /// Counts as work on these regions, so that work which reaches the stream by another way falls into the order.
-    pub fn touch(&self, read_only: &[Region<'_>], written: &[Region<'_>]) -> Result<()> {
-        let regions = read_only.iter().map(|region| (region, false)).chain(written.iter().map(|region| (region, true)));
-        let mut accesses = Vec::with_capacity(read_only.len() + written.len());
-        for (region, write) in regions {
-            self.device.expect_own(region.device(), "The array")?;
-            accesses.push(region.reach(write, Some(&self.timeline))?.1);
-        }
-        self.timeline.submit(Work::launch(&accesses, None)).map(drop)
     }
 }

@@ -29,6 +29,6 @@ pub use self::copy::Stores;
 pub(crate) use self::crossing::BETWEEN_DEVICES;
 pub use self::host::{HostBytes, NativeBytes};
 pub(super) use self::ring::Ring;
-pub use self::route::copy_on_host;
+pub use self::route::{copy_in_pieces, copy_on_host};
 pub(super) use self::staging::{DeferredUpload, Staging};
 pub use self::workers::most_threads as transfer_threads;

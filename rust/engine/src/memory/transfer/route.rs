@@ -1,8 +1,10 @@
 //! Picks the fastest way for one copy between the host and a device. It knows nothing of queues or their order.
 
+use std::ops::Range;
+
 use super::pieces::Pieces;
 use super::plan::{Plan, SMALL};
-use super::{HostBytes, Ring, pipeline, workers};
+use super::{HostBytes, Ring, Stores, pipeline, workers};
 use crate::model::{Direction, Result, Span};
 
 /// Copies a span that no pending work uses.
@@ -64,12 +66,23 @@ pub(super) unsafe fn copy_by_plan(
     host: &dyn HostBytes,
     other: *mut u8,
 ) -> Result<()> {
-    let plan = plan.suited_to(host, direction);
-    let (pieces, other) = (Pieces::new(host.size(), plan.piece), other as usize);
+    let (plan, other) = (plan.suited_to(host, direction), other as usize);
+    // SAFETY: each piece lies within both, and goes to one thread.
+    share_pieces(plan, host.size(), |piece, stores| unsafe {
+        host.copy(direction, piece.start, (other + piece.start) as *mut u8, piece.len(), stores)
+    })
+}
+
+/// Splits a copy between two places of the host into pieces, and has as many threads as pay call `copy` for them.
+pub fn copy_in_pieces(bytes: usize, copy: impl Fn(Range<usize>, Stores) -> Result<()> + Sync) -> Result<()> {
+    share_pieces(Plan::on_host(bytes, workers::most_threads()), bytes, copy)
+}
+
+fn share_pieces(plan: Plan, bytes: usize, copy: impl Fn(Range<usize>, Stores) -> Result<()> + Sync) -> Result<()> {
+    let pieces = Pieces::new(bytes, plan.piece);
     let copy_pieces = || {
         while let Some(piece) = pieces.take(usize::MAX) {
-            // SAFETY: each piece lies within both, and goes to one thread.
-            unsafe { host.copy(direction, piece.start, (other + piece.start) as *mut u8, piece.len(), plan.stores) }?;
+            copy(piece, plan.stores)?;
         }
         Ok(())
     };

@@ -54,6 +54,8 @@ public final class DeviceArray<A> implements AutoCloseable {
     private final long length;
     private final boolean isUntyped;
     private volatile boolean closed;
+    /** What {@link #driverHandle} returns, or 0 before its first call. It never changes after that. */
+    private volatile long driverHandle;
 
     DeviceArray(Device device, Class<A> type, Layout layout, long handle, long length) {
         this(device, type, layout, handle, length, device.resource, Resource.Kind.ARRAY);
@@ -434,7 +436,10 @@ public final class DeviceArray<A> implements AutoCloseable {
     /** Returns the driver's handle, for work that a {@link CommandQueue.Borrow} brings into the order. */
     long driverHandle() {
         checkOpen();
-        return resource.with(this, handle -> NativeArray.driverHandle(handle, offset, byteSize()));
+        if (driverHandle == 0) {
+            driverHandle = resource.with(this, handle -> NativeArray.driverHandle(handle, offset, byteSize()));
+        }
+        return driverHandle;
     }
 
     void release() {

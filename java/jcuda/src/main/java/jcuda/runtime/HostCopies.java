@@ -26,7 +26,7 @@ final class HostCopies {
         Span from = args.wholeElements("src", src, count);
         Span to = args.wholeElements("dst", dst, count);
         if (from != null && to != null && await(stream)) {
-            from.copyTo(to, args.call);
+            from.copyTo(to);
         } else if (from != null && args.target(dst) instanceof Buffer && await(stream)) {
             from.copyTo(args.pointer("dst", dst, count, true));
         } else if (to != null && args.target(src) instanceof Buffer && await(stream)) {

@@ -6,11 +6,14 @@ import static org.ferrule.testing.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.util.List;
+import java.util.Random;
 import org.ferrule.Backend;
 import org.ferrule.CommandQueue;
 import org.ferrule.Device;
 import org.ferrule.DeviceArray;
 import org.ferrule.Grid;
+import org.ferrule.Kernel;
 import org.ferrule.cuda.CUstream;
 import org.ferrule.testing.Kernels;
 import org.ferrule.testing.OnEveryDevice;
@@ -33,6 +36,38 @@ class AdapterTest {
         array.close();
         assertClosed(() -> CLMem.of(end), "DeviceArray");
         assertRefused(() -> CUstream.of(other), "has no cuda handle");
+    }
+
+    /** A queue remembers its latest borrows, and repeats one without entering the arrays' histories again. */
+    @OnEveryDevice(Backend.OPENCL)
+    @SuppressWarnings("try")
+    void repeatedBorrowsStayInOrderWithOtherQueues(Device device) {
+        Random random = new Random(6);
+        Kernel add = Kernels.common(device).kernel("add");
+        List<CommandQueue> queues = List.of(device.newQueue(), device.newQueue());
+        int length = 1 << 16;
+        List<DeviceArray<int[]>> arrays =
+                List.of(device.allocate(int[].class, length), device.allocate(int[].class, length));
+        List<CLMem> buffers = arrays.stream().map(CLMem::of).toList();
+        int[] expected = new int[2];
+        for (int step = 0; step < 1500; step++) {
+            CommandQueue queue = queues.get(random.nextInt(6) / 5);
+            int to = random.nextInt(2);
+            switch (random.nextInt(8)) {
+                case 0 -> assertEquals(expected[to], arrays.get(to).download()[length - 1], "step " + step);
+                case 1, 2 -> {
+                    add.launch(queue, Grid.exactly(length), arrays.get(to), step);
+                    expected[to] += step;
+                }
+                default -> {
+                    try (CommandQueue.Borrow borrow = queue.borrow(arrays.get(0), arrays.get(1))) {
+                        clEnqueueCopyBuffer(
+                                CLCommandQueue.of(queue), buffers.get(1 - to), buffers.get(to), 0, 0, 4L * length);
+                    }
+                    expected[to] = expected[1 - to];
+                }
+            }
+        }
     }
 
     @OnEveryDevice(Backend.OPENCL)

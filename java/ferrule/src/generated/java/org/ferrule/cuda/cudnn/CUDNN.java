@@ -408,8 +408,14 @@ public final class CUDNN {
         }
     }
 
-    /** Reads an attribute of the type {@code CUDNN_TYPE_BACKEND_DESCRIPTOR} into descriptors, and returns {@code elementCount}. */
+    /**
+     * Reads an attribute of the type {@code CUDNN_TYPE_BACKEND_DESCRIPTOR} into descriptors, and returns how many were filled.
+     * With no descriptors, it returns how many could be.
+     */
     public static long cudnnBackendGetAttribute(cudnnBackendDescriptor_t descriptor, int attributeName, cudnnBackendDescriptor_t... targets) {
+        if (targets.length == 0) {
+            return cudnnBackendGetAttribute(descriptor, attributeName, cudnnBackendAttributeType_t.CUDNN_TYPE_BACKEND_DESCRIPTOR, 0, (HostBuffer) null);
+        }
         long[] addresses = Arrays.stream(targets).mapToLong(cudnnBackendDescriptor_t::address).toArray();
         return cudnnBackendGetAttribute(descriptor, attributeName, cudnnBackendAttributeType_t.CUDNN_TYPE_BACKEND_DESCRIPTOR, targets.length, addresses);
     }

@@ -50,8 +50,10 @@ public abstract class Arguments extends Scratch {
      * @param copied whether C reads it, or leaves some of it as it is
      * @param kept whether the driver would use it after the call
      */
-    public final long bytes(String name, Object array, long bytes, boolean copied, boolean kept) {
-        if (kept) {
+    public final long bytes(String name, @Nullable Object array, long bytes, boolean copied, boolean kept) {
+        if (array == null) {
+            return 0;
+        } else if (kept) {
             throw refuse("the driver would use " + name + " after the call, when a Java array may have moved."
                     + " Pass a HostBuffer, or have the call block or copy.");
         }

@@ -1,6 +1,5 @@
 package org.ferrule.internal.dropin;
 
-import org.ferrule.internal.call.Scratch;
 import org.ferrule.internal.jni.Element;
 import org.ferrule.internal.jni.NativeHost;
 
@@ -9,8 +8,8 @@ import org.ferrule.internal.jni.NativeHost;
  * the elements that they touch.
  */
 public record Span(Object array, long offset, long bytes) {
-    /** A piece of this size stays in the processor's cache between being written and being read. */
-    private static final long PIECE = 256 << 10;
+    /** From this size on, native code copies faster than the JVM does, since it uses several threads. */
+    private static final long SHARED_FROM = 1 << 20;
 
     public Element element() {
         return Element.ofArray(array.getClass());
@@ -31,19 +30,21 @@ public record Span(Object array, long offset, long bytes) {
         copy(address, true);
     }
 
-    /** Copies to a span of as many bytes. Both must be whole elements. Arrays of two types go through native memory. */
-    public void copyTo(Span other, Scratch scratch) {
-        if (array.getClass() == other.array.getClass()) {
+    /** Copies to a span of as many bytes, in an array of any type. Both must be whole elements. */
+    public void copyTo(Span other) {
+        if (array == other.array || (bytes < SHARED_FROM && array.getClass() == other.array.getClass())) {
             int size = element().size();
             System.arraycopy(
                     array, (int) (offset / size), other.array, (int) (other.offset / size), (int) (bytes / size));
-            return;
-        }
-        long between = scratch.out(Math.min(bytes, PIECE));
-        for (long done = 0; done < bytes; done += PIECE) {
-            long piece = Math.min(bytes - done, PIECE);
-            new Span(array, offset + done, piece).copyTo(between);
-            new Span(other.array, other.offset + done, piece).copyFrom(between);
+        } else {
+            NativeHost.copyBetweenArrays(
+                    array,
+                    element().code(),
+                    offset,
+                    other.array,
+                    other.element().code(),
+                    other.offset,
+                    bytes);
         }
     }
 

@@ -63,6 +63,10 @@ public final class NativeHost {
     public static native void copyArray(
             long address, long bytes, boolean fromArray, Object array, int element, long at);
 
+    /** Copies whole elements between two different arrays of numbers. The offsets are in bytes. */
+    public static native void copyBetweenArrays(
+            Object from, int fromElement, long fromOffset, Object to, int toElement, long toOffset, long bytes);
+
     /** The ranges may overlap. */
     public static native void copy(long from, long to, long bytes);
 

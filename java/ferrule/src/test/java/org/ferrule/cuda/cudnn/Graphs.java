@@ -112,8 +112,7 @@ final class Graphs implements AutoCloseable {
             cudnnBackendSetAttribute(it, CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph);
             setEnum(it, CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_TYPE_HEUR_MODE, mode);
         });
-        long count =
-                cudnnBackendGetAttribute(heuristics, CUDNN_ATTR_ENGINEHEUR_RESULTS, new cudnnBackendDescriptor_t[0]);
+        long count = cudnnBackendGetAttribute(heuristics, CUDNN_ATTR_ENGINEHEUR_RESULTS);
         cudnnBackendDescriptor_t[] engines = new cudnnBackendDescriptor_t[(int) count];
         Arrays.setAll(engines, i -> create(CUDNN_BACKEND_ENGINECFG_DESCRIPTOR));
         long found = cudnnBackendGetAttribute(heuristics, CUDNN_ATTR_ENGINEHEUR_RESULTS, engines);
