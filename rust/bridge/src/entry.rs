@@ -3,6 +3,7 @@
 use std::ffi::CStr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use ferrule_drivers::{About, Symbol, missing_function};
 use ferrule_engine::tripwire::{self, Place};
 use jni::objects::JClass;
 use jni::sys::JNIEnv;
@@ -65,6 +66,39 @@ pub unsafe fn bare<T: Default>(env: *mut JNIEnv, body: impl FnOnce() -> Result<T
     // SAFETY: by the contract above.
     exceptions::throw(unsafe { Jni::new(env) }, &failure);
     T::default()
+}
+
+/// Returns a function of a vendor's library, or throws a Java exception and returns `None`.
+///
+/// There are thousands of entry points that only call such a function, and the library is unpacked at every start. So they
+/// share the code that can fail or panic, where `bare` would put a copy of it into each.
+///
+/// # Safety
+/// `env` is the calling thread's.
+#[inline]
+pub unsafe fn vendor_function<T: 'static, F: Copy>(
+    env: *mut JNIEnv,
+    load: impl FnOnce() -> ferrule_drivers::Result<&'static T>,
+    pick: impl FnOnce(&T) -> &Symbol<F>,
+) -> Option<F> {
+    #[inline(never)]
+    unsafe fn table<T>(
+        env: *mut JNIEnv,
+        load: impl FnOnce() -> ferrule_drivers::Result<&'static T>,
+    ) -> Option<&'static T> {
+        // SAFETY: by the contract above.
+        unsafe { bare(env, || Ok(Some(load()?))) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    unsafe fn throw_missing(env: *mut JNIEnv, about: &About) {
+        // SAFETY: by the contract above.
+        unsafe { bare(env, || Err(missing_function(about).into())) }
+    }
+
+    // SAFETY: by the contract above.
+    unsafe { pick(table(env, load)?).find().map_err(|about| throw_missing(env, about)).ok() }
 }
 
 /// The calling thread's way into the JVM.

@@ -41,4 +41,4 @@ pub mod unloading;
 use cudart::Moves;
 pub use error::{Error, Result, Status, Statuses};
 pub use platform::Extension;
-pub use table::Symbol;
+pub use table::{About, Symbol, missing_function};

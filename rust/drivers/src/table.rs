@@ -5,14 +5,22 @@ use crate::{Error, Result};
 /// A C function that the installed library may lack.
 pub struct Symbol<F> {
     pub(crate) function: Option<F>,
-    /// The name, and the version that brought it.
-    pub(crate) about: &'static (&'static str, &'static str),
+    pub(crate) about: &'static About,
 }
+
+/// A function's name, and the version that brought it.
+pub type About = (&'static str, &'static str);
 
 impl<F: Copy> Symbol<F> {
     #[inline]
     pub fn get(&self) -> Result<F> {
-        self.function.ok_or_else(|| missing(self.about))
+        self.find().map_err(missing_function)
+    }
+
+    /// Like `get`, but it leaves making the error to `missing_function`, which keeps the caller's code small.
+    #[inline]
+    pub fn find(&self) -> std::result::Result<F, &'static About> {
+        self.function.ok_or(self.about)
     }
 
     pub fn exists(&self) -> bool {
@@ -21,7 +29,7 @@ impl<F: Copy> Symbol<F> {
 }
 
 #[cold]
-fn missing((name, since): &(&str, &str)) -> Error {
+pub fn missing_function((name, since): &About) -> Error {
     Error::Unavailable(format!("The installed library has no {name}, which came with {since}. Install a newer one."))
 }
 

@@ -4,1227 +4,1227 @@ use std::ffi::*;
 use ferrule_drivers::opencl::*;
 use jni::sys::*;
 
-use crate::entry::bare;
+use crate::entry::{bare, vendor_function};
 use crate::upcall::upcall;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clBuildProgram(env: *mut JNIEnv, _: jclass, program: jlong, num_devices: jint, device_list: jlong, options: jlong, pfn_notify: jlong, user_data: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clBuildProgram.get()?(program as _, num_devices as _, device_list as _, options as _, std::mem::transmute(pfn_notify), user_data as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clBuildProgram.get()?(program as _, num_devices as _, device_list as _, options as _, std::mem::transmute(pfn_notify), user_data as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCancelCommandsIMG(env: *mut JNIEnv, _: jclass, event_list: jlong, num_events_in_list: jlong) -> jint {
-    unsafe { bare(env, || Ok(clCancelCommandsIMG.get((event_list as *const usize).as_ref().map_or(0, |first| *first))?(event_list as _, num_events_in_list as _) as _)) }
+    unsafe { bare(env, || { Ok(clCancelCommandsIMG.get((event_list as *const usize).as_ref().map_or(0, |first| *first))?(event_list as _, num_events_in_list as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCloneKernel(env: *mut JNIEnv, _: jclass, source_kernel: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCloneKernel.on_platform(source_kernel as _, (2, 1))?(source_kernel as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCloneKernel.on_platform(source_kernel as _, (2, 1))?(source_kernel as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCommandBarrierWithWaitListKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, command_queue: jlong, properties: jlong, num_sync_points_in_wait_list: jint, sync_point_wait_list: jlong, sync_point: jlong, mutable_handle: jlong) -> jint {
-    unsafe { bare(env, || Ok(clCommandBarrierWithWaitListKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _)) }
+    unsafe { bare(env, || { Ok(clCommandBarrierWithWaitListKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCommandCopyBufferKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, command_queue: jlong, properties: jlong, src_buffer: jlong, dst_buffer: jlong, src_offset: jlong, dst_offset: jlong, size: jlong, num_sync_points_in_wait_list: jint, sync_point_wait_list: jlong, sync_point: jlong, mutable_handle: jlong) -> jint {
-    unsafe { bare(env, || Ok(clCommandCopyBufferKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, src_buffer as _, dst_buffer as _, src_offset as _, dst_offset as _, size as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _)) }
+    unsafe { bare(env, || { Ok(clCommandCopyBufferKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, src_buffer as _, dst_buffer as _, src_offset as _, dst_offset as _, size as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCommandCopyBufferRectKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, command_queue: jlong, properties: jlong, src_buffer: jlong, dst_buffer: jlong, src_origin: jlong, dst_origin: jlong, region: jlong, src_row_pitch: jlong, src_slice_pitch: jlong, dst_row_pitch: jlong, dst_slice_pitch: jlong, num_sync_points_in_wait_list: jint, sync_point_wait_list: jlong, sync_point: jlong, mutable_handle: jlong) -> jint {
-    unsafe { bare(env, || Ok(clCommandCopyBufferRectKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, src_buffer as _, dst_buffer as _, src_origin as _, dst_origin as _, region as _, src_row_pitch as _, src_slice_pitch as _, dst_row_pitch as _, dst_slice_pitch as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _)) }
+    unsafe { bare(env, || { Ok(clCommandCopyBufferRectKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, src_buffer as _, dst_buffer as _, src_origin as _, dst_origin as _, region as _, src_row_pitch as _, src_slice_pitch as _, dst_row_pitch as _, dst_slice_pitch as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCommandCopyBufferToImageKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, command_queue: jlong, properties: jlong, src_buffer: jlong, dst_image: jlong, src_offset: jlong, dst_origin: jlong, region: jlong, num_sync_points_in_wait_list: jint, sync_point_wait_list: jlong, sync_point: jlong, mutable_handle: jlong) -> jint {
-    unsafe { bare(env, || Ok(clCommandCopyBufferToImageKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, src_buffer as _, dst_image as _, src_offset as _, dst_origin as _, region as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _)) }
+    unsafe { bare(env, || { Ok(clCommandCopyBufferToImageKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, src_buffer as _, dst_image as _, src_offset as _, dst_origin as _, region as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCommandCopyImageKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, command_queue: jlong, properties: jlong, src_image: jlong, dst_image: jlong, src_origin: jlong, dst_origin: jlong, region: jlong, num_sync_points_in_wait_list: jint, sync_point_wait_list: jlong, sync_point: jlong, mutable_handle: jlong) -> jint {
-    unsafe { bare(env, || Ok(clCommandCopyImageKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, src_image as _, dst_image as _, src_origin as _, dst_origin as _, region as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _)) }
+    unsafe { bare(env, || { Ok(clCommandCopyImageKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, src_image as _, dst_image as _, src_origin as _, dst_origin as _, region as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCommandCopyImageToBufferKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, command_queue: jlong, properties: jlong, src_image: jlong, dst_buffer: jlong, src_origin: jlong, region: jlong, dst_offset: jlong, num_sync_points_in_wait_list: jint, sync_point_wait_list: jlong, sync_point: jlong, mutable_handle: jlong) -> jint {
-    unsafe { bare(env, || Ok(clCommandCopyImageToBufferKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, src_image as _, dst_buffer as _, src_origin as _, region as _, dst_offset as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _)) }
+    unsafe { bare(env, || { Ok(clCommandCopyImageToBufferKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, src_image as _, dst_buffer as _, src_origin as _, region as _, dst_offset as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCommandFillBufferKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, command_queue: jlong, properties: jlong, buffer: jlong, pattern: jlong, pattern_size: jlong, offset: jlong, size: jlong, num_sync_points_in_wait_list: jint, sync_point_wait_list: jlong, sync_point: jlong, mutable_handle: jlong) -> jint {
-    unsafe { bare(env, || Ok(clCommandFillBufferKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, buffer as _, pattern as _, pattern_size as _, offset as _, size as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _)) }
+    unsafe { bare(env, || { Ok(clCommandFillBufferKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, buffer as _, pattern as _, pattern_size as _, offset as _, size as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCommandFillImageKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, command_queue: jlong, properties: jlong, image: jlong, fill_color: jlong, origin: jlong, region: jlong, num_sync_points_in_wait_list: jint, sync_point_wait_list: jlong, sync_point: jlong, mutable_handle: jlong) -> jint {
-    unsafe { bare(env, || Ok(clCommandFillImageKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, image as _, fill_color as _, origin as _, region as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _)) }
+    unsafe { bare(env, || { Ok(clCommandFillImageKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, image as _, fill_color as _, origin as _, region as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCommandNDRangeKernelKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, command_queue: jlong, properties: jlong, kernel: jlong, work_dim: jint, global_work_offset: jlong, global_work_size: jlong, local_work_size: jlong, num_sync_points_in_wait_list: jint, sync_point_wait_list: jlong, sync_point: jlong, mutable_handle: jlong) -> jint {
-    unsafe { bare(env, || Ok(clCommandNDRangeKernelKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, kernel as _, work_dim as _, global_work_offset as _, global_work_size as _, local_work_size as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _)) }
+    unsafe { bare(env, || { Ok(clCommandNDRangeKernelKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, kernel as _, work_dim as _, global_work_offset as _, global_work_size as _, local_work_size as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCommandSVMMemFillKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, command_queue: jlong, properties: jlong, svm_ptr: jlong, pattern: jlong, pattern_size: jlong, size: jlong, num_sync_points_in_wait_list: jint, sync_point_wait_list: jlong, sync_point: jlong, mutable_handle: jlong) -> jint {
-    unsafe { bare(env, || Ok(clCommandSVMMemFillKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, svm_ptr as _, pattern as _, pattern_size as _, size as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _)) }
+    unsafe { bare(env, || { Ok(clCommandSVMMemFillKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, svm_ptr as _, pattern as _, pattern_size as _, size as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCommandSVMMemcpyKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, command_queue: jlong, properties: jlong, dst_ptr: jlong, src_ptr: jlong, size: jlong, num_sync_points_in_wait_list: jint, sync_point_wait_list: jlong, sync_point: jlong, mutable_handle: jlong) -> jint {
-    unsafe { bare(env, || Ok(clCommandSVMMemcpyKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, dst_ptr as _, src_ptr as _, size as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _)) }
+    unsafe { bare(env, || { Ok(clCommandSVMMemcpyKHR.get(command_buffer as _)?(command_buffer as _, command_queue as _, properties as _, dst_ptr as _, src_ptr as _, size as _, num_sync_points_in_wait_list as _, sync_point_wait_list as _, sync_point as _, mutable_handle as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCompileProgram(env: *mut JNIEnv, _: jclass, program: jlong, num_devices: jint, device_list: jlong, options: jlong, num_input_headers: jint, input_headers: jlong, header_include_names: jlong, pfn_notify: jlong, user_data: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clCompileProgram.on_platform(program as _, (1, 2))?(program as _, num_devices as _, device_list as _, options as _, num_input_headers as _, input_headers as _, header_include_names as _, std::mem::transmute(pfn_notify), user_data as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCompileProgram.on_platform(program as _, (1, 2))?(program as _, num_devices as _, device_list as _, options as _, num_input_headers as _, input_headers as _, header_include_names as _, std::mem::transmute(pfn_notify), user_data as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateAcceleratorINTEL(env: *mut JNIEnv, _: jclass, context: jlong, accelerator_type: jint, descriptor_size: jlong, descriptor: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateAcceleratorINTEL.get(context as _)?(context as _, accelerator_type as _, descriptor_size as _, descriptor as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateAcceleratorINTEL.get(context as _)?(context as _, accelerator_type as _, descriptor_size as _, descriptor as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateBuffer(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, size: jlong, host_ptr: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateBuffer.get()?(context as _, flags as _, size as _, host_ptr as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateBuffer.get()?(context as _, flags as _, size as _, host_ptr as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateBufferWithProperties(env: *mut JNIEnv, _: jclass, context: jlong, properties: jlong, flags: jlong, size: jlong, host_ptr: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateBufferWithProperties.on_platform(context as _, (3, 0))?(context as _, properties as _, flags as _, size as _, host_ptr as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateBufferWithProperties.on_platform(context as _, (3, 0))?(context as _, properties as _, flags as _, size as _, host_ptr as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateBufferWithPropertiesINTEL(env: *mut JNIEnv, _: jclass, context: jlong, properties: jlong, flags: jlong, size: jlong, host_ptr: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateBufferWithPropertiesINTEL.get(context as _)?(context as _, properties as _, flags as _, size as _, host_ptr as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateBufferWithPropertiesINTEL.get(context as _)?(context as _, properties as _, flags as _, size as _, host_ptr as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateCommandBufferKHR(env: *mut JNIEnv, _: jclass, num_queues: jint, queues: jlong, properties: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateCommandBufferKHR.get((queues as *const usize).as_ref().map_or(0, |first| *first))?(num_queues as _, queues as _, properties as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateCommandBufferKHR.get((queues as *const usize).as_ref().map_or(0, |first| *first))?(num_queues as _, queues as _, properties as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateCommandQueue(env: *mut JNIEnv, _: jclass, context: jlong, device: jlong, properties: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok({ mend_drivers(); load()?.clCreateCommandQueue.get()?(context as _, device as _, properties as _, errcode_ret as _) } as _)) }
+    unsafe { bare(env, || { mend_drivers(); Ok(load()?.clCreateCommandQueue.get()?(context as _, device as _, properties as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateCommandQueueWithProperties(env: *mut JNIEnv, _: jclass, context: jlong, device: jlong, properties: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok({ mend_drivers(); load()?.clCreateCommandQueueWithProperties.on_platform(context as _, (2, 0))?(context as _, device as _, properties as _, errcode_ret as _) } as _)) }
+    unsafe { bare(env, || { mend_drivers(); Ok(load()?.clCreateCommandQueueWithProperties.on_platform(context as _, (2, 0))?(context as _, device as _, properties as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateCommandQueueWithPropertiesKHR(env: *mut JNIEnv, _: jclass, context: jlong, device: jlong, properties: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok({ mend_drivers(); clCreateCommandQueueWithPropertiesKHR.get(context as _)?(context as _, device as _, properties as _, errcode_ret as _) } as _)) }
+    unsafe { bare(env, || { mend_drivers(); Ok(clCreateCommandQueueWithPropertiesKHR.get(context as _)?(context as _, device as _, properties as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateContext(env: *mut JNIEnv, _: jclass, properties: jlong, num_devices: jint, devices: jlong, pfn_notify: jlong, user_data: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateContext.get()?(properties as _, num_devices as _, devices as _, std::mem::transmute(pfn_notify), user_data as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateContext.get()?(properties as _, num_devices as _, devices as _, std::mem::transmute(pfn_notify), user_data as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateContextFromType(env: *mut JNIEnv, _: jclass, properties: jlong, device_type: jlong, pfn_notify: jlong, user_data: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateContextFromType.get()?(properties as _, device_type as _, std::mem::transmute(pfn_notify), user_data as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateContextFromType.get()?(properties as _, device_type as _, std::mem::transmute(pfn_notify), user_data as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateEventFromEGLSyncKHR(env: *mut JNIEnv, _: jclass, context: jlong, sync: jlong, display: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateEventFromEGLSyncKHR.get(context as _)?(context as _, sync as _, display as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateEventFromEGLSyncKHR.get(context as _)?(context as _, sync as _, display as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateEventFromGLsyncKHR(env: *mut JNIEnv, _: jclass, context: jlong, sync: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateEventFromGLsyncKHR.get(context as _)?(context as _, sync as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateEventFromGLsyncKHR.get(context as _)?(context as _, sync as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromD3D10BufferKHR(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, resource: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromD3D10BufferKHR.get(context as _)?(context as _, flags as _, resource as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromD3D10BufferKHR.get(context as _)?(context as _, flags as _, resource as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromD3D10Texture2DKHR(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, resource: jlong, subresource: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromD3D10Texture2DKHR.get(context as _)?(context as _, flags as _, resource as _, subresource as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromD3D10Texture2DKHR.get(context as _)?(context as _, flags as _, resource as _, subresource as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromD3D10Texture3DKHR(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, resource: jlong, subresource: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromD3D10Texture3DKHR.get(context as _)?(context as _, flags as _, resource as _, subresource as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromD3D10Texture3DKHR.get(context as _)?(context as _, flags as _, resource as _, subresource as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromD3D11BufferKHR(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, resource: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromD3D11BufferKHR.get(context as _)?(context as _, flags as _, resource as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromD3D11BufferKHR.get(context as _)?(context as _, flags as _, resource as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromD3D11Texture2DKHR(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, resource: jlong, subresource: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromD3D11Texture2DKHR.get(context as _)?(context as _, flags as _, resource as _, subresource as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromD3D11Texture2DKHR.get(context as _)?(context as _, flags as _, resource as _, subresource as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromD3D11Texture3DKHR(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, resource: jlong, subresource: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromD3D11Texture3DKHR.get(context as _)?(context as _, flags as _, resource as _, subresource as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromD3D11Texture3DKHR.get(context as _)?(context as _, flags as _, resource as _, subresource as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromDX9MediaSurfaceINTEL(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, resource: jlong, sharedHandle: jlong, plane: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromDX9MediaSurfaceINTEL.get(context as _)?(context as _, flags as _, resource as _, sharedHandle as _, plane as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromDX9MediaSurfaceINTEL.get(context as _)?(context as _, flags as _, resource as _, sharedHandle as _, plane as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromDX9MediaSurfaceKHR(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, adapter_type: jint, surface_info: jlong, plane: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromDX9MediaSurfaceKHR.get(context as _)?(context as _, flags as _, adapter_type as _, surface_info as _, plane as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromDX9MediaSurfaceKHR.get(context as _)?(context as _, flags as _, adapter_type as _, surface_info as _, plane as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromEGLImageKHR(env: *mut JNIEnv, _: jclass, context: jlong, display: jlong, image: jlong, flags: jlong, properties: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromEGLImageKHR.get(context as _)?(context as _, display as _, image as _, flags as _, properties as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromEGLImageKHR.get(context as _)?(context as _, display as _, image as _, flags as _, properties as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromGLBuffer(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, bufobj: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromGLBuffer.get(context as _)?(context as _, flags as _, bufobj as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromGLBuffer.get(context as _)?(context as _, flags as _, bufobj as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromGLRenderbuffer(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, renderbuffer: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromGLRenderbuffer.get(context as _)?(context as _, flags as _, renderbuffer as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromGLRenderbuffer.get(context as _)?(context as _, flags as _, renderbuffer as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromGLTexture(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, target: jint, miplevel: jint, texture: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromGLTexture.get(context as _)?(context as _, flags as _, target as _, miplevel as _, texture as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromGLTexture.get(context as _)?(context as _, flags as _, target as _, miplevel as _, texture as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromGLTexture2D(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, texture_target: jint, miplevel: jint, texture: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromGLTexture2D.get(context as _)?(context as _, flags as _, texture_target as _, miplevel as _, texture as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromGLTexture2D.get(context as _)?(context as _, flags as _, texture_target as _, miplevel as _, texture as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateFromGLTexture3D(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, texture_target: jint, miplevel: jint, texture: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateFromGLTexture3D.get(context as _)?(context as _, flags as _, texture_target as _, miplevel as _, texture as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateFromGLTexture3D.get(context as _)?(context as _, flags as _, texture_target as _, miplevel as _, texture as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateImage(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, image_format: jlong, image_desc: jlong, host_ptr: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateImage.on_platform(context as _, (1, 2))?(context as _, flags as _, image_format as _, image_desc as _, host_ptr as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateImage.on_platform(context as _, (1, 2))?(context as _, flags as _, image_format as _, image_desc as _, host_ptr as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateImage2D(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, image_format: jlong, image_width: jlong, image_height: jlong, image_row_pitch: jlong, host_ptr: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateImage2D.get()?(context as _, flags as _, image_format as _, image_width as _, image_height as _, image_row_pitch as _, host_ptr as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateImage2D.get()?(context as _, flags as _, image_format as _, image_width as _, image_height as _, image_row_pitch as _, host_ptr as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateImage3D(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, image_format: jlong, image_width: jlong, image_height: jlong, image_depth: jlong, image_row_pitch: jlong, image_slice_pitch: jlong, host_ptr: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateImage3D.get()?(context as _, flags as _, image_format as _, image_width as _, image_height as _, image_depth as _, image_row_pitch as _, image_slice_pitch as _, host_ptr as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateImage3D.get()?(context as _, flags as _, image_format as _, image_width as _, image_height as _, image_depth as _, image_row_pitch as _, image_slice_pitch as _, host_ptr as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateImageWithProperties(env: *mut JNIEnv, _: jclass, context: jlong, properties: jlong, flags: jlong, image_format: jlong, image_desc: jlong, host_ptr: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateImageWithProperties.on_platform(context as _, (3, 0))?(context as _, properties as _, flags as _, image_format as _, image_desc as _, host_ptr as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateImageWithProperties.on_platform(context as _, (3, 0))?(context as _, properties as _, flags as _, image_format as _, image_desc as _, host_ptr as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateKernel(env: *mut JNIEnv, _: jclass, program: jlong, kernel_name: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateKernel.get()?(program as _, kernel_name as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateKernel.get()?(program as _, kernel_name as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateKernelsInProgram(env: *mut JNIEnv, _: jclass, program: jlong, num_kernels: jint, kernels: jlong, num_kernels_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clCreateKernelsInProgram.get()?(program as _, num_kernels as _, kernels as _, num_kernels_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateKernelsInProgram.get()?(program as _, num_kernels as _, kernels as _, num_kernels_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreatePipe(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, pipe_packet_size: jint, pipe_max_packets: jint, properties: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreatePipe.on_platform(context as _, (2, 0))?(context as _, flags as _, pipe_packet_size as _, pipe_max_packets as _, properties as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreatePipe.on_platform(context as _, (2, 0))?(context as _, flags as _, pipe_packet_size as _, pipe_max_packets as _, properties as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateProgramWithBinary(env: *mut JNIEnv, _: jclass, context: jlong, num_devices: jint, device_list: jlong, lengths: jlong, binaries: jlong, binary_status: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateProgramWithBinary.get()?(context as _, num_devices as _, device_list as _, lengths as _, binaries as _, binary_status as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateProgramWithBinary.get()?(context as _, num_devices as _, device_list as _, lengths as _, binaries as _, binary_status as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateProgramWithBuiltInKernels(env: *mut JNIEnv, _: jclass, context: jlong, num_devices: jint, device_list: jlong, kernel_names: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateProgramWithBuiltInKernels.on_platform(context as _, (1, 2))?(context as _, num_devices as _, device_list as _, kernel_names as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateProgramWithBuiltInKernels.on_platform(context as _, (1, 2))?(context as _, num_devices as _, device_list as _, kernel_names as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateProgramWithIL(env: *mut JNIEnv, _: jclass, context: jlong, il: jlong, length: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateProgramWithIL.on_platform(context as _, (2, 1))?(context as _, il as _, length as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateProgramWithIL.on_platform(context as _, (2, 1))?(context as _, il as _, length as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateProgramWithILKHR(env: *mut JNIEnv, _: jclass, context: jlong, il: jlong, length: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateProgramWithILKHR.get(context as _)?(context as _, il as _, length as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateProgramWithILKHR.get(context as _)?(context as _, il as _, length as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateProgramWithSource(env: *mut JNIEnv, _: jclass, context: jlong, count: jint, strings: jlong, lengths: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateProgramWithSource.get()?(context as _, count as _, strings as _, lengths as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateProgramWithSource.get()?(context as _, count as _, strings as _, lengths as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateSampler(env: *mut JNIEnv, _: jclass, context: jlong, normalize_coords: jint, addressing_mode: jint, filter_mode: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateSampler.get()?(context as _, normalize_coords as _, addressing_mode as _, filter_mode as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateSampler.get()?(context as _, normalize_coords as _, addressing_mode as _, filter_mode as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateSamplerWithProperties(env: *mut JNIEnv, _: jclass, context: jlong, sampler_properties: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateSamplerWithProperties.on_platform(context as _, (2, 0))?(context as _, sampler_properties as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateSamplerWithProperties.on_platform(context as _, (2, 0))?(context as _, sampler_properties as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateSemaphoreWithPropertiesKHR(env: *mut JNIEnv, _: jclass, context: jlong, sema_props: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clCreateSemaphoreWithPropertiesKHR.get(context as _)?(context as _, sema_props as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateSemaphoreWithPropertiesKHR.get(context as _)?(context as _, sema_props as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateSubBuffer(env: *mut JNIEnv, _: jclass, buffer: jlong, flags: jlong, buffer_create_type: jint, buffer_create_info: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateSubBuffer.on_platform(buffer as _, (1, 1))?(buffer as _, flags as _, buffer_create_type as _, buffer_create_info as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateSubBuffer.on_platform(buffer as _, (1, 1))?(buffer as _, flags as _, buffer_create_type as _, buffer_create_info as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateSubDevices(env: *mut JNIEnv, _: jclass, in_device: jlong, properties: jlong, num_devices: jint, out_devices: jlong, num_devices_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clCreateSubDevices.on_platform(in_device as _, (1, 2))?(in_device as _, properties as _, num_devices as _, out_devices as _, num_devices_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateSubDevices.on_platform(in_device as _, (1, 2))?(in_device as _, properties as _, num_devices as _, out_devices as _, num_devices_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateSubDevicesEXT(env: *mut JNIEnv, _: jclass, in_device: jlong, properties: jlong, num_entries: jint, out_devices: jlong, num_devices: jlong) -> jint {
-    unsafe { bare(env, || Ok(clCreateSubDevicesEXT.get(in_device as _)?(in_device as _, properties as _, num_entries as _, out_devices as _, num_devices as _) as _)) }
+    unsafe { bare(env, || { Ok(clCreateSubDevicesEXT.get(in_device as _)?(in_device as _, properties as _, num_entries as _, out_devices as _, num_devices as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clCreateUserEvent(env: *mut JNIEnv, _: jclass, context: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clCreateUserEvent.on_platform(context as _, (1, 1))?(context as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clCreateUserEvent.on_platform(context as _, (1, 1))?(context as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clDeviceMemAllocINTEL(env: *mut JNIEnv, _: jclass, context: jlong, device: jlong, properties: jlong, size: jlong, alignment: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clDeviceMemAllocINTEL.get(context as _)?(context as _, device as _, properties as _, size as _, alignment as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clDeviceMemAllocINTEL.get(context as _)?(context as _, device as _, properties as _, size as _, alignment as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueAcquireD3D10ObjectsKHR(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueAcquireD3D10ObjectsKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueAcquireD3D10ObjectsKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueAcquireD3D11ObjectsKHR(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueAcquireD3D11ObjectsKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueAcquireD3D11ObjectsKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueAcquireDX9MediaSurfacesKHR(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueAcquireDX9MediaSurfacesKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueAcquireDX9MediaSurfacesKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueAcquireDX9ObjectsINTEL(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueAcquireDX9ObjectsINTEL.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueAcquireDX9ObjectsINTEL.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueAcquireEGLObjectsKHR(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueAcquireEGLObjectsKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueAcquireEGLObjectsKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueAcquireExternalMemObjectsKHR(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_mem_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueAcquireExternalMemObjectsKHR.get(command_queue as _)?(command_queue as _, num_mem_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueAcquireExternalMemObjectsKHR.get(command_queue as _)?(command_queue as _, num_mem_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueAcquireGLObjects(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueAcquireGLObjects.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueAcquireGLObjects.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueAcquireGrallocObjectsIMG(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueAcquireGrallocObjectsIMG.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueAcquireGrallocObjectsIMG.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueBarrier(env: *mut JNIEnv, _: jclass, command_queue: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueBarrier.get()?(command_queue as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueBarrier.get()?(command_queue as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueBarrierWithWaitList(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueBarrierWithWaitList.on_platform(command_queue as _, (1, 2))?(command_queue as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueBarrierWithWaitList.on_platform(command_queue as _, (1, 2))?(command_queue as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueCommandBufferKHR(env: *mut JNIEnv, _: jclass, num_queues: jint, queues: jlong, command_buffer: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueCommandBufferKHR.get(command_buffer as _)?(num_queues as _, queues as _, command_buffer as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueCommandBufferKHR.get(command_buffer as _)?(num_queues as _, queues as _, command_buffer as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueCopyBuffer(env: *mut JNIEnv, _: jclass, command_queue: jlong, src_buffer: jlong, dst_buffer: jlong, src_offset: jlong, dst_offset: jlong, cb: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueCopyBuffer.get()?(command_queue as _, src_buffer as _, dst_buffer as _, src_offset as _, dst_offset as _, cb as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueCopyBuffer.get()?(command_queue as _, src_buffer as _, dst_buffer as _, src_offset as _, dst_offset as _, cb as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueCopyBufferRect(env: *mut JNIEnv, _: jclass, command_queue: jlong, src_buffer: jlong, dst_buffer: jlong, src_origin: jlong, dst_origin: jlong, region: jlong, src_row_pitch: jlong, src_slice_pitch: jlong, dst_row_pitch: jlong, dst_slice_pitch: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueCopyBufferRect.on_platform(command_queue as _, (1, 1))?(command_queue as _, src_buffer as _, dst_buffer as _, src_origin as _, dst_origin as _, region as _, src_row_pitch as _, src_slice_pitch as _, dst_row_pitch as _, dst_slice_pitch as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueCopyBufferRect.on_platform(command_queue as _, (1, 1))?(command_queue as _, src_buffer as _, dst_buffer as _, src_origin as _, dst_origin as _, region as _, src_row_pitch as _, src_slice_pitch as _, dst_row_pitch as _, dst_slice_pitch as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueCopyBufferToImage(env: *mut JNIEnv, _: jclass, command_queue: jlong, src_buffer: jlong, dst_image: jlong, src_offset: jlong, dst_origin: jlong, region: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueCopyBufferToImage.get()?(command_queue as _, src_buffer as _, dst_image as _, src_offset as _, dst_origin as _, region as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueCopyBufferToImage.get()?(command_queue as _, src_buffer as _, dst_image as _, src_offset as _, dst_origin as _, region as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueCopyImage(env: *mut JNIEnv, _: jclass, command_queue: jlong, src_image: jlong, dst_image: jlong, src_origin: jlong, dst_origin: jlong, region: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueCopyImage.get()?(command_queue as _, src_image as _, dst_image as _, src_origin as _, dst_origin as _, region as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueCopyImage.get()?(command_queue as _, src_image as _, dst_image as _, src_origin as _, dst_origin as _, region as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueCopyImageToBuffer(env: *mut JNIEnv, _: jclass, command_queue: jlong, src_image: jlong, dst_buffer: jlong, src_origin: jlong, region: jlong, dst_offset: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueCopyImageToBuffer.get()?(command_queue as _, src_image as _, dst_buffer as _, src_origin as _, region as _, dst_offset as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueCopyImageToBuffer.get()?(command_queue as _, src_image as _, dst_buffer as _, src_origin as _, region as _, dst_offset as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueFillBuffer(env: *mut JNIEnv, _: jclass, command_queue: jlong, buffer: jlong, pattern: jlong, pattern_size: jlong, offset: jlong, size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueFillBuffer.on_platform(command_queue as _, (1, 2))?(command_queue as _, buffer as _, pattern as _, pattern_size as _, offset as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueFillBuffer.on_platform(command_queue as _, (1, 2))?(command_queue as _, buffer as _, pattern as _, pattern_size as _, offset as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueFillImage(env: *mut JNIEnv, _: jclass, command_queue: jlong, image: jlong, fill_color: jlong, origin: jlong, region: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueFillImage.on_platform(command_queue as _, (1, 2))?(command_queue as _, image as _, fill_color as _, origin as _, region as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueFillImage.on_platform(command_queue as _, (1, 2))?(command_queue as _, image as _, fill_color as _, origin as _, region as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueGenerateMipmapIMG(env: *mut JNIEnv, _: jclass, command_queue: jlong, src_image: jlong, dst_image: jlong, mipmap_filter_mode: jint, array_region: jlong, mip_region: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueGenerateMipmapIMG.get(command_queue as _)?(command_queue as _, src_image as _, dst_image as _, mipmap_filter_mode as _, array_region as _, mip_region as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueGenerateMipmapIMG.get(command_queue as _)?(command_queue as _, src_image as _, dst_image as _, mipmap_filter_mode as _, array_region as _, mip_region as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueMapBuffer(env: *mut JNIEnv, _: jclass, command_queue: jlong, buffer: jlong, blocking_map: jint, map_flags: jlong, offset: jlong, size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clEnqueueMapBuffer.get()?(command_queue as _, buffer as _, blocking_map as _, map_flags as _, offset as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueMapBuffer.get()?(command_queue as _, buffer as _, blocking_map as _, map_flags as _, offset as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueMapImage(env: *mut JNIEnv, _: jclass, command_queue: jlong, image: jlong, blocking_map: jint, map_flags: jlong, origin: jlong, region: jlong, image_row_pitch: jlong, image_slice_pitch: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clEnqueueMapImage.get()?(command_queue as _, image as _, blocking_map as _, map_flags as _, origin as _, region as _, image_row_pitch as _, image_slice_pitch as _, num_events_in_wait_list as _, event_wait_list as _, event as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueMapImage.get()?(command_queue as _, image as _, blocking_map as _, map_flags as _, origin as _, region as _, image_row_pitch as _, image_slice_pitch as _, num_events_in_wait_list as _, event_wait_list as _, event as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueMarker(env: *mut JNIEnv, _: jclass, command_queue: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueMarker.get()?(command_queue as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueMarker.get()?(command_queue as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueMarkerWithWaitList(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueMarkerWithWaitList.on_platform(command_queue as _, (1, 2))?(command_queue as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueMarkerWithWaitList.on_platform(command_queue as _, (1, 2))?(command_queue as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueMemAdviseINTEL(env: *mut JNIEnv, _: jclass, command_queue: jlong, ptr: jlong, size: jlong, advice: jint, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueMemAdviseINTEL.get(command_queue as _)?(command_queue as _, ptr as _, size as _, advice as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueMemAdviseINTEL.get(command_queue as _)?(command_queue as _, ptr as _, size as _, advice as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueMemFillINTEL(env: *mut JNIEnv, _: jclass, command_queue: jlong, dst_ptr: jlong, pattern: jlong, pattern_size: jlong, size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueMemFillINTEL.get(command_queue as _)?(command_queue as _, dst_ptr as _, pattern as _, pattern_size as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueMemFillINTEL.get(command_queue as _)?(command_queue as _, dst_ptr as _, pattern as _, pattern_size as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueMemcpyINTEL(env: *mut JNIEnv, _: jclass, command_queue: jlong, blocking: jint, dst_ptr: jlong, src_ptr: jlong, size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueMemcpyINTEL.get(command_queue as _)?(command_queue as _, blocking as _, dst_ptr as _, src_ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueMemcpyINTEL.get(command_queue as _)?(command_queue as _, blocking as _, dst_ptr as _, src_ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueMemsetINTEL(env: *mut JNIEnv, _: jclass, command_queue: jlong, dst_ptr: jlong, value: jint, size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueMemsetINTEL.get(command_queue as _)?(command_queue as _, dst_ptr as _, value as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueMemsetINTEL.get(command_queue as _)?(command_queue as _, dst_ptr as _, value as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueMigrateMemINTEL(env: *mut JNIEnv, _: jclass, command_queue: jlong, ptr: jlong, size: jlong, flags: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueMigrateMemINTEL.get(command_queue as _)?(command_queue as _, ptr as _, size as _, flags as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueMigrateMemINTEL.get(command_queue as _)?(command_queue as _, ptr as _, size as _, flags as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueMigrateMemObjectEXT(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_mem_objects: jint, mem_objects: jlong, flags: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueMigrateMemObjectEXT.get(command_queue as _)?(command_queue as _, num_mem_objects as _, mem_objects as _, flags as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueMigrateMemObjectEXT.get(command_queue as _)?(command_queue as _, num_mem_objects as _, mem_objects as _, flags as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueMigrateMemObjects(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_mem_objects: jint, mem_objects: jlong, flags: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueMigrateMemObjects.on_platform(command_queue as _, (1, 2))?(command_queue as _, num_mem_objects as _, mem_objects as _, flags as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueMigrateMemObjects.on_platform(command_queue as _, (1, 2))?(command_queue as _, num_mem_objects as _, mem_objects as _, flags as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueNDRangeKernel(env: *mut JNIEnv, _: jclass, command_queue: jlong, kernel: jlong, work_dim: jint, global_work_offset: jlong, global_work_size: jlong, local_work_size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueNDRangeKernel.get()?(command_queue as _, kernel as _, work_dim as _, global_work_offset as _, global_work_size as _, local_work_size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueNDRangeKernel.get()?(command_queue as _, kernel as _, work_dim as _, global_work_offset as _, global_work_size as _, local_work_size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueNativeKernel(env: *mut JNIEnv, _: jclass, command_queue: jlong, user_func: jlong, args: jlong, cb_args: jlong, num_mem_objects: jint, mem_list: jlong, args_mem_loc: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueNativeKernel.get()?(command_queue as _, std::mem::transmute(user_func), args as _, cb_args as _, num_mem_objects as _, mem_list as _, args_mem_loc as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueNativeKernel.get()?(command_queue as _, std::mem::transmute(user_func), args as _, cb_args as _, num_mem_objects as _, mem_list as _, args_mem_loc as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueReadBuffer(env: *mut JNIEnv, _: jclass, command_queue: jlong, buffer: jlong, blocking_read: jint, offset: jlong, cb: jlong, ptr: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueReadBuffer.get()?(command_queue as _, buffer as _, blocking_read as _, offset as _, cb as _, ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueReadBuffer.get()?(command_queue as _, buffer as _, blocking_read as _, offset as _, cb as _, ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueReadBufferRect(env: *mut JNIEnv, _: jclass, command_queue: jlong, buffer: jlong, blocking_read: jint, buffer_origin: jlong, host_origin: jlong, region: jlong, buffer_row_pitch: jlong, buffer_slc_pitch: jlong, host_row_pitch: jlong, host_slc_pitch: jlong, ptr: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueReadBufferRect.on_platform(command_queue as _, (1, 1))?(command_queue as _, buffer as _, blocking_read as _, buffer_origin as _, host_origin as _, region as _, buffer_row_pitch as _, buffer_slc_pitch as _, host_row_pitch as _, host_slc_pitch as _, ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueReadBufferRect.on_platform(command_queue as _, (1, 1))?(command_queue as _, buffer as _, blocking_read as _, buffer_origin as _, host_origin as _, region as _, buffer_row_pitch as _, buffer_slc_pitch as _, host_row_pitch as _, host_slc_pitch as _, ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueReadHostPipeINTEL(env: *mut JNIEnv, _: jclass, queue: jlong, program: jlong, pipe_symbol: jlong, blocking_read: jint, ptr: jlong, size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueReadHostPipeINTEL.get(queue as _)?(queue as _, program as _, pipe_symbol as _, blocking_read as _, ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueReadHostPipeINTEL.get(queue as _)?(queue as _, program as _, pipe_symbol as _, blocking_read as _, ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueReadImage(env: *mut JNIEnv, _: jclass, command_queue: jlong, image: jlong, blocking_read: jint, origin: jlong, region: jlong, row_pitch: jlong, slice_pitch: jlong, ptr: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueReadImage.get()?(command_queue as _, image as _, blocking_read as _, origin as _, region as _, row_pitch as _, slice_pitch as _, ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueReadImage.get()?(command_queue as _, image as _, blocking_read as _, origin as _, region as _, row_pitch as _, slice_pitch as _, ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueReleaseD3D10ObjectsKHR(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueReleaseD3D10ObjectsKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueReleaseD3D10ObjectsKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueReleaseD3D11ObjectsKHR(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueReleaseD3D11ObjectsKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueReleaseD3D11ObjectsKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueReleaseDX9MediaSurfacesKHR(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueReleaseDX9MediaSurfacesKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueReleaseDX9MediaSurfacesKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueReleaseDX9ObjectsINTEL(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueReleaseDX9ObjectsINTEL.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueReleaseDX9ObjectsINTEL.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueReleaseEGLObjectsKHR(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueReleaseEGLObjectsKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueReleaseEGLObjectsKHR.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueReleaseExternalMemObjectsKHR(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_mem_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueReleaseExternalMemObjectsKHR.get(command_queue as _)?(command_queue as _, num_mem_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueReleaseExternalMemObjectsKHR.get(command_queue as _)?(command_queue as _, num_mem_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueReleaseGLObjects(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueReleaseGLObjects.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueReleaseGLObjects.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueReleaseGrallocObjectsIMG(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_objects: jint, mem_objects: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueReleaseGrallocObjectsIMG.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueReleaseGrallocObjectsIMG.get(command_queue as _)?(command_queue as _, num_objects as _, mem_objects as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueSVMFree(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_svm_pointers: jint, svm_pointers: jlong, pfn_free_func: jlong, user_data: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueSVMFree.on_platform(command_queue as _, (2, 0))?(command_queue as _, num_svm_pointers as _, svm_pointers as _, std::mem::transmute(pfn_free_func), user_data as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueSVMFree.on_platform(command_queue as _, (2, 0))?(command_queue as _, num_svm_pointers as _, svm_pointers as _, std::mem::transmute(pfn_free_func), user_data as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueSVMFreeARM(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_svm_pointers: jint, svm_pointers: jlong, pfn_free_func: jlong, user_data: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueSVMFreeARM.get(command_queue as _)?(command_queue as _, num_svm_pointers as _, svm_pointers as _, std::mem::transmute(pfn_free_func), user_data as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueSVMFreeARM.get(command_queue as _)?(command_queue as _, num_svm_pointers as _, svm_pointers as _, std::mem::transmute(pfn_free_func), user_data as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueSVMMap(env: *mut JNIEnv, _: jclass, command_queue: jlong, blocking_map: jint, flags: jlong, svm_ptr: jlong, size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueSVMMap.on_platform(command_queue as _, (2, 0))?(command_queue as _, blocking_map as _, flags as _, svm_ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueSVMMap.on_platform(command_queue as _, (2, 0))?(command_queue as _, blocking_map as _, flags as _, svm_ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueSVMMapARM(env: *mut JNIEnv, _: jclass, command_queue: jlong, blocking_map: jint, flags: jlong, svm_ptr: jlong, size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueSVMMapARM.get(command_queue as _)?(command_queue as _, blocking_map as _, flags as _, svm_ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueSVMMapARM.get(command_queue as _)?(command_queue as _, blocking_map as _, flags as _, svm_ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueSVMMemFill(env: *mut JNIEnv, _: jclass, command_queue: jlong, svm_ptr: jlong, pattern: jlong, pattern_size: jlong, size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueSVMMemFill.on_platform(command_queue as _, (2, 0))?(command_queue as _, svm_ptr as _, pattern as _, pattern_size as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueSVMMemFill.on_platform(command_queue as _, (2, 0))?(command_queue as _, svm_ptr as _, pattern as _, pattern_size as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueSVMMemFillARM(env: *mut JNIEnv, _: jclass, command_queue: jlong, svm_ptr: jlong, pattern: jlong, pattern_size: jlong, size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueSVMMemFillARM.get(command_queue as _)?(command_queue as _, svm_ptr as _, pattern as _, pattern_size as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueSVMMemFillARM.get(command_queue as _)?(command_queue as _, svm_ptr as _, pattern as _, pattern_size as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueSVMMemcpy(env: *mut JNIEnv, _: jclass, command_queue: jlong, blocking_copy: jint, dst_ptr: jlong, src_ptr: jlong, size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueSVMMemcpy.on_platform(command_queue as _, (2, 0))?(command_queue as _, blocking_copy as _, dst_ptr as _, src_ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueSVMMemcpy.on_platform(command_queue as _, (2, 0))?(command_queue as _, blocking_copy as _, dst_ptr as _, src_ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueSVMMemcpyARM(env: *mut JNIEnv, _: jclass, command_queue: jlong, blocking_copy: jint, dst_ptr: jlong, src_ptr: jlong, size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueSVMMemcpyARM.get(command_queue as _)?(command_queue as _, blocking_copy as _, dst_ptr as _, src_ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueSVMMemcpyARM.get(command_queue as _)?(command_queue as _, blocking_copy as _, dst_ptr as _, src_ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueSVMMigrateMem(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_svm_pointers: jint, svm_pointers: jlong, sizes: jlong, flags: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueSVMMigrateMem.on_platform(command_queue as _, (2, 1))?(command_queue as _, num_svm_pointers as _, svm_pointers as _, sizes as _, flags as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueSVMMigrateMem.on_platform(command_queue as _, (2, 1))?(command_queue as _, num_svm_pointers as _, svm_pointers as _, sizes as _, flags as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueSVMUnmap(env: *mut JNIEnv, _: jclass, command_queue: jlong, svm_ptr: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueSVMUnmap.on_platform(command_queue as _, (2, 0))?(command_queue as _, svm_ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueSVMUnmap.on_platform(command_queue as _, (2, 0))?(command_queue as _, svm_ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueSVMUnmapARM(env: *mut JNIEnv, _: jclass, command_queue: jlong, svm_ptr: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueSVMUnmapARM.get(command_queue as _)?(command_queue as _, svm_ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueSVMUnmapARM.get(command_queue as _)?(command_queue as _, svm_ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueSignalSemaphoresKHR(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_sema_objects: jint, sema_objects: jlong, sema_payload_list: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueSignalSemaphoresKHR.get(command_queue as _)?(command_queue as _, num_sema_objects as _, sema_objects as _, sema_payload_list as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueSignalSemaphoresKHR.get(command_queue as _)?(command_queue as _, num_sema_objects as _, sema_objects as _, sema_payload_list as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueTask(env: *mut JNIEnv, _: jclass, command_queue: jlong, kernel: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueTask.get()?(command_queue as _, kernel as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueTask.get()?(command_queue as _, kernel as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueUnmapMemObject(env: *mut JNIEnv, _: jclass, command_queue: jlong, memobj: jlong, mapped_ptr: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueUnmapMemObject.get()?(command_queue as _, memobj as _, mapped_ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueUnmapMemObject.get()?(command_queue as _, memobj as _, mapped_ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueWaitForEvents(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_events: jint, event_list: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueWaitForEvents.unless_lacking(command_queue as _)?(command_queue as _, num_events as _, event_list as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueWaitForEvents.unless_lacking(command_queue as _)?(command_queue as _, num_events as _, event_list as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueWaitSemaphoresKHR(env: *mut JNIEnv, _: jclass, command_queue: jlong, num_sema_objects: jint, sema_objects: jlong, sema_payload_list: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueWaitSemaphoresKHR.get(command_queue as _)?(command_queue as _, num_sema_objects as _, sema_objects as _, sema_payload_list as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueWaitSemaphoresKHR.get(command_queue as _)?(command_queue as _, num_sema_objects as _, sema_objects as _, sema_payload_list as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueWriteBuffer(env: *mut JNIEnv, _: jclass, command_queue: jlong, buffer: jlong, blocking_write: jint, offset: jlong, cb: jlong, ptr: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueWriteBuffer.get()?(command_queue as _, buffer as _, blocking_write as _, offset as _, cb as _, ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueWriteBuffer.get()?(command_queue as _, buffer as _, blocking_write as _, offset as _, cb as _, ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueWriteBufferRect(env: *mut JNIEnv, _: jclass, command_queue: jlong, buffer: jlong, blocking_write: jint, buffer_origin: jlong, host_origin: jlong, region: jlong, buffer_row_pitch: jlong, buffer_slc_pitch: jlong, host_row_pitch: jlong, host_slc_pitch: jlong, ptr: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueWriteBufferRect.on_platform(command_queue as _, (1, 1))?(command_queue as _, buffer as _, blocking_write as _, buffer_origin as _, host_origin as _, region as _, buffer_row_pitch as _, buffer_slc_pitch as _, host_row_pitch as _, host_slc_pitch as _, ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueWriteBufferRect.on_platform(command_queue as _, (1, 1))?(command_queue as _, buffer as _, blocking_write as _, buffer_origin as _, host_origin as _, region as _, buffer_row_pitch as _, buffer_slc_pitch as _, host_row_pitch as _, host_slc_pitch as _, ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueWriteHostPipeINTEL(env: *mut JNIEnv, _: jclass, queue: jlong, program: jlong, pipe_symbol: jlong, blocking_write: jint, ptr: jlong, size: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(clEnqueueWriteHostPipeINTEL.get(queue as _)?(queue as _, program as _, pipe_symbol as _, blocking_write as _, ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(clEnqueueWriteHostPipeINTEL.get(queue as _)?(queue as _, program as _, pipe_symbol as _, blocking_write as _, ptr as _, size as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clEnqueueWriteImage(env: *mut JNIEnv, _: jclass, command_queue: jlong, image: jlong, blocking_write: jint, origin: jlong, region: jlong, input_row_pitch: jlong, input_slice_pitch: jlong, ptr: jlong, num_events_in_wait_list: jint, event_wait_list: jlong, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clEnqueueWriteImage.get()?(command_queue as _, image as _, blocking_write as _, origin as _, region as _, input_row_pitch as _, input_slice_pitch as _, ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clEnqueueWriteImage.get()?(command_queue as _, image as _, blocking_write as _, origin as _, region as _, input_row_pitch as _, input_slice_pitch as _, ptr as _, num_events_in_wait_list as _, event_wait_list as _, event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clFinalizeCommandBufferKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong) -> jint {
-    unsafe { bare(env, || Ok(clFinalizeCommandBufferKHR.get(command_buffer as _)?(command_buffer as _) as _)) }
+    unsafe { bare(env, || { Ok(clFinalizeCommandBufferKHR.get(command_buffer as _)?(command_buffer as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clFinish(env: *mut JNIEnv, _: jclass, command_queue: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clFinish.get()?(command_queue as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clFinish.get()?(command_queue as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clFlush(env: *mut JNIEnv, _: jclass, command_queue: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clFlush.get()?(command_queue as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clFlush.get()?(command_queue as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetAcceleratorInfoINTEL(env: *mut JNIEnv, _: jclass, accelerator: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetAcceleratorInfoINTEL.get(accelerator as _)?(accelerator as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetAcceleratorInfoINTEL.get(accelerator as _)?(accelerator as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetCommandBufferInfoKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetCommandBufferInfoKHR.get(command_buffer as _)?(command_buffer as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetCommandBufferInfoKHR.get(command_buffer as _)?(command_buffer as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetCommandQueueInfo(env: *mut JNIEnv, _: jclass, command_queue: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetCommandQueueInfo.get()?(command_queue as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetCommandQueueInfo.get()?(command_queue as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetContextInfo(env: *mut JNIEnv, _: jclass, context: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetContextInfo.get()?(context as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetContextInfo.get()?(context as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetDeviceAndHostTimer(env: *mut JNIEnv, _: jclass, device: jlong, device_timestamp: jlong, host_timestamp: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetDeviceAndHostTimer.on_platform(device as _, (2, 1))?(device as _, device_timestamp as _, host_timestamp as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetDeviceAndHostTimer.on_platform(device as _, (2, 1))?(device as _, device_timestamp as _, host_timestamp as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetDeviceIDs(env: *mut JNIEnv, _: jclass, platform: jlong, device_type: jlong, num_entries: jint, devices: jlong, num_devices: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetDeviceIDs.get()?(platform as _, device_type as _, num_entries as _, devices as _, num_devices as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetDeviceIDs.get()?(platform as _, device_type as _, num_entries as _, devices as _, num_devices as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetDeviceIDsFromD3D10KHR(env: *mut JNIEnv, _: jclass, platform: jlong, d3d_device_source: jint, d3d_object: jlong, d3d_device_set: jint, num_entries: jint, devices: jlong, num_devices: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetDeviceIDsFromD3D10KHR.get(platform as _)?(platform as _, d3d_device_source as _, d3d_object as _, d3d_device_set as _, num_entries as _, devices as _, num_devices as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetDeviceIDsFromD3D10KHR.get(platform as _)?(platform as _, d3d_device_source as _, d3d_object as _, d3d_device_set as _, num_entries as _, devices as _, num_devices as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetDeviceIDsFromD3D11KHR(env: *mut JNIEnv, _: jclass, platform: jlong, d3d_device_source: jint, d3d_object: jlong, d3d_device_set: jint, num_entries: jint, devices: jlong, num_devices: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetDeviceIDsFromD3D11KHR.get(platform as _)?(platform as _, d3d_device_source as _, d3d_object as _, d3d_device_set as _, num_entries as _, devices as _, num_devices as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetDeviceIDsFromD3D11KHR.get(platform as _)?(platform as _, d3d_device_source as _, d3d_object as _, d3d_device_set as _, num_entries as _, devices as _, num_devices as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetDeviceIDsFromDX9INTEL(env: *mut JNIEnv, _: jclass, platform: jlong, dx9_device_source: jint, dx9_object: jlong, dx9_device_set: jint, num_entries: jint, devices: jlong, num_devices: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetDeviceIDsFromDX9INTEL.get(platform as _)?(platform as _, dx9_device_source as _, dx9_object as _, dx9_device_set as _, num_entries as _, devices as _, num_devices as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetDeviceIDsFromDX9INTEL.get(platform as _)?(platform as _, dx9_device_source as _, dx9_object as _, dx9_device_set as _, num_entries as _, devices as _, num_devices as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetDeviceIDsFromDX9MediaAdapterKHR(env: *mut JNIEnv, _: jclass, platform: jlong, num_media_adapters: jint, media_adapter_type: jlong, media_adapters: jlong, media_adapter_set: jint, num_entries: jint, devices: jlong, num_devices: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetDeviceIDsFromDX9MediaAdapterKHR.get(platform as _)?(platform as _, num_media_adapters as _, media_adapter_type as _, media_adapters as _, media_adapter_set as _, num_entries as _, devices as _, num_devices as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetDeviceIDsFromDX9MediaAdapterKHR.get(platform as _)?(platform as _, num_media_adapters as _, media_adapter_type as _, media_adapters as _, media_adapter_set as _, num_entries as _, devices as _, num_devices as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetDeviceImageInfoQCOM(env: *mut JNIEnv, _: jclass, device: jlong, image_width: jlong, image_height: jlong, image_format: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetDeviceImageInfoQCOM.get(device as _)?(device as _, image_width as _, image_height as _, image_format as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetDeviceImageInfoQCOM.get(device as _)?(device as _, image_width as _, image_height as _, image_format as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetDeviceInfo(env: *mut JNIEnv, _: jclass, device: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetDeviceInfo.get()?(device as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetDeviceInfo.get()?(device as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetEventInfo(env: *mut JNIEnv, _: jclass, event: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetEventInfo.get()?(event as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetEventInfo.get()?(event as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetEventProfilingInfo(env: *mut JNIEnv, _: jclass, event: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetEventProfilingInfo.get()?(event as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetEventProfilingInfo.get()?(event as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetExtensionFunctionAddress(env: *mut JNIEnv, _: jclass, func_name: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clGetExtensionFunctionAddress.get()?(func_name as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetExtensionFunctionAddress.get()?(func_name as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetExtensionFunctionAddressForPlatform(env: *mut JNIEnv, _: jclass, platform: jlong, func_name: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clGetExtensionFunctionAddressForPlatform.on_platform(platform as _, (1, 2))?(platform as _, func_name as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetExtensionFunctionAddressForPlatform.on_platform(platform as _, (1, 2))?(platform as _, func_name as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetGLContextInfoAPPLE(env: *mut JNIEnv, _: jclass, context: jlong, gl_context: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetGLContextInfoAPPLE.get(context as _)?(context as _, gl_context as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetGLContextInfoAPPLE.get(context as _)?(context as _, gl_context as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetGLContextInfoKHR(env: *mut JNIEnv, _: jclass, properties: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetGLContextInfoKHR.get(0)?(properties as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetGLContextInfoKHR.get(0)?(properties as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetGLObjectInfo(env: *mut JNIEnv, _: jclass, memobj: jlong, gl_object_type: jlong, gl_object_name: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetGLObjectInfo.get(memobj as _)?(memobj as _, gl_object_type as _, gl_object_name as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetGLObjectInfo.get(memobj as _)?(memobj as _, gl_object_type as _, gl_object_name as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetGLTextureInfo(env: *mut JNIEnv, _: jclass, memobj: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetGLTextureInfo.get(memobj as _)?(memobj as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetGLTextureInfo.get(memobj as _)?(memobj as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetHostTimer(env: *mut JNIEnv, _: jclass, device: jlong, host_timestamp: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetHostTimer.on_platform(device as _, (2, 1))?(device as _, host_timestamp as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetHostTimer.on_platform(device as _, (2, 1))?(device as _, host_timestamp as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetICDLoaderInfoOCLICD(env: *mut JNIEnv, _: jclass, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetICDLoaderInfoOCLICD.get(0)?(param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetICDLoaderInfoOCLICD.get(0)?(param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetImageInfo(env: *mut JNIEnv, _: jclass, image: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetImageInfo.get()?(image as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetImageInfo.get()?(image as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetImageRequirementsInfoEXT(env: *mut JNIEnv, _: jclass, context: jlong, properties: jlong, flags: jlong, image_format: jlong, image_desc: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetImageRequirementsInfoEXT.get(context as _)?(context as _, properties as _, flags as _, image_format as _, image_desc as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetImageRequirementsInfoEXT.get(context as _)?(context as _, properties as _, flags as _, image_format as _, image_desc as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetKernelArgInfo(env: *mut JNIEnv, _: jclass, kernel: jlong, arg_index: jint, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetKernelArgInfo.on_platform(kernel as _, (1, 2))?(kernel as _, arg_index as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetKernelArgInfo.on_platform(kernel as _, (1, 2))?(kernel as _, arg_index as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetKernelInfo(env: *mut JNIEnv, _: jclass, kernel: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetKernelInfo.get()?(kernel as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetKernelInfo.get()?(kernel as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetKernelSubGroupInfo(env: *mut JNIEnv, _: jclass, kernel: jlong, device: jlong, param_name: jint, input_value_size: jlong, input_value: jlong, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetKernelSubGroupInfo.on_platform(kernel as _, (2, 1))?(kernel as _, device as _, param_name as _, input_value_size as _, input_value as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetKernelSubGroupInfo.on_platform(kernel as _, (2, 1))?(kernel as _, device as _, param_name as _, input_value_size as _, input_value as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetKernelSubGroupInfoKHR(env: *mut JNIEnv, _: jclass, in_kernel: jlong, in_device: jlong, param_name: jint, input_value_size: jlong, input_value: jlong, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetKernelSubGroupInfoKHR.get(in_kernel as _)?(in_kernel as _, in_device as _, param_name as _, input_value_size as _, input_value as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetKernelSubGroupInfoKHR.get(in_kernel as _)?(in_kernel as _, in_device as _, param_name as _, input_value_size as _, input_value as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetKernelSuggestedLocalWorkSize(env: *mut JNIEnv, _: jclass, command_queue: jlong, kernel: jlong, work_dim: jint, global_work_offset: jlong, global_work_size: jlong, suggested_local_work_size: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetKernelSuggestedLocalWorkSize.on_platform(command_queue as _, (3, 1))?(command_queue as _, kernel as _, work_dim as _, global_work_offset as _, global_work_size as _, suggested_local_work_size as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetKernelSuggestedLocalWorkSize.on_platform(command_queue as _, (3, 1))?(command_queue as _, kernel as _, work_dim as _, global_work_offset as _, global_work_size as _, suggested_local_work_size as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetKernelSuggestedLocalWorkSizeKHR(env: *mut JNIEnv, _: jclass, command_queue: jlong, kernel: jlong, work_dim: jint, global_work_offset: jlong, global_work_size: jlong, suggested_local_work_size: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetKernelSuggestedLocalWorkSizeKHR.get(command_queue as _)?(command_queue as _, kernel as _, work_dim as _, global_work_offset as _, global_work_size as _, suggested_local_work_size as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetKernelSuggestedLocalWorkSizeKHR.get(command_queue as _)?(command_queue as _, kernel as _, work_dim as _, global_work_offset as _, global_work_size as _, suggested_local_work_size as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetKernelWorkGroupInfo(env: *mut JNIEnv, _: jclass, kernel: jlong, device: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetKernelWorkGroupInfo.get()?(kernel as _, device as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetKernelWorkGroupInfo.get()?(kernel as _, device as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetMemAllocInfoINTEL(env: *mut JNIEnv, _: jclass, context: jlong, ptr: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetMemAllocInfoINTEL.get(context as _)?(context as _, ptr as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetMemAllocInfoINTEL.get(context as _)?(context as _, ptr as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetMemObjectInfo(env: *mut JNIEnv, _: jclass, memobj: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetMemObjectInfo.get()?(memobj as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetMemObjectInfo.get()?(memobj as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetMutableCommandInfoKHR(env: *mut JNIEnv, _: jclass, command: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetMutableCommandInfoKHR.get(command as _)?(command as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetMutableCommandInfoKHR.get(command as _)?(command as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetPipeInfo(env: *mut JNIEnv, _: jclass, pipe: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetPipeInfo.on_platform(pipe as _, (2, 0))?(pipe as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetPipeInfo.on_platform(pipe as _, (2, 0))?(pipe as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetPlatformIDs(env: *mut JNIEnv, _: jclass, num_entries: jint, platforms: jlong, num_platforms: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetPlatformIDs.get()?(num_entries as _, platforms as _, num_platforms as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetPlatformIDs.get()?(num_entries as _, platforms as _, num_platforms as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetPlatformInfo(env: *mut JNIEnv, _: jclass, platform: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetPlatformInfo.get()?(platform as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetPlatformInfo.get()?(platform as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetProgramBuildInfo(env: *mut JNIEnv, _: jclass, program: jlong, device: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetProgramBuildInfo.get()?(program as _, device as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetProgramBuildInfo.get()?(program as _, device as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetProgramInfo(env: *mut JNIEnv, _: jclass, program: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetProgramInfo.get()?(program as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetProgramInfo.get()?(program as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetSVMPointerInfoKHR(env: *mut JNIEnv, _: jclass, context: jlong, device: jlong, ptr: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetSVMPointerInfoKHR.get(context as _)?(context as _, device as _, ptr as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetSVMPointerInfoKHR.get(context as _)?(context as _, device as _, ptr as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetSVMSuggestedTypeIndexKHR(env: *mut JNIEnv, _: jclass, context: jlong, required_capabilities: jlong, desired_capabilities: jlong, properties: jlong, size: jlong, suggested_svm_type_index: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetSVMSuggestedTypeIndexKHR.get(context as _)?(context as _, required_capabilities as _, desired_capabilities as _, properties as _, size as _, suggested_svm_type_index as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetSVMSuggestedTypeIndexKHR.get(context as _)?(context as _, required_capabilities as _, desired_capabilities as _, properties as _, size as _, suggested_svm_type_index as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetSamplerInfo(env: *mut JNIEnv, _: jclass, sampler: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetSamplerInfo.get()?(sampler as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetSamplerInfo.get()?(sampler as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetSemaphoreHandleForTypeKHR(env: *mut JNIEnv, _: jclass, sema_object: jlong, device: jlong, handle_type: jint, handle_size: jlong, handle_ptr: jlong, handle_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetSemaphoreHandleForTypeKHR.get(sema_object as _)?(sema_object as _, device as _, handle_type as _, handle_size as _, handle_ptr as _, handle_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetSemaphoreHandleForTypeKHR.get(sema_object as _)?(sema_object as _, device as _, handle_type as _, handle_size as _, handle_ptr as _, handle_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetSemaphoreInfoKHR(env: *mut JNIEnv, _: jclass, sema_object: jlong, param_name: jint, param_value_size: jlong, param_value: jlong, param_value_size_ret: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetSemaphoreInfoKHR.get(sema_object as _)?(sema_object as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetSemaphoreInfoKHR.get(sema_object as _)?(sema_object as _, param_name as _, param_value_size as _, param_value as _, param_value_size_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetSupportedD3D10TextureFormatsINTEL(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, image_type: jint, num_entries: jint, d3d10_formats: jlong, num_surface_formats: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetSupportedD3D10TextureFormatsINTEL.get(context as _)?(context as _, flags as _, image_type as _, num_entries as _, d3d10_formats as _, num_surface_formats as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetSupportedD3D10TextureFormatsINTEL.get(context as _)?(context as _, flags as _, image_type as _, num_entries as _, d3d10_formats as _, num_surface_formats as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetSupportedD3D11TextureFormatsINTEL(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, image_type: jint, plane: jint, num_entries: jint, d3d11_formats: jlong, num_surface_formats: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetSupportedD3D11TextureFormatsINTEL.get(context as _)?(context as _, flags as _, image_type as _, plane as _, num_entries as _, d3d11_formats as _, num_surface_formats as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetSupportedD3D11TextureFormatsINTEL.get(context as _)?(context as _, flags as _, image_type as _, plane as _, num_entries as _, d3d11_formats as _, num_surface_formats as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetSupportedDX9MediaSurfaceFormatsINTEL(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, image_type: jint, plane: jint, num_entries: jint, dx9_formats: jlong, num_surface_formats: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetSupportedDX9MediaSurfaceFormatsINTEL.get(context as _)?(context as _, flags as _, image_type as _, plane as _, num_entries as _, dx9_formats as _, num_surface_formats as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetSupportedDX9MediaSurfaceFormatsINTEL.get(context as _)?(context as _, flags as _, image_type as _, plane as _, num_entries as _, dx9_formats as _, num_surface_formats as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetSupportedGLTextureFormatsINTEL(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, image_type: jint, num_entries: jint, gl_formats: jlong, num_texture_formats: jlong) -> jint {
-    unsafe { bare(env, || Ok(clGetSupportedGLTextureFormatsINTEL.get(context as _)?(context as _, flags as _, image_type as _, num_entries as _, gl_formats as _, num_texture_formats as _) as _)) }
+    unsafe { bare(env, || { Ok(clGetSupportedGLTextureFormatsINTEL.get(context as _)?(context as _, flags as _, image_type as _, num_entries as _, gl_formats as _, num_texture_formats as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clGetSupportedImageFormats(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, image_type: jint, num_entries: jint, image_formats: jlong, num_image_formats: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clGetSupportedImageFormats.get()?(context as _, flags as _, image_type as _, num_entries as _, image_formats as _, num_image_formats as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clGetSupportedImageFormats.get()?(context as _, flags as _, image_type as _, num_entries as _, image_formats as _, num_image_formats as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clHostMemAllocINTEL(env: *mut JNIEnv, _: jclass, context: jlong, properties: jlong, size: jlong, alignment: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clHostMemAllocINTEL.get(context as _)?(context as _, properties as _, size as _, alignment as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clHostMemAllocINTEL.get(context as _)?(context as _, properties as _, size as _, alignment as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clIcdGetFunctionAddressForPlatformKHR(env: *mut JNIEnv, _: jclass, platform: jlong, func_name: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clIcdGetFunctionAddressForPlatformKHR.get(platform as _)?(platform as _, func_name as _) as _)) }
+    unsafe { bare(env, || { Ok(clIcdGetFunctionAddressForPlatformKHR.get(platform as _)?(platform as _, func_name as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clIcdGetPlatformIDsKHR(env: *mut JNIEnv, _: jclass, num_entries: jint, platforms: jlong, num_platforms: jlong) -> jint {
-    unsafe { bare(env, || Ok(clIcdGetPlatformIDsKHR.get(0)?(num_entries as _, platforms as _, num_platforms as _) as _)) }
+    unsafe { bare(env, || { Ok(clIcdGetPlatformIDsKHR.get(0)?(num_entries as _, platforms as _, num_platforms as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clIcdSetPlatformDispatchDataKHR(env: *mut JNIEnv, _: jclass, platform: jlong, dispatch_data: jlong) -> jint {
-    unsafe { bare(env, || Ok(clIcdSetPlatformDispatchDataKHR.get(platform as _)?(platform as _, dispatch_data as _) as _)) }
+    unsafe { bare(env, || { Ok(clIcdSetPlatformDispatchDataKHR.get(platform as _)?(platform as _, dispatch_data as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clImportMemoryARM(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, properties: jlong, memory: jlong, size: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clImportMemoryARM.get(context as _)?(context as _, flags as _, properties as _, memory as _, size as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clImportMemoryARM.get(context as _)?(context as _, flags as _, properties as _, memory as _, size as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clLinkProgram(env: *mut JNIEnv, _: jclass, context: jlong, num_devices: jint, device_list: jlong, options: jlong, num_input_programs: jint, input_programs: jlong, pfn_notify: jlong, user_data: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clLinkProgram.on_platform(context as _, (1, 2))?(context as _, num_devices as _, device_list as _, options as _, num_input_programs as _, input_programs as _, std::mem::transmute(pfn_notify), user_data as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clLinkProgram.on_platform(context as _, (1, 2))?(context as _, num_devices as _, device_list as _, options as _, num_input_programs as _, input_programs as _, std::mem::transmute(pfn_notify), user_data as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clLogMessagesToStderrAPPLE(env: *mut JNIEnv, _: jclass, errstr: jlong, private_info: jlong, cb: jlong, user_data: jlong) -> () {
-    unsafe { bare(env, || Ok(clLogMessagesToStderrAPPLE.get(0)?(errstr as _, private_info as _, cb as _, user_data as _))) }
+    unsafe { bare(env, || { Ok(clLogMessagesToStderrAPPLE.get(0)?(errstr as _, private_info as _, cb as _, user_data as _)) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clLogMessagesToStdoutAPPLE(env: *mut JNIEnv, _: jclass, errstr: jlong, private_info: jlong, cb: jlong, user_data: jlong) -> () {
-    unsafe { bare(env, || Ok(clLogMessagesToStdoutAPPLE.get(0)?(errstr as _, private_info as _, cb as _, user_data as _))) }
+    unsafe { bare(env, || { Ok(clLogMessagesToStdoutAPPLE.get(0)?(errstr as _, private_info as _, cb as _, user_data as _)) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clLogMessagesToSystemLogAPPLE(env: *mut JNIEnv, _: jclass, errstr: jlong, private_info: jlong, cb: jlong, user_data: jlong) -> () {
-    unsafe { bare(env, || Ok(clLogMessagesToSystemLogAPPLE.get(0)?(errstr as _, private_info as _, cb as _, user_data as _))) }
+    unsafe { bare(env, || { Ok(clLogMessagesToSystemLogAPPLE.get(0)?(errstr as _, private_info as _, cb as _, user_data as _)) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clMemBlockingFreeINTEL(env: *mut JNIEnv, _: jclass, context: jlong, ptr: jlong) -> jint {
-    unsafe { bare(env, || Ok(clMemBlockingFreeINTEL.get(context as _)?(context as _, ptr as _) as _)) }
+    unsafe { bare(env, || { Ok(clMemBlockingFreeINTEL.get(context as _)?(context as _, ptr as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clMemFreeINTEL(env: *mut JNIEnv, _: jclass, context: jlong, ptr: jlong) -> jint {
-    unsafe { bare(env, || Ok(clMemFreeINTEL.get(context as _)?(context as _, ptr as _) as _)) }
+    unsafe { bare(env, || { Ok(clMemFreeINTEL.get(context as _)?(context as _, ptr as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clReImportSemaphoreSyncFdKHR(env: *mut JNIEnv, _: jclass, sema_object: jlong, reimport_props: jlong, fd: jint) -> jint {
-    unsafe { bare(env, || Ok(clReImportSemaphoreSyncFdKHR.get(sema_object as _)?(sema_object as _, reimport_props as _, fd as _) as _)) }
+    unsafe { bare(env, || { Ok(clReImportSemaphoreSyncFdKHR.get(sema_object as _)?(sema_object as _, reimport_props as _, fd as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clReleaseAcceleratorINTEL(env: *mut JNIEnv, _: jclass, accelerator: jlong) -> jint {
-    unsafe { bare(env, || Ok(clReleaseAcceleratorINTEL.get(accelerator as _)?(accelerator as _) as _)) }
+    unsafe { bare(env, || { Ok(clReleaseAcceleratorINTEL.get(accelerator as _)?(accelerator as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clReleaseCommandBufferKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong) -> jint {
-    unsafe { bare(env, || Ok(clReleaseCommandBufferKHR.get(command_buffer as _)?(command_buffer as _) as _)) }
+    unsafe { bare(env, || { Ok(clReleaseCommandBufferKHR.get(command_buffer as _)?(command_buffer as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clReleaseCommandQueue(env: *mut JNIEnv, _: jclass, command_queue: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clReleaseCommandQueue.get()?(command_queue as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clReleaseCommandQueue.get()?(command_queue as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clReleaseContext(env: *mut JNIEnv, _: jclass, context: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clReleaseContext.get()?(context as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clReleaseContext.get()?(context as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clReleaseDevice(env: *mut JNIEnv, _: jclass, device: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clReleaseDevice.on_platform(device as _, (1, 2))?(device as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clReleaseDevice.on_platform(device as _, (1, 2))?(device as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clReleaseDeviceEXT(env: *mut JNIEnv, _: jclass, device: jlong) -> jint {
-    unsafe { bare(env, || Ok(clReleaseDeviceEXT.get(device as _)?(device as _) as _)) }
+    unsafe { bare(env, || { Ok(clReleaseDeviceEXT.get(device as _)?(device as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clReleaseEvent(env: *mut JNIEnv, _: jclass, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clReleaseEvent.get()?(event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clReleaseEvent.get()?(event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clReleaseKernel(env: *mut JNIEnv, _: jclass, kernel: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clReleaseKernel.get()?(kernel as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clReleaseKernel.get()?(kernel as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clReleaseMemObject(env: *mut JNIEnv, _: jclass, memobj: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clReleaseMemObject.get()?(memobj as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clReleaseMemObject.get()?(memobj as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clReleaseProgram(env: *mut JNIEnv, _: jclass, program: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clReleaseProgram.get()?(program as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clReleaseProgram.get()?(program as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clReleaseSampler(env: *mut JNIEnv, _: jclass, sampler: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clReleaseSampler.get()?(sampler as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clReleaseSampler.get()?(sampler as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clReleaseSemaphoreKHR(env: *mut JNIEnv, _: jclass, sema_object: jlong) -> jint {
-    unsafe { bare(env, || Ok(clReleaseSemaphoreKHR.get(sema_object as _)?(sema_object as _) as _)) }
+    unsafe { bare(env, || { Ok(clReleaseSemaphoreKHR.get(sema_object as _)?(sema_object as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clRemapCommandBufferKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, automatic: jint, num_queues: jint, queues: jlong, num_handles: jint, handles: jlong, handles_ret: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clRemapCommandBufferKHR.get(command_buffer as _)?(command_buffer as _, automatic as _, num_queues as _, queues as _, num_handles as _, handles as _, handles_ret as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clRemapCommandBufferKHR.get(command_buffer as _)?(command_buffer as _, automatic as _, num_queues as _, queues as _, num_handles as _, handles as _, handles_ret as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clRetainAcceleratorINTEL(env: *mut JNIEnv, _: jclass, accelerator: jlong) -> jint {
-    unsafe { bare(env, || Ok(clRetainAcceleratorINTEL.get(accelerator as _)?(accelerator as _) as _)) }
+    unsafe { bare(env, || { Ok(clRetainAcceleratorINTEL.get(accelerator as _)?(accelerator as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clRetainCommandBufferKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong) -> jint {
-    unsafe { bare(env, || Ok(clRetainCommandBufferKHR.get(command_buffer as _)?(command_buffer as _) as _)) }
+    unsafe { bare(env, || { Ok(clRetainCommandBufferKHR.get(command_buffer as _)?(command_buffer as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clRetainCommandQueue(env: *mut JNIEnv, _: jclass, command_queue: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clRetainCommandQueue.get()?(command_queue as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clRetainCommandQueue.get()?(command_queue as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clRetainContext(env: *mut JNIEnv, _: jclass, context: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clRetainContext.get()?(context as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clRetainContext.get()?(context as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clRetainDevice(env: *mut JNIEnv, _: jclass, device: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clRetainDevice.on_platform(device as _, (1, 2))?(device as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clRetainDevice.on_platform(device as _, (1, 2))?(device as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clRetainDeviceEXT(env: *mut JNIEnv, _: jclass, device: jlong) -> jint {
-    unsafe { bare(env, || Ok(clRetainDeviceEXT.get(device as _)?(device as _) as _)) }
+    unsafe { bare(env, || { Ok(clRetainDeviceEXT.get(device as _)?(device as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clRetainEvent(env: *mut JNIEnv, _: jclass, event: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clRetainEvent.get()?(event as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clRetainEvent.get()?(event as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clRetainKernel(env: *mut JNIEnv, _: jclass, kernel: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clRetainKernel.get()?(kernel as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clRetainKernel.get()?(kernel as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clRetainMemObject(env: *mut JNIEnv, _: jclass, memobj: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clRetainMemObject.get()?(memobj as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clRetainMemObject.get()?(memobj as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clRetainProgram(env: *mut JNIEnv, _: jclass, program: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clRetainProgram.get()?(program as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clRetainProgram.get()?(program as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clRetainSampler(env: *mut JNIEnv, _: jclass, sampler: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clRetainSampler.get()?(sampler as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clRetainSampler.get()?(sampler as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clRetainSemaphoreKHR(env: *mut JNIEnv, _: jclass, sema_object: jlong) -> jint {
-    unsafe { bare(env, || Ok(clRetainSemaphoreKHR.get(sema_object as _)?(sema_object as _) as _)) }
+    unsafe { bare(env, || { Ok(clRetainSemaphoreKHR.get(sema_object as _)?(sema_object as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSVMAlloc(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, size: jlong, alignment: jint) -> jlong {
-    unsafe { bare(env, || Ok(load()?.clSVMAlloc.on_platform(context as _, (2, 0))?(context as _, flags as _, size as _, alignment as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clSVMAlloc.on_platform(context as _, (2, 0))?(context as _, flags as _, size as _, alignment as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSVMAllocARM(env: *mut JNIEnv, _: jclass, context: jlong, flags: jlong, size: jlong, alignment: jint) -> jlong {
-    unsafe { bare(env, || Ok(clSVMAllocARM.get(context as _)?(context as _, flags as _, size as _, alignment as _) as _)) }
+    unsafe { bare(env, || { Ok(clSVMAllocARM.get(context as _)?(context as _, flags as _, size as _, alignment as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSVMAllocWithPropertiesKHR(env: *mut JNIEnv, _: jclass, context: jlong, properties: jlong, svm_type_index: jint, size: jlong, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clSVMAllocWithPropertiesKHR.get(context as _)?(context as _, properties as _, svm_type_index as _, size as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clSVMAllocWithPropertiesKHR.get(context as _)?(context as _, properties as _, svm_type_index as _, size as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSVMFree(env: *mut JNIEnv, _: jclass, context: jlong, svm_pointer: jlong) -> () {
-    unsafe { bare(env, || Ok(load()?.clSVMFree.on_platform(context as _, (2, 0))?(context as _, svm_pointer as _))) }
+    unsafe { bare(env, || { Ok(load()?.clSVMFree.on_platform(context as _, (2, 0))?(context as _, svm_pointer as _)) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSVMFreeARM(env: *mut JNIEnv, _: jclass, context: jlong, svm_pointer: jlong) -> () {
-    unsafe { bare(env, || Ok(clSVMFreeARM.get(context as _)?(context as _, svm_pointer as _))) }
+    unsafe { bare(env, || { Ok(clSVMFreeARM.get(context as _)?(context as _, svm_pointer as _)) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSVMFreeWithPropertiesKHR(env: *mut JNIEnv, _: jclass, context: jlong, properties: jlong, flags: jlong, ptr: jlong) -> jint {
-    unsafe { bare(env, || Ok(clSVMFreeWithPropertiesKHR.get(context as _)?(context as _, properties as _, flags as _, ptr as _) as _)) }
+    unsafe { bare(env, || { Ok(clSVMFreeWithPropertiesKHR.get(context as _)?(context as _, properties as _, flags as _, ptr as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetCommandQueueProperty(env: *mut JNIEnv, _: jclass, command_queue: jlong, properties: jlong, enable: jint, old_properties: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clSetCommandQueueProperty.unless_lacking(command_queue as _)?(command_queue as _, properties as _, enable as _, old_properties as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clSetCommandQueueProperty.unless_lacking(command_queue as _)?(command_queue as _, properties as _, enable as _, old_properties as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetContentSizeBufferPoCL(env: *mut JNIEnv, _: jclass, buffer: jlong, content_size_buffer: jlong) -> jint {
-    unsafe { bare(env, || Ok(clSetContentSizeBufferPoCL.get(buffer as _)?(buffer as _, content_size_buffer as _) as _)) }
+    unsafe { bare(env, || { Ok(clSetContentSizeBufferPoCL.get(buffer as _)?(buffer as _, content_size_buffer as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetContextDestructorCallback(env: *mut JNIEnv, _: jclass, context: jlong, pfn_notify: jlong, user_data: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clSetContextDestructorCallback.on_platform(context as _, (3, 0))?(context as _, std::mem::transmute(pfn_notify), user_data as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clSetContextDestructorCallback.on_platform(context as _, (3, 0))?(context as _, std::mem::transmute(pfn_notify), user_data as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetDefaultDeviceCommandQueue(env: *mut JNIEnv, _: jclass, context: jlong, device: jlong, command_queue: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clSetDefaultDeviceCommandQueue.on_platform(context as _, (2, 1))?(context as _, device as _, command_queue as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clSetDefaultDeviceCommandQueue.on_platform(context as _, (2, 1))?(context as _, device as _, command_queue as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetEventCallback(env: *mut JNIEnv, _: jclass, event: jlong, command_exec_callback_type: jint, pfn_notify: jlong, user_data: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clSetEventCallback.on_platform(event as _, (1, 1))?(event as _, command_exec_callback_type as _, std::mem::transmute(pfn_notify), user_data as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clSetEventCallback.on_platform(event as _, (1, 1))?(event as _, command_exec_callback_type as _, std::mem::transmute(pfn_notify), user_data as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetKernelArg(env: *mut JNIEnv, _: jclass, kernel: jlong, arg_index: jint, arg_size: jlong, arg_value: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clSetKernelArg.get()?(kernel as _, arg_index as _, arg_size as _, arg_value as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clSetKernelArg.get()?(kernel as _, arg_index as _, arg_size as _, arg_value as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetKernelArgDevicePointerEXT(env: *mut JNIEnv, _: jclass, kernel: jlong, arg_index: jint, arg_value: jlong) -> jint {
-    unsafe { bare(env, || Ok(clSetKernelArgDevicePointerEXT.get(kernel as _)?(kernel as _, arg_index as _, arg_value as _) as _)) }
+    unsafe { bare(env, || { Ok(clSetKernelArgDevicePointerEXT.get(kernel as _)?(kernel as _, arg_index as _, arg_value as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetKernelArgMemPointerINTEL(env: *mut JNIEnv, _: jclass, kernel: jlong, arg_index: jint, arg_value: jlong) -> jint {
-    unsafe { bare(env, || Ok(clSetKernelArgMemPointerINTEL.get(kernel as _)?(kernel as _, arg_index as _, arg_value as _) as _)) }
+    unsafe { bare(env, || { Ok(clSetKernelArgMemPointerINTEL.get(kernel as _)?(kernel as _, arg_index as _, arg_value as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetKernelArgSVMPointer(env: *mut JNIEnv, _: jclass, kernel: jlong, arg_index: jint, arg_value: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clSetKernelArgSVMPointer.on_platform(kernel as _, (2, 0))?(kernel as _, arg_index as _, arg_value as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clSetKernelArgSVMPointer.on_platform(kernel as _, (2, 0))?(kernel as _, arg_index as _, arg_value as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetKernelArgSVMPointerARM(env: *mut JNIEnv, _: jclass, kernel: jlong, arg_index: jint, arg_value: jlong) -> jint {
-    unsafe { bare(env, || Ok(clSetKernelArgSVMPointerARM.get(kernel as _)?(kernel as _, arg_index as _, arg_value as _) as _)) }
+    unsafe { bare(env, || { Ok(clSetKernelArgSVMPointerARM.get(kernel as _)?(kernel as _, arg_index as _, arg_value as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetKernelExecInfo(env: *mut JNIEnv, _: jclass, kernel: jlong, param_name: jint, param_value_size: jlong, param_value: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clSetKernelExecInfo.on_platform(kernel as _, (2, 0))?(kernel as _, param_name as _, param_value_size as _, param_value as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clSetKernelExecInfo.on_platform(kernel as _, (2, 0))?(kernel as _, param_name as _, param_value_size as _, param_value as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetKernelExecInfoARM(env: *mut JNIEnv, _: jclass, kernel: jlong, param_name: jint, param_value_size: jlong, param_value: jlong) -> jint {
-    unsafe { bare(env, || Ok(clSetKernelExecInfoARM.get(kernel as _)?(kernel as _, param_name as _, param_value_size as _, param_value as _) as _)) }
+    unsafe { bare(env, || { Ok(clSetKernelExecInfoARM.get(kernel as _)?(kernel as _, param_name as _, param_value_size as _, param_value as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetMemObjectDestructorAPPLE(env: *mut JNIEnv, _: jclass, memobj: jlong, pfn_notify: jlong, user_data: jlong) -> jint {
-    unsafe { bare(env, || Ok(clSetMemObjectDestructorAPPLE.get(memobj as _)?(memobj as _, std::mem::transmute(pfn_notify), user_data as _) as _)) }
+    unsafe { bare(env, || { Ok(clSetMemObjectDestructorAPPLE.get(memobj as _)?(memobj as _, std::mem::transmute(pfn_notify), user_data as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetMemObjectDestructorCallback(env: *mut JNIEnv, _: jclass, memobj: jlong, pfn_notify: jlong, user_data: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clSetMemObjectDestructorCallback.on_platform(memobj as _, (1, 1))?(memobj as _, std::mem::transmute(pfn_notify), user_data as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clSetMemObjectDestructorCallback.on_platform(memobj as _, (1, 1))?(memobj as _, std::mem::transmute(pfn_notify), user_data as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetPerfHintQCOM(env: *mut JNIEnv, _: jclass, context: jlong, perf_hint: jint) -> jint {
-    unsafe { bare(env, || Ok(clSetPerfHintQCOM.get(context as _)?(context as _, perf_hint as _) as _)) }
+    unsafe { bare(env, || { Ok(clSetPerfHintQCOM.get(context as _)?(context as _, perf_hint as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetProgramReleaseCallback(env: *mut JNIEnv, _: jclass, program: jlong, pfn_notify: jlong, user_data: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clSetProgramReleaseCallback.on_platform(program as _, (2, 2))?(program as _, std::mem::transmute(pfn_notify), user_data as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clSetProgramReleaseCallback.on_platform(program as _, (2, 2))?(program as _, std::mem::transmute(pfn_notify), user_data as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetProgramSpecializationConstant(env: *mut JNIEnv, _: jclass, program: jlong, spec_id: jint, spec_size: jlong, spec_value: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clSetProgramSpecializationConstant.on_platform(program as _, (2, 2))?(program as _, spec_id as _, spec_size as _, spec_value as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clSetProgramSpecializationConstant.on_platform(program as _, (2, 2))?(program as _, spec_id as _, spec_size as _, spec_value as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSetUserEventStatus(env: *mut JNIEnv, _: jclass, event: jlong, execution_status: jint) -> jint {
-    unsafe { bare(env, || Ok(load()?.clSetUserEventStatus.on_platform(event as _, (1, 1))?(event as _, execution_status as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clSetUserEventStatus.on_platform(event as _, (1, 1))?(event as _, execution_status as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clSharedMemAllocINTEL(env: *mut JNIEnv, _: jclass, context: jlong, device: jlong, properties: jlong, size: jlong, alignment: jint, errcode_ret: jlong) -> jlong {
-    unsafe { bare(env, || Ok(clSharedMemAllocINTEL.get(context as _)?(context as _, device as _, properties as _, size as _, alignment as _, errcode_ret as _) as _)) }
+    unsafe { bare(env, || { Ok(clSharedMemAllocINTEL.get(context as _)?(context as _, device as _, properties as _, size as _, alignment as _, errcode_ret as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clTerminateContextKHR(env: *mut JNIEnv, _: jclass, context: jlong) -> jint {
-    unsafe { bare(env, || Ok(clTerminateContextKHR.get(context as _)?(context as _) as _)) }
+    unsafe { bare(env, || { Ok(clTerminateContextKHR.get(context as _)?(context as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clUnloadCompiler(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { bare(env, || Ok(load()?.clUnloadCompiler.get()?() as _)) }
+    unsafe { bare(env, || { Ok(load()?.clUnloadCompiler.get()?() as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clUnloadPlatformCompiler(env: *mut JNIEnv, _: jclass, platform: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clUnloadPlatformCompiler.on_platform(platform as _, (1, 2))?(platform as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clUnloadPlatformCompiler.on_platform(platform as _, (1, 2))?(platform as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clUpdateMutableCommandsKHR(env: *mut JNIEnv, _: jclass, command_buffer: jlong, num_configs: jint, config_types: jlong, configs: jlong) -> jint {
-    unsafe { bare(env, || Ok(clUpdateMutableCommandsKHR.get(command_buffer as _)?(command_buffer as _, num_configs as _, config_types as _, configs as _) as _)) }
+    unsafe { bare(env, || { Ok(clUpdateMutableCommandsKHR.get(command_buffer as _)?(command_buffer as _, num_configs as _, config_types as _, configs as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_opencl_CL_c_1clWaitForEvents(env: *mut JNIEnv, _: jclass, num_events: jint, event_list: jlong) -> jint {
-    unsafe { bare(env, || Ok(load()?.clWaitForEvents.get()?(num_events as _, event_list as _) as _)) }
+    unsafe { bare(env, || { Ok(load()?.clWaitForEvents.get()?(num_events as _, event_list as _) as _) }) }
 }
 
 #[unsafe(no_mangle)]

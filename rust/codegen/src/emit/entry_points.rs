@@ -19,7 +19,7 @@ pub fn root(modules: &[&String], hash: u64) -> String {
 pub fn module(library: &Library) -> Result<String> {
     let (module, java) = (&library.description.module, &library.description.java);
     let mut text = format!("use std::ffi::*;\n\nuse ferrule_drivers::{module}::*;\nuse jni::sys::*;\n\n");
-    put!(text, "use crate::entry::bare;\nuse crate::upcall::upcall;");
+    put!(text, "use crate::entry::{{bare, vendor_function}};\nuse crate::upcall::upcall;");
     let mut entry = |class: &str, method: &str, parameters: &str, result: &str, body: &str| {
         let (package, method) = (java.package.replace('.', "_"), method.replace('_', "_1"));
         put!(text, "\n#[unsafe(no_mangle)]");
@@ -27,24 +27,30 @@ pub fn module(library: &Library) -> Result<String> {
             text,
             "unsafe extern \"system\" fn Java_{package}_{class}_{method}(env: *mut JNIEnv, _: jclass{parameters}) -> {result} {{"
         );
-        put!(text, "    unsafe {{ bare(env, || Ok({body})) }}\n}}");
+        put!(text, "    unsafe {{ {body} }}\n}}");
     };
     for (name, signature) in &library.functions {
         let mut parameters = String::new();
         for parameter in &signature.parameters {
             parameters += &format!(", {}: j{}", parameter.name, primitive(library, &parameter.ty)?);
         }
-        let (result, cast) = match &signature.result {
-            Type::Void => ("()".to_owned(), ""),
-            ty => (format!("j{}", primitive(library, ty)?), " as _"),
+        let result = match &signature.result {
+            Type::Void => "()".to_owned(),
+            ty => format!("j{}", primitive(library, ty)?),
         };
-        entry(&java.class, &format!("c_{name}"), &parameters, &result, &(call(library, name, signature) + cast));
+        entry(&java.class, &format!("c_{name}"), &parameters, &result, &body(library, name, signature));
         if older_twin(library, name).is_some() {
-            entry(&java.class, &format!("has_{name}"), "", "jboolean", &format!("load()?.{name}.exists()"));
+            entry(
+                &java.class,
+                &format!("has_{name}"),
+                "",
+                "jboolean",
+                &format!("bare(env, || Ok(load()?.{name}.exists()))"),
+            );
         }
     }
     for (name, _) in library.callbacks() {
-        entry(UPCALLS, name, "", "jlong", &format!("on_{name} as *const () as _"));
+        entry(UPCALLS, name, "", "jlong", &format!("bare(env, || Ok(on_{name} as *const () as _))"));
     }
     for (name, signature) in library.callbacks() {
         callback(&mut text, name, signature, &library.description.callbacks[name]);
@@ -54,17 +60,29 @@ pub fn module(library: &Library) -> Result<String> {
     Ok(text + "        _ => None,\n    }\n}\n")
 }
 
-fn call(library: &Library, name: &str, signature: &Signature) -> String {
-    let function = match (&library.description.platforms, library.version_of(name)) {
+fn body(library: &Library, name: &str, signature: &Signature) -> String {
+    let Some(platforms) = &library.description.platforms else {
+        let call = call(library, name, signature, "function");
+        return format!(
+            "vendor_function(env, load, |table| &table.{name}).map_or_else(Default::default, |function| {call})"
+        );
+    };
+    let function = match library.version_of(name) {
         _ if library.extension_of(name).is_some() => format!("{name}.get({})?", anchor(library, signature)),
-        (Some(_), Some(version)) => {
+        Some(version) => {
             format!("load()?.{name}.on_platform({}, ({}, {}))?", anchor(library, signature), version.0, version.1)
         }
-        (Some(platforms), _) if platforms.guarded.matches(name) => {
+        None if platforms.guarded.matches(name) => {
             format!("load()?.{name}.unless_lacking({})?", anchor(library, signature))
         }
-        _ => format!("load()?.{name}.get()?"),
+        None => format!("load()?.{name}.get()?"),
     };
+    let mending = if platforms.mending.matches(name) { "mend_drivers(); " } else { "" };
+    format!("bare(env, || {{ {mending}Ok({}) }})", call(library, name, signature, &function))
+}
+
+/// `function` is the expression for the C function.
+fn call(library: &Library, name: &str, signature: &Signature, function: &str) -> String {
     let returns_struct = library.returning_structs.contains(name);
     let passed = &signature.parameters[..signature.parameters.len() - usize::from(returns_struct)];
     let arguments = joined(passed, |parameter| match library.resolve(&parameter.ty) {
@@ -72,11 +90,10 @@ fn call(library: &Library, name: &str, signature: &Signature) -> String {
         Type::Named(_) => format!("*({} as *const _)", parameter.name),
         _ => format!("{} as _", parameter.name),
     });
-    let mends = library.description.platforms.as_ref().is_some_and(|platforms| platforms.mending.matches(name));
     match format!("{function}({arguments})") {
-        call if mends => format!("{{ mend_drivers(); {call} }}"),
         call if returns_struct => format!("std::ptr::write(result as _, {call})"),
-        call => call,
+        call if signature.result == Type::Void => call,
+        call => call + " as _",
     }
 }
 
