@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public class JCublas {
     private JCublas() {}
 
-    /** Has each function throw {@link CudaException} when it fails. */
+    /** Has each function throw {@link jcuda.CudaException} when it fails. */
     public static void setExceptionsEnabled(boolean enabled) {
         Legacy.API.setThrowing(enabled);
     }

@@ -42,6 +42,19 @@ class HeaderTest {
             #include <CL/cl_dx9_media_sharing.h>
             #undef _WIN32""";
 
+    /** What Java leaves out of NVIDIA's headers although they do not mark it as deprecated. */
+    private static final String OMITTED = String.join(
+            "|",
+            // The libraries do not export these.
+            "cusparse.(csr2gebsr|gebsr2gebsc)_bufferSizeExt|cusolverDnLogger.*|cublasLtDisableCpuInstructionsSetMask",
+            // Only C has a use for descriptors on its stack, for null pointers, and for names that a profiler wraps.
+            "cublasLt.*(Init_internal|Opaque_t)|NCCL_COMM_NULL|NCCL_CONFIG_UNDEF_PTR|pnccl.*",
+            // The generator has no constants with fractions.
+            "CUDNN_LRN_MIN_(K|BETA)|NCCL_UNDEF_FLOAT",
+            // Only deprecated functions take these.
+            "CUDNN_(ERRQUERY|BN|CONVOLUTION_(FWD|BWD)|OP_TENSOR|TRANSFORM|ATTN|MH_ATTN|SEQDATA)_.*",
+            "CUDNN_(NON_)?DETERMINISTIC");
+
     @TempDir
     Path work;
 
@@ -111,17 +124,16 @@ class HeaderTest {
         assertEquals(unused, lacking(java, headers.get(0), file).names);
     }
 
-    /** The last column matches what else Java leaves out: functions that no library exports, and what only C needs. */
     @ParameterizedTest
     @CsvSource({
-        "cusparse.CUSPARSE, SOLVER, cusparse.h, cusparse.h, cusparse.(csr2gebsr|gebsr2gebsc)_bufferSizeExt",
-        "cusolver.CUSOLVER, SOLVER, cusolverDn.h, cusolverDn.h cusolver_common.h, cusolverDnLogger.*",
-        "cublaslt.CUBLASLT, MATHS, cublasLt.h, cublasLt.h, .*Init_internal|.*Opaque_t|cublasLtDisableCpuInstructionsSetMask",
-        "cudnn.CUDNN, CUDNN, cudnn.h, cudnn_graph.h cudnn_ops.h cudnn_cnn.h cudnn_adv.h, XX",
-        "nccl.NCCL, NCCL, nccl.h, nccl.h, XX"
+        "cusparse.CUSPARSE, SOLVER, cusparse.h, cusparse.h",
+        "cusolver.CUSOLVER, SOLVER, cusolverDn.h, cusolverDn.h cusolver_common.h",
+        "cublaslt.CUBLASLT, MATHS, cublasLt.h, cublasLt.h",
+        "cudnn.CUDNN, CUDNN, cudnn.h, cudnn_graph.h cudnn_ops.h cudnn_cnn.h cudnn_adv.h",
+        "nccl.NCCL, NCCL, nccl.h, nccl.h"
     })
-    void aLibraryAgreesAndLacksWhatIsDeprecated(
-            String library, String folders, String included, String files, String omitted) throws Exception {
+    void aLibraryAgreesAndLacksWhatIsDeprecated(String library, String folders, String included, String files)
+            throws Exception {
         String name = library.substring(0, library.indexOf('.'));
         Claims java = new Claims(Class.forName("org.ferrule.cuda." + library), name + ".txt");
         List<Headers> headers =
@@ -138,7 +150,7 @@ class HeaderTest {
         for (String file : files.split(" ", -1)) {
             lacking.addAll(lacking(java, headers.get(0), file).names);
         }
-        lacking.removeIf(it -> deprecated.contains(it) || it.matches(omitted));
+        lacking.removeIf(it -> deprecated.contains(it) || it.matches(OMITTED));
         assertEquals(List.of(), lacking);
     }
 

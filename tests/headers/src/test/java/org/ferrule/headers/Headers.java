@@ -142,7 +142,9 @@ final class Headers {
             for (int depth = 1; depth > 0; at++) {
                 depth += text.charAt(at) == '{' ? 1 : text.charAt(at) == '}' ? -1 : 0;
             }
-            names.add(text.substring(at, text.indexOf(';', at)).strip());
+            names.add(text.substring(at, text.indexOf(';', at))
+                    .replaceFirst("__attribute__.*", "")
+                    .strip());
         }
         names.addAll(all("(?m)^(?:struct|union)\\s+(cuda\\w+)\\s*\\{", text));
         return names;
