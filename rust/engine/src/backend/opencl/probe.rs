@@ -58,16 +58,25 @@ pub fn is_made_of(context: &Arc<Context>, unit: &Unit, ty: &str, element: Elemen
         Element::Double => ("double", "1.5"),
     };
     let values = format!("{value}, ").repeat(count);
-    // With padding there are more values than fields, and the rest start a second element. A union of the two arrays
-    // will not do: NVIDIA's compiler refuses `__typeof__` for a field.
+    // The type has exactly `count` fields if that many values make one element of an array, and one more starts a second.
+    let elements = |values: &str| format!("sizeof((__typeof__({ty})[]) {{{values}}}) / sizeof({ty})");
+    let has_count = format!("{} == 1 && {} == 2", elements(&values), elements(&format!("{values}{value}")));
+    // Mesa 22.3 crashes on constants that begin with several chars, so none is made. As many fields as bytes are all bytes.
+    if element.size() == 1 {
+        return Ok(ask(context, unit, &[has_count])? == Some(vec![1]));
+    }
+    // A union of the two arrays will not do: NVIDIA's compiler refuses `__typeof__` for a field.
     let function = format!(
         "static int ferrule_is_made_of(void) {{
-            __typeof__({ty}) ferrule_whole[] = {{{values}}};
-            {primitive} ferrule_parts[] = {{{values}}};
-            int ferrule_same = sizeof(ferrule_whole) == sizeof(ferrule_parts);
-            for (size_t ferrule_at = 0; ferrule_same && ferrule_at < sizeof(ferrule_parts); ferrule_at++)
-                ferrule_same = ((char*) ferrule_whole)[ferrule_at] == ((char*) ferrule_parts)[ferrule_at];
-            return ferrule_same;
+            if ({has_count}) {{
+                __typeof__({ty}) ferrule_whole[] = {{{values}}};
+                {primitive} ferrule_parts[] = {{{values}}};
+                int ferrule_same = sizeof(ferrule_whole) == sizeof(ferrule_parts);
+                for (size_t ferrule_at = 0; ferrule_same && ferrule_at < sizeof(ferrule_parts); ferrule_at++)
+                    ferrule_same = ((char*) ferrule_whole)[ferrule_at] == ((char*) ferrule_parts)[ferrule_at];
+                return ferrule_same;
+            }}
+            return 0;
         }}\n"
     );
     Ok(ask(context, &unit.between("", &function), &["ferrule_is_made_of()".to_owned()])? == Some(vec![1]))

@@ -80,6 +80,23 @@ class PointerArgumentTest {
     }
 
     @OnEveryDevice
+    void booleansPassOnlyForAStructOfSingleBytes(Device device) {
+        Program program = Kernels.compile(device, """
+                typedef struct { char first, rest[3]; } Flags;
+                typedef struct { char first; short second; } Padded;
+                KERNEL count(GLOBAL const Flags* flags, GLOBAL int* out) { *out = flags->first + 2 * flags->rest[2]; }
+                KERNEL padded(GLOBAL Padded* values) {}""");
+        DeviceArray<boolean[]> flags = device.upload(new boolean[] {true, false, false, true});
+        DeviceArray<int[]> out = device.allocate(int[].class, 1);
+        program.kernel("count").launch(ONE, flags, out);
+        assertEquals(3, out.download()[0]);
+        assertRefused(() -> program.kernel("padded").launch(ONE, flags), "boolean[]", "Padded");
+        DeviceArray<short[]> shorts = device.allocate(short[].class, 2);
+        assertRefused(() -> program.kernel("count").launch(ONE, shorts, out), "short[]", "Flags");
+        assertRefused(() -> program.kernel("padded").launch(ONE, shorts), "short[]", "Padded");
+    }
+
+    @OnEveryDevice
     void integersPassForAtomics(Device device) {
         Source source = Source.of("""
                 #include <cuda/atomic>
