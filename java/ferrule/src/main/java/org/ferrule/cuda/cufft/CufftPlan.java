@@ -11,6 +11,7 @@ import org.ferrule.Float2;
 import org.ferrule.cuda.CUdeviceptr;
 import org.ferrule.internal.call.Extents;
 import org.ferrule.internal.cuda.Attachment;
+import org.ferrule.internal.cuda.Operand;
 import org.ferrule.internal.cuda.Work;
 
 /**
@@ -97,10 +98,10 @@ public final class CufftPlan implements AutoCloseable {
         try (Work work = attachment.begin(method)) {
             CUdeviceptr data = work.array("data", dataArray, dataType, whole, !forward);
             CUdeviceptr spectrum = work.array("spectrum", spectrumArray, complex, real ? half : whole, forward || real);
-            if (data.address() < spectrum.address() + spectrumArray.byteSize()
-                    && spectrum.address() < data.address() + dataArray.byteSize()
-                    && (real || !data.equals(spectrum))) {
-                throw new IllegalArgumentException(method + ": the data and the spectrum overlap. Use two arrays.");
+            if (real || !data.equals(spectrum)) {
+                work.requireApart(
+                        new Operand("the data", data, dataArray.byteSize()),
+                        new Operand("the spectrum", spectrum, spectrumArray.byteSize()));
             }
             work.start();
             execute(forward ? data : spectrum, forward ? spectrum : data, direction);

@@ -69,7 +69,10 @@ public final class Attachment {
             arrays.forEach(DeviceArray::close);
             CAPTURES.writeLock().lock();
             try {
-                within(retained, () -> destroy.accept(handle));
+                within(retained, () -> {
+                    destroy.accept(handle);
+                    return handle;
+                });
             } finally {
                 CAPTURES.writeLock().unlock();
                 CU.cuDevicePrimaryCtxRelease(gpu);
@@ -92,12 +95,7 @@ public final class Attachment {
     public static <H> H create(CommandQueue queue, Supplier<H> create) {
         CUstream.of(queue);
         try (CommandQueue.Borrow held = queue.borrow()) {
-            CU.cuCtxPushCurrent(CUcontext.of(queue.device()));
-            try {
-                return create.get();
-            } finally {
-                CU.cuCtxPopCurrent();
-            }
+            return within(CUcontext.of(queue.device()), create);
         }
     }
 
@@ -156,10 +154,11 @@ public final class Attachment {
         return new IllegalStateException(method + " cannot be captured, because it " + reason + ".");
     }
 
-    private static void within(CUcontext context, Runnable calls) {
+    /** Makes calls with a context current, and then restores the one that the thread had. */
+    static <T> T within(CUcontext context, Supplier<T> calls) {
         CU.cuCtxPushCurrent(context);
         try {
-            calls.run();
+            return calls.get();
         } finally {
             CU.cuCtxPopCurrent();
         }

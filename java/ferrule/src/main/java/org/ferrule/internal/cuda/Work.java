@@ -94,12 +94,7 @@ public final class Work implements AutoCloseable {
     /** Makes calls to the library that enqueue nothing, such as for the size of a workspace. It comes before {@link #start}. */
     public <T> T ask(Supplier<T> question) {
         lock();
-        CU.cuCtxPushCurrent(attachment.context);
-        try {
-            return question.get();
-        } finally {
-            CU.cuCtxPopCurrent();
-        }
+        return Attachment.within(attachment.context, question);
     }
 
     /** Returns an address for each of some sizes in bytes, in memory from the pool. It is called once, before {@link #start}. */

@@ -8,8 +8,8 @@ import org.ferrule.internal.jni.NativeHost;
  * the elements that they touch.
  */
 public record Span(Object array, long offset, long bytes) {
-    /** From this size on, native code copies faster than the JVM does, since it uses several threads. */
-    private static final long SHARED_FROM = 1 << 20;
+    /** From this size on, native code makes the copy, since it can share a large one among threads. */
+    private static final long NATIVE_COPY_FROM = 1 << 20;
 
     public Element element() {
         return Element.ofArray(array.getClass());
@@ -32,7 +32,7 @@ public record Span(Object array, long offset, long bytes) {
 
     /** Copies to a span of as many bytes, in an array of any type. Both must be whole elements. */
     public void copyTo(Span other) {
-        if (array == other.array || (bytes < SHARED_FROM && array.getClass() == other.array.getClass())) {
+        if (array == other.array || (bytes < NATIVE_COPY_FROM && array.getClass() == other.array.getClass())) {
             int size = element().size();
             System.arraycopy(
                     array, (int) (offset / size), other.array, (int) (other.offset / size), (int) (bytes / size));

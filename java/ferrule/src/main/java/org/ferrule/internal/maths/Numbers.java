@@ -84,7 +84,7 @@ public final class Numbers {
     public static Double2 read(Call call, long address, int type) {
         return switch (type) {
             case CUDA_R_16F -> new Double2(Half.toFloat((short) call.getInt(address)), 0);
-            case CUDA_R_16BF -> new Double2(Float.intBitsToFloat(call.getInt(address) << Short.SIZE), 0);
+            case CUDA_R_16BF -> new Double2(BFloat16.toFloat((short) call.getInt(address)), 0);
             case CUDA_R_32F, CUDA_C_32F -> new Double2(call.getFloat(address), call.getFloat(address + Float.BYTES));
             case CUDA_R_64F, CUDA_C_64F -> readDouble2(call, address);
             default -> throw unknown(type);
