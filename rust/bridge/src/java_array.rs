@@ -8,6 +8,7 @@ use ferrule_engine::{Direction, Element, Error, HostBytes, Result, Stores, copy_
 use jni::sys::{JNI_ABORT, jarray, jsize};
 
 use crate::entry::Jni;
+use crate::shared_ref::SharedRef;
 use crate::threads;
 
 /// Whether `GetPrimitiveArrayCritical` hands out the array itself.
@@ -33,25 +34,19 @@ pub unsafe fn test_critical_sections(jni: Jni, array: jarray) {
 }
 
 pub struct JavaArray {
-    /// A global reference, so that the transfer's other threads can use it.
-    array: jarray,
+    array: SharedRef,
     element: Element,
     offset: usize,
     size: usize,
 }
-
-// SAFETY: each thread uses the global reference through its own `Jni`.
-unsafe impl Send for JavaArray {}
-// SAFETY: as above.
-unsafe impl Sync for JavaArray {}
 
 impl JavaArray {
     /// # Safety
     /// `array` has this element type, and `offset` and `size` are whole elements that lie within it.
     pub unsafe fn new(jni: Jni, array: jarray, element: Element, offset: usize, size: usize) -> Result<Self> {
         // SAFETY: `array` is a live reference.
-        let array = unsafe { raw!(jni, NewGlobalRef(array)) };
-        if array.is_null() { Err(no_access()) } else { Ok(Self { array, element, offset, size }) }
+        let array = unsafe { SharedRef::new(jni, array) }.ok_or_else(no_access)?;
+        Ok(Self { array, element, offset, size })
     }
 
     /// Copies the bytes to a range of the same size in another array, whatever its type. Neither may hold booleans.
@@ -81,12 +76,12 @@ impl JavaArray {
     unsafe fn with_elements<T>(&self, jni: Jni, work: impl FnOnce(*mut u8) -> T) -> Result<T> {
         // SAFETY: the reference is live, and the array is released before the thread does anything else.
         unsafe {
-            let base: *mut c_void = raw!(jni, GetPrimitiveArrayCritical(self.array, ptr::null_mut()));
+            let base: *mut c_void = raw!(jni, GetPrimitiveArrayCritical(self.array.get(), ptr::null_mut()));
             if base.is_null() {
                 return Err(no_access());
             }
             let result = work(base.cast());
-            raw!(jni, ReleasePrimitiveArrayCritical(self.array, base, 0));
+            raw!(jni, ReleasePrimitiveArrayCritical(self.array.get(), base, 0));
             Ok(result)
         }
     }
@@ -97,8 +92,8 @@ impl JavaArray {
         macro_rules! by_element {
             ($($element:ident $get:ident $set:ident,)*) => {
                 match (self.element, direction) {$(
-                    (Element::$element, Direction::Upload) => raw!(jni, $get(self.array, start, count, other.cast())),
-                    (Element::$element, Direction::Download) => raw!(jni, $set(self.array, start, count, other.cast())),
+                    (Element::$element, Direction::Upload) => raw!(jni, $get(self.array.get(), start, count, other.cast())),
+                    (Element::$element, Direction::Download) => raw!(jni, $set(self.array.get(), start, count, other.cast())),
                 )*}
             };
         }
@@ -148,16 +143,6 @@ impl HostBytes for JavaArray {
             }
         }
         Ok(())
-    }
-}
-
-impl Drop for JavaArray {
-    fn drop(&mut self) {
-        // A virtual thread may be on another carrier than the one that made this.
-        if let Ok(attachment) = threads::attach() {
-            // SAFETY: the reference is deleted once.
-            unsafe { raw!(attachment.jni, DeleteGlobalRef(self.array)) }
-        }
     }
 }
 

@@ -4,16 +4,17 @@ use ferrule_engine::{Direction, Error, HostBytes, Result, Stores};
 use jni::sys::{jlong, jmethodID, jobject, jvalue};
 
 use crate::entry::Jni;
+use crate::shared_ref::SharedRef;
 use crate::threads;
 
 pub struct JavaFile {
-    /// A global reference to a `NativeArray.FilePart`, so that the transfer's other threads can use it.
-    part: jobject,
+    /// A `NativeArray.FilePart`.
+    part: SharedRef,
     copy: jmethodID,
     size: usize,
 }
 
-// SAFETY: each thread uses the global reference through its own `Jni`, and a method's id is valid on all threads.
+// SAFETY: a method's id is valid on all threads.
 unsafe impl Send for JavaFile {}
 // SAFETY: as above.
 unsafe impl Sync for JavaFile {}
@@ -25,9 +26,9 @@ impl JavaFile {
         // SAFETY: `part` is a live reference, and its class has the method.
         let (copy, part) = unsafe {
             let class = raw!(jni, GetObjectClass(part));
-            (raw!(jni, GetMethodID(class, c"copy".as_ptr(), c"(JJJ)Z".as_ptr())), raw!(jni, NewGlobalRef(part)))
+            (raw!(jni, GetMethodID(class, c"copy".as_ptr(), c"(JJJ)Z".as_ptr())), SharedRef::new(jni, part))
         };
-        if part.is_null() { Err(failure()) } else { Ok(Self { part, copy, size }) }
+        Ok(Self { part: part.ok_or_else(failure)?, copy, size })
     }
 }
 
@@ -45,22 +46,13 @@ impl HostBytes for JavaFile {
         let arguments = [offset, other as usize, bytes].map(|value| jvalue { j: value as jlong });
         // SAFETY: the method takes these arguments, and uses `other` only until it returns.
         let is_done = unsafe {
-            let is_done = raw!(attachment.jni, CallBooleanMethodA(self.part, self.copy, arguments.as_ptr()));
+            let is_done = raw!(attachment.jni, CallBooleanMethodA(self.part.get(), self.copy, arguments.as_ptr()));
             // The method catches its own exceptions, but the JVM can throw on the way into it. This may not be its caller's thread.
             let has_thrown = raw!(attachment.jni, ExceptionCheck());
             raw!(attachment.jni, ExceptionClear());
             is_done && !has_thrown
         };
         if is_done { Ok(()) } else { Err(failure()) }
-    }
-}
-
-impl Drop for JavaFile {
-    fn drop(&mut self) {
-        if let Ok(attachment) = threads::attach() {
-            // SAFETY: the reference is deleted once.
-            unsafe { raw!(attachment.jni, DeleteGlobalRef(self.part)) }
-        }
     }
 }
 

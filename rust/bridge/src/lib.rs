@@ -16,6 +16,7 @@ mod loading;
 mod logger;
 mod natives;
 mod sessions;
+mod shared_ref;
 mod strings;
 mod threads;
 mod upcall;
