@@ -79,7 +79,7 @@ final class Copies {
         };
     }
 
-    private static String spell(long bytes) {
+    static String spell(long bytes) {
         int unit = Long.numberOfTrailingZeros(bytes) / 10;
         return (bytes >> (10 * unit)) + " " + " KMG".charAt(unit) + "iB";
     }

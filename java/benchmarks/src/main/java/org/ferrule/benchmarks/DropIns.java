@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.lang.reflect.Constructor;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.DoubleSupplier;
 import java.util.function.IntConsumer;
 import org.ferrule.Backend;
@@ -15,6 +16,7 @@ final class DropIns {
     private static final ClassLoader REPLACING = new Replacing();
     private static final int CALL_ROUNDS = 201;
     private static final int COPY_ROUNDS = 9;
+    private static final int[] HOST_COPY_BYTES = {4 << 10, 256 << 10, 4 << 20, OldProgram.MOST_HOST_BYTES};
 
     private DropIns() {}
 
@@ -48,6 +50,26 @@ final class DropIns {
                 .limit(rates[1])
                 .plain(rates[2])
                 .peers(Map.of(name, rates[3])));
+
+        for (int size : HOST_COPY_BYTES) {
+            Map<String, Runnable> theirCopies = theirs.hostCopies(size);
+            ours.hostCopies(size).forEach((route, copy) -> {
+                Runnable theirCopy = Objects.requireNonNull(theirCopies.get(route));
+                double[] micros = Rounds.medians(COPY_ROUNDS, List.of(repeated(size, copy), repeated(size, theirCopy)));
+                String label = "drop-in host copy, " + route + ", " + Copies.spell(size);
+                table.add(Row.of(device, label, "us", micros[0]).peers(Map.of(name, micros[1])));
+            });
+        }
+    }
+
+    /** Repeats a small copy until it has moved as much as the largest does, so that the JIT compiles it. */
+    private static DoubleSupplier repeated(int bytes, Runnable copy) {
+        int count = OldProgram.MOST_HOST_BYTES / bytes;
+        return Rounds.micros(count, () -> {
+            for (int i = 0; i < count; i++) {
+                copy.run();
+            }
+        });
     }
 
     private static DoubleSupplier timed(IntConsumer batch, int count) {

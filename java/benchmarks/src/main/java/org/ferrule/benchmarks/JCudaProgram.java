@@ -2,6 +2,9 @@ package org.ferrule.benchmarks;
 
 import static org.ferrule.benchmarks.OldProgram.at;
 
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.driver.CUcontext;
@@ -9,6 +12,8 @@ import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
+import jcuda.runtime.JCuda;
+import jcuda.runtime.cudaMemcpyKind;
 
 final class JCudaProgram implements OldProgram {
     private final CUstream stream = new CUstream();
@@ -16,6 +21,7 @@ final class JCudaProgram implements OldProgram {
     private final CUdeviceptr buffer = new CUdeviceptr();
     private final CUdeviceptr x = new CUdeviceptr();
     private final CUdeviceptr y = new CUdeviceptr();
+    private final Pointer pinned = new Pointer();
 
     JCudaProgram(Baseline.Handles handles) {
         at(handles.queue(), stream, NativePointerObject.class);
@@ -25,6 +31,8 @@ final class JCudaProgram implements OldProgram {
         at(handles.y(), y, NativePointerObject.class);
         JCudaDriver.setExceptionsEnabled(true);
         JCudaDriver.cuCtxSetCurrent(at(handles.context(), new CUcontext(), NativePointerObject.class));
+        JCuda.setExceptionsEnabled(true);
+        JCuda.cudaMallocHost(pinned, MOST_HOST_BYTES);
     }
 
     @Override
@@ -42,5 +50,21 @@ final class JCudaProgram implements OldProgram {
     @Override
     public void upload(float[] array) {
         JCudaDriver.cuMemcpyHtoD(buffer, Pointer.to(array), 4L * array.length);
+    }
+
+    @Override
+    public SortedMap<String, Runnable> hostCopies(int bytes) {
+        Pointer source = Pointer.to(new float[bytes / Float.BYTES]);
+        Pointer floats = Pointer.to(new float[bytes / Float.BYTES]);
+        Pointer ints = Pointer.to(new int[bytes / Integer.BYTES]);
+        return new TreeMap<>(Map.of(
+                "float[] to float[]", hostCopy(source, floats, bytes),
+                "float[] to int[]", hostCopy(source, ints, bytes),
+                "float[] to pinned", hostCopy(source, pinned, bytes),
+                "pinned to float[]", hostCopy(pinned, floats, bytes)));
+    }
+
+    private static Runnable hostCopy(Pointer from, Pointer to, int bytes) {
+        return () -> JCuda.cudaMemcpy(to, from, bytes, cudaMemcpyKind.cudaMemcpyHostToHost);
     }
 }

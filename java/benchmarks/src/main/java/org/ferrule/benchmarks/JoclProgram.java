@@ -2,6 +2,8 @@ package org.ferrule.benchmarks;
 
 import static org.ferrule.benchmarks.OldProgram.at;
 
+import java.util.Collections;
+import java.util.SortedMap;
 import org.jocl.CL;
 import org.jocl.NativePointerObject;
 import org.jocl.Pointer;
@@ -32,5 +34,11 @@ final class JoclProgram implements OldProgram {
     @Override
     public void upload(float[] array) {
         CL.clEnqueueWriteBuffer(queue, buffer, true, 0, 4L * array.length, Pointer.to(array), 0, null, null);
+    }
+
+    /** OpenCL has no function that copies within the host. */
+    @Override
+    public SortedMap<String, Runnable> hostCopies(int bytes) {
+        return Collections.emptySortedMap();
     }
 }
