@@ -246,12 +246,13 @@ mod tests {
     fn a_type_is_made_of_one_primitive_only_if_it_has_nothing_else() {
         let text = "struct Flat { float2 a; float b[2]; }; struct Mixed { float a; int b; }; struct alignas(8) Padded { float a; };
             class Complex { float re, im; public: __device__ Complex(float a, float b = 0) : re(a), im(b) {} };
-            struct Counts { unsigned long a; long long b; };";
+            struct Counts { unsigned long a; long long b; }; struct Flags { bool a; char b; signed char c[2]; };";
         let is = |ty, element, count| is_made_of(&Unit::of_text("k.cu", text), 90, ty, element, count).unwrap();
         assert!(
             is("Flat", Element::Float, 4) && is("Complex", Element::Float, 2) && is("float[2][3]", Element::Float, 6)
         );
         assert!(is("Counts", Element::Long, 2) && !is("Counts", Element::Double, 2) && !is("Flat", Element::Int, 4));
+        assert!(is("Flags", Element::Boolean, 4) && !is("Flags", Element::Short, 2) && !is("Counts", Element::Int, 4));
         assert!(!is("Mixed", Element::Float, 2) && !is("Mixed", Element::Int, 2) && !is("Padded", Element::Float, 2));
     }
 

@@ -46,12 +46,13 @@ template <class ferrule_T> struct ferrule_same<ferrule_T, ferrule_T> { enum { fe
 template <bool> struct ferrule_if {};
 template <> struct ferrule_if<true> { typedef void ferrule_type; };
 
-template <class ferrule_S, class ferrule_U>
+// Converts to those of up to four types that have the size of the first, and to nothing else.
+template <class ferrule_A, class ferrule_B = void, class ferrule_C = void, class ferrule_D = void>
 struct ferrule_only {
     template <class ferrule_T, class = typename ferrule_if<
-        ferrule_same<ferrule_T, ferrule_S>::ferrule_value || ferrule_same<ferrule_T, ferrule_U>::ferrule_value ||
-        ((ferrule_same<ferrule_T, long>::ferrule_value || ferrule_same<ferrule_T, unsigned long>::ferrule_value) &&
-         sizeof(long) == sizeof(ferrule_S) && !ferrule_same<ferrule_S, ferrule_U>::ferrule_value)>::ferrule_type>
+        ferrule_same<ferrule_T, ferrule_A>::ferrule_value || ferrule_same<ferrule_T, ferrule_B>::ferrule_value ||
+        ferrule_same<ferrule_T, ferrule_C>::ferrule_value || ferrule_same<ferrule_T, ferrule_D>::ferrule_value>::ferrule_type,
+        class = typename ferrule_if<sizeof(ferrule_T) == sizeof(ferrule_A)>::ferrule_type>
     __device__ operator ferrule_T() const;
 };
 

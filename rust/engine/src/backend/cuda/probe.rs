@@ -112,18 +112,19 @@ pub fn members(unit: &Unit, options: &[String], members: &[MemberName]) -> Resul
 /// Tries to initialise a type from `count` values that convert to one primitive and to nothing else. That also takes a class
 /// with such a constructor, as an atomic or a complex number has.
 pub fn is_made_of(unit: &Unit, options: &[String], ty: &str, element: Element, count: usize) -> Result<bool> {
-    let (signed, unsigned) = match element {
-        Element::Boolean => ("bool", "bool"),
-        Element::Byte => ("char", "unsigned char"),
-        Element::Short | Element::Char => ("short", "unsigned short"),
-        Element::Int => ("int", "unsigned"),
-        Element::Long => ("long long", "unsigned long long"),
-        Element::Float => ("float", "float"),
-        Element::Double => ("double", "double"),
+    // The size of a `long` depends on the host.
+    let types = match element {
+        Element::Boolean => "bool, char, signed char, unsigned char",
+        Element::Byte => "char, signed char, unsigned char",
+        Element::Short | Element::Char => "short, unsigned short",
+        Element::Int => "int, unsigned, long, unsigned long",
+        Element::Long => "long long, unsigned long long, long, unsigned long",
+        Element::Float => "float",
+        Element::Double => "double",
     };
     let values = "ferrule_value(), ".repeat(count);
     let text = format!(
-        "{}typedef ferrule_probe::ferrule_only<{signed}, {unsigned}> ferrule_value;
+        "{}typedef ferrule_probe::ferrule_only<{types}> ferrule_value;
         static_assert(sizeof(ferrule_whole{{{values}}}), \"\");\n",
         alias("ferrule_whole", ty)
     );
