@@ -97,8 +97,8 @@ pub fn options(target: &Target, relax_rounding: bool) -> Vec<&'static str> {
         (relax_rounding, "-DRELAX_ROUNDING"),
         (is_cuda && !relax_rounding, "--fmad=false"),
         (!is_cuda && target.has_exact_division, "-cl-fp32-correctly-rounded-divide-sqrt"),
-        // A warning about generated code is of no use to anybody.
-        (true, "-w"),
+        // A warning about generated code is of no use to anybody. On OpenCL the prelude turns them off.
+        (is_cuda, "-w"),
     ];
     all.into_iter().filter(|it| it.0).map(|it| it.1).collect()
 }

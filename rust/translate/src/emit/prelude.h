@@ -34,6 +34,9 @@ typedef unsigned long long uint64;
 
 #else
 
+// The option -w would do the same, but NVIDIA's driver 580 then applies it to every later build in the process.
+#pragma clang diagnostic ignored "-Weverything"
+
 typedef uint uint32;
 typedef long int64;
 typedef ulong uint64;

@@ -13,8 +13,10 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.FutureTask;
 import org.ferrule.error.CompileException;
+import org.ferrule.parallel.Parallel;
 import org.ferrule.testing.Drivers;
 import org.ferrule.testing.Kernels;
 import org.ferrule.testing.OnEveryDevice;
@@ -178,8 +180,12 @@ class SourceTest {
 
     @OnEveryDevice
     void aProgramListsItsKernelsAndKeepsItsLog(Device device) {
-        Program program =
-                Kernels.compile(device, "#warning take care\nKERNEL sharpen(float amount) {}\nKERNEL blur() {}");
+        // The options of a Java kernel must not reach a later build.
+        Parallel.on(device).forEach(1, i -> {});
+        // NVIDIA's OpenCL has no log for a source that it finds in its own cache, so each run has another.
+        String unique = "typedef int run_" + UUID.randomUUID().toString().replace('-', '_') + ";";
+        Program program = Kernels.compile(
+                device, "#warning take care\nKERNEL sharpen(float amount) {}\nKERNEL blur() {}\n" + unique);
         assertEquals(List.of("blur", "sharpen"), program.kernelNames());
         assertSame(program.kernel("blur"), program.kernel("blur"));
         // Mesa 22.3 keeps the log only of a build that fails.
