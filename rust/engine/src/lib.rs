@@ -39,4 +39,4 @@ pub use program::{Layout, Member, Program, precompile};
 pub use source::{File, Includes, Source};
 pub use system::threads::{await_threads, before_thread_ends};
 pub use system::{HostMemory, allocate_discardable, allocate_host, tripwire};
-pub use work::{Argument, Graph, Kernel, Prepared, Queue, Recording, Sequence, explain_fault};
+pub use work::{Argument, Graph, Kernel, Prepared, Queue, Recording, Sequence, Touch, explain_fault};

@@ -1,4 +1,6 @@
-use ferrule_engine::{Device, Event, Queue};
+use std::sync::Arc;
+
+use ferrule_engine::{Device, Event, Queue, Touch};
 use jni::objects::JLongArray;
 use jni::sys::{jint, jlong};
 
@@ -29,11 +31,15 @@ natives! { NativeQueue:
         Ok(queue.wait_for(event)?)
     }
 
-    fn touch(jni, queue: &Queue, regions: JLongArray<'_>, read_only_count: jint) {
+    fn touch(jni, queue: &Queue, regions: JLongArray<'_>, read_only_count: jint) -> New<Arc<Touch>> {
         // SAFETY: Java holds a use of each array.
         let regions = unsafe { read_regions(jni, &regions) }?;
         let (read_only, written) = regions.split_at(read_only_count as usize);
-        Ok(queue.touch(read_only, written)?)
+        new(queue.touch(read_only, written)?)
+    }
+
+    fn endTouch(_, queue: &Queue, touch: New<Arc<Touch>>, is_repeated: bool) {
+        Ok(touch.filter(|_| is_repeated).map_or(Ok(()), |touch| queue.touch_again(&touch))?)
     }
 
     fn free(_, queue: New<Queue>) {

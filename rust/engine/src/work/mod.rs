@@ -14,3 +14,4 @@ pub use self::graph::Graph;
 pub use self::launch::{Argument, Kernel, Prepared, Sequence};
 pub use self::queue::Queue;
 pub use self::recording::Recording;
+pub use self::touch::Touch;

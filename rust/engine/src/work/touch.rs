@@ -13,12 +13,13 @@ use crate::order::{Access, Stamp, Work};
 /// Enough for the library calls of a solver's iteration.
 const REMEMBERED_TOUCHES: usize = 16;
 
-/// A queue's latest touches, the newest first. Each call touches its arrays before and after its work, and a loop repeats
-/// its calls, so most touches can take the fast path of a repeated launch. No other lock is taken under this one.
+/// A queue's latest touches, the newest first. A loop repeats its calls, so most touches can take the fast path of a
+/// repeated launch. No other lock is taken under this one.
 #[derive(Default)]
 pub(super) struct RecentTouches(Mutex<VecDeque<Arc<Touch>>>);
 
-struct Touch {
+/// An empty piece of work on some regions. A call submits it before and after its own work.
+pub struct Touch {
     stamp: Stamp,
     regions: Vec<(u64, usize, usize)>,
     read_only_count: usize,
@@ -27,12 +28,18 @@ struct Touch {
 
 impl Queue {
     /// Counts as work on these regions, so that work which reaches the stream by another way falls into the order.
-    pub fn touch(&self, read_only: &[Region<'_>], written: &[Region<'_>]) -> Result<()> {
+    pub fn touch(&self, read_only: &[Region<'_>], written: &[Region<'_>]) -> Result<Arc<Touch>> {
         let regions = || read_only.iter().chain(written).map(Region::identity);
         let is_same =
             |it: &&Arc<Touch>| it.read_only_count == read_only.len() && it.regions.iter().copied().eq(regions());
         let known = self.touches.0.lock().iter().find(is_same).cloned();
         let touch = known.map_or_else(|| self.new_touch(read_only, written), Ok)?;
+        self.touch_again(&touch)?;
+        Ok(touch)
+    }
+
+    /// Submits a touch that this queue has returned, without a search for it.
+    pub fn touch_again(&self, touch: &Touch) -> Result<()> {
         self.timeline.submit(Work::launch(&touch.accesses, Some(&touch.stamp))).map(drop)
     }
 

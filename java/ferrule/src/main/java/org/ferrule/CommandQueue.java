@@ -190,6 +190,7 @@ public final class CommandQueue implements AutoCloseable {
         private final CommandQueue queue;
         private final long handle;
         private final Regions regions;
+        private final long touch;
         private final AtomicBoolean closed = new AtomicBoolean();
 
         Borrow(CommandQueue queue, List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written) {
@@ -202,7 +203,8 @@ public final class CommandQueue implements AutoCloseable {
                 throw e;
             }
             try {
-                touch();
+                this.touch = NativeQueue.touch(handle, regions.words, regions.readOnlyCount);
+                passOnFailures();
             } catch (RuntimeException e) {
                 letGo();
                 throw e;
@@ -216,16 +218,17 @@ public final class CommandQueue implements AutoCloseable {
                 return;
             }
             try {
-                if (!queue.device.resource.isClosed()) {
-                    touch();
+                boolean isDeviceOpen = !queue.device.resource.isClosed();
+                NativeQueue.endTouch(handle, touch, isDeviceOpen);
+                if (isDeviceOpen) {
+                    passOnFailures();
                 }
             } finally {
                 letGo();
             }
         }
 
-        private void touch() {
-            NativeQueue.touch(handle, regions.words, regions.readOnlyCount);
+        private void passOnFailures() {
             if (queue.device.failures.isUsed()) {
                 regions.flow().apply();
             }

@@ -11,10 +11,11 @@ final class Regions implements AutoCloseable {
     final long[] words;
 
     final int readOnlyCount;
-    final List<DeviceArray<?>> arrays = new ArrayList<>();
+    final List<DeviceArray<?>> arrays;
 
     Regions(List<DeviceArray<?>> readOnly, List<DeviceArray<?>> written) {
         readOnlyCount = readOnly.size();
+        arrays = new ArrayList<>(readOnlyCount + written.size());
         words = new long[3 * (readOnlyCount + written.size())];
         try {
             readOnly.forEach(this::add);

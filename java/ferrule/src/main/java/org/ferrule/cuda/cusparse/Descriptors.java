@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What cuSPARSE holds for one {@link SparseMatrix}. It refers to no such matrix, so that the collector can close one. */
 final class Descriptors {
-    /** A product with what it was described for, and what it needs. */
-    record Plan(Product product, int width, long workspaceBytes) {}
+    /** A product with what it needs, and with the dense arrays that its descriptors point to. */
+    record Plan(Product product, int width, long workspaceBytes, CUdeviceptr in, CUdeviceptr out) {}
 
     final cusparseHandle_t handle;
     final cusparseSpMatDescr_t matrix;
@@ -61,7 +61,13 @@ final class Descriptors {
         int slot = (transposed ? 2 : 0) + (width == 1 ? 0 : 1);
         Plan old = plans[slot];
         if (old != null && old.width == width) {
-            return old;
+            if (old.in.equals(in) && old.out.equals(out)) {
+                return old;
+            }
+            old.product.pointTo(in, out);
+            Plan moved = new Plan(old.product, width, old.workspaceBytes, in, out);
+            plans[slot] = moved;
+            return moved;
         }
         Product.Factor factor = transposed
                 ? new Product.Factor(handle, matrix, type, CUSPARSE_OPERATION_TRANSPOSE, columns, rows)
@@ -69,7 +75,7 @@ final class Descriptors {
         Product product = Product.of(factor, width, in, out);
         Plan plan;
         try {
-            plan = new Plan(product, width, work.ask(product::workspaceBytes));
+            plan = new Plan(product, width, work.ask(product::workspaceBytes), in, out);
         } catch (RuntimeException e) {
             product.destroy();
             throw e;

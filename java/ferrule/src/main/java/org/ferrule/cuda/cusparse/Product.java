@@ -8,7 +8,7 @@ import static org.ferrule.cuda.cusparse.cusparseSpMVAlg_t.CUSPARSE_SPMV_ALG_DEFA
 
 import org.ferrule.cuda.CUdeviceptr;
 
-/** The descriptors for products of one shape. Each call points them to its own arrays, under the handle's lock. */
+/** The descriptors for products of one shape. They are used under the handle's lock. */
 sealed interface Product {
     /** The sparse side of a product. The operation gives a matrix of {@code rows} and {@code columns}. */
     record Factor(
@@ -27,7 +27,9 @@ sealed interface Product {
 
     long workspaceBytes();
 
-    void run(double alpha, CUdeviceptr in, double beta, CUdeviceptr out, CUdeviceptr workspace);
+    void pointTo(CUdeviceptr in, CUdeviceptr out);
+
+    void run(double alpha, double beta, CUdeviceptr workspace);
 
     void destroy();
 
@@ -40,9 +42,13 @@ sealed interface Product {
         }
 
         @Override
-        public void run(double alpha, CUdeviceptr in, double beta, CUdeviceptr out, CUdeviceptr workspace) {
+        public void pointTo(CUdeviceptr in, CUdeviceptr out) {
             cusparseDnVecSetValues(x, in);
             cusparseDnVecSetValues(y, out);
+        }
+
+        @Override
+        public void run(double alpha, double beta, CUdeviceptr workspace) {
             cusparseSpMV(a.handle, a.operation, alpha, a.matrix, x, beta, y, a.type, ALGORITHM, workspace);
         }
 
@@ -63,9 +69,13 @@ sealed interface Product {
         }
 
         @Override
-        public void run(double alpha, CUdeviceptr in, double beta, CUdeviceptr out, CUdeviceptr workspace) {
+        public void pointTo(CUdeviceptr in, CUdeviceptr out) {
             cusparseDnMatSetValues(b, in);
             cusparseDnMatSetValues(c, out);
+        }
+
+        @Override
+        public void run(double alpha, double beta, CUdeviceptr workspace) {
             cusparseSpMM(a.handle, a.operation, AS_IT_IS, alpha, a.matrix, b, beta, c, a.type, ALGORITHM, workspace);
         }
 

@@ -228,7 +228,7 @@ public final class SparseMatrix<A> implements AutoCloseable {
             Descriptors.Plan plan = descriptors.plan(work, transposed, width, in.start(), out.start());
             CUdeviceptr workspace = work.workspace(plan.workspaceBytes())[0];
             work.start();
-            plan.product().run(alpha, in.start(), beta, out.start(), workspace);
+            plan.product().run(alpha, beta, workspace);
         }
     }
 

@@ -20,8 +20,14 @@ public final class NativeQueue {
 
     public static native void waitFor(long queue, long event);
 
-    /** Counts as work on some regions. Each is an array, an offset and a size, and those that are only read come first. */
-    public static native void touch(long queue, long[] regions, int readOnlyCount);
+    /**
+     * Counts as work on some regions, and returns a handle for {@link #endTouch}. Each region is an array, an offset and a
+     * size, and those that are only read come first.
+     */
+    public static native long touch(long queue, long[] regions, int readOnlyCount);
+
+    /** Frees a touch, even if it throws. With {@code isRepeated}, the touch first counts as work once more. */
+    public static native void endTouch(long queue, long touch, boolean isRepeated);
 
     public static native void free(long queue);
 
