@@ -8,7 +8,7 @@ mod entry;
 
 mod exceptions;
 #[rustfmt::skip]
-#[allow(non_snake_case, unused_imports, unused_variables, clippy::all, clippy::undocumented_unsafe_blocks)]
+#[allow(non_snake_case, unused_imports, clippy::all, clippy::undocumented_unsafe_blocks)]
 mod generated;
 mod java_array;
 mod java_file;

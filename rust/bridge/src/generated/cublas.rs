@@ -9,2587 +9,2587 @@ use crate::upcall::upcall;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasAsumEx(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, xType: jint, incx: jint, result: jlong, resultType: jint, executiontype: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasAsumEx).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, result as _, resultType as _, executiontype as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasAsumEx).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, result as _, resultType as _, executiontype as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasAsumEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, xType: jint, incx: jlong, result: jlong, resultType: jint, executiontype: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasAsumEx_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, result as _, resultType as _, executiontype as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasAsumEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, result as _, resultType as _, executiontype as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasAxpyEx(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, alpha: jlong, alphaType: jint, x: jlong, xType: jint, incx: jint, y: jlong, yType: jint, incy: jint, executiontype: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasAxpyEx).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, alphaType as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, executiontype as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasAxpyEx).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, alphaType as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, executiontype as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasAxpyEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, alpha: jlong, alphaType: jint, x: jlong, xType: jint, incx: jlong, y: jlong, yType: jint, incy: jlong, executiontype: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasAxpyEx_64).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, alphaType as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, executiontype as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasAxpyEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, alphaType as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, executiontype as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCaxpy_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCaxpy_v2).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCaxpy_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCaxpy_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCaxpy_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCaxpy_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCcopy_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCcopy_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCcopy_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCcopy_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCcopy_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCcopy_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCdgmm(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint, m: jint, n: jint, A: jlong, lda: jint, x: jlong, incx: jint, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCdgmm).map_or_else(Default::default, |function| function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCdgmm).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCdgmm_164(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint, m: jlong, n: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCdgmm_64).map_or_else(Default::default, |function| function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCdgmm_64).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCdotc_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCdotc_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCdotc_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCdotc_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCdotc_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCdotc_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCdotu_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCdotu_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCdotu_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCdotu_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCdotu_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCdotu_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgbmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, kl: jint, ku: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgbmv_v2).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgbmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgbmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, kl: jlong, ku: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgbmv_v2_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgbmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgeam(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, beta: jlong, B: jlong, ldb: jint, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgeam).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgeam).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgeam_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, beta: jlong, B: jlong, ldb: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgeam_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgeam_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgelsBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, nrhs: jint, Aarray: jlong, lda: jint, Carray: jlong, ldc: jint, info: jlong, devInfoArray: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgelsBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, nrhs as _, Aarray as _, lda as _, Carray as _, ldc as _, info as _, devInfoArray as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgelsBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, nrhs as _, Aarray as _, lda as _, Carray as _, ldc as _, info as _, devInfoArray as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemm3m(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3m).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3m).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemm3mBatched(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, Aarray: jlong, lda: jint, Barray: jlong, ldb: jint, beta: jlong, Carray: jlong, ldc: jint, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3mBatched).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3mBatched).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemm3mBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, Aarray: jlong, lda: jlong, Barray: jlong, ldb: jlong, beta: jlong, Carray: jlong, ldc: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3mBatched_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3mBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemm3mEx(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, Atype: jint, lda: jint, B: jlong, Btype: jint, ldb: jint, beta: jlong, C: jlong, Ctype: jint, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3mEx).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3mEx).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemm3mEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, Atype: jint, lda: jlong, B: jlong, Btype: jint, ldb: jlong, beta: jlong, C: jlong, Ctype: jint, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3mEx_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3mEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemm3mStridedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, strideA: jlong, B: jlong, ldb: jint, strideB: jlong, beta: jlong, C: jlong, ldc: jint, strideC: jlong, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3mStridedBatched).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3mStridedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemm3mStridedBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, strideA: jlong, B: jlong, ldb: jlong, strideB: jlong, beta: jlong, C: jlong, ldc: jlong, strideC: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3mStridedBatched_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3mStridedBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemm3m_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3m_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemm3m_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemmBatched(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, Aarray: jlong, lda: jint, Barray: jlong, ldb: jint, beta: jlong, Carray: jlong, ldc: jint, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemmBatched).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemmBatched).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemmBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, Aarray: jlong, lda: jlong, Barray: jlong, ldb: jlong, beta: jlong, Carray: jlong, ldc: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemmBatched_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemmBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemmEx(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, Atype: jint, lda: jint, B: jlong, Btype: jint, ldb: jint, beta: jlong, C: jlong, Ctype: jint, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemmEx).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemmEx).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemmEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, Atype: jint, lda: jlong, B: jlong, Btype: jint, ldb: jlong, beta: jlong, C: jlong, Ctype: jint, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemmEx_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemmEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemmStridedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, strideA: jlong, B: jlong, ldb: jint, strideB: jlong, beta: jlong, C: jlong, ldc: jint, strideC: jlong, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemmStridedBatched).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemmStridedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemmStridedBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, strideA: jlong, B: jlong, ldb: jlong, strideB: jlong, beta: jlong, C: jlong, ldc: jlong, strideC: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemmStridedBatched_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemmStridedBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemm_v2).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemm_v2_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemvBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, alpha: jlong, Aarray: jlong, lda: jint, xarray: jlong, incx: jint, beta: jlong, yarray: jlong, incy: jint, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemvBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemvBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemvBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, alpha: jlong, Aarray: jlong, lda: jlong, xarray: jlong, incx: jlong, beta: jlong, yarray: jlong, incy: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemvBatched_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemvBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemvStridedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, strideA: jlong, x: jlong, incx: jint, stridex: jlong, beta: jlong, y: jlong, incy: jint, stridey: jlong, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemvStridedBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemvStridedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemvStridedBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, strideA: jlong, x: jlong, incx: jlong, stridex: jlong, beta: jlong, y: jlong, incy: jlong, stridey: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemvStridedBatched_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemvStridedBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemv_v2).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgemv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgemv_v2_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgemv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgeqrfBatched(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, Aarray: jlong, lda: jint, TauArray: jlong, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgeqrfBatched).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, Aarray as _, lda as _, TauArray as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgeqrfBatched).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, Aarray as _, lda as _, TauArray as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgerc_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgerc_v2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgerc_v2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgerc_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, m: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgerc_v2_64).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgerc_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgeru_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgeru_v2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgeru_v2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgeru_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, m: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgeru_v2_64).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgeru_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgetrfBatched(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, P: jlong, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgetrfBatched).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, P as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgetrfBatched).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, P as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgetriBatched(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, P: jlong, C: jlong, ldc: jint, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgetriBatched).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, P as _, C as _, ldc as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgetriBatched).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, P as _, C as _, ldc as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCgetrsBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, n: jint, nrhs: jint, Aarray: jlong, lda: jint, devIpiv: jlong, Barray: jlong, ldb: jint, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCgetrsBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, n as _, nrhs as _, Aarray as _, lda as _, devIpiv as _, Barray as _, ldb as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCgetrsBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, n as _, nrhs as _, Aarray as _, lda as _, devIpiv as _, Barray as _, ldb as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasChbmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasChbmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasChbmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasChbmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasChbmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasChbmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasChemm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasChemm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasChemm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasChemm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasChemm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasChemm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasChemv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasChemv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasChemv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasChemv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasChemv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasChemv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCher2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCher2_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCher2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCher2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCher2_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCher2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCher2k_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCher2k_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCher2k_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCher2k_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCher2k_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCher2k_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCher_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCher_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCher_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCher_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCher_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCher_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCherk3mEx(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, Atype: jint, lda: jint, beta: jlong, C: jlong, Ctype: jint, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCherk3mEx).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCherk3mEx).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCherk3mEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, Atype: jint, lda: jlong, beta: jlong, C: jlong, Ctype: jint, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCherk3mEx_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCherk3mEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCherkEx(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, Atype: jint, lda: jint, beta: jlong, C: jlong, Ctype: jint, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCherkEx).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCherkEx).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCherkEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, Atype: jint, lda: jlong, beta: jlong, C: jlong, Ctype: jint, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCherkEx_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCherkEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCherk_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCherk_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCherk_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCherk_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCherk_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCherk_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCherkx(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCherkx).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCherkx).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCherkx_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCherkx_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCherkx_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasChpmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, AP: jlong, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasChpmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasChpmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasChpmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, AP: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasChpmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasChpmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasChpr2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasChpr2_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasChpr2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasChpr2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasChpr2_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasChpr2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasChpr_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasChpr_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasChpr_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasChpr_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasChpr_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasChpr_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCmatinvBatched(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, Ainv: jlong, lda_inv: jint, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCmatinvBatched).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, Ainv as _, lda_inv as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCmatinvBatched).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, Ainv as _, lda_inv as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCopyEx(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, xType: jint, incx: jint, y: jlong, yType: jint, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCopyEx).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCopyEx).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCopyEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, xType: jint, incx: jlong, y: jlong, yType: jint, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCopyEx_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCopyEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCreate_1v2(env: *mut JNIEnv, _: jclass, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCreate_v2).map_or_else(Default::default, |function| function(handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCreate_v2).map_or_else(Default::default, |c_function| c_function(handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCrot_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCrot_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCrot_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCrot_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCrot_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCrot_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCrotg_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, a: jlong, b: jlong, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCrotg_v2).map_or_else(Default::default, |function| function(handle as _, a as _, b as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCrotg_v2).map_or_else(Default::default, |c_function| c_function(handle as _, a as _, b as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCscal_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, alpha: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCscal_v2).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCscal_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCscal_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCscal_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCscal_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsrot_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsrot_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsrot_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsrot_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsrot_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsrot_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsscal_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, alpha: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsscal_v2).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsscal_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsscal_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsscal_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsscal_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCswap_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCswap_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCswap_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCswap_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCswap_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCswap_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsymm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsymm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsymm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsymm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsymm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsymm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsymv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsymv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsymv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsymv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsymv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsymv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyr2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyr2_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyr2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyr2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyr2_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyr2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyr2k_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyr2k_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyr2k_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyr2k_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyr2k_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyr2k_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyr_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyr_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyr_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyr_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyr_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyr_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyrk3mEx(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, Atype: jint, lda: jint, beta: jlong, C: jlong, Ctype: jint, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyrk3mEx).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyrk3mEx).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyrk3mEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, Atype: jint, lda: jlong, beta: jlong, C: jlong, Ctype: jint, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyrk3mEx_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyrk3mEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyrkEx(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, Atype: jint, lda: jint, beta: jlong, C: jlong, Ctype: jint, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyrkEx).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyrkEx).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyrkEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, Atype: jint, lda: jlong, beta: jlong, C: jlong, Ctype: jint, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyrkEx_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyrkEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyrk_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyrk_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyrk_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyrk_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyrk_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyrk_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyrkx(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyrkx).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyrkx).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCsyrkx_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCsyrkx_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCsyrkx_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtbmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, k: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtbmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtbmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtbmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, k: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtbmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtbmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtbsv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, k: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtbsv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtbsv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtbsv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, k: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtbsv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtbsv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtpmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, AP: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtpmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtpmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtpmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, AP: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtpmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtpmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtpsv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, AP: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtpsv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtpsv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtpsv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, AP: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtpsv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtpsv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtpttr(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, AP: jlong, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtpttr).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, AP as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtpttr).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, AP as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtrmm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtrmm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtrmm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtrmm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtrmm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtrmm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtrmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtrmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtrmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtrmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtrmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtrmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtrsmBatched(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtrsmBatched).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtrsmBatched).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtrsmBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtrsmBatched_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtrsmBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtrsm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtrsm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtrsm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtrsm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtrsm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtrsm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtrsv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtrsv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtrsv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtrsv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtrsv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtrsv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasCtrttp(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasCtrttp).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasCtrttp).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDasum_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDasum_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDasum_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDasum_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDasum_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDasum_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDaxpy_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDaxpy_v2).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDaxpy_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDaxpy_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDaxpy_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDaxpy_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDcopy_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDcopy_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDcopy_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDcopy_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDcopy_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDcopy_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDdgmm(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint, m: jint, n: jint, A: jlong, lda: jint, x: jlong, incx: jint, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDdgmm).map_or_else(Default::default, |function| function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDdgmm).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDdgmm_164(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint, m: jlong, n: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDdgmm_64).map_or_else(Default::default, |function| function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDdgmm_64).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDdot_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDdot_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDdot_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDdot_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDdot_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDdot_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDestroy_1v2(env: *mut JNIEnv, _: jclass, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDestroy_v2).map_or_else(Default::default, |function| function(handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDestroy_v2).map_or_else(Default::default, |c_function| c_function(handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgbmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, kl: jint, ku: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgbmv_v2).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgbmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgbmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, kl: jlong, ku: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgbmv_v2_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgbmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgeam(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, beta: jlong, B: jlong, ldb: jint, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgeam).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgeam).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgeam_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, beta: jlong, B: jlong, ldb: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgeam_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgeam_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgelsBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, nrhs: jint, Aarray: jlong, lda: jint, Carray: jlong, ldc: jint, info: jlong, devInfoArray: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgelsBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, nrhs as _, Aarray as _, lda as _, Carray as _, ldc as _, info as _, devInfoArray as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgelsBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, nrhs as _, Aarray as _, lda as _, Carray as _, ldc as _, info as _, devInfoArray as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemmBatched(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, Aarray: jlong, lda: jint, Barray: jlong, ldb: jint, beta: jlong, Carray: jlong, ldc: jint, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemmBatched).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemmBatched).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemmBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, Aarray: jlong, lda: jlong, Barray: jlong, ldb: jlong, beta: jlong, Carray: jlong, ldc: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemmBatched_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemmBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemmGroupedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, transa_array: jlong, transb_array: jlong, m_array: jlong, n_array: jlong, k_array: jlong, alpha_array: jlong, Aarray: jlong, lda_array: jlong, Barray: jlong, ldb_array: jlong, beta_array: jlong, Carray: jlong, ldc_array: jlong, group_count: jint, group_size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemmGroupedBatched).map_or_else(Default::default, |function| function(handle as _, transa_array as _, transb_array as _, m_array as _, n_array as _, k_array as _, alpha_array as _, Aarray as _, lda_array as _, Barray as _, ldb_array as _, beta_array as _, Carray as _, ldc_array as _, group_count as _, group_size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemmGroupedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, transa_array as _, transb_array as _, m_array as _, n_array as _, k_array as _, alpha_array as _, Aarray as _, lda_array as _, Barray as _, ldb_array as _, beta_array as _, Carray as _, ldc_array as _, group_count as _, group_size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemmGroupedBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa_array: jlong, transb_array: jlong, m_array: jlong, n_array: jlong, k_array: jlong, alpha_array: jlong, Aarray: jlong, lda_array: jlong, Barray: jlong, ldb_array: jlong, beta_array: jlong, Carray: jlong, ldc_array: jlong, group_count: jlong, group_size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemmGroupedBatched_64).map_or_else(Default::default, |function| function(handle as _, transa_array as _, transb_array as _, m_array as _, n_array as _, k_array as _, alpha_array as _, Aarray as _, lda_array as _, Barray as _, ldb_array as _, beta_array as _, Carray as _, ldc_array as _, group_count as _, group_size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemmGroupedBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa_array as _, transb_array as _, m_array as _, n_array as _, k_array as _, alpha_array as _, Aarray as _, lda_array as _, Barray as _, ldb_array as _, beta_array as _, Carray as _, ldc_array as _, group_count as _, group_size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemmStridedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, strideA: jlong, B: jlong, ldb: jint, strideB: jlong, beta: jlong, C: jlong, ldc: jint, strideC: jlong, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemmStridedBatched).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemmStridedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemmStridedBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, strideA: jlong, B: jlong, ldb: jlong, strideB: jlong, beta: jlong, C: jlong, ldc: jlong, strideC: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemmStridedBatched_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemmStridedBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemm_v2).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemm_v2_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemvBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, alpha: jlong, Aarray: jlong, lda: jint, xarray: jlong, incx: jint, beta: jlong, yarray: jlong, incy: jint, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemvBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemvBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemvBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, alpha: jlong, Aarray: jlong, lda: jlong, xarray: jlong, incx: jlong, beta: jlong, yarray: jlong, incy: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemvBatched_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemvBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemvStridedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, strideA: jlong, x: jlong, incx: jint, stridex: jlong, beta: jlong, y: jlong, incy: jint, stridey: jlong, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemvStridedBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemvStridedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemvStridedBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, strideA: jlong, x: jlong, incx: jlong, stridex: jlong, beta: jlong, y: jlong, incy: jlong, stridey: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemvStridedBatched_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemvStridedBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemv_v2).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgemv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgemv_v2_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgemv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgeqrfBatched(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, Aarray: jlong, lda: jint, TauArray: jlong, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgeqrfBatched).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, Aarray as _, lda as _, TauArray as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgeqrfBatched).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, Aarray as _, lda as _, TauArray as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDger_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDger_v2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDger_v2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDger_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, m: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDger_v2_64).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDger_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgetrfBatched(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, P: jlong, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgetrfBatched).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, P as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgetrfBatched).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, P as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgetriBatched(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, P: jlong, C: jlong, ldc: jint, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgetriBatched).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, P as _, C as _, ldc as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgetriBatched).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, P as _, C as _, ldc as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDgetrsBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, n: jint, nrhs: jint, Aarray: jlong, lda: jint, devIpiv: jlong, Barray: jlong, ldb: jint, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDgetrsBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, n as _, nrhs as _, Aarray as _, lda as _, devIpiv as _, Barray as _, ldb as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDgetrsBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, n as _, nrhs as _, Aarray as _, lda as _, devIpiv as _, Barray as _, ldb as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDmatinvBatched(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, Ainv: jlong, lda_inv: jint, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDmatinvBatched).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, Ainv as _, lda_inv as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDmatinvBatched).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, Ainv as _, lda_inv as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDnrm2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDnrm2_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDnrm2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDnrm2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDnrm2_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDnrm2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDotEx(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, xType: jint, incx: jint, y: jlong, yType: jint, incy: jint, result: jlong, resultType: jint, executionType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDotEx).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, result as _, resultType as _, executionType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDotEx).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, result as _, resultType as _, executionType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDotEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, xType: jint, incx: jlong, y: jlong, yType: jint, incy: jlong, result: jlong, resultType: jint, executionType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDotEx_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, result as _, resultType as _, executionType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDotEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, result as _, resultType as _, executionType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDotcEx(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, xType: jint, incx: jint, y: jlong, yType: jint, incy: jint, result: jlong, resultType: jint, executionType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDotcEx).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, result as _, resultType as _, executionType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDotcEx).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, result as _, resultType as _, executionType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDotcEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, xType: jint, incx: jlong, y: jlong, yType: jint, incy: jlong, result: jlong, resultType: jint, executionType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDotcEx_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, result as _, resultType as _, executionType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDotcEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, result as _, resultType as _, executionType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDrot_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDrot_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDrot_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDrot_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDrot_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDrot_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDrotg_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, a: jlong, b: jlong, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDrotg_v2).map_or_else(Default::default, |function| function(handle as _, a as _, b as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDrotg_v2).map_or_else(Default::default, |c_function| c_function(handle as _, a as _, b as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDrotm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, param: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDrotm_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, param as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDrotm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, param as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDrotm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, param: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDrotm_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, param as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDrotm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, param as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDrotmg_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, d1: jlong, d2: jlong, x1: jlong, y1: jlong, param: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDrotmg_v2).map_or_else(Default::default, |function| function(handle as _, d1 as _, d2 as _, x1 as _, y1 as _, param as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDrotmg_v2).map_or_else(Default::default, |c_function| c_function(handle as _, d1 as _, d2 as _, x1 as _, y1 as _, param as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsbmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsbmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsbmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsbmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsbmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsbmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDscal_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, alpha: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDscal_v2).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDscal_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDscal_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDscal_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDscal_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDspmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, AP: jlong, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDspmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDspmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDspmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, AP: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDspmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDspmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDspr2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDspr2_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDspr2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDspr2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDspr2_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDspr2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDspr_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDspr_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDspr_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDspr_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDspr_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDspr_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDswap_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDswap_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDswap_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDswap_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDswap_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDswap_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsymm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsymm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsymm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsymm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsymm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsymm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsymv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsymv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsymv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsymv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsymv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsymv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsyr2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsyr2_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsyr2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsyr2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsyr2_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsyr2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsyr2k_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsyr2k_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsyr2k_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsyr2k_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsyr2k_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsyr2k_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsyr_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsyr_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsyr_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsyr_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsyr_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsyr_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsyrk_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsyrk_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsyrk_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsyrk_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsyrk_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsyrk_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsyrkx(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsyrkx).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsyrkx).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDsyrkx_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDsyrkx_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDsyrkx_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtbmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, k: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtbmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtbmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtbmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, k: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtbmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtbmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtbsv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, k: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtbsv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtbsv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtbsv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, k: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtbsv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtbsv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtpmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, AP: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtpmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtpmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtpmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, AP: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtpmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtpmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtpsv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, AP: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtpsv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtpsv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtpsv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, AP: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtpsv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtpsv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtpttr(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, AP: jlong, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtpttr).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, AP as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtpttr).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, AP as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtrmm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtrmm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtrmm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtrmm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtrmm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtrmm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtrmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtrmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtrmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtrmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtrmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtrmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtrsmBatched(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtrsmBatched).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtrsmBatched).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtrsmBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtrsmBatched_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtrsmBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtrsm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtrsm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtrsm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtrsm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtrsm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtrsm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtrsv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtrsv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtrsv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtrsv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtrsv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtrsv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDtrttp(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDtrttp).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDtrttp).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDzasum_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDzasum_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDzasum_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDzasum_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDzasum_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDzasum_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDznrm2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDznrm2_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDznrm2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasDznrm2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasDznrm2_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasDznrm2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGemmBatchedEx(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, Aarray: jlong, Atype: jint, lda: jint, Barray: jlong, Btype: jint, ldb: jint, beta: jlong, Carray: jlong, Ctype: jint, ldc: jint, batchCount: jint, computeType: jint, algo: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGemmBatchedEx).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, Atype as _, lda as _, Barray as _, Btype as _, ldb as _, beta as _, Carray as _, Ctype as _, ldc as _, batchCount as _, computeType as _, algo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGemmBatchedEx).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, Atype as _, lda as _, Barray as _, Btype as _, ldb as _, beta as _, Carray as _, Ctype as _, ldc as _, batchCount as _, computeType as _, algo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGemmBatchedEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, Aarray: jlong, Atype: jint, lda: jlong, Barray: jlong, Btype: jint, ldb: jlong, beta: jlong, Carray: jlong, Ctype: jint, ldc: jlong, batchCount: jlong, computeType: jint, algo: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGemmBatchedEx_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, Atype as _, lda as _, Barray as _, Btype as _, ldb as _, beta as _, Carray as _, Ctype as _, ldc as _, batchCount as _, computeType as _, algo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGemmBatchedEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, Atype as _, lda as _, Barray as _, Btype as _, ldb as _, beta as _, Carray as _, Ctype as _, ldc as _, batchCount as _, computeType as _, algo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGemmEx(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, Atype: jint, lda: jint, B: jlong, Btype: jint, ldb: jint, beta: jlong, C: jlong, Ctype: jint, ldc: jint, computeType: jint, algo: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGemmEx).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _, computeType as _, algo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGemmEx).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _, computeType as _, algo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGemmEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, Atype: jint, lda: jlong, B: jlong, Btype: jint, ldb: jlong, beta: jlong, C: jlong, Ctype: jint, ldc: jlong, computeType: jint, algo: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGemmEx_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _, computeType as _, algo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGemmEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _, computeType as _, algo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGemmGroupedBatchedEx(env: *mut JNIEnv, _: jclass, handle: jlong, transa_array: jlong, transb_array: jlong, m_array: jlong, n_array: jlong, k_array: jlong, alpha_array: jlong, Aarray: jlong, Atype: jint, lda_array: jlong, Barray: jlong, Btype: jint, ldb_array: jlong, beta_array: jlong, Carray: jlong, Ctype: jint, ldc_array: jlong, group_count: jint, group_size: jlong, computeType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGemmGroupedBatchedEx).map_or_else(Default::default, |function| function(handle as _, transa_array as _, transb_array as _, m_array as _, n_array as _, k_array as _, alpha_array as _, Aarray as _, Atype as _, lda_array as _, Barray as _, Btype as _, ldb_array as _, beta_array as _, Carray as _, Ctype as _, ldc_array as _, group_count as _, group_size as _, computeType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGemmGroupedBatchedEx).map_or_else(Default::default, |c_function| c_function(handle as _, transa_array as _, transb_array as _, m_array as _, n_array as _, k_array as _, alpha_array as _, Aarray as _, Atype as _, lda_array as _, Barray as _, Btype as _, ldb_array as _, beta_array as _, Carray as _, Ctype as _, ldc_array as _, group_count as _, group_size as _, computeType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGemmGroupedBatchedEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa_array: jlong, transb_array: jlong, m_array: jlong, n_array: jlong, k_array: jlong, alpha_array: jlong, Aarray: jlong, Atype: jint, lda_array: jlong, Barray: jlong, Btype: jint, ldb_array: jlong, beta_array: jlong, Carray: jlong, Ctype: jint, ldc_array: jlong, group_count: jlong, group_size: jlong, computeType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGemmGroupedBatchedEx_64).map_or_else(Default::default, |function| function(handle as _, transa_array as _, transb_array as _, m_array as _, n_array as _, k_array as _, alpha_array as _, Aarray as _, Atype as _, lda_array as _, Barray as _, Btype as _, ldb_array as _, beta_array as _, Carray as _, Ctype as _, ldc_array as _, group_count as _, group_size as _, computeType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGemmGroupedBatchedEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa_array as _, transb_array as _, m_array as _, n_array as _, k_array as _, alpha_array as _, Aarray as _, Atype as _, lda_array as _, Barray as _, Btype as _, ldb_array as _, beta_array as _, Carray as _, Ctype as _, ldc_array as _, group_count as _, group_size as _, computeType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGemmStridedBatchedEx(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, Atype: jint, lda: jint, strideA: jlong, B: jlong, Btype: jint, ldb: jint, strideB: jlong, beta: jlong, C: jlong, Ctype: jint, ldc: jint, strideC: jlong, batchCount: jint, computeType: jint, algo: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGemmStridedBatchedEx).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, strideA as _, B as _, Btype as _, ldb as _, strideB as _, beta as _, C as _, Ctype as _, ldc as _, strideC as _, batchCount as _, computeType as _, algo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGemmStridedBatchedEx).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, strideA as _, B as _, Btype as _, ldb as _, strideB as _, beta as _, C as _, Ctype as _, ldc as _, strideC as _, batchCount as _, computeType as _, algo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGemmStridedBatchedEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, Atype: jint, lda: jlong, strideA: jlong, B: jlong, Btype: jint, ldb: jlong, strideB: jlong, beta: jlong, C: jlong, Ctype: jint, ldc: jlong, strideC: jlong, batchCount: jlong, computeType: jint, algo: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGemmStridedBatchedEx_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, strideA as _, B as _, Btype as _, ldb as _, strideB as _, beta as _, C as _, Ctype as _, ldc as _, strideC as _, batchCount as _, computeType as _, algo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGemmStridedBatchedEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, strideA as _, B as _, Btype as _, ldb as _, strideB as _, beta as _, C as _, Ctype as _, ldc as _, strideC as _, batchCount as _, computeType as _, algo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetAtomicsMode(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetAtomicsMode).map_or_else(Default::default, |function| function(handle as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetAtomicsMode).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetCudartVersion(env: *mut JNIEnv, _: jclass) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetCudartVersion).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetCudartVersion).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetEmulationSpecialValuesSupport(env: *mut JNIEnv, _: jclass, handle: jlong, mask: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetEmulationSpecialValuesSupport).map_or_else(Default::default, |function| function(handle as _, mask as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetEmulationSpecialValuesSupport).map_or_else(Default::default, |c_function| c_function(handle as _, mask as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetEmulationStrategy(env: *mut JNIEnv, _: jclass, handle: jlong, emulationStrategy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetEmulationStrategy).map_or_else(Default::default, |function| function(handle as _, emulationStrategy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetEmulationStrategy).map_or_else(Default::default, |c_function| c_function(handle as _, emulationStrategy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetFixedPointEmulationMantissaBitCountPointer(env: *mut JNIEnv, _: jclass, handle: jlong, mantissaBitCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetFixedPointEmulationMantissaBitCountPointer).map_or_else(Default::default, |function| function(handle as _, mantissaBitCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetFixedPointEmulationMantissaBitCountPointer).map_or_else(Default::default, |c_function| c_function(handle as _, mantissaBitCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetFixedPointEmulationMantissaBitOffset(env: *mut JNIEnv, _: jclass, handle: jlong, mantissaBitOffset: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetFixedPointEmulationMantissaBitOffset).map_or_else(Default::default, |function| function(handle as _, mantissaBitOffset as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetFixedPointEmulationMantissaBitOffset).map_or_else(Default::default, |c_function| c_function(handle as _, mantissaBitOffset as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetFixedPointEmulationMantissaControl(env: *mut JNIEnv, _: jclass, handle: jlong, mantissaControl: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetFixedPointEmulationMantissaControl).map_or_else(Default::default, |function| function(handle as _, mantissaControl as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetFixedPointEmulationMantissaControl).map_or_else(Default::default, |c_function| c_function(handle as _, mantissaControl as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetFixedPointEmulationMaxMantissaBitCount(env: *mut JNIEnv, _: jclass, handle: jlong, maxMantissaBitCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetFixedPointEmulationMaxMantissaBitCount).map_or_else(Default::default, |function| function(handle as _, maxMantissaBitCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetFixedPointEmulationMaxMantissaBitCount).map_or_else(Default::default, |c_function| c_function(handle as _, maxMantissaBitCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetLoggerCallback(env: *mut JNIEnv, _: jclass, userCallback: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetLoggerCallback).map_or_else(Default::default, |function| function(userCallback as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetLoggerCallback).map_or_else(Default::default, |c_function| c_function(userCallback as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetMathMode(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetMathMode).map_or_else(Default::default, |function| function(handle as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetMathMode).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetMatrix(env: *mut JNIEnv, _: jclass, rows: jint, cols: jint, elemSize: jint, A: jlong, lda: jint, B: jlong, ldb: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetMatrix).map_or_else(Default::default, |function| function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetMatrix).map_or_else(Default::default, |c_function| c_function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetMatrixAsync(env: *mut JNIEnv, _: jclass, rows: jint, cols: jint, elemSize: jint, A: jlong, lda: jint, B: jlong, ldb: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetMatrixAsync).map_or_else(Default::default, |function| function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetMatrixAsync).map_or_else(Default::default, |c_function| c_function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetMatrixAsync_164(env: *mut JNIEnv, _: jclass, rows: jlong, cols: jlong, elemSize: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetMatrixAsync_64).map_or_else(Default::default, |function| function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetMatrixAsync_64).map_or_else(Default::default, |c_function| c_function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetMatrix_164(env: *mut JNIEnv, _: jclass, rows: jlong, cols: jlong, elemSize: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetMatrix_64).map_or_else(Default::default, |function| function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetMatrix_64).map_or_else(Default::default, |c_function| c_function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetPointerMode_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetPointerMode_v2).map_or_else(Default::default, |function| function(handle as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetPointerMode_v2).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetProperty(env: *mut JNIEnv, _: jclass, type_: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetProperty).map_or_else(Default::default, |function| function(type_ as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetProperty).map_or_else(Default::default, |c_function| c_function(type_ as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetSmCountTarget(env: *mut JNIEnv, _: jclass, handle: jlong, smCountTarget: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetSmCountTarget).map_or_else(Default::default, |function| function(handle as _, smCountTarget as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetSmCountTarget).map_or_else(Default::default, |c_function| c_function(handle as _, smCountTarget as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetStatusName(env: *mut JNIEnv, _: jclass, status: jint) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetStatusName).map_or_else(Default::default, |function| function(status as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetStatusName).map_or_else(Default::default, |c_function| c_function(status as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetStatusString(env: *mut JNIEnv, _: jclass, status: jint) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetStatusString).map_or_else(Default::default, |function| function(status as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetStatusString).map_or_else(Default::default, |c_function| c_function(status as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetStream_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, streamId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetStream_v2).map_or_else(Default::default, |function| function(handle as _, streamId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetStream_v2).map_or_else(Default::default, |c_function| c_function(handle as _, streamId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetVector(env: *mut JNIEnv, _: jclass, n: jint, elemSize: jint, x: jlong, incx: jint, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetVector).map_or_else(Default::default, |function| function(n as _, elemSize as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetVector).map_or_else(Default::default, |c_function| c_function(n as _, elemSize as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetVectorAsync(env: *mut JNIEnv, _: jclass, n: jint, elemSize: jint, devicePtr: jlong, incx: jint, hostPtr: jlong, incy: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetVectorAsync).map_or_else(Default::default, |function| function(n as _, elemSize as _, devicePtr as _, incx as _, hostPtr as _, incy as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetVectorAsync).map_or_else(Default::default, |c_function| c_function(n as _, elemSize as _, devicePtr as _, incx as _, hostPtr as _, incy as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetVectorAsync_164(env: *mut JNIEnv, _: jclass, n: jlong, elemSize: jlong, devicePtr: jlong, incx: jlong, hostPtr: jlong, incy: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetVectorAsync_64).map_or_else(Default::default, |function| function(n as _, elemSize as _, devicePtr as _, incx as _, hostPtr as _, incy as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetVectorAsync_64).map_or_else(Default::default, |c_function| c_function(n as _, elemSize as _, devicePtr as _, incx as _, hostPtr as _, incy as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetVector_164(env: *mut JNIEnv, _: jclass, n: jlong, elemSize: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetVector_64).map_or_else(Default::default, |function| function(n as _, elemSize as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetVector_64).map_or_else(Default::default, |c_function| c_function(n as _, elemSize as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasGetVersion_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, version: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasGetVersion_v2).map_or_else(Default::default, |function| function(handle as _, version as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasGetVersion_v2).map_or_else(Default::default, |c_function| c_function(handle as _, version as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIamaxEx(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, xType: jint, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIamaxEx).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIamaxEx).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIamaxEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, xType: jint, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIamaxEx_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIamaxEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIaminEx(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, xType: jint, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIaminEx).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIaminEx).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIaminEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, xType: jint, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIaminEx_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIaminEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIcamax_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIcamax_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIcamax_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIcamax_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIcamax_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIcamax_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIcamin_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIcamin_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIcamin_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIcamin_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIcamin_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIcamin_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIdamax_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIdamax_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIdamax_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIdamax_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIdamax_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIdamax_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIdamin_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIdamin_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIdamin_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIdamin_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIdamin_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIdamin_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIsamax_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIsamax_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIsamax_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIsamax_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIsamax_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIsamax_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIsamin_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIsamin_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIsamin_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIsamin_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIsamin_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIsamin_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIzamax_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIzamax_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIzamax_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIzamax_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIzamax_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIzamax_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIzamin_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIzamin_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIzamin_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasIzamin_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasIzamin_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasIzamin_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasLoggerConfigure(env: *mut JNIEnv, _: jclass, logIsOn: jint, logToStdOut: jint, logToStdErr: jint, logFileName: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLoggerConfigure).map_or_else(Default::default, |function| function(logIsOn as _, logToStdOut as _, logToStdErr as _, logFileName as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLoggerConfigure).map_or_else(Default::default, |c_function| c_function(logIsOn as _, logToStdOut as _, logToStdErr as _, logFileName as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasNrm2Ex(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, xType: jint, incx: jint, result: jlong, resultType: jint, executionType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasNrm2Ex).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, result as _, resultType as _, executionType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasNrm2Ex).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, result as _, resultType as _, executionType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasNrm2Ex_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, xType: jint, incx: jlong, result: jlong, resultType: jint, executionType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasNrm2Ex_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, result as _, resultType as _, executionType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasNrm2Ex_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, result as _, resultType as _, executionType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasRotEx(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, xType: jint, incx: jint, y: jlong, yType: jint, incy: jint, c: jlong, s: jlong, csType: jint, executiontype: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasRotEx).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, c as _, s as _, csType as _, executiontype as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasRotEx).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, c as _, s as _, csType as _, executiontype as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasRotEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, xType: jint, incx: jlong, y: jlong, yType: jint, incy: jlong, c: jlong, s: jlong, csType: jint, executiontype: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasRotEx_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, c as _, s as _, csType as _, executiontype as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasRotEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, c as _, s as _, csType as _, executiontype as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasRotgEx(env: *mut JNIEnv, _: jclass, handle: jlong, a: jlong, b: jlong, abType: jint, c: jlong, s: jlong, csType: jint, executiontype: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasRotgEx).map_or_else(Default::default, |function| function(handle as _, a as _, b as _, abType as _, c as _, s as _, csType as _, executiontype as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasRotgEx).map_or_else(Default::default, |c_function| c_function(handle as _, a as _, b as _, abType as _, c as _, s as _, csType as _, executiontype as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasRotmEx(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, xType: jint, incx: jint, y: jlong, yType: jint, incy: jint, param: jlong, paramType: jint, executiontype: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasRotmEx).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, param as _, paramType as _, executiontype as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasRotmEx).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, param as _, paramType as _, executiontype as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasRotmEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, xType: jint, incx: jlong, y: jlong, yType: jint, incy: jlong, param: jlong, paramType: jint, executiontype: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasRotmEx_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, param as _, paramType as _, executiontype as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasRotmEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _, param as _, paramType as _, executiontype as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasRotmgEx(env: *mut JNIEnv, _: jclass, handle: jlong, d1: jlong, d1Type: jint, d2: jlong, d2Type: jint, x1: jlong, x1Type: jint, y1: jlong, y1Type: jint, param: jlong, paramType: jint, executiontype: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasRotmgEx).map_or_else(Default::default, |function| function(handle as _, d1 as _, d1Type as _, d2 as _, d2Type as _, x1 as _, x1Type as _, y1 as _, y1Type as _, param as _, paramType as _, executiontype as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasRotmgEx).map_or_else(Default::default, |c_function| c_function(handle as _, d1 as _, d1Type as _, d2 as _, d2Type as _, x1 as _, x1Type as _, y1 as _, y1Type as _, param as _, paramType as _, executiontype as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSasum_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSasum_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSasum_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSasum_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSasum_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSasum_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSaxpy_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSaxpy_v2).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSaxpy_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSaxpy_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSaxpy_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSaxpy_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasScalEx(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, alpha: jlong, alphaType: jint, x: jlong, xType: jint, incx: jint, executionType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasScalEx).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, alphaType as _, x as _, xType as _, incx as _, executionType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasScalEx).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, alphaType as _, x as _, xType as _, incx as _, executionType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasScalEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, alpha: jlong, alphaType: jint, x: jlong, xType: jint, incx: jlong, executionType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasScalEx_64).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, alphaType as _, x as _, xType as _, incx as _, executionType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasScalEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, alphaType as _, x as _, xType as _, incx as _, executionType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasScasum_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasScasum_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasScasum_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasScasum_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasScasum_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasScasum_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasScnrm2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasScnrm2_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasScnrm2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasScnrm2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasScnrm2_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasScnrm2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasScopy_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasScopy_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasScopy_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasScopy_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasScopy_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasScopy_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSdgmm(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint, m: jint, n: jint, A: jlong, lda: jint, x: jlong, incx: jint, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSdgmm).map_or_else(Default::default, |function| function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSdgmm).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSdgmm_164(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint, m: jlong, n: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSdgmm_64).map_or_else(Default::default, |function| function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSdgmm_64).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSdot_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSdot_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSdot_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSdot_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSdot_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSdot_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetAtomicsMode(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetAtomicsMode).map_or_else(Default::default, |function| function(handle as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetAtomicsMode).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetEmulationSpecialValuesSupport(env: *mut JNIEnv, _: jclass, handle: jlong, mask: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetEmulationSpecialValuesSupport).map_or_else(Default::default, |function| function(handle as _, mask as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetEmulationSpecialValuesSupport).map_or_else(Default::default, |c_function| c_function(handle as _, mask as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetEmulationStrategy(env: *mut JNIEnv, _: jclass, handle: jlong, emulationStrategy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetEmulationStrategy).map_or_else(Default::default, |function| function(handle as _, emulationStrategy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetEmulationStrategy).map_or_else(Default::default, |c_function| c_function(handle as _, emulationStrategy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetFixedPointEmulationMantissaBitCountPointer(env: *mut JNIEnv, _: jclass, handle: jlong, mantissaBitCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetFixedPointEmulationMantissaBitCountPointer).map_or_else(Default::default, |function| function(handle as _, mantissaBitCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetFixedPointEmulationMantissaBitCountPointer).map_or_else(Default::default, |c_function| c_function(handle as _, mantissaBitCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetFixedPointEmulationMantissaBitOffset(env: *mut JNIEnv, _: jclass, handle: jlong, mantissaBitOffset: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetFixedPointEmulationMantissaBitOffset).map_or_else(Default::default, |function| function(handle as _, mantissaBitOffset as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetFixedPointEmulationMantissaBitOffset).map_or_else(Default::default, |c_function| c_function(handle as _, mantissaBitOffset as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetFixedPointEmulationMantissaControl(env: *mut JNIEnv, _: jclass, handle: jlong, mantissaControl: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetFixedPointEmulationMantissaControl).map_or_else(Default::default, |function| function(handle as _, mantissaControl as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetFixedPointEmulationMantissaControl).map_or_else(Default::default, |c_function| c_function(handle as _, mantissaControl as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetFixedPointEmulationMaxMantissaBitCount(env: *mut JNIEnv, _: jclass, handle: jlong, maxMantissaBitCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetFixedPointEmulationMaxMantissaBitCount).map_or_else(Default::default, |function| function(handle as _, maxMantissaBitCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetFixedPointEmulationMaxMantissaBitCount).map_or_else(Default::default, |c_function| c_function(handle as _, maxMantissaBitCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetLoggerCallback(env: *mut JNIEnv, _: jclass, userCallback: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetLoggerCallback).map_or_else(Default::default, |function| function(std::mem::transmute(userCallback)) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetLoggerCallback).map_or_else(Default::default, |c_function| c_function(std::mem::transmute(userCallback)) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetMathMode(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetMathMode).map_or_else(Default::default, |function| function(handle as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetMathMode).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetMatrix(env: *mut JNIEnv, _: jclass, rows: jint, cols: jint, elemSize: jint, A: jlong, lda: jint, B: jlong, ldb: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetMatrix).map_or_else(Default::default, |function| function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetMatrix).map_or_else(Default::default, |c_function| c_function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetMatrixAsync(env: *mut JNIEnv, _: jclass, rows: jint, cols: jint, elemSize: jint, A: jlong, lda: jint, B: jlong, ldb: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetMatrixAsync).map_or_else(Default::default, |function| function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetMatrixAsync).map_or_else(Default::default, |c_function| c_function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetMatrixAsync_164(env: *mut JNIEnv, _: jclass, rows: jlong, cols: jlong, elemSize: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetMatrixAsync_64).map_or_else(Default::default, |function| function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetMatrixAsync_64).map_or_else(Default::default, |c_function| c_function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetMatrix_164(env: *mut JNIEnv, _: jclass, rows: jlong, cols: jlong, elemSize: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetMatrix_64).map_or_else(Default::default, |function| function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetMatrix_64).map_or_else(Default::default, |c_function| c_function(rows as _, cols as _, elemSize as _, A as _, lda as _, B as _, ldb as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetPointerMode_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetPointerMode_v2).map_or_else(Default::default, |function| function(handle as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetPointerMode_v2).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetSmCountTarget(env: *mut JNIEnv, _: jclass, handle: jlong, smCountTarget: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetSmCountTarget).map_or_else(Default::default, |function| function(handle as _, smCountTarget as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetSmCountTarget).map_or_else(Default::default, |c_function| c_function(handle as _, smCountTarget as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetStream_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, streamId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetStream_v2).map_or_else(Default::default, |function| function(handle as _, streamId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetStream_v2).map_or_else(Default::default, |c_function| c_function(handle as _, streamId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetVector(env: *mut JNIEnv, _: jclass, n: jint, elemSize: jint, x: jlong, incx: jint, devicePtr: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetVector).map_or_else(Default::default, |function| function(n as _, elemSize as _, x as _, incx as _, devicePtr as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetVector).map_or_else(Default::default, |c_function| c_function(n as _, elemSize as _, x as _, incx as _, devicePtr as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetVectorAsync(env: *mut JNIEnv, _: jclass, n: jint, elemSize: jint, hostPtr: jlong, incx: jint, devicePtr: jlong, incy: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetVectorAsync).map_or_else(Default::default, |function| function(n as _, elemSize as _, hostPtr as _, incx as _, devicePtr as _, incy as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetVectorAsync).map_or_else(Default::default, |c_function| c_function(n as _, elemSize as _, hostPtr as _, incx as _, devicePtr as _, incy as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetVectorAsync_164(env: *mut JNIEnv, _: jclass, n: jlong, elemSize: jlong, hostPtr: jlong, incx: jlong, devicePtr: jlong, incy: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetVectorAsync_64).map_or_else(Default::default, |function| function(n as _, elemSize as _, hostPtr as _, incx as _, devicePtr as _, incy as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetVectorAsync_64).map_or_else(Default::default, |c_function| c_function(n as _, elemSize as _, hostPtr as _, incx as _, devicePtr as _, incy as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetVector_164(env: *mut JNIEnv, _: jclass, n: jlong, elemSize: jlong, x: jlong, incx: jlong, devicePtr: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetVector_64).map_or_else(Default::default, |function| function(n as _, elemSize as _, x as _, incx as _, devicePtr as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetVector_64).map_or_else(Default::default, |c_function| c_function(n as _, elemSize as _, x as _, incx as _, devicePtr as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSetWorkspace_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, workspace: jlong, workspaceSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSetWorkspace_v2).map_or_else(Default::default, |function| function(handle as _, workspace as _, workspaceSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSetWorkspace_v2).map_or_else(Default::default, |c_function| c_function(handle as _, workspace as _, workspaceSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgbmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, kl: jint, ku: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgbmv_v2).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgbmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgbmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, kl: jlong, ku: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgbmv_v2_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgbmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgeam(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, beta: jlong, B: jlong, ldb: jint, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgeam).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgeam).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgeam_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, beta: jlong, B: jlong, ldb: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgeam_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgeam_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgelsBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, nrhs: jint, Aarray: jlong, lda: jint, Carray: jlong, ldc: jint, info: jlong, devInfoArray: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgelsBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, nrhs as _, Aarray as _, lda as _, Carray as _, ldc as _, info as _, devInfoArray as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgelsBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, nrhs as _, Aarray as _, lda as _, Carray as _, ldc as _, info as _, devInfoArray as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemmBatched(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, Aarray: jlong, lda: jint, Barray: jlong, ldb: jint, beta: jlong, Carray: jlong, ldc: jint, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemmBatched).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemmBatched).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemmBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, Aarray: jlong, lda: jlong, Barray: jlong, ldb: jlong, beta: jlong, Carray: jlong, ldc: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemmBatched_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemmBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemmEx(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, Atype: jint, lda: jint, B: jlong, Btype: jint, ldb: jint, beta: jlong, C: jlong, Ctype: jint, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemmEx).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemmEx).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemmEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, Atype: jint, lda: jlong, B: jlong, Btype: jint, ldb: jlong, beta: jlong, C: jlong, Ctype: jint, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemmEx_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemmEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, Atype as _, lda as _, B as _, Btype as _, ldb as _, beta as _, C as _, Ctype as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemmGroupedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, transa_array: jlong, transb_array: jlong, m_array: jlong, n_array: jlong, k_array: jlong, alpha_array: jlong, Aarray: jlong, lda_array: jlong, Barray: jlong, ldb_array: jlong, beta_array: jlong, Carray: jlong, ldc_array: jlong, group_count: jint, group_size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemmGroupedBatched).map_or_else(Default::default, |function| function(handle as _, transa_array as _, transb_array as _, m_array as _, n_array as _, k_array as _, alpha_array as _, Aarray as _, lda_array as _, Barray as _, ldb_array as _, beta_array as _, Carray as _, ldc_array as _, group_count as _, group_size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemmGroupedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, transa_array as _, transb_array as _, m_array as _, n_array as _, k_array as _, alpha_array as _, Aarray as _, lda_array as _, Barray as _, ldb_array as _, beta_array as _, Carray as _, ldc_array as _, group_count as _, group_size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemmGroupedBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa_array: jlong, transb_array: jlong, m_array: jlong, n_array: jlong, k_array: jlong, alpha_array: jlong, Aarray: jlong, lda_array: jlong, Barray: jlong, ldb_array: jlong, beta_array: jlong, Carray: jlong, ldc_array: jlong, group_count: jlong, group_size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemmGroupedBatched_64).map_or_else(Default::default, |function| function(handle as _, transa_array as _, transb_array as _, m_array as _, n_array as _, k_array as _, alpha_array as _, Aarray as _, lda_array as _, Barray as _, ldb_array as _, beta_array as _, Carray as _, ldc_array as _, group_count as _, group_size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemmGroupedBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa_array as _, transb_array as _, m_array as _, n_array as _, k_array as _, alpha_array as _, Aarray as _, lda_array as _, Barray as _, ldb_array as _, beta_array as _, Carray as _, ldc_array as _, group_count as _, group_size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemmStridedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, strideA: jlong, B: jlong, ldb: jint, strideB: jlong, beta: jlong, C: jlong, ldc: jint, strideC: jlong, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemmStridedBatched).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemmStridedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemmStridedBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, strideA: jlong, B: jlong, ldb: jlong, strideB: jlong, beta: jlong, C: jlong, ldc: jlong, strideC: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemmStridedBatched_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemmStridedBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemm_v2).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemm_v2_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemvBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, alpha: jlong, Aarray: jlong, lda: jint, xarray: jlong, incx: jint, beta: jlong, yarray: jlong, incy: jint, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemvBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemvBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemvBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, alpha: jlong, Aarray: jlong, lda: jlong, xarray: jlong, incx: jlong, beta: jlong, yarray: jlong, incy: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemvBatched_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemvBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemvStridedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, strideA: jlong, x: jlong, incx: jint, stridex: jlong, beta: jlong, y: jlong, incy: jint, stridey: jlong, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemvStridedBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemvStridedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemvStridedBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, strideA: jlong, x: jlong, incx: jlong, stridex: jlong, beta: jlong, y: jlong, incy: jlong, stridey: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemvStridedBatched_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemvStridedBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemv_v2).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgemv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgemv_v2_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgemv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgeqrfBatched(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, Aarray: jlong, lda: jint, TauArray: jlong, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgeqrfBatched).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, Aarray as _, lda as _, TauArray as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgeqrfBatched).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, Aarray as _, lda as _, TauArray as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSger_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSger_v2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSger_v2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSger_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, m: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSger_v2_64).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSger_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgetrfBatched(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, P: jlong, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgetrfBatched).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, P as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgetrfBatched).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, P as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgetriBatched(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, P: jlong, C: jlong, ldc: jint, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgetriBatched).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, P as _, C as _, ldc as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgetriBatched).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, P as _, C as _, ldc as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSgetrsBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, n: jint, nrhs: jint, Aarray: jlong, lda: jint, devIpiv: jlong, Barray: jlong, ldb: jint, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSgetrsBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, n as _, nrhs as _, Aarray as _, lda as _, devIpiv as _, Barray as _, ldb as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSgetrsBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, n as _, nrhs as _, Aarray as _, lda as _, devIpiv as _, Barray as _, ldb as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSmatinvBatched(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, Ainv: jlong, lda_inv: jint, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSmatinvBatched).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, Ainv as _, lda_inv as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSmatinvBatched).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, Ainv as _, lda_inv as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSnrm2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSnrm2_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSnrm2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSnrm2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSnrm2_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSnrm2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSrot_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSrot_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSrot_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSrot_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSrot_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSrot_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSrotg_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, a: jlong, b: jlong, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSrotg_v2).map_or_else(Default::default, |function| function(handle as _, a as _, b as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSrotg_v2).map_or_else(Default::default, |c_function| c_function(handle as _, a as _, b as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSrotm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, param: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSrotm_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, param as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSrotm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, param as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSrotm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, param: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSrotm_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, param as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSrotm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, param as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSrotmg_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, d1: jlong, d2: jlong, x1: jlong, y1: jlong, param: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSrotmg_v2).map_or_else(Default::default, |function| function(handle as _, d1 as _, d2 as _, x1 as _, y1 as _, param as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSrotmg_v2).map_or_else(Default::default, |c_function| c_function(handle as _, d1 as _, d2 as _, x1 as _, y1 as _, param as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsbmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsbmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsbmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsbmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsbmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsbmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSscal_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, alpha: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSscal_v2).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSscal_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSscal_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSscal_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSscal_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSspmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, AP: jlong, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSspmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSspmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSspmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, AP: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSspmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSspmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSspr2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSspr2_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSspr2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSspr2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSspr2_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSspr2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSspr_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSspr_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSspr_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSspr_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSspr_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSspr_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSswap_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSswap_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSswap_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSswap_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSswap_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSswap_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsymm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsymm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsymm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsymm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsymm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsymm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsymv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsymv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsymv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsymv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsymv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsymv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsyr2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsyr2_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsyr2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsyr2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsyr2_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsyr2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsyr2k_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsyr2k_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsyr2k_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsyr2k_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsyr2k_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsyr2k_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsyr_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsyr_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsyr_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsyr_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsyr_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsyr_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsyrk_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsyrk_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsyrk_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsyrk_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsyrk_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsyrk_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsyrkx(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsyrkx).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsyrkx).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSsyrkx_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSsyrkx_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSsyrkx_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStbmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, k: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStbmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStbmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStbmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, k: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStbmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStbmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStbsv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, k: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStbsv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStbsv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStbsv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, k: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStbsv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStbsv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStpmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, AP: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStpmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStpmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStpmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, AP: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStpmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStpmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStpsv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, AP: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStpsv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStpsv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStpsv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, AP: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStpsv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStpsv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStpttr(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, AP: jlong, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStpttr).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, AP as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStpttr).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, AP as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStrmm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStrmm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStrmm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStrmm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStrmm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStrmm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStrmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStrmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStrmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStrmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStrmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStrmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStrsmBatched(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStrsmBatched).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStrsmBatched).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStrsmBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStrsmBatched_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStrsmBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStrsm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStrsm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStrsm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStrsm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStrsm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStrsm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStrsv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStrsv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStrsv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStrsv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStrsv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStrsv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasStrttp(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasStrttp).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasStrttp).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSwapEx(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, xType: jint, incx: jint, y: jlong, yType: jint, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSwapEx).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSwapEx).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasSwapEx_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, xType: jint, incx: jlong, y: jlong, yType: jint, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasSwapEx_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasSwapEx_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, xType as _, incx as _, y as _, yType as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasUint8gemmBias(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, transc: jint, m: jint, n: jint, k: jint, A: jlong, A_bias: jint, lda: jint, B: jlong, B_bias: jint, ldb: jint, C: jlong, C_bias: jint, ldc: jint, C_mult: jint, C_shift: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasUint8gemmBias).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, transc as _, m as _, n as _, k as _, A as _, A_bias as _, lda as _, B as _, B_bias as _, ldb as _, C as _, C_bias as _, ldc as _, C_mult as _, C_shift as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasUint8gemmBias).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, transc as _, m as _, n as _, k as _, A as _, A_bias as _, lda as _, B as _, B_bias as _, ldb as _, C as _, C_bias as _, ldc as _, C_mult as _, C_shift as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasXerbla(env: *mut JNIEnv, _: jclass, srName: jlong, info: jint) -> () {
-    unsafe { vendor_function(env, load, |table| &table.cublasXerbla).map_or_else(Default::default, |function| function(srName as _, info as _)) }
+    unsafe { vendor_function(env, load, |table| &table.cublasXerbla).map_or_else(Default::default, |c_function| c_function(srName as _, info as _)) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZaxpy_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZaxpy_v2).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZaxpy_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZaxpy_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZaxpy_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZaxpy_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZcopy_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZcopy_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZcopy_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZcopy_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZcopy_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZcopy_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZdgmm(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint, m: jint, n: jint, A: jlong, lda: jint, x: jlong, incx: jint, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZdgmm).map_or_else(Default::default, |function| function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZdgmm).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZdgmm_164(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint, m: jlong, n: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZdgmm_64).map_or_else(Default::default, |function| function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZdgmm_64).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _, m as _, n as _, A as _, lda as _, x as _, incx as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZdotc_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZdotc_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZdotc_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZdotc_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZdotc_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZdotc_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZdotu_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZdotu_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZdotu_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZdotu_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZdotu_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZdotu_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZdrot_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZdrot_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZdrot_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZdrot_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZdrot_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZdrot_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZdscal_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, alpha: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZdscal_v2).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZdscal_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZdscal_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZdscal_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZdscal_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgbmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, kl: jint, ku: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgbmv_v2).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgbmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgbmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, kl: jlong, ku: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgbmv_v2_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgbmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, kl as _, ku as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgeam(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, beta: jlong, B: jlong, ldb: jint, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgeam).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgeam).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgeam_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, beta: jlong, B: jlong, ldb: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgeam_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgeam_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, alpha as _, A as _, lda as _, beta as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgelsBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, nrhs: jint, Aarray: jlong, lda: jint, Carray: jlong, ldc: jint, info: jlong, devInfoArray: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgelsBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, nrhs as _, Aarray as _, lda as _, Carray as _, ldc as _, info as _, devInfoArray as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgelsBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, nrhs as _, Aarray as _, lda as _, Carray as _, ldc as _, info as _, devInfoArray as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemm3m(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemm3m).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemm3m).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemm3m_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemm3m_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemm3m_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemmBatched(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, Aarray: jlong, lda: jint, Barray: jlong, ldb: jint, beta: jlong, Carray: jlong, ldc: jint, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemmBatched).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemmBatched).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemmBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, Aarray: jlong, lda: jlong, Barray: jlong, ldb: jlong, beta: jlong, Carray: jlong, ldc: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemmBatched_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemmBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, Aarray as _, lda as _, Barray as _, ldb as _, beta as _, Carray as _, ldc as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemmStridedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, strideA: jlong, B: jlong, ldb: jint, strideB: jlong, beta: jlong, C: jlong, ldc: jint, strideC: jlong, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemmStridedBatched).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemmStridedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemmStridedBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, strideA: jlong, B: jlong, ldb: jlong, strideB: jlong, beta: jlong, C: jlong, ldc: jlong, strideC: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemmStridedBatched_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemmStridedBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, strideA as _, B as _, ldb as _, strideB as _, beta as _, C as _, ldc as _, strideC as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemm_v2).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, transa: jint, transb: jint, m: jlong, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemm_v2_64).map_or_else(Default::default, |function| function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, transa as _, transb as _, m as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemvBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, alpha: jlong, Aarray: jlong, lda: jint, xarray: jlong, incx: jint, beta: jlong, yarray: jlong, incy: jint, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemvBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemvBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemvBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, alpha: jlong, Aarray: jlong, lda: jlong, xarray: jlong, incx: jlong, beta: jlong, yarray: jlong, incy: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemvBatched_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemvBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, Aarray as _, lda as _, xarray as _, incx as _, beta as _, yarray as _, incy as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemvStridedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, strideA: jlong, x: jlong, incx: jint, stridex: jlong, beta: jlong, y: jlong, incy: jint, stridey: jlong, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemvStridedBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemvStridedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemvStridedBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, strideA: jlong, x: jlong, incx: jlong, stridex: jlong, beta: jlong, y: jlong, incy: jlong, stridey: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemvStridedBatched_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemvStridedBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, strideA as _, x as _, incx as _, stridex as _, beta as _, y as _, incy as _, stridey as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemv_v2).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgemv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgemv_v2_64).map_or_else(Default::default, |function| function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgemv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, m as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgeqrfBatched(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, Aarray: jlong, lda: jint, TauArray: jlong, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgeqrfBatched).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, Aarray as _, lda as _, TauArray as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgeqrfBatched).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, Aarray as _, lda as _, TauArray as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgerc_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgerc_v2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgerc_v2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgerc_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, m: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgerc_v2_64).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgerc_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgeru_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgeru_v2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgeru_v2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgeru_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, m: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgeru_v2_64).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgeru_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgetrfBatched(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, P: jlong, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgetrfBatched).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, P as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgetrfBatched).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, P as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgetriBatched(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, P: jlong, C: jlong, ldc: jint, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgetriBatched).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, P as _, C as _, ldc as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgetriBatched).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, P as _, C as _, ldc as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZgetrsBatched(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, n: jint, nrhs: jint, Aarray: jlong, lda: jint, devIpiv: jlong, Barray: jlong, ldb: jint, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZgetrsBatched).map_or_else(Default::default, |function| function(handle as _, trans as _, n as _, nrhs as _, Aarray as _, lda as _, devIpiv as _, Barray as _, ldb as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZgetrsBatched).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, n as _, nrhs as _, Aarray as _, lda as _, devIpiv as _, Barray as _, ldb as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZhbmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZhbmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZhbmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZhbmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZhbmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZhbmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, k as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZhemm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZhemm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZhemm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZhemm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZhemm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZhemm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZhemv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZhemv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZhemv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZhemv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZhemv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZhemv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZher2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZher2_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZher2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZher2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZher2_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZher2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZher2k_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZher2k_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZher2k_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZher2k_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZher2k_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZher2k_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZher_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZher_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZher_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZher_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZher_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZher_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZherk_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZherk_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZherk_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZherk_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZherk_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZherk_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZherkx(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZherkx).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZherkx).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZherkx_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZherkx_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZherkx_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZhpmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, AP: jlong, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZhpmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZhpmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZhpmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, AP: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZhpmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZhpmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, AP as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZhpr2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZhpr2_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZhpr2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZhpr2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZhpr2_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZhpr2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZhpr_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZhpr_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZhpr_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZhpr_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZhpr_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZhpr_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZmatinvBatched(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, Ainv: jlong, lda_inv: jint, info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZmatinvBatched).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, Ainv as _, lda_inv as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZmatinvBatched).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, Ainv as _, lda_inv as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZrot_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZrot_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZrot_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZrot_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZrot_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZrot_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZrotg_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, a: jlong, b: jlong, c: jlong, s: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZrotg_v2).map_or_else(Default::default, |function| function(handle as _, a as _, b as _, c as _, s as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZrotg_v2).map_or_else(Default::default, |c_function| c_function(handle as _, a as _, b as _, c as _, s as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZscal_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, alpha: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZscal_v2).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZscal_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZscal_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, alpha: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZscal_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZscal_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, alpha as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZswap_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, x: jlong, incx: jint, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZswap_v2).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZswap_v2).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZswap_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, n: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZswap_v2_64).map_or_else(Default::default, |function| function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZswap_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, x as _, incx as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsymm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsymm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsymm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsymm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsymm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsymm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsymv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, A: jlong, lda: jint, x: jlong, incx: jint, beta: jlong, y: jlong, incy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsymv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsymv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsymv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong, beta: jlong, y: jlong, incy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsymv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsymv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, A as _, lda as _, x as _, incx as _, beta as _, y as _, incy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsyr2_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, y: jlong, incy: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsyr2_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsyr2_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsyr2_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, y: jlong, incy: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsyr2_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsyr2_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, y as _, incy as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsyr2k_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsyr2k_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsyr2k_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsyr2k_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsyr2k_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsyr2k_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsyr_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, alpha: jlong, x: jlong, incx: jint, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsyr_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsyr_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsyr_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, alpha: jlong, x: jlong, incx: jlong, A: jlong, lda: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsyr_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsyr_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, alpha as _, x as _, incx as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsyrk_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsyrk_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsyrk_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsyrk_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsyrk_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsyrk_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsyrkx(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jint, k: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, beta: jlong, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsyrkx).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsyrkx).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZsyrkx_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, n: jlong, k: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, beta: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZsyrkx_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZsyrkx_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, n as _, k as _, alpha as _, A as _, lda as _, B as _, ldb as _, beta as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtbmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, k: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtbmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtbmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtbmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, k: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtbmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtbmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtbsv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, k: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtbsv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtbsv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtbsv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, k: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtbsv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtbsv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, k as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtpmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, AP: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtpmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtpmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtpmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, AP: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtpmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtpmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtpsv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, AP: jlong, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtpsv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtpsv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtpsv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, AP: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtpsv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtpsv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, AP as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtpttr(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, AP: jlong, A: jlong, lda: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtpttr).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, AP as _, A as _, lda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtpttr).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, AP as _, A as _, lda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtrmm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, C: jlong, ldc: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtrmm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtrmm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtrmm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, C: jlong, ldc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtrmm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtrmm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, C as _, ldc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtrmv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtrmv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtrmv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtrmv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtrmv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtrmv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtrsmBatched(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint, batchCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtrsmBatched).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtrsmBatched).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtrsmBatched_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtrsmBatched_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtrsmBatched_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtrsm_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jint, n: jint, alpha: jlong, A: jlong, lda: jint, B: jlong, ldb: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtrsm_v2).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtrsm_v2).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtrsm_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, diag: jint, m: jlong, n: jlong, alpha: jlong, A: jlong, lda: jlong, B: jlong, ldb: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtrsm_v2_64).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtrsm_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, diag as _, m as _, n as _, alpha as _, A as _, lda as _, B as _, ldb as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtrsv_1v2(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jint, A: jlong, lda: jint, x: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtrsv_v2).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtrsv_v2).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtrsv_1v2_164(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, trans: jint, diag: jint, n: jlong, A: jlong, lda: jlong, x: jlong, incx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtrsv_v2_64).map_or_else(Default::default, |function| function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtrsv_v2_64).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, trans as _, diag as _, n as _, A as _, lda as _, x as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublas_CUBLAS_c_1cublasZtrttp(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, AP: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasZtrttp).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, AP as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasZtrttp).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, AP as _) as _) }
 }
 
 #[unsafe(no_mangle)]

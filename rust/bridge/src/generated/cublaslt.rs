@@ -9,237 +9,237 @@ use crate::upcall::upcall;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtCreate(env: *mut JNIEnv, _: jclass, lightHandle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtCreate).map_or_else(Default::default, |function| function(lightHandle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtCreate).map_or_else(Default::default, |c_function| c_function(lightHandle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtDestroy(env: *mut JNIEnv, _: jclass, lightHandle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtDestroy).map_or_else(Default::default, |function| function(lightHandle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtDestroy).map_or_else(Default::default, |c_function| c_function(lightHandle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtEmulationDescCreate(env: *mut JNIEnv, _: jclass, emulationDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtEmulationDescCreate).map_or_else(Default::default, |function| function(emulationDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtEmulationDescCreate).map_or_else(Default::default, |c_function| c_function(emulationDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtEmulationDescDestroy(env: *mut JNIEnv, _: jclass, emulationDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtEmulationDescDestroy).map_or_else(Default::default, |function| function(emulationDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtEmulationDescDestroy).map_or_else(Default::default, |c_function| c_function(emulationDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtEmulationDescGetAttribute(env: *mut JNIEnv, _: jclass, emulationDesc: jlong, attr: jint, buf: jlong, sizeInBytes: jlong, sizeWritten: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtEmulationDescGetAttribute).map_or_else(Default::default, |function| function(emulationDesc as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtEmulationDescGetAttribute).map_or_else(Default::default, |c_function| c_function(emulationDesc as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtEmulationDescSetAttribute(env: *mut JNIEnv, _: jclass, emulationDesc: jlong, attr: jint, buf: jlong, sizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtEmulationDescSetAttribute).map_or_else(Default::default, |function| function(emulationDesc as _, attr as _, buf as _, sizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtEmulationDescSetAttribute).map_or_else(Default::default, |c_function| c_function(emulationDesc as _, attr as _, buf as _, sizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtGetCudartVersion(env: *mut JNIEnv, _: jclass) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtGetCudartVersion).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtGetCudartVersion).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtGetProperty(env: *mut JNIEnv, _: jclass, type_: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtGetProperty).map_or_else(Default::default, |function| function(type_ as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtGetProperty).map_or_else(Default::default, |c_function| c_function(type_ as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtGetStatusName(env: *mut JNIEnv, _: jclass, status: jint) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtGetStatusName).map_or_else(Default::default, |function| function(status as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtGetStatusName).map_or_else(Default::default, |c_function| c_function(status as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtGetStatusString(env: *mut JNIEnv, _: jclass, status: jint) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtGetStatusString).map_or_else(Default::default, |function| function(status as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtGetStatusString).map_or_else(Default::default, |c_function| c_function(status as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtGetVersion(env: *mut JNIEnv, _: jclass) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtGetVersion).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtGetVersion).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtGroupedMatrixLayoutCreate(env: *mut JNIEnv, _: jclass, matLayout: jlong, type_: jint, groupCount: jint, rows_array: jlong, cols_array: jlong, ld_array: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtGroupedMatrixLayoutCreate).map_or_else(Default::default, |function| function(matLayout as _, type_ as _, groupCount as _, rows_array as _, cols_array as _, ld_array as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtGroupedMatrixLayoutCreate).map_or_else(Default::default, |c_function| c_function(matLayout as _, type_ as _, groupCount as _, rows_array as _, cols_array as _, ld_array as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtHeuristicsCacheGetCapacity(env: *mut JNIEnv, _: jclass, capacity: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtHeuristicsCacheGetCapacity).map_or_else(Default::default, |function| function(capacity as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtHeuristicsCacheGetCapacity).map_or_else(Default::default, |c_function| c_function(capacity as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtHeuristicsCacheSetCapacity(env: *mut JNIEnv, _: jclass, capacity: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtHeuristicsCacheSetCapacity).map_or_else(Default::default, |function| function(capacity as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtHeuristicsCacheSetCapacity).map_or_else(Default::default, |c_function| c_function(capacity as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtLoggerForceDisable(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtLoggerForceDisable).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtLoggerForceDisable).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtLoggerOpenFile(env: *mut JNIEnv, _: jclass, logFile: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtLoggerOpenFile).map_or_else(Default::default, |function| function(logFile as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtLoggerOpenFile).map_or_else(Default::default, |c_function| c_function(logFile as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtLoggerSetCallback(env: *mut JNIEnv, _: jclass, callback: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtLoggerSetCallback).map_or_else(Default::default, |function| function(std::mem::transmute(callback)) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtLoggerSetCallback).map_or_else(Default::default, |c_function| c_function(std::mem::transmute(callback)) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtLoggerSetFile(env: *mut JNIEnv, _: jclass, file: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtLoggerSetFile).map_or_else(Default::default, |function| function(file as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtLoggerSetFile).map_or_else(Default::default, |c_function| c_function(file as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtLoggerSetLevel(env: *mut JNIEnv, _: jclass, level: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtLoggerSetLevel).map_or_else(Default::default, |function| function(level as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtLoggerSetLevel).map_or_else(Default::default, |c_function| c_function(level as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtLoggerSetMask(env: *mut JNIEnv, _: jclass, mask: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtLoggerSetMask).map_or_else(Default::default, |function| function(mask as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtLoggerSetMask).map_or_else(Default::default, |c_function| c_function(mask as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmul(env: *mut JNIEnv, _: jclass, lightHandle: jlong, computeDesc: jlong, alpha: jlong, A: jlong, Adesc: jlong, B: jlong, Bdesc: jlong, beta: jlong, C: jlong, Cdesc: jlong, D: jlong, Ddesc: jlong, algo: jlong, workspace: jlong, workspaceSizeInBytes: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmul).map_or_else(Default::default, |function| function(lightHandle as _, computeDesc as _, alpha as _, A as _, Adesc as _, B as _, Bdesc as _, beta as _, C as _, Cdesc as _, D as _, Ddesc as _, algo as _, workspace as _, workspaceSizeInBytes as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmul).map_or_else(Default::default, |c_function| c_function(lightHandle as _, computeDesc as _, alpha as _, A as _, Adesc as _, B as _, Bdesc as _, beta as _, C as _, Cdesc as _, D as _, Ddesc as _, algo as _, workspace as _, workspaceSizeInBytes as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulAlgoCapGetAttribute(env: *mut JNIEnv, _: jclass, algo: jlong, attr: jint, buf: jlong, sizeInBytes: jlong, sizeWritten: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoCapGetAttribute).map_or_else(Default::default, |function| function(algo as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoCapGetAttribute).map_or_else(Default::default, |c_function| c_function(algo as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulAlgoCheck(env: *mut JNIEnv, _: jclass, lightHandle: jlong, operationDesc: jlong, Adesc: jlong, Bdesc: jlong, Cdesc: jlong, Ddesc: jlong, algo: jlong, result: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoCheck).map_or_else(Default::default, |function| function(lightHandle as _, operationDesc as _, Adesc as _, Bdesc as _, Cdesc as _, Ddesc as _, algo as _, result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoCheck).map_or_else(Default::default, |c_function| c_function(lightHandle as _, operationDesc as _, Adesc as _, Bdesc as _, Cdesc as _, Ddesc as _, algo as _, result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulAlgoCheckForStream(env: *mut JNIEnv, _: jclass, lightHandle: jlong, operationDesc: jlong, Adesc: jlong, Bdesc: jlong, Cdesc: jlong, Ddesc: jlong, algo: jlong, result: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoCheckForStream).map_or_else(Default::default, |function| function(lightHandle as _, operationDesc as _, Adesc as _, Bdesc as _, Cdesc as _, Ddesc as _, algo as _, result as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoCheckForStream).map_or_else(Default::default, |c_function| c_function(lightHandle as _, operationDesc as _, Adesc as _, Bdesc as _, Cdesc as _, Ddesc as _, algo as _, result as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulAlgoConfigGetAttribute(env: *mut JNIEnv, _: jclass, algo: jlong, attr: jint, buf: jlong, sizeInBytes: jlong, sizeWritten: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoConfigGetAttribute).map_or_else(Default::default, |function| function(algo as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoConfigGetAttribute).map_or_else(Default::default, |c_function| c_function(algo as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulAlgoConfigSetAttribute(env: *mut JNIEnv, _: jclass, algo: jlong, attr: jint, buf: jlong, sizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoConfigSetAttribute).map_or_else(Default::default, |function| function(algo as _, attr as _, buf as _, sizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoConfigSetAttribute).map_or_else(Default::default, |c_function| c_function(algo as _, attr as _, buf as _, sizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulAlgoGetHeuristic(env: *mut JNIEnv, _: jclass, lightHandle: jlong, operationDesc: jlong, Adesc: jlong, Bdesc: jlong, Cdesc: jlong, Ddesc: jlong, preference: jlong, requestedAlgoCount: jint, heuristicResultsArray: jlong, returnAlgoCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoGetHeuristic).map_or_else(Default::default, |function| function(lightHandle as _, operationDesc as _, Adesc as _, Bdesc as _, Cdesc as _, Ddesc as _, preference as _, requestedAlgoCount as _, heuristicResultsArray as _, returnAlgoCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoGetHeuristic).map_or_else(Default::default, |c_function| c_function(lightHandle as _, operationDesc as _, Adesc as _, Bdesc as _, Cdesc as _, Ddesc as _, preference as _, requestedAlgoCount as _, heuristicResultsArray as _, returnAlgoCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulAlgoGetHeuristicForStream(env: *mut JNIEnv, _: jclass, lightHandle: jlong, operationDesc: jlong, Adesc: jlong, Bdesc: jlong, Cdesc: jlong, Ddesc: jlong, preference: jlong, requestedAlgoCount: jint, heuristicResultsArray: jlong, returnAlgoCount: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoGetHeuristicForStream).map_or_else(Default::default, |function| function(lightHandle as _, operationDesc as _, Adesc as _, Bdesc as _, Cdesc as _, Ddesc as _, preference as _, requestedAlgoCount as _, heuristicResultsArray as _, returnAlgoCount as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoGetHeuristicForStream).map_or_else(Default::default, |c_function| c_function(lightHandle as _, operationDesc as _, Adesc as _, Bdesc as _, Cdesc as _, Ddesc as _, preference as _, requestedAlgoCount as _, heuristicResultsArray as _, returnAlgoCount as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulAlgoGetIds(env: *mut JNIEnv, _: jclass, lightHandle: jlong, computeType: jint, scaleType: jint, Atype: jint, Btype: jint, Ctype: jint, Dtype: jint, requestedAlgoCount: jint, algoIdsArray: jlong, returnAlgoCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoGetIds).map_or_else(Default::default, |function| function(lightHandle as _, computeType as _, scaleType as _, Atype as _, Btype as _, Ctype as _, Dtype as _, requestedAlgoCount as _, algoIdsArray as _, returnAlgoCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoGetIds).map_or_else(Default::default, |c_function| c_function(lightHandle as _, computeType as _, scaleType as _, Atype as _, Btype as _, Ctype as _, Dtype as _, requestedAlgoCount as _, algoIdsArray as _, returnAlgoCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulAlgoInit(env: *mut JNIEnv, _: jclass, lightHandle: jlong, computeType: jint, scaleType: jint, Atype: jint, Btype: jint, Ctype: jint, Dtype: jint, algoId: jint, algo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoInit).map_or_else(Default::default, |function| function(lightHandle as _, computeType as _, scaleType as _, Atype as _, Btype as _, Ctype as _, Dtype as _, algoId as _, algo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulAlgoInit).map_or_else(Default::default, |c_function| c_function(lightHandle as _, computeType as _, scaleType as _, Atype as _, Btype as _, Ctype as _, Dtype as _, algoId as _, algo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulDescCreate(env: *mut JNIEnv, _: jclass, matmulDesc: jlong, computeType: jint, scaleType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulDescCreate).map_or_else(Default::default, |function| function(matmulDesc as _, computeType as _, scaleType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulDescCreate).map_or_else(Default::default, |c_function| c_function(matmulDesc as _, computeType as _, scaleType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulDescDestroy(env: *mut JNIEnv, _: jclass, matmulDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulDescDestroy).map_or_else(Default::default, |function| function(matmulDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulDescDestroy).map_or_else(Default::default, |c_function| c_function(matmulDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulDescGetAttribute(env: *mut JNIEnv, _: jclass, matmulDesc: jlong, attr: jint, buf: jlong, sizeInBytes: jlong, sizeWritten: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulDescGetAttribute).map_or_else(Default::default, |function| function(matmulDesc as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulDescGetAttribute).map_or_else(Default::default, |c_function| c_function(matmulDesc as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulDescSetAttribute(env: *mut JNIEnv, _: jclass, matmulDesc: jlong, attr: jint, buf: jlong, sizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulDescSetAttribute).map_or_else(Default::default, |function| function(matmulDesc as _, attr as _, buf as _, sizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulDescSetAttribute).map_or_else(Default::default, |c_function| c_function(matmulDesc as _, attr as _, buf as _, sizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulPreferenceCreate(env: *mut JNIEnv, _: jclass, pref: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulPreferenceCreate).map_or_else(Default::default, |function| function(pref as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulPreferenceCreate).map_or_else(Default::default, |c_function| c_function(pref as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulPreferenceDestroy(env: *mut JNIEnv, _: jclass, pref: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulPreferenceDestroy).map_or_else(Default::default, |function| function(pref as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulPreferenceDestroy).map_or_else(Default::default, |c_function| c_function(pref as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulPreferenceGetAttribute(env: *mut JNIEnv, _: jclass, pref: jlong, attr: jint, buf: jlong, sizeInBytes: jlong, sizeWritten: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulPreferenceGetAttribute).map_or_else(Default::default, |function| function(pref as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulPreferenceGetAttribute).map_or_else(Default::default, |c_function| c_function(pref as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatmulPreferenceSetAttribute(env: *mut JNIEnv, _: jclass, pref: jlong, attr: jint, buf: jlong, sizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulPreferenceSetAttribute).map_or_else(Default::default, |function| function(pref as _, attr as _, buf as _, sizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatmulPreferenceSetAttribute).map_or_else(Default::default, |c_function| c_function(pref as _, attr as _, buf as _, sizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatrixLayoutCreate(env: *mut JNIEnv, _: jclass, matLayout: jlong, type_: jint, rows: jlong, cols: jlong, ld: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixLayoutCreate).map_or_else(Default::default, |function| function(matLayout as _, type_ as _, rows as _, cols as _, ld as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixLayoutCreate).map_or_else(Default::default, |c_function| c_function(matLayout as _, type_ as _, rows as _, cols as _, ld as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatrixLayoutDestroy(env: *mut JNIEnv, _: jclass, matLayout: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixLayoutDestroy).map_or_else(Default::default, |function| function(matLayout as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixLayoutDestroy).map_or_else(Default::default, |c_function| c_function(matLayout as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatrixLayoutGetAttribute(env: *mut JNIEnv, _: jclass, matLayout: jlong, attr: jint, buf: jlong, sizeInBytes: jlong, sizeWritten: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixLayoutGetAttribute).map_or_else(Default::default, |function| function(matLayout as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixLayoutGetAttribute).map_or_else(Default::default, |c_function| c_function(matLayout as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatrixLayoutSetAttribute(env: *mut JNIEnv, _: jclass, matLayout: jlong, attr: jint, buf: jlong, sizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixLayoutSetAttribute).map_or_else(Default::default, |function| function(matLayout as _, attr as _, buf as _, sizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixLayoutSetAttribute).map_or_else(Default::default, |c_function| c_function(matLayout as _, attr as _, buf as _, sizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatrixTransform(env: *mut JNIEnv, _: jclass, lightHandle: jlong, transformDesc: jlong, alpha: jlong, A: jlong, Adesc: jlong, beta: jlong, B: jlong, Bdesc: jlong, C: jlong, Cdesc: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixTransform).map_or_else(Default::default, |function| function(lightHandle as _, transformDesc as _, alpha as _, A as _, Adesc as _, beta as _, B as _, Bdesc as _, C as _, Cdesc as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixTransform).map_or_else(Default::default, |c_function| c_function(lightHandle as _, transformDesc as _, alpha as _, A as _, Adesc as _, beta as _, B as _, Bdesc as _, C as _, Cdesc as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatrixTransformDescCreate(env: *mut JNIEnv, _: jclass, transformDesc: jlong, scaleType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixTransformDescCreate).map_or_else(Default::default, |function| function(transformDesc as _, scaleType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixTransformDescCreate).map_or_else(Default::default, |c_function| c_function(transformDesc as _, scaleType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatrixTransformDescDestroy(env: *mut JNIEnv, _: jclass, transformDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixTransformDescDestroy).map_or_else(Default::default, |function| function(transformDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixTransformDescDestroy).map_or_else(Default::default, |c_function| c_function(transformDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatrixTransformDescGetAttribute(env: *mut JNIEnv, _: jclass, transformDesc: jlong, attr: jint, buf: jlong, sizeInBytes: jlong, sizeWritten: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixTransformDescGetAttribute).map_or_else(Default::default, |function| function(transformDesc as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixTransformDescGetAttribute).map_or_else(Default::default, |c_function| c_function(transformDesc as _, attr as _, buf as _, sizeInBytes as _, sizeWritten as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cublaslt_CUBLASLT_c_1cublasLtMatrixTransformDescSetAttribute(env: *mut JNIEnv, _: jclass, transformDesc: jlong, attr: jint, buf: jlong, sizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixTransformDescSetAttribute).map_or_else(Default::default, |function| function(transformDesc as _, attr as _, buf as _, sizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cublasLtMatrixTransformDescSetAttribute).map_or_else(Default::default, |c_function| c_function(transformDesc as _, attr as _, buf as _, sizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]

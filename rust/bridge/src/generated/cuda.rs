@@ -9,432 +9,432 @@ use crate::upcall::upcall;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuArray3DCreate_1v2(env: *mut JNIEnv, _: jclass, pHandle: jlong, pAllocateArray: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuArray3DCreate_v2).map_or_else(Default::default, |function| function(pHandle as _, pAllocateArray as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuArray3DCreate_v2).map_or_else(Default::default, |c_function| c_function(pHandle as _, pAllocateArray as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuArray3DGetDescriptor_1v2(env: *mut JNIEnv, _: jclass, pArrayDescriptor: jlong, hArray: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuArray3DGetDescriptor_v2).map_or_else(Default::default, |function| function(pArrayDescriptor as _, hArray as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuArray3DGetDescriptor_v2).map_or_else(Default::default, |c_function| c_function(pArrayDescriptor as _, hArray as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuArrayCreate_1v2(env: *mut JNIEnv, _: jclass, pHandle: jlong, pAllocateArray: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuArrayCreate_v2).map_or_else(Default::default, |function| function(pHandle as _, pAllocateArray as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuArrayCreate_v2).map_or_else(Default::default, |c_function| c_function(pHandle as _, pAllocateArray as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuArrayDestroy(env: *mut JNIEnv, _: jclass, hArray: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuArrayDestroy).map_or_else(Default::default, |function| function(hArray as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuArrayDestroy).map_or_else(Default::default, |c_function| c_function(hArray as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuArrayGetDescriptor_1v2(env: *mut JNIEnv, _: jclass, pArrayDescriptor: jlong, hArray: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuArrayGetDescriptor_v2).map_or_else(Default::default, |function| function(pArrayDescriptor as _, hArray as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuArrayGetDescriptor_v2).map_or_else(Default::default, |c_function| c_function(pArrayDescriptor as _, hArray as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuArrayGetMemoryRequirements(env: *mut JNIEnv, _: jclass, memoryRequirements: jlong, array: jlong, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuArrayGetMemoryRequirements).map_or_else(Default::default, |function| function(memoryRequirements as _, array as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuArrayGetMemoryRequirements).map_or_else(Default::default, |c_function| c_function(memoryRequirements as _, array as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuArrayGetPlane(env: *mut JNIEnv, _: jclass, pPlaneArray: jlong, hArray: jlong, planeIdx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuArrayGetPlane).map_or_else(Default::default, |function| function(pPlaneArray as _, hArray as _, planeIdx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuArrayGetPlane).map_or_else(Default::default, |c_function| c_function(pPlaneArray as _, hArray as _, planeIdx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuArrayGetSparseProperties(env: *mut JNIEnv, _: jclass, sparseProperties: jlong, array: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuArrayGetSparseProperties).map_or_else(Default::default, |function| function(sparseProperties as _, array as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuArrayGetSparseProperties).map_or_else(Default::default, |c_function| c_function(sparseProperties as _, array as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCheckpointOperationComplete(env: *mut JNIEnv, _: jclass, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCheckpointOperationComplete).map_or_else(Default::default, |function| function(handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCheckpointOperationComplete).map_or_else(Default::default, |c_function| c_function(handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCheckpointProcessCheckpoint(env: *mut JNIEnv, _: jclass, pid: jint, args: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCheckpointProcessCheckpoint).map_or_else(Default::default, |function| function(pid as _, args as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCheckpointProcessCheckpoint).map_or_else(Default::default, |c_function| c_function(pid as _, args as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCheckpointProcessGetRestoreThreadId(env: *mut JNIEnv, _: jclass, pid: jint, tid: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCheckpointProcessGetRestoreThreadId).map_or_else(Default::default, |function| function(pid as _, tid as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCheckpointProcessGetRestoreThreadId).map_or_else(Default::default, |c_function| c_function(pid as _, tid as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCheckpointProcessGetState(env: *mut JNIEnv, _: jclass, pid: jint, state: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCheckpointProcessGetState).map_or_else(Default::default, |function| function(pid as _, state as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCheckpointProcessGetState).map_or_else(Default::default, |c_function| c_function(pid as _, state as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCheckpointProcessLock(env: *mut JNIEnv, _: jclass, pid: jint, args: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCheckpointProcessLock).map_or_else(Default::default, |function| function(pid as _, args as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCheckpointProcessLock).map_or_else(Default::default, |c_function| c_function(pid as _, args as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCheckpointProcessRestore(env: *mut JNIEnv, _: jclass, pid: jint, args: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCheckpointProcessRestore).map_or_else(Default::default, |function| function(pid as _, args as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCheckpointProcessRestore).map_or_else(Default::default, |c_function| c_function(pid as _, args as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCheckpointProcessUnlock(env: *mut JNIEnv, _: jclass, pid: jint, args: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCheckpointProcessUnlock).map_or_else(Default::default, |function| function(pid as _, args as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCheckpointProcessUnlock).map_or_else(Default::default, |c_function| c_function(pid as _, args as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCoredumpDeregisterCompleteCallback(env: *mut JNIEnv, _: jclass, callback: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCoredumpDeregisterCompleteCallback).map_or_else(Default::default, |function| function(callback as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCoredumpDeregisterCompleteCallback).map_or_else(Default::default, |c_function| c_function(callback as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCoredumpDeregisterStartCallback(env: *mut JNIEnv, _: jclass, callback: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCoredumpDeregisterStartCallback).map_or_else(Default::default, |function| function(callback as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCoredumpDeregisterStartCallback).map_or_else(Default::default, |c_function| c_function(callback as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCoredumpGetAttribute(env: *mut JNIEnv, _: jclass, attrib: jint, value: jlong, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCoredumpGetAttribute).map_or_else(Default::default, |function| function(attrib as _, value as _, size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCoredumpGetAttribute).map_or_else(Default::default, |c_function| c_function(attrib as _, value as _, size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCoredumpGetAttributeGlobal(env: *mut JNIEnv, _: jclass, attrib: jint, value: jlong, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCoredumpGetAttributeGlobal).map_or_else(Default::default, |function| function(attrib as _, value as _, size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCoredumpGetAttributeGlobal).map_or_else(Default::default, |c_function| c_function(attrib as _, value as _, size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCoredumpRegisterCompleteCallback(env: *mut JNIEnv, _: jclass, callback: jlong, userData: jlong, callbackOut: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCoredumpRegisterCompleteCallback).map_or_else(Default::default, |function| function(std::mem::transmute(callback), userData as _, callbackOut as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCoredumpRegisterCompleteCallback).map_or_else(Default::default, |c_function| c_function(std::mem::transmute(callback), userData as _, callbackOut as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCoredumpRegisterStartCallback(env: *mut JNIEnv, _: jclass, callback: jlong, userData: jlong, callbackOut: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCoredumpRegisterStartCallback).map_or_else(Default::default, |function| function(std::mem::transmute(callback), userData as _, callbackOut as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCoredumpRegisterStartCallback).map_or_else(Default::default, |c_function| c_function(std::mem::transmute(callback), userData as _, callbackOut as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCoredumpSetAttribute(env: *mut JNIEnv, _: jclass, attrib: jint, value: jlong, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCoredumpSetAttribute).map_or_else(Default::default, |function| function(attrib as _, value as _, size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCoredumpSetAttribute).map_or_else(Default::default, |c_function| c_function(attrib as _, value as _, size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCoredumpSetAttributeGlobal(env: *mut JNIEnv, _: jclass, attrib: jint, value: jlong, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCoredumpSetAttributeGlobal).map_or_else(Default::default, |function| function(attrib as _, value as _, size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCoredumpSetAttributeGlobal).map_or_else(Default::default, |c_function| c_function(attrib as _, value as _, size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxAttach(env: *mut JNIEnv, _: jclass, pctx: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxAttach).map_or_else(Default::default, |function| function(pctx as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxAttach).map_or_else(Default::default, |c_function| c_function(pctx as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxCreate_1v2(env: *mut JNIEnv, _: jclass, pctx: jlong, flags: jint, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxCreate_v2).map_or_else(Default::default, |function| function(pctx as _, flags as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxCreate_v2).map_or_else(Default::default, |c_function| c_function(pctx as _, flags as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxCreate_1v3(env: *mut JNIEnv, _: jclass, pctx: jlong, paramsArray: jlong, numParams: jint, flags: jint, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxCreate_v3).map_or_else(Default::default, |function| function(pctx as _, paramsArray as _, numParams as _, flags as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxCreate_v3).map_or_else(Default::default, |c_function| c_function(pctx as _, paramsArray as _, numParams as _, flags as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxCreate_1v4(env: *mut JNIEnv, _: jclass, pctx: jlong, ctxCreateParams: jlong, flags: jint, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxCreate_v4).map_or_else(Default::default, |function| function(pctx as _, ctxCreateParams as _, flags as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxCreate_v4).map_or_else(Default::default, |c_function| c_function(pctx as _, ctxCreateParams as _, flags as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxDestroy_1v2(env: *mut JNIEnv, _: jclass, ctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxDestroy_v2).map_or_else(Default::default, |function| function(ctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxDestroy_v2).map_or_else(Default::default, |c_function| c_function(ctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxDetach(env: *mut JNIEnv, _: jclass, ctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxDetach).map_or_else(Default::default, |function| function(ctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxDetach).map_or_else(Default::default, |c_function| c_function(ctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxDisablePeerAccess(env: *mut JNIEnv, _: jclass, peerContext: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxDisablePeerAccess).map_or_else(Default::default, |function| function(peerContext as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxDisablePeerAccess).map_or_else(Default::default, |c_function| c_function(peerContext as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxEnablePeerAccess(env: *mut JNIEnv, _: jclass, peerContext: jlong, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxEnablePeerAccess).map_or_else(Default::default, |function| function(peerContext as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxEnablePeerAccess).map_or_else(Default::default, |c_function| c_function(peerContext as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxFromGreenCtx(env: *mut JNIEnv, _: jclass, pContext: jlong, hCtx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxFromGreenCtx).map_or_else(Default::default, |function| function(pContext as _, hCtx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxFromGreenCtx).map_or_else(Default::default, |c_function| c_function(pContext as _, hCtx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxGetApiVersion(env: *mut JNIEnv, _: jclass, ctx: jlong, version: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxGetApiVersion).map_or_else(Default::default, |function| function(ctx as _, version as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxGetApiVersion).map_or_else(Default::default, |c_function| c_function(ctx as _, version as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxGetCacheConfig(env: *mut JNIEnv, _: jclass, pconfig: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxGetCacheConfig).map_or_else(Default::default, |function| function(pconfig as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxGetCacheConfig).map_or_else(Default::default, |c_function| c_function(pconfig as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxGetCurrent(env: *mut JNIEnv, _: jclass, pctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxGetCurrent).map_or_else(Default::default, |function| function(pctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxGetCurrent).map_or_else(Default::default, |c_function| c_function(pctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxGetDevResource(env: *mut JNIEnv, _: jclass, hCtx: jlong, resource: jlong, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxGetDevResource).map_or_else(Default::default, |function| function(hCtx as _, resource as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxGetDevResource).map_or_else(Default::default, |c_function| c_function(hCtx as _, resource as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxGetDevice(env: *mut JNIEnv, _: jclass, device: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxGetDevice).map_or_else(Default::default, |function| function(device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxGetDevice).map_or_else(Default::default, |c_function| c_function(device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxGetDevice_1v2(env: *mut JNIEnv, _: jclass, device: jlong, ctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxGetDevice_v2).map_or_else(Default::default, |function| function(device as _, ctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxGetDevice_v2).map_or_else(Default::default, |c_function| c_function(device as _, ctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxGetExecAffinity(env: *mut JNIEnv, _: jclass, pExecAffinity: jlong, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxGetExecAffinity).map_or_else(Default::default, |function| function(pExecAffinity as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxGetExecAffinity).map_or_else(Default::default, |c_function| c_function(pExecAffinity as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxGetFlags(env: *mut JNIEnv, _: jclass, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxGetFlags).map_or_else(Default::default, |function| function(flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxGetFlags).map_or_else(Default::default, |c_function| c_function(flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxGetId(env: *mut JNIEnv, _: jclass, ctx: jlong, ctxId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxGetId).map_or_else(Default::default, |function| function(ctx as _, ctxId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxGetId).map_or_else(Default::default, |c_function| c_function(ctx as _, ctxId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxGetLimit(env: *mut JNIEnv, _: jclass, pvalue: jlong, limit: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxGetLimit).map_or_else(Default::default, |function| function(pvalue as _, limit as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxGetLimit).map_or_else(Default::default, |c_function| c_function(pvalue as _, limit as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxGetSharedMemConfig(env: *mut JNIEnv, _: jclass, pConfig: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxGetSharedMemConfig).map_or_else(Default::default, |function| function(pConfig as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxGetSharedMemConfig).map_or_else(Default::default, |c_function| c_function(pConfig as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxGetStreamPriorityRange(env: *mut JNIEnv, _: jclass, leastPriority: jlong, greatestPriority: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxGetStreamPriorityRange).map_or_else(Default::default, |function| function(leastPriority as _, greatestPriority as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxGetStreamPriorityRange).map_or_else(Default::default, |c_function| c_function(leastPriority as _, greatestPriority as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxPopCurrent_1v2(env: *mut JNIEnv, _: jclass, pctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxPopCurrent_v2).map_or_else(Default::default, |function| function(pctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxPopCurrent_v2).map_or_else(Default::default, |c_function| c_function(pctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxPushCurrent_1v2(env: *mut JNIEnv, _: jclass, ctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxPushCurrent_v2).map_or_else(Default::default, |function| function(ctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxPushCurrent_v2).map_or_else(Default::default, |c_function| c_function(ctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxRecordEvent(env: *mut JNIEnv, _: jclass, hCtx: jlong, hEvent: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxRecordEvent).map_or_else(Default::default, |function| function(hCtx as _, hEvent as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxRecordEvent).map_or_else(Default::default, |c_function| c_function(hCtx as _, hEvent as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxResetPersistingL2Cache(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxResetPersistingL2Cache).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxResetPersistingL2Cache).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxSetCacheConfig(env: *mut JNIEnv, _: jclass, config: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxSetCacheConfig).map_or_else(Default::default, |function| function(config as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxSetCacheConfig).map_or_else(Default::default, |c_function| c_function(config as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxSetCurrent(env: *mut JNIEnv, _: jclass, ctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxSetCurrent).map_or_else(Default::default, |function| function(ctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxSetCurrent).map_or_else(Default::default, |c_function| c_function(ctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxSetFlags(env: *mut JNIEnv, _: jclass, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxSetFlags).map_or_else(Default::default, |function| function(flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxSetFlags).map_or_else(Default::default, |c_function| c_function(flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxSetLimit(env: *mut JNIEnv, _: jclass, limit: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxSetLimit).map_or_else(Default::default, |function| function(limit as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxSetLimit).map_or_else(Default::default, |c_function| c_function(limit as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxSetSharedMemConfig(env: *mut JNIEnv, _: jclass, config: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxSetSharedMemConfig).map_or_else(Default::default, |function| function(config as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxSetSharedMemConfig).map_or_else(Default::default, |c_function| c_function(config as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxSynchronize(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxSynchronize).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxSynchronize).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxSynchronize_1v2(env: *mut JNIEnv, _: jclass, ctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxSynchronize_v2).map_or_else(Default::default, |function| function(ctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxSynchronize_v2).map_or_else(Default::default, |c_function| c_function(ctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuCtxWaitEvent(env: *mut JNIEnv, _: jclass, hCtx: jlong, hEvent: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuCtxWaitEvent).map_or_else(Default::default, |function| function(hCtx as _, hEvent as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuCtxWaitEvent).map_or_else(Default::default, |c_function| c_function(hCtx as _, hEvent as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDestroyExternalMemory(env: *mut JNIEnv, _: jclass, extMem: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDestroyExternalMemory).map_or_else(Default::default, |function| function(extMem as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDestroyExternalMemory).map_or_else(Default::default, |c_function| c_function(extMem as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDestroyExternalSemaphore(env: *mut JNIEnv, _: jclass, extSem: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDestroyExternalSemaphore).map_or_else(Default::default, |function| function(extSem as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDestroyExternalSemaphore).map_or_else(Default::default, |c_function| c_function(extSem as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDevResourceGenerateDesc(env: *mut JNIEnv, _: jclass, phDesc: jlong, resources: jlong, nbResources: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDevResourceGenerateDesc).map_or_else(Default::default, |function| function(phDesc as _, resources as _, nbResources as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDevResourceGenerateDesc).map_or_else(Default::default, |c_function| c_function(phDesc as _, resources as _, nbResources as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDevSmResourceSplit(env: *mut JNIEnv, _: jclass, result: jlong, nbGroups: jint, input: jlong, remainder: jlong, flags: jint, groupParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDevSmResourceSplit).map_or_else(Default::default, |function| function(result as _, nbGroups as _, input as _, remainder as _, flags as _, groupParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDevSmResourceSplit).map_or_else(Default::default, |c_function| c_function(result as _, nbGroups as _, input as _, remainder as _, flags as _, groupParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDevSmResourceSplitByCount(env: *mut JNIEnv, _: jclass, result: jlong, nbGroups: jlong, input: jlong, remainder: jlong, flags: jint, minCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDevSmResourceSplitByCount).map_or_else(Default::default, |function| function(result as _, nbGroups as _, input as _, remainder as _, flags as _, minCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDevSmResourceSplitByCount).map_or_else(Default::default, |c_function| c_function(result as _, nbGroups as _, input as _, remainder as _, flags as _, minCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceCanAccessPeer(env: *mut JNIEnv, _: jclass, canAccessPeer: jlong, dev: jint, peerDev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceCanAccessPeer).map_or_else(Default::default, |function| function(canAccessPeer as _, dev as _, peerDev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceCanAccessPeer).map_or_else(Default::default, |c_function| c_function(canAccessPeer as _, dev as _, peerDev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceComputeCapability(env: *mut JNIEnv, _: jclass, major: jlong, minor: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceComputeCapability).map_or_else(Default::default, |function| function(major as _, minor as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceComputeCapability).map_or_else(Default::default, |c_function| c_function(major as _, minor as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGet(env: *mut JNIEnv, _: jclass, device: jlong, ordinal: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGet).map_or_else(Default::default, |function| function(device as _, ordinal as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGet).map_or_else(Default::default, |c_function| c_function(device as _, ordinal as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetAttribute(env: *mut JNIEnv, _: jclass, pi: jlong, attrib: jint, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetAttribute).map_or_else(Default::default, |function| function(pi as _, attrib as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetAttribute).map_or_else(Default::default, |c_function| c_function(pi as _, attrib as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetByPCIBusId(env: *mut JNIEnv, _: jclass, dev: jlong, pciBusId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetByPCIBusId).map_or_else(Default::default, |function| function(dev as _, pciBusId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetByPCIBusId).map_or_else(Default::default, |c_function| c_function(dev as _, pciBusId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetCliqueCount(env: *mut JNIEnv, _: jclass, count: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetCliqueCount).map_or_else(Default::default, |function| function(count as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetCliqueCount).map_or_else(Default::default, |c_function| c_function(count as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetCliqueInfo(env: *mut JNIEnv, _: jclass, cliqueInfo: jlong, count: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetCliqueInfo).map_or_else(Default::default, |function| function(cliqueInfo as _, count as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetCliqueInfo).map_or_else(Default::default, |c_function| c_function(cliqueInfo as _, count as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetCount(env: *mut JNIEnv, _: jclass, count: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetCount).map_or_else(Default::default, |function| function(count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetCount).map_or_else(Default::default, |c_function| c_function(count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetDefaultMemPool(env: *mut JNIEnv, _: jclass, pool_out: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetDefaultMemPool).map_or_else(Default::default, |function| function(pool_out as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetDefaultMemPool).map_or_else(Default::default, |c_function| c_function(pool_out as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetDevResource(env: *mut JNIEnv, _: jclass, device: jint, resource: jlong, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetDevResource).map_or_else(Default::default, |function| function(device as _, resource as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetDevResource).map_or_else(Default::default, |c_function| c_function(device as _, resource as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetExecAffinitySupport(env: *mut JNIEnv, _: jclass, pi: jlong, type_: jint, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetExecAffinitySupport).map_or_else(Default::default, |function| function(pi as _, type_ as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetExecAffinitySupport).map_or_else(Default::default, |c_function| c_function(pi as _, type_ as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetFabricClusterUuid(env: *mut JNIEnv, _: jclass, uuid: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetFabricClusterUuid).map_or_else(Default::default, |function| function(uuid as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetFabricClusterUuid).map_or_else(Default::default, |c_function| c_function(uuid as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetGraphMemAttribute(env: *mut JNIEnv, _: jclass, device: jint, attr: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetGraphMemAttribute).map_or_else(Default::default, |function| function(device as _, attr as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetGraphMemAttribute).map_or_else(Default::default, |c_function| c_function(device as _, attr as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetHostAtomicCapabilities(env: *mut JNIEnv, _: jclass, capabilities: jlong, operations: jlong, count: jint, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetHostAtomicCapabilities).map_or_else(Default::default, |function| function(capabilities as _, operations as _, count as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetHostAtomicCapabilities).map_or_else(Default::default, |c_function| c_function(capabilities as _, operations as _, count as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetLuid(env: *mut JNIEnv, _: jclass, luid: jlong, deviceNodeMask: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetLuid).map_or_else(Default::default, |function| function(luid as _, deviceNodeMask as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetLuid).map_or_else(Default::default, |c_function| c_function(luid as _, deviceNodeMask as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetMemPool(env: *mut JNIEnv, _: jclass, pool: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetMemPool).map_or_else(Default::default, |function| function(pool as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetMemPool).map_or_else(Default::default, |c_function| c_function(pool as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetName(env: *mut JNIEnv, _: jclass, name: jlong, len: jint, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetName).map_or_else(Default::default, |function| function(name as _, len as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetName).map_or_else(Default::default, |c_function| c_function(name as _, len as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetNvSciSyncAttributes(env: *mut JNIEnv, _: jclass, nvSciSyncAttrList: jlong, dev: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetNvSciSyncAttributes).map_or_else(Default::default, |function| function(nvSciSyncAttrList as _, dev as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetNvSciSyncAttributes).map_or_else(Default::default, |c_function| c_function(nvSciSyncAttrList as _, dev as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetP2PAtomicCapabilities(env: *mut JNIEnv, _: jclass, capabilities: jlong, operations: jlong, count: jint, srcDevice: jint, dstDevice: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetP2PAtomicCapabilities).map_or_else(Default::default, |function| function(capabilities as _, operations as _, count as _, srcDevice as _, dstDevice as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetP2PAtomicCapabilities).map_or_else(Default::default, |c_function| c_function(capabilities as _, operations as _, count as _, srcDevice as _, dstDevice as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetP2PAttribute(env: *mut JNIEnv, _: jclass, value: jlong, attrib: jint, srcDevice: jint, dstDevice: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetP2PAttribute).map_or_else(Default::default, |function| function(value as _, attrib as _, srcDevice as _, dstDevice as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetP2PAttribute).map_or_else(Default::default, |c_function| c_function(value as _, attrib as _, srcDevice as _, dstDevice as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetPCIBusId(env: *mut JNIEnv, _: jclass, pciBusId: jlong, len: jint, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetPCIBusId).map_or_else(Default::default, |function| function(pciBusId as _, len as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetPCIBusId).map_or_else(Default::default, |c_function| c_function(pciBusId as _, len as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetProperties(env: *mut JNIEnv, _: jclass, prop: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetProperties).map_or_else(Default::default, |function| function(prop as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetProperties).map_or_else(Default::default, |c_function| c_function(prop as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetTexture1DLinearMaxWidth(env: *mut JNIEnv, _: jclass, maxWidthInElements: jlong, format: jint, numChannels: jint, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetTexture1DLinearMaxWidth).map_or_else(Default::default, |function| function(maxWidthInElements as _, format as _, numChannels as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetTexture1DLinearMaxWidth).map_or_else(Default::default, |c_function| c_function(maxWidthInElements as _, format as _, numChannels as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetUuid(env: *mut JNIEnv, _: jclass, uuid: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetUuid).map_or_else(Default::default, |function| function(uuid as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetUuid).map_or_else(Default::default, |c_function| c_function(uuid as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGetUuid_1v2(env: *mut JNIEnv, _: jclass, uuid: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetUuid_v2).map_or_else(Default::default, |function| function(uuid as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGetUuid_v2).map_or_else(Default::default, |c_function| c_function(uuid as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
@@ -444,82 +444,82 @@ unsafe extern "system" fn Java_org_ferrule_cuda_CU_has_1cuDeviceGetUuid_1v2(env:
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceGraphMemTrim(env: *mut JNIEnv, _: jclass, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceGraphMemTrim).map_or_else(Default::default, |function| function(device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceGraphMemTrim).map_or_else(Default::default, |c_function| c_function(device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDevicePrimaryCtxGetState(env: *mut JNIEnv, _: jclass, dev: jint, flags: jlong, active: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDevicePrimaryCtxGetState).map_or_else(Default::default, |function| function(dev as _, flags as _, active as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDevicePrimaryCtxGetState).map_or_else(Default::default, |c_function| c_function(dev as _, flags as _, active as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDevicePrimaryCtxRelease_1v2(env: *mut JNIEnv, _: jclass, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDevicePrimaryCtxRelease_v2).map_or_else(Default::default, |function| function(dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDevicePrimaryCtxRelease_v2).map_or_else(Default::default, |c_function| c_function(dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDevicePrimaryCtxReset_1v2(env: *mut JNIEnv, _: jclass, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDevicePrimaryCtxReset_v2).map_or_else(Default::default, |function| function(dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDevicePrimaryCtxReset_v2).map_or_else(Default::default, |c_function| c_function(dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDevicePrimaryCtxRetain(env: *mut JNIEnv, _: jclass, pctx: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDevicePrimaryCtxRetain).map_or_else(Default::default, |function| function(pctx as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDevicePrimaryCtxRetain).map_or_else(Default::default, |c_function| c_function(pctx as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDevicePrimaryCtxSetFlags_1v2(env: *mut JNIEnv, _: jclass, dev: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDevicePrimaryCtxSetFlags_v2).map_or_else(Default::default, |function| function(dev as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDevicePrimaryCtxSetFlags_v2).map_or_else(Default::default, |c_function| c_function(dev as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceRegisterAsyncNotification(env: *mut JNIEnv, _: jclass, device: jint, callbackFunc: jlong, userData: jlong, callback: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceRegisterAsyncNotification).map_or_else(Default::default, |function| function(device as _, std::mem::transmute(callbackFunc), userData as _, callback as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceRegisterAsyncNotification).map_or_else(Default::default, |c_function| c_function(device as _, std::mem::transmute(callbackFunc), userData as _, callback as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceSetGraphMemAttribute(env: *mut JNIEnv, _: jclass, device: jint, attr: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceSetGraphMemAttribute).map_or_else(Default::default, |function| function(device as _, attr as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceSetGraphMemAttribute).map_or_else(Default::default, |c_function| c_function(device as _, attr as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceSetMemPool(env: *mut JNIEnv, _: jclass, dev: jint, pool: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceSetMemPool).map_or_else(Default::default, |function| function(dev as _, pool as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceSetMemPool).map_or_else(Default::default, |c_function| c_function(dev as _, pool as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceTotalMem_1v2(env: *mut JNIEnv, _: jclass, bytes: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceTotalMem_v2).map_or_else(Default::default, |function| function(bytes as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceTotalMem_v2).map_or_else(Default::default, |c_function| c_function(bytes as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDeviceUnregisterAsyncNotification(env: *mut JNIEnv, _: jclass, device: jint, callback: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDeviceUnregisterAsyncNotification).map_or_else(Default::default, |function| function(device as _, callback as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDeviceUnregisterAsyncNotification).map_or_else(Default::default, |c_function| c_function(device as _, callback as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuDriverGetVersion(env: *mut JNIEnv, _: jclass, driverVersion: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuDriverGetVersion).map_or_else(Default::default, |function| function(driverVersion as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuDriverGetVersion).map_or_else(Default::default, |c_function| c_function(driverVersion as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuEventCreate(env: *mut JNIEnv, _: jclass, phEvent: jlong, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuEventCreate).map_or_else(Default::default, |function| function(phEvent as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuEventCreate).map_or_else(Default::default, |c_function| c_function(phEvent as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuEventDestroy_1v2(env: *mut JNIEnv, _: jclass, hEvent: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuEventDestroy_v2).map_or_else(Default::default, |function| function(hEvent as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuEventDestroy_v2).map_or_else(Default::default, |c_function| c_function(hEvent as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuEventElapsedTime(env: *mut JNIEnv, _: jclass, pMilliseconds: jlong, hStart: jlong, hEnd: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuEventElapsedTime).map_or_else(Default::default, |function| function(pMilliseconds as _, hStart as _, hEnd as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuEventElapsedTime).map_or_else(Default::default, |c_function| c_function(pMilliseconds as _, hStart as _, hEnd as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuEventElapsedTime_1v2(env: *mut JNIEnv, _: jclass, pMilliseconds: jlong, hStart: jlong, hEnd: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuEventElapsedTime_v2).map_or_else(Default::default, |function| function(pMilliseconds as _, hStart as _, hEnd as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuEventElapsedTime_v2).map_or_else(Default::default, |c_function| c_function(pMilliseconds as _, hStart as _, hEnd as _) as _) }
 }
 
 #[unsafe(no_mangle)]
@@ -529,2097 +529,2097 @@ unsafe extern "system" fn Java_org_ferrule_cuda_CU_has_1cuEventElapsedTime_1v2(e
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuEventQuery(env: *mut JNIEnv, _: jclass, hEvent: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuEventQuery).map_or_else(Default::default, |function| function(hEvent as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuEventQuery).map_or_else(Default::default, |c_function| c_function(hEvent as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuEventRecord(env: *mut JNIEnv, _: jclass, hEvent: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuEventRecord).map_or_else(Default::default, |function| function(hEvent as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuEventRecord).map_or_else(Default::default, |c_function| c_function(hEvent as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuEventRecordWithFlags(env: *mut JNIEnv, _: jclass, hEvent: jlong, hStream: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuEventRecordWithFlags).map_or_else(Default::default, |function| function(hEvent as _, hStream as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuEventRecordWithFlags).map_or_else(Default::default, |c_function| c_function(hEvent as _, hStream as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuEventSynchronize(env: *mut JNIEnv, _: jclass, hEvent: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuEventSynchronize).map_or_else(Default::default, |function| function(hEvent as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuEventSynchronize).map_or_else(Default::default, |c_function| c_function(hEvent as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuExternalMemoryGetMappedBuffer(env: *mut JNIEnv, _: jclass, devPtr: jlong, extMem: jlong, bufferDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuExternalMemoryGetMappedBuffer).map_or_else(Default::default, |function| function(devPtr as _, extMem as _, bufferDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuExternalMemoryGetMappedBuffer).map_or_else(Default::default, |c_function| c_function(devPtr as _, extMem as _, bufferDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuExternalMemoryGetMappedMipmappedArray(env: *mut JNIEnv, _: jclass, mipmap: jlong, extMem: jlong, mipmapDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuExternalMemoryGetMappedMipmappedArray).map_or_else(Default::default, |function| function(mipmap as _, extMem as _, mipmapDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuExternalMemoryGetMappedMipmappedArray).map_or_else(Default::default, |c_function| c_function(mipmap as _, extMem as _, mipmapDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuFlushGPUDirectRDMAWrites(env: *mut JNIEnv, _: jclass, target: jint, scope: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuFlushGPUDirectRDMAWrites).map_or_else(Default::default, |function| function(target as _, scope as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuFlushGPUDirectRDMAWrites).map_or_else(Default::default, |c_function| c_function(target as _, scope as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuFuncGetAttribute(env: *mut JNIEnv, _: jclass, pi: jlong, attrib: jint, hfunc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuFuncGetAttribute).map_or_else(Default::default, |function| function(pi as _, attrib as _, hfunc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuFuncGetAttribute).map_or_else(Default::default, |c_function| c_function(pi as _, attrib as _, hfunc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuFuncGetModule(env: *mut JNIEnv, _: jclass, hmod: jlong, hfunc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuFuncGetModule).map_or_else(Default::default, |function| function(hmod as _, hfunc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuFuncGetModule).map_or_else(Default::default, |c_function| c_function(hmod as _, hfunc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuFuncGetName(env: *mut JNIEnv, _: jclass, name: jlong, hfunc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuFuncGetName).map_or_else(Default::default, |function| function(name as _, hfunc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuFuncGetName).map_or_else(Default::default, |c_function| c_function(name as _, hfunc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuFuncGetParamCount(env: *mut JNIEnv, _: jclass, func: jlong, paramCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuFuncGetParamCount).map_or_else(Default::default, |function| function(func as _, paramCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuFuncGetParamCount).map_or_else(Default::default, |c_function| c_function(func as _, paramCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuFuncGetParamInfo(env: *mut JNIEnv, _: jclass, func: jlong, paramIndex: jlong, paramOffset: jlong, paramSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuFuncGetParamInfo).map_or_else(Default::default, |function| function(func as _, paramIndex as _, paramOffset as _, paramSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuFuncGetParamInfo).map_or_else(Default::default, |c_function| c_function(func as _, paramIndex as _, paramOffset as _, paramSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuFuncIsLoaded(env: *mut JNIEnv, _: jclass, state: jlong, function: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuFuncIsLoaded).map_or_else(Default::default, |function| function(state as _, function as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuFuncIsLoaded).map_or_else(Default::default, |c_function| c_function(state as _, function as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuFuncLoad(env: *mut JNIEnv, _: jclass, function: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuFuncLoad).map_or_else(Default::default, |function| function(function as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuFuncLoad).map_or_else(Default::default, |c_function| c_function(function as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuFuncSetAttribute(env: *mut JNIEnv, _: jclass, hfunc: jlong, attrib: jint, value: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuFuncSetAttribute).map_or_else(Default::default, |function| function(hfunc as _, attrib as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuFuncSetAttribute).map_or_else(Default::default, |c_function| c_function(hfunc as _, attrib as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuFuncSetBlockShape(env: *mut JNIEnv, _: jclass, hfunc: jlong, x: jint, y: jint, z: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuFuncSetBlockShape).map_or_else(Default::default, |function| function(hfunc as _, x as _, y as _, z as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuFuncSetBlockShape).map_or_else(Default::default, |c_function| c_function(hfunc as _, x as _, y as _, z as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuFuncSetCacheConfig(env: *mut JNIEnv, _: jclass, hfunc: jlong, config: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuFuncSetCacheConfig).map_or_else(Default::default, |function| function(hfunc as _, config as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuFuncSetCacheConfig).map_or_else(Default::default, |c_function| c_function(hfunc as _, config as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuFuncSetSharedMemConfig(env: *mut JNIEnv, _: jclass, hfunc: jlong, config: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuFuncSetSharedMemConfig).map_or_else(Default::default, |function| function(hfunc as _, config as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuFuncSetSharedMemConfig).map_or_else(Default::default, |c_function| c_function(hfunc as _, config as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuFuncSetSharedSize(env: *mut JNIEnv, _: jclass, hfunc: jlong, bytes: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuFuncSetSharedSize).map_or_else(Default::default, |function| function(hfunc as _, bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuFuncSetSharedSize).map_or_else(Default::default, |c_function| c_function(hfunc as _, bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGLCtxCreate_1v2(env: *mut JNIEnv, _: jclass, pCtx: jlong, Flags: jint, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGLCtxCreate_v2).map_or_else(Default::default, |function| function(pCtx as _, Flags as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGLCtxCreate_v2).map_or_else(Default::default, |c_function| c_function(pCtx as _, Flags as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGLGetDevices_1v2(env: *mut JNIEnv, _: jclass, pCudaDeviceCount: jlong, pCudaDevices: jlong, cudaDeviceCount: jint, deviceList: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGLGetDevices_v2).map_or_else(Default::default, |function| function(pCudaDeviceCount as _, pCudaDevices as _, cudaDeviceCount as _, deviceList as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGLGetDevices_v2).map_or_else(Default::default, |c_function| c_function(pCudaDeviceCount as _, pCudaDevices as _, cudaDeviceCount as _, deviceList as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGLInit(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGLInit).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGLInit).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGLMapBufferObjectAsync_1v2(env: *mut JNIEnv, _: jclass, dptr: jlong, size: jlong, buffer: jint, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGLMapBufferObjectAsync_v2).map_or_else(Default::default, |function| function(dptr as _, size as _, buffer as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGLMapBufferObjectAsync_v2).map_or_else(Default::default, |c_function| c_function(dptr as _, size as _, buffer as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGLMapBufferObject_1v2(env: *mut JNIEnv, _: jclass, dptr: jlong, size: jlong, buffer: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGLMapBufferObject_v2).map_or_else(Default::default, |function| function(dptr as _, size as _, buffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGLMapBufferObject_v2).map_or_else(Default::default, |c_function| c_function(dptr as _, size as _, buffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGLRegisterBufferObject(env: *mut JNIEnv, _: jclass, buffer: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGLRegisterBufferObject).map_or_else(Default::default, |function| function(buffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGLRegisterBufferObject).map_or_else(Default::default, |c_function| c_function(buffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGLSetBufferObjectMapFlags(env: *mut JNIEnv, _: jclass, buffer: jint, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGLSetBufferObjectMapFlags).map_or_else(Default::default, |function| function(buffer as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGLSetBufferObjectMapFlags).map_or_else(Default::default, |c_function| c_function(buffer as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGLUnmapBufferObject(env: *mut JNIEnv, _: jclass, buffer: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGLUnmapBufferObject).map_or_else(Default::default, |function| function(buffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGLUnmapBufferObject).map_or_else(Default::default, |c_function| c_function(buffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGLUnmapBufferObjectAsync(env: *mut JNIEnv, _: jclass, buffer: jint, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGLUnmapBufferObjectAsync).map_or_else(Default::default, |function| function(buffer as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGLUnmapBufferObjectAsync).map_or_else(Default::default, |c_function| c_function(buffer as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGLUnregisterBufferObject(env: *mut JNIEnv, _: jclass, buffer: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGLUnregisterBufferObject).map_or_else(Default::default, |function| function(buffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGLUnregisterBufferObject).map_or_else(Default::default, |c_function| c_function(buffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGetErrorName(env: *mut JNIEnv, _: jclass, error: jint, pStr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGetErrorName).map_or_else(Default::default, |function| function(error as _, pStr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGetErrorName).map_or_else(Default::default, |c_function| c_function(error as _, pStr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGetErrorString(env: *mut JNIEnv, _: jclass, error: jint, pStr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGetErrorString).map_or_else(Default::default, |function| function(error as _, pStr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGetErrorString).map_or_else(Default::default, |c_function| c_function(error as _, pStr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGetExportTable(env: *mut JNIEnv, _: jclass, ppExportTable: jlong, pExportTableId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGetExportTable).map_or_else(Default::default, |function| function(ppExportTable as _, pExportTableId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGetExportTable).map_or_else(Default::default, |c_function| c_function(ppExportTable as _, pExportTableId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGetProcAddress_1v2(env: *mut JNIEnv, _: jclass, symbol: jlong, pfn: jlong, cudaVersion: jint, flags: jlong, symbolStatus: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGetProcAddress_v2).map_or_else(Default::default, |function| function(symbol as _, pfn as _, cudaVersion as _, flags as _, symbolStatus as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGetProcAddress_v2).map_or_else(Default::default, |c_function| c_function(symbol as _, pfn as _, cudaVersion as _, flags as _, symbolStatus as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddBatchMemOpNode(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddBatchMemOpNode).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddBatchMemOpNode).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddChildGraphNode(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong, childGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddChildGraphNode).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, childGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddChildGraphNode).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, childGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddDependencies(env: *mut JNIEnv, _: jclass, hGraph: jlong, from: jlong, to: jlong, numDependencies: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddDependencies).map_or_else(Default::default, |function| function(hGraph as _, from as _, to as _, numDependencies as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddDependencies).map_or_else(Default::default, |c_function| c_function(hGraph as _, from as _, to as _, numDependencies as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddDependencies_1v2(env: *mut JNIEnv, _: jclass, hGraph: jlong, from: jlong, to: jlong, edgeData: jlong, numDependencies: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddDependencies_v2).map_or_else(Default::default, |function| function(hGraph as _, from as _, to as _, edgeData as _, numDependencies as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddDependencies_v2).map_or_else(Default::default, |c_function| c_function(hGraph as _, from as _, to as _, edgeData as _, numDependencies as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddEmptyNode(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddEmptyNode).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddEmptyNode).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddEventRecordNode(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddEventRecordNode).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddEventRecordNode).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddEventWaitNode(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddEventWaitNode).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddEventWaitNode).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddExternalSemaphoresSignalNode(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddExternalSemaphoresSignalNode).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddExternalSemaphoresSignalNode).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddExternalSemaphoresWaitNode(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddExternalSemaphoresWaitNode).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddExternalSemaphoresWaitNode).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddHostNode(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddHostNode).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddHostNode).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddKernelNode_1v2(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddKernelNode_v2).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddKernelNode_v2).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddMemAllocNode(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddMemAllocNode).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddMemAllocNode).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddMemFreeNode(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong, dptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddMemFreeNode).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, dptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddMemFreeNode).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, dptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddMemcpyNode(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong, copyParams: jlong, ctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddMemcpyNode).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, copyParams as _, ctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddMemcpyNode).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, copyParams as _, ctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddMemsetNode(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong, memsetParams: jlong, ctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddMemsetNode).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, memsetParams as _, ctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddMemsetNode).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, memsetParams as _, ctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddNode(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, numDependencies: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddNode).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddNode).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, numDependencies as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddNode_1v2(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, dependencyData: jlong, numDependencies: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddNode_v2).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, dependencyData as _, numDependencies as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddNode_v2).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, dependencyData as _, numDependencies as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphAddNode_1v3(env: *mut JNIEnv, _: jclass, phGraphNode: jlong, hGraph: jlong, dependencies: jlong, dependencyData: jlong, numDependencies: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphAddNode_v3).map_or_else(Default::default, |function| function(phGraphNode as _, hGraph as _, dependencies as _, dependencyData as _, numDependencies as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphAddNode_v3).map_or_else(Default::default, |c_function| c_function(phGraphNode as _, hGraph as _, dependencies as _, dependencyData as _, numDependencies as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphBatchMemOpNodeGetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphBatchMemOpNodeGetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphBatchMemOpNodeGetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphBatchMemOpNodeSetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphBatchMemOpNodeSetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphBatchMemOpNodeSetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphChildGraphNodeGetGraph(env: *mut JNIEnv, _: jclass, hNode: jlong, phGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphChildGraphNodeGetGraph).map_or_else(Default::default, |function| function(hNode as _, phGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphChildGraphNodeGetGraph).map_or_else(Default::default, |c_function| c_function(hNode as _, phGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphClone(env: *mut JNIEnv, _: jclass, phGraphClone: jlong, originalGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphClone).map_or_else(Default::default, |function| function(phGraphClone as _, originalGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphClone).map_or_else(Default::default, |c_function| c_function(phGraphClone as _, originalGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphConditionalHandleCreate(env: *mut JNIEnv, _: jclass, pHandle_out: jlong, hGraph: jlong, ctx: jlong, defaultLaunchValue: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphConditionalHandleCreate).map_or_else(Default::default, |function| function(pHandle_out as _, hGraph as _, ctx as _, defaultLaunchValue as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphConditionalHandleCreate).map_or_else(Default::default, |c_function| c_function(pHandle_out as _, hGraph as _, ctx as _, defaultLaunchValue as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphCreate(env: *mut JNIEnv, _: jclass, phGraph: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphCreate).map_or_else(Default::default, |function| function(phGraph as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphCreate).map_or_else(Default::default, |c_function| c_function(phGraph as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphDebugDotPrint(env: *mut JNIEnv, _: jclass, hGraph: jlong, path: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphDebugDotPrint).map_or_else(Default::default, |function| function(hGraph as _, path as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphDebugDotPrint).map_or_else(Default::default, |c_function| c_function(hGraph as _, path as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphDestroy(env: *mut JNIEnv, _: jclass, hGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphDestroy).map_or_else(Default::default, |function| function(hGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphDestroy).map_or_else(Default::default, |c_function| c_function(hGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphDestroyNode(env: *mut JNIEnv, _: jclass, hNode: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphDestroyNode).map_or_else(Default::default, |function| function(hNode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphDestroyNode).map_or_else(Default::default, |c_function| c_function(hNode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphEventRecordNodeGetEvent(env: *mut JNIEnv, _: jclass, hNode: jlong, event_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphEventRecordNodeGetEvent).map_or_else(Default::default, |function| function(hNode as _, event_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphEventRecordNodeGetEvent).map_or_else(Default::default, |c_function| c_function(hNode as _, event_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphEventRecordNodeSetEvent(env: *mut JNIEnv, _: jclass, hNode: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphEventRecordNodeSetEvent).map_or_else(Default::default, |function| function(hNode as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphEventRecordNodeSetEvent).map_or_else(Default::default, |c_function| c_function(hNode as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphEventWaitNodeGetEvent(env: *mut JNIEnv, _: jclass, hNode: jlong, event_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphEventWaitNodeGetEvent).map_or_else(Default::default, |function| function(hNode as _, event_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphEventWaitNodeGetEvent).map_or_else(Default::default, |c_function| c_function(hNode as _, event_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphEventWaitNodeSetEvent(env: *mut JNIEnv, _: jclass, hNode: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphEventWaitNodeSetEvent).map_or_else(Default::default, |function| function(hNode as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphEventWaitNodeSetEvent).map_or_else(Default::default, |c_function| c_function(hNode as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecBatchMemOpNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecBatchMemOpNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecBatchMemOpNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecChildGraphNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, childGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecChildGraphNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, childGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecChildGraphNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, childGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecDestroy(env: *mut JNIEnv, _: jclass, hGraphExec: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecDestroy).map_or_else(Default::default, |function| function(hGraphExec as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecDestroy).map_or_else(Default::default, |c_function| c_function(hGraphExec as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecEventRecordNodeSetEvent(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecEventRecordNodeSetEvent).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecEventRecordNodeSetEvent).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecEventWaitNodeSetEvent(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecEventWaitNodeSetEvent).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecEventWaitNodeSetEvent).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecExternalSemaphoresSignalNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecExternalSemaphoresSignalNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecExternalSemaphoresSignalNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecExternalSemaphoresWaitNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecExternalSemaphoresWaitNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecExternalSemaphoresWaitNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecGetFlags(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecGetFlags).map_or_else(Default::default, |function| function(hGraphExec as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecGetFlags).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecGetId(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, graphId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecGetId).map_or_else(Default::default, |function| function(hGraphExec as _, graphId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecGetId).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, graphId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecHostNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecHostNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecHostNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecKernelNodeSetParams_1v2(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecKernelNodeSetParams_v2).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecKernelNodeSetParams_v2).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecMemcpyNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, copyParams: jlong, ctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecMemcpyNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, copyParams as _, ctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecMemcpyNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, copyParams as _, ctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecMemsetNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, memsetParams: jlong, ctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecMemsetNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, memsetParams as _, ctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecMemsetNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, memsetParams as _, ctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExecUpdate_1v2(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hGraph: jlong, resultInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExecUpdate_v2).map_or_else(Default::default, |function| function(hGraphExec as _, hGraph as _, resultInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExecUpdate_v2).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hGraph as _, resultInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExternalSemaphoresSignalNodeGetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, params_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExternalSemaphoresSignalNodeGetParams).map_or_else(Default::default, |function| function(hNode as _, params_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExternalSemaphoresSignalNodeGetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, params_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExternalSemaphoresSignalNodeSetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExternalSemaphoresSignalNodeSetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExternalSemaphoresSignalNodeSetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExternalSemaphoresWaitNodeGetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, params_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExternalSemaphoresWaitNodeGetParams).map_or_else(Default::default, |function| function(hNode as _, params_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExternalSemaphoresWaitNodeGetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, params_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphExternalSemaphoresWaitNodeSetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphExternalSemaphoresWaitNodeSetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphExternalSemaphoresWaitNodeSetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphGetEdges(env: *mut JNIEnv, _: jclass, hGraph: jlong, from: jlong, to: jlong, numEdges: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphGetEdges).map_or_else(Default::default, |function| function(hGraph as _, from as _, to as _, numEdges as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphGetEdges).map_or_else(Default::default, |c_function| c_function(hGraph as _, from as _, to as _, numEdges as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphGetEdges_1v2(env: *mut JNIEnv, _: jclass, hGraph: jlong, from: jlong, to: jlong, edgeData: jlong, numEdges: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphGetEdges_v2).map_or_else(Default::default, |function| function(hGraph as _, from as _, to as _, edgeData as _, numEdges as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphGetEdges_v2).map_or_else(Default::default, |c_function| c_function(hGraph as _, from as _, to as _, edgeData as _, numEdges as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphGetId(env: *mut JNIEnv, _: jclass, hGraph: jlong, graphId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphGetId).map_or_else(Default::default, |function| function(hGraph as _, graphId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphGetId).map_or_else(Default::default, |c_function| c_function(hGraph as _, graphId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphGetNodes(env: *mut JNIEnv, _: jclass, hGraph: jlong, nodes: jlong, numNodes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphGetNodes).map_or_else(Default::default, |function| function(hGraph as _, nodes as _, numNodes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphGetNodes).map_or_else(Default::default, |c_function| c_function(hGraph as _, nodes as _, numNodes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphGetRootNodes(env: *mut JNIEnv, _: jclass, hGraph: jlong, rootNodes: jlong, numRootNodes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphGetRootNodes).map_or_else(Default::default, |function| function(hGraph as _, rootNodes as _, numRootNodes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphGetRootNodes).map_or_else(Default::default, |c_function| c_function(hGraph as _, rootNodes as _, numRootNodes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphHostNodeGetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphHostNodeGetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphHostNodeGetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphHostNodeSetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphHostNodeSetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphHostNodeSetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphInstantiateWithFlags(env: *mut JNIEnv, _: jclass, phGraphExec: jlong, hGraph: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphInstantiateWithFlags).map_or_else(Default::default, |function| function(phGraphExec as _, hGraph as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphInstantiateWithFlags).map_or_else(Default::default, |c_function| c_function(phGraphExec as _, hGraph as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphInstantiateWithParams(env: *mut JNIEnv, _: jclass, phGraphExec: jlong, hGraph: jlong, instantiateParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphInstantiateWithParams).map_or_else(Default::default, |function| function(phGraphExec as _, hGraph as _, instantiateParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphInstantiateWithParams).map_or_else(Default::default, |c_function| c_function(phGraphExec as _, hGraph as _, instantiateParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphKernelNodeCopyAttributes(env: *mut JNIEnv, _: jclass, dst: jlong, src: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphKernelNodeCopyAttributes).map_or_else(Default::default, |function| function(dst as _, src as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphKernelNodeCopyAttributes).map_or_else(Default::default, |c_function| c_function(dst as _, src as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphKernelNodeGetAttribute(env: *mut JNIEnv, _: jclass, hNode: jlong, attr: jint, value_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphKernelNodeGetAttribute).map_or_else(Default::default, |function| function(hNode as _, attr as _, value_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphKernelNodeGetAttribute).map_or_else(Default::default, |c_function| c_function(hNode as _, attr as _, value_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphKernelNodeGetParams_1v2(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphKernelNodeGetParams_v2).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphKernelNodeGetParams_v2).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphKernelNodeSetAttribute(env: *mut JNIEnv, _: jclass, hNode: jlong, attr: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphKernelNodeSetAttribute).map_or_else(Default::default, |function| function(hNode as _, attr as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphKernelNodeSetAttribute).map_or_else(Default::default, |c_function| c_function(hNode as _, attr as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphKernelNodeSetParams_1v2(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphKernelNodeSetParams_v2).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphKernelNodeSetParams_v2).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphLaunch(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphLaunch).map_or_else(Default::default, |function| function(hGraphExec as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphLaunch).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphMemAllocNodeGetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, params_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphMemAllocNodeGetParams).map_or_else(Default::default, |function| function(hNode as _, params_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphMemAllocNodeGetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, params_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphMemFreeNodeGetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, dptr_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphMemFreeNodeGetParams).map_or_else(Default::default, |function| function(hNode as _, dptr_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphMemFreeNodeGetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, dptr_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphMemcpyNodeGetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphMemcpyNodeGetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphMemcpyNodeGetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphMemcpyNodeSetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphMemcpyNodeSetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphMemcpyNodeSetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphMemsetNodeGetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphMemsetNodeGetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphMemsetNodeGetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphMemsetNodeSetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphMemsetNodeSetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphMemsetNodeSetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeFindInClone(env: *mut JNIEnv, _: jclass, phNode: jlong, hOriginalNode: jlong, hClonedGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeFindInClone).map_or_else(Default::default, |function| function(phNode as _, hOriginalNode as _, hClonedGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeFindInClone).map_or_else(Default::default, |c_function| c_function(phNode as _, hOriginalNode as _, hClonedGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeGetContainingGraph(env: *mut JNIEnv, _: jclass, hNode: jlong, phGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetContainingGraph).map_or_else(Default::default, |function| function(hNode as _, phGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetContainingGraph).map_or_else(Default::default, |c_function| c_function(hNode as _, phGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeGetDependencies(env: *mut JNIEnv, _: jclass, hNode: jlong, dependencies: jlong, numDependencies: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetDependencies).map_or_else(Default::default, |function| function(hNode as _, dependencies as _, numDependencies as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetDependencies).map_or_else(Default::default, |c_function| c_function(hNode as _, dependencies as _, numDependencies as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeGetDependencies_1v2(env: *mut JNIEnv, _: jclass, hNode: jlong, dependencies: jlong, edgeData: jlong, numDependencies: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetDependencies_v2).map_or_else(Default::default, |function| function(hNode as _, dependencies as _, edgeData as _, numDependencies as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetDependencies_v2).map_or_else(Default::default, |c_function| c_function(hNode as _, dependencies as _, edgeData as _, numDependencies as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeGetDependentNodes(env: *mut JNIEnv, _: jclass, hNode: jlong, dependentNodes: jlong, numDependentNodes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetDependentNodes).map_or_else(Default::default, |function| function(hNode as _, dependentNodes as _, numDependentNodes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetDependentNodes).map_or_else(Default::default, |c_function| c_function(hNode as _, dependentNodes as _, numDependentNodes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeGetDependentNodes_1v2(env: *mut JNIEnv, _: jclass, hNode: jlong, dependentNodes: jlong, edgeData: jlong, numDependentNodes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetDependentNodes_v2).map_or_else(Default::default, |function| function(hNode as _, dependentNodes as _, edgeData as _, numDependentNodes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetDependentNodes_v2).map_or_else(Default::default, |c_function| c_function(hNode as _, dependentNodes as _, edgeData as _, numDependentNodes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeGetEnabled(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, isEnabled: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetEnabled).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, isEnabled as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetEnabled).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, isEnabled as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeGetLocalId(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetLocalId).map_or_else(Default::default, |function| function(hNode as _, nodeId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetLocalId).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeGetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeGetToolsId(env: *mut JNIEnv, _: jclass, hNode: jlong, toolsNodeId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetToolsId).map_or_else(Default::default, |function| function(hNode as _, toolsNodeId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetToolsId).map_or_else(Default::default, |c_function| c_function(hNode as _, toolsNodeId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeGetType(env: *mut JNIEnv, _: jclass, hNode: jlong, type_: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetType).map_or_else(Default::default, |function| function(hNode as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeGetType).map_or_else(Default::default, |c_function| c_function(hNode as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeSetEnabled(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, isEnabled: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeSetEnabled).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, isEnabled as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeSetEnabled).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, isEnabled as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeSetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeSetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeSetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphNodeSetParams_1v2(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeSetParams_v2).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphNodeSetParams_v2).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphReleaseUserObject(env: *mut JNIEnv, _: jclass, graph: jlong, object: jlong, count: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphReleaseUserObject).map_or_else(Default::default, |function| function(graph as _, object as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphReleaseUserObject).map_or_else(Default::default, |c_function| c_function(graph as _, object as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphRemoveDependencies(env: *mut JNIEnv, _: jclass, hGraph: jlong, from: jlong, to: jlong, numDependencies: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphRemoveDependencies).map_or_else(Default::default, |function| function(hGraph as _, from as _, to as _, numDependencies as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphRemoveDependencies).map_or_else(Default::default, |c_function| c_function(hGraph as _, from as _, to as _, numDependencies as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphRemoveDependencies_1v2(env: *mut JNIEnv, _: jclass, hGraph: jlong, from: jlong, to: jlong, edgeData: jlong, numDependencies: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphRemoveDependencies_v2).map_or_else(Default::default, |function| function(hGraph as _, from as _, to as _, edgeData as _, numDependencies as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphRemoveDependencies_v2).map_or_else(Default::default, |c_function| c_function(hGraph as _, from as _, to as _, edgeData as _, numDependencies as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphRetainUserObject(env: *mut JNIEnv, _: jclass, graph: jlong, object: jlong, count: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphRetainUserObject).map_or_else(Default::default, |function| function(graph as _, object as _, count as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphRetainUserObject).map_or_else(Default::default, |c_function| c_function(graph as _, object as _, count as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphUpload(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphUpload).map_or_else(Default::default, |function| function(hGraphExec as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphUpload).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphicsGLRegisterBuffer(env: *mut JNIEnv, _: jclass, pCudaResource: jlong, buffer: jint, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphicsGLRegisterBuffer).map_or_else(Default::default, |function| function(pCudaResource as _, buffer as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphicsGLRegisterBuffer).map_or_else(Default::default, |c_function| c_function(pCudaResource as _, buffer as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphicsGLRegisterImage(env: *mut JNIEnv, _: jclass, pCudaResource: jlong, image: jint, target: jint, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphicsGLRegisterImage).map_or_else(Default::default, |function| function(pCudaResource as _, image as _, target as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphicsGLRegisterImage).map_or_else(Default::default, |c_function| c_function(pCudaResource as _, image as _, target as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphicsMapResources(env: *mut JNIEnv, _: jclass, count: jint, resources: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphicsMapResources).map_or_else(Default::default, |function| function(count as _, resources as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphicsMapResources).map_or_else(Default::default, |c_function| c_function(count as _, resources as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphicsResourceGetMappedMipmappedArray(env: *mut JNIEnv, _: jclass, pMipmappedArray: jlong, resource: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphicsResourceGetMappedMipmappedArray).map_or_else(Default::default, |function| function(pMipmappedArray as _, resource as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphicsResourceGetMappedMipmappedArray).map_or_else(Default::default, |c_function| c_function(pMipmappedArray as _, resource as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphicsResourceGetMappedPointer_1v2(env: *mut JNIEnv, _: jclass, pDevPtr: jlong, pSize: jlong, resource: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphicsResourceGetMappedPointer_v2).map_or_else(Default::default, |function| function(pDevPtr as _, pSize as _, resource as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphicsResourceGetMappedPointer_v2).map_or_else(Default::default, |c_function| c_function(pDevPtr as _, pSize as _, resource as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphicsResourceSetMapFlags_1v2(env: *mut JNIEnv, _: jclass, resource: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphicsResourceSetMapFlags_v2).map_or_else(Default::default, |function| function(resource as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphicsResourceSetMapFlags_v2).map_or_else(Default::default, |c_function| c_function(resource as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphicsSubResourceGetMappedArray(env: *mut JNIEnv, _: jclass, pArray: jlong, resource: jlong, arrayIndex: jint, mipLevel: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphicsSubResourceGetMappedArray).map_or_else(Default::default, |function| function(pArray as _, resource as _, arrayIndex as _, mipLevel as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphicsSubResourceGetMappedArray).map_or_else(Default::default, |c_function| c_function(pArray as _, resource as _, arrayIndex as _, mipLevel as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphicsUnmapResources(env: *mut JNIEnv, _: jclass, count: jint, resources: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphicsUnmapResources).map_or_else(Default::default, |function| function(count as _, resources as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphicsUnmapResources).map_or_else(Default::default, |c_function| c_function(count as _, resources as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGraphicsUnregisterResource(env: *mut JNIEnv, _: jclass, resource: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGraphicsUnregisterResource).map_or_else(Default::default, |function| function(resource as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGraphicsUnregisterResource).map_or_else(Default::default, |c_function| c_function(resource as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGreenCtxCreate(env: *mut JNIEnv, _: jclass, phCtx: jlong, desc: jlong, dev: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxCreate).map_or_else(Default::default, |function| function(phCtx as _, desc as _, dev as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxCreate).map_or_else(Default::default, |c_function| c_function(phCtx as _, desc as _, dev as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGreenCtxDestroy(env: *mut JNIEnv, _: jclass, hCtx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxDestroy).map_or_else(Default::default, |function| function(hCtx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxDestroy).map_or_else(Default::default, |c_function| c_function(hCtx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGreenCtxGetDevResource(env: *mut JNIEnv, _: jclass, hCtx: jlong, resource: jlong, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxGetDevResource).map_or_else(Default::default, |function| function(hCtx as _, resource as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxGetDevResource).map_or_else(Default::default, |c_function| c_function(hCtx as _, resource as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGreenCtxGetId(env: *mut JNIEnv, _: jclass, greenCtx: jlong, greenCtxId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxGetId).map_or_else(Default::default, |function| function(greenCtx as _, greenCtxId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxGetId).map_or_else(Default::default, |c_function| c_function(greenCtx as _, greenCtxId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGreenCtxRecordEvent(env: *mut JNIEnv, _: jclass, hCtx: jlong, hEvent: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxRecordEvent).map_or_else(Default::default, |function| function(hCtx as _, hEvent as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxRecordEvent).map_or_else(Default::default, |c_function| c_function(hCtx as _, hEvent as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGreenCtxStreamCreate(env: *mut JNIEnv, _: jclass, phStream: jlong, greenCtx: jlong, flags: jint, priority: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxStreamCreate).map_or_else(Default::default, |function| function(phStream as _, greenCtx as _, flags as _, priority as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxStreamCreate).map_or_else(Default::default, |c_function| c_function(phStream as _, greenCtx as _, flags as _, priority as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuGreenCtxWaitEvent(env: *mut JNIEnv, _: jclass, hCtx: jlong, hEvent: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxWaitEvent).map_or_else(Default::default, |function| function(hCtx as _, hEvent as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuGreenCtxWaitEvent).map_or_else(Default::default, |c_function| c_function(hCtx as _, hEvent as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuImportExternalMemory(env: *mut JNIEnv, _: jclass, extMem_out: jlong, memHandleDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuImportExternalMemory).map_or_else(Default::default, |function| function(extMem_out as _, memHandleDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuImportExternalMemory).map_or_else(Default::default, |c_function| c_function(extMem_out as _, memHandleDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuImportExternalSemaphore(env: *mut JNIEnv, _: jclass, extSem_out: jlong, semHandleDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuImportExternalSemaphore).map_or_else(Default::default, |function| function(extSem_out as _, semHandleDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuImportExternalSemaphore).map_or_else(Default::default, |c_function| c_function(extSem_out as _, semHandleDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuInit(env: *mut JNIEnv, _: jclass, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuInit).map_or_else(Default::default, |function| function(Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuInit).map_or_else(Default::default, |c_function| c_function(Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuIpcCloseMemHandle(env: *mut JNIEnv, _: jclass, dptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuIpcCloseMemHandle).map_or_else(Default::default, |function| function(dptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuIpcCloseMemHandle).map_or_else(Default::default, |c_function| c_function(dptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuIpcGetEventHandle(env: *mut JNIEnv, _: jclass, pHandle: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuIpcGetEventHandle).map_or_else(Default::default, |function| function(pHandle as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuIpcGetEventHandle).map_or_else(Default::default, |c_function| c_function(pHandle as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuIpcGetMemHandle(env: *mut JNIEnv, _: jclass, pHandle: jlong, dptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuIpcGetMemHandle).map_or_else(Default::default, |function| function(pHandle as _, dptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuIpcGetMemHandle).map_or_else(Default::default, |c_function| c_function(pHandle as _, dptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuIpcOpenEventHandle(env: *mut JNIEnv, _: jclass, phEvent: jlong, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuIpcOpenEventHandle).map_or_else(Default::default, |function| function(phEvent as _, *(handle as *const _)) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuIpcOpenEventHandle).map_or_else(Default::default, |c_function| c_function(phEvent as _, *(handle as *const _)) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuIpcOpenMemHandle_1v2(env: *mut JNIEnv, _: jclass, pdptr: jlong, handle: jlong, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuIpcOpenMemHandle_v2).map_or_else(Default::default, |function| function(pdptr as _, *(handle as *const _), Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuIpcOpenMemHandle_v2).map_or_else(Default::default, |c_function| c_function(pdptr as _, *(handle as *const _), Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuKernelGetAttribute(env: *mut JNIEnv, _: jclass, pi: jlong, attrib: jint, kernel: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuKernelGetAttribute).map_or_else(Default::default, |function| function(pi as _, attrib as _, kernel as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuKernelGetAttribute).map_or_else(Default::default, |c_function| c_function(pi as _, attrib as _, kernel as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuKernelGetFunction(env: *mut JNIEnv, _: jclass, pFunc: jlong, kernel: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuKernelGetFunction).map_or_else(Default::default, |function| function(pFunc as _, kernel as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuKernelGetFunction).map_or_else(Default::default, |c_function| c_function(pFunc as _, kernel as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuKernelGetLibrary(env: *mut JNIEnv, _: jclass, pLib: jlong, kernel: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuKernelGetLibrary).map_or_else(Default::default, |function| function(pLib as _, kernel as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuKernelGetLibrary).map_or_else(Default::default, |c_function| c_function(pLib as _, kernel as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuKernelGetName(env: *mut JNIEnv, _: jclass, name: jlong, hfunc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuKernelGetName).map_or_else(Default::default, |function| function(name as _, hfunc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuKernelGetName).map_or_else(Default::default, |c_function| c_function(name as _, hfunc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuKernelGetParamCount(env: *mut JNIEnv, _: jclass, kernel: jlong, paramCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuKernelGetParamCount).map_or_else(Default::default, |function| function(kernel as _, paramCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuKernelGetParamCount).map_or_else(Default::default, |c_function| c_function(kernel as _, paramCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuKernelGetParamInfo(env: *mut JNIEnv, _: jclass, kernel: jlong, paramIndex: jlong, paramOffset: jlong, paramSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuKernelGetParamInfo).map_or_else(Default::default, |function| function(kernel as _, paramIndex as _, paramOffset as _, paramSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuKernelGetParamInfo).map_or_else(Default::default, |c_function| c_function(kernel as _, paramIndex as _, paramOffset as _, paramSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuKernelSetAttribute(env: *mut JNIEnv, _: jclass, attrib: jint, val: jint, kernel: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuKernelSetAttribute).map_or_else(Default::default, |function| function(attrib as _, val as _, kernel as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuKernelSetAttribute).map_or_else(Default::default, |c_function| c_function(attrib as _, val as _, kernel as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuKernelSetCacheConfig(env: *mut JNIEnv, _: jclass, kernel: jlong, config: jint, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuKernelSetCacheConfig).map_or_else(Default::default, |function| function(kernel as _, config as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuKernelSetCacheConfig).map_or_else(Default::default, |c_function| c_function(kernel as _, config as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLaunch(env: *mut JNIEnv, _: jclass, f: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLaunch).map_or_else(Default::default, |function| function(f as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLaunch).map_or_else(Default::default, |c_function| c_function(f as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLaunchCooperativeKernel(env: *mut JNIEnv, _: jclass, f: jlong, gridDimX: jint, gridDimY: jint, gridDimZ: jint, blockDimX: jint, blockDimY: jint, blockDimZ: jint, sharedMemBytes: jint, hStream: jlong, kernelParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLaunchCooperativeKernel).map_or_else(Default::default, |function| function(f as _, gridDimX as _, gridDimY as _, gridDimZ as _, blockDimX as _, blockDimY as _, blockDimZ as _, sharedMemBytes as _, hStream as _, kernelParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLaunchCooperativeKernel).map_or_else(Default::default, |c_function| c_function(f as _, gridDimX as _, gridDimY as _, gridDimZ as _, blockDimX as _, blockDimY as _, blockDimZ as _, sharedMemBytes as _, hStream as _, kernelParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLaunchCooperativeKernelMultiDevice(env: *mut JNIEnv, _: jclass, launchParamsList: jlong, numDevices: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLaunchCooperativeKernelMultiDevice).map_or_else(Default::default, |function| function(launchParamsList as _, numDevices as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLaunchCooperativeKernelMultiDevice).map_or_else(Default::default, |c_function| c_function(launchParamsList as _, numDevices as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLaunchGrid(env: *mut JNIEnv, _: jclass, f: jlong, grid_width: jint, grid_height: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLaunchGrid).map_or_else(Default::default, |function| function(f as _, grid_width as _, grid_height as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLaunchGrid).map_or_else(Default::default, |c_function| c_function(f as _, grid_width as _, grid_height as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLaunchGridAsync(env: *mut JNIEnv, _: jclass, f: jlong, grid_width: jint, grid_height: jint, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLaunchGridAsync).map_or_else(Default::default, |function| function(f as _, grid_width as _, grid_height as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLaunchGridAsync).map_or_else(Default::default, |c_function| c_function(f as _, grid_width as _, grid_height as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLaunchHostFunc(env: *mut JNIEnv, _: jclass, hStream: jlong, fn_: jlong, userData: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLaunchHostFunc).map_or_else(Default::default, |function| function(hStream as _, std::mem::transmute(fn_), userData as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLaunchHostFunc).map_or_else(Default::default, |c_function| c_function(hStream as _, std::mem::transmute(fn_), userData as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLaunchHostFunc_1v2(env: *mut JNIEnv, _: jclass, hStream: jlong, fn_: jlong, userData: jlong, syncMode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLaunchHostFunc_v2).map_or_else(Default::default, |function| function(hStream as _, std::mem::transmute(fn_), userData as _, syncMode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLaunchHostFunc_v2).map_or_else(Default::default, |c_function| c_function(hStream as _, std::mem::transmute(fn_), userData as _, syncMode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLaunchKernel(env: *mut JNIEnv, _: jclass, f: jlong, gridDimX: jint, gridDimY: jint, gridDimZ: jint, blockDimX: jint, blockDimY: jint, blockDimZ: jint, sharedMemBytes: jint, hStream: jlong, kernelParams: jlong, extra: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLaunchKernel).map_or_else(Default::default, |function| function(f as _, gridDimX as _, gridDimY as _, gridDimZ as _, blockDimX as _, blockDimY as _, blockDimZ as _, sharedMemBytes as _, hStream as _, kernelParams as _, extra as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLaunchKernel).map_or_else(Default::default, |c_function| c_function(f as _, gridDimX as _, gridDimY as _, gridDimZ as _, blockDimX as _, blockDimY as _, blockDimZ as _, sharedMemBytes as _, hStream as _, kernelParams as _, extra as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLaunchKernelEx(env: *mut JNIEnv, _: jclass, config: jlong, f: jlong, kernelParams: jlong, extra: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLaunchKernelEx).map_or_else(Default::default, |function| function(config as _, f as _, kernelParams as _, extra as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLaunchKernelEx).map_or_else(Default::default, |c_function| c_function(config as _, f as _, kernelParams as _, extra as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLibraryEnumerateKernels(env: *mut JNIEnv, _: jclass, kernels: jlong, numKernels: jint, lib: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLibraryEnumerateKernels).map_or_else(Default::default, |function| function(kernels as _, numKernels as _, lib as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLibraryEnumerateKernels).map_or_else(Default::default, |c_function| c_function(kernels as _, numKernels as _, lib as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLibraryGetGlobal(env: *mut JNIEnv, _: jclass, dptr: jlong, bytes: jlong, library: jlong, name: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLibraryGetGlobal).map_or_else(Default::default, |function| function(dptr as _, bytes as _, library as _, name as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLibraryGetGlobal).map_or_else(Default::default, |c_function| c_function(dptr as _, bytes as _, library as _, name as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLibraryGetKernel(env: *mut JNIEnv, _: jclass, pKernel: jlong, library: jlong, name: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLibraryGetKernel).map_or_else(Default::default, |function| function(pKernel as _, library as _, name as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLibraryGetKernel).map_or_else(Default::default, |c_function| c_function(pKernel as _, library as _, name as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLibraryGetKernelCount(env: *mut JNIEnv, _: jclass, count: jlong, lib: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLibraryGetKernelCount).map_or_else(Default::default, |function| function(count as _, lib as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLibraryGetKernelCount).map_or_else(Default::default, |c_function| c_function(count as _, lib as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLibraryGetManaged(env: *mut JNIEnv, _: jclass, dptr: jlong, bytes: jlong, library: jlong, name: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLibraryGetManaged).map_or_else(Default::default, |function| function(dptr as _, bytes as _, library as _, name as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLibraryGetManaged).map_or_else(Default::default, |c_function| c_function(dptr as _, bytes as _, library as _, name as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLibraryGetModule(env: *mut JNIEnv, _: jclass, pMod: jlong, library: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLibraryGetModule).map_or_else(Default::default, |function| function(pMod as _, library as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLibraryGetModule).map_or_else(Default::default, |c_function| c_function(pMod as _, library as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLibraryGetUnifiedFunction(env: *mut JNIEnv, _: jclass, fptr: jlong, library: jlong, symbol: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLibraryGetUnifiedFunction).map_or_else(Default::default, |function| function(fptr as _, library as _, symbol as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLibraryGetUnifiedFunction).map_or_else(Default::default, |c_function| c_function(fptr as _, library as _, symbol as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLibraryLoadData(env: *mut JNIEnv, _: jclass, library: jlong, code: jlong, jitOptions: jlong, jitOptionsValues: jlong, numJitOptions: jint, libraryOptions: jlong, libraryOptionValues: jlong, numLibraryOptions: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLibraryLoadData).map_or_else(Default::default, |function| function(library as _, code as _, jitOptions as _, jitOptionsValues as _, numJitOptions as _, libraryOptions as _, libraryOptionValues as _, numLibraryOptions as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLibraryLoadData).map_or_else(Default::default, |c_function| c_function(library as _, code as _, jitOptions as _, jitOptionsValues as _, numJitOptions as _, libraryOptions as _, libraryOptionValues as _, numLibraryOptions as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLibraryLoadFromFile(env: *mut JNIEnv, _: jclass, library: jlong, fileName: jlong, jitOptions: jlong, jitOptionsValues: jlong, numJitOptions: jint, libraryOptions: jlong, libraryOptionValues: jlong, numLibraryOptions: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLibraryLoadFromFile).map_or_else(Default::default, |function| function(library as _, fileName as _, jitOptions as _, jitOptionsValues as _, numJitOptions as _, libraryOptions as _, libraryOptionValues as _, numLibraryOptions as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLibraryLoadFromFile).map_or_else(Default::default, |c_function| c_function(library as _, fileName as _, jitOptions as _, jitOptionsValues as _, numJitOptions as _, libraryOptions as _, libraryOptionValues as _, numLibraryOptions as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLibraryUnload(env: *mut JNIEnv, _: jclass, library: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLibraryUnload).map_or_else(Default::default, |function| function(library as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLibraryUnload).map_or_else(Default::default, |c_function| c_function(library as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLinkAddData_1v2(env: *mut JNIEnv, _: jclass, state: jlong, type_: jint, data: jlong, size: jlong, name: jlong, numOptions: jint, options: jlong, optionValues: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLinkAddData_v2).map_or_else(Default::default, |function| function(state as _, type_ as _, data as _, size as _, name as _, numOptions as _, options as _, optionValues as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLinkAddData_v2).map_or_else(Default::default, |c_function| c_function(state as _, type_ as _, data as _, size as _, name as _, numOptions as _, options as _, optionValues as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLinkAddFile_1v2(env: *mut JNIEnv, _: jclass, state: jlong, type_: jint, path: jlong, numOptions: jint, options: jlong, optionValues: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLinkAddFile_v2).map_or_else(Default::default, |function| function(state as _, type_ as _, path as _, numOptions as _, options as _, optionValues as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLinkAddFile_v2).map_or_else(Default::default, |c_function| c_function(state as _, type_ as _, path as _, numOptions as _, options as _, optionValues as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLinkComplete(env: *mut JNIEnv, _: jclass, state: jlong, cubinOut: jlong, sizeOut: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLinkComplete).map_or_else(Default::default, |function| function(state as _, cubinOut as _, sizeOut as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLinkComplete).map_or_else(Default::default, |c_function| c_function(state as _, cubinOut as _, sizeOut as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLinkCreate_1v2(env: *mut JNIEnv, _: jclass, numOptions: jint, options: jlong, optionValues: jlong, stateOut: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLinkCreate_v2).map_or_else(Default::default, |function| function(numOptions as _, options as _, optionValues as _, stateOut as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLinkCreate_v2).map_or_else(Default::default, |c_function| c_function(numOptions as _, options as _, optionValues as _, stateOut as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLinkDestroy(env: *mut JNIEnv, _: jclass, state: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLinkDestroy).map_or_else(Default::default, |function| function(state as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLinkDestroy).map_or_else(Default::default, |c_function| c_function(state as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogicalEndpointAddDevice(env: *mut JNIEnv, _: jclass, leId: jint, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointAddDevice).map_or_else(Default::default, |function| function(leId as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointAddDevice).map_or_else(Default::default, |c_function| c_function(leId as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogicalEndpointBindAddr(env: *mut JNIEnv, _: jclass, leId: jint, dev: jint, offset: jlong, ptr: jlong, size: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointBindAddr).map_or_else(Default::default, |function| function(leId as _, dev as _, offset as _, ptr as _, size as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointBindAddr).map_or_else(Default::default, |c_function| c_function(leId as _, dev as _, offset as _, ptr as _, size as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogicalEndpointBindMem(env: *mut JNIEnv, _: jclass, leId: jint, dev: jint, offset: jlong, memHandle: jlong, memOffset: jlong, size: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointBindMem).map_or_else(Default::default, |function| function(leId as _, dev as _, offset as _, memHandle as _, memOffset as _, size as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointBindMem).map_or_else(Default::default, |c_function| c_function(leId as _, dev as _, offset as _, memHandle as _, memOffset as _, size as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogicalEndpointCreate(env: *mut JNIEnv, _: jclass, leId: jint, prop: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointCreate).map_or_else(Default::default, |function| function(leId as _, prop as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointCreate).map_or_else(Default::default, |c_function| c_function(leId as _, prop as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogicalEndpointDestroy(env: *mut JNIEnv, _: jclass, leId: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointDestroy).map_or_else(Default::default, |function| function(leId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointDestroy).map_or_else(Default::default, |c_function| c_function(leId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogicalEndpointExport(env: *mut JNIEnv, _: jclass, handle: jlong, leId: jint, handleType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointExport).map_or_else(Default::default, |function| function(handle as _, leId as _, handleType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointExport).map_or_else(Default::default, |c_function| c_function(handle as _, leId as _, handleType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogicalEndpointGetLimits(env: *mut JNIEnv, _: jclass, bindAlignment: jlong, maxSize: jlong, prop: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointGetLimits).map_or_else(Default::default, |function| function(bindAlignment as _, maxSize as _, prop as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointGetLimits).map_or_else(Default::default, |c_function| c_function(bindAlignment as _, maxSize as _, prop as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogicalEndpointIdRelease(env: *mut JNIEnv, _: jclass, baseLeId: jint, count: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointIdRelease).map_or_else(Default::default, |function| function(baseLeId as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointIdRelease).map_or_else(Default::default, |c_function| c_function(baseLeId as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogicalEndpointIdReserve(env: *mut JNIEnv, _: jclass, baseLeId: jlong, count: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointIdReserve).map_or_else(Default::default, |function| function(baseLeId as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointIdReserve).map_or_else(Default::default, |c_function| c_function(baseLeId as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogicalEndpointImport(env: *mut JNIEnv, _: jclass, leId: jint, handle: jlong, handleType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointImport).map_or_else(Default::default, |function| function(leId as _, handle as _, handleType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointImport).map_or_else(Default::default, |c_function| c_function(leId as _, handle as _, handleType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogicalEndpointQuery(env: *mut JNIEnv, _: jclass, leId: jint, count: jint, queryStatus: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointQuery).map_or_else(Default::default, |function| function(leId as _, count as _, queryStatus as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointQuery).map_or_else(Default::default, |c_function| c_function(leId as _, count as _, queryStatus as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogicalEndpointUnbind(env: *mut JNIEnv, _: jclass, leId: jint, dev: jint, offset: jlong, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointUnbind).map_or_else(Default::default, |function| function(leId as _, dev as _, offset as _, size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogicalEndpointUnbind).map_or_else(Default::default, |c_function| c_function(leId as _, dev as _, offset as _, size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogsCurrent(env: *mut JNIEnv, _: jclass, iterator_out: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogsCurrent).map_or_else(Default::default, |function| function(iterator_out as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogsCurrent).map_or_else(Default::default, |c_function| c_function(iterator_out as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogsDumpToFile(env: *mut JNIEnv, _: jclass, iterator: jlong, pathToFile: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogsDumpToFile).map_or_else(Default::default, |function| function(iterator as _, pathToFile as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogsDumpToFile).map_or_else(Default::default, |c_function| c_function(iterator as _, pathToFile as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogsDumpToMemory(env: *mut JNIEnv, _: jclass, iterator: jlong, buffer: jlong, size: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogsDumpToMemory).map_or_else(Default::default, |function| function(iterator as _, buffer as _, size as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogsDumpToMemory).map_or_else(Default::default, |c_function| c_function(iterator as _, buffer as _, size as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogsRegisterCallback(env: *mut JNIEnv, _: jclass, callbackFunc: jlong, userData: jlong, callback_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogsRegisterCallback).map_or_else(Default::default, |function| function(std::mem::transmute(callbackFunc), userData as _, callback_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogsRegisterCallback).map_or_else(Default::default, |c_function| c_function(std::mem::transmute(callbackFunc), userData as _, callback_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuLogsUnregisterCallback(env: *mut JNIEnv, _: jclass, callback: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuLogsUnregisterCallback).map_or_else(Default::default, |function| function(callback as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuLogsUnregisterCallback).map_or_else(Default::default, |c_function| c_function(callback as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemAddressFree(env: *mut JNIEnv, _: jclass, ptr: jlong, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemAddressFree).map_or_else(Default::default, |function| function(ptr as _, size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemAddressFree).map_or_else(Default::default, |c_function| c_function(ptr as _, size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemAddressReserve(env: *mut JNIEnv, _: jclass, ptr: jlong, size: jlong, alignment: jlong, addr: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemAddressReserve).map_or_else(Default::default, |function| function(ptr as _, size as _, alignment as _, addr as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemAddressReserve).map_or_else(Default::default, |c_function| c_function(ptr as _, size as _, alignment as _, addr as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemAdvise(env: *mut JNIEnv, _: jclass, devPtr: jlong, count: jlong, advice: jint, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemAdvise).map_or_else(Default::default, |function| function(devPtr as _, count as _, advice as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemAdvise).map_or_else(Default::default, |c_function| c_function(devPtr as _, count as _, advice as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemAdvise_1v2(env: *mut JNIEnv, _: jclass, devPtr: jlong, count: jlong, advice: jint, location: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemAdvise_v2).map_or_else(Default::default, |function| function(devPtr as _, count as _, advice as _, *(location as *const _)) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemAdvise_v2).map_or_else(Default::default, |c_function| c_function(devPtr as _, count as _, advice as _, *(location as *const _)) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemAllocAsync(env: *mut JNIEnv, _: jclass, dptr: jlong, bytesize: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemAllocAsync).map_or_else(Default::default, |function| function(dptr as _, bytesize as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemAllocAsync).map_or_else(Default::default, |c_function| c_function(dptr as _, bytesize as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemAllocFromPoolAsync(env: *mut JNIEnv, _: jclass, dptr: jlong, bytesize: jlong, pool: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemAllocFromPoolAsync).map_or_else(Default::default, |function| function(dptr as _, bytesize as _, pool as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemAllocFromPoolAsync).map_or_else(Default::default, |c_function| c_function(dptr as _, bytesize as _, pool as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemAllocHost_1v2(env: *mut JNIEnv, _: jclass, pp: jlong, bytesize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemAllocHost_v2).map_or_else(Default::default, |function| function(pp as _, bytesize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemAllocHost_v2).map_or_else(Default::default, |c_function| c_function(pp as _, bytesize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemAllocManaged(env: *mut JNIEnv, _: jclass, dptr: jlong, bytesize: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemAllocManaged).map_or_else(Default::default, |function| function(dptr as _, bytesize as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemAllocManaged).map_or_else(Default::default, |c_function| c_function(dptr as _, bytesize as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemAllocPitch_1v2(env: *mut JNIEnv, _: jclass, dptr: jlong, pPitch: jlong, WidthInBytes: jlong, Height: jlong, ElementSizeBytes: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemAllocPitch_v2).map_or_else(Default::default, |function| function(dptr as _, pPitch as _, WidthInBytes as _, Height as _, ElementSizeBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemAllocPitch_v2).map_or_else(Default::default, |c_function| c_function(dptr as _, pPitch as _, WidthInBytes as _, Height as _, ElementSizeBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemAlloc_1v2(env: *mut JNIEnv, _: jclass, dptr: jlong, bytesize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemAlloc_v2).map_or_else(Default::default, |function| function(dptr as _, bytesize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemAlloc_v2).map_or_else(Default::default, |c_function| c_function(dptr as _, bytesize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemBatchDecompressAsync(env: *mut JNIEnv, _: jclass, paramsArray: jlong, count: jlong, flags: jint, errorIndex: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemBatchDecompressAsync).map_or_else(Default::default, |function| function(paramsArray as _, count as _, flags as _, errorIndex as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemBatchDecompressAsync).map_or_else(Default::default, |c_function| c_function(paramsArray as _, count as _, flags as _, errorIndex as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemCreate(env: *mut JNIEnv, _: jclass, handle: jlong, size: jlong, prop: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemCreate).map_or_else(Default::default, |function| function(handle as _, size as _, prop as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemCreate).map_or_else(Default::default, |c_function| c_function(handle as _, size as _, prop as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemDiscardAndPrefetchBatchAsync(env: *mut JNIEnv, _: jclass, dptrs: jlong, sizes: jlong, count: jlong, prefetchLocs: jlong, prefetchLocIdxs: jlong, numPrefetchLocs: jlong, flags: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemDiscardAndPrefetchBatchAsync).map_or_else(Default::default, |function| function(dptrs as _, sizes as _, count as _, prefetchLocs as _, prefetchLocIdxs as _, numPrefetchLocs as _, flags as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemDiscardAndPrefetchBatchAsync).map_or_else(Default::default, |c_function| c_function(dptrs as _, sizes as _, count as _, prefetchLocs as _, prefetchLocIdxs as _, numPrefetchLocs as _, flags as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemDiscardBatchAsync(env: *mut JNIEnv, _: jclass, dptrs: jlong, sizes: jlong, count: jlong, flags: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemDiscardBatchAsync).map_or_else(Default::default, |function| function(dptrs as _, sizes as _, count as _, flags as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemDiscardBatchAsync).map_or_else(Default::default, |c_function| c_function(dptrs as _, sizes as _, count as _, flags as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemExportToShareableHandle(env: *mut JNIEnv, _: jclass, shareableHandle: jlong, handle: jlong, handleType: jint, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemExportToShareableHandle).map_or_else(Default::default, |function| function(shareableHandle as _, handle as _, handleType as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemExportToShareableHandle).map_or_else(Default::default, |c_function| c_function(shareableHandle as _, handle as _, handleType as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemFreeAsync(env: *mut JNIEnv, _: jclass, dptr: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemFreeAsync).map_or_else(Default::default, |function| function(dptr as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemFreeAsync).map_or_else(Default::default, |c_function| c_function(dptr as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemFreeHost(env: *mut JNIEnv, _: jclass, p: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemFreeHost).map_or_else(Default::default, |function| function(p as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemFreeHost).map_or_else(Default::default, |c_function| c_function(p as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemFree_1v2(env: *mut JNIEnv, _: jclass, dptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemFree_v2).map_or_else(Default::default, |function| function(dptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemFree_v2).map_or_else(Default::default, |c_function| c_function(dptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemGetAccess(env: *mut JNIEnv, _: jclass, flags: jlong, location: jlong, ptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemGetAccess).map_or_else(Default::default, |function| function(flags as _, location as _, ptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemGetAccess).map_or_else(Default::default, |c_function| c_function(flags as _, location as _, ptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemGetAddressRange_1v2(env: *mut JNIEnv, _: jclass, pbase: jlong, psize: jlong, dptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemGetAddressRange_v2).map_or_else(Default::default, |function| function(pbase as _, psize as _, dptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemGetAddressRange_v2).map_or_else(Default::default, |c_function| c_function(pbase as _, psize as _, dptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemGetAllocationGranularity(env: *mut JNIEnv, _: jclass, granularity: jlong, prop: jlong, option: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemGetAllocationGranularity).map_or_else(Default::default, |function| function(granularity as _, prop as _, option as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemGetAllocationGranularity).map_or_else(Default::default, |c_function| c_function(granularity as _, prop as _, option as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemGetAllocationPropertiesFromHandle(env: *mut JNIEnv, _: jclass, prop: jlong, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemGetAllocationPropertiesFromHandle).map_or_else(Default::default, |function| function(prop as _, handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemGetAllocationPropertiesFromHandle).map_or_else(Default::default, |c_function| c_function(prop as _, handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemGetDefaultMemPool(env: *mut JNIEnv, _: jclass, pool_out: jlong, location: jlong, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemGetDefaultMemPool).map_or_else(Default::default, |function| function(pool_out as _, location as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemGetDefaultMemPool).map_or_else(Default::default, |c_function| c_function(pool_out as _, location as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemGetHandleForAddressRange(env: *mut JNIEnv, _: jclass, handle: jlong, dptr: jlong, size: jlong, handleType: jint, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemGetHandleForAddressRange).map_or_else(Default::default, |function| function(handle as _, dptr as _, size as _, handleType as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemGetHandleForAddressRange).map_or_else(Default::default, |c_function| c_function(handle as _, dptr as _, size as _, handleType as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemGetInfo_1v2(env: *mut JNIEnv, _: jclass, free: jlong, total: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemGetInfo_v2).map_or_else(Default::default, |function| function(free as _, total as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemGetInfo_v2).map_or_else(Default::default, |c_function| c_function(free as _, total as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemGetLocationInfo(env: *mut JNIEnv, _: jclass, ptr: jlong, size: jlong, summaryGranularity: jlong, samplingGranularity: jlong, location_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemGetLocationInfo).map_or_else(Default::default, |function| function(ptr as _, size as _, summaryGranularity as _, samplingGranularity as _, location_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemGetLocationInfo).map_or_else(Default::default, |c_function| c_function(ptr as _, size as _, summaryGranularity as _, samplingGranularity as _, location_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemGetMemPool(env: *mut JNIEnv, _: jclass, pool: jlong, location: jlong, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemGetMemPool).map_or_else(Default::default, |function| function(pool as _, location as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemGetMemPool).map_or_else(Default::default, |c_function| c_function(pool as _, location as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemHostAlloc(env: *mut JNIEnv, _: jclass, pp: jlong, bytesize: jlong, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemHostAlloc).map_or_else(Default::default, |function| function(pp as _, bytesize as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemHostAlloc).map_or_else(Default::default, |c_function| c_function(pp as _, bytesize as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemHostGetDevicePointer_1v2(env: *mut JNIEnv, _: jclass, pdptr: jlong, p: jlong, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemHostGetDevicePointer_v2).map_or_else(Default::default, |function| function(pdptr as _, p as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemHostGetDevicePointer_v2).map_or_else(Default::default, |c_function| c_function(pdptr as _, p as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemHostGetFlags(env: *mut JNIEnv, _: jclass, pFlags: jlong, p: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemHostGetFlags).map_or_else(Default::default, |function| function(pFlags as _, p as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemHostGetFlags).map_or_else(Default::default, |c_function| c_function(pFlags as _, p as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemHostRegister_1v2(env: *mut JNIEnv, _: jclass, p: jlong, bytesize: jlong, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemHostRegister_v2).map_or_else(Default::default, |function| function(p as _, bytesize as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemHostRegister_v2).map_or_else(Default::default, |c_function| c_function(p as _, bytesize as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemHostUnregister(env: *mut JNIEnv, _: jclass, p: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemHostUnregister).map_or_else(Default::default, |function| function(p as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemHostUnregister).map_or_else(Default::default, |c_function| c_function(p as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemImportFromShareableHandle(env: *mut JNIEnv, _: jclass, handle: jlong, osHandle: jlong, shHandleType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemImportFromShareableHandle).map_or_else(Default::default, |function| function(handle as _, osHandle as _, shHandleType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemImportFromShareableHandle).map_or_else(Default::default, |c_function| c_function(handle as _, osHandle as _, shHandleType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemMap(env: *mut JNIEnv, _: jclass, ptr: jlong, size: jlong, offset: jlong, handle: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemMap).map_or_else(Default::default, |function| function(ptr as _, size as _, offset as _, handle as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemMap).map_or_else(Default::default, |c_function| c_function(ptr as _, size as _, offset as _, handle as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemMapArrayAsync(env: *mut JNIEnv, _: jclass, mapInfoList: jlong, count: jint, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemMapArrayAsync).map_or_else(Default::default, |function| function(mapInfoList as _, count as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemMapArrayAsync).map_or_else(Default::default, |c_function| c_function(mapInfoList as _, count as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPoolCreate(env: *mut JNIEnv, _: jclass, pool: jlong, poolProps: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPoolCreate).map_or_else(Default::default, |function| function(pool as _, poolProps as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPoolCreate).map_or_else(Default::default, |c_function| c_function(pool as _, poolProps as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPoolDestroy(env: *mut JNIEnv, _: jclass, pool: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPoolDestroy).map_or_else(Default::default, |function| function(pool as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPoolDestroy).map_or_else(Default::default, |c_function| c_function(pool as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPoolExportPointer(env: *mut JNIEnv, _: jclass, shareData_out: jlong, ptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPoolExportPointer).map_or_else(Default::default, |function| function(shareData_out as _, ptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPoolExportPointer).map_or_else(Default::default, |c_function| c_function(shareData_out as _, ptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPoolExportToShareableHandle(env: *mut JNIEnv, _: jclass, handle_out: jlong, pool: jlong, handleType: jint, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPoolExportToShareableHandle).map_or_else(Default::default, |function| function(handle_out as _, pool as _, handleType as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPoolExportToShareableHandle).map_or_else(Default::default, |c_function| c_function(handle_out as _, pool as _, handleType as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPoolGetAccess(env: *mut JNIEnv, _: jclass, flags: jlong, memPool: jlong, location: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPoolGetAccess).map_or_else(Default::default, |function| function(flags as _, memPool as _, location as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPoolGetAccess).map_or_else(Default::default, |c_function| c_function(flags as _, memPool as _, location as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPoolGetAttribute(env: *mut JNIEnv, _: jclass, pool: jlong, attr: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPoolGetAttribute).map_or_else(Default::default, |function| function(pool as _, attr as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPoolGetAttribute).map_or_else(Default::default, |c_function| c_function(pool as _, attr as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPoolImportFromShareableHandle(env: *mut JNIEnv, _: jclass, pool_out: jlong, handle: jlong, handleType: jint, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPoolImportFromShareableHandle).map_or_else(Default::default, |function| function(pool_out as _, handle as _, handleType as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPoolImportFromShareableHandle).map_or_else(Default::default, |c_function| c_function(pool_out as _, handle as _, handleType as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPoolImportPointer(env: *mut JNIEnv, _: jclass, ptr_out: jlong, pool: jlong, shareData: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPoolImportPointer).map_or_else(Default::default, |function| function(ptr_out as _, pool as _, shareData as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPoolImportPointer).map_or_else(Default::default, |c_function| c_function(ptr_out as _, pool as _, shareData as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPoolSetAccess(env: *mut JNIEnv, _: jclass, pool: jlong, map: jlong, count: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPoolSetAccess).map_or_else(Default::default, |function| function(pool as _, map as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPoolSetAccess).map_or_else(Default::default, |c_function| c_function(pool as _, map as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPoolSetAttribute(env: *mut JNIEnv, _: jclass, pool: jlong, attr: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPoolSetAttribute).map_or_else(Default::default, |function| function(pool as _, attr as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPoolSetAttribute).map_or_else(Default::default, |c_function| c_function(pool as _, attr as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPoolTrimTo(env: *mut JNIEnv, _: jclass, pool: jlong, minBytesToKeep: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPoolTrimTo).map_or_else(Default::default, |function| function(pool as _, minBytesToKeep as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPoolTrimTo).map_or_else(Default::default, |c_function| c_function(pool as _, minBytesToKeep as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPrefetchAsync(env: *mut JNIEnv, _: jclass, devPtr: jlong, count: jlong, dstDevice: jint, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPrefetchAsync).map_or_else(Default::default, |function| function(devPtr as _, count as _, dstDevice as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPrefetchAsync).map_or_else(Default::default, |c_function| c_function(devPtr as _, count as _, dstDevice as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPrefetchAsync_1v2(env: *mut JNIEnv, _: jclass, devPtr: jlong, count: jlong, location: jlong, flags: jint, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPrefetchAsync_v2).map_or_else(Default::default, |function| function(devPtr as _, count as _, *(location as *const _), flags as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPrefetchAsync_v2).map_or_else(Default::default, |c_function| c_function(devPtr as _, count as _, *(location as *const _), flags as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemPrefetchBatchAsync(env: *mut JNIEnv, _: jclass, dptrs: jlong, sizes: jlong, count: jlong, prefetchLocs: jlong, prefetchLocIdxs: jlong, numPrefetchLocs: jlong, flags: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemPrefetchBatchAsync).map_or_else(Default::default, |function| function(dptrs as _, sizes as _, count as _, prefetchLocs as _, prefetchLocIdxs as _, numPrefetchLocs as _, flags as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemPrefetchBatchAsync).map_or_else(Default::default, |c_function| c_function(dptrs as _, sizes as _, count as _, prefetchLocs as _, prefetchLocIdxs as _, numPrefetchLocs as _, flags as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemRangeGetAttribute(env: *mut JNIEnv, _: jclass, data: jlong, dataSize: jlong, attribute: jint, devPtr: jlong, count: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemRangeGetAttribute).map_or_else(Default::default, |function| function(data as _, dataSize as _, attribute as _, devPtr as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemRangeGetAttribute).map_or_else(Default::default, |c_function| c_function(data as _, dataSize as _, attribute as _, devPtr as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemRangeGetAttributes(env: *mut JNIEnv, _: jclass, data: jlong, dataSizes: jlong, attributes: jlong, numAttributes: jlong, devPtr: jlong, count: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemRangeGetAttributes).map_or_else(Default::default, |function| function(data as _, dataSizes as _, attributes as _, numAttributes as _, devPtr as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemRangeGetAttributes).map_or_else(Default::default, |c_function| c_function(data as _, dataSizes as _, attributes as _, numAttributes as _, devPtr as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemRelease(env: *mut JNIEnv, _: jclass, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemRelease).map_or_else(Default::default, |function| function(handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemRelease).map_or_else(Default::default, |c_function| c_function(handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemRetainAllocationHandle(env: *mut JNIEnv, _: jclass, handle: jlong, addr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemRetainAllocationHandle).map_or_else(Default::default, |function| function(handle as _, addr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemRetainAllocationHandle).map_or_else(Default::default, |c_function| c_function(handle as _, addr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemSetAccess(env: *mut JNIEnv, _: jclass, ptr: jlong, size: jlong, desc: jlong, count: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemSetAccess).map_or_else(Default::default, |function| function(ptr as _, size as _, desc as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemSetAccess).map_or_else(Default::default, |c_function| c_function(ptr as _, size as _, desc as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemSetMemPool(env: *mut JNIEnv, _: jclass, location: jlong, type_: jint, pool: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemSetMemPool).map_or_else(Default::default, |function| function(location as _, type_ as _, pool as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemSetMemPool).map_or_else(Default::default, |c_function| c_function(location as _, type_ as _, pool as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemUnmap(env: *mut JNIEnv, _: jclass, ptr: jlong, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemUnmap).map_or_else(Default::default, |function| function(ptr as _, size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemUnmap).map_or_else(Default::default, |c_function| c_function(ptr as _, size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpy(env: *mut JNIEnv, _: jclass, dst: jlong, src: jlong, ByteCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpy).map_or_else(Default::default, |function| function(dst as _, src as _, ByteCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpy).map_or_else(Default::default, |c_function| c_function(dst as _, src as _, ByteCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpy2DAsync_1v2(env: *mut JNIEnv, _: jclass, pCopy: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpy2DAsync_v2).map_or_else(Default::default, |function| function(pCopy as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpy2DAsync_v2).map_or_else(Default::default, |c_function| c_function(pCopy as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpy2DUnaligned_1v2(env: *mut JNIEnv, _: jclass, pCopy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpy2DUnaligned_v2).map_or_else(Default::default, |function| function(pCopy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpy2DUnaligned_v2).map_or_else(Default::default, |c_function| c_function(pCopy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpy2D_1v2(env: *mut JNIEnv, _: jclass, pCopy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpy2D_v2).map_or_else(Default::default, |function| function(pCopy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpy2D_v2).map_or_else(Default::default, |c_function| c_function(pCopy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpy3DAsync_1v2(env: *mut JNIEnv, _: jclass, pCopy: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3DAsync_v2).map_or_else(Default::default, |function| function(pCopy as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3DAsync_v2).map_or_else(Default::default, |c_function| c_function(pCopy as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpy3DBatchAsync(env: *mut JNIEnv, _: jclass, numOps: jlong, opList: jlong, failIdx: jlong, flags: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3DBatchAsync).map_or_else(Default::default, |function| function(numOps as _, opList as _, failIdx as _, flags as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3DBatchAsync).map_or_else(Default::default, |c_function| c_function(numOps as _, opList as _, failIdx as _, flags as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpy3DBatchAsync_1v2(env: *mut JNIEnv, _: jclass, numOps: jlong, opList: jlong, flags: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3DBatchAsync_v2).map_or_else(Default::default, |function| function(numOps as _, opList as _, flags as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3DBatchAsync_v2).map_or_else(Default::default, |c_function| c_function(numOps as _, opList as _, flags as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpy3DPeer(env: *mut JNIEnv, _: jclass, pCopy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3DPeer).map_or_else(Default::default, |function| function(pCopy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3DPeer).map_or_else(Default::default, |c_function| c_function(pCopy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpy3DPeerAsync(env: *mut JNIEnv, _: jclass, pCopy: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3DPeerAsync).map_or_else(Default::default, |function| function(pCopy as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3DPeerAsync).map_or_else(Default::default, |c_function| c_function(pCopy as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpy3DWithAttributesAsync(env: *mut JNIEnv, _: jclass, op: jlong, flags: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3DWithAttributesAsync).map_or_else(Default::default, |function| function(op as _, flags as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3DWithAttributesAsync).map_or_else(Default::default, |c_function| c_function(op as _, flags as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpy3D_1v2(env: *mut JNIEnv, _: jclass, pCopy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3D_v2).map_or_else(Default::default, |function| function(pCopy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpy3D_v2).map_or_else(Default::default, |c_function| c_function(pCopy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyAsync(env: *mut JNIEnv, _: jclass, dst: jlong, src: jlong, ByteCount: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyAsync).map_or_else(Default::default, |function| function(dst as _, src as _, ByteCount as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyAsync).map_or_else(Default::default, |c_function| c_function(dst as _, src as _, ByteCount as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyAtoA_1v2(env: *mut JNIEnv, _: jclass, dstArray: jlong, dstOffset: jlong, srcArray: jlong, srcOffset: jlong, ByteCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyAtoA_v2).map_or_else(Default::default, |function| function(dstArray as _, dstOffset as _, srcArray as _, srcOffset as _, ByteCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyAtoA_v2).map_or_else(Default::default, |c_function| c_function(dstArray as _, dstOffset as _, srcArray as _, srcOffset as _, ByteCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyAtoD_1v2(env: *mut JNIEnv, _: jclass, dstDevice: jlong, srcArray: jlong, srcOffset: jlong, ByteCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyAtoD_v2).map_or_else(Default::default, |function| function(dstDevice as _, srcArray as _, srcOffset as _, ByteCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyAtoD_v2).map_or_else(Default::default, |c_function| c_function(dstDevice as _, srcArray as _, srcOffset as _, ByteCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyAtoHAsync_1v2(env: *mut JNIEnv, _: jclass, dstHost: jlong, srcArray: jlong, srcOffset: jlong, ByteCount: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyAtoHAsync_v2).map_or_else(Default::default, |function| function(dstHost as _, srcArray as _, srcOffset as _, ByteCount as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyAtoHAsync_v2).map_or_else(Default::default, |c_function| c_function(dstHost as _, srcArray as _, srcOffset as _, ByteCount as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyAtoH_1v2(env: *mut JNIEnv, _: jclass, dstHost: jlong, srcArray: jlong, srcOffset: jlong, ByteCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyAtoH_v2).map_or_else(Default::default, |function| function(dstHost as _, srcArray as _, srcOffset as _, ByteCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyAtoH_v2).map_or_else(Default::default, |c_function| c_function(dstHost as _, srcArray as _, srcOffset as _, ByteCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyBatchAsync(env: *mut JNIEnv, _: jclass, dsts: jlong, srcs: jlong, sizes: jlong, count: jlong, attrs: jlong, attrsIdxs: jlong, numAttrs: jlong, failIdx: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyBatchAsync).map_or_else(Default::default, |function| function(dsts as _, srcs as _, sizes as _, count as _, attrs as _, attrsIdxs as _, numAttrs as _, failIdx as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyBatchAsync).map_or_else(Default::default, |c_function| c_function(dsts as _, srcs as _, sizes as _, count as _, attrs as _, attrsIdxs as _, numAttrs as _, failIdx as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyBatchAsync_1v2(env: *mut JNIEnv, _: jclass, dsts: jlong, srcs: jlong, sizes: jlong, count: jlong, attrs: jlong, attrsIdxs: jlong, numAttrs: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyBatchAsync_v2).map_or_else(Default::default, |function| function(dsts as _, srcs as _, sizes as _, count as _, attrs as _, attrsIdxs as _, numAttrs as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyBatchAsync_v2).map_or_else(Default::default, |c_function| c_function(dsts as _, srcs as _, sizes as _, count as _, attrs as _, attrsIdxs as _, numAttrs as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyDtoA_1v2(env: *mut JNIEnv, _: jclass, dstArray: jlong, dstOffset: jlong, srcDevice: jlong, ByteCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyDtoA_v2).map_or_else(Default::default, |function| function(dstArray as _, dstOffset as _, srcDevice as _, ByteCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyDtoA_v2).map_or_else(Default::default, |c_function| c_function(dstArray as _, dstOffset as _, srcDevice as _, ByteCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyDtoDAsync_1v2(env: *mut JNIEnv, _: jclass, dstDevice: jlong, srcDevice: jlong, ByteCount: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyDtoDAsync_v2).map_or_else(Default::default, |function| function(dstDevice as _, srcDevice as _, ByteCount as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyDtoDAsync_v2).map_or_else(Default::default, |c_function| c_function(dstDevice as _, srcDevice as _, ByteCount as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyDtoD_1v2(env: *mut JNIEnv, _: jclass, dstDevice: jlong, srcDevice: jlong, ByteCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyDtoD_v2).map_or_else(Default::default, |function| function(dstDevice as _, srcDevice as _, ByteCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyDtoD_v2).map_or_else(Default::default, |c_function| c_function(dstDevice as _, srcDevice as _, ByteCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyDtoHAsync_1v2(env: *mut JNIEnv, _: jclass, dstHost: jlong, srcDevice: jlong, ByteCount: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyDtoHAsync_v2).map_or_else(Default::default, |function| function(dstHost as _, srcDevice as _, ByteCount as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyDtoHAsync_v2).map_or_else(Default::default, |c_function| c_function(dstHost as _, srcDevice as _, ByteCount as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyDtoH_1v2(env: *mut JNIEnv, _: jclass, dstHost: jlong, srcDevice: jlong, ByteCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyDtoH_v2).map_or_else(Default::default, |function| function(dstHost as _, srcDevice as _, ByteCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyDtoH_v2).map_or_else(Default::default, |c_function| c_function(dstHost as _, srcDevice as _, ByteCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyHtoAAsync_1v2(env: *mut JNIEnv, _: jclass, dstArray: jlong, dstOffset: jlong, srcHost: jlong, ByteCount: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyHtoAAsync_v2).map_or_else(Default::default, |function| function(dstArray as _, dstOffset as _, srcHost as _, ByteCount as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyHtoAAsync_v2).map_or_else(Default::default, |c_function| c_function(dstArray as _, dstOffset as _, srcHost as _, ByteCount as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyHtoA_1v2(env: *mut JNIEnv, _: jclass, dstArray: jlong, dstOffset: jlong, srcHost: jlong, ByteCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyHtoA_v2).map_or_else(Default::default, |function| function(dstArray as _, dstOffset as _, srcHost as _, ByteCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyHtoA_v2).map_or_else(Default::default, |c_function| c_function(dstArray as _, dstOffset as _, srcHost as _, ByteCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyHtoDAsync_1v2(env: *mut JNIEnv, _: jclass, dstDevice: jlong, srcHost: jlong, ByteCount: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyHtoDAsync_v2).map_or_else(Default::default, |function| function(dstDevice as _, srcHost as _, ByteCount as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyHtoDAsync_v2).map_or_else(Default::default, |c_function| c_function(dstDevice as _, srcHost as _, ByteCount as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyHtoD_1v2(env: *mut JNIEnv, _: jclass, dstDevice: jlong, srcHost: jlong, ByteCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyHtoD_v2).map_or_else(Default::default, |function| function(dstDevice as _, srcHost as _, ByteCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyHtoD_v2).map_or_else(Default::default, |c_function| c_function(dstDevice as _, srcHost as _, ByteCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyPeer(env: *mut JNIEnv, _: jclass, dstDevice: jlong, dstContext: jlong, srcDevice: jlong, srcContext: jlong, ByteCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyPeer).map_or_else(Default::default, |function| function(dstDevice as _, dstContext as _, srcDevice as _, srcContext as _, ByteCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyPeer).map_or_else(Default::default, |c_function| c_function(dstDevice as _, dstContext as _, srcDevice as _, srcContext as _, ByteCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyPeerAsync(env: *mut JNIEnv, _: jclass, dstDevice: jlong, dstContext: jlong, srcDevice: jlong, srcContext: jlong, ByteCount: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyPeerAsync).map_or_else(Default::default, |function| function(dstDevice as _, dstContext as _, srcDevice as _, srcContext as _, ByteCount as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyPeerAsync).map_or_else(Default::default, |c_function| c_function(dstDevice as _, dstContext as _, srcDevice as _, srcContext as _, ByteCount as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemcpyWithAttributesAsync(env: *mut JNIEnv, _: jclass, dst: jlong, src: jlong, size: jlong, attr: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemcpyWithAttributesAsync).map_or_else(Default::default, |function| function(dst as _, src as _, size as _, attr as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemcpyWithAttributesAsync).map_or_else(Default::default, |c_function| c_function(dst as _, src as _, size as _, attr as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemsetD16Async(env: *mut JNIEnv, _: jclass, dstDevice: jlong, us: jshort, N: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemsetD16Async).map_or_else(Default::default, |function| function(dstDevice as _, us as _, N as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemsetD16Async).map_or_else(Default::default, |c_function| c_function(dstDevice as _, us as _, N as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemsetD16_1v2(env: *mut JNIEnv, _: jclass, dstDevice: jlong, us: jshort, N: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemsetD16_v2).map_or_else(Default::default, |function| function(dstDevice as _, us as _, N as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemsetD16_v2).map_or_else(Default::default, |c_function| c_function(dstDevice as _, us as _, N as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemsetD2D16Async(env: *mut JNIEnv, _: jclass, dstDevice: jlong, dstPitch: jlong, us: jshort, Width: jlong, Height: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemsetD2D16Async).map_or_else(Default::default, |function| function(dstDevice as _, dstPitch as _, us as _, Width as _, Height as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemsetD2D16Async).map_or_else(Default::default, |c_function| c_function(dstDevice as _, dstPitch as _, us as _, Width as _, Height as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemsetD2D16_1v2(env: *mut JNIEnv, _: jclass, dstDevice: jlong, dstPitch: jlong, us: jshort, Width: jlong, Height: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemsetD2D16_v2).map_or_else(Default::default, |function| function(dstDevice as _, dstPitch as _, us as _, Width as _, Height as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemsetD2D16_v2).map_or_else(Default::default, |c_function| c_function(dstDevice as _, dstPitch as _, us as _, Width as _, Height as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemsetD2D32Async(env: *mut JNIEnv, _: jclass, dstDevice: jlong, dstPitch: jlong, ui: jint, Width: jlong, Height: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemsetD2D32Async).map_or_else(Default::default, |function| function(dstDevice as _, dstPitch as _, ui as _, Width as _, Height as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemsetD2D32Async).map_or_else(Default::default, |c_function| c_function(dstDevice as _, dstPitch as _, ui as _, Width as _, Height as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemsetD2D32_1v2(env: *mut JNIEnv, _: jclass, dstDevice: jlong, dstPitch: jlong, ui: jint, Width: jlong, Height: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemsetD2D32_v2).map_or_else(Default::default, |function| function(dstDevice as _, dstPitch as _, ui as _, Width as _, Height as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemsetD2D32_v2).map_or_else(Default::default, |c_function| c_function(dstDevice as _, dstPitch as _, ui as _, Width as _, Height as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemsetD2D8Async(env: *mut JNIEnv, _: jclass, dstDevice: jlong, dstPitch: jlong, uc: jbyte, Width: jlong, Height: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemsetD2D8Async).map_or_else(Default::default, |function| function(dstDevice as _, dstPitch as _, uc as _, Width as _, Height as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemsetD2D8Async).map_or_else(Default::default, |c_function| c_function(dstDevice as _, dstPitch as _, uc as _, Width as _, Height as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemsetD2D8_1v2(env: *mut JNIEnv, _: jclass, dstDevice: jlong, dstPitch: jlong, uc: jbyte, Width: jlong, Height: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemsetD2D8_v2).map_or_else(Default::default, |function| function(dstDevice as _, dstPitch as _, uc as _, Width as _, Height as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemsetD2D8_v2).map_or_else(Default::default, |c_function| c_function(dstDevice as _, dstPitch as _, uc as _, Width as _, Height as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemsetD32Async(env: *mut JNIEnv, _: jclass, dstDevice: jlong, ui: jint, N: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemsetD32Async).map_or_else(Default::default, |function| function(dstDevice as _, ui as _, N as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemsetD32Async).map_or_else(Default::default, |c_function| c_function(dstDevice as _, ui as _, N as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemsetD32_1v2(env: *mut JNIEnv, _: jclass, dstDevice: jlong, ui: jint, N: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemsetD32_v2).map_or_else(Default::default, |function| function(dstDevice as _, ui as _, N as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemsetD32_v2).map_or_else(Default::default, |c_function| c_function(dstDevice as _, ui as _, N as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemsetD8Async(env: *mut JNIEnv, _: jclass, dstDevice: jlong, uc: jbyte, N: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemsetD8Async).map_or_else(Default::default, |function| function(dstDevice as _, uc as _, N as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemsetD8Async).map_or_else(Default::default, |c_function| c_function(dstDevice as _, uc as _, N as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMemsetD8_1v2(env: *mut JNIEnv, _: jclass, dstDevice: jlong, uc: jbyte, N: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMemsetD8_v2).map_or_else(Default::default, |function| function(dstDevice as _, uc as _, N as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMemsetD8_v2).map_or_else(Default::default, |c_function| c_function(dstDevice as _, uc as _, N as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMipmappedArrayCreate(env: *mut JNIEnv, _: jclass, pHandle: jlong, pMipmappedArrayDesc: jlong, numMipmapLevels: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMipmappedArrayCreate).map_or_else(Default::default, |function| function(pHandle as _, pMipmappedArrayDesc as _, numMipmapLevels as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMipmappedArrayCreate).map_or_else(Default::default, |c_function| c_function(pHandle as _, pMipmappedArrayDesc as _, numMipmapLevels as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMipmappedArrayDestroy(env: *mut JNIEnv, _: jclass, hMipmappedArray: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMipmappedArrayDestroy).map_or_else(Default::default, |function| function(hMipmappedArray as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMipmappedArrayDestroy).map_or_else(Default::default, |c_function| c_function(hMipmappedArray as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMipmappedArrayGetLevel(env: *mut JNIEnv, _: jclass, pLevelArray: jlong, hMipmappedArray: jlong, level: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMipmappedArrayGetLevel).map_or_else(Default::default, |function| function(pLevelArray as _, hMipmappedArray as _, level as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMipmappedArrayGetLevel).map_or_else(Default::default, |c_function| c_function(pLevelArray as _, hMipmappedArray as _, level as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMipmappedArrayGetMemoryRequirements(env: *mut JNIEnv, _: jclass, memoryRequirements: jlong, mipmap: jlong, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMipmappedArrayGetMemoryRequirements).map_or_else(Default::default, |function| function(memoryRequirements as _, mipmap as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMipmappedArrayGetMemoryRequirements).map_or_else(Default::default, |c_function| c_function(memoryRequirements as _, mipmap as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMipmappedArrayGetSparseProperties(env: *mut JNIEnv, _: jclass, sparseProperties: jlong, mipmap: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMipmappedArrayGetSparseProperties).map_or_else(Default::default, |function| function(sparseProperties as _, mipmap as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMipmappedArrayGetSparseProperties).map_or_else(Default::default, |c_function| c_function(sparseProperties as _, mipmap as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuModuleEnumerateFunctions(env: *mut JNIEnv, _: jclass, functions: jlong, numFunctions: jint, mod_: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuModuleEnumerateFunctions).map_or_else(Default::default, |function| function(functions as _, numFunctions as _, mod_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuModuleEnumerateFunctions).map_or_else(Default::default, |c_function| c_function(functions as _, numFunctions as _, mod_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuModuleGetFunction(env: *mut JNIEnv, _: jclass, hfunc: jlong, hmod: jlong, name: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuModuleGetFunction).map_or_else(Default::default, |function| function(hfunc as _, hmod as _, name as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuModuleGetFunction).map_or_else(Default::default, |c_function| c_function(hfunc as _, hmod as _, name as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuModuleGetFunctionCount(env: *mut JNIEnv, _: jclass, count: jlong, mod_: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuModuleGetFunctionCount).map_or_else(Default::default, |function| function(count as _, mod_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuModuleGetFunctionCount).map_or_else(Default::default, |c_function| c_function(count as _, mod_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuModuleGetGlobal_1v2(env: *mut JNIEnv, _: jclass, dptr: jlong, bytes: jlong, hmod: jlong, name: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuModuleGetGlobal_v2).map_or_else(Default::default, |function| function(dptr as _, bytes as _, hmod as _, name as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuModuleGetGlobal_v2).map_or_else(Default::default, |c_function| c_function(dptr as _, bytes as _, hmod as _, name as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuModuleGetLoadingMode(env: *mut JNIEnv, _: jclass, mode: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuModuleGetLoadingMode).map_or_else(Default::default, |function| function(mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuModuleGetLoadingMode).map_or_else(Default::default, |c_function| c_function(mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuModuleGetSurfRef(env: *mut JNIEnv, _: jclass, pSurfRef: jlong, hmod: jlong, name: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuModuleGetSurfRef).map_or_else(Default::default, |function| function(pSurfRef as _, hmod as _, name as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuModuleGetSurfRef).map_or_else(Default::default, |c_function| c_function(pSurfRef as _, hmod as _, name as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuModuleGetTexRef(env: *mut JNIEnv, _: jclass, pTexRef: jlong, hmod: jlong, name: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuModuleGetTexRef).map_or_else(Default::default, |function| function(pTexRef as _, hmod as _, name as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuModuleGetTexRef).map_or_else(Default::default, |c_function| c_function(pTexRef as _, hmod as _, name as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuModuleLoad(env: *mut JNIEnv, _: jclass, module: jlong, fname: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuModuleLoad).map_or_else(Default::default, |function| function(module as _, fname as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuModuleLoad).map_or_else(Default::default, |c_function| c_function(module as _, fname as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuModuleLoadData(env: *mut JNIEnv, _: jclass, module: jlong, image: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuModuleLoadData).map_or_else(Default::default, |function| function(module as _, image as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuModuleLoadData).map_or_else(Default::default, |c_function| c_function(module as _, image as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuModuleLoadDataEx(env: *mut JNIEnv, _: jclass, module: jlong, image: jlong, numOptions: jint, options: jlong, optionValues: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuModuleLoadDataEx).map_or_else(Default::default, |function| function(module as _, image as _, numOptions as _, options as _, optionValues as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuModuleLoadDataEx).map_or_else(Default::default, |c_function| c_function(module as _, image as _, numOptions as _, options as _, optionValues as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuModuleLoadFatBinary(env: *mut JNIEnv, _: jclass, module: jlong, fatCubin: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuModuleLoadFatBinary).map_or_else(Default::default, |function| function(module as _, fatCubin as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuModuleLoadFatBinary).map_or_else(Default::default, |c_function| c_function(module as _, fatCubin as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuModuleUnload(env: *mut JNIEnv, _: jclass, hmod: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuModuleUnload).map_or_else(Default::default, |function| function(hmod as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuModuleUnload).map_or_else(Default::default, |c_function| c_function(hmod as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMulticastAddDevice(env: *mut JNIEnv, _: jclass, mcHandle: jlong, dev: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMulticastAddDevice).map_or_else(Default::default, |function| function(mcHandle as _, dev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMulticastAddDevice).map_or_else(Default::default, |c_function| c_function(mcHandle as _, dev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMulticastBindAddr(env: *mut JNIEnv, _: jclass, mcHandle: jlong, mcOffset: jlong, memptr: jlong, size: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMulticastBindAddr).map_or_else(Default::default, |function| function(mcHandle as _, mcOffset as _, memptr as _, size as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMulticastBindAddr).map_or_else(Default::default, |c_function| c_function(mcHandle as _, mcOffset as _, memptr as _, size as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMulticastBindAddr_1v2(env: *mut JNIEnv, _: jclass, mcHandle: jlong, dev: jint, mcOffset: jlong, memptr: jlong, size: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMulticastBindAddr_v2).map_or_else(Default::default, |function| function(mcHandle as _, dev as _, mcOffset as _, memptr as _, size as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMulticastBindAddr_v2).map_or_else(Default::default, |c_function| c_function(mcHandle as _, dev as _, mcOffset as _, memptr as _, size as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMulticastBindMem(env: *mut JNIEnv, _: jclass, mcHandle: jlong, mcOffset: jlong, memHandle: jlong, memOffset: jlong, size: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMulticastBindMem).map_or_else(Default::default, |function| function(mcHandle as _, mcOffset as _, memHandle as _, memOffset as _, size as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMulticastBindMem).map_or_else(Default::default, |c_function| c_function(mcHandle as _, mcOffset as _, memHandle as _, memOffset as _, size as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMulticastBindMem_1v2(env: *mut JNIEnv, _: jclass, mcHandle: jlong, dev: jint, mcOffset: jlong, memHandle: jlong, memOffset: jlong, size: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMulticastBindMem_v2).map_or_else(Default::default, |function| function(mcHandle as _, dev as _, mcOffset as _, memHandle as _, memOffset as _, size as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMulticastBindMem_v2).map_or_else(Default::default, |c_function| c_function(mcHandle as _, dev as _, mcOffset as _, memHandle as _, memOffset as _, size as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMulticastCreate(env: *mut JNIEnv, _: jclass, mcHandle: jlong, prop: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMulticastCreate).map_or_else(Default::default, |function| function(mcHandle as _, prop as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMulticastCreate).map_or_else(Default::default, |c_function| c_function(mcHandle as _, prop as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMulticastGetGranularity(env: *mut JNIEnv, _: jclass, granularity: jlong, prop: jlong, option: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMulticastGetGranularity).map_or_else(Default::default, |function| function(granularity as _, prop as _, option as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMulticastGetGranularity).map_or_else(Default::default, |c_function| c_function(granularity as _, prop as _, option as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuMulticastUnbind(env: *mut JNIEnv, _: jclass, mcHandle: jlong, dev: jint, mcOffset: jlong, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuMulticastUnbind).map_or_else(Default::default, |function| function(mcHandle as _, dev as _, mcOffset as _, size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuMulticastUnbind).map_or_else(Default::default, |c_function| c_function(mcHandle as _, dev as _, mcOffset as _, size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuOccupancyAvailableDynamicSMemPerBlock(env: *mut JNIEnv, _: jclass, dynamicSmemSize: jlong, func: jlong, numBlocks: jint, blockSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuOccupancyAvailableDynamicSMemPerBlock).map_or_else(Default::default, |function| function(dynamicSmemSize as _, func as _, numBlocks as _, blockSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuOccupancyAvailableDynamicSMemPerBlock).map_or_else(Default::default, |c_function| c_function(dynamicSmemSize as _, func as _, numBlocks as _, blockSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuOccupancyMaxActiveBlocksPerMultiprocessor(env: *mut JNIEnv, _: jclass, numBlocks: jlong, func: jlong, blockSize: jint, dynamicSMemSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuOccupancyMaxActiveBlocksPerMultiprocessor).map_or_else(Default::default, |function| function(numBlocks as _, func as _, blockSize as _, dynamicSMemSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuOccupancyMaxActiveBlocksPerMultiprocessor).map_or_else(Default::default, |c_function| c_function(numBlocks as _, func as _, blockSize as _, dynamicSMemSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(env: *mut JNIEnv, _: jclass, numBlocks: jlong, func: jlong, blockSize: jint, dynamicSMemSize: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags).map_or_else(Default::default, |function| function(numBlocks as _, func as _, blockSize as _, dynamicSMemSize as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags).map_or_else(Default::default, |c_function| c_function(numBlocks as _, func as _, blockSize as _, dynamicSMemSize as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuOccupancyMaxActiveClusters(env: *mut JNIEnv, _: jclass, numClusters: jlong, func: jlong, config: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuOccupancyMaxActiveClusters).map_or_else(Default::default, |function| function(numClusters as _, func as _, config as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuOccupancyMaxActiveClusters).map_or_else(Default::default, |c_function| c_function(numClusters as _, func as _, config as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuOccupancyMaxPotentialBlockSize(env: *mut JNIEnv, _: jclass, minGridSize: jlong, blockSize: jlong, func: jlong, blockSizeToDynamicSMemSize: jlong, dynamicSMemSize: jlong, blockSizeLimit: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuOccupancyMaxPotentialBlockSize).map_or_else(Default::default, |function| function(minGridSize as _, blockSize as _, func as _, std::mem::transmute(blockSizeToDynamicSMemSize), dynamicSMemSize as _, blockSizeLimit as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuOccupancyMaxPotentialBlockSize).map_or_else(Default::default, |c_function| c_function(minGridSize as _, blockSize as _, func as _, std::mem::transmute(blockSizeToDynamicSMemSize), dynamicSMemSize as _, blockSizeLimit as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuOccupancyMaxPotentialBlockSizeWithFlags(env: *mut JNIEnv, _: jclass, minGridSize: jlong, blockSize: jlong, func: jlong, blockSizeToDynamicSMemSize: jlong, dynamicSMemSize: jlong, blockSizeLimit: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuOccupancyMaxPotentialBlockSizeWithFlags).map_or_else(Default::default, |function| function(minGridSize as _, blockSize as _, func as _, std::mem::transmute(blockSizeToDynamicSMemSize), dynamicSMemSize as _, blockSizeLimit as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuOccupancyMaxPotentialBlockSizeWithFlags).map_or_else(Default::default, |c_function| c_function(minGridSize as _, blockSize as _, func as _, std::mem::transmute(blockSizeToDynamicSMemSize), dynamicSMemSize as _, blockSizeLimit as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuOccupancyMaxPotentialClusterSize(env: *mut JNIEnv, _: jclass, clusterSize: jlong, func: jlong, config: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuOccupancyMaxPotentialClusterSize).map_or_else(Default::default, |function| function(clusterSize as _, func as _, config as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuOccupancyMaxPotentialClusterSize).map_or_else(Default::default, |c_function| c_function(clusterSize as _, func as _, config as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuParamSetSize(env: *mut JNIEnv, _: jclass, hfunc: jlong, numbytes: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuParamSetSize).map_or_else(Default::default, |function| function(hfunc as _, numbytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuParamSetSize).map_or_else(Default::default, |c_function| c_function(hfunc as _, numbytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuParamSetTexRef(env: *mut JNIEnv, _: jclass, hfunc: jlong, texunit: jint, hTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuParamSetTexRef).map_or_else(Default::default, |function| function(hfunc as _, texunit as _, hTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuParamSetTexRef).map_or_else(Default::default, |c_function| c_function(hfunc as _, texunit as _, hTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuParamSetf(env: *mut JNIEnv, _: jclass, hfunc: jlong, offset: jint, value: jfloat) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuParamSetf).map_or_else(Default::default, |function| function(hfunc as _, offset as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuParamSetf).map_or_else(Default::default, |c_function| c_function(hfunc as _, offset as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuParamSeti(env: *mut JNIEnv, _: jclass, hfunc: jlong, offset: jint, value: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuParamSeti).map_or_else(Default::default, |function| function(hfunc as _, offset as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuParamSeti).map_or_else(Default::default, |c_function| c_function(hfunc as _, offset as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuParamSetv(env: *mut JNIEnv, _: jclass, hfunc: jlong, offset: jint, ptr: jlong, numbytes: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuParamSetv).map_or_else(Default::default, |function| function(hfunc as _, offset as _, ptr as _, numbytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuParamSetv).map_or_else(Default::default, |c_function| c_function(hfunc as _, offset as _, ptr as _, numbytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuPointerGetAttribute(env: *mut JNIEnv, _: jclass, data: jlong, attribute: jint, ptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuPointerGetAttribute).map_or_else(Default::default, |function| function(data as _, attribute as _, ptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuPointerGetAttribute).map_or_else(Default::default, |c_function| c_function(data as _, attribute as _, ptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuPointerGetAttributes(env: *mut JNIEnv, _: jclass, numAttributes: jint, attributes: jlong, data: jlong, ptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuPointerGetAttributes).map_or_else(Default::default, |function| function(numAttributes as _, attributes as _, data as _, ptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuPointerGetAttributes).map_or_else(Default::default, |c_function| c_function(numAttributes as _, attributes as _, data as _, ptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuPointerSetAttribute(env: *mut JNIEnv, _: jclass, value: jlong, attribute: jint, ptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuPointerSetAttribute).map_or_else(Default::default, |function| function(value as _, attribute as _, ptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuPointerSetAttribute).map_or_else(Default::default, |c_function| c_function(value as _, attribute as _, ptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuProfilerInitialize(env: *mut JNIEnv, _: jclass, configFile: jlong, outputFile: jlong, outputMode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuProfilerInitialize).map_or_else(Default::default, |function| function(configFile as _, outputFile as _, outputMode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuProfilerInitialize).map_or_else(Default::default, |c_function| c_function(configFile as _, outputFile as _, outputMode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuProfilerStart(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuProfilerStart).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuProfilerStart).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuProfilerStop(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuProfilerStop).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuProfilerStop).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuSignalExternalSemaphoresAsync(env: *mut JNIEnv, _: jclass, extSemArray: jlong, paramsArray: jlong, numExtSems: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuSignalExternalSemaphoresAsync).map_or_else(Default::default, |function| function(extSemArray as _, paramsArray as _, numExtSems as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuSignalExternalSemaphoresAsync).map_or_else(Default::default, |c_function| c_function(extSemArray as _, paramsArray as _, numExtSems as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamAddCallback(env: *mut JNIEnv, _: jclass, hStream: jlong, callback: jlong, userData: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamAddCallback).map_or_else(Default::default, |function| function(hStream as _, std::mem::transmute(callback), userData as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamAddCallback).map_or_else(Default::default, |c_function| c_function(hStream as _, std::mem::transmute(callback), userData as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamAttachMemAsync(env: *mut JNIEnv, _: jclass, hStream: jlong, dptr: jlong, length: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamAttachMemAsync).map_or_else(Default::default, |function| function(hStream as _, dptr as _, length as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamAttachMemAsync).map_or_else(Default::default, |c_function| c_function(hStream as _, dptr as _, length as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamBatchMemOp_1v2(env: *mut JNIEnv, _: jclass, stream: jlong, count: jint, paramArray: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamBatchMemOp_v2).map_or_else(Default::default, |function| function(stream as _, count as _, paramArray as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamBatchMemOp_v2).map_or_else(Default::default, |c_function| c_function(stream as _, count as _, paramArray as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamBeginCaptureToCig(env: *mut JNIEnv, _: jclass, hStream: jlong, streamCigCaptureParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamBeginCaptureToCig).map_or_else(Default::default, |function| function(hStream as _, streamCigCaptureParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamBeginCaptureToCig).map_or_else(Default::default, |c_function| c_function(hStream as _, streamCigCaptureParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamBeginCaptureToGraph(env: *mut JNIEnv, _: jclass, hStream: jlong, hGraph: jlong, dependencies: jlong, dependencyData: jlong, numDependencies: jlong, mode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamBeginCaptureToGraph).map_or_else(Default::default, |function| function(hStream as _, hGraph as _, dependencies as _, dependencyData as _, numDependencies as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamBeginCaptureToGraph).map_or_else(Default::default, |c_function| c_function(hStream as _, hGraph as _, dependencies as _, dependencyData as _, numDependencies as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamBeginCapture_1v2(env: *mut JNIEnv, _: jclass, hStream: jlong, mode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamBeginCapture_v2).map_or_else(Default::default, |function| function(hStream as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamBeginCapture_v2).map_or_else(Default::default, |c_function| c_function(hStream as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamBeginRecaptureToGraph(env: *mut JNIEnv, _: jclass, hStream: jlong, mode: jint, hGraph: jlong, callbackFunc: jlong, userData: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamBeginRecaptureToGraph).map_or_else(Default::default, |function| function(hStream as _, mode as _, hGraph as _, std::mem::transmute(callbackFunc), userData as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamBeginRecaptureToGraph).map_or_else(Default::default, |c_function| c_function(hStream as _, mode as _, hGraph as _, std::mem::transmute(callbackFunc), userData as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamCopyAttributes(env: *mut JNIEnv, _: jclass, dst: jlong, src: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamCopyAttributes).map_or_else(Default::default, |function| function(dst as _, src as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamCopyAttributes).map_or_else(Default::default, |c_function| c_function(dst as _, src as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamCreate(env: *mut JNIEnv, _: jclass, phStream: jlong, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamCreate).map_or_else(Default::default, |function| function(phStream as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamCreate).map_or_else(Default::default, |c_function| c_function(phStream as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamCreateWithPriority(env: *mut JNIEnv, _: jclass, phStream: jlong, flags: jint, priority: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamCreateWithPriority).map_or_else(Default::default, |function| function(phStream as _, flags as _, priority as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamCreateWithPriority).map_or_else(Default::default, |c_function| c_function(phStream as _, flags as _, priority as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamDestroy_1v2(env: *mut JNIEnv, _: jclass, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamDestroy_v2).map_or_else(Default::default, |function| function(hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamDestroy_v2).map_or_else(Default::default, |c_function| c_function(hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamEndCapture(env: *mut JNIEnv, _: jclass, hStream: jlong, phGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamEndCapture).map_or_else(Default::default, |function| function(hStream as _, phGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamEndCapture).map_or_else(Default::default, |c_function| c_function(hStream as _, phGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamEndCaptureToCig(env: *mut JNIEnv, _: jclass, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamEndCaptureToCig).map_or_else(Default::default, |function| function(hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamEndCaptureToCig).map_or_else(Default::default, |c_function| c_function(hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamGetAttribute(env: *mut JNIEnv, _: jclass, hStream: jlong, attr: jint, value_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamGetAttribute).map_or_else(Default::default, |function| function(hStream as _, attr as _, value_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamGetAttribute).map_or_else(Default::default, |c_function| c_function(hStream as _, attr as _, value_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamGetCaptureInfo_1v2(env: *mut JNIEnv, _: jclass, hStream: jlong, captureStatus_out: jlong, id_out: jlong, graph_out: jlong, dependencies_out: jlong, numDependencies_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamGetCaptureInfo_v2).map_or_else(Default::default, |function| function(hStream as _, captureStatus_out as _, id_out as _, graph_out as _, dependencies_out as _, numDependencies_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamGetCaptureInfo_v2).map_or_else(Default::default, |c_function| c_function(hStream as _, captureStatus_out as _, id_out as _, graph_out as _, dependencies_out as _, numDependencies_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamGetCaptureInfo_1v3(env: *mut JNIEnv, _: jclass, hStream: jlong, captureStatus_out: jlong, id_out: jlong, graph_out: jlong, dependencies_out: jlong, edgeData_out: jlong, numDependencies_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamGetCaptureInfo_v3).map_or_else(Default::default, |function| function(hStream as _, captureStatus_out as _, id_out as _, graph_out as _, dependencies_out as _, edgeData_out as _, numDependencies_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamGetCaptureInfo_v3).map_or_else(Default::default, |c_function| c_function(hStream as _, captureStatus_out as _, id_out as _, graph_out as _, dependencies_out as _, edgeData_out as _, numDependencies_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamGetCtx(env: *mut JNIEnv, _: jclass, hStream: jlong, pctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamGetCtx).map_or_else(Default::default, |function| function(hStream as _, pctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamGetCtx).map_or_else(Default::default, |c_function| c_function(hStream as _, pctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamGetCtx_1v2(env: *mut JNIEnv, _: jclass, hStream: jlong, pCtx: jlong, pGreenCtx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamGetCtx_v2).map_or_else(Default::default, |function| function(hStream as _, pCtx as _, pGreenCtx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamGetCtx_v2).map_or_else(Default::default, |c_function| c_function(hStream as _, pCtx as _, pGreenCtx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamGetDevResource(env: *mut JNIEnv, _: jclass, hStream: jlong, resource: jlong, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamGetDevResource).map_or_else(Default::default, |function| function(hStream as _, resource as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamGetDevResource).map_or_else(Default::default, |c_function| c_function(hStream as _, resource as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamGetDevice(env: *mut JNIEnv, _: jclass, hStream: jlong, device: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamGetDevice).map_or_else(Default::default, |function| function(hStream as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamGetDevice).map_or_else(Default::default, |c_function| c_function(hStream as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamGetFlags(env: *mut JNIEnv, _: jclass, hStream: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamGetFlags).map_or_else(Default::default, |function| function(hStream as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamGetFlags).map_or_else(Default::default, |c_function| c_function(hStream as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamGetGreenCtx(env: *mut JNIEnv, _: jclass, hStream: jlong, phCtx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamGetGreenCtx).map_or_else(Default::default, |function| function(hStream as _, phCtx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamGetGreenCtx).map_or_else(Default::default, |c_function| c_function(hStream as _, phCtx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamGetId(env: *mut JNIEnv, _: jclass, hStream: jlong, streamId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamGetId).map_or_else(Default::default, |function| function(hStream as _, streamId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamGetId).map_or_else(Default::default, |c_function| c_function(hStream as _, streamId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamGetPriority(env: *mut JNIEnv, _: jclass, hStream: jlong, priority: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamGetPriority).map_or_else(Default::default, |function| function(hStream as _, priority as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamGetPriority).map_or_else(Default::default, |c_function| c_function(hStream as _, priority as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamIsCapturing(env: *mut JNIEnv, _: jclass, hStream: jlong, captureStatus: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamIsCapturing).map_or_else(Default::default, |function| function(hStream as _, captureStatus as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamIsCapturing).map_or_else(Default::default, |c_function| c_function(hStream as _, captureStatus as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamQuery(env: *mut JNIEnv, _: jclass, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamQuery).map_or_else(Default::default, |function| function(hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamQuery).map_or_else(Default::default, |c_function| c_function(hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamSetAttribute(env: *mut JNIEnv, _: jclass, hStream: jlong, attr: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamSetAttribute).map_or_else(Default::default, |function| function(hStream as _, attr as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamSetAttribute).map_or_else(Default::default, |c_function| c_function(hStream as _, attr as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamSynchronize(env: *mut JNIEnv, _: jclass, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamSynchronize).map_or_else(Default::default, |function| function(hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamSynchronize).map_or_else(Default::default, |c_function| c_function(hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamUpdateCaptureDependencies(env: *mut JNIEnv, _: jclass, hStream: jlong, dependencies: jlong, numDependencies: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamUpdateCaptureDependencies).map_or_else(Default::default, |function| function(hStream as _, dependencies as _, numDependencies as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamUpdateCaptureDependencies).map_or_else(Default::default, |c_function| c_function(hStream as _, dependencies as _, numDependencies as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamUpdateCaptureDependencies_1v2(env: *mut JNIEnv, _: jclass, hStream: jlong, dependencies: jlong, dependencyData: jlong, numDependencies: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamUpdateCaptureDependencies_v2).map_or_else(Default::default, |function| function(hStream as _, dependencies as _, dependencyData as _, numDependencies as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamUpdateCaptureDependencies_v2).map_or_else(Default::default, |c_function| c_function(hStream as _, dependencies as _, dependencyData as _, numDependencies as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamWaitEvent(env: *mut JNIEnv, _: jclass, hStream: jlong, hEvent: jlong, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamWaitEvent).map_or_else(Default::default, |function| function(hStream as _, hEvent as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamWaitEvent).map_or_else(Default::default, |c_function| c_function(hStream as _, hEvent as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamWaitValue32_1v2(env: *mut JNIEnv, _: jclass, stream: jlong, addr: jlong, value: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamWaitValue32_v2).map_or_else(Default::default, |function| function(stream as _, addr as _, value as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamWaitValue32_v2).map_or_else(Default::default, |c_function| c_function(stream as _, addr as _, value as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamWaitValue64_1v2(env: *mut JNIEnv, _: jclass, stream: jlong, addr: jlong, value: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamWaitValue64_v2).map_or_else(Default::default, |function| function(stream as _, addr as _, value as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamWaitValue64_v2).map_or_else(Default::default, |c_function| c_function(stream as _, addr as _, value as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamWriteValue32_1v2(env: *mut JNIEnv, _: jclass, stream: jlong, addr: jlong, value: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamWriteValue32_v2).map_or_else(Default::default, |function| function(stream as _, addr as _, value as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamWriteValue32_v2).map_or_else(Default::default, |c_function| c_function(stream as _, addr as _, value as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuStreamWriteValue64_1v2(env: *mut JNIEnv, _: jclass, stream: jlong, addr: jlong, value: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuStreamWriteValue64_v2).map_or_else(Default::default, |function| function(stream as _, addr as _, value as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuStreamWriteValue64_v2).map_or_else(Default::default, |c_function| c_function(stream as _, addr as _, value as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuSurfObjectCreate(env: *mut JNIEnv, _: jclass, pSurfObject: jlong, pResDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuSurfObjectCreate).map_or_else(Default::default, |function| function(pSurfObject as _, pResDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuSurfObjectCreate).map_or_else(Default::default, |c_function| c_function(pSurfObject as _, pResDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuSurfObjectDestroy(env: *mut JNIEnv, _: jclass, surfObject: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuSurfObjectDestroy).map_or_else(Default::default, |function| function(surfObject as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuSurfObjectDestroy).map_or_else(Default::default, |c_function| c_function(surfObject as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuSurfObjectGetResourceDesc(env: *mut JNIEnv, _: jclass, pResDesc: jlong, surfObject: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuSurfObjectGetResourceDesc).map_or_else(Default::default, |function| function(pResDesc as _, surfObject as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuSurfObjectGetResourceDesc).map_or_else(Default::default, |c_function| c_function(pResDesc as _, surfObject as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuSurfRefGetArray(env: *mut JNIEnv, _: jclass, phArray: jlong, hSurfRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuSurfRefGetArray).map_or_else(Default::default, |function| function(phArray as _, hSurfRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuSurfRefGetArray).map_or_else(Default::default, |c_function| c_function(phArray as _, hSurfRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuSurfRefSetArray(env: *mut JNIEnv, _: jclass, hSurfRef: jlong, hArray: jlong, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuSurfRefSetArray).map_or_else(Default::default, |function| function(hSurfRef as _, hArray as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuSurfRefSetArray).map_or_else(Default::default, |c_function| c_function(hSurfRef as _, hArray as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTensorMapEncodeIm2col(env: *mut JNIEnv, _: jclass, tensorMap: jlong, tensorDataType: jint, tensorRank: jint, globalAddress: jlong, globalDim: jlong, globalStrides: jlong, pixelBoxLowerCorner: jlong, pixelBoxUpperCorner: jlong, channelsPerPixel: jint, pixelsPerColumn: jint, elementStrides: jlong, interleave: jint, swizzle: jint, l2Promotion: jint, oobFill: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTensorMapEncodeIm2col).map_or_else(Default::default, |function| function(tensorMap as _, tensorDataType as _, tensorRank as _, globalAddress as _, globalDim as _, globalStrides as _, pixelBoxLowerCorner as _, pixelBoxUpperCorner as _, channelsPerPixel as _, pixelsPerColumn as _, elementStrides as _, interleave as _, swizzle as _, l2Promotion as _, oobFill as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTensorMapEncodeIm2col).map_or_else(Default::default, |c_function| c_function(tensorMap as _, tensorDataType as _, tensorRank as _, globalAddress as _, globalDim as _, globalStrides as _, pixelBoxLowerCorner as _, pixelBoxUpperCorner as _, channelsPerPixel as _, pixelsPerColumn as _, elementStrides as _, interleave as _, swizzle as _, l2Promotion as _, oobFill as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTensorMapEncodeIm2colWide(env: *mut JNIEnv, _: jclass, tensorMap: jlong, tensorDataType: jint, tensorRank: jint, globalAddress: jlong, globalDim: jlong, globalStrides: jlong, pixelBoxLowerCornerWidth: jint, pixelBoxUpperCornerWidth: jint, channelsPerPixel: jint, pixelsPerColumn: jint, elementStrides: jlong, interleave: jint, mode: jint, swizzle: jint, l2Promotion: jint, oobFill: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTensorMapEncodeIm2colWide).map_or_else(Default::default, |function| function(tensorMap as _, tensorDataType as _, tensorRank as _, globalAddress as _, globalDim as _, globalStrides as _, pixelBoxLowerCornerWidth as _, pixelBoxUpperCornerWidth as _, channelsPerPixel as _, pixelsPerColumn as _, elementStrides as _, interleave as _, mode as _, swizzle as _, l2Promotion as _, oobFill as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTensorMapEncodeIm2colWide).map_or_else(Default::default, |c_function| c_function(tensorMap as _, tensorDataType as _, tensorRank as _, globalAddress as _, globalDim as _, globalStrides as _, pixelBoxLowerCornerWidth as _, pixelBoxUpperCornerWidth as _, channelsPerPixel as _, pixelsPerColumn as _, elementStrides as _, interleave as _, mode as _, swizzle as _, l2Promotion as _, oobFill as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTensorMapEncodeTiled(env: *mut JNIEnv, _: jclass, tensorMap: jlong, tensorDataType: jint, tensorRank: jint, globalAddress: jlong, globalDim: jlong, globalStrides: jlong, boxDim: jlong, elementStrides: jlong, interleave: jint, swizzle: jint, l2Promotion: jint, oobFill: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTensorMapEncodeTiled).map_or_else(Default::default, |function| function(tensorMap as _, tensorDataType as _, tensorRank as _, globalAddress as _, globalDim as _, globalStrides as _, boxDim as _, elementStrides as _, interleave as _, swizzle as _, l2Promotion as _, oobFill as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTensorMapEncodeTiled).map_or_else(Default::default, |c_function| c_function(tensorMap as _, tensorDataType as _, tensorRank as _, globalAddress as _, globalDim as _, globalStrides as _, boxDim as _, elementStrides as _, interleave as _, swizzle as _, l2Promotion as _, oobFill as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTensorMapReplaceAddress(env: *mut JNIEnv, _: jclass, tensorMap: jlong, globalAddress: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTensorMapReplaceAddress).map_or_else(Default::default, |function| function(tensorMap as _, globalAddress as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTensorMapReplaceAddress).map_or_else(Default::default, |c_function| c_function(tensorMap as _, globalAddress as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexObjectCreate(env: *mut JNIEnv, _: jclass, pTexObject: jlong, pResDesc: jlong, pTexDesc: jlong, pResViewDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexObjectCreate).map_or_else(Default::default, |function| function(pTexObject as _, pResDesc as _, pTexDesc as _, pResViewDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexObjectCreate).map_or_else(Default::default, |c_function| c_function(pTexObject as _, pResDesc as _, pTexDesc as _, pResViewDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexObjectDestroy(env: *mut JNIEnv, _: jclass, texObject: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexObjectDestroy).map_or_else(Default::default, |function| function(texObject as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexObjectDestroy).map_or_else(Default::default, |c_function| c_function(texObject as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexObjectGetResourceDesc(env: *mut JNIEnv, _: jclass, pResDesc: jlong, texObject: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexObjectGetResourceDesc).map_or_else(Default::default, |function| function(pResDesc as _, texObject as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexObjectGetResourceDesc).map_or_else(Default::default, |c_function| c_function(pResDesc as _, texObject as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexObjectGetResourceViewDesc(env: *mut JNIEnv, _: jclass, pResViewDesc: jlong, texObject: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexObjectGetResourceViewDesc).map_or_else(Default::default, |function| function(pResViewDesc as _, texObject as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexObjectGetResourceViewDesc).map_or_else(Default::default, |c_function| c_function(pResViewDesc as _, texObject as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexObjectGetTextureDesc(env: *mut JNIEnv, _: jclass, pTexDesc: jlong, texObject: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexObjectGetTextureDesc).map_or_else(Default::default, |function| function(pTexDesc as _, texObject as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexObjectGetTextureDesc).map_or_else(Default::default, |c_function| c_function(pTexDesc as _, texObject as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefCreate(env: *mut JNIEnv, _: jclass, pTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefCreate).map_or_else(Default::default, |function| function(pTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefCreate).map_or_else(Default::default, |c_function| c_function(pTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefDestroy(env: *mut JNIEnv, _: jclass, hTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefDestroy).map_or_else(Default::default, |function| function(hTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefDestroy).map_or_else(Default::default, |c_function| c_function(hTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefGetAddressMode(env: *mut JNIEnv, _: jclass, pam: jlong, hTexRef: jlong, dim: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetAddressMode).map_or_else(Default::default, |function| function(pam as _, hTexRef as _, dim as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetAddressMode).map_or_else(Default::default, |c_function| c_function(pam as _, hTexRef as _, dim as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefGetAddress_1v2(env: *mut JNIEnv, _: jclass, pdptr: jlong, hTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetAddress_v2).map_or_else(Default::default, |function| function(pdptr as _, hTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetAddress_v2).map_or_else(Default::default, |c_function| c_function(pdptr as _, hTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefGetArray(env: *mut JNIEnv, _: jclass, phArray: jlong, hTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetArray).map_or_else(Default::default, |function| function(phArray as _, hTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetArray).map_or_else(Default::default, |c_function| c_function(phArray as _, hTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefGetBorderColor(env: *mut JNIEnv, _: jclass, pBorderColor: jlong, hTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetBorderColor).map_or_else(Default::default, |function| function(pBorderColor as _, hTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetBorderColor).map_or_else(Default::default, |c_function| c_function(pBorderColor as _, hTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefGetFilterMode(env: *mut JNIEnv, _: jclass, pfm: jlong, hTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetFilterMode).map_or_else(Default::default, |function| function(pfm as _, hTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetFilterMode).map_or_else(Default::default, |c_function| c_function(pfm as _, hTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefGetFlags(env: *mut JNIEnv, _: jclass, pFlags: jlong, hTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetFlags).map_or_else(Default::default, |function| function(pFlags as _, hTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetFlags).map_or_else(Default::default, |c_function| c_function(pFlags as _, hTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefGetFormat(env: *mut JNIEnv, _: jclass, pFormat: jlong, pNumChannels: jlong, hTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetFormat).map_or_else(Default::default, |function| function(pFormat as _, pNumChannels as _, hTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetFormat).map_or_else(Default::default, |c_function| c_function(pFormat as _, pNumChannels as _, hTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefGetMaxAnisotropy(env: *mut JNIEnv, _: jclass, pmaxAniso: jlong, hTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetMaxAnisotropy).map_or_else(Default::default, |function| function(pmaxAniso as _, hTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetMaxAnisotropy).map_or_else(Default::default, |c_function| c_function(pmaxAniso as _, hTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefGetMipmapFilterMode(env: *mut JNIEnv, _: jclass, pfm: jlong, hTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetMipmapFilterMode).map_or_else(Default::default, |function| function(pfm as _, hTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetMipmapFilterMode).map_or_else(Default::default, |c_function| c_function(pfm as _, hTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefGetMipmapLevelBias(env: *mut JNIEnv, _: jclass, pbias: jlong, hTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetMipmapLevelBias).map_or_else(Default::default, |function| function(pbias as _, hTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetMipmapLevelBias).map_or_else(Default::default, |c_function| c_function(pbias as _, hTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefGetMipmapLevelClamp(env: *mut JNIEnv, _: jclass, pminMipmapLevelClamp: jlong, pmaxMipmapLevelClamp: jlong, hTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetMipmapLevelClamp).map_or_else(Default::default, |function| function(pminMipmapLevelClamp as _, pmaxMipmapLevelClamp as _, hTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetMipmapLevelClamp).map_or_else(Default::default, |c_function| c_function(pminMipmapLevelClamp as _, pmaxMipmapLevelClamp as _, hTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefGetMipmappedArray(env: *mut JNIEnv, _: jclass, phMipmappedArray: jlong, hTexRef: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetMipmappedArray).map_or_else(Default::default, |function| function(phMipmappedArray as _, hTexRef as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefGetMipmappedArray).map_or_else(Default::default, |c_function| c_function(phMipmappedArray as _, hTexRef as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefSetAddress2D_1v3(env: *mut JNIEnv, _: jclass, hTexRef: jlong, desc: jlong, dptr: jlong, Pitch: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetAddress2D_v3).map_or_else(Default::default, |function| function(hTexRef as _, desc as _, dptr as _, Pitch as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetAddress2D_v3).map_or_else(Default::default, |c_function| c_function(hTexRef as _, desc as _, dptr as _, Pitch as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefSetAddressMode(env: *mut JNIEnv, _: jclass, hTexRef: jlong, dim: jint, am: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetAddressMode).map_or_else(Default::default, |function| function(hTexRef as _, dim as _, am as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetAddressMode).map_or_else(Default::default, |c_function| c_function(hTexRef as _, dim as _, am as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefSetAddress_1v2(env: *mut JNIEnv, _: jclass, ByteOffset: jlong, hTexRef: jlong, dptr: jlong, bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetAddress_v2).map_or_else(Default::default, |function| function(ByteOffset as _, hTexRef as _, dptr as _, bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetAddress_v2).map_or_else(Default::default, |c_function| c_function(ByteOffset as _, hTexRef as _, dptr as _, bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefSetArray(env: *mut JNIEnv, _: jclass, hTexRef: jlong, hArray: jlong, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetArray).map_or_else(Default::default, |function| function(hTexRef as _, hArray as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetArray).map_or_else(Default::default, |c_function| c_function(hTexRef as _, hArray as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefSetBorderColor(env: *mut JNIEnv, _: jclass, hTexRef: jlong, pBorderColor: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetBorderColor).map_or_else(Default::default, |function| function(hTexRef as _, pBorderColor as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetBorderColor).map_or_else(Default::default, |c_function| c_function(hTexRef as _, pBorderColor as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefSetFilterMode(env: *mut JNIEnv, _: jclass, hTexRef: jlong, fm: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetFilterMode).map_or_else(Default::default, |function| function(hTexRef as _, fm as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetFilterMode).map_or_else(Default::default, |c_function| c_function(hTexRef as _, fm as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefSetFlags(env: *mut JNIEnv, _: jclass, hTexRef: jlong, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetFlags).map_or_else(Default::default, |function| function(hTexRef as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetFlags).map_or_else(Default::default, |c_function| c_function(hTexRef as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefSetFormat(env: *mut JNIEnv, _: jclass, hTexRef: jlong, fmt: jint, NumPackedComponents: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetFormat).map_or_else(Default::default, |function| function(hTexRef as _, fmt as _, NumPackedComponents as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetFormat).map_or_else(Default::default, |c_function| c_function(hTexRef as _, fmt as _, NumPackedComponents as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefSetMaxAnisotropy(env: *mut JNIEnv, _: jclass, hTexRef: jlong, maxAniso: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetMaxAnisotropy).map_or_else(Default::default, |function| function(hTexRef as _, maxAniso as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetMaxAnisotropy).map_or_else(Default::default, |c_function| c_function(hTexRef as _, maxAniso as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefSetMipmapFilterMode(env: *mut JNIEnv, _: jclass, hTexRef: jlong, fm: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetMipmapFilterMode).map_or_else(Default::default, |function| function(hTexRef as _, fm as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetMipmapFilterMode).map_or_else(Default::default, |c_function| c_function(hTexRef as _, fm as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefSetMipmapLevelBias(env: *mut JNIEnv, _: jclass, hTexRef: jlong, bias: jfloat) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetMipmapLevelBias).map_or_else(Default::default, |function| function(hTexRef as _, bias as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetMipmapLevelBias).map_or_else(Default::default, |c_function| c_function(hTexRef as _, bias as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefSetMipmapLevelClamp(env: *mut JNIEnv, _: jclass, hTexRef: jlong, minMipmapLevelClamp: jfloat, maxMipmapLevelClamp: jfloat) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetMipmapLevelClamp).map_or_else(Default::default, |function| function(hTexRef as _, minMipmapLevelClamp as _, maxMipmapLevelClamp as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetMipmapLevelClamp).map_or_else(Default::default, |c_function| c_function(hTexRef as _, minMipmapLevelClamp as _, maxMipmapLevelClamp as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuTexRefSetMipmappedArray(env: *mut JNIEnv, _: jclass, hTexRef: jlong, hMipmappedArray: jlong, Flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetMipmappedArray).map_or_else(Default::default, |function| function(hTexRef as _, hMipmappedArray as _, Flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuTexRefSetMipmappedArray).map_or_else(Default::default, |c_function| c_function(hTexRef as _, hMipmappedArray as _, Flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuThreadExchangeStreamCaptureMode(env: *mut JNIEnv, _: jclass, mode: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuThreadExchangeStreamCaptureMode).map_or_else(Default::default, |function| function(mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuThreadExchangeStreamCaptureMode).map_or_else(Default::default, |c_function| c_function(mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuUserObjectCreate(env: *mut JNIEnv, _: jclass, object_out: jlong, ptr: jlong, destroy: jlong, initialRefcount: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuUserObjectCreate).map_or_else(Default::default, |function| function(object_out as _, ptr as _, std::mem::transmute(destroy), initialRefcount as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuUserObjectCreate).map_or_else(Default::default, |c_function| c_function(object_out as _, ptr as _, std::mem::transmute(destroy), initialRefcount as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuUserObjectRelease(env: *mut JNIEnv, _: jclass, object: jlong, count: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuUserObjectRelease).map_or_else(Default::default, |function| function(object as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuUserObjectRelease).map_or_else(Default::default, |c_function| c_function(object as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuUserObjectRetain(env: *mut JNIEnv, _: jclass, object: jlong, count: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuUserObjectRetain).map_or_else(Default::default, |function| function(object as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuUserObjectRetain).map_or_else(Default::default, |c_function| c_function(object as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_CU_c_1cuWaitExternalSemaphoresAsync(env: *mut JNIEnv, _: jclass, extSemArray: jlong, paramsArray: jlong, numExtSems: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cuWaitExternalSemaphoresAsync).map_or_else(Default::default, |function| function(extSemArray as _, paramsArray as _, numExtSems as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cuWaitExternalSemaphoresAsync).map_or_else(Default::default, |c_function| c_function(extSemArray as _, paramsArray as _, numExtSems as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]

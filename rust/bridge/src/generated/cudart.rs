@@ -9,1802 +9,1802 @@ use crate::upcall::upcall;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaArrayGetInfo(env: *mut JNIEnv, _: jclass, desc: jlong, extent: jlong, flags: jlong, array: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaArrayGetInfo).map_or_else(Default::default, |function| function(desc as _, extent as _, flags as _, array as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaArrayGetInfo).map_or_else(Default::default, |c_function| c_function(desc as _, extent as _, flags as _, array as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaArrayGetMemoryRequirements(env: *mut JNIEnv, _: jclass, memoryRequirements: jlong, array: jlong, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaArrayGetMemoryRequirements).map_or_else(Default::default, |function| function(memoryRequirements as _, array as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaArrayGetMemoryRequirements).map_or_else(Default::default, |c_function| c_function(memoryRequirements as _, array as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaArrayGetPlane(env: *mut JNIEnv, _: jclass, pPlaneArray: jlong, hArray: jlong, planeIdx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaArrayGetPlane).map_or_else(Default::default, |function| function(pPlaneArray as _, hArray as _, planeIdx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaArrayGetPlane).map_or_else(Default::default, |c_function| c_function(pPlaneArray as _, hArray as _, planeIdx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaArrayGetSparseProperties(env: *mut JNIEnv, _: jclass, sparseProperties: jlong, array: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaArrayGetSparseProperties).map_or_else(Default::default, |function| function(sparseProperties as _, array as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaArrayGetSparseProperties).map_or_else(Default::default, |c_function| c_function(sparseProperties as _, array as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaChooseDevice(env: *mut JNIEnv, _: jclass, device: jlong, prop: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaChooseDevice).map_or_else(Default::default, |function| function(device as _, prop as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaChooseDevice).map_or_else(Default::default, |c_function| c_function(device as _, prop as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaCreateChannelDesc(env: *mut JNIEnv, _: jclass, x: jint, y: jint, z: jint, w: jint, f: jint, result: jlong) -> () {
-    unsafe { vendor_function(env, load, |table| &table.cudaCreateChannelDesc).map_or_else(Default::default, |function| std::ptr::write(result as _, function(x as _, y as _, z as _, w as _, f as _))) }
+    unsafe { vendor_function(env, load, |table| &table.cudaCreateChannelDesc).map_or_else(Default::default, |c_function| std::ptr::write(result as _, c_function(x as _, y as _, z as _, w as _, f as _))) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaCreateSurfaceObject(env: *mut JNIEnv, _: jclass, pSurfObject: jlong, pResDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaCreateSurfaceObject).map_or_else(Default::default, |function| function(pSurfObject as _, pResDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaCreateSurfaceObject).map_or_else(Default::default, |c_function| c_function(pSurfObject as _, pResDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaCreateTextureObject(env: *mut JNIEnv, _: jclass, pTexObject: jlong, pResDesc: jlong, pTexDesc: jlong, pResViewDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaCreateTextureObject).map_or_else(Default::default, |function| function(pTexObject as _, pResDesc as _, pTexDesc as _, pResViewDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaCreateTextureObject).map_or_else(Default::default, |c_function| c_function(pTexObject as _, pResDesc as _, pTexDesc as _, pResViewDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaCtxResetPersistingL2Cache(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaCtxResetPersistingL2Cache).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaCtxResetPersistingL2Cache).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDestroyExternalMemory(env: *mut JNIEnv, _: jclass, extMem: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDestroyExternalMemory).map_or_else(Default::default, |function| function(extMem as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDestroyExternalMemory).map_or_else(Default::default, |c_function| c_function(extMem as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDestroyExternalSemaphore(env: *mut JNIEnv, _: jclass, extSem: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDestroyExternalSemaphore).map_or_else(Default::default, |function| function(extSem as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDestroyExternalSemaphore).map_or_else(Default::default, |c_function| c_function(extSem as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDestroySurfaceObject(env: *mut JNIEnv, _: jclass, surfObject: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDestroySurfaceObject).map_or_else(Default::default, |function| function(surfObject as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDestroySurfaceObject).map_or_else(Default::default, |c_function| c_function(surfObject as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDestroyTextureObject(env: *mut JNIEnv, _: jclass, texObject: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDestroyTextureObject).map_or_else(Default::default, |function| function(texObject as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDestroyTextureObject).map_or_else(Default::default, |c_function| c_function(texObject as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDevResourceGenerateDesc(env: *mut JNIEnv, _: jclass, phDesc: jlong, resources: jlong, nbResources: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDevResourceGenerateDesc).map_or_else(Default::default, |function| function(phDesc as _, resources as _, nbResources as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDevResourceGenerateDesc).map_or_else(Default::default, |c_function| c_function(phDesc as _, resources as _, nbResources as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDevSmResourceSplit(env: *mut JNIEnv, _: jclass, result: jlong, nbGroups: jint, input: jlong, remainder: jlong, flags: jint, groupParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDevSmResourceSplit).map_or_else(Default::default, |function| function(result as _, nbGroups as _, input as _, remainder as _, flags as _, groupParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDevSmResourceSplit).map_or_else(Default::default, |c_function| c_function(result as _, nbGroups as _, input as _, remainder as _, flags as _, groupParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDevSmResourceSplitByCount(env: *mut JNIEnv, _: jclass, result: jlong, nbGroups: jlong, input: jlong, remaining: jlong, flags: jint, minCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDevSmResourceSplitByCount).map_or_else(Default::default, |function| function(result as _, nbGroups as _, input as _, remaining as _, flags as _, minCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDevSmResourceSplitByCount).map_or_else(Default::default, |c_function| c_function(result as _, nbGroups as _, input as _, remaining as _, flags as _, minCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceCanAccessPeer(env: *mut JNIEnv, _: jclass, canAccessPeer: jlong, device: jint, peerDevice: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceCanAccessPeer).map_or_else(Default::default, |function| function(canAccessPeer as _, device as _, peerDevice as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceCanAccessPeer).map_or_else(Default::default, |c_function| c_function(canAccessPeer as _, device as _, peerDevice as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceDisablePeerAccess(env: *mut JNIEnv, _: jclass, peerDevice: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceDisablePeerAccess).map_or_else(Default::default, |function| function(peerDevice as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceDisablePeerAccess).map_or_else(Default::default, |c_function| c_function(peerDevice as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceEnablePeerAccess(env: *mut JNIEnv, _: jclass, peerDevice: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceEnablePeerAccess).map_or_else(Default::default, |function| function(peerDevice as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceEnablePeerAccess).map_or_else(Default::default, |c_function| c_function(peerDevice as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceFlushGPUDirectRDMAWrites(env: *mut JNIEnv, _: jclass, target: jint, scope: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceFlushGPUDirectRDMAWrites).map_or_else(Default::default, |function| function(target as _, scope as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceFlushGPUDirectRDMAWrites).map_or_else(Default::default, |c_function| c_function(target as _, scope as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetAttribute(env: *mut JNIEnv, _: jclass, value: jlong, attr: jint, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetAttribute).map_or_else(Default::default, |function| function(value as _, attr as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetAttribute).map_or_else(Default::default, |c_function| c_function(value as _, attr as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetByPCIBusId(env: *mut JNIEnv, _: jclass, device: jlong, pciBusId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetByPCIBusId).map_or_else(Default::default, |function| function(device as _, pciBusId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetByPCIBusId).map_or_else(Default::default, |c_function| c_function(device as _, pciBusId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetCacheConfig(env: *mut JNIEnv, _: jclass, pCacheConfig: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetCacheConfig).map_or_else(Default::default, |function| function(pCacheConfig as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetCacheConfig).map_or_else(Default::default, |c_function| c_function(pCacheConfig as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetDefaultMemPool(env: *mut JNIEnv, _: jclass, memPool: jlong, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetDefaultMemPool).map_or_else(Default::default, |function| function(memPool as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetDefaultMemPool).map_or_else(Default::default, |c_function| c_function(memPool as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetDevResource(env: *mut JNIEnv, _: jclass, device: jint, resource: jlong, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetDevResource).map_or_else(Default::default, |function| function(device as _, resource as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetDevResource).map_or_else(Default::default, |c_function| c_function(device as _, resource as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetExecutionCtx(env: *mut JNIEnv, _: jclass, ctx: jlong, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetExecutionCtx).map_or_else(Default::default, |function| function(ctx as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetExecutionCtx).map_or_else(Default::default, |c_function| c_function(ctx as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetGraphMemAttribute(env: *mut JNIEnv, _: jclass, device: jint, attr: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetGraphMemAttribute).map_or_else(Default::default, |function| function(device as _, attr as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetGraphMemAttribute).map_or_else(Default::default, |c_function| c_function(device as _, attr as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetHostAtomicCapabilities(env: *mut JNIEnv, _: jclass, capabilities: jlong, operations: jlong, count: jint, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetHostAtomicCapabilities).map_or_else(Default::default, |function| function(capabilities as _, operations as _, count as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetHostAtomicCapabilities).map_or_else(Default::default, |c_function| c_function(capabilities as _, operations as _, count as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetLimit(env: *mut JNIEnv, _: jclass, pValue: jlong, limit: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetLimit).map_or_else(Default::default, |function| function(pValue as _, limit as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetLimit).map_or_else(Default::default, |c_function| c_function(pValue as _, limit as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetMemPool(env: *mut JNIEnv, _: jclass, memPool: jlong, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetMemPool).map_or_else(Default::default, |function| function(memPool as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetMemPool).map_or_else(Default::default, |c_function| c_function(memPool as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetNvSciSyncAttributes(env: *mut JNIEnv, _: jclass, nvSciSyncAttrList: jlong, device: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetNvSciSyncAttributes).map_or_else(Default::default, |function| function(nvSciSyncAttrList as _, device as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetNvSciSyncAttributes).map_or_else(Default::default, |c_function| c_function(nvSciSyncAttrList as _, device as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetP2PAtomicCapabilities(env: *mut JNIEnv, _: jclass, capabilities: jlong, operations: jlong, count: jint, srcDevice: jint, dstDevice: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetP2PAtomicCapabilities).map_or_else(Default::default, |function| function(capabilities as _, operations as _, count as _, srcDevice as _, dstDevice as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetP2PAtomicCapabilities).map_or_else(Default::default, |c_function| c_function(capabilities as _, operations as _, count as _, srcDevice as _, dstDevice as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetP2PAttribute(env: *mut JNIEnv, _: jclass, value: jlong, attr: jint, srcDevice: jint, dstDevice: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetP2PAttribute).map_or_else(Default::default, |function| function(value as _, attr as _, srcDevice as _, dstDevice as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetP2PAttribute).map_or_else(Default::default, |c_function| c_function(value as _, attr as _, srcDevice as _, dstDevice as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetPCIBusId(env: *mut JNIEnv, _: jclass, pciBusId: jlong, len: jint, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetPCIBusId).map_or_else(Default::default, |function| function(pciBusId as _, len as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetPCIBusId).map_or_else(Default::default, |c_function| c_function(pciBusId as _, len as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetSharedMemConfig(env: *mut JNIEnv, _: jclass, pConfig: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetSharedMemConfig).map_or_else(Default::default, |function| function(pConfig as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetSharedMemConfig).map_or_else(Default::default, |c_function| c_function(pConfig as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetStreamPriorityRange(env: *mut JNIEnv, _: jclass, leastPriority: jlong, greatestPriority: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetStreamPriorityRange).map_or_else(Default::default, |function| function(leastPriority as _, greatestPriority as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetStreamPriorityRange).map_or_else(Default::default, |c_function| c_function(leastPriority as _, greatestPriority as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGetTexture1DLinearMaxWidth(env: *mut JNIEnv, _: jclass, maxWidthInElements: jlong, fmtDesc: jlong, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetTexture1DLinearMaxWidth).map_or_else(Default::default, |function| function(maxWidthInElements as _, fmtDesc as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGetTexture1DLinearMaxWidth).map_or_else(Default::default, |c_function| c_function(maxWidthInElements as _, fmtDesc as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceGraphMemTrim(env: *mut JNIEnv, _: jclass, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGraphMemTrim).map_or_else(Default::default, |function| function(device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceGraphMemTrim).map_or_else(Default::default, |c_function| c_function(device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceRegisterAsyncNotification(env: *mut JNIEnv, _: jclass, device: jint, callbackFunc: jlong, userData: jlong, callback: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceRegisterAsyncNotification).map_or_else(Default::default, |function| function(device as _, std::mem::transmute(callbackFunc), userData as _, callback as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceRegisterAsyncNotification).map_or_else(Default::default, |c_function| c_function(device as _, std::mem::transmute(callbackFunc), userData as _, callback as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceReset(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceReset).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceReset).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceSetCacheConfig(env: *mut JNIEnv, _: jclass, cacheConfig: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceSetCacheConfig).map_or_else(Default::default, |function| function(cacheConfig as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceSetCacheConfig).map_or_else(Default::default, |c_function| c_function(cacheConfig as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceSetGraphMemAttribute(env: *mut JNIEnv, _: jclass, device: jint, attr: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceSetGraphMemAttribute).map_or_else(Default::default, |function| function(device as _, attr as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceSetGraphMemAttribute).map_or_else(Default::default, |c_function| c_function(device as _, attr as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceSetLimit(env: *mut JNIEnv, _: jclass, limit: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceSetLimit).map_or_else(Default::default, |function| function(limit as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceSetLimit).map_or_else(Default::default, |c_function| c_function(limit as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceSetMemPool(env: *mut JNIEnv, _: jclass, device: jint, memPool: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceSetMemPool).map_or_else(Default::default, |function| function(device as _, memPool as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceSetMemPool).map_or_else(Default::default, |c_function| c_function(device as _, memPool as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceSetSharedMemConfig(env: *mut JNIEnv, _: jclass, config: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceSetSharedMemConfig).map_or_else(Default::default, |function| function(config as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceSetSharedMemConfig).map_or_else(Default::default, |c_function| c_function(config as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceSynchronize(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceSynchronize).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceSynchronize).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDeviceUnregisterAsyncNotification(env: *mut JNIEnv, _: jclass, device: jint, callback: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDeviceUnregisterAsyncNotification).map_or_else(Default::default, |function| function(device as _, callback as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDeviceUnregisterAsyncNotification).map_or_else(Default::default, |c_function| c_function(device as _, callback as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaDriverGetVersion(env: *mut JNIEnv, _: jclass, driverVersion: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaDriverGetVersion).map_or_else(Default::default, |function| function(driverVersion as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaDriverGetVersion).map_or_else(Default::default, |c_function| c_function(driverVersion as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaEventCreate(env: *mut JNIEnv, _: jclass, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaEventCreate).map_or_else(Default::default, |function| function(event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaEventCreate).map_or_else(Default::default, |c_function| c_function(event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaEventCreateWithFlags(env: *mut JNIEnv, _: jclass, event: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaEventCreateWithFlags).map_or_else(Default::default, |function| function(event as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaEventCreateWithFlags).map_or_else(Default::default, |c_function| c_function(event as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaEventDestroy(env: *mut JNIEnv, _: jclass, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaEventDestroy).map_or_else(Default::default, |function| function(event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaEventDestroy).map_or_else(Default::default, |c_function| c_function(event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaEventElapsedTime(env: *mut JNIEnv, _: jclass, ms: jlong, start: jlong, end: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaEventElapsedTime).map_or_else(Default::default, |function| function(ms as _, start as _, end as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaEventElapsedTime).map_or_else(Default::default, |c_function| c_function(ms as _, start as _, end as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaEventQuery(env: *mut JNIEnv, _: jclass, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaEventQuery).map_or_else(Default::default, |function| function(event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaEventQuery).map_or_else(Default::default, |c_function| c_function(event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaEventRecord(env: *mut JNIEnv, _: jclass, event: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaEventRecord).map_or_else(Default::default, |function| function(event as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaEventRecord).map_or_else(Default::default, |c_function| c_function(event as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaEventRecordWithFlags(env: *mut JNIEnv, _: jclass, event: jlong, stream: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaEventRecordWithFlags).map_or_else(Default::default, |function| function(event as _, stream as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaEventRecordWithFlags).map_or_else(Default::default, |c_function| c_function(event as _, stream as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaEventSynchronize(env: *mut JNIEnv, _: jclass, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaEventSynchronize).map_or_else(Default::default, |function| function(event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaEventSynchronize).map_or_else(Default::default, |c_function| c_function(event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaExecutionCtxDestroy(env: *mut JNIEnv, _: jclass, ctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxDestroy).map_or_else(Default::default, |function| function(ctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxDestroy).map_or_else(Default::default, |c_function| c_function(ctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaExecutionCtxGetDevResource(env: *mut JNIEnv, _: jclass, ctx: jlong, resource: jlong, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxGetDevResource).map_or_else(Default::default, |function| function(ctx as _, resource as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxGetDevResource).map_or_else(Default::default, |c_function| c_function(ctx as _, resource as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaExecutionCtxGetDevice(env: *mut JNIEnv, _: jclass, device: jlong, ctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxGetDevice).map_or_else(Default::default, |function| function(device as _, ctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxGetDevice).map_or_else(Default::default, |c_function| c_function(device as _, ctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaExecutionCtxGetId(env: *mut JNIEnv, _: jclass, ctx: jlong, ctxId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxGetId).map_or_else(Default::default, |function| function(ctx as _, ctxId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxGetId).map_or_else(Default::default, |c_function| c_function(ctx as _, ctxId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaExecutionCtxRecordEvent(env: *mut JNIEnv, _: jclass, ctx: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxRecordEvent).map_or_else(Default::default, |function| function(ctx as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxRecordEvent).map_or_else(Default::default, |c_function| c_function(ctx as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaExecutionCtxStreamCreate(env: *mut JNIEnv, _: jclass, phStream: jlong, ctx: jlong, flags: jint, priority: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxStreamCreate).map_or_else(Default::default, |function| function(phStream as _, ctx as _, flags as _, priority as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxStreamCreate).map_or_else(Default::default, |c_function| c_function(phStream as _, ctx as _, flags as _, priority as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaExecutionCtxSynchronize(env: *mut JNIEnv, _: jclass, ctx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxSynchronize).map_or_else(Default::default, |function| function(ctx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxSynchronize).map_or_else(Default::default, |c_function| c_function(ctx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaExecutionCtxWaitEvent(env: *mut JNIEnv, _: jclass, ctx: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxWaitEvent).map_or_else(Default::default, |function| function(ctx as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaExecutionCtxWaitEvent).map_or_else(Default::default, |c_function| c_function(ctx as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaExternalMemoryGetMappedBuffer(env: *mut JNIEnv, _: jclass, devPtr: jlong, extMem: jlong, bufferDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaExternalMemoryGetMappedBuffer).map_or_else(Default::default, |function| function(devPtr as _, extMem as _, bufferDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaExternalMemoryGetMappedBuffer).map_or_else(Default::default, |c_function| c_function(devPtr as _, extMem as _, bufferDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaExternalMemoryGetMappedMipmappedArray(env: *mut JNIEnv, _: jclass, mipmap: jlong, extMem: jlong, mipmapDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaExternalMemoryGetMappedMipmappedArray).map_or_else(Default::default, |function| function(mipmap as _, extMem as _, mipmapDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaExternalMemoryGetMappedMipmappedArray).map_or_else(Default::default, |c_function| c_function(mipmap as _, extMem as _, mipmapDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaFree(env: *mut JNIEnv, _: jclass, devPtr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaFree).map_or_else(Default::default, |function| function(devPtr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaFree).map_or_else(Default::default, |c_function| c_function(devPtr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaFreeArray(env: *mut JNIEnv, _: jclass, array: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaFreeArray).map_or_else(Default::default, |function| function(array as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaFreeArray).map_or_else(Default::default, |c_function| c_function(array as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaFreeAsync(env: *mut JNIEnv, _: jclass, devPtr: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaFreeAsync).map_or_else(Default::default, |function| function(devPtr as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaFreeAsync).map_or_else(Default::default, |c_function| c_function(devPtr as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaFreeHost(env: *mut JNIEnv, _: jclass, ptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaFreeHost).map_or_else(Default::default, |function| function(ptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaFreeHost).map_or_else(Default::default, |c_function| c_function(ptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaFreeMipmappedArray(env: *mut JNIEnv, _: jclass, mipmappedArray: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaFreeMipmappedArray).map_or_else(Default::default, |function| function(mipmappedArray as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaFreeMipmappedArray).map_or_else(Default::default, |c_function| c_function(mipmappedArray as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaFuncGetAttributes(env: *mut JNIEnv, _: jclass, attr: jlong, func: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaFuncGetAttributes).map_or_else(Default::default, |function| function(attr as _, func as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaFuncGetAttributes).map_or_else(Default::default, |c_function| c_function(attr as _, func as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaFuncGetName(env: *mut JNIEnv, _: jclass, name: jlong, func: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaFuncGetName).map_or_else(Default::default, |function| function(name as _, func as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaFuncGetName).map_or_else(Default::default, |c_function| c_function(name as _, func as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaFuncGetParamCount(env: *mut JNIEnv, _: jclass, func: jlong, paramCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaFuncGetParamCount).map_or_else(Default::default, |function| function(func as _, paramCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaFuncGetParamCount).map_or_else(Default::default, |c_function| c_function(func as _, paramCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaFuncGetParamInfo(env: *mut JNIEnv, _: jclass, func: jlong, paramIndex: jlong, paramOffset: jlong, paramSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaFuncGetParamInfo).map_or_else(Default::default, |function| function(func as _, paramIndex as _, paramOffset as _, paramSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaFuncGetParamInfo).map_or_else(Default::default, |c_function| c_function(func as _, paramIndex as _, paramOffset as _, paramSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaFuncSetAttribute(env: *mut JNIEnv, _: jclass, func: jlong, attr: jint, value: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaFuncSetAttribute).map_or_else(Default::default, |function| function(func as _, attr as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaFuncSetAttribute).map_or_else(Default::default, |c_function| c_function(func as _, attr as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaFuncSetCacheConfig(env: *mut JNIEnv, _: jclass, func: jlong, cacheConfig: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaFuncSetCacheConfig).map_or_else(Default::default, |function| function(func as _, cacheConfig as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaFuncSetCacheConfig).map_or_else(Default::default, |c_function| c_function(func as _, cacheConfig as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaFuncSetSharedMemConfig(env: *mut JNIEnv, _: jclass, func: jlong, config: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaFuncSetSharedMemConfig).map_or_else(Default::default, |function| function(func as _, config as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaFuncSetSharedMemConfig).map_or_else(Default::default, |c_function| c_function(func as _, config as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGLGetDevices(env: *mut JNIEnv, _: jclass, pCudaDeviceCount: jlong, pCudaDevices: jlong, cudaDeviceCount: jint, deviceList: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGLGetDevices).map_or_else(Default::default, |function| function(pCudaDeviceCount as _, pCudaDevices as _, cudaDeviceCount as _, deviceList as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGLGetDevices).map_or_else(Default::default, |c_function| c_function(pCudaDeviceCount as _, pCudaDevices as _, cudaDeviceCount as _, deviceList as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGLMapBufferObject(env: *mut JNIEnv, _: jclass, devPtr: jlong, bufObj: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGLMapBufferObject).map_or_else(Default::default, |function| function(devPtr as _, bufObj as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGLMapBufferObject).map_or_else(Default::default, |c_function| c_function(devPtr as _, bufObj as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGLMapBufferObjectAsync(env: *mut JNIEnv, _: jclass, devPtr: jlong, bufObj: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGLMapBufferObjectAsync).map_or_else(Default::default, |function| function(devPtr as _, bufObj as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGLMapBufferObjectAsync).map_or_else(Default::default, |c_function| c_function(devPtr as _, bufObj as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGLRegisterBufferObject(env: *mut JNIEnv, _: jclass, bufObj: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGLRegisterBufferObject).map_or_else(Default::default, |function| function(bufObj as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGLRegisterBufferObject).map_or_else(Default::default, |c_function| c_function(bufObj as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGLSetBufferObjectMapFlags(env: *mut JNIEnv, _: jclass, bufObj: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGLSetBufferObjectMapFlags).map_or_else(Default::default, |function| function(bufObj as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGLSetBufferObjectMapFlags).map_or_else(Default::default, |c_function| c_function(bufObj as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGLSetGLDevice(env: *mut JNIEnv, _: jclass, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGLSetGLDevice).map_or_else(Default::default, |function| function(device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGLSetGLDevice).map_or_else(Default::default, |c_function| c_function(device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGLUnmapBufferObject(env: *mut JNIEnv, _: jclass, bufObj: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGLUnmapBufferObject).map_or_else(Default::default, |function| function(bufObj as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGLUnmapBufferObject).map_or_else(Default::default, |c_function| c_function(bufObj as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGLUnmapBufferObjectAsync(env: *mut JNIEnv, _: jclass, bufObj: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGLUnmapBufferObjectAsync).map_or_else(Default::default, |function| function(bufObj as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGLUnmapBufferObjectAsync).map_or_else(Default::default, |c_function| c_function(bufObj as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGLUnregisterBufferObject(env: *mut JNIEnv, _: jclass, bufObj: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGLUnregisterBufferObject).map_or_else(Default::default, |function| function(bufObj as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGLUnregisterBufferObject).map_or_else(Default::default, |c_function| c_function(bufObj as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetChannelDesc(env: *mut JNIEnv, _: jclass, desc: jlong, array: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetChannelDesc).map_or_else(Default::default, |function| function(desc as _, array as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetChannelDesc).map_or_else(Default::default, |c_function| c_function(desc as _, array as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetDevice(env: *mut JNIEnv, _: jclass, device: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetDevice).map_or_else(Default::default, |function| function(device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetDevice).map_or_else(Default::default, |c_function| c_function(device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetDeviceCount(env: *mut JNIEnv, _: jclass, count: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetDeviceCount).map_or_else(Default::default, |function| function(count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetDeviceCount).map_or_else(Default::default, |c_function| c_function(count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetDeviceFlags(env: *mut JNIEnv, _: jclass, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetDeviceFlags).map_or_else(Default::default, |function| function(flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetDeviceFlags).map_or_else(Default::default, |c_function| c_function(flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetDeviceProperties(env: *mut JNIEnv, _: jclass, prop: jlong, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetDeviceProperties).map_or_else(Default::default, |function| function(prop as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetDeviceProperties).map_or_else(Default::default, |c_function| c_function(prop as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetDriverEntryPoint(env: *mut JNIEnv, _: jclass, symbol: jlong, funcPtr: jlong, flags: jlong, driverStatus: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetDriverEntryPoint).map_or_else(Default::default, |function| function(symbol as _, funcPtr as _, flags as _, driverStatus as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetDriverEntryPoint).map_or_else(Default::default, |c_function| c_function(symbol as _, funcPtr as _, flags as _, driverStatus as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetDriverEntryPointByVersion(env: *mut JNIEnv, _: jclass, symbol: jlong, funcPtr: jlong, cudaVersion: jint, flags: jlong, driverStatus: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetDriverEntryPointByVersion).map_or_else(Default::default, |function| function(symbol as _, funcPtr as _, cudaVersion as _, flags as _, driverStatus as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetDriverEntryPointByVersion).map_or_else(Default::default, |c_function| c_function(symbol as _, funcPtr as _, cudaVersion as _, flags as _, driverStatus as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetErrorName(env: *mut JNIEnv, _: jclass, error: jint) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetErrorName).map_or_else(Default::default, |function| function(error as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetErrorName).map_or_else(Default::default, |c_function| c_function(error as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetErrorString(env: *mut JNIEnv, _: jclass, error: jint) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetErrorString).map_or_else(Default::default, |function| function(error as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetErrorString).map_or_else(Default::default, |c_function| c_function(error as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetExportTable(env: *mut JNIEnv, _: jclass, ppExportTable: jlong, pExportTableId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetExportTable).map_or_else(Default::default, |function| function(ppExportTable as _, pExportTableId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetExportTable).map_or_else(Default::default, |c_function| c_function(ppExportTable as _, pExportTableId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetFuncBySymbol(env: *mut JNIEnv, _: jclass, functionPtr: jlong, symbolPtr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetFuncBySymbol).map_or_else(Default::default, |function| function(functionPtr as _, symbolPtr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetFuncBySymbol).map_or_else(Default::default, |c_function| c_function(functionPtr as _, symbolPtr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetKernel(env: *mut JNIEnv, _: jclass, kernelPtr: jlong, entryFuncAddr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetKernel).map_or_else(Default::default, |function| function(kernelPtr as _, entryFuncAddr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetKernel).map_or_else(Default::default, |c_function| c_function(kernelPtr as _, entryFuncAddr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetLastError(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetLastError).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetLastError).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetMipmappedArrayLevel(env: *mut JNIEnv, _: jclass, levelArray: jlong, mipmappedArray: jlong, level: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetMipmappedArrayLevel).map_or_else(Default::default, |function| function(levelArray as _, mipmappedArray as _, level as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetMipmappedArrayLevel).map_or_else(Default::default, |c_function| c_function(levelArray as _, mipmappedArray as _, level as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetSurfaceObjectResourceDesc(env: *mut JNIEnv, _: jclass, pResDesc: jlong, surfObject: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetSurfaceObjectResourceDesc).map_or_else(Default::default, |function| function(pResDesc as _, surfObject as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetSurfaceObjectResourceDesc).map_or_else(Default::default, |c_function| c_function(pResDesc as _, surfObject as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetSymbolAddress(env: *mut JNIEnv, _: jclass, devPtr: jlong, symbol: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetSymbolAddress).map_or_else(Default::default, |function| function(devPtr as _, symbol as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetSymbolAddress).map_or_else(Default::default, |c_function| c_function(devPtr as _, symbol as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetSymbolSize(env: *mut JNIEnv, _: jclass, size: jlong, symbol: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetSymbolSize).map_or_else(Default::default, |function| function(size as _, symbol as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetSymbolSize).map_or_else(Default::default, |c_function| c_function(size as _, symbol as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetTextureObjectResourceDesc(env: *mut JNIEnv, _: jclass, pResDesc: jlong, texObject: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetTextureObjectResourceDesc).map_or_else(Default::default, |function| function(pResDesc as _, texObject as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetTextureObjectResourceDesc).map_or_else(Default::default, |c_function| c_function(pResDesc as _, texObject as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetTextureObjectResourceViewDesc(env: *mut JNIEnv, _: jclass, pResViewDesc: jlong, texObject: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetTextureObjectResourceViewDesc).map_or_else(Default::default, |function| function(pResViewDesc as _, texObject as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetTextureObjectResourceViewDesc).map_or_else(Default::default, |c_function| c_function(pResViewDesc as _, texObject as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGetTextureObjectTextureDesc(env: *mut JNIEnv, _: jclass, pTexDesc: jlong, texObject: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGetTextureObjectTextureDesc).map_or_else(Default::default, |function| function(pTexDesc as _, texObject as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGetTextureObjectTextureDesc).map_or_else(Default::default, |c_function| c_function(pTexDesc as _, texObject as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddChildGraphNode(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, childGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddChildGraphNode).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, childGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddChildGraphNode).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, childGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddDependencies(env: *mut JNIEnv, _: jclass, graph: jlong, from: jlong, to: jlong, edgeData: jlong, numDependencies: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddDependencies).map_or_else(Default::default, |function| function(graph as _, from as _, to as _, edgeData as _, numDependencies as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddDependencies).map_or_else(Default::default, |c_function| c_function(graph as _, from as _, to as _, edgeData as _, numDependencies as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddEmptyNode(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddEmptyNode).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddEmptyNode).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddEventRecordNode(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddEventRecordNode).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddEventRecordNode).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddEventWaitNode(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddEventWaitNode).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddEventWaitNode).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddExternalSemaphoresSignalNode(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddExternalSemaphoresSignalNode).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddExternalSemaphoresSignalNode).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddExternalSemaphoresWaitNode(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddExternalSemaphoresWaitNode).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddExternalSemaphoresWaitNode).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddHostNode(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddHostNode).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddHostNode).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddKernelNode(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddKernelNode).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddKernelNode).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddMemAllocNode(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemAllocNode).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemAllocNode).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddMemFreeNode(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, dptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemFreeNode).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, dptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemFreeNode).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, dptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddMemcpyNode(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, pCopyParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemcpyNode).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, pCopyParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemcpyNode).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, pCopyParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddMemcpyNode1D(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, dst: jlong, src: jlong, count: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemcpyNode1D).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, dst as _, src as _, count as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemcpyNode1D).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, dst as _, src as _, count as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddMemcpyNodeFromSymbol(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, dst: jlong, symbol: jlong, count: jlong, offset: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemcpyNodeFromSymbol).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, dst as _, symbol as _, count as _, offset as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemcpyNodeFromSymbol).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, dst as _, symbol as _, count as _, offset as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddMemcpyNodeToSymbol(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, symbol: jlong, src: jlong, count: jlong, offset: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemcpyNodeToSymbol).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, symbol as _, src as _, count as _, offset as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemcpyNodeToSymbol).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, symbol as _, src as _, count as _, offset as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddMemsetNode(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, numDependencies: jlong, pMemsetParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemsetNode).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, pMemsetParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddMemsetNode).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, numDependencies as _, pMemsetParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphAddNode(env: *mut JNIEnv, _: jclass, pGraphNode: jlong, graph: jlong, pDependencies: jlong, dependencyData: jlong, numDependencies: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddNode).map_or_else(Default::default, |function| function(pGraphNode as _, graph as _, pDependencies as _, dependencyData as _, numDependencies as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphAddNode).map_or_else(Default::default, |c_function| c_function(pGraphNode as _, graph as _, pDependencies as _, dependencyData as _, numDependencies as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphChildGraphNodeGetGraph(env: *mut JNIEnv, _: jclass, node: jlong, pGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphChildGraphNodeGetGraph).map_or_else(Default::default, |function| function(node as _, pGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphChildGraphNodeGetGraph).map_or_else(Default::default, |c_function| c_function(node as _, pGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphClone(env: *mut JNIEnv, _: jclass, pGraphClone: jlong, originalGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphClone).map_or_else(Default::default, |function| function(pGraphClone as _, originalGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphClone).map_or_else(Default::default, |c_function| c_function(pGraphClone as _, originalGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphConditionalHandleCreate(env: *mut JNIEnv, _: jclass, pHandle_out: jlong, graph: jlong, defaultLaunchValue: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphConditionalHandleCreate).map_or_else(Default::default, |function| function(pHandle_out as _, graph as _, defaultLaunchValue as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphConditionalHandleCreate).map_or_else(Default::default, |c_function| c_function(pHandle_out as _, graph as _, defaultLaunchValue as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphConditionalHandleCreate_1v2(env: *mut JNIEnv, _: jclass, pHandle_out: jlong, graph: jlong, ctx: jlong, defaultLaunchValue: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphConditionalHandleCreate_v2).map_or_else(Default::default, |function| function(pHandle_out as _, graph as _, ctx as _, defaultLaunchValue as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphConditionalHandleCreate_v2).map_or_else(Default::default, |c_function| c_function(pHandle_out as _, graph as _, ctx as _, defaultLaunchValue as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphCreate(env: *mut JNIEnv, _: jclass, pGraph: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphCreate).map_or_else(Default::default, |function| function(pGraph as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphCreate).map_or_else(Default::default, |c_function| c_function(pGraph as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphDebugDotPrint(env: *mut JNIEnv, _: jclass, graph: jlong, path: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphDebugDotPrint).map_or_else(Default::default, |function| function(graph as _, path as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphDebugDotPrint).map_or_else(Default::default, |c_function| c_function(graph as _, path as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphDestroy(env: *mut JNIEnv, _: jclass, graph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphDestroy).map_or_else(Default::default, |function| function(graph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphDestroy).map_or_else(Default::default, |c_function| c_function(graph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphDestroyNode(env: *mut JNIEnv, _: jclass, node: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphDestroyNode).map_or_else(Default::default, |function| function(node as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphDestroyNode).map_or_else(Default::default, |c_function| c_function(node as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphEventRecordNodeGetEvent(env: *mut JNIEnv, _: jclass, node: jlong, event_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphEventRecordNodeGetEvent).map_or_else(Default::default, |function| function(node as _, event_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphEventRecordNodeGetEvent).map_or_else(Default::default, |c_function| c_function(node as _, event_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphEventRecordNodeSetEvent(env: *mut JNIEnv, _: jclass, node: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphEventRecordNodeSetEvent).map_or_else(Default::default, |function| function(node as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphEventRecordNodeSetEvent).map_or_else(Default::default, |c_function| c_function(node as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphEventWaitNodeGetEvent(env: *mut JNIEnv, _: jclass, node: jlong, event_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphEventWaitNodeGetEvent).map_or_else(Default::default, |function| function(node as _, event_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphEventWaitNodeGetEvent).map_or_else(Default::default, |c_function| c_function(node as _, event_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphEventWaitNodeSetEvent(env: *mut JNIEnv, _: jclass, node: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphEventWaitNodeSetEvent).map_or_else(Default::default, |function| function(node as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphEventWaitNodeSetEvent).map_or_else(Default::default, |c_function| c_function(node as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecChildGraphNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, node: jlong, childGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecChildGraphNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, node as _, childGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecChildGraphNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, node as _, childGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecDestroy(env: *mut JNIEnv, _: jclass, graphExec: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecDestroy).map_or_else(Default::default, |function| function(graphExec as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecDestroy).map_or_else(Default::default, |c_function| c_function(graphExec as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecEventRecordNodeSetEvent(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecEventRecordNodeSetEvent).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecEventRecordNodeSetEvent).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecEventWaitNodeSetEvent(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecEventWaitNodeSetEvent).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecEventWaitNodeSetEvent).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecExternalSemaphoresSignalNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecExternalSemaphoresSignalNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecExternalSemaphoresSignalNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecExternalSemaphoresWaitNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecExternalSemaphoresWaitNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecExternalSemaphoresWaitNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecGetFlags(env: *mut JNIEnv, _: jclass, graphExec: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecGetFlags).map_or_else(Default::default, |function| function(graphExec as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecGetFlags).map_or_else(Default::default, |c_function| c_function(graphExec as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecGetId(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, graphID: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecGetId).map_or_else(Default::default, |function| function(hGraphExec as _, graphID as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecGetId).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, graphID as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecHostNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, node: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecHostNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, node as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecHostNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, node as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecKernelNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, node: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecKernelNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, node as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecKernelNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, node as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecMemcpyNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, node: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecMemcpyNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, node as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecMemcpyNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, node as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecMemcpyNodeSetParams1D(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, node: jlong, dst: jlong, src: jlong, count: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecMemcpyNodeSetParams1D).map_or_else(Default::default, |function| function(hGraphExec as _, node as _, dst as _, src as _, count as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecMemcpyNodeSetParams1D).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, node as _, dst as _, src as _, count as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecMemcpyNodeSetParamsFromSymbol(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, node: jlong, dst: jlong, symbol: jlong, count: jlong, offset: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecMemcpyNodeSetParamsFromSymbol).map_or_else(Default::default, |function| function(hGraphExec as _, node as _, dst as _, symbol as _, count as _, offset as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecMemcpyNodeSetParamsFromSymbol).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, node as _, dst as _, symbol as _, count as _, offset as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecMemcpyNodeSetParamsToSymbol(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, node: jlong, symbol: jlong, src: jlong, count: jlong, offset: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecMemcpyNodeSetParamsToSymbol).map_or_else(Default::default, |function| function(hGraphExec as _, node as _, symbol as _, src as _, count as _, offset as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecMemcpyNodeSetParamsToSymbol).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, node as _, symbol as _, src as _, count as _, offset as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecMemsetNodeSetParams(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, node: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecMemsetNodeSetParams).map_or_else(Default::default, |function| function(hGraphExec as _, node as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecMemsetNodeSetParams).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, node as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecNodeSetParams(env: *mut JNIEnv, _: jclass, graphExec: jlong, node: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecNodeSetParams).map_or_else(Default::default, |function| function(graphExec as _, node as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecNodeSetParams).map_or_else(Default::default, |c_function| c_function(graphExec as _, node as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExecUpdate(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hGraph: jlong, resultInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecUpdate).map_or_else(Default::default, |function| function(hGraphExec as _, hGraph as _, resultInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExecUpdate).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hGraph as _, resultInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExternalSemaphoresSignalNodeGetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, params_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExternalSemaphoresSignalNodeGetParams).map_or_else(Default::default, |function| function(hNode as _, params_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExternalSemaphoresSignalNodeGetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, params_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExternalSemaphoresSignalNodeSetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExternalSemaphoresSignalNodeSetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExternalSemaphoresSignalNodeSetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExternalSemaphoresWaitNodeGetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, params_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExternalSemaphoresWaitNodeGetParams).map_or_else(Default::default, |function| function(hNode as _, params_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExternalSemaphoresWaitNodeGetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, params_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphExternalSemaphoresWaitNodeSetParams(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphExternalSemaphoresWaitNodeSetParams).map_or_else(Default::default, |function| function(hNode as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphExternalSemaphoresWaitNodeSetParams).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphGetEdges(env: *mut JNIEnv, _: jclass, graph: jlong, from: jlong, to: jlong, edgeData: jlong, numEdges: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphGetEdges).map_or_else(Default::default, |function| function(graph as _, from as _, to as _, edgeData as _, numEdges as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphGetEdges).map_or_else(Default::default, |c_function| c_function(graph as _, from as _, to as _, edgeData as _, numEdges as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphGetId(env: *mut JNIEnv, _: jclass, hGraph: jlong, graphID: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphGetId).map_or_else(Default::default, |function| function(hGraph as _, graphID as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphGetId).map_or_else(Default::default, |c_function| c_function(hGraph as _, graphID as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphGetNodes(env: *mut JNIEnv, _: jclass, graph: jlong, nodes: jlong, numNodes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphGetNodes).map_or_else(Default::default, |function| function(graph as _, nodes as _, numNodes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphGetNodes).map_or_else(Default::default, |c_function| c_function(graph as _, nodes as _, numNodes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphGetRootNodes(env: *mut JNIEnv, _: jclass, graph: jlong, pRootNodes: jlong, pNumRootNodes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphGetRootNodes).map_or_else(Default::default, |function| function(graph as _, pRootNodes as _, pNumRootNodes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphGetRootNodes).map_or_else(Default::default, |c_function| c_function(graph as _, pRootNodes as _, pNumRootNodes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphHostNodeGetParams(env: *mut JNIEnv, _: jclass, node: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphHostNodeGetParams).map_or_else(Default::default, |function| function(node as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphHostNodeGetParams).map_or_else(Default::default, |c_function| c_function(node as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphHostNodeSetParams(env: *mut JNIEnv, _: jclass, node: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphHostNodeSetParams).map_or_else(Default::default, |function| function(node as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphHostNodeSetParams).map_or_else(Default::default, |c_function| c_function(node as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphInstantiate(env: *mut JNIEnv, _: jclass, pGraphExec: jlong, graph: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphInstantiate).map_or_else(Default::default, |function| function(pGraphExec as _, graph as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphInstantiate).map_or_else(Default::default, |c_function| c_function(pGraphExec as _, graph as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphInstantiateWithFlags(env: *mut JNIEnv, _: jclass, pGraphExec: jlong, graph: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphInstantiateWithFlags).map_or_else(Default::default, |function| function(pGraphExec as _, graph as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphInstantiateWithFlags).map_or_else(Default::default, |c_function| c_function(pGraphExec as _, graph as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphInstantiateWithParams(env: *mut JNIEnv, _: jclass, pGraphExec: jlong, graph: jlong, instantiateParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphInstantiateWithParams).map_or_else(Default::default, |function| function(pGraphExec as _, graph as _, instantiateParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphInstantiateWithParams).map_or_else(Default::default, |c_function| c_function(pGraphExec as _, graph as _, instantiateParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphKernelNodeCopyAttributes(env: *mut JNIEnv, _: jclass, hDst: jlong, hSrc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphKernelNodeCopyAttributes).map_or_else(Default::default, |function| function(hDst as _, hSrc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphKernelNodeCopyAttributes).map_or_else(Default::default, |c_function| c_function(hDst as _, hSrc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphKernelNodeGetAttribute(env: *mut JNIEnv, _: jclass, hNode: jlong, attr: jint, value_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphKernelNodeGetAttribute).map_or_else(Default::default, |function| function(hNode as _, attr as _, value_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphKernelNodeGetAttribute).map_or_else(Default::default, |c_function| c_function(hNode as _, attr as _, value_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphKernelNodeGetParams(env: *mut JNIEnv, _: jclass, node: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphKernelNodeGetParams).map_or_else(Default::default, |function| function(node as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphKernelNodeGetParams).map_or_else(Default::default, |c_function| c_function(node as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphKernelNodeSetAttribute(env: *mut JNIEnv, _: jclass, hNode: jlong, attr: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphKernelNodeSetAttribute).map_or_else(Default::default, |function| function(hNode as _, attr as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphKernelNodeSetAttribute).map_or_else(Default::default, |c_function| c_function(hNode as _, attr as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphKernelNodeSetParams(env: *mut JNIEnv, _: jclass, node: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphKernelNodeSetParams).map_or_else(Default::default, |function| function(node as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphKernelNodeSetParams).map_or_else(Default::default, |c_function| c_function(node as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphLaunch(env: *mut JNIEnv, _: jclass, graphExec: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphLaunch).map_or_else(Default::default, |function| function(graphExec as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphLaunch).map_or_else(Default::default, |c_function| c_function(graphExec as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphMemAllocNodeGetParams(env: *mut JNIEnv, _: jclass, node: jlong, params_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemAllocNodeGetParams).map_or_else(Default::default, |function| function(node as _, params_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemAllocNodeGetParams).map_or_else(Default::default, |c_function| c_function(node as _, params_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphMemFreeNodeGetParams(env: *mut JNIEnv, _: jclass, node: jlong, dptr_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemFreeNodeGetParams).map_or_else(Default::default, |function| function(node as _, dptr_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemFreeNodeGetParams).map_or_else(Default::default, |c_function| c_function(node as _, dptr_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphMemcpyNodeGetParams(env: *mut JNIEnv, _: jclass, node: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemcpyNodeGetParams).map_or_else(Default::default, |function| function(node as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemcpyNodeGetParams).map_or_else(Default::default, |c_function| c_function(node as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphMemcpyNodeSetParams(env: *mut JNIEnv, _: jclass, node: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemcpyNodeSetParams).map_or_else(Default::default, |function| function(node as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemcpyNodeSetParams).map_or_else(Default::default, |c_function| c_function(node as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphMemcpyNodeSetParams1D(env: *mut JNIEnv, _: jclass, node: jlong, dst: jlong, src: jlong, count: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemcpyNodeSetParams1D).map_or_else(Default::default, |function| function(node as _, dst as _, src as _, count as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemcpyNodeSetParams1D).map_or_else(Default::default, |c_function| c_function(node as _, dst as _, src as _, count as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphMemcpyNodeSetParamsFromSymbol(env: *mut JNIEnv, _: jclass, node: jlong, dst: jlong, symbol: jlong, count: jlong, offset: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemcpyNodeSetParamsFromSymbol).map_or_else(Default::default, |function| function(node as _, dst as _, symbol as _, count as _, offset as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemcpyNodeSetParamsFromSymbol).map_or_else(Default::default, |c_function| c_function(node as _, dst as _, symbol as _, count as _, offset as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphMemcpyNodeSetParamsToSymbol(env: *mut JNIEnv, _: jclass, node: jlong, symbol: jlong, src: jlong, count: jlong, offset: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemcpyNodeSetParamsToSymbol).map_or_else(Default::default, |function| function(node as _, symbol as _, src as _, count as _, offset as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemcpyNodeSetParamsToSymbol).map_or_else(Default::default, |c_function| c_function(node as _, symbol as _, src as _, count as _, offset as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphMemsetNodeGetParams(env: *mut JNIEnv, _: jclass, node: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemsetNodeGetParams).map_or_else(Default::default, |function| function(node as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemsetNodeGetParams).map_or_else(Default::default, |c_function| c_function(node as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphMemsetNodeSetParams(env: *mut JNIEnv, _: jclass, node: jlong, pNodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemsetNodeSetParams).map_or_else(Default::default, |function| function(node as _, pNodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphMemsetNodeSetParams).map_or_else(Default::default, |c_function| c_function(node as _, pNodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphNodeFindInClone(env: *mut JNIEnv, _: jclass, pNode: jlong, originalNode: jlong, clonedGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeFindInClone).map_or_else(Default::default, |function| function(pNode as _, originalNode as _, clonedGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeFindInClone).map_or_else(Default::default, |c_function| c_function(pNode as _, originalNode as _, clonedGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphNodeGetContainingGraph(env: *mut JNIEnv, _: jclass, hNode: jlong, phGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetContainingGraph).map_or_else(Default::default, |function| function(hNode as _, phGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetContainingGraph).map_or_else(Default::default, |c_function| c_function(hNode as _, phGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphNodeGetDependencies(env: *mut JNIEnv, _: jclass, node: jlong, pDependencies: jlong, edgeData: jlong, pNumDependencies: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetDependencies).map_or_else(Default::default, |function| function(node as _, pDependencies as _, edgeData as _, pNumDependencies as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetDependencies).map_or_else(Default::default, |c_function| c_function(node as _, pDependencies as _, edgeData as _, pNumDependencies as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphNodeGetDependentNodes(env: *mut JNIEnv, _: jclass, node: jlong, pDependentNodes: jlong, edgeData: jlong, pNumDependentNodes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetDependentNodes).map_or_else(Default::default, |function| function(node as _, pDependentNodes as _, edgeData as _, pNumDependentNodes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetDependentNodes).map_or_else(Default::default, |c_function| c_function(node as _, pDependentNodes as _, edgeData as _, pNumDependentNodes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphNodeGetEnabled(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, isEnabled: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetEnabled).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, isEnabled as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetEnabled).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, isEnabled as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphNodeGetLocalId(env: *mut JNIEnv, _: jclass, hNode: jlong, nodeId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetLocalId).map_or_else(Default::default, |function| function(hNode as _, nodeId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetLocalId).map_or_else(Default::default, |c_function| c_function(hNode as _, nodeId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphNodeGetParams(env: *mut JNIEnv, _: jclass, node: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetParams).map_or_else(Default::default, |function| function(node as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetParams).map_or_else(Default::default, |c_function| c_function(node as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphNodeGetToolsId(env: *mut JNIEnv, _: jclass, hNode: jlong, toolsNodeId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetToolsId).map_or_else(Default::default, |function| function(hNode as _, toolsNodeId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetToolsId).map_or_else(Default::default, |c_function| c_function(hNode as _, toolsNodeId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphNodeGetType(env: *mut JNIEnv, _: jclass, node: jlong, pType: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetType).map_or_else(Default::default, |function| function(node as _, pType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeGetType).map_or_else(Default::default, |c_function| c_function(node as _, pType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphNodeSetEnabled(env: *mut JNIEnv, _: jclass, hGraphExec: jlong, hNode: jlong, isEnabled: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeSetEnabled).map_or_else(Default::default, |function| function(hGraphExec as _, hNode as _, isEnabled as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeSetEnabled).map_or_else(Default::default, |c_function| c_function(hGraphExec as _, hNode as _, isEnabled as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphNodeSetParams(env: *mut JNIEnv, _: jclass, node: jlong, nodeParams: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeSetParams).map_or_else(Default::default, |function| function(node as _, nodeParams as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphNodeSetParams).map_or_else(Default::default, |c_function| c_function(node as _, nodeParams as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphReleaseUserObject(env: *mut JNIEnv, _: jclass, graph: jlong, object: jlong, count: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphReleaseUserObject).map_or_else(Default::default, |function| function(graph as _, object as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphReleaseUserObject).map_or_else(Default::default, |c_function| c_function(graph as _, object as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphRemoveDependencies(env: *mut JNIEnv, _: jclass, graph: jlong, from: jlong, to: jlong, edgeData: jlong, numDependencies: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphRemoveDependencies).map_or_else(Default::default, |function| function(graph as _, from as _, to as _, edgeData as _, numDependencies as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphRemoveDependencies).map_or_else(Default::default, |c_function| c_function(graph as _, from as _, to as _, edgeData as _, numDependencies as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphRetainUserObject(env: *mut JNIEnv, _: jclass, graph: jlong, object: jlong, count: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphRetainUserObject).map_or_else(Default::default, |function| function(graph as _, object as _, count as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphRetainUserObject).map_or_else(Default::default, |c_function| c_function(graph as _, object as _, count as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphUpload(env: *mut JNIEnv, _: jclass, graphExec: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphUpload).map_or_else(Default::default, |function| function(graphExec as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphUpload).map_or_else(Default::default, |c_function| c_function(graphExec as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphicsGLRegisterBuffer(env: *mut JNIEnv, _: jclass, resource: jlong, buffer: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsGLRegisterBuffer).map_or_else(Default::default, |function| function(resource as _, buffer as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsGLRegisterBuffer).map_or_else(Default::default, |c_function| c_function(resource as _, buffer as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphicsGLRegisterImage(env: *mut JNIEnv, _: jclass, resource: jlong, image: jint, target: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsGLRegisterImage).map_or_else(Default::default, |function| function(resource as _, image as _, target as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsGLRegisterImage).map_or_else(Default::default, |c_function| c_function(resource as _, image as _, target as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphicsMapResources(env: *mut JNIEnv, _: jclass, count: jint, resources: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsMapResources).map_or_else(Default::default, |function| function(count as _, resources as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsMapResources).map_or_else(Default::default, |c_function| c_function(count as _, resources as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphicsResourceGetMappedMipmappedArray(env: *mut JNIEnv, _: jclass, mipmappedArray: jlong, resource: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsResourceGetMappedMipmappedArray).map_or_else(Default::default, |function| function(mipmappedArray as _, resource as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsResourceGetMappedMipmappedArray).map_or_else(Default::default, |c_function| c_function(mipmappedArray as _, resource as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphicsResourceGetMappedPointer(env: *mut JNIEnv, _: jclass, devPtr: jlong, size: jlong, resource: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsResourceGetMappedPointer).map_or_else(Default::default, |function| function(devPtr as _, size as _, resource as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsResourceGetMappedPointer).map_or_else(Default::default, |c_function| c_function(devPtr as _, size as _, resource as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphicsResourceSetMapFlags(env: *mut JNIEnv, _: jclass, resource: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsResourceSetMapFlags).map_or_else(Default::default, |function| function(resource as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsResourceSetMapFlags).map_or_else(Default::default, |c_function| c_function(resource as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphicsSubResourceGetMappedArray(env: *mut JNIEnv, _: jclass, array: jlong, resource: jlong, arrayIndex: jint, mipLevel: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsSubResourceGetMappedArray).map_or_else(Default::default, |function| function(array as _, resource as _, arrayIndex as _, mipLevel as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsSubResourceGetMappedArray).map_or_else(Default::default, |c_function| c_function(array as _, resource as _, arrayIndex as _, mipLevel as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphicsUnmapResources(env: *mut JNIEnv, _: jclass, count: jint, resources: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsUnmapResources).map_or_else(Default::default, |function| function(count as _, resources as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsUnmapResources).map_or_else(Default::default, |c_function| c_function(count as _, resources as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGraphicsUnregisterResource(env: *mut JNIEnv, _: jclass, resource: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsUnregisterResource).map_or_else(Default::default, |function| function(resource as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGraphicsUnregisterResource).map_or_else(Default::default, |c_function| c_function(resource as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaGreenCtxCreate(env: *mut JNIEnv, _: jclass, phCtx: jlong, desc: jlong, device: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaGreenCtxCreate).map_or_else(Default::default, |function| function(phCtx as _, desc as _, device as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaGreenCtxCreate).map_or_else(Default::default, |c_function| c_function(phCtx as _, desc as _, device as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaHostAlloc(env: *mut JNIEnv, _: jclass, pHost: jlong, size: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaHostAlloc).map_or_else(Default::default, |function| function(pHost as _, size as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaHostAlloc).map_or_else(Default::default, |c_function| c_function(pHost as _, size as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaHostGetDevicePointer(env: *mut JNIEnv, _: jclass, pDevice: jlong, pHost: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaHostGetDevicePointer).map_or_else(Default::default, |function| function(pDevice as _, pHost as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaHostGetDevicePointer).map_or_else(Default::default, |c_function| c_function(pDevice as _, pHost as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaHostGetFlags(env: *mut JNIEnv, _: jclass, pFlags: jlong, pHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaHostGetFlags).map_or_else(Default::default, |function| function(pFlags as _, pHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaHostGetFlags).map_or_else(Default::default, |c_function| c_function(pFlags as _, pHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaHostRegister(env: *mut JNIEnv, _: jclass, ptr: jlong, size: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaHostRegister).map_or_else(Default::default, |function| function(ptr as _, size as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaHostRegister).map_or_else(Default::default, |c_function| c_function(ptr as _, size as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaHostUnregister(env: *mut JNIEnv, _: jclass, ptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaHostUnregister).map_or_else(Default::default, |function| function(ptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaHostUnregister).map_or_else(Default::default, |c_function| c_function(ptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaImportExternalMemory(env: *mut JNIEnv, _: jclass, extMem_out: jlong, memHandleDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaImportExternalMemory).map_or_else(Default::default, |function| function(extMem_out as _, memHandleDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaImportExternalMemory).map_or_else(Default::default, |c_function| c_function(extMem_out as _, memHandleDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaImportExternalSemaphore(env: *mut JNIEnv, _: jclass, extSem_out: jlong, semHandleDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaImportExternalSemaphore).map_or_else(Default::default, |function| function(extSem_out as _, semHandleDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaImportExternalSemaphore).map_or_else(Default::default, |c_function| c_function(extSem_out as _, semHandleDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaInitDevice(env: *mut JNIEnv, _: jclass, device: jint, deviceFlags: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaInitDevice).map_or_else(Default::default, |function| function(device as _, deviceFlags as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaInitDevice).map_or_else(Default::default, |c_function| c_function(device as _, deviceFlags as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaIpcCloseMemHandle(env: *mut JNIEnv, _: jclass, devPtr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaIpcCloseMemHandle).map_or_else(Default::default, |function| function(devPtr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaIpcCloseMemHandle).map_or_else(Default::default, |c_function| c_function(devPtr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaIpcGetEventHandle(env: *mut JNIEnv, _: jclass, handle: jlong, event: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaIpcGetEventHandle).map_or_else(Default::default, |function| function(handle as _, event as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaIpcGetEventHandle).map_or_else(Default::default, |c_function| c_function(handle as _, event as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaIpcGetMemHandle(env: *mut JNIEnv, _: jclass, handle: jlong, devPtr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaIpcGetMemHandle).map_or_else(Default::default, |function| function(handle as _, devPtr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaIpcGetMemHandle).map_or_else(Default::default, |c_function| c_function(handle as _, devPtr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaIpcOpenEventHandle(env: *mut JNIEnv, _: jclass, event: jlong, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaIpcOpenEventHandle).map_or_else(Default::default, |function| function(event as _, *(handle as *const _)) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaIpcOpenEventHandle).map_or_else(Default::default, |c_function| c_function(event as _, *(handle as *const _)) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaIpcOpenMemHandle(env: *mut JNIEnv, _: jclass, devPtr: jlong, handle: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaIpcOpenMemHandle).map_or_else(Default::default, |function| function(devPtr as _, *(handle as *const _), flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaIpcOpenMemHandle).map_or_else(Default::default, |c_function| c_function(devPtr as _, *(handle as *const _), flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaKernelSetAttributeForDevice(env: *mut JNIEnv, _: jclass, kernel: jlong, attr: jint, value: jint, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaKernelSetAttributeForDevice).map_or_else(Default::default, |function| function(kernel as _, attr as _, value as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaKernelSetAttributeForDevice).map_or_else(Default::default, |c_function| c_function(kernel as _, attr as _, value as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLaunchCooperativeKernel(env: *mut JNIEnv, _: jclass, func: jlong, gridDim: jlong, blockDim: jlong, args: jlong, sharedMem: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLaunchCooperativeKernel).map_or_else(Default::default, |function| function(func as _, *(gridDim as *const _), *(blockDim as *const _), args as _, sharedMem as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLaunchCooperativeKernel).map_or_else(Default::default, |c_function| c_function(func as _, *(gridDim as *const _), *(blockDim as *const _), args as _, sharedMem as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLaunchCooperativeKernelMultiDevice(env: *mut JNIEnv, _: jclass, launchParamsList: jlong, numDevices: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLaunchCooperativeKernelMultiDevice).map_or_else(Default::default, |function| function(launchParamsList as _, numDevices as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLaunchCooperativeKernelMultiDevice).map_or_else(Default::default, |c_function| c_function(launchParamsList as _, numDevices as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLaunchHostFunc(env: *mut JNIEnv, _: jclass, stream: jlong, fn_: jlong, userData: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLaunchHostFunc).map_or_else(Default::default, |function| function(stream as _, std::mem::transmute(fn_), userData as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLaunchHostFunc).map_or_else(Default::default, |c_function| c_function(stream as _, std::mem::transmute(fn_), userData as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLaunchHostFunc_1v2(env: *mut JNIEnv, _: jclass, stream: jlong, fn_: jlong, userData: jlong, syncMode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLaunchHostFunc_v2).map_or_else(Default::default, |function| function(stream as _, std::mem::transmute(fn_), userData as _, syncMode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLaunchHostFunc_v2).map_or_else(Default::default, |c_function| c_function(stream as _, std::mem::transmute(fn_), userData as _, syncMode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLaunchKernel(env: *mut JNIEnv, _: jclass, func: jlong, gridDim: jlong, blockDim: jlong, args: jlong, sharedMem: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLaunchKernel).map_or_else(Default::default, |function| function(func as _, *(gridDim as *const _), *(blockDim as *const _), args as _, sharedMem as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLaunchKernel).map_or_else(Default::default, |c_function| c_function(func as _, *(gridDim as *const _), *(blockDim as *const _), args as _, sharedMem as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLaunchKernelExC(env: *mut JNIEnv, _: jclass, config: jlong, func: jlong, args: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLaunchKernelExC).map_or_else(Default::default, |function| function(config as _, func as _, args as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLaunchKernelExC).map_or_else(Default::default, |c_function| c_function(config as _, func as _, args as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLibraryEnumerateKernels(env: *mut JNIEnv, _: jclass, kernels: jlong, numKernels: jint, lib: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLibraryEnumerateKernels).map_or_else(Default::default, |function| function(kernels as _, numKernels as _, lib as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLibraryEnumerateKernels).map_or_else(Default::default, |c_function| c_function(kernels as _, numKernels as _, lib as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLibraryGetGlobal(env: *mut JNIEnv, _: jclass, dptr: jlong, bytes: jlong, library: jlong, name: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLibraryGetGlobal).map_or_else(Default::default, |function| function(dptr as _, bytes as _, library as _, name as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLibraryGetGlobal).map_or_else(Default::default, |c_function| c_function(dptr as _, bytes as _, library as _, name as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLibraryGetKernel(env: *mut JNIEnv, _: jclass, pKernel: jlong, library: jlong, name: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLibraryGetKernel).map_or_else(Default::default, |function| function(pKernel as _, library as _, name as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLibraryGetKernel).map_or_else(Default::default, |c_function| c_function(pKernel as _, library as _, name as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLibraryGetKernelCount(env: *mut JNIEnv, _: jclass, count: jlong, lib: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLibraryGetKernelCount).map_or_else(Default::default, |function| function(count as _, lib as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLibraryGetKernelCount).map_or_else(Default::default, |c_function| c_function(count as _, lib as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLibraryGetManaged(env: *mut JNIEnv, _: jclass, dptr: jlong, bytes: jlong, library: jlong, name: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLibraryGetManaged).map_or_else(Default::default, |function| function(dptr as _, bytes as _, library as _, name as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLibraryGetManaged).map_or_else(Default::default, |c_function| c_function(dptr as _, bytes as _, library as _, name as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLibraryGetUnifiedFunction(env: *mut JNIEnv, _: jclass, fptr: jlong, library: jlong, symbol: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLibraryGetUnifiedFunction).map_or_else(Default::default, |function| function(fptr as _, library as _, symbol as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLibraryGetUnifiedFunction).map_or_else(Default::default, |c_function| c_function(fptr as _, library as _, symbol as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLibraryLoadData(env: *mut JNIEnv, _: jclass, library: jlong, code: jlong, jitOptions: jlong, jitOptionsValues: jlong, numJitOptions: jint, libraryOptions: jlong, libraryOptionValues: jlong, numLibraryOptions: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLibraryLoadData).map_or_else(Default::default, |function| function(library as _, code as _, jitOptions as _, jitOptionsValues as _, numJitOptions as _, libraryOptions as _, libraryOptionValues as _, numLibraryOptions as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLibraryLoadData).map_or_else(Default::default, |c_function| c_function(library as _, code as _, jitOptions as _, jitOptionsValues as _, numJitOptions as _, libraryOptions as _, libraryOptionValues as _, numLibraryOptions as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLibraryLoadFromFile(env: *mut JNIEnv, _: jclass, library: jlong, fileName: jlong, jitOptions: jlong, jitOptionsValues: jlong, numJitOptions: jint, libraryOptions: jlong, libraryOptionValues: jlong, numLibraryOptions: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLibraryLoadFromFile).map_or_else(Default::default, |function| function(library as _, fileName as _, jitOptions as _, jitOptionsValues as _, numJitOptions as _, libraryOptions as _, libraryOptionValues as _, numLibraryOptions as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLibraryLoadFromFile).map_or_else(Default::default, |c_function| c_function(library as _, fileName as _, jitOptions as _, jitOptionsValues as _, numJitOptions as _, libraryOptions as _, libraryOptionValues as _, numLibraryOptions as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLibraryUnload(env: *mut JNIEnv, _: jclass, library: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLibraryUnload).map_or_else(Default::default, |function| function(library as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLibraryUnload).map_or_else(Default::default, |c_function| c_function(library as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLogsCurrent(env: *mut JNIEnv, _: jclass, iterator_out: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLogsCurrent).map_or_else(Default::default, |function| function(iterator_out as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLogsCurrent).map_or_else(Default::default, |c_function| c_function(iterator_out as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLogsDumpToFile(env: *mut JNIEnv, _: jclass, iterator: jlong, pathToFile: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLogsDumpToFile).map_or_else(Default::default, |function| function(iterator as _, pathToFile as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLogsDumpToFile).map_or_else(Default::default, |c_function| c_function(iterator as _, pathToFile as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLogsDumpToMemory(env: *mut JNIEnv, _: jclass, iterator: jlong, buffer: jlong, size: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLogsDumpToMemory).map_or_else(Default::default, |function| function(iterator as _, buffer as _, size as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLogsDumpToMemory).map_or_else(Default::default, |c_function| c_function(iterator as _, buffer as _, size as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLogsRegisterCallback(env: *mut JNIEnv, _: jclass, callbackFunc: jlong, userData: jlong, callback_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLogsRegisterCallback).map_or_else(Default::default, |function| function(std::mem::transmute(callbackFunc), userData as _, callback_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLogsRegisterCallback).map_or_else(Default::default, |c_function| c_function(std::mem::transmute(callbackFunc), userData as _, callback_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaLogsUnregisterCallback(env: *mut JNIEnv, _: jclass, callback: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaLogsUnregisterCallback).map_or_else(Default::default, |function| function(callback as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaLogsUnregisterCallback).map_or_else(Default::default, |c_function| c_function(callback as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMalloc(env: *mut JNIEnv, _: jclass, devPtr: jlong, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMalloc).map_or_else(Default::default, |function| function(devPtr as _, size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMalloc).map_or_else(Default::default, |c_function| c_function(devPtr as _, size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMalloc3D(env: *mut JNIEnv, _: jclass, pitchedDevPtr: jlong, extent: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMalloc3D).map_or_else(Default::default, |function| function(pitchedDevPtr as _, *(extent as *const _)) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMalloc3D).map_or_else(Default::default, |c_function| c_function(pitchedDevPtr as _, *(extent as *const _)) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMalloc3DArray(env: *mut JNIEnv, _: jclass, array: jlong, desc: jlong, extent: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMalloc3DArray).map_or_else(Default::default, |function| function(array as _, desc as _, *(extent as *const _), flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMalloc3DArray).map_or_else(Default::default, |c_function| c_function(array as _, desc as _, *(extent as *const _), flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMallocArray(env: *mut JNIEnv, _: jclass, array: jlong, desc: jlong, width: jlong, height: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMallocArray).map_or_else(Default::default, |function| function(array as _, desc as _, width as _, height as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMallocArray).map_or_else(Default::default, |c_function| c_function(array as _, desc as _, width as _, height as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMallocAsync(env: *mut JNIEnv, _: jclass, devPtr: jlong, size: jlong, hStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMallocAsync).map_or_else(Default::default, |function| function(devPtr as _, size as _, hStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMallocAsync).map_or_else(Default::default, |c_function| c_function(devPtr as _, size as _, hStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMallocFromPoolAsync(env: *mut JNIEnv, _: jclass, ptr: jlong, size: jlong, memPool: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMallocFromPoolAsync).map_or_else(Default::default, |function| function(ptr as _, size as _, memPool as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMallocFromPoolAsync).map_or_else(Default::default, |c_function| c_function(ptr as _, size as _, memPool as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMallocHost(env: *mut JNIEnv, _: jclass, ptr: jlong, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMallocHost).map_or_else(Default::default, |function| function(ptr as _, size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMallocHost).map_or_else(Default::default, |c_function| c_function(ptr as _, size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMallocManaged(env: *mut JNIEnv, _: jclass, devPtr: jlong, size: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMallocManaged).map_or_else(Default::default, |function| function(devPtr as _, size as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMallocManaged).map_or_else(Default::default, |c_function| c_function(devPtr as _, size as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMallocMipmappedArray(env: *mut JNIEnv, _: jclass, mipmappedArray: jlong, desc: jlong, extent: jlong, numLevels: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMallocMipmappedArray).map_or_else(Default::default, |function| function(mipmappedArray as _, desc as _, *(extent as *const _), numLevels as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMallocMipmappedArray).map_or_else(Default::default, |c_function| c_function(mipmappedArray as _, desc as _, *(extent as *const _), numLevels as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMallocPitch(env: *mut JNIEnv, _: jclass, devPtr: jlong, pitch: jlong, width: jlong, height: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMallocPitch).map_or_else(Default::default, |function| function(devPtr as _, pitch as _, width as _, height as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMallocPitch).map_or_else(Default::default, |c_function| c_function(devPtr as _, pitch as _, width as _, height as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemAdvise(env: *mut JNIEnv, _: jclass, devPtr: jlong, count: jlong, advice: jint, location: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemAdvise).map_or_else(Default::default, |function| function(devPtr as _, count as _, advice as _, *(location as *const _)) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemAdvise).map_or_else(Default::default, |c_function| c_function(devPtr as _, count as _, advice as _, *(location as *const _)) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemDiscardAndPrefetchBatchAsync(env: *mut JNIEnv, _: jclass, dptrs: jlong, sizes: jlong, count: jlong, prefetchLocs: jlong, prefetchLocIdxs: jlong, numPrefetchLocs: jlong, flags: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemDiscardAndPrefetchBatchAsync).map_or_else(Default::default, |function| function(dptrs as _, sizes as _, count as _, prefetchLocs as _, prefetchLocIdxs as _, numPrefetchLocs as _, flags as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemDiscardAndPrefetchBatchAsync).map_or_else(Default::default, |c_function| c_function(dptrs as _, sizes as _, count as _, prefetchLocs as _, prefetchLocIdxs as _, numPrefetchLocs as _, flags as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemDiscardBatchAsync(env: *mut JNIEnv, _: jclass, dptrs: jlong, sizes: jlong, count: jlong, flags: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemDiscardBatchAsync).map_or_else(Default::default, |function| function(dptrs as _, sizes as _, count as _, flags as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemDiscardBatchAsync).map_or_else(Default::default, |c_function| c_function(dptrs as _, sizes as _, count as _, flags as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemGetDefaultMemPool(env: *mut JNIEnv, _: jclass, memPool: jlong, location: jlong, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemGetDefaultMemPool).map_or_else(Default::default, |function| function(memPool as _, location as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemGetDefaultMemPool).map_or_else(Default::default, |c_function| c_function(memPool as _, location as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemGetInfo(env: *mut JNIEnv, _: jclass, free: jlong, total: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemGetInfo).map_or_else(Default::default, |function| function(free as _, total as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemGetInfo).map_or_else(Default::default, |c_function| c_function(free as _, total as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemGetLocationInfo(env: *mut JNIEnv, _: jclass, devPtr: jlong, size: jlong, summaryGranularity: jlong, samplingGranularity: jlong, location_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemGetLocationInfo).map_or_else(Default::default, |function| function(devPtr as _, size as _, summaryGranularity as _, samplingGranularity as _, location_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemGetLocationInfo).map_or_else(Default::default, |c_function| c_function(devPtr as _, size as _, summaryGranularity as _, samplingGranularity as _, location_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemGetMemPool(env: *mut JNIEnv, _: jclass, memPool: jlong, location: jlong, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemGetMemPool).map_or_else(Default::default, |function| function(memPool as _, location as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemGetMemPool).map_or_else(Default::default, |c_function| c_function(memPool as _, location as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemPoolCreate(env: *mut JNIEnv, _: jclass, memPool: jlong, poolProps: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolCreate).map_or_else(Default::default, |function| function(memPool as _, poolProps as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolCreate).map_or_else(Default::default, |c_function| c_function(memPool as _, poolProps as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemPoolDestroy(env: *mut JNIEnv, _: jclass, memPool: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolDestroy).map_or_else(Default::default, |function| function(memPool as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolDestroy).map_or_else(Default::default, |c_function| c_function(memPool as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemPoolExportPointer(env: *mut JNIEnv, _: jclass, exportData: jlong, ptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolExportPointer).map_or_else(Default::default, |function| function(exportData as _, ptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolExportPointer).map_or_else(Default::default, |c_function| c_function(exportData as _, ptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemPoolExportToShareableHandle(env: *mut JNIEnv, _: jclass, shareableHandle: jlong, memPool: jlong, handleType: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolExportToShareableHandle).map_or_else(Default::default, |function| function(shareableHandle as _, memPool as _, handleType as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolExportToShareableHandle).map_or_else(Default::default, |c_function| c_function(shareableHandle as _, memPool as _, handleType as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemPoolGetAccess(env: *mut JNIEnv, _: jclass, flags: jlong, memPool: jlong, location: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolGetAccess).map_or_else(Default::default, |function| function(flags as _, memPool as _, location as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolGetAccess).map_or_else(Default::default, |c_function| c_function(flags as _, memPool as _, location as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemPoolGetAttribute(env: *mut JNIEnv, _: jclass, memPool: jlong, attr: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolGetAttribute).map_or_else(Default::default, |function| function(memPool as _, attr as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolGetAttribute).map_or_else(Default::default, |c_function| c_function(memPool as _, attr as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemPoolImportFromShareableHandle(env: *mut JNIEnv, _: jclass, memPool: jlong, shareableHandle: jlong, handleType: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolImportFromShareableHandle).map_or_else(Default::default, |function| function(memPool as _, shareableHandle as _, handleType as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolImportFromShareableHandle).map_or_else(Default::default, |c_function| c_function(memPool as _, shareableHandle as _, handleType as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemPoolImportPointer(env: *mut JNIEnv, _: jclass, ptr: jlong, memPool: jlong, exportData: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolImportPointer).map_or_else(Default::default, |function| function(ptr as _, memPool as _, exportData as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolImportPointer).map_or_else(Default::default, |c_function| c_function(ptr as _, memPool as _, exportData as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemPoolSetAccess(env: *mut JNIEnv, _: jclass, memPool: jlong, descList: jlong, count: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolSetAccess).map_or_else(Default::default, |function| function(memPool as _, descList as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolSetAccess).map_or_else(Default::default, |c_function| c_function(memPool as _, descList as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemPoolSetAttribute(env: *mut JNIEnv, _: jclass, memPool: jlong, attr: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolSetAttribute).map_or_else(Default::default, |function| function(memPool as _, attr as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolSetAttribute).map_or_else(Default::default, |c_function| c_function(memPool as _, attr as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemPoolTrimTo(env: *mut JNIEnv, _: jclass, memPool: jlong, minBytesToKeep: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolTrimTo).map_or_else(Default::default, |function| function(memPool as _, minBytesToKeep as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemPoolTrimTo).map_or_else(Default::default, |c_function| c_function(memPool as _, minBytesToKeep as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemPrefetchAsync(env: *mut JNIEnv, _: jclass, devPtr: jlong, count: jlong, location: jlong, flags: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemPrefetchAsync).map_or_else(Default::default, |function| function(devPtr as _, count as _, *(location as *const _), flags as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemPrefetchAsync).map_or_else(Default::default, |c_function| c_function(devPtr as _, count as _, *(location as *const _), flags as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemPrefetchBatchAsync(env: *mut JNIEnv, _: jclass, dptrs: jlong, sizes: jlong, count: jlong, prefetchLocs: jlong, prefetchLocIdxs: jlong, numPrefetchLocs: jlong, flags: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemPrefetchBatchAsync).map_or_else(Default::default, |function| function(dptrs as _, sizes as _, count as _, prefetchLocs as _, prefetchLocIdxs as _, numPrefetchLocs as _, flags as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemPrefetchBatchAsync).map_or_else(Default::default, |c_function| c_function(dptrs as _, sizes as _, count as _, prefetchLocs as _, prefetchLocIdxs as _, numPrefetchLocs as _, flags as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemRangeGetAttribute(env: *mut JNIEnv, _: jclass, data: jlong, dataSize: jlong, attribute: jint, devPtr: jlong, count: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemRangeGetAttribute).map_or_else(Default::default, |function| function(data as _, dataSize as _, attribute as _, devPtr as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemRangeGetAttribute).map_or_else(Default::default, |c_function| c_function(data as _, dataSize as _, attribute as _, devPtr as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemRangeGetAttributes(env: *mut JNIEnv, _: jclass, data: jlong, dataSizes: jlong, attributes: jlong, numAttributes: jlong, devPtr: jlong, count: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemRangeGetAttributes).map_or_else(Default::default, |function| function(data as _, dataSizes as _, attributes as _, numAttributes as _, devPtr as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemRangeGetAttributes).map_or_else(Default::default, |c_function| c_function(data as _, dataSizes as _, attributes as _, numAttributes as _, devPtr as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemSetMemPool(env: *mut JNIEnv, _: jclass, location: jlong, type_: jint, memPool: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemSetMemPool).map_or_else(Default::default, |function| function(location as _, type_ as _, memPool as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemSetMemPool).map_or_else(Default::default, |c_function| c_function(location as _, type_ as _, memPool as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy(env: *mut JNIEnv, _: jclass, dst: jlong, src: jlong, count: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy).map_or_else(Default::default, |function| function(dst as _, src as _, count as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy).map_or_else(Default::default, |c_function| c_function(dst as _, src as _, count as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy2D(env: *mut JNIEnv, _: jclass, dst: jlong, dpitch: jlong, src: jlong, spitch: jlong, width: jlong, height: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2D).map_or_else(Default::default, |function| function(dst as _, dpitch as _, src as _, spitch as _, width as _, height as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2D).map_or_else(Default::default, |c_function| c_function(dst as _, dpitch as _, src as _, spitch as _, width as _, height as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy2DArrayToArray(env: *mut JNIEnv, _: jclass, dst: jlong, wOffsetDst: jlong, hOffsetDst: jlong, src: jlong, wOffsetSrc: jlong, hOffsetSrc: jlong, width: jlong, height: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2DArrayToArray).map_or_else(Default::default, |function| function(dst as _, wOffsetDst as _, hOffsetDst as _, src as _, wOffsetSrc as _, hOffsetSrc as _, width as _, height as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2DArrayToArray).map_or_else(Default::default, |c_function| c_function(dst as _, wOffsetDst as _, hOffsetDst as _, src as _, wOffsetSrc as _, hOffsetSrc as _, width as _, height as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy2DAsync(env: *mut JNIEnv, _: jclass, dst: jlong, dpitch: jlong, src: jlong, spitch: jlong, width: jlong, height: jlong, kind: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2DAsync).map_or_else(Default::default, |function| function(dst as _, dpitch as _, src as _, spitch as _, width as _, height as _, kind as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2DAsync).map_or_else(Default::default, |c_function| c_function(dst as _, dpitch as _, src as _, spitch as _, width as _, height as _, kind as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy2DFromArray(env: *mut JNIEnv, _: jclass, dst: jlong, dpitch: jlong, src: jlong, wOffset: jlong, hOffset: jlong, width: jlong, height: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2DFromArray).map_or_else(Default::default, |function| function(dst as _, dpitch as _, src as _, wOffset as _, hOffset as _, width as _, height as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2DFromArray).map_or_else(Default::default, |c_function| c_function(dst as _, dpitch as _, src as _, wOffset as _, hOffset as _, width as _, height as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy2DFromArrayAsync(env: *mut JNIEnv, _: jclass, dst: jlong, dpitch: jlong, src: jlong, wOffset: jlong, hOffset: jlong, width: jlong, height: jlong, kind: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2DFromArrayAsync).map_or_else(Default::default, |function| function(dst as _, dpitch as _, src as _, wOffset as _, hOffset as _, width as _, height as _, kind as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2DFromArrayAsync).map_or_else(Default::default, |c_function| c_function(dst as _, dpitch as _, src as _, wOffset as _, hOffset as _, width as _, height as _, kind as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy2DToArray(env: *mut JNIEnv, _: jclass, dst: jlong, wOffset: jlong, hOffset: jlong, src: jlong, spitch: jlong, width: jlong, height: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2DToArray).map_or_else(Default::default, |function| function(dst as _, wOffset as _, hOffset as _, src as _, spitch as _, width as _, height as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2DToArray).map_or_else(Default::default, |c_function| c_function(dst as _, wOffset as _, hOffset as _, src as _, spitch as _, width as _, height as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy2DToArrayAsync(env: *mut JNIEnv, _: jclass, dst: jlong, wOffset: jlong, hOffset: jlong, src: jlong, spitch: jlong, width: jlong, height: jlong, kind: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2DToArrayAsync).map_or_else(Default::default, |function| function(dst as _, wOffset as _, hOffset as _, src as _, spitch as _, width as _, height as _, kind as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy2DToArrayAsync).map_or_else(Default::default, |c_function| c_function(dst as _, wOffset as _, hOffset as _, src as _, spitch as _, width as _, height as _, kind as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy3D(env: *mut JNIEnv, _: jclass, p: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy3D).map_or_else(Default::default, |function| function(p as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy3D).map_or_else(Default::default, |c_function| c_function(p as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy3DAsync(env: *mut JNIEnv, _: jclass, p: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy3DAsync).map_or_else(Default::default, |function| function(p as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy3DAsync).map_or_else(Default::default, |c_function| c_function(p as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy3DBatchAsync(env: *mut JNIEnv, _: jclass, numOps: jlong, opList: jlong, flags: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy3DBatchAsync).map_or_else(Default::default, |function| function(numOps as _, opList as _, flags as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy3DBatchAsync).map_or_else(Default::default, |c_function| c_function(numOps as _, opList as _, flags as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy3DPeer(env: *mut JNIEnv, _: jclass, p: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy3DPeer).map_or_else(Default::default, |function| function(p as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy3DPeer).map_or_else(Default::default, |c_function| c_function(p as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy3DPeerAsync(env: *mut JNIEnv, _: jclass, p: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy3DPeerAsync).map_or_else(Default::default, |function| function(p as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy3DPeerAsync).map_or_else(Default::default, |c_function| c_function(p as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpy3DWithAttributesAsync(env: *mut JNIEnv, _: jclass, op: jlong, flags: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy3DWithAttributesAsync).map_or_else(Default::default, |function| function(op as _, flags as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpy3DWithAttributesAsync).map_or_else(Default::default, |c_function| c_function(op as _, flags as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyArrayToArray(env: *mut JNIEnv, _: jclass, dst: jlong, wOffsetDst: jlong, hOffsetDst: jlong, src: jlong, wOffsetSrc: jlong, hOffsetSrc: jlong, count: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyArrayToArray).map_or_else(Default::default, |function| function(dst as _, wOffsetDst as _, hOffsetDst as _, src as _, wOffsetSrc as _, hOffsetSrc as _, count as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyArrayToArray).map_or_else(Default::default, |c_function| c_function(dst as _, wOffsetDst as _, hOffsetDst as _, src as _, wOffsetSrc as _, hOffsetSrc as _, count as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyAsync(env: *mut JNIEnv, _: jclass, dst: jlong, src: jlong, count: jlong, kind: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyAsync).map_or_else(Default::default, |function| function(dst as _, src as _, count as _, kind as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyAsync).map_or_else(Default::default, |c_function| c_function(dst as _, src as _, count as _, kind as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyBatchAsync(env: *mut JNIEnv, _: jclass, dsts: jlong, srcs: jlong, sizes: jlong, count: jlong, attrs: jlong, attrsIdxs: jlong, numAttrs: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyBatchAsync).map_or_else(Default::default, |function| function(dsts as _, srcs as _, sizes as _, count as _, attrs as _, attrsIdxs as _, numAttrs as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyBatchAsync).map_or_else(Default::default, |c_function| c_function(dsts as _, srcs as _, sizes as _, count as _, attrs as _, attrsIdxs as _, numAttrs as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyFromArray(env: *mut JNIEnv, _: jclass, dst: jlong, src: jlong, wOffset: jlong, hOffset: jlong, count: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyFromArray).map_or_else(Default::default, |function| function(dst as _, src as _, wOffset as _, hOffset as _, count as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyFromArray).map_or_else(Default::default, |c_function| c_function(dst as _, src as _, wOffset as _, hOffset as _, count as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyFromArrayAsync(env: *mut JNIEnv, _: jclass, dst: jlong, src: jlong, wOffset: jlong, hOffset: jlong, count: jlong, kind: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyFromArrayAsync).map_or_else(Default::default, |function| function(dst as _, src as _, wOffset as _, hOffset as _, count as _, kind as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyFromArrayAsync).map_or_else(Default::default, |c_function| c_function(dst as _, src as _, wOffset as _, hOffset as _, count as _, kind as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyFromSymbol(env: *mut JNIEnv, _: jclass, dst: jlong, symbol: jlong, count: jlong, offset: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyFromSymbol).map_or_else(Default::default, |function| function(dst as _, symbol as _, count as _, offset as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyFromSymbol).map_or_else(Default::default, |c_function| c_function(dst as _, symbol as _, count as _, offset as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyFromSymbolAsync(env: *mut JNIEnv, _: jclass, dst: jlong, symbol: jlong, count: jlong, offset: jlong, kind: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyFromSymbolAsync).map_or_else(Default::default, |function| function(dst as _, symbol as _, count as _, offset as _, kind as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyFromSymbolAsync).map_or_else(Default::default, |c_function| c_function(dst as _, symbol as _, count as _, offset as _, kind as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyPeer(env: *mut JNIEnv, _: jclass, dst: jlong, dstDevice: jint, src: jlong, srcDevice: jint, count: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyPeer).map_or_else(Default::default, |function| function(dst as _, dstDevice as _, src as _, srcDevice as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyPeer).map_or_else(Default::default, |c_function| c_function(dst as _, dstDevice as _, src as _, srcDevice as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyPeerAsync(env: *mut JNIEnv, _: jclass, dst: jlong, dstDevice: jint, src: jlong, srcDevice: jint, count: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyPeerAsync).map_or_else(Default::default, |function| function(dst as _, dstDevice as _, src as _, srcDevice as _, count as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyPeerAsync).map_or_else(Default::default, |c_function| c_function(dst as _, dstDevice as _, src as _, srcDevice as _, count as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyToArray(env: *mut JNIEnv, _: jclass, dst: jlong, wOffset: jlong, hOffset: jlong, src: jlong, count: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyToArray).map_or_else(Default::default, |function| function(dst as _, wOffset as _, hOffset as _, src as _, count as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyToArray).map_or_else(Default::default, |c_function| c_function(dst as _, wOffset as _, hOffset as _, src as _, count as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyToArrayAsync(env: *mut JNIEnv, _: jclass, dst: jlong, wOffset: jlong, hOffset: jlong, src: jlong, count: jlong, kind: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyToArrayAsync).map_or_else(Default::default, |function| function(dst as _, wOffset as _, hOffset as _, src as _, count as _, kind as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyToArrayAsync).map_or_else(Default::default, |c_function| c_function(dst as _, wOffset as _, hOffset as _, src as _, count as _, kind as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyToSymbol(env: *mut JNIEnv, _: jclass, symbol: jlong, src: jlong, count: jlong, offset: jlong, kind: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyToSymbol).map_or_else(Default::default, |function| function(symbol as _, src as _, count as _, offset as _, kind as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyToSymbol).map_or_else(Default::default, |c_function| c_function(symbol as _, src as _, count as _, offset as _, kind as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyToSymbolAsync(env: *mut JNIEnv, _: jclass, symbol: jlong, src: jlong, count: jlong, offset: jlong, kind: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyToSymbolAsync).map_or_else(Default::default, |function| function(symbol as _, src as _, count as _, offset as _, kind as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyToSymbolAsync).map_or_else(Default::default, |c_function| c_function(symbol as _, src as _, count as _, offset as _, kind as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemcpyWithAttributesAsync(env: *mut JNIEnv, _: jclass, dst: jlong, src: jlong, size: jlong, attr: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyWithAttributesAsync).map_or_else(Default::default, |function| function(dst as _, src as _, size as _, attr as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemcpyWithAttributesAsync).map_or_else(Default::default, |c_function| c_function(dst as _, src as _, size as _, attr as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemset(env: *mut JNIEnv, _: jclass, devPtr: jlong, value: jint, count: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemset).map_or_else(Default::default, |function| function(devPtr as _, value as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemset).map_or_else(Default::default, |c_function| c_function(devPtr as _, value as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemset2D(env: *mut JNIEnv, _: jclass, devPtr: jlong, pitch: jlong, value: jint, width: jlong, height: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemset2D).map_or_else(Default::default, |function| function(devPtr as _, pitch as _, value as _, width as _, height as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemset2D).map_or_else(Default::default, |c_function| c_function(devPtr as _, pitch as _, value as _, width as _, height as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemset2DAsync(env: *mut JNIEnv, _: jclass, devPtr: jlong, pitch: jlong, value: jint, width: jlong, height: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemset2DAsync).map_or_else(Default::default, |function| function(devPtr as _, pitch as _, value as _, width as _, height as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemset2DAsync).map_or_else(Default::default, |c_function| c_function(devPtr as _, pitch as _, value as _, width as _, height as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemset3D(env: *mut JNIEnv, _: jclass, pitchedDevPtr: jlong, value: jint, extent: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemset3D).map_or_else(Default::default, |function| function(*(pitchedDevPtr as *const _), value as _, *(extent as *const _)) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemset3D).map_or_else(Default::default, |c_function| c_function(*(pitchedDevPtr as *const _), value as _, *(extent as *const _)) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemset3DAsync(env: *mut JNIEnv, _: jclass, pitchedDevPtr: jlong, value: jint, extent: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemset3DAsync).map_or_else(Default::default, |function| function(*(pitchedDevPtr as *const _), value as _, *(extent as *const _), stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemset3DAsync).map_or_else(Default::default, |c_function| c_function(*(pitchedDevPtr as *const _), value as _, *(extent as *const _), stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMemsetAsync(env: *mut JNIEnv, _: jclass, devPtr: jlong, value: jint, count: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMemsetAsync).map_or_else(Default::default, |function| function(devPtr as _, value as _, count as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMemsetAsync).map_or_else(Default::default, |c_function| c_function(devPtr as _, value as _, count as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMipmappedArrayGetMemoryRequirements(env: *mut JNIEnv, _: jclass, memoryRequirements: jlong, mipmap: jlong, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMipmappedArrayGetMemoryRequirements).map_or_else(Default::default, |function| function(memoryRequirements as _, mipmap as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMipmappedArrayGetMemoryRequirements).map_or_else(Default::default, |c_function| c_function(memoryRequirements as _, mipmap as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaMipmappedArrayGetSparseProperties(env: *mut JNIEnv, _: jclass, sparseProperties: jlong, mipmap: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaMipmappedArrayGetSparseProperties).map_or_else(Default::default, |function| function(sparseProperties as _, mipmap as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaMipmappedArrayGetSparseProperties).map_or_else(Default::default, |c_function| c_function(sparseProperties as _, mipmap as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaOccupancyAvailableDynamicSMemPerBlock(env: *mut JNIEnv, _: jclass, dynamicSmemSize: jlong, func: jlong, numBlocks: jint, blockSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaOccupancyAvailableDynamicSMemPerBlock).map_or_else(Default::default, |function| function(dynamicSmemSize as _, func as _, numBlocks as _, blockSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaOccupancyAvailableDynamicSMemPerBlock).map_or_else(Default::default, |c_function| c_function(dynamicSmemSize as _, func as _, numBlocks as _, blockSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaOccupancyMaxActiveBlocksPerMultiprocessor(env: *mut JNIEnv, _: jclass, numBlocks: jlong, func: jlong, blockSize: jint, dynamicSMemSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaOccupancyMaxActiveBlocksPerMultiprocessor).map_or_else(Default::default, |function| function(numBlocks as _, func as _, blockSize as _, dynamicSMemSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaOccupancyMaxActiveBlocksPerMultiprocessor).map_or_else(Default::default, |c_function| c_function(numBlocks as _, func as _, blockSize as _, dynamicSMemSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(env: *mut JNIEnv, _: jclass, numBlocks: jlong, func: jlong, blockSize: jint, dynamicSMemSize: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags).map_or_else(Default::default, |function| function(numBlocks as _, func as _, blockSize as _, dynamicSMemSize as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags).map_or_else(Default::default, |c_function| c_function(numBlocks as _, func as _, blockSize as _, dynamicSMemSize as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaOccupancyMaxActiveClusters(env: *mut JNIEnv, _: jclass, numClusters: jlong, func: jlong, launchConfig: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaOccupancyMaxActiveClusters).map_or_else(Default::default, |function| function(numClusters as _, func as _, launchConfig as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaOccupancyMaxActiveClusters).map_or_else(Default::default, |c_function| c_function(numClusters as _, func as _, launchConfig as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaOccupancyMaxPotentialClusterSize(env: *mut JNIEnv, _: jclass, clusterSize: jlong, func: jlong, launchConfig: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaOccupancyMaxPotentialClusterSize).map_or_else(Default::default, |function| function(clusterSize as _, func as _, launchConfig as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaOccupancyMaxPotentialClusterSize).map_or_else(Default::default, |c_function| c_function(clusterSize as _, func as _, launchConfig as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaPeekAtLastError(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaPeekAtLastError).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaPeekAtLastError).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaPointerGetAttributes(env: *mut JNIEnv, _: jclass, attributes: jlong, ptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaPointerGetAttributes).map_or_else(Default::default, |function| function(attributes as _, ptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaPointerGetAttributes).map_or_else(Default::default, |c_function| c_function(attributes as _, ptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaProfilerStart(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaProfilerStart).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaProfilerStart).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaProfilerStop(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaProfilerStop).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaProfilerStop).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaRuntimeGetVersion(env: *mut JNIEnv, _: jclass, runtimeVersion: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaRuntimeGetVersion).map_or_else(Default::default, |function| function(runtimeVersion as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaRuntimeGetVersion).map_or_else(Default::default, |c_function| c_function(runtimeVersion as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaSetDevice(env: *mut JNIEnv, _: jclass, device: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaSetDevice).map_or_else(Default::default, |function| function(device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaSetDevice).map_or_else(Default::default, |c_function| c_function(device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaSetDeviceFlags(env: *mut JNIEnv, _: jclass, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaSetDeviceFlags).map_or_else(Default::default, |function| function(flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaSetDeviceFlags).map_or_else(Default::default, |c_function| c_function(flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaSetDoubleForDevice(env: *mut JNIEnv, _: jclass, d: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaSetDoubleForDevice).map_or_else(Default::default, |function| function(d as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaSetDoubleForDevice).map_or_else(Default::default, |c_function| c_function(d as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaSetDoubleForHost(env: *mut JNIEnv, _: jclass, d: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaSetDoubleForHost).map_or_else(Default::default, |function| function(d as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaSetDoubleForHost).map_or_else(Default::default, |c_function| c_function(d as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaSetValidDevices(env: *mut JNIEnv, _: jclass, device_arr: jlong, len: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaSetValidDevices).map_or_else(Default::default, |function| function(device_arr as _, len as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaSetValidDevices).map_or_else(Default::default, |c_function| c_function(device_arr as _, len as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaSignalExternalSemaphoresAsync(env: *mut JNIEnv, _: jclass, extSemArray: jlong, paramsArray: jlong, numExtSems: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaSignalExternalSemaphoresAsync).map_or_else(Default::default, |function| function(extSemArray as _, paramsArray as _, numExtSems as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaSignalExternalSemaphoresAsync).map_or_else(Default::default, |c_function| c_function(extSemArray as _, paramsArray as _, numExtSems as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamAddCallback(env: *mut JNIEnv, _: jclass, stream: jlong, callback: jlong, userData: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamAddCallback).map_or_else(Default::default, |function| function(stream as _, std::mem::transmute(callback), userData as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamAddCallback).map_or_else(Default::default, |c_function| c_function(stream as _, std::mem::transmute(callback), userData as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamAttachMemAsync(env: *mut JNIEnv, _: jclass, stream: jlong, devPtr: jlong, length: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamAttachMemAsync).map_or_else(Default::default, |function| function(stream as _, devPtr as _, length as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamAttachMemAsync).map_or_else(Default::default, |c_function| c_function(stream as _, devPtr as _, length as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamBeginCapture(env: *mut JNIEnv, _: jclass, stream: jlong, mode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamBeginCapture).map_or_else(Default::default, |function| function(stream as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamBeginCapture).map_or_else(Default::default, |c_function| c_function(stream as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamBeginCaptureToGraph(env: *mut JNIEnv, _: jclass, stream: jlong, graph: jlong, dependencies: jlong, dependencyData: jlong, numDependencies: jlong, mode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamBeginCaptureToGraph).map_or_else(Default::default, |function| function(stream as _, graph as _, dependencies as _, dependencyData as _, numDependencies as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamBeginCaptureToGraph).map_or_else(Default::default, |c_function| c_function(stream as _, graph as _, dependencies as _, dependencyData as _, numDependencies as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamBeginRecaptureToGraph(env: *mut JNIEnv, _: jclass, stream: jlong, mode: jint, graph: jlong, callbackData: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamBeginRecaptureToGraph).map_or_else(Default::default, |function| function(stream as _, mode as _, graph as _, callbackData as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamBeginRecaptureToGraph).map_or_else(Default::default, |c_function| c_function(stream as _, mode as _, graph as _, callbackData as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamCopyAttributes(env: *mut JNIEnv, _: jclass, dst: jlong, src: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamCopyAttributes).map_or_else(Default::default, |function| function(dst as _, src as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamCopyAttributes).map_or_else(Default::default, |c_function| c_function(dst as _, src as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamCreate(env: *mut JNIEnv, _: jclass, pStream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamCreate).map_or_else(Default::default, |function| function(pStream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamCreate).map_or_else(Default::default, |c_function| c_function(pStream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamCreateWithFlags(env: *mut JNIEnv, _: jclass, pStream: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamCreateWithFlags).map_or_else(Default::default, |function| function(pStream as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamCreateWithFlags).map_or_else(Default::default, |c_function| c_function(pStream as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamCreateWithPriority(env: *mut JNIEnv, _: jclass, pStream: jlong, flags: jint, priority: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamCreateWithPriority).map_or_else(Default::default, |function| function(pStream as _, flags as _, priority as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamCreateWithPriority).map_or_else(Default::default, |c_function| c_function(pStream as _, flags as _, priority as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamDestroy(env: *mut JNIEnv, _: jclass, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamDestroy).map_or_else(Default::default, |function| function(stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamDestroy).map_or_else(Default::default, |c_function| c_function(stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamEndCapture(env: *mut JNIEnv, _: jclass, stream: jlong, pGraph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamEndCapture).map_or_else(Default::default, |function| function(stream as _, pGraph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamEndCapture).map_or_else(Default::default, |c_function| c_function(stream as _, pGraph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamGetAttribute(env: *mut JNIEnv, _: jclass, hStream: jlong, attr: jint, value_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetAttribute).map_or_else(Default::default, |function| function(hStream as _, attr as _, value_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetAttribute).map_or_else(Default::default, |c_function| c_function(hStream as _, attr as _, value_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamGetCaptureInfo(env: *mut JNIEnv, _: jclass, stream: jlong, captureStatus_out: jlong, id_out: jlong, graph_out: jlong, dependencies_out: jlong, edgeData_out: jlong, numDependencies_out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetCaptureInfo).map_or_else(Default::default, |function| function(stream as _, captureStatus_out as _, id_out as _, graph_out as _, dependencies_out as _, edgeData_out as _, numDependencies_out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetCaptureInfo).map_or_else(Default::default, |c_function| c_function(stream as _, captureStatus_out as _, id_out as _, graph_out as _, dependencies_out as _, edgeData_out as _, numDependencies_out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamGetDevResource(env: *mut JNIEnv, _: jclass, hStream: jlong, resource: jlong, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetDevResource).map_or_else(Default::default, |function| function(hStream as _, resource as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetDevResource).map_or_else(Default::default, |c_function| c_function(hStream as _, resource as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamGetDevice(env: *mut JNIEnv, _: jclass, hStream: jlong, device: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetDevice).map_or_else(Default::default, |function| function(hStream as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetDevice).map_or_else(Default::default, |c_function| c_function(hStream as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamGetFlags(env: *mut JNIEnv, _: jclass, hStream: jlong, flags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetFlags).map_or_else(Default::default, |function| function(hStream as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetFlags).map_or_else(Default::default, |c_function| c_function(hStream as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamGetId(env: *mut JNIEnv, _: jclass, hStream: jlong, streamId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetId).map_or_else(Default::default, |function| function(hStream as _, streamId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetId).map_or_else(Default::default, |c_function| c_function(hStream as _, streamId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamGetPriority(env: *mut JNIEnv, _: jclass, hStream: jlong, priority: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetPriority).map_or_else(Default::default, |function| function(hStream as _, priority as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamGetPriority).map_or_else(Default::default, |c_function| c_function(hStream as _, priority as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamIsCapturing(env: *mut JNIEnv, _: jclass, stream: jlong, pCaptureStatus: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamIsCapturing).map_or_else(Default::default, |function| function(stream as _, pCaptureStatus as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamIsCapturing).map_or_else(Default::default, |c_function| c_function(stream as _, pCaptureStatus as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamQuery(env: *mut JNIEnv, _: jclass, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamQuery).map_or_else(Default::default, |function| function(stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamQuery).map_or_else(Default::default, |c_function| c_function(stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamSetAttribute(env: *mut JNIEnv, _: jclass, hStream: jlong, attr: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamSetAttribute).map_or_else(Default::default, |function| function(hStream as _, attr as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamSetAttribute).map_or_else(Default::default, |c_function| c_function(hStream as _, attr as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamSynchronize(env: *mut JNIEnv, _: jclass, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamSynchronize).map_or_else(Default::default, |function| function(stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamSynchronize).map_or_else(Default::default, |c_function| c_function(stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamUpdateCaptureDependencies(env: *mut JNIEnv, _: jclass, stream: jlong, dependencies: jlong, dependencyData: jlong, numDependencies: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamUpdateCaptureDependencies).map_or_else(Default::default, |function| function(stream as _, dependencies as _, dependencyData as _, numDependencies as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamUpdateCaptureDependencies).map_or_else(Default::default, |c_function| c_function(stream as _, dependencies as _, dependencyData as _, numDependencies as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaStreamWaitEvent(env: *mut JNIEnv, _: jclass, stream: jlong, event: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaStreamWaitEvent).map_or_else(Default::default, |function| function(stream as _, event as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaStreamWaitEvent).map_or_else(Default::default, |c_function| c_function(stream as _, event as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaThreadExchangeStreamCaptureMode(env: *mut JNIEnv, _: jclass, mode: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaThreadExchangeStreamCaptureMode).map_or_else(Default::default, |function| function(mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaThreadExchangeStreamCaptureMode).map_or_else(Default::default, |c_function| c_function(mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaThreadExit(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaThreadExit).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaThreadExit).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaThreadGetCacheConfig(env: *mut JNIEnv, _: jclass, pCacheConfig: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaThreadGetCacheConfig).map_or_else(Default::default, |function| function(pCacheConfig as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaThreadGetCacheConfig).map_or_else(Default::default, |c_function| c_function(pCacheConfig as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaThreadGetLimit(env: *mut JNIEnv, _: jclass, pValue: jlong, limit: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaThreadGetLimit).map_or_else(Default::default, |function| function(pValue as _, limit as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaThreadGetLimit).map_or_else(Default::default, |c_function| c_function(pValue as _, limit as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaThreadSetCacheConfig(env: *mut JNIEnv, _: jclass, cacheConfig: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaThreadSetCacheConfig).map_or_else(Default::default, |function| function(cacheConfig as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaThreadSetCacheConfig).map_or_else(Default::default, |c_function| c_function(cacheConfig as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaThreadSetLimit(env: *mut JNIEnv, _: jclass, limit: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaThreadSetLimit).map_or_else(Default::default, |function| function(limit as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaThreadSetLimit).map_or_else(Default::default, |c_function| c_function(limit as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaThreadSynchronize(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaThreadSynchronize).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaThreadSynchronize).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaUserObjectCreate(env: *mut JNIEnv, _: jclass, object_out: jlong, ptr: jlong, destroy: jlong, initialRefcount: jint, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaUserObjectCreate).map_or_else(Default::default, |function| function(object_out as _, ptr as _, std::mem::transmute(destroy), initialRefcount as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaUserObjectCreate).map_or_else(Default::default, |c_function| c_function(object_out as _, ptr as _, std::mem::transmute(destroy), initialRefcount as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaUserObjectRelease(env: *mut JNIEnv, _: jclass, object: jlong, count: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaUserObjectRelease).map_or_else(Default::default, |function| function(object as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaUserObjectRelease).map_or_else(Default::default, |c_function| c_function(object as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaUserObjectRetain(env: *mut JNIEnv, _: jclass, object: jlong, count: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaUserObjectRetain).map_or_else(Default::default, |function| function(object as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaUserObjectRetain).map_or_else(Default::default, |c_function| c_function(object as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_runtime_CUDART_c_1cudaWaitExternalSemaphoresAsync(env: *mut JNIEnv, _: jclass, extSemArray: jlong, paramsArray: jlong, numExtSems: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudaWaitExternalSemaphoresAsync).map_or_else(Default::default, |function| function(extSemArray as _, paramsArray as _, numExtSems as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudaWaitExternalSemaphoresAsync).map_or_else(Default::default, |c_function| c_function(extSemArray as _, paramsArray as _, numExtSems as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]

@@ -9,427 +9,427 @@ use crate::upcall::upcall;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnAdvVersionCheck(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnAdvVersionCheck).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnAdvVersionCheck).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnBackendCreateDescriptor(env: *mut JNIEnv, _: jclass, descriptorType: jint, descriptor: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnBackendCreateDescriptor).map_or_else(Default::default, |function| function(descriptorType as _, descriptor as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnBackendCreateDescriptor).map_or_else(Default::default, |c_function| c_function(descriptorType as _, descriptor as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnBackendDestroyDescriptor(env: *mut JNIEnv, _: jclass, descriptor: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnBackendDestroyDescriptor).map_or_else(Default::default, |function| function(descriptor as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnBackendDestroyDescriptor).map_or_else(Default::default, |c_function| c_function(descriptor as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnBackendExecute(env: *mut JNIEnv, _: jclass, handle: jlong, executionPlan: jlong, variantPack: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnBackendExecute).map_or_else(Default::default, |function| function(handle as _, executionPlan as _, variantPack as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnBackendExecute).map_or_else(Default::default, |c_function| c_function(handle as _, executionPlan as _, variantPack as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnBackendFinalize(env: *mut JNIEnv, _: jclass, descriptor: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnBackendFinalize).map_or_else(Default::default, |function| function(descriptor as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnBackendFinalize).map_or_else(Default::default, |c_function| c_function(descriptor as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnBackendGetAttribute(env: *mut JNIEnv, _: jclass, descriptor: jlong, attributeName: jint, attributeType: jint, requestedElementCount: jlong, elementCount: jlong, arrayOfElements: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnBackendGetAttribute).map_or_else(Default::default, |function| function(descriptor as _, attributeName as _, attributeType as _, requestedElementCount as _, elementCount as _, arrayOfElements as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnBackendGetAttribute).map_or_else(Default::default, |c_function| c_function(descriptor as _, attributeName as _, attributeType as _, requestedElementCount as _, elementCount as _, arrayOfElements as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnBackendPopulateCudaGraph(env: *mut JNIEnv, _: jclass, handle: jlong, executionPlan: jlong, variantPack: jlong, graph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnBackendPopulateCudaGraph).map_or_else(Default::default, |function| function(handle as _, executionPlan as _, variantPack as _, graph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnBackendPopulateCudaGraph).map_or_else(Default::default, |c_function| c_function(handle as _, executionPlan as _, variantPack as _, graph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnBackendSetAttribute(env: *mut JNIEnv, _: jclass, descriptor: jlong, attributeName: jint, attributeType: jint, elementCount: jlong, arrayOfElements: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnBackendSetAttribute).map_or_else(Default::default, |function| function(descriptor as _, attributeName as _, attributeType as _, elementCount as _, arrayOfElements as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnBackendSetAttribute).map_or_else(Default::default, |c_function| c_function(descriptor as _, attributeName as _, attributeType as _, elementCount as _, arrayOfElements as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnBackendUpdateCudaGraph(env: *mut JNIEnv, _: jclass, handle: jlong, executionPlan: jlong, variantPack: jlong, graph: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnBackendUpdateCudaGraph).map_or_else(Default::default, |function| function(handle as _, executionPlan as _, variantPack as _, graph as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnBackendUpdateCudaGraph).map_or_else(Default::default, |c_function| c_function(handle as _, executionPlan as _, variantPack as _, graph as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnBuildRNNDynamic(env: *mut JNIEnv, _: jclass, handle: jlong, rnnDesc: jlong, miniBatch: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnBuildRNNDynamic).map_or_else(Default::default, |function| function(handle as _, rnnDesc as _, miniBatch as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnBuildRNNDynamic).map_or_else(Default::default, |c_function| c_function(handle as _, rnnDesc as _, miniBatch as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnCTCLoss(env: *mut JNIEnv, _: jclass, handle: jlong, probsDesc: jlong, probs: jlong, hostLabels: jlong, hostLabelLengths: jlong, hostInputLengths: jlong, costs: jlong, gradientsDesc: jlong, gradients: jlong, algo: jint, ctcLossDesc: jlong, workspace: jlong, workSpaceSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnCTCLoss).map_or_else(Default::default, |function| function(handle as _, probsDesc as _, probs as _, hostLabels as _, hostLabelLengths as _, hostInputLengths as _, costs as _, gradientsDesc as _, gradients as _, algo as _, ctcLossDesc as _, workspace as _, workSpaceSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnCTCLoss).map_or_else(Default::default, |c_function| c_function(handle as _, probsDesc as _, probs as _, hostLabels as _, hostLabelLengths as _, hostInputLengths as _, costs as _, gradientsDesc as _, gradients as _, algo as _, ctcLossDesc as _, workspace as _, workSpaceSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnCTCLoss_1v8(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, ctcLossDesc: jlong, probsDesc: jlong, probs: jlong, labels: jlong, labelLengths: jlong, inputLengths: jlong, costs: jlong, gradientsDesc: jlong, gradients: jlong, workSpaceSizeInBytes: jlong, workspace: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnCTCLoss_v8).map_or_else(Default::default, |function| function(handle as _, algo as _, ctcLossDesc as _, probsDesc as _, probs as _, labels as _, labelLengths as _, inputLengths as _, costs as _, gradientsDesc as _, gradients as _, workSpaceSizeInBytes as _, workspace as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnCTCLoss_v8).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, ctcLossDesc as _, probsDesc as _, probs as _, labels as _, labelLengths as _, inputLengths as _, costs as _, gradientsDesc as _, gradients as _, workSpaceSizeInBytes as _, workspace as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnCnnVersionCheck(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnCnnVersionCheck).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnCnnVersionCheck).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnCreate(env: *mut JNIEnv, _: jclass, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnCreate).map_or_else(Default::default, |function| function(handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnCreate).map_or_else(Default::default, |c_function| c_function(handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnCreateCTCLossDescriptor(env: *mut JNIEnv, _: jclass, ctcLossDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnCreateCTCLossDescriptor).map_or_else(Default::default, |function| function(ctcLossDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnCreateCTCLossDescriptor).map_or_else(Default::default, |c_function| c_function(ctcLossDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnCreateDropoutDescriptor(env: *mut JNIEnv, _: jclass, dropoutDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnCreateDropoutDescriptor).map_or_else(Default::default, |function| function(dropoutDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnCreateDropoutDescriptor).map_or_else(Default::default, |c_function| c_function(dropoutDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnCreateLRNDescriptor(env: *mut JNIEnv, _: jclass, normDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnCreateLRNDescriptor).map_or_else(Default::default, |function| function(normDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnCreateLRNDescriptor).map_or_else(Default::default, |c_function| c_function(normDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnCreateRNNDataDescriptor(env: *mut JNIEnv, _: jclass, rnnDataDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnCreateRNNDataDescriptor).map_or_else(Default::default, |function| function(rnnDataDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnCreateRNNDataDescriptor).map_or_else(Default::default, |c_function| c_function(rnnDataDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnCreateRNNDescriptor(env: *mut JNIEnv, _: jclass, rnnDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnCreateRNNDescriptor).map_or_else(Default::default, |function| function(rnnDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnCreateRNNDescriptor).map_or_else(Default::default, |c_function| c_function(rnnDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnCreateSpatialTransformerDescriptor(env: *mut JNIEnv, _: jclass, stDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnCreateSpatialTransformerDescriptor).map_or_else(Default::default, |function| function(stDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnCreateSpatialTransformerDescriptor).map_or_else(Default::default, |c_function| c_function(stDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnCreateTensorDescriptor(env: *mut JNIEnv, _: jclass, tensorDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnCreateTensorDescriptor).map_or_else(Default::default, |function| function(tensorDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnCreateTensorDescriptor).map_or_else(Default::default, |c_function| c_function(tensorDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDestroy(env: *mut JNIEnv, _: jclass, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDestroy).map_or_else(Default::default, |function| function(handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDestroy).map_or_else(Default::default, |c_function| c_function(handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDestroyCTCLossDescriptor(env: *mut JNIEnv, _: jclass, ctcLossDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDestroyCTCLossDescriptor).map_or_else(Default::default, |function| function(ctcLossDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDestroyCTCLossDescriptor).map_or_else(Default::default, |c_function| c_function(ctcLossDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDestroyDropoutDescriptor(env: *mut JNIEnv, _: jclass, dropoutDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDestroyDropoutDescriptor).map_or_else(Default::default, |function| function(dropoutDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDestroyDropoutDescriptor).map_or_else(Default::default, |c_function| c_function(dropoutDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDestroyLRNDescriptor(env: *mut JNIEnv, _: jclass, lrnDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDestroyLRNDescriptor).map_or_else(Default::default, |function| function(lrnDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDestroyLRNDescriptor).map_or_else(Default::default, |c_function| c_function(lrnDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDestroyRNNDataDescriptor(env: *mut JNIEnv, _: jclass, rnnDataDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDestroyRNNDataDescriptor).map_or_else(Default::default, |function| function(rnnDataDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDestroyRNNDataDescriptor).map_or_else(Default::default, |c_function| c_function(rnnDataDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDestroyRNNDescriptor(env: *mut JNIEnv, _: jclass, rnnDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDestroyRNNDescriptor).map_or_else(Default::default, |function| function(rnnDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDestroyRNNDescriptor).map_or_else(Default::default, |c_function| c_function(rnnDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDestroySpatialTransformerDescriptor(env: *mut JNIEnv, _: jclass, stDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDestroySpatialTransformerDescriptor).map_or_else(Default::default, |function| function(stDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDestroySpatialTransformerDescriptor).map_or_else(Default::default, |c_function| c_function(stDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDestroyTensorDescriptor(env: *mut JNIEnv, _: jclass, tensorDesc: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDestroyTensorDescriptor).map_or_else(Default::default, |function| function(tensorDesc as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDestroyTensorDescriptor).map_or_else(Default::default, |c_function| c_function(tensorDesc as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDivisiveNormalizationBackward(env: *mut JNIEnv, _: jclass, handle: jlong, normDesc: jlong, mode: jint, alpha: jlong, xDesc: jlong, x: jlong, means: jlong, dy: jlong, temp: jlong, temp2: jlong, beta: jlong, dXdMeansDesc: jlong, dx: jlong, dMeans: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDivisiveNormalizationBackward).map_or_else(Default::default, |function| function(handle as _, normDesc as _, mode as _, alpha as _, xDesc as _, x as _, means as _, dy as _, temp as _, temp2 as _, beta as _, dXdMeansDesc as _, dx as _, dMeans as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDivisiveNormalizationBackward).map_or_else(Default::default, |c_function| c_function(handle as _, normDesc as _, mode as _, alpha as _, xDesc as _, x as _, means as _, dy as _, temp as _, temp2 as _, beta as _, dXdMeansDesc as _, dx as _, dMeans as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDivisiveNormalizationForward(env: *mut JNIEnv, _: jclass, handle: jlong, normDesc: jlong, mode: jint, alpha: jlong, xDesc: jlong, x: jlong, means: jlong, temp: jlong, temp2: jlong, beta: jlong, yDesc: jlong, y: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDivisiveNormalizationForward).map_or_else(Default::default, |function| function(handle as _, normDesc as _, mode as _, alpha as _, xDesc as _, x as _, means as _, temp as _, temp2 as _, beta as _, yDesc as _, y as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDivisiveNormalizationForward).map_or_else(Default::default, |c_function| c_function(handle as _, normDesc as _, mode as _, alpha as _, xDesc as _, x as _, means as _, temp as _, temp2 as _, beta as _, yDesc as _, y as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDropoutBackward(env: *mut JNIEnv, _: jclass, handle: jlong, dropoutDesc: jlong, dydesc: jlong, dy: jlong, dxdesc: jlong, dx: jlong, reserveSpace: jlong, reserveSpaceSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDropoutBackward).map_or_else(Default::default, |function| function(handle as _, dropoutDesc as _, dydesc as _, dy as _, dxdesc as _, dx as _, reserveSpace as _, reserveSpaceSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDropoutBackward).map_or_else(Default::default, |c_function| c_function(handle as _, dropoutDesc as _, dydesc as _, dy as _, dxdesc as _, dx as _, reserveSpace as _, reserveSpaceSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDropoutForward(env: *mut JNIEnv, _: jclass, handle: jlong, dropoutDesc: jlong, xdesc: jlong, x: jlong, ydesc: jlong, y: jlong, reserveSpace: jlong, reserveSpaceSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDropoutForward).map_or_else(Default::default, |function| function(handle as _, dropoutDesc as _, xdesc as _, x as _, ydesc as _, y as _, reserveSpace as _, reserveSpaceSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDropoutForward).map_or_else(Default::default, |c_function| c_function(handle as _, dropoutDesc as _, xdesc as _, x as _, ydesc as _, y as _, reserveSpace as _, reserveSpaceSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDropoutGetReserveSpaceSize(env: *mut JNIEnv, _: jclass, xdesc: jlong, sizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDropoutGetReserveSpaceSize).map_or_else(Default::default, |function| function(xdesc as _, sizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDropoutGetReserveSpaceSize).map_or_else(Default::default, |c_function| c_function(xdesc as _, sizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnDropoutGetStatesSize(env: *mut JNIEnv, _: jclass, handle: jlong, sizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnDropoutGetStatesSize).map_or_else(Default::default, |function| function(handle as _, sizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnDropoutGetStatesSize).map_or_else(Default::default, |c_function| c_function(handle as _, sizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetCTCLossDescriptor_1v9(env: *mut JNIEnv, _: jclass, ctcLossDesc: jlong, compType: jlong, normMode: jlong, ctcGradMode: jlong, maxLabelLength: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetCTCLossDescriptor_v9).map_or_else(Default::default, |function| function(ctcLossDesc as _, compType as _, normMode as _, ctcGradMode as _, maxLabelLength as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetCTCLossDescriptor_v9).map_or_else(Default::default, |c_function| c_function(ctcLossDesc as _, compType as _, normMode as _, ctcGradMode as _, maxLabelLength as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetCTCLossWorkspaceSize(env: *mut JNIEnv, _: jclass, handle: jlong, probsDesc: jlong, gradientsDesc: jlong, labels: jlong, labelLengths: jlong, inputLengths: jlong, algo: jint, ctcLossDesc: jlong, sizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetCTCLossWorkspaceSize).map_or_else(Default::default, |function| function(handle as _, probsDesc as _, gradientsDesc as _, labels as _, labelLengths as _, inputLengths as _, algo as _, ctcLossDesc as _, sizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetCTCLossWorkspaceSize).map_or_else(Default::default, |c_function| c_function(handle as _, probsDesc as _, gradientsDesc as _, labels as _, labelLengths as _, inputLengths as _, algo as _, ctcLossDesc as _, sizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetCTCLossWorkspaceSize_1v8(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, ctcLossDesc: jlong, probsDesc: jlong, gradientsDesc: jlong, sizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetCTCLossWorkspaceSize_v8).map_or_else(Default::default, |function| function(handle as _, algo as _, ctcLossDesc as _, probsDesc as _, gradientsDesc as _, sizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetCTCLossWorkspaceSize_v8).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, ctcLossDesc as _, probsDesc as _, gradientsDesc as _, sizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetCallback(env: *mut JNIEnv, _: jclass, mask: jlong, udata: jlong, fptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetCallback).map_or_else(Default::default, |function| function(mask as _, udata as _, fptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetCallback).map_or_else(Default::default, |c_function| c_function(mask as _, udata as _, fptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetCudartVersion(env: *mut JNIEnv, _: jclass) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetCudartVersion).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetCudartVersion).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetDropoutDescriptor(env: *mut JNIEnv, _: jclass, dropoutDesc: jlong, handle: jlong, dropout: jlong, states: jlong, seed: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetDropoutDescriptor).map_or_else(Default::default, |function| function(dropoutDesc as _, handle as _, dropout as _, states as _, seed as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetDropoutDescriptor).map_or_else(Default::default, |c_function| c_function(dropoutDesc as _, handle as _, dropout as _, states as _, seed as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetErrorString(env: *mut JNIEnv, _: jclass, status: jint) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetErrorString).map_or_else(Default::default, |function| function(status as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetErrorString).map_or_else(Default::default, |c_function| c_function(status as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetLRNDescriptor(env: *mut JNIEnv, _: jclass, normDesc: jlong, lrnN: jlong, lrnAlpha: jlong, lrnBeta: jlong, lrnK: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetLRNDescriptor).map_or_else(Default::default, |function| function(normDesc as _, lrnN as _, lrnAlpha as _, lrnBeta as _, lrnK as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetLRNDescriptor).map_or_else(Default::default, |c_function| c_function(normDesc as _, lrnN as _, lrnAlpha as _, lrnBeta as _, lrnK as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetLastErrorString(env: *mut JNIEnv, _: jclass, message: jlong, max_size: jlong) -> () {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetLastErrorString).map_or_else(Default::default, |function| function(message as _, max_size as _)) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetLastErrorString).map_or_else(Default::default, |c_function| c_function(message as _, max_size as _)) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetMaxDeviceVersion(env: *mut JNIEnv, _: jclass) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetMaxDeviceVersion).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetMaxDeviceVersion).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetProperty(env: *mut JNIEnv, _: jclass, type_: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetProperty).map_or_else(Default::default, |function| function(type_ as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetProperty).map_or_else(Default::default, |c_function| c_function(type_ as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetRNNDataDescriptor(env: *mut JNIEnv, _: jclass, rnnDataDesc: jlong, dataType: jlong, layout: jlong, maxSeqLength: jlong, batchSize: jlong, vectorSize: jlong, arrayLengthRequested: jint, seqLengthArray: jlong, paddingFill: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetRNNDataDescriptor).map_or_else(Default::default, |function| function(rnnDataDesc as _, dataType as _, layout as _, maxSeqLength as _, batchSize as _, vectorSize as _, arrayLengthRequested as _, seqLengthArray as _, paddingFill as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetRNNDataDescriptor).map_or_else(Default::default, |c_function| c_function(rnnDataDesc as _, dataType as _, layout as _, maxSeqLength as _, batchSize as _, vectorSize as _, arrayLengthRequested as _, seqLengthArray as _, paddingFill as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetRNNDescriptor_1v8(env: *mut JNIEnv, _: jclass, rnnDesc: jlong, algo: jlong, cellMode: jlong, biasMode: jlong, dirMode: jlong, inputMode: jlong, dataType: jlong, mathPrec: jlong, mathType: jlong, inputSize: jlong, hiddenSize: jlong, projSize: jlong, numLayers: jlong, dropoutDesc: jlong, auxFlags: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetRNNDescriptor_v8).map_or_else(Default::default, |function| function(rnnDesc as _, algo as _, cellMode as _, biasMode as _, dirMode as _, inputMode as _, dataType as _, mathPrec as _, mathType as _, inputSize as _, hiddenSize as _, projSize as _, numLayers as _, dropoutDesc as _, auxFlags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetRNNDescriptor_v8).map_or_else(Default::default, |c_function| c_function(rnnDesc as _, algo as _, cellMode as _, biasMode as _, dirMode as _, inputMode as _, dataType as _, mathPrec as _, mathType as _, inputSize as _, hiddenSize as _, projSize as _, numLayers as _, dropoutDesc as _, auxFlags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetRNNTempSpaceSizes(env: *mut JNIEnv, _: jclass, handle: jlong, rnnDesc: jlong, fwdMode: jint, xDesc: jlong, workSpaceSize: jlong, reserveSpaceSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetRNNTempSpaceSizes).map_or_else(Default::default, |function| function(handle as _, rnnDesc as _, fwdMode as _, xDesc as _, workSpaceSize as _, reserveSpaceSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetRNNTempSpaceSizes).map_or_else(Default::default, |c_function| c_function(handle as _, rnnDesc as _, fwdMode as _, xDesc as _, workSpaceSize as _, reserveSpaceSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetRNNWeightParams(env: *mut JNIEnv, _: jclass, handle: jlong, rnnDesc: jlong, pseudoLayer: jint, weightSpaceSize: jlong, weightSpace: jlong, linLayerID: jint, mDesc: jlong, mAddr: jlong, bDesc: jlong, bAddr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetRNNWeightParams).map_or_else(Default::default, |function| function(handle as _, rnnDesc as _, pseudoLayer as _, weightSpaceSize as _, weightSpace as _, linLayerID as _, mDesc as _, mAddr as _, bDesc as _, bAddr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetRNNWeightParams).map_or_else(Default::default, |c_function| c_function(handle as _, rnnDesc as _, pseudoLayer as _, weightSpaceSize as _, weightSpace as _, linLayerID as _, mDesc as _, mAddr as _, bDesc as _, bAddr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetRNNWeightSpaceSize(env: *mut JNIEnv, _: jclass, handle: jlong, rnnDesc: jlong, weightSpaceSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetRNNWeightSpaceSize).map_or_else(Default::default, |function| function(handle as _, rnnDesc as _, weightSpaceSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetRNNWeightSpaceSize).map_or_else(Default::default, |c_function| c_function(handle as _, rnnDesc as _, weightSpaceSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetStream(env: *mut JNIEnv, _: jclass, handle: jlong, streamId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetStream).map_or_else(Default::default, |function| function(handle as _, streamId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetStream).map_or_else(Default::default, |c_function| c_function(handle as _, streamId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetTensor4dDescriptor(env: *mut JNIEnv, _: jclass, tensorDesc: jlong, dataType: jlong, n: jlong, c: jlong, h: jlong, w: jlong, nStride: jlong, cStride: jlong, hStride: jlong, wStride: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetTensor4dDescriptor).map_or_else(Default::default, |function| function(tensorDesc as _, dataType as _, n as _, c as _, h as _, w as _, nStride as _, cStride as _, hStride as _, wStride as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetTensor4dDescriptor).map_or_else(Default::default, |c_function| c_function(tensorDesc as _, dataType as _, n as _, c as _, h as _, w as _, nStride as _, cStride as _, hStride as _, wStride as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetTensorNdDescriptor(env: *mut JNIEnv, _: jclass, tensorDesc: jlong, nbDimsRequested: jint, dataType: jlong, nbDims: jlong, dimA: jlong, strideA: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetTensorNdDescriptor).map_or_else(Default::default, |function| function(tensorDesc as _, nbDimsRequested as _, dataType as _, nbDims as _, dimA as _, strideA as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetTensorNdDescriptor).map_or_else(Default::default, |c_function| c_function(tensorDesc as _, nbDimsRequested as _, dataType as _, nbDims as _, dimA as _, strideA as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetTensorSizeInBytes(env: *mut JNIEnv, _: jclass, tensorDesc: jlong, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetTensorSizeInBytes).map_or_else(Default::default, |function| function(tensorDesc as _, size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetTensorSizeInBytes).map_or_else(Default::default, |c_function| c_function(tensorDesc as _, size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGetVersion(env: *mut JNIEnv, _: jclass) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGetVersion).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGetVersion).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnGraphVersionCheck(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnGraphVersionCheck).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnGraphVersionCheck).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnLRNCrossChannelBackward(env: *mut JNIEnv, _: jclass, handle: jlong, normDesc: jlong, lrnMode: jint, alpha: jlong, yDesc: jlong, y: jlong, dyDesc: jlong, dy: jlong, xDesc: jlong, x: jlong, beta: jlong, dxDesc: jlong, dx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnLRNCrossChannelBackward).map_or_else(Default::default, |function| function(handle as _, normDesc as _, lrnMode as _, alpha as _, yDesc as _, y as _, dyDesc as _, dy as _, xDesc as _, x as _, beta as _, dxDesc as _, dx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnLRNCrossChannelBackward).map_or_else(Default::default, |c_function| c_function(handle as _, normDesc as _, lrnMode as _, alpha as _, yDesc as _, y as _, dyDesc as _, dy as _, xDesc as _, x as _, beta as _, dxDesc as _, dx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnLRNCrossChannelForward(env: *mut JNIEnv, _: jclass, handle: jlong, normDesc: jlong, lrnMode: jint, alpha: jlong, xDesc: jlong, x: jlong, beta: jlong, yDesc: jlong, y: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnLRNCrossChannelForward).map_or_else(Default::default, |function| function(handle as _, normDesc as _, lrnMode as _, alpha as _, xDesc as _, x as _, beta as _, yDesc as _, y as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnLRNCrossChannelForward).map_or_else(Default::default, |c_function| c_function(handle as _, normDesc as _, lrnMode as _, alpha as _, xDesc as _, x as _, beta as _, yDesc as _, y as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnOpsVersionCheck(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnOpsVersionCheck).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnOpsVersionCheck).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnRNNBackwardData_1v8(env: *mut JNIEnv, _: jclass, handle: jlong, rnnDesc: jlong, devSeqLengths: jlong, yDesc: jlong, y: jlong, dy: jlong, xDesc: jlong, dx: jlong, hDesc: jlong, hx: jlong, dhy: jlong, dhx: jlong, cDesc: jlong, cx: jlong, dcy: jlong, dcx: jlong, weightSpaceSize: jlong, weightSpace: jlong, workSpaceSize: jlong, workSpace: jlong, reserveSpaceSize: jlong, reserveSpace: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnRNNBackwardData_v8).map_or_else(Default::default, |function| function(handle as _, rnnDesc as _, devSeqLengths as _, yDesc as _, y as _, dy as _, xDesc as _, dx as _, hDesc as _, hx as _, dhy as _, dhx as _, cDesc as _, cx as _, dcy as _, dcx as _, weightSpaceSize as _, weightSpace as _, workSpaceSize as _, workSpace as _, reserveSpaceSize as _, reserveSpace as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnRNNBackwardData_v8).map_or_else(Default::default, |c_function| c_function(handle as _, rnnDesc as _, devSeqLengths as _, yDesc as _, y as _, dy as _, xDesc as _, dx as _, hDesc as _, hx as _, dhy as _, dhx as _, cDesc as _, cx as _, dcy as _, dcx as _, weightSpaceSize as _, weightSpace as _, workSpaceSize as _, workSpace as _, reserveSpaceSize as _, reserveSpace as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnRNNBackwardWeights_1v8(env: *mut JNIEnv, _: jclass, handle: jlong, rnnDesc: jlong, addGrad: jint, devSeqLengths: jlong, xDesc: jlong, x: jlong, hDesc: jlong, hx: jlong, yDesc: jlong, y: jlong, weightSpaceSize: jlong, dweightSpace: jlong, workSpaceSize: jlong, workSpace: jlong, reserveSpaceSize: jlong, reserveSpace: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnRNNBackwardWeights_v8).map_or_else(Default::default, |function| function(handle as _, rnnDesc as _, addGrad as _, devSeqLengths as _, xDesc as _, x as _, hDesc as _, hx as _, yDesc as _, y as _, weightSpaceSize as _, dweightSpace as _, workSpaceSize as _, workSpace as _, reserveSpaceSize as _, reserveSpace as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnRNNBackwardWeights_v8).map_or_else(Default::default, |c_function| c_function(handle as _, rnnDesc as _, addGrad as _, devSeqLengths as _, xDesc as _, x as _, hDesc as _, hx as _, yDesc as _, y as _, weightSpaceSize as _, dweightSpace as _, workSpaceSize as _, workSpace as _, reserveSpaceSize as _, reserveSpace as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnRNNForward(env: *mut JNIEnv, _: jclass, handle: jlong, rnnDesc: jlong, fwdMode: jint, devSeqLengths: jlong, xDesc: jlong, x: jlong, yDesc: jlong, y: jlong, hDesc: jlong, hx: jlong, hy: jlong, cDesc: jlong, cx: jlong, cy: jlong, weightSpaceSize: jlong, weightSpace: jlong, workSpaceSize: jlong, workSpace: jlong, reserveSpaceSize: jlong, reserveSpace: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnRNNForward).map_or_else(Default::default, |function| function(handle as _, rnnDesc as _, fwdMode as _, devSeqLengths as _, xDesc as _, x as _, yDesc as _, y as _, hDesc as _, hx as _, hy as _, cDesc as _, cx as _, cy as _, weightSpaceSize as _, weightSpace as _, workSpaceSize as _, workSpace as _, reserveSpaceSize as _, reserveSpace as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnRNNForward).map_or_else(Default::default, |c_function| c_function(handle as _, rnnDesc as _, fwdMode as _, devSeqLengths as _, xDesc as _, x as _, yDesc as _, y as _, hDesc as _, hx as _, hy as _, cDesc as _, cx as _, cy as _, weightSpaceSize as _, weightSpace as _, workSpaceSize as _, workSpace as _, reserveSpaceSize as _, reserveSpace as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnRNNGetClip_1v9(env: *mut JNIEnv, _: jclass, rnnDesc: jlong, clipMode: jlong, lclip: jlong, rclip: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnRNNGetClip_v9).map_or_else(Default::default, |function| function(rnnDesc as _, clipMode as _, lclip as _, rclip as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnRNNGetClip_v9).map_or_else(Default::default, |c_function| c_function(rnnDesc as _, clipMode as _, lclip as _, rclip as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnRNNSetClip_1v9(env: *mut JNIEnv, _: jclass, rnnDesc: jlong, clipMode: jint, lclip: jdouble, rclip: jdouble) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnRNNSetClip_v9).map_or_else(Default::default, |function| function(rnnDesc as _, clipMode as _, lclip as _, rclip as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnRNNSetClip_v9).map_or_else(Default::default, |c_function| c_function(rnnDesc as _, clipMode as _, lclip as _, rclip as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnRestoreDropoutDescriptor(env: *mut JNIEnv, _: jclass, dropoutDesc: jlong, handle: jlong, dropout: jfloat, states: jlong, stateSizeInBytes: jlong, seed: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnRestoreDropoutDescriptor).map_or_else(Default::default, |function| function(dropoutDesc as _, handle as _, dropout as _, states as _, stateSizeInBytes as _, seed as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnRestoreDropoutDescriptor).map_or_else(Default::default, |c_function| c_function(dropoutDesc as _, handle as _, dropout as _, states as _, stateSizeInBytes as _, seed as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSetCTCLossDescriptor_1v9(env: *mut JNIEnv, _: jclass, ctcLossDesc: jlong, compType: jint, normMode: jint, ctcGradMode: jint, maxLabelLength: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSetCTCLossDescriptor_v9).map_or_else(Default::default, |function| function(ctcLossDesc as _, compType as _, normMode as _, ctcGradMode as _, maxLabelLength as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSetCTCLossDescriptor_v9).map_or_else(Default::default, |c_function| c_function(ctcLossDesc as _, compType as _, normMode as _, ctcGradMode as _, maxLabelLength as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSetCallback(env: *mut JNIEnv, _: jclass, mask: jint, udata: jlong, fptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSetCallback).map_or_else(Default::default, |function| function(mask as _, udata as _, std::mem::transmute(fptr)) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSetCallback).map_or_else(Default::default, |c_function| c_function(mask as _, udata as _, std::mem::transmute(fptr)) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSetDropoutDescriptor(env: *mut JNIEnv, _: jclass, dropoutDesc: jlong, handle: jlong, dropout: jfloat, states: jlong, stateSizeInBytes: jlong, seed: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSetDropoutDescriptor).map_or_else(Default::default, |function| function(dropoutDesc as _, handle as _, dropout as _, states as _, stateSizeInBytes as _, seed as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSetDropoutDescriptor).map_or_else(Default::default, |c_function| c_function(dropoutDesc as _, handle as _, dropout as _, states as _, stateSizeInBytes as _, seed as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSetLRNDescriptor(env: *mut JNIEnv, _: jclass, normDesc: jlong, lrnN: jint, lrnAlpha: jdouble, lrnBeta: jdouble, lrnK: jdouble) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSetLRNDescriptor).map_or_else(Default::default, |function| function(normDesc as _, lrnN as _, lrnAlpha as _, lrnBeta as _, lrnK as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSetLRNDescriptor).map_or_else(Default::default, |c_function| c_function(normDesc as _, lrnN as _, lrnAlpha as _, lrnBeta as _, lrnK as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSetRNNDataDescriptor(env: *mut JNIEnv, _: jclass, rnnDataDesc: jlong, dataType: jint, layout: jint, maxSeqLength: jint, batchSize: jint, vectorSize: jint, seqLengthArray: jlong, paddingFill: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSetRNNDataDescriptor).map_or_else(Default::default, |function| function(rnnDataDesc as _, dataType as _, layout as _, maxSeqLength as _, batchSize as _, vectorSize as _, seqLengthArray as _, paddingFill as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSetRNNDataDescriptor).map_or_else(Default::default, |c_function| c_function(rnnDataDesc as _, dataType as _, layout as _, maxSeqLength as _, batchSize as _, vectorSize as _, seqLengthArray as _, paddingFill as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSetRNNDescriptor_1v8(env: *mut JNIEnv, _: jclass, rnnDesc: jlong, algo: jint, cellMode: jint, biasMode: jint, dirMode: jint, inputMode: jint, dataType: jint, mathPrec: jint, mathType: jint, inputSize: jint, hiddenSize: jint, projSize: jint, numLayers: jint, dropoutDesc: jlong, auxFlags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSetRNNDescriptor_v8).map_or_else(Default::default, |function| function(rnnDesc as _, algo as _, cellMode as _, biasMode as _, dirMode as _, inputMode as _, dataType as _, mathPrec as _, mathType as _, inputSize as _, hiddenSize as _, projSize as _, numLayers as _, dropoutDesc as _, auxFlags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSetRNNDescriptor_v8).map_or_else(Default::default, |c_function| c_function(rnnDesc as _, algo as _, cellMode as _, biasMode as _, dirMode as _, inputMode as _, dataType as _, mathPrec as _, mathType as _, inputSize as _, hiddenSize as _, projSize as _, numLayers as _, dropoutDesc as _, auxFlags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSetSpatialTransformerNdDescriptor(env: *mut JNIEnv, _: jclass, stDesc: jlong, samplerType: jint, dataType: jint, nbDims: jint, dimA: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSetSpatialTransformerNdDescriptor).map_or_else(Default::default, |function| function(stDesc as _, samplerType as _, dataType as _, nbDims as _, dimA as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSetSpatialTransformerNdDescriptor).map_or_else(Default::default, |c_function| c_function(stDesc as _, samplerType as _, dataType as _, nbDims as _, dimA as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSetStream(env: *mut JNIEnv, _: jclass, handle: jlong, streamId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSetStream).map_or_else(Default::default, |function| function(handle as _, streamId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSetStream).map_or_else(Default::default, |c_function| c_function(handle as _, streamId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSetTensor(env: *mut JNIEnv, _: jclass, handle: jlong, yDesc: jlong, y: jlong, valuePtr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSetTensor).map_or_else(Default::default, |function| function(handle as _, yDesc as _, y as _, valuePtr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSetTensor).map_or_else(Default::default, |c_function| c_function(handle as _, yDesc as _, y as _, valuePtr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSetTensor4dDescriptor(env: *mut JNIEnv, _: jclass, tensorDesc: jlong, format: jint, dataType: jint, n: jint, c: jint, h: jint, w: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSetTensor4dDescriptor).map_or_else(Default::default, |function| function(tensorDesc as _, format as _, dataType as _, n as _, c as _, h as _, w as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSetTensor4dDescriptor).map_or_else(Default::default, |c_function| c_function(tensorDesc as _, format as _, dataType as _, n as _, c as _, h as _, w as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSetTensor4dDescriptorEx(env: *mut JNIEnv, _: jclass, tensorDesc: jlong, dataType: jint, n: jint, c: jint, h: jint, w: jint, nStride: jint, cStride: jint, hStride: jint, wStride: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSetTensor4dDescriptorEx).map_or_else(Default::default, |function| function(tensorDesc as _, dataType as _, n as _, c as _, h as _, w as _, nStride as _, cStride as _, hStride as _, wStride as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSetTensor4dDescriptorEx).map_or_else(Default::default, |c_function| c_function(tensorDesc as _, dataType as _, n as _, c as _, h as _, w as _, nStride as _, cStride as _, hStride as _, wStride as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSetTensorNdDescriptor(env: *mut JNIEnv, _: jclass, tensorDesc: jlong, dataType: jint, nbDims: jint, dimA: jlong, strideA: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSetTensorNdDescriptor).map_or_else(Default::default, |function| function(tensorDesc as _, dataType as _, nbDims as _, dimA as _, strideA as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSetTensorNdDescriptor).map_or_else(Default::default, |c_function| c_function(tensorDesc as _, dataType as _, nbDims as _, dimA as _, strideA as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSetTensorNdDescriptorEx(env: *mut JNIEnv, _: jclass, tensorDesc: jlong, format: jint, dataType: jint, nbDims: jint, dimA: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSetTensorNdDescriptorEx).map_or_else(Default::default, |function| function(tensorDesc as _, format as _, dataType as _, nbDims as _, dimA as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSetTensorNdDescriptorEx).map_or_else(Default::default, |c_function| c_function(tensorDesc as _, format as _, dataType as _, nbDims as _, dimA as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSoftmaxBackward(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, mode: jint, alpha: jlong, yDesc: jlong, y: jlong, dyDesc: jlong, dy: jlong, beta: jlong, dxDesc: jlong, dx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSoftmaxBackward).map_or_else(Default::default, |function| function(handle as _, algo as _, mode as _, alpha as _, yDesc as _, y as _, dyDesc as _, dy as _, beta as _, dxDesc as _, dx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSoftmaxBackward).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, mode as _, alpha as _, yDesc as _, y as _, dyDesc as _, dy as _, beta as _, dxDesc as _, dx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSoftmaxForward(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, mode: jint, alpha: jlong, xDesc: jlong, x: jlong, beta: jlong, yDesc: jlong, y: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSoftmaxForward).map_or_else(Default::default, |function| function(handle as _, algo as _, mode as _, alpha as _, xDesc as _, x as _, beta as _, yDesc as _, y as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSoftmaxForward).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, mode as _, alpha as _, xDesc as _, x as _, beta as _, yDesc as _, y as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSpatialTfGridGeneratorBackward(env: *mut JNIEnv, _: jclass, handle: jlong, stDesc: jlong, dgrid: jlong, dtheta: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSpatialTfGridGeneratorBackward).map_or_else(Default::default, |function| function(handle as _, stDesc as _, dgrid as _, dtheta as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSpatialTfGridGeneratorBackward).map_or_else(Default::default, |c_function| c_function(handle as _, stDesc as _, dgrid as _, dtheta as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSpatialTfGridGeneratorForward(env: *mut JNIEnv, _: jclass, handle: jlong, stDesc: jlong, theta: jlong, grid: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSpatialTfGridGeneratorForward).map_or_else(Default::default, |function| function(handle as _, stDesc as _, theta as _, grid as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSpatialTfGridGeneratorForward).map_or_else(Default::default, |c_function| c_function(handle as _, stDesc as _, theta as _, grid as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSpatialTfSamplerBackward(env: *mut JNIEnv, _: jclass, handle: jlong, stDesc: jlong, alpha: jlong, xDesc: jlong, x: jlong, beta: jlong, dxDesc: jlong, dx: jlong, alphaDgrid: jlong, dyDesc: jlong, dy: jlong, grid: jlong, betaDgrid: jlong, dgrid: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSpatialTfSamplerBackward).map_or_else(Default::default, |function| function(handle as _, stDesc as _, alpha as _, xDesc as _, x as _, beta as _, dxDesc as _, dx as _, alphaDgrid as _, dyDesc as _, dy as _, grid as _, betaDgrid as _, dgrid as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSpatialTfSamplerBackward).map_or_else(Default::default, |c_function| c_function(handle as _, stDesc as _, alpha as _, xDesc as _, x as _, beta as _, dxDesc as _, dx as _, alphaDgrid as _, dyDesc as _, dy as _, grid as _, betaDgrid as _, dgrid as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cudnn_CUDNN_c_1cudnnSpatialTfSamplerForward(env: *mut JNIEnv, _: jclass, handle: jlong, stDesc: jlong, alpha: jlong, xDesc: jlong, x: jlong, grid: jlong, beta: jlong, yDesc: jlong, y: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cudnnSpatialTfSamplerForward).map_or_else(Default::default, |function| function(handle as _, stDesc as _, alpha as _, xDesc as _, x as _, grid as _, beta as _, yDesc as _, y as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cudnnSpatialTfSamplerForward).map_or_else(Default::default, |c_function| c_function(handle as _, stDesc as _, alpha as _, xDesc as _, x as _, grid as _, beta as _, yDesc as _, y as _) as _) }
 }
 
 #[unsafe(no_mangle)]

@@ -9,177 +9,177 @@ use crate::upcall::upcall;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftCreate(env: *mut JNIEnv, _: jclass, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftCreate).map_or_else(Default::default, |function| function(handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftCreate).map_or_else(Default::default, |c_function| c_function(handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftDestroy(env: *mut JNIEnv, _: jclass, plan: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftDestroy).map_or_else(Default::default, |function| function(plan as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftDestroy).map_or_else(Default::default, |c_function| c_function(plan as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftEstimate1d(env: *mut JNIEnv, _: jclass, nx: jint, type_: jint, batch: jint, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftEstimate1d).map_or_else(Default::default, |function| function(nx as _, type_ as _, batch as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftEstimate1d).map_or_else(Default::default, |c_function| c_function(nx as _, type_ as _, batch as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftEstimate2d(env: *mut JNIEnv, _: jclass, nx: jint, ny: jint, type_: jint, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftEstimate2d).map_or_else(Default::default, |function| function(nx as _, ny as _, type_ as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftEstimate2d).map_or_else(Default::default, |c_function| c_function(nx as _, ny as _, type_ as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftEstimate3d(env: *mut JNIEnv, _: jclass, nx: jint, ny: jint, nz: jint, type_: jint, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftEstimate3d).map_or_else(Default::default, |function| function(nx as _, ny as _, nz as _, type_ as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftEstimate3d).map_or_else(Default::default, |c_function| c_function(nx as _, ny as _, nz as _, type_ as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftEstimateMany(env: *mut JNIEnv, _: jclass, rank: jint, n: jlong, inembed: jlong, istride: jint, idist: jint, onembed: jlong, ostride: jint, odist: jint, type_: jint, batch: jint, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftEstimateMany).map_or_else(Default::default, |function| function(rank as _, n as _, inembed as _, istride as _, idist as _, onembed as _, ostride as _, odist as _, type_ as _, batch as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftEstimateMany).map_or_else(Default::default, |c_function| c_function(rank as _, n as _, inembed as _, istride as _, idist as _, onembed as _, ostride as _, odist as _, type_ as _, batch as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftExecC2C(env: *mut JNIEnv, _: jclass, plan: jint, idata: jlong, odata: jlong, direction: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftExecC2C).map_or_else(Default::default, |function| function(plan as _, idata as _, odata as _, direction as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftExecC2C).map_or_else(Default::default, |c_function| c_function(plan as _, idata as _, odata as _, direction as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftExecC2R(env: *mut JNIEnv, _: jclass, plan: jint, idata: jlong, odata: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftExecC2R).map_or_else(Default::default, |function| function(plan as _, idata as _, odata as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftExecC2R).map_or_else(Default::default, |c_function| c_function(plan as _, idata as _, odata as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftExecD2Z(env: *mut JNIEnv, _: jclass, plan: jint, idata: jlong, odata: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftExecD2Z).map_or_else(Default::default, |function| function(plan as _, idata as _, odata as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftExecD2Z).map_or_else(Default::default, |c_function| c_function(plan as _, idata as _, odata as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftExecR2C(env: *mut JNIEnv, _: jclass, plan: jint, idata: jlong, odata: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftExecR2C).map_or_else(Default::default, |function| function(plan as _, idata as _, odata as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftExecR2C).map_or_else(Default::default, |c_function| c_function(plan as _, idata as _, odata as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftExecZ2D(env: *mut JNIEnv, _: jclass, plan: jint, idata: jlong, odata: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftExecZ2D).map_or_else(Default::default, |function| function(plan as _, idata as _, odata as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftExecZ2D).map_or_else(Default::default, |c_function| c_function(plan as _, idata as _, odata as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftExecZ2Z(env: *mut JNIEnv, _: jclass, plan: jint, idata: jlong, odata: jlong, direction: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftExecZ2Z).map_or_else(Default::default, |function| function(plan as _, idata as _, odata as _, direction as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftExecZ2Z).map_or_else(Default::default, |c_function| c_function(plan as _, idata as _, odata as _, direction as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftGetPlanPropertyInt64(env: *mut JNIEnv, _: jclass, plan: jint, property: jint, returnPtrValue: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftGetPlanPropertyInt64).map_or_else(Default::default, |function| function(plan as _, property as _, returnPtrValue as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftGetPlanPropertyInt64).map_or_else(Default::default, |c_function| c_function(plan as _, property as _, returnPtrValue as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftGetProperty(env: *mut JNIEnv, _: jclass, type_: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftGetProperty).map_or_else(Default::default, |function| function(type_ as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftGetProperty).map_or_else(Default::default, |c_function| c_function(type_ as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftGetSize(env: *mut JNIEnv, _: jclass, handle: jint, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftGetSize).map_or_else(Default::default, |function| function(handle as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftGetSize).map_or_else(Default::default, |c_function| c_function(handle as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftGetSize1d(env: *mut JNIEnv, _: jclass, handle: jint, nx: jint, type_: jint, batch: jint, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftGetSize1d).map_or_else(Default::default, |function| function(handle as _, nx as _, type_ as _, batch as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftGetSize1d).map_or_else(Default::default, |c_function| c_function(handle as _, nx as _, type_ as _, batch as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftGetSize2d(env: *mut JNIEnv, _: jclass, handle: jint, nx: jint, ny: jint, type_: jint, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftGetSize2d).map_or_else(Default::default, |function| function(handle as _, nx as _, ny as _, type_ as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftGetSize2d).map_or_else(Default::default, |c_function| c_function(handle as _, nx as _, ny as _, type_ as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftGetSize3d(env: *mut JNIEnv, _: jclass, handle: jint, nx: jint, ny: jint, nz: jint, type_: jint, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftGetSize3d).map_or_else(Default::default, |function| function(handle as _, nx as _, ny as _, nz as _, type_ as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftGetSize3d).map_or_else(Default::default, |c_function| c_function(handle as _, nx as _, ny as _, nz as _, type_ as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftGetSizeMany(env: *mut JNIEnv, _: jclass, handle: jint, rank: jint, n: jlong, inembed: jlong, istride: jint, idist: jint, onembed: jlong, ostride: jint, odist: jint, type_: jint, batch: jint, workArea: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftGetSizeMany).map_or_else(Default::default, |function| function(handle as _, rank as _, n as _, inembed as _, istride as _, idist as _, onembed as _, ostride as _, odist as _, type_ as _, batch as _, workArea as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftGetSizeMany).map_or_else(Default::default, |c_function| c_function(handle as _, rank as _, n as _, inembed as _, istride as _, idist as _, onembed as _, ostride as _, odist as _, type_ as _, batch as _, workArea as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftGetSizeMany64(env: *mut JNIEnv, _: jclass, plan: jint, rank: jint, n: jlong, inembed: jlong, istride: jlong, idist: jlong, onembed: jlong, ostride: jlong, odist: jlong, type_: jint, batch: jlong, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftGetSizeMany64).map_or_else(Default::default, |function| function(plan as _, rank as _, n as _, inembed as _, istride as _, idist as _, onembed as _, ostride as _, odist as _, type_ as _, batch as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftGetSizeMany64).map_or_else(Default::default, |c_function| c_function(plan as _, rank as _, n as _, inembed as _, istride as _, idist as _, onembed as _, ostride as _, odist as _, type_ as _, batch as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftGetVersion(env: *mut JNIEnv, _: jclass, version: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftGetVersion).map_or_else(Default::default, |function| function(version as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftGetVersion).map_or_else(Default::default, |c_function| c_function(version as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftMakePlan1d(env: *mut JNIEnv, _: jclass, plan: jint, nx: jint, type_: jint, batch: jint, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftMakePlan1d).map_or_else(Default::default, |function| function(plan as _, nx as _, type_ as _, batch as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftMakePlan1d).map_or_else(Default::default, |c_function| c_function(plan as _, nx as _, type_ as _, batch as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftMakePlan2d(env: *mut JNIEnv, _: jclass, plan: jint, nx: jint, ny: jint, type_: jint, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftMakePlan2d).map_or_else(Default::default, |function| function(plan as _, nx as _, ny as _, type_ as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftMakePlan2d).map_or_else(Default::default, |c_function| c_function(plan as _, nx as _, ny as _, type_ as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftMakePlan3d(env: *mut JNIEnv, _: jclass, plan: jint, nx: jint, ny: jint, nz: jint, type_: jint, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftMakePlan3d).map_or_else(Default::default, |function| function(plan as _, nx as _, ny as _, nz as _, type_ as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftMakePlan3d).map_or_else(Default::default, |c_function| c_function(plan as _, nx as _, ny as _, nz as _, type_ as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftMakePlanMany(env: *mut JNIEnv, _: jclass, plan: jint, rank: jint, n: jlong, inembed: jlong, istride: jint, idist: jint, onembed: jlong, ostride: jint, odist: jint, type_: jint, batch: jint, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftMakePlanMany).map_or_else(Default::default, |function| function(plan as _, rank as _, n as _, inembed as _, istride as _, idist as _, onembed as _, ostride as _, odist as _, type_ as _, batch as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftMakePlanMany).map_or_else(Default::default, |c_function| c_function(plan as _, rank as _, n as _, inembed as _, istride as _, idist as _, onembed as _, ostride as _, odist as _, type_ as _, batch as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftMakePlanMany64(env: *mut JNIEnv, _: jclass, plan: jint, rank: jint, n: jlong, inembed: jlong, istride: jlong, idist: jlong, onembed: jlong, ostride: jlong, odist: jlong, type_: jint, batch: jlong, workSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftMakePlanMany64).map_or_else(Default::default, |function| function(plan as _, rank as _, n as _, inembed as _, istride as _, idist as _, onembed as _, ostride as _, odist as _, type_ as _, batch as _, workSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftMakePlanMany64).map_or_else(Default::default, |c_function| c_function(plan as _, rank as _, n as _, inembed as _, istride as _, idist as _, onembed as _, ostride as _, odist as _, type_ as _, batch as _, workSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftPlan1d(env: *mut JNIEnv, _: jclass, plan: jlong, nx: jint, type_: jint, batch: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftPlan1d).map_or_else(Default::default, |function| function(plan as _, nx as _, type_ as _, batch as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftPlan1d).map_or_else(Default::default, |c_function| c_function(plan as _, nx as _, type_ as _, batch as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftPlan2d(env: *mut JNIEnv, _: jclass, plan: jlong, nx: jint, ny: jint, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftPlan2d).map_or_else(Default::default, |function| function(plan as _, nx as _, ny as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftPlan2d).map_or_else(Default::default, |c_function| c_function(plan as _, nx as _, ny as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftPlan3d(env: *mut JNIEnv, _: jclass, plan: jlong, nx: jint, ny: jint, nz: jint, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftPlan3d).map_or_else(Default::default, |function| function(plan as _, nx as _, ny as _, nz as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftPlan3d).map_or_else(Default::default, |c_function| c_function(plan as _, nx as _, ny as _, nz as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftPlanMany(env: *mut JNIEnv, _: jclass, plan: jlong, rank: jint, n: jlong, inembed: jlong, istride: jint, idist: jint, onembed: jlong, ostride: jint, odist: jint, type_: jint, batch: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftPlanMany).map_or_else(Default::default, |function| function(plan as _, rank as _, n as _, inembed as _, istride as _, idist as _, onembed as _, ostride as _, odist as _, type_ as _, batch as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftPlanMany).map_or_else(Default::default, |c_function| c_function(plan as _, rank as _, n as _, inembed as _, istride as _, idist as _, onembed as _, ostride as _, odist as _, type_ as _, batch as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftResetPlanProperty(env: *mut JNIEnv, _: jclass, plan: jint, property: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftResetPlanProperty).map_or_else(Default::default, |function| function(plan as _, property as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftResetPlanProperty).map_or_else(Default::default, |c_function| c_function(plan as _, property as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftSetAutoAllocation(env: *mut JNIEnv, _: jclass, plan: jint, autoAllocate: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftSetAutoAllocation).map_or_else(Default::default, |function| function(plan as _, autoAllocate as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftSetAutoAllocation).map_or_else(Default::default, |c_function| c_function(plan as _, autoAllocate as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftSetPlanPropertyInt64(env: *mut JNIEnv, _: jclass, plan: jint, property: jint, inputValueInt: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftSetPlanPropertyInt64).map_or_else(Default::default, |function| function(plan as _, property as _, inputValueInt as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftSetPlanPropertyInt64).map_or_else(Default::default, |c_function| c_function(plan as _, property as _, inputValueInt as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftSetStream(env: *mut JNIEnv, _: jclass, plan: jint, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftSetStream).map_or_else(Default::default, |function| function(plan as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftSetStream).map_or_else(Default::default, |c_function| c_function(plan as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cufft_CUFFT_c_1cufftSetWorkArea(env: *mut JNIEnv, _: jclass, plan: jint, workArea: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cufftSetWorkArea).map_or_else(Default::default, |function| function(plan as _, workArea as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cufftSetWorkArea).map_or_else(Default::default, |c_function| c_function(plan as _, workArea as _) as _) }
 }
 
 pub fn callback(name: &str) -> Option<usize> {

@@ -9,147 +9,147 @@ use crate::upcall::upcall;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandCreateGenerator(env: *mut JNIEnv, _: jclass, generator: jlong, rng_type: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandCreateGenerator).map_or_else(Default::default, |function| function(generator as _, rng_type as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandCreateGenerator).map_or_else(Default::default, |c_function| c_function(generator as _, rng_type as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandCreateGeneratorHost(env: *mut JNIEnv, _: jclass, generator: jlong, rng_type: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandCreateGeneratorHost).map_or_else(Default::default, |function| function(generator as _, rng_type as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandCreateGeneratorHost).map_or_else(Default::default, |c_function| c_function(generator as _, rng_type as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandCreatePoissonDistribution(env: *mut JNIEnv, _: jclass, lambda: jdouble, discrete_distribution: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandCreatePoissonDistribution).map_or_else(Default::default, |function| function(lambda as _, discrete_distribution as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandCreatePoissonDistribution).map_or_else(Default::default, |c_function| c_function(lambda as _, discrete_distribution as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandDestroyDistribution(env: *mut JNIEnv, _: jclass, discrete_distribution: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandDestroyDistribution).map_or_else(Default::default, |function| function(discrete_distribution as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandDestroyDistribution).map_or_else(Default::default, |c_function| c_function(discrete_distribution as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandDestroyGenerator(env: *mut JNIEnv, _: jclass, generator: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandDestroyGenerator).map_or_else(Default::default, |function| function(generator as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandDestroyGenerator).map_or_else(Default::default, |c_function| c_function(generator as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGenerate(env: *mut JNIEnv, _: jclass, generator: jlong, outputPtr: jlong, num: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGenerate).map_or_else(Default::default, |function| function(generator as _, outputPtr as _, num as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGenerate).map_or_else(Default::default, |c_function| c_function(generator as _, outputPtr as _, num as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGenerateBinomial(env: *mut JNIEnv, _: jclass, generator: jlong, outputPtr: jlong, num: jlong, n: jint, p: jdouble) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGenerateBinomial).map_or_else(Default::default, |function| function(generator as _, outputPtr as _, num as _, n as _, p as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGenerateBinomial).map_or_else(Default::default, |c_function| c_function(generator as _, outputPtr as _, num as _, n as _, p as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGenerateBinomialMethod(env: *mut JNIEnv, _: jclass, generator: jlong, outputPtr: jlong, num: jlong, n: jint, p: jdouble, method: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGenerateBinomialMethod).map_or_else(Default::default, |function| function(generator as _, outputPtr as _, num as _, n as _, p as _, method as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGenerateBinomialMethod).map_or_else(Default::default, |c_function| c_function(generator as _, outputPtr as _, num as _, n as _, p as _, method as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGenerateLogNormal(env: *mut JNIEnv, _: jclass, generator: jlong, outputPtr: jlong, n: jlong, mean: jfloat, stddev: jfloat) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGenerateLogNormal).map_or_else(Default::default, |function| function(generator as _, outputPtr as _, n as _, mean as _, stddev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGenerateLogNormal).map_or_else(Default::default, |c_function| c_function(generator as _, outputPtr as _, n as _, mean as _, stddev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGenerateLogNormalDouble(env: *mut JNIEnv, _: jclass, generator: jlong, outputPtr: jlong, n: jlong, mean: jdouble, stddev: jdouble) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGenerateLogNormalDouble).map_or_else(Default::default, |function| function(generator as _, outputPtr as _, n as _, mean as _, stddev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGenerateLogNormalDouble).map_or_else(Default::default, |c_function| c_function(generator as _, outputPtr as _, n as _, mean as _, stddev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGenerateLongLong(env: *mut JNIEnv, _: jclass, generator: jlong, outputPtr: jlong, num: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGenerateLongLong).map_or_else(Default::default, |function| function(generator as _, outputPtr as _, num as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGenerateLongLong).map_or_else(Default::default, |c_function| c_function(generator as _, outputPtr as _, num as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGenerateNormal(env: *mut JNIEnv, _: jclass, generator: jlong, outputPtr: jlong, n: jlong, mean: jfloat, stddev: jfloat) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGenerateNormal).map_or_else(Default::default, |function| function(generator as _, outputPtr as _, n as _, mean as _, stddev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGenerateNormal).map_or_else(Default::default, |c_function| c_function(generator as _, outputPtr as _, n as _, mean as _, stddev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGenerateNormalDouble(env: *mut JNIEnv, _: jclass, generator: jlong, outputPtr: jlong, n: jlong, mean: jdouble, stddev: jdouble) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGenerateNormalDouble).map_or_else(Default::default, |function| function(generator as _, outputPtr as _, n as _, mean as _, stddev as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGenerateNormalDouble).map_or_else(Default::default, |c_function| c_function(generator as _, outputPtr as _, n as _, mean as _, stddev as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGeneratePoisson(env: *mut JNIEnv, _: jclass, generator: jlong, outputPtr: jlong, n: jlong, lambda: jdouble) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGeneratePoisson).map_or_else(Default::default, |function| function(generator as _, outputPtr as _, n as _, lambda as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGeneratePoisson).map_or_else(Default::default, |c_function| c_function(generator as _, outputPtr as _, n as _, lambda as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGeneratePoissonMethod(env: *mut JNIEnv, _: jclass, generator: jlong, outputPtr: jlong, n: jlong, lambda: jdouble, method: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGeneratePoissonMethod).map_or_else(Default::default, |function| function(generator as _, outputPtr as _, n as _, lambda as _, method as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGeneratePoissonMethod).map_or_else(Default::default, |c_function| c_function(generator as _, outputPtr as _, n as _, lambda as _, method as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGenerateSeeds(env: *mut JNIEnv, _: jclass, generator: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGenerateSeeds).map_or_else(Default::default, |function| function(generator as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGenerateSeeds).map_or_else(Default::default, |c_function| c_function(generator as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGenerateUniform(env: *mut JNIEnv, _: jclass, generator: jlong, outputPtr: jlong, num: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGenerateUniform).map_or_else(Default::default, |function| function(generator as _, outputPtr as _, num as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGenerateUniform).map_or_else(Default::default, |c_function| c_function(generator as _, outputPtr as _, num as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGenerateUniformDouble(env: *mut JNIEnv, _: jclass, generator: jlong, outputPtr: jlong, num: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGenerateUniformDouble).map_or_else(Default::default, |function| function(generator as _, outputPtr as _, num as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGenerateUniformDouble).map_or_else(Default::default, |c_function| c_function(generator as _, outputPtr as _, num as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGetDirectionVectors32(env: *mut JNIEnv, _: jclass, vectors: jlong, set: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGetDirectionVectors32).map_or_else(Default::default, |function| function(vectors as _, set as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGetDirectionVectors32).map_or_else(Default::default, |c_function| c_function(vectors as _, set as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGetDirectionVectors64(env: *mut JNIEnv, _: jclass, vectors: jlong, set: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGetDirectionVectors64).map_or_else(Default::default, |function| function(vectors as _, set as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGetDirectionVectors64).map_or_else(Default::default, |c_function| c_function(vectors as _, set as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGetProperty(env: *mut JNIEnv, _: jclass, type_: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGetProperty).map_or_else(Default::default, |function| function(type_ as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGetProperty).map_or_else(Default::default, |c_function| c_function(type_ as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGetScrambleConstants32(env: *mut JNIEnv, _: jclass, constants: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGetScrambleConstants32).map_or_else(Default::default, |function| function(constants as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGetScrambleConstants32).map_or_else(Default::default, |c_function| c_function(constants as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGetScrambleConstants64(env: *mut JNIEnv, _: jclass, constants: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGetScrambleConstants64).map_or_else(Default::default, |function| function(constants as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGetScrambleConstants64).map_or_else(Default::default, |c_function| c_function(constants as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandGetVersion(env: *mut JNIEnv, _: jclass, version: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandGetVersion).map_or_else(Default::default, |function| function(version as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandGetVersion).map_or_else(Default::default, |c_function| c_function(version as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandSetGeneratorOffset(env: *mut JNIEnv, _: jclass, generator: jlong, offset: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandSetGeneratorOffset).map_or_else(Default::default, |function| function(generator as _, offset as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandSetGeneratorOffset).map_or_else(Default::default, |c_function| c_function(generator as _, offset as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandSetGeneratorOrdering(env: *mut JNIEnv, _: jclass, generator: jlong, order: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandSetGeneratorOrdering).map_or_else(Default::default, |function| function(generator as _, order as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandSetGeneratorOrdering).map_or_else(Default::default, |c_function| c_function(generator as _, order as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandSetPseudoRandomGeneratorSeed(env: *mut JNIEnv, _: jclass, generator: jlong, seed: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandSetPseudoRandomGeneratorSeed).map_or_else(Default::default, |function| function(generator as _, seed as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandSetPseudoRandomGeneratorSeed).map_or_else(Default::default, |c_function| c_function(generator as _, seed as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandSetQuasiRandomGeneratorDimensions(env: *mut JNIEnv, _: jclass, generator: jlong, num_dimensions: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandSetQuasiRandomGeneratorDimensions).map_or_else(Default::default, |function| function(generator as _, num_dimensions as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandSetQuasiRandomGeneratorDimensions).map_or_else(Default::default, |c_function| c_function(generator as _, num_dimensions as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_curand_CURAND_c_1curandSetStream(env: *mut JNIEnv, _: jclass, generator: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.curandSetStream).map_or_else(Default::default, |function| function(generator as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.curandSetStream).map_or_else(Default::default, |c_function| c_function(generator as _, stream as _) as _) }
 }
 
 pub fn callback(name: &str) -> Option<usize> {

@@ -9,1977 +9,1977 @@ use crate::upcall::upcall;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCCgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCCgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCCgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCCgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCCgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCCgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCCgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCCgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCCgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCCgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCCgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCCgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCEgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCEgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCEgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCEgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCEgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCEgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCEgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCEgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCEgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCEgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCEgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCEgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCKgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCKgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCKgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCKgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCKgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCKgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCKgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCKgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCKgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCKgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCKgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCKgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCYgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCYgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCYgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCYgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCYgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCYgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCYgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCYgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCYgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCYgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCYgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCYgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgebrd(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, D: jlong, E: jlong, TAUQ: jlong, TAUP: jlong, Work: jlong, Lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgebrd).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, D as _, E as _, TAUQ as _, TAUP as _, Work as _, Lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgebrd).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, D as _, E as _, TAUQ as _, TAUP as _, Work as _, Lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgebrd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, Lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgebrd_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, Lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgebrd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, Lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgeqrf(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, TAU: jlong, Workspace: jlong, Lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgeqrf).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, TAU as _, Workspace as _, Lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgeqrf).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, TAU as _, Workspace as _, Lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgeqrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgeqrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgeqrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgesvd(env: *mut JNIEnv, _: jclass, handle: jlong, jobu: jbyte, jobvt: jbyte, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, VT: jlong, ldvt: jint, work: jlong, lwork: jint, rwork: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvd).map_or_else(Default::default, |function| function(handle as _, jobu as _, jobvt as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, VT as _, ldvt as _, work as _, lwork as _, rwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvd).map_or_else(Default::default, |c_function| c_function(handle as _, jobu as _, jobvt as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, VT as _, ldvt as _, work as _, lwork as _, rwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgesvd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvd_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgesvdaStridedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, rank: jint, m: jint, n: jint, d_A: jlong, lda: jint, strideA: jlong, d_S: jlong, strideS: jlong, d_U: jlong, ldu: jint, strideU: jlong, d_V: jlong, ldv: jint, strideV: jlong, d_work: jlong, lwork: jint, d_info: jlong, h_R_nrmF: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvdaStridedBatched).map_or_else(Default::default, |function| function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, d_work as _, lwork as _, d_info as _, h_R_nrmF as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvdaStridedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, d_work as _, lwork as _, d_info as _, h_R_nrmF as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgesvdaStridedBatched_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, rank: jint, m: jint, n: jint, d_A: jlong, lda: jint, strideA: jlong, d_S: jlong, strideS: jlong, d_U: jlong, ldu: jint, strideU: jlong, d_V: jlong, ldv: jint, strideV: jlong, lwork: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvdaStridedBatched_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, lwork as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvdaStridedBatched_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, lwork as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgesvdj(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, econ: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, work: jlong, lwork: jint, info: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvdj).map_or_else(Default::default, |function| function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvdj).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgesvdjBatched(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, work: jlong, lwork: jint, info: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvdjBatched).map_or_else(Default::default, |function| function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvdjBatched).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgesvdjBatched_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, lwork: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvdjBatched_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvdjBatched_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgesvdj_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, econ: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, lwork: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvdj_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgesvdj_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgetrf(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, Workspace: jlong, devIpiv: jlong, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgetrf).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, Workspace as _, devIpiv as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgetrf).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, Workspace as _, devIpiv as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgetrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, Lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgetrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, Lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgetrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, Lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCgetrs(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, n: jint, nrhs: jint, A: jlong, lda: jint, devIpiv: jlong, B: jlong, ldb: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgetrs).map_or_else(Default::default, |function| function(handle as _, trans as _, n as _, nrhs as _, A as _, lda as _, devIpiv as _, B as _, ldb as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCgetrs).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, n as _, nrhs as _, A as _, lda as _, devIpiv as _, B as _, ldb as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCheevd(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevd).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevd).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCheevd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevd_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCheevdx(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, vl: jfloat, vu: jfloat, il: jint, iu: jint, meig: jlong, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevdx).map_or_else(Default::default, |function| function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevdx).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCheevdx_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, vl: jfloat, vu: jfloat, il: jint, iu: jint, meig: jlong, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevdx_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevdx_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCheevj(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, work: jlong, lwork: jint, info: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevj).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevj).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCheevjBatched(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, work: jlong, lwork: jint, info: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevjBatched).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevjBatched).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCheevjBatched_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, lwork: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevjBatched_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevjBatched_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCheevj_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, lwork: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevj_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCheevj_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnChegvd(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnChegvd).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnChegvd).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnChegvd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnChegvd_bufferSize).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnChegvd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnChegvdx(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, vl: jfloat, vu: jfloat, il: jint, iu: jint, meig: jlong, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnChegvdx).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnChegvdx).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnChegvdx_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, vl: jfloat, vu: jfloat, il: jint, iu: jint, meig: jlong, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnChegvdx_bufferSize).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnChegvdx_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnChegvj(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, work: jlong, lwork: jint, info: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnChegvj).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnChegvj).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnChegvj_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, lwork: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnChegvj_bufferSize).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnChegvj_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnChetrd(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, d: jlong, e: jlong, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnChetrd).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnChetrd).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnChetrd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, d: jlong, e: jlong, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnChetrd_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnChetrd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnClaswp(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, k1: jint, k2: jint, devIpiv: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnClaswp).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, k1 as _, k2 as _, devIpiv as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnClaswp).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, k1 as _, k2 as _, devIpiv as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnClauum(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, work: jlong, lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnClauum).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnClauum).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnClauum_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnClauum_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnClauum_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCpotrf(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, Workspace: jlong, Lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotrf).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, Workspace as _, Lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotrf).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, Workspace as _, Lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCpotrfBatched(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, Aarray: jlong, lda: jint, infoArray: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotrfBatched).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, Aarray as _, lda as _, infoArray as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotrfBatched).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, Aarray as _, lda as _, infoArray as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCpotrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, Lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, Lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, Lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCpotri(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, work: jlong, lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotri).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotri).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCpotri_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotri_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotri_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCpotrs(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, nrhs: jint, A: jlong, lda: jint, B: jlong, ldb: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotrs).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotrs).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCpotrsBatched(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, nrhs: jint, A: jlong, lda: jint, B: jlong, ldb: jint, d_info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotrsBatched).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, d_info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCpotrsBatched).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, d_info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCreate(env: *mut JNIEnv, _: jclass, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCreate).map_or_else(Default::default, |function| function(handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCreate).map_or_else(Default::default, |c_function| c_function(handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCreateGesvdjInfo(env: *mut JNIEnv, _: jclass, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCreateGesvdjInfo).map_or_else(Default::default, |function| function(info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCreateGesvdjInfo).map_or_else(Default::default, |c_function| c_function(info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCreateParams(env: *mut JNIEnv, _: jclass, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCreateParams).map_or_else(Default::default, |function| function(params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCreateParams).map_or_else(Default::default, |c_function| c_function(params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCreateSyevjInfo(env: *mut JNIEnv, _: jclass, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCreateSyevjInfo).map_or_else(Default::default, |function| function(info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCreateSyevjInfo).map_or_else(Default::default, |c_function| c_function(info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCsytrf(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, ipiv: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCsytrf).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCsytrf).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCsytrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCsytrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCsytrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCsytri(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, ipiv: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCsytri).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCsytri).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCsytri_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, ipiv: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCsytri_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCsytri_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCungbr(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCungbr).map_or_else(Default::default, |function| function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCungbr).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCungbr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCungbr_bufferSize).map_or_else(Default::default, |function| function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCungbr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCungqr(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCungqr).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCungqr).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCungqr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCungqr_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCungqr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCungtr(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCungtr).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCungtr).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCungtr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCungtr_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCungtr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCunmqr(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, trans: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, work: jlong, lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCunmqr).map_or_else(Default::default, |function| function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCunmqr).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCunmqr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, trans: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCunmqr_bufferSize).map_or_else(Default::default, |function| function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCunmqr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCunmtr(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, m: jint, n: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCunmtr).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCunmtr).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnCunmtr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, m: jint, n: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnCunmtr_bufferSize).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnCunmtr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDBgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDBgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDBgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDBgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDBgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDBgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDBgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDBgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDBgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDBgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDBgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDBgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDDgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDDgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDDgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDDgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDDgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDDgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDDgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDDgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDDgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDDgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDDgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDDgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDHgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDHgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDHgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDHgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDHgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDHgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDHgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDHgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDHgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDHgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDHgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDHgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDSgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDSgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDSgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDSgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDSgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDSgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDSgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDSgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDSgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDSgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDSgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDSgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDXgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDXgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDXgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDXgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDXgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDXgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDXgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDXgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDXgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDXgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDXgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDXgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDestroy(env: *mut JNIEnv, _: jclass, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDestroy).map_or_else(Default::default, |function| function(handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDestroy).map_or_else(Default::default, |c_function| c_function(handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDestroyGesvdjInfo(env: *mut JNIEnv, _: jclass, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDestroyGesvdjInfo).map_or_else(Default::default, |function| function(info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDestroyGesvdjInfo).map_or_else(Default::default, |c_function| c_function(info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDestroyParams(env: *mut JNIEnv, _: jclass, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDestroyParams).map_or_else(Default::default, |function| function(params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDestroyParams).map_or_else(Default::default, |c_function| c_function(params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDestroySyevjInfo(env: *mut JNIEnv, _: jclass, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDestroySyevjInfo).map_or_else(Default::default, |function| function(info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDestroySyevjInfo).map_or_else(Default::default, |c_function| c_function(info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgebrd(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, D: jlong, E: jlong, TAUQ: jlong, TAUP: jlong, Work: jlong, Lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgebrd).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, D as _, E as _, TAUQ as _, TAUP as _, Work as _, Lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgebrd).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, D as _, E as _, TAUQ as _, TAUP as _, Work as _, Lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgebrd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, Lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgebrd_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, Lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgebrd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, Lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgeqrf(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, TAU: jlong, Workspace: jlong, Lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgeqrf).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, TAU as _, Workspace as _, Lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgeqrf).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, TAU as _, Workspace as _, Lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgeqrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgeqrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgeqrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgesvd(env: *mut JNIEnv, _: jclass, handle: jlong, jobu: jbyte, jobvt: jbyte, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, VT: jlong, ldvt: jint, work: jlong, lwork: jint, rwork: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvd).map_or_else(Default::default, |function| function(handle as _, jobu as _, jobvt as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, VT as _, ldvt as _, work as _, lwork as _, rwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvd).map_or_else(Default::default, |c_function| c_function(handle as _, jobu as _, jobvt as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, VT as _, ldvt as _, work as _, lwork as _, rwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgesvd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvd_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgesvdaStridedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, rank: jint, m: jint, n: jint, d_A: jlong, lda: jint, strideA: jlong, d_S: jlong, strideS: jlong, d_U: jlong, ldu: jint, strideU: jlong, d_V: jlong, ldv: jint, strideV: jlong, d_work: jlong, lwork: jint, d_info: jlong, h_R_nrmF: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvdaStridedBatched).map_or_else(Default::default, |function| function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, d_work as _, lwork as _, d_info as _, h_R_nrmF as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvdaStridedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, d_work as _, lwork as _, d_info as _, h_R_nrmF as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgesvdaStridedBatched_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, rank: jint, m: jint, n: jint, d_A: jlong, lda: jint, strideA: jlong, d_S: jlong, strideS: jlong, d_U: jlong, ldu: jint, strideU: jlong, d_V: jlong, ldv: jint, strideV: jlong, lwork: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvdaStridedBatched_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, lwork as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvdaStridedBatched_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, lwork as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgesvdj(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, econ: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, work: jlong, lwork: jint, info: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvdj).map_or_else(Default::default, |function| function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvdj).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgesvdjBatched(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, work: jlong, lwork: jint, info: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvdjBatched).map_or_else(Default::default, |function| function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvdjBatched).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgesvdjBatched_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, lwork: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvdjBatched_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvdjBatched_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgesvdj_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, econ: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, lwork: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvdj_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgesvdj_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgetrf(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, Workspace: jlong, devIpiv: jlong, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgetrf).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, Workspace as _, devIpiv as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgetrf).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, Workspace as _, devIpiv as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgetrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, Lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgetrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, Lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgetrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, Lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDgetrs(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, n: jint, nrhs: jint, A: jlong, lda: jint, devIpiv: jlong, B: jlong, ldb: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgetrs).map_or_else(Default::default, |function| function(handle as _, trans as _, n as _, nrhs as _, A as _, lda as _, devIpiv as _, B as _, ldb as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDgetrs).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, n as _, nrhs as _, A as _, lda as _, devIpiv as _, B as _, ldb as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDlaswp(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, k1: jint, k2: jint, devIpiv: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDlaswp).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, k1 as _, k2 as _, devIpiv as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDlaswp).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, k1 as _, k2 as _, devIpiv as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDlauum(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, work: jlong, lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDlauum).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDlauum).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDlauum_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDlauum_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDlauum_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDorgbr(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDorgbr).map_or_else(Default::default, |function| function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDorgbr).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDorgbr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDorgbr_bufferSize).map_or_else(Default::default, |function| function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDorgbr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDorgqr(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDorgqr).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDorgqr).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDorgqr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDorgqr_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDorgqr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDorgtr(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDorgtr).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDorgtr).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDorgtr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDorgtr_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDorgtr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDormqr(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, trans: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, work: jlong, lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDormqr).map_or_else(Default::default, |function| function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDormqr).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDormqr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, trans: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDormqr_bufferSize).map_or_else(Default::default, |function| function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDormqr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDormtr(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, m: jint, n: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDormtr).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDormtr).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDormtr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, m: jint, n: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDormtr_bufferSize).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDormtr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDpotrf(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, Workspace: jlong, Lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotrf).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, Workspace as _, Lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotrf).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, Workspace as _, Lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDpotrfBatched(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, Aarray: jlong, lda: jint, infoArray: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotrfBatched).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, Aarray as _, lda as _, infoArray as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotrfBatched).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, Aarray as _, lda as _, infoArray as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDpotrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, Lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, Lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, Lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDpotri(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, work: jlong, lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotri).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotri).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDpotri_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotri_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotri_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDpotrs(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, nrhs: jint, A: jlong, lda: jint, B: jlong, ldb: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotrs).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotrs).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDpotrsBatched(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, nrhs: jint, A: jlong, lda: jint, B: jlong, ldb: jint, d_info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotrsBatched).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, d_info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDpotrsBatched).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, d_info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsyevd(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevd).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevd).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsyevd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevd_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsyevdx(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, vl: jdouble, vu: jdouble, il: jint, iu: jint, meig: jlong, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevdx).map_or_else(Default::default, |function| function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevdx).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsyevdx_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, vl: jdouble, vu: jdouble, il: jint, iu: jint, meig: jlong, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevdx_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevdx_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsyevj(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, work: jlong, lwork: jint, info: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevj).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevj).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsyevjBatched(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, work: jlong, lwork: jint, info: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevjBatched).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevjBatched).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsyevjBatched_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, lwork: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevjBatched_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevjBatched_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsyevj_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, lwork: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevj_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsyevj_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsygvd(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsygvd).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsygvd).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsygvd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsygvd_bufferSize).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsygvd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsygvdx(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, vl: jdouble, vu: jdouble, il: jint, iu: jint, meig: jlong, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsygvdx).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsygvdx).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsygvdx_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, vl: jdouble, vu: jdouble, il: jint, iu: jint, meig: jlong, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsygvdx_bufferSize).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsygvdx_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsygvj(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, work: jlong, lwork: jint, info: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsygvj).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsygvj).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsygvj_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, lwork: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsygvj_bufferSize).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsygvj_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsytrd(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, d: jlong, e: jlong, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsytrd).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsytrd).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsytrd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, d: jlong, e: jlong, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsytrd_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsytrd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsytrf(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, ipiv: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsytrf).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsytrf).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsytrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsytrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsytrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsytri(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, ipiv: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsytri).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsytri).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnDsytri_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, ipiv: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsytri_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnDsytri_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnGetDeterministicMode(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetDeterministicMode).map_or_else(Default::default, |function| function(handle as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetDeterministicMode).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnGetEmulationSpecialValuesSupport(env: *mut JNIEnv, _: jclass, handle: jlong, mask: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetEmulationSpecialValuesSupport).map_or_else(Default::default, |function| function(handle as _, mask as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetEmulationSpecialValuesSupport).map_or_else(Default::default, |c_function| c_function(handle as _, mask as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnGetEmulationStrategy(env: *mut JNIEnv, _: jclass, handle: jlong, strategy: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetEmulationStrategy).map_or_else(Default::default, |function| function(handle as _, strategy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetEmulationStrategy).map_or_else(Default::default, |c_function| c_function(handle as _, strategy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnGetFixedPointEmulationMantissaBitOffset(env: *mut JNIEnv, _: jclass, handle: jlong, mantissaBitOffset: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetFixedPointEmulationMantissaBitOffset).map_or_else(Default::default, |function| function(handle as _, mantissaBitOffset as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetFixedPointEmulationMantissaBitOffset).map_or_else(Default::default, |c_function| c_function(handle as _, mantissaBitOffset as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnGetFixedPointEmulationMantissaControl(env: *mut JNIEnv, _: jclass, handle: jlong, control: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetFixedPointEmulationMantissaControl).map_or_else(Default::default, |function| function(handle as _, control as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetFixedPointEmulationMantissaControl).map_or_else(Default::default, |c_function| c_function(handle as _, control as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnGetFixedPointEmulationMaxMantissaBitCount(env: *mut JNIEnv, _: jclass, handle: jlong, mantissaBitCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetFixedPointEmulationMaxMantissaBitCount).map_or_else(Default::default, |function| function(handle as _, mantissaBitCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetFixedPointEmulationMaxMantissaBitCount).map_or_else(Default::default, |c_function| c_function(handle as _, mantissaBitCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnGetMathMode(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetMathMode).map_or_else(Default::default, |function| function(handle as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetMathMode).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnGetStream(env: *mut JNIEnv, _: jclass, handle: jlong, streamId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetStream).map_or_else(Default::default, |function| function(handle as _, streamId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnGetStream).map_or_else(Default::default, |c_function| c_function(handle as _, streamId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSInfosCreate(env: *mut JNIEnv, _: jclass, infos_ptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosCreate).map_or_else(Default::default, |function| function(infos_ptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosCreate).map_or_else(Default::default, |c_function| c_function(infos_ptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSInfosDestroy(env: *mut JNIEnv, _: jclass, infos: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosDestroy).map_or_else(Default::default, |function| function(infos as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosDestroy).map_or_else(Default::default, |c_function| c_function(infos as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSInfosGetMaxIters(env: *mut JNIEnv, _: jclass, infos: jlong, maxiters: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosGetMaxIters).map_or_else(Default::default, |function| function(infos as _, maxiters as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosGetMaxIters).map_or_else(Default::default, |c_function| c_function(infos as _, maxiters as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSInfosGetNiters(env: *mut JNIEnv, _: jclass, infos: jlong, niters: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosGetNiters).map_or_else(Default::default, |function| function(infos as _, niters as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosGetNiters).map_or_else(Default::default, |c_function| c_function(infos as _, niters as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSInfosGetOuterNiters(env: *mut JNIEnv, _: jclass, infos: jlong, outer_niters: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosGetOuterNiters).map_or_else(Default::default, |function| function(infos as _, outer_niters as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosGetOuterNiters).map_or_else(Default::default, |c_function| c_function(infos as _, outer_niters as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSInfosGetResidualHistory(env: *mut JNIEnv, _: jclass, infos: jlong, residual_history: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosGetResidualHistory).map_or_else(Default::default, |function| function(infos as _, residual_history as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosGetResidualHistory).map_or_else(Default::default, |c_function| c_function(infos as _, residual_history as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSInfosRequestResidual(env: *mut JNIEnv, _: jclass, infos: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosRequestResidual).map_or_else(Default::default, |function| function(infos as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSInfosRequestResidual).map_or_else(Default::default, |c_function| c_function(infos as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSParamsCreate(env: *mut JNIEnv, _: jclass, params_ptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsCreate).map_or_else(Default::default, |function| function(params_ptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsCreate).map_or_else(Default::default, |c_function| c_function(params_ptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSParamsDestroy(env: *mut JNIEnv, _: jclass, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsDestroy).map_or_else(Default::default, |function| function(params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsDestroy).map_or_else(Default::default, |c_function| c_function(params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSParamsDisableFallback(env: *mut JNIEnv, _: jclass, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsDisableFallback).map_or_else(Default::default, |function| function(params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsDisableFallback).map_or_else(Default::default, |c_function| c_function(params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSParamsEnableFallback(env: *mut JNIEnv, _: jclass, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsEnableFallback).map_or_else(Default::default, |function| function(params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsEnableFallback).map_or_else(Default::default, |c_function| c_function(params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSParamsGetMaxIters(env: *mut JNIEnv, _: jclass, params: jlong, maxiters: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsGetMaxIters).map_or_else(Default::default, |function| function(params as _, maxiters as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsGetMaxIters).map_or_else(Default::default, |c_function| c_function(params as _, maxiters as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSParamsSetMaxIters(env: *mut JNIEnv, _: jclass, params: jlong, maxiters: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetMaxIters).map_or_else(Default::default, |function| function(params as _, maxiters as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetMaxIters).map_or_else(Default::default, |c_function| c_function(params as _, maxiters as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSParamsSetMaxItersInner(env: *mut JNIEnv, _: jclass, params: jlong, maxiters_inner: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetMaxItersInner).map_or_else(Default::default, |function| function(params as _, maxiters_inner as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetMaxItersInner).map_or_else(Default::default, |c_function| c_function(params as _, maxiters_inner as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSParamsSetRefinementSolver(env: *mut JNIEnv, _: jclass, params: jlong, refinement_solver: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetRefinementSolver).map_or_else(Default::default, |function| function(params as _, refinement_solver as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetRefinementSolver).map_or_else(Default::default, |c_function| c_function(params as _, refinement_solver as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSParamsSetSolverLowestPrecision(env: *mut JNIEnv, _: jclass, params: jlong, solver_lowest_precision: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetSolverLowestPrecision).map_or_else(Default::default, |function| function(params as _, solver_lowest_precision as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetSolverLowestPrecision).map_or_else(Default::default, |c_function| c_function(params as _, solver_lowest_precision as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSParamsSetSolverMainPrecision(env: *mut JNIEnv, _: jclass, params: jlong, solver_main_precision: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetSolverMainPrecision).map_or_else(Default::default, |function| function(params as _, solver_main_precision as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetSolverMainPrecision).map_or_else(Default::default, |c_function| c_function(params as _, solver_main_precision as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSParamsSetSolverPrecisions(env: *mut JNIEnv, _: jclass, params: jlong, solver_main_precision: jint, solver_lowest_precision: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetSolverPrecisions).map_or_else(Default::default, |function| function(params as _, solver_main_precision as _, solver_lowest_precision as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetSolverPrecisions).map_or_else(Default::default, |c_function| c_function(params as _, solver_main_precision as _, solver_lowest_precision as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSParamsSetTol(env: *mut JNIEnv, _: jclass, params: jlong, val: jdouble) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetTol).map_or_else(Default::default, |function| function(params as _, val as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetTol).map_or_else(Default::default, |c_function| c_function(params as _, val as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSParamsSetTolInner(env: *mut JNIEnv, _: jclass, params: jlong, val: jdouble) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetTolInner).map_or_else(Default::default, |function| function(params as _, val as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSParamsSetTolInner).map_or_else(Default::default, |c_function| c_function(params as _, val as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSXgels(env: *mut JNIEnv, _: jclass, handle: jlong, gels_irs_params: jlong, gels_irs_infos: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, niters: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSXgels).map_or_else(Default::default, |function| function(handle as _, gels_irs_params as _, gels_irs_infos as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, niters as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSXgels).map_or_else(Default::default, |c_function| c_function(handle as _, gels_irs_params as _, gels_irs_infos as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, niters as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSXgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, m: jint, n: jint, nrhs: jint, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSXgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, m as _, n as _, nrhs as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSXgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, m as _, n as _, nrhs as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSXgesv(env: *mut JNIEnv, _: jclass, handle: jlong, gesv_irs_params: jlong, gesv_irs_infos: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, niters: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSXgesv).map_or_else(Default::default, |function| function(handle as _, gesv_irs_params as _, gesv_irs_infos as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, niters as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSXgesv).map_or_else(Default::default, |c_function| c_function(handle as _, gesv_irs_params as _, gesv_irs_infos as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, niters as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnIRSXgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, n: jint, nrhs: jint, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSXgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, n as _, nrhs as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnIRSXgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, n as _, nrhs as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSBgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSBgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSBgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSBgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSBgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSBgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSBgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSBgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSBgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSBgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSBgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSBgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSHgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSHgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSHgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSHgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSHgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSHgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSHgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSHgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSHgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSHgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSHgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSHgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSSgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSSgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSSgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSSgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSSgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSSgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSSgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSSgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSSgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSSgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSSgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSSgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSXgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSXgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSXgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSXgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSXgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSXgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSXgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSXgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSXgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSXgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSXgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSXgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSetAdvOptions(env: *mut JNIEnv, _: jclass, params: jlong, function: jint, algo: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetAdvOptions).map_or_else(Default::default, |function| function(params as _, function as _, algo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetAdvOptions).map_or_else(Default::default, |c_function| c_function(params as _, function as _, algo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSetDeterministicMode(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetDeterministicMode).map_or_else(Default::default, |function| function(handle as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetDeterministicMode).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSetEmulationSpecialValuesSupport(env: *mut JNIEnv, _: jclass, handle: jlong, mask: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetEmulationSpecialValuesSupport).map_or_else(Default::default, |function| function(handle as _, mask as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetEmulationSpecialValuesSupport).map_or_else(Default::default, |c_function| c_function(handle as _, mask as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSetEmulationStrategy(env: *mut JNIEnv, _: jclass, handle: jlong, strategy: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetEmulationStrategy).map_or_else(Default::default, |function| function(handle as _, strategy as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetEmulationStrategy).map_or_else(Default::default, |c_function| c_function(handle as _, strategy as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSetFixedPointEmulationMantissaBitOffset(env: *mut JNIEnv, _: jclass, handle: jlong, mantissaBitOffset: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetFixedPointEmulationMantissaBitOffset).map_or_else(Default::default, |function| function(handle as _, mantissaBitOffset as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetFixedPointEmulationMantissaBitOffset).map_or_else(Default::default, |c_function| c_function(handle as _, mantissaBitOffset as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSetFixedPointEmulationMantissaControl(env: *mut JNIEnv, _: jclass, handle: jlong, control: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetFixedPointEmulationMantissaControl).map_or_else(Default::default, |function| function(handle as _, control as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetFixedPointEmulationMantissaControl).map_or_else(Default::default, |c_function| c_function(handle as _, control as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSetFixedPointEmulationMaxMantissaBitCount(env: *mut JNIEnv, _: jclass, handle: jlong, mantissaBitCount: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetFixedPointEmulationMaxMantissaBitCount).map_or_else(Default::default, |function| function(handle as _, mantissaBitCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetFixedPointEmulationMaxMantissaBitCount).map_or_else(Default::default, |c_function| c_function(handle as _, mantissaBitCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSetMathMode(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetMathMode).map_or_else(Default::default, |function| function(handle as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetMathMode).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSetStream(env: *mut JNIEnv, _: jclass, handle: jlong, streamId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetStream).map_or_else(Default::default, |function| function(handle as _, streamId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSetStream).map_or_else(Default::default, |c_function| c_function(handle as _, streamId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgebrd(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, D: jlong, E: jlong, TAUQ: jlong, TAUP: jlong, Work: jlong, Lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgebrd).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, D as _, E as _, TAUQ as _, TAUP as _, Work as _, Lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgebrd).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, D as _, E as _, TAUQ as _, TAUP as _, Work as _, Lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgebrd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, Lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgebrd_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, Lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgebrd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, Lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgeqrf(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, TAU: jlong, Workspace: jlong, Lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgeqrf).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, TAU as _, Workspace as _, Lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgeqrf).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, TAU as _, Workspace as _, Lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgeqrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgeqrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgeqrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgesvd(env: *mut JNIEnv, _: jclass, handle: jlong, jobu: jbyte, jobvt: jbyte, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, VT: jlong, ldvt: jint, work: jlong, lwork: jint, rwork: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvd).map_or_else(Default::default, |function| function(handle as _, jobu as _, jobvt as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, VT as _, ldvt as _, work as _, lwork as _, rwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvd).map_or_else(Default::default, |c_function| c_function(handle as _, jobu as _, jobvt as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, VT as _, ldvt as _, work as _, lwork as _, rwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgesvd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvd_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgesvdaStridedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, rank: jint, m: jint, n: jint, d_A: jlong, lda: jint, strideA: jlong, d_S: jlong, strideS: jlong, d_U: jlong, ldu: jint, strideU: jlong, d_V: jlong, ldv: jint, strideV: jlong, d_work: jlong, lwork: jint, d_info: jlong, h_R_nrmF: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvdaStridedBatched).map_or_else(Default::default, |function| function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, d_work as _, lwork as _, d_info as _, h_R_nrmF as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvdaStridedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, d_work as _, lwork as _, d_info as _, h_R_nrmF as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgesvdaStridedBatched_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, rank: jint, m: jint, n: jint, d_A: jlong, lda: jint, strideA: jlong, d_S: jlong, strideS: jlong, d_U: jlong, ldu: jint, strideU: jlong, d_V: jlong, ldv: jint, strideV: jlong, lwork: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvdaStridedBatched_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, lwork as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvdaStridedBatched_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, lwork as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgesvdj(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, econ: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, work: jlong, lwork: jint, info: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvdj).map_or_else(Default::default, |function| function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvdj).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgesvdjBatched(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, work: jlong, lwork: jint, info: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvdjBatched).map_or_else(Default::default, |function| function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvdjBatched).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgesvdjBatched_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, lwork: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvdjBatched_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvdjBatched_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgesvdj_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, econ: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, lwork: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvdj_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgesvdj_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgetrf(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, Workspace: jlong, devIpiv: jlong, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgetrf).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, Workspace as _, devIpiv as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgetrf).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, Workspace as _, devIpiv as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgetrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, Lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgetrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, Lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgetrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, Lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSgetrs(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, n: jint, nrhs: jint, A: jlong, lda: jint, devIpiv: jlong, B: jlong, ldb: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgetrs).map_or_else(Default::default, |function| function(handle as _, trans as _, n as _, nrhs as _, A as _, lda as _, devIpiv as _, B as _, ldb as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSgetrs).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, n as _, nrhs as _, A as _, lda as _, devIpiv as _, B as _, ldb as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSlaswp(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, k1: jint, k2: jint, devIpiv: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSlaswp).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, k1 as _, k2 as _, devIpiv as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSlaswp).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, k1 as _, k2 as _, devIpiv as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSlauum(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, work: jlong, lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSlauum).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSlauum).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSlauum_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSlauum_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSlauum_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSorgbr(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSorgbr).map_or_else(Default::default, |function| function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSorgbr).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSorgbr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSorgbr_bufferSize).map_or_else(Default::default, |function| function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSorgbr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSorgqr(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSorgqr).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSorgqr).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSorgqr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSorgqr_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSorgqr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSorgtr(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSorgtr).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSorgtr).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSorgtr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSorgtr_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSorgtr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSormqr(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, trans: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, work: jlong, lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSormqr).map_or_else(Default::default, |function| function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSormqr).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSormqr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, trans: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSormqr_bufferSize).map_or_else(Default::default, |function| function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSormqr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSormtr(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, m: jint, n: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSormtr).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSormtr).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSormtr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, m: jint, n: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSormtr_bufferSize).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSormtr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSpotrf(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, Workspace: jlong, Lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotrf).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, Workspace as _, Lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotrf).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, Workspace as _, Lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSpotrfBatched(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, Aarray: jlong, lda: jint, infoArray: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotrfBatched).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, Aarray as _, lda as _, infoArray as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotrfBatched).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, Aarray as _, lda as _, infoArray as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSpotrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, Lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, Lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, Lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSpotri(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, work: jlong, lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotri).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotri).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSpotri_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotri_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotri_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSpotrs(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, nrhs: jint, A: jlong, lda: jint, B: jlong, ldb: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotrs).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotrs).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSpotrsBatched(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, nrhs: jint, A: jlong, lda: jint, B: jlong, ldb: jint, d_info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotrsBatched).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, d_info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSpotrsBatched).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, d_info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsyevd(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevd).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevd).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsyevd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevd_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsyevdx(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, vl: jfloat, vu: jfloat, il: jint, iu: jint, meig: jlong, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevdx).map_or_else(Default::default, |function| function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevdx).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsyevdx_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, vl: jfloat, vu: jfloat, il: jint, iu: jint, meig: jlong, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevdx_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevdx_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsyevj(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, work: jlong, lwork: jint, info: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevj).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevj).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsyevjBatched(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, work: jlong, lwork: jint, info: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevjBatched).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevjBatched).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsyevjBatched_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, lwork: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevjBatched_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevjBatched_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsyevj_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, lwork: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevj_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsyevj_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsygvd(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsygvd).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsygvd).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsygvd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsygvd_bufferSize).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsygvd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsygvdx(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, vl: jfloat, vu: jfloat, il: jint, iu: jint, meig: jlong, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsygvdx).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsygvdx).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsygvdx_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, vl: jfloat, vu: jfloat, il: jint, iu: jint, meig: jlong, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsygvdx_bufferSize).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsygvdx_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsygvj(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, work: jlong, lwork: jint, info: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsygvj).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsygvj).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsygvj_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, lwork: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsygvj_bufferSize).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsygvj_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsytrd(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, d: jlong, e: jlong, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsytrd).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsytrd).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsytrd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, d: jlong, e: jlong, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsytrd_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsytrd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsytrf(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, ipiv: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsytrf).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsytrf).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsytrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsytrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsytrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsytri(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, ipiv: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsytri).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsytri).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnSsytri_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, ipiv: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsytri_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnSsytri_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgeev(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobvl: jint, jobvr: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeW: jint, W: jlong, dataTypeVL: jint, VL: jlong, ldvl: jlong, dataTypeVR: jint, VR: jlong, ldvr: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgeev).map_or_else(Default::default, |function| function(handle as _, params as _, jobvl as _, jobvr as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeW as _, W as _, dataTypeVL as _, VL as _, ldvl as _, dataTypeVR as _, VR as _, ldvr as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgeev).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobvl as _, jobvr as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeW as _, W as _, dataTypeVL as _, VL as _, ldvl as _, dataTypeVR as _, VR as _, ldvr as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgeev_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobvl: jint, jobvr: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeW: jint, W: jlong, dataTypeVL: jint, VL: jlong, ldvl: jlong, dataTypeVR: jint, VR: jlong, ldvr: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgeev_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, jobvl as _, jobvr as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeW as _, W as _, dataTypeVL as _, VL as _, ldvl as _, dataTypeVR as _, VR as _, ldvr as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgeev_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobvl as _, jobvr as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeW as _, W as _, dataTypeVL as _, VL as _, ldvl as _, dataTypeVR as _, VR as _, ldvr as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgeqrf(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, m: jlong, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeTau: jint, tau: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgeqrf).map_or_else(Default::default, |function| function(handle as _, params as _, m as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeTau as _, tau as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgeqrf).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, m as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeTau as _, tau as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgeqrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, m: jlong, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeTau: jint, tau: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgeqrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, m as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeTau as _, tau as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgeqrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, m as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeTau as _, tau as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgesvd(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobu: jbyte, jobvt: jbyte, m: jlong, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeS: jint, S: jlong, dataTypeU: jint, U: jlong, ldu: jlong, dataTypeVT: jint, VT: jlong, ldvt: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvd).map_or_else(Default::default, |function| function(handle as _, params as _, jobu as _, jobvt as _, m as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeS as _, S as _, dataTypeU as _, U as _, ldu as _, dataTypeVT as _, VT as _, ldvt as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvd).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobu as _, jobvt as _, m as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeS as _, S as _, dataTypeU as _, U as _, ldu as _, dataTypeVT as _, VT as _, ldvt as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgesvd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobu: jbyte, jobvt: jbyte, m: jlong, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeS: jint, S: jlong, dataTypeU: jint, U: jlong, ldu: jlong, dataTypeVT: jint, VT: jlong, ldvt: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvd_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, jobu as _, jobvt as _, m as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeS as _, S as _, dataTypeU as _, U as _, ldu as _, dataTypeVT as _, VT as _, ldvt as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobu as _, jobvt as _, m as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeS as _, S as _, dataTypeU as _, U as _, ldu as _, dataTypeVT as _, VT as _, ldvt as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgesvdjGetResidual(env: *mut JNIEnv, _: jclass, handle: jlong, info: jlong, residual: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdjGetResidual).map_or_else(Default::default, |function| function(handle as _, info as _, residual as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdjGetResidual).map_or_else(Default::default, |c_function| c_function(handle as _, info as _, residual as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgesvdjGetSweeps(env: *mut JNIEnv, _: jclass, handle: jlong, info: jlong, executed_sweeps: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdjGetSweeps).map_or_else(Default::default, |function| function(handle as _, info as _, executed_sweeps as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdjGetSweeps).map_or_else(Default::default, |c_function| c_function(handle as _, info as _, executed_sweeps as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgesvdjSetMaxSweeps(env: *mut JNIEnv, _: jclass, info: jlong, max_sweeps: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdjSetMaxSweeps).map_or_else(Default::default, |function| function(info as _, max_sweeps as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdjSetMaxSweeps).map_or_else(Default::default, |c_function| c_function(info as _, max_sweeps as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgesvdjSetSortEig(env: *mut JNIEnv, _: jclass, info: jlong, sort_svd: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdjSetSortEig).map_or_else(Default::default, |function| function(info as _, sort_svd as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdjSetSortEig).map_or_else(Default::default, |c_function| c_function(info as _, sort_svd as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgesvdjSetTolerance(env: *mut JNIEnv, _: jclass, info: jlong, tolerance: jdouble) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdjSetTolerance).map_or_else(Default::default, |function| function(info as _, tolerance as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdjSetTolerance).map_or_else(Default::default, |c_function| c_function(info as _, tolerance as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgesvdp(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobz: jint, econ: jint, m: jlong, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeS: jint, S: jlong, dataTypeU: jint, U: jlong, ldu: jlong, dataTypeV: jint, V: jlong, ldv: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, d_info: jlong, h_err_sigma: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdp).map_or_else(Default::default, |function| function(handle as _, params as _, jobz as _, econ as _, m as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeS as _, S as _, dataTypeU as _, U as _, ldu as _, dataTypeV as _, V as _, ldv as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, d_info as _, h_err_sigma as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdp).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobz as _, econ as _, m as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeS as _, S as _, dataTypeU as _, U as _, ldu as _, dataTypeV as _, V as _, ldv as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, d_info as _, h_err_sigma as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgesvdp_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobz: jint, econ: jint, m: jlong, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeS: jint, S: jlong, dataTypeU: jint, U: jlong, ldu: jlong, dataTypeV: jint, V: jlong, ldv: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdp_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, jobz as _, econ as _, m as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeS as _, S as _, dataTypeU as _, U as _, ldu as _, dataTypeV as _, V as _, ldv as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdp_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobz as _, econ as _, m as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeS as _, S as _, dataTypeU as _, U as _, ldu as _, dataTypeV as _, V as _, ldv as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgesvdr(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobu: jbyte, jobv: jbyte, m: jlong, n: jlong, k: jlong, p: jlong, niters: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeSrand: jint, Srand: jlong, dataTypeUrand: jint, Urand: jlong, ldUrand: jlong, dataTypeVrand: jint, Vrand: jlong, ldVrand: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdr).map_or_else(Default::default, |function| function(handle as _, params as _, jobu as _, jobv as _, m as _, n as _, k as _, p as _, niters as _, dataTypeA as _, A as _, lda as _, dataTypeSrand as _, Srand as _, dataTypeUrand as _, Urand as _, ldUrand as _, dataTypeVrand as _, Vrand as _, ldVrand as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdr).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobu as _, jobv as _, m as _, n as _, k as _, p as _, niters as _, dataTypeA as _, A as _, lda as _, dataTypeSrand as _, Srand as _, dataTypeUrand as _, Urand as _, ldUrand as _, dataTypeVrand as _, Vrand as _, ldVrand as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgesvdr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobu: jbyte, jobv: jbyte, m: jlong, n: jlong, k: jlong, p: jlong, niters: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeSrand: jint, Srand: jlong, dataTypeUrand: jint, Urand: jlong, ldUrand: jlong, dataTypeVrand: jint, Vrand: jlong, ldVrand: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdr_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, jobu as _, jobv as _, m as _, n as _, k as _, p as _, niters as _, dataTypeA as _, A as _, lda as _, dataTypeSrand as _, Srand as _, dataTypeUrand as _, Urand as _, ldUrand as _, dataTypeVrand as _, Vrand as _, ldVrand as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgesvdr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobu as _, jobv as _, m as _, n as _, k as _, p as _, niters as _, dataTypeA as _, A as _, lda as _, dataTypeSrand as _, Srand as _, dataTypeUrand as _, Urand as _, ldUrand as _, dataTypeVrand as _, Vrand as _, ldVrand as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgetrf(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, m: jlong, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, ipiv: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgetrf).map_or_else(Default::default, |function| function(handle as _, params as _, m as _, n as _, dataTypeA as _, A as _, lda as _, ipiv as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgetrf).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, m as _, n as _, dataTypeA as _, A as _, lda as _, ipiv as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgetrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, m: jlong, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgetrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, m as _, n as _, dataTypeA as _, A as _, lda as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgetrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, m as _, n as _, dataTypeA as _, A as _, lda as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXgetrs(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, trans: jint, n: jlong, nrhs: jlong, dataTypeA: jint, A: jlong, lda: jlong, ipiv: jlong, dataTypeB: jint, B: jlong, ldb: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgetrs).map_or_else(Default::default, |function| function(handle as _, params as _, trans as _, n as _, nrhs as _, dataTypeA as _, A as _, lda as _, ipiv as _, dataTypeB as _, B as _, ldb as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXgetrs).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, trans as _, n as _, nrhs as _, dataTypeA as _, A as _, lda as _, ipiv as _, dataTypeB as _, B as _, ldb as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXhetrf(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, uplo: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, ipiv: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXhetrf).map_or_else(Default::default, |function| function(handle as _, params as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, ipiv as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXhetrf).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, ipiv as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXhetrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, uplo: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, ipiv: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXhetrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, ipiv as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXhetrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, ipiv as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXhetrs(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, uplo: jint, n: jlong, nrhs: jlong, dataTypeA: jint, A: jlong, lda: jlong, ipiv: jlong, dataTypeB: jint, B: jlong, ldb: jlong, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXhetrs).map_or_else(Default::default, |function| function(handle as _, params as _, uplo as _, n as _, nrhs as _, dataTypeA as _, A as _, lda as _, ipiv as _, dataTypeB as _, B as _, ldb as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXhetrs).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, uplo as _, n as _, nrhs as _, dataTypeA as _, A as _, lda as _, ipiv as _, dataTypeB as _, B as _, ldb as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXhetrs_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, uplo: jint, n: jlong, nrhs: jlong, dataTypeA: jint, A: jlong, lda: jlong, ipiv: jlong, dataTypeB: jint, B: jlong, ldb: jlong, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXhetrs_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, uplo as _, n as _, nrhs as _, dataTypeA as _, A as _, lda as _, ipiv as _, dataTypeB as _, B as _, ldb as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXhetrs_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, uplo as _, n as _, nrhs as _, dataTypeA as _, A as _, lda as _, ipiv as _, dataTypeB as _, B as _, ldb as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXlarft(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, direct: jint, storev: jint, n: jlong, k: jlong, dataTypeV: jint, V: jlong, ldv: jlong, dataTypeTau: jint, tau: jlong, dataTypeT: jint, T: jlong, ldt: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXlarft).map_or_else(Default::default, |function| function(handle as _, params as _, direct as _, storev as _, n as _, k as _, dataTypeV as _, V as _, ldv as _, dataTypeTau as _, tau as _, dataTypeT as _, T as _, ldt as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXlarft).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, direct as _, storev as _, n as _, k as _, dataTypeV as _, V as _, ldv as _, dataTypeTau as _, tau as _, dataTypeT as _, T as _, ldt as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXlarft_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, direct: jint, storev: jint, n: jlong, k: jlong, dataTypeV: jint, V: jlong, ldv: jlong, dataTypeTau: jint, tau: jlong, dataTypeT: jint, T: jlong, ldt: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXlarft_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, direct as _, storev as _, n as _, k as _, dataTypeV as _, V as _, ldv as _, dataTypeTau as _, tau as _, dataTypeT as _, T as _, ldt as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXlarft_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, direct as _, storev as _, n as _, k as _, dataTypeV as _, V as _, ldv as _, dataTypeTau as _, tau as _, dataTypeT as _, T as _, ldt as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXpolar(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, uplo: jint, M: jlong, N: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeH: jint, H: jlong, ldh: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, d_res_nrm: jlong, d_A_nrmF: jlong, d_rcond: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXpolar).map_or_else(Default::default, |function| function(handle as _, params as _, uplo as _, M as _, N as _, dataTypeA as _, A as _, lda as _, dataTypeH as _, H as _, ldh as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, d_res_nrm as _, d_A_nrmF as _, d_rcond as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXpolar).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, uplo as _, M as _, N as _, dataTypeA as _, A as _, lda as _, dataTypeH as _, H as _, ldh as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, d_res_nrm as _, d_A_nrmF as _, d_rcond as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXpolar_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, uplo: jint, M: jlong, N: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeH: jint, H: jlong, ldh: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXpolar_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, uplo as _, M as _, N as _, dataTypeA as _, A as _, lda as _, dataTypeH as _, H as _, ldh as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXpolar_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, uplo as _, M as _, N as _, dataTypeA as _, A as _, lda as _, dataTypeH as _, H as _, ldh as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXpotrf(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, uplo: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXpotrf).map_or_else(Default::default, |function| function(handle as _, params as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXpotrf).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXpotrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, uplo: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXpotrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXpotrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXpotrs(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, uplo: jint, n: jlong, nrhs: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeB: jint, B: jlong, ldb: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXpotrs).map_or_else(Default::default, |function| function(handle as _, params as _, uplo as _, n as _, nrhs as _, dataTypeA as _, A as _, lda as _, dataTypeB as _, B as _, ldb as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXpotrs).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, uplo as _, n as _, nrhs as _, dataTypeA as _, A as _, lda as _, dataTypeB as _, B as _, ldb as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXstedc(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, compz: jint, n: jlong, dataTypeDE: jint, D: jlong, E: jlong, dataTypeZ: jint, Z: jlong, ldz: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXstedc).map_or_else(Default::default, |function| function(handle as _, params as _, compz as _, n as _, dataTypeDE as _, D as _, E as _, dataTypeZ as _, Z as _, ldz as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXstedc).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, compz as _, n as _, dataTypeDE as _, D as _, E as _, dataTypeZ as _, Z as _, ldz as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXstedc_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, compz: jint, n: jlong, dataTypeDE: jint, D: jlong, E: jlong, dataTypeZ: jint, Z: jlong, ldz: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXstedc_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, compz as _, n as _, dataTypeDE as _, D as _, E as _, dataTypeZ as _, Z as _, ldz as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXstedc_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, compz as _, n as _, dataTypeDE as _, D as _, E as _, dataTypeZ as _, Z as _, ldz as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsyevBatched(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobz: jint, uplo: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeW: jint, W: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, info: jlong, batchSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevBatched).map_or_else(Default::default, |function| function(handle as _, params as _, jobz as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeW as _, W as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevBatched).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobz as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeW as _, W as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsyevBatched_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobz: jint, uplo: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeW: jint, W: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong, batchSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevBatched_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, jobz as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeW as _, W as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevBatched_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobz as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeW as _, W as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsyevd(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobz: jint, uplo: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeW: jint, W: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevd).map_or_else(Default::default, |function| function(handle as _, params as _, jobz as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeW as _, W as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevd).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobz as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeW as _, W as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsyevd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobz: jint, uplo: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, dataTypeW: jint, W: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevd_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, jobz as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeW as _, W as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobz as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, dataTypeW as _, W as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsyevdx(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobz: jint, range: jint, uplo: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, vl: jlong, vu: jlong, il: jlong, iu: jlong, meig64: jlong, dataTypeW: jint, W: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevdx).map_or_else(Default::default, |function| function(handle as _, params as _, jobz as _, range as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig64 as _, dataTypeW as _, W as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevdx).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobz as _, range as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig64 as _, dataTypeW as _, W as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsyevdx_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, jobz: jint, range: jint, uplo: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, vl: jlong, vu: jlong, il: jlong, iu: jlong, h_meig: jlong, dataTypeW: jint, W: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevdx_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, jobz as _, range as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, h_meig as _, dataTypeW as _, W as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevdx_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, jobz as _, range as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, h_meig as _, dataTypeW as _, W as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsyevjGetResidual(env: *mut JNIEnv, _: jclass, handle: jlong, info: jlong, residual: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevjGetResidual).map_or_else(Default::default, |function| function(handle as _, info as _, residual as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevjGetResidual).map_or_else(Default::default, |c_function| c_function(handle as _, info as _, residual as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsyevjGetSweeps(env: *mut JNIEnv, _: jclass, handle: jlong, info: jlong, executed_sweeps: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevjGetSweeps).map_or_else(Default::default, |function| function(handle as _, info as _, executed_sweeps as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevjGetSweeps).map_or_else(Default::default, |c_function| c_function(handle as _, info as _, executed_sweeps as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsyevjSetMaxSweeps(env: *mut JNIEnv, _: jclass, info: jlong, max_sweeps: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevjSetMaxSweeps).map_or_else(Default::default, |function| function(info as _, max_sweeps as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevjSetMaxSweeps).map_or_else(Default::default, |c_function| c_function(info as _, max_sweeps as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsyevjSetSortEig(env: *mut JNIEnv, _: jclass, info: jlong, sort_eig: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevjSetSortEig).map_or_else(Default::default, |function| function(info as _, sort_eig as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevjSetSortEig).map_or_else(Default::default, |c_function| c_function(info as _, sort_eig as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsyevjSetTolerance(env: *mut JNIEnv, _: jclass, info: jlong, tolerance: jdouble) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevjSetTolerance).map_or_else(Default::default, |function| function(info as _, tolerance as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsyevjSetTolerance).map_or_else(Default::default, |c_function| c_function(info as _, tolerance as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsygvd(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, itype: jint, jobz: jint, uplo: jint, n: jlong, dataTypeA: jint, d_A: jlong, lda: jlong, dataTypeB: jint, d_B: jlong, ldb: jlong, dataTypeW: jint, d_W: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsygvd).map_or_else(Default::default, |function| function(handle as _, params as _, itype as _, jobz as _, uplo as _, n as _, dataTypeA as _, d_A as _, lda as _, dataTypeB as _, d_B as _, ldb as _, dataTypeW as _, d_W as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsygvd).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, itype as _, jobz as _, uplo as _, n as _, dataTypeA as _, d_A as _, lda as _, dataTypeB as _, d_B as _, ldb as _, dataTypeW as _, d_W as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsygvd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, itype: jint, jobz: jint, uplo: jint, n: jlong, dataTypeA: jint, d_A: jlong, lda: jlong, dataTypeB: jint, d_B: jlong, ldb: jlong, dataTypeW: jint, d_W: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsygvd_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, itype as _, jobz as _, uplo as _, n as _, dataTypeA as _, d_A as _, lda as _, dataTypeB as _, d_B as _, ldb as _, dataTypeW as _, d_W as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsygvd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, itype as _, jobz as _, uplo as _, n as _, dataTypeA as _, d_A as _, lda as _, dataTypeB as _, d_B as _, ldb as _, dataTypeW as _, d_W as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsygvdx(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, itype: jint, jobz: jint, range: jint, uplo: jint, n: jlong, dataTypeA: jint, d_A: jlong, lda: jlong, dataTypeB: jint, d_B: jlong, ldb: jlong, vl: jlong, vu: jlong, il: jlong, iu: jlong, meig: jlong, dataTypeW: jint, d_W: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsygvdx).map_or_else(Default::default, |function| function(handle as _, params as _, itype as _, jobz as _, range as _, uplo as _, n as _, dataTypeA as _, d_A as _, lda as _, dataTypeB as _, d_B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, dataTypeW as _, d_W as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsygvdx).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, itype as _, jobz as _, range as _, uplo as _, n as _, dataTypeA as _, d_A as _, lda as _, dataTypeB as _, d_B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, dataTypeW as _, d_W as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsygvdx_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, itype: jint, jobz: jint, uplo: jint, n: jlong, dataTypeA: jint, d_A: jlong, lda: jlong, dataTypeB: jint, d_B: jlong, ldb: jlong, vl: jlong, vu: jlong, il: jlong, iu: jlong, meig: jlong, dataTypeW: jint, d_W: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsygvdx_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, itype as _, jobz as _, uplo as _, n as _, dataTypeA as _, d_A as _, lda as _, dataTypeB as _, d_B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, dataTypeW as _, d_W as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsygvdx_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, itype as _, jobz as _, uplo as _, n as _, dataTypeA as _, d_A as _, lda as _, dataTypeB as _, d_B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, dataTypeW as _, d_W as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsytrf(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, uplo: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, ipiv: jlong, computeType: jint, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsytrf).map_or_else(Default::default, |function| function(handle as _, params as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, ipiv as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsytrf).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, ipiv as _, computeType as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsytrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, params: jlong, uplo: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, ipiv: jlong, computeType: jint, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsytrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, params as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, ipiv as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsytrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, params as _, uplo as _, n as _, dataTypeA as _, A as _, lda as _, ipiv as _, computeType as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsytrs(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, nrhs: jlong, dataTypeA: jint, A: jlong, lda: jlong, ipiv: jlong, dataTypeB: jint, B: jlong, ldb: jlong, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsytrs).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, nrhs as _, dataTypeA as _, A as _, lda as _, ipiv as _, dataTypeB as _, B as _, ldb as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsytrs).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, nrhs as _, dataTypeA as _, A as _, lda as _, ipiv as _, dataTypeB as _, B as _, ldb as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXsytrs_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jlong, nrhs: jlong, dataTypeA: jint, A: jlong, lda: jlong, ipiv: jlong, dataTypeB: jint, B: jlong, ldb: jlong, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsytrs_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, nrhs as _, dataTypeA as _, A as _, lda as _, ipiv as _, dataTypeB as _, B as _, ldb as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXsytrs_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, nrhs as _, dataTypeA as _, A as _, lda as _, ipiv as _, dataTypeB as _, B as _, ldb as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXtrtri(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, diag: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, bufferOnDevice: jlong, workspaceInBytesOnDevice: jlong, bufferOnHost: jlong, workspaceInBytesOnHost: jlong, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXtrtri).map_or_else(Default::default, |function| function(handle as _, uplo as _, diag as _, n as _, dataTypeA as _, A as _, lda as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXtrtri).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, diag as _, n as _, dataTypeA as _, A as _, lda as _, bufferOnDevice as _, workspaceInBytesOnDevice as _, bufferOnHost as _, workspaceInBytesOnHost as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnXtrtri_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, diag: jint, n: jlong, dataTypeA: jint, A: jlong, lda: jlong, workspaceInBytesOnDevice: jlong, workspaceInBytesOnHost: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnXtrtri_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, diag as _, n as _, dataTypeA as _, A as _, lda as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnXtrtri_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, diag as _, n as _, dataTypeA as _, A as _, lda as _, workspaceInBytesOnDevice as _, workspaceInBytesOnHost as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZCgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZCgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZCgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZCgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZCgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZCgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZCgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZCgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZCgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZCgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZCgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZCgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZEgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZEgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZEgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZEgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZEgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZEgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZEgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZEgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZEgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZEgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZEgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZEgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZKgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZKgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZKgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZKgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZKgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZKgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZKgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZKgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZKgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZKgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZKgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZKgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZYgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZYgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZYgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZYgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZYgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZYgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZYgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZYgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZYgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZYgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZYgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZYgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZZgels(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZZgels).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZZgels).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZZgels_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nrhs: jint, dA: jlong, ldda: jint, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZZgels_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZZgels_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nrhs as _, dA as _, ldda as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZZgesv(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong, iter: jlong, d_info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZZgesv).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZZgesv).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _, iter as _, d_info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZZgesv_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, nrhs: jint, dA: jlong, ldda: jint, dipiv: jlong, dB: jlong, lddb: jint, dX: jlong, lddx: jint, dWorkspace: jlong, lwork_bytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZZgesv_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZZgesv_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, nrhs as _, dA as _, ldda as _, dipiv as _, dB as _, lddb as _, dX as _, lddx as _, dWorkspace as _, lwork_bytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgebrd(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, D: jlong, E: jlong, TAUQ: jlong, TAUP: jlong, Work: jlong, Lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgebrd).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, D as _, E as _, TAUQ as _, TAUP as _, Work as _, Lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgebrd).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, D as _, E as _, TAUQ as _, TAUP as _, Work as _, Lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgebrd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, Lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgebrd_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, Lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgebrd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, Lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgeqrf(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, TAU: jlong, Workspace: jlong, Lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgeqrf).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, TAU as _, Workspace as _, Lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgeqrf).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, TAU as _, Workspace as _, Lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgeqrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgeqrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgeqrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgesvd(env: *mut JNIEnv, _: jclass, handle: jlong, jobu: jbyte, jobvt: jbyte, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, VT: jlong, ldvt: jint, work: jlong, lwork: jint, rwork: jlong, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvd).map_or_else(Default::default, |function| function(handle as _, jobu as _, jobvt as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, VT as _, ldvt as _, work as _, lwork as _, rwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvd).map_or_else(Default::default, |c_function| c_function(handle as _, jobu as _, jobvt as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, VT as _, ldvt as _, work as _, lwork as _, rwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgesvd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvd_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgesvdaStridedBatched(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, rank: jint, m: jint, n: jint, d_A: jlong, lda: jint, strideA: jlong, d_S: jlong, strideS: jlong, d_U: jlong, ldu: jint, strideU: jlong, d_V: jlong, ldv: jint, strideV: jlong, d_work: jlong, lwork: jint, d_info: jlong, h_R_nrmF: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvdaStridedBatched).map_or_else(Default::default, |function| function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, d_work as _, lwork as _, d_info as _, h_R_nrmF as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvdaStridedBatched).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, d_work as _, lwork as _, d_info as _, h_R_nrmF as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgesvdaStridedBatched_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, rank: jint, m: jint, n: jint, d_A: jlong, lda: jint, strideA: jlong, d_S: jlong, strideS: jlong, d_U: jlong, ldu: jint, strideU: jlong, d_V: jlong, ldv: jint, strideV: jlong, lwork: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvdaStridedBatched_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, lwork as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvdaStridedBatched_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, rank as _, m as _, n as _, d_A as _, lda as _, strideA as _, d_S as _, strideS as _, d_U as _, ldu as _, strideU as _, d_V as _, ldv as _, strideV as _, lwork as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgesvdj(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, econ: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, work: jlong, lwork: jint, info: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvdj).map_or_else(Default::default, |function| function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvdj).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgesvdjBatched(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, work: jlong, lwork: jint, info: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvdjBatched).map_or_else(Default::default, |function| function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvdjBatched).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgesvdjBatched_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, lwork: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvdjBatched_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvdjBatched_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgesvdj_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, econ: jint, m: jint, n: jint, A: jlong, lda: jint, S: jlong, U: jlong, ldu: jint, V: jlong, ldv: jint, lwork: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvdj_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgesvdj_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, econ as _, m as _, n as _, A as _, lda as _, S as _, U as _, ldu as _, V as _, ldv as _, lwork as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgetrf(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, Workspace: jlong, devIpiv: jlong, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgetrf).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, Workspace as _, devIpiv as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgetrf).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, Workspace as _, devIpiv as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgetrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, A: jlong, lda: jint, Lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgetrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, A as _, lda as _, Lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgetrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, A as _, lda as _, Lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZgetrs(env: *mut JNIEnv, _: jclass, handle: jlong, trans: jint, n: jint, nrhs: jint, A: jlong, lda: jint, devIpiv: jlong, B: jlong, ldb: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgetrs).map_or_else(Default::default, |function| function(handle as _, trans as _, n as _, nrhs as _, A as _, lda as _, devIpiv as _, B as _, ldb as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZgetrs).map_or_else(Default::default, |c_function| c_function(handle as _, trans as _, n as _, nrhs as _, A as _, lda as _, devIpiv as _, B as _, ldb as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZheevd(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevd).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevd).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZheevd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevd_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZheevdx(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, vl: jdouble, vu: jdouble, il: jint, iu: jint, meig: jlong, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevdx).map_or_else(Default::default, |function| function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevdx).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZheevdx_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, vl: jdouble, vu: jdouble, il: jint, iu: jint, meig: jlong, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevdx_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevdx_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZheevj(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, work: jlong, lwork: jint, info: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevj).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevj).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZheevjBatched(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, work: jlong, lwork: jint, info: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevjBatched).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevjBatched).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, work as _, lwork as _, info as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZheevjBatched_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, lwork: jlong, params: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevjBatched_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevjBatched_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZheevj_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, W: jlong, lwork: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevj_bufferSize).map_or_else(Default::default, |function| function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZheevj_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, jobz as _, uplo as _, n as _, A as _, lda as _, W as _, lwork as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZhegvd(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhegvd).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhegvd).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZhegvd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhegvd_bufferSize).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhegvd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZhegvdx(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, vl: jdouble, vu: jdouble, il: jint, iu: jint, meig: jlong, W: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhegvdx).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhegvdx).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZhegvdx_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, range: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, vl: jdouble, vu: jdouble, il: jint, iu: jint, meig: jlong, W: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhegvdx_bufferSize).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhegvdx_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, range as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, vl as _, vu as _, il as _, iu as _, meig as _, W as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZhegvj(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, work: jlong, lwork: jint, info: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhegvj).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhegvj).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, work as _, lwork as _, info as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZhegvj_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, itype: jint, jobz: jint, uplo: jint, n: jint, A: jlong, lda: jint, B: jlong, ldb: jint, W: jlong, lwork: jlong, params: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhegvj_bufferSize).map_or_else(Default::default, |function| function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _, params as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhegvj_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, itype as _, jobz as _, uplo as _, n as _, A as _, lda as _, B as _, ldb as _, W as _, lwork as _, params as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZhetrd(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, d: jlong, e: jlong, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhetrd).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhetrd).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZhetrd_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, d: jlong, e: jlong, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhetrd_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZhetrd_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, d as _, e as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZlaswp(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, k1: jint, k2: jint, devIpiv: jlong, incx: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZlaswp).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, k1 as _, k2 as _, devIpiv as _, incx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZlaswp).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, k1 as _, k2 as _, devIpiv as _, incx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZlauum(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, work: jlong, lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZlauum).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZlauum).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZlauum_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZlauum_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZlauum_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZpotrf(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, Workspace: jlong, Lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotrf).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, Workspace as _, Lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotrf).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, Workspace as _, Lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZpotrfBatched(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, Aarray: jlong, lda: jint, infoArray: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotrfBatched).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, Aarray as _, lda as _, infoArray as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotrfBatched).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, Aarray as _, lda as _, infoArray as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZpotrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, Lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, Lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, Lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZpotri(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, work: jlong, lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotri).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotri).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, work as _, lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZpotri_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotri_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotri_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZpotrs(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, nrhs: jint, A: jlong, lda: jint, B: jlong, ldb: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotrs).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotrs).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZpotrsBatched(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, nrhs: jint, A: jlong, lda: jint, B: jlong, ldb: jint, d_info: jlong, batchSize: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotrsBatched).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, d_info as _, batchSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZpotrsBatched).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, nrhs as _, A as _, lda as _, B as _, ldb as _, d_info as _, batchSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZsytrf(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, ipiv: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZsytrf).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZsytrf).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZsytrf_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, n: jint, A: jlong, lda: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZsytrf_bufferSize).map_or_else(Default::default, |function| function(handle as _, n as _, A as _, lda as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZsytrf_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, n as _, A as _, lda as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZsytri(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, ipiv: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZsytri).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZsytri).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZsytri_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, ipiv: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZsytri_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZsytri_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, ipiv as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZungbr(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZungbr).map_or_else(Default::default, |function| function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZungbr).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZungbr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZungbr_bufferSize).map_or_else(Default::default, |function| function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZungbr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZungqr(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZungqr).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZungqr).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZungqr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZungqr_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZungqr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, k as _, A as _, lda as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZungtr(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, tau: jlong, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZungtr).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZungtr).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZungtr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, uplo: jint, n: jint, A: jlong, lda: jint, tau: jlong, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZungtr_bufferSize).map_or_else(Default::default, |function| function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZungtr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, uplo as _, n as _, A as _, lda as _, tau as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZunmqr(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, trans: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, work: jlong, lwork: jint, devInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZunmqr).map_or_else(Default::default, |function| function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, devInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZunmqr).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, devInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZunmqr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, trans: jint, m: jint, n: jint, k: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZunmqr_bufferSize).map_or_else(Default::default, |function| function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZunmqr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, trans as _, m as _, n as _, k as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZunmtr(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, m: jint, n: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, work: jlong, lwork: jint, info: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZunmtr).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, info as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZunmtr).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, work as _, lwork as _, info as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverDnZunmtr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, side: jint, uplo: jint, trans: jint, m: jint, n: jint, A: jlong, lda: jint, tau: jlong, C: jlong, ldc: jint, lwork: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverDnZunmtr_bufferSize).map_or_else(Default::default, |function| function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverDnZunmtr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, side as _, uplo as _, trans as _, m as _, n as _, A as _, lda as _, tau as _, C as _, ldc as _, lwork as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverGetProperty(env: *mut JNIEnv, _: jclass, type_: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverGetProperty).map_or_else(Default::default, |function| function(type_ as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverGetProperty).map_or_else(Default::default, |c_function| c_function(type_ as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusolver_CUSOLVER_c_1cusolverGetVersion(env: *mut JNIEnv, _: jclass, version: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusolverGetVersion).map_or_else(Default::default, |function| function(version as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusolverGetVersion).map_or_else(Default::default, |c_function| c_function(version as _) as _) }
 }
 
 pub fn callback(name: &str) -> Option<usize> {

@@ -9,1087 +9,1087 @@ use crate::upcall::upcall;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseBlockedEllGet(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, ellBlockSize: jlong, ellCols: jlong, ellColInd: jlong, ellValue: jlong, ellIdxType: jlong, idxBase: jlong, valueType: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseBlockedEllGet).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, ellBlockSize as _, ellCols as _, ellColInd as _, ellValue as _, ellIdxType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseBlockedEllGet).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, ellBlockSize as _, ellCols as _, ellColInd as _, ellValue as _, ellIdxType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseBsrSetStridedBatch(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, batchCount: jint, offsetsBatchStride: jlong, columnsBatchStride: jlong, ValuesBatchStride: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseBsrSetStridedBatch).map_or_else(Default::default, |function| function(spMatDescr as _, batchCount as _, offsetsBatchStride as _, columnsBatchStride as _, ValuesBatchStride as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseBsrSetStridedBatch).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, batchCount as _, offsetsBatchStride as _, columnsBatchStride as _, ValuesBatchStride as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCcsr2gebsr(env: *mut JNIEnv, _: jclass, handle: jlong, dirA: jint, m: jint, n: jint, descrA: jlong, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, descrC: jlong, bsrSortedValC: jlong, bsrSortedRowPtrC: jlong, bsrSortedColIndC: jlong, rowBlockDim: jint, colBlockDim: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCcsr2gebsr).map_or_else(Default::default, |function| function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, descrC as _, bsrSortedValC as _, bsrSortedRowPtrC as _, bsrSortedColIndC as _, rowBlockDim as _, colBlockDim as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCcsr2gebsr).map_or_else(Default::default, |c_function| c_function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, descrC as _, bsrSortedValC as _, bsrSortedRowPtrC as _, bsrSortedColIndC as _, rowBlockDim as _, colBlockDim as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCcsr2gebsr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, dirA: jint, m: jint, n: jint, descrA: jlong, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, rowBlockDim: jint, colBlockDim: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCcsr2gebsr_bufferSize).map_or_else(Default::default, |function| function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCcsr2gebsr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCcsrgeam2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, descrA: jlong, nnzA: jint, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, beta: jlong, descrB: jlong, nnzB: jint, csrSortedValB: jlong, csrSortedRowPtrB: jlong, csrSortedColIndB: jlong, descrC: jlong, csrSortedValC: jlong, csrSortedRowPtrC: jlong, csrSortedColIndC: jlong, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCcsrgeam2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCcsrgeam2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCcsrgeam2_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, descrA: jlong, nnzA: jint, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, beta: jlong, descrB: jlong, nnzB: jint, csrSortedValB: jlong, csrSortedRowPtrB: jlong, csrSortedColIndB: jlong, descrC: jlong, csrSortedValC: jlong, csrSortedRowPtrC: jlong, csrSortedColIndC: jlong, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCcsrgeam2_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCcsrgeam2_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCgebsr2gebsc(env: *mut JNIEnv, _: jclass, handle: jlong, mb: jint, nb: jint, nnzb: jint, bsrSortedVal: jlong, bsrSortedRowPtr: jlong, bsrSortedColInd: jlong, rowBlockDim: jint, colBlockDim: jint, bscVal: jlong, bscRowInd: jlong, bscColPtr: jlong, copyValues: jint, idxBase: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCgebsr2gebsc).map_or_else(Default::default, |function| function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, bscVal as _, bscRowInd as _, bscColPtr as _, copyValues as _, idxBase as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCgebsr2gebsc).map_or_else(Default::default, |c_function| c_function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, bscVal as _, bscRowInd as _, bscColPtr as _, copyValues as _, idxBase as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCgebsr2gebsc_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, mb: jint, nb: jint, nnzb: jint, bsrSortedVal: jlong, bsrSortedRowPtr: jlong, bsrSortedColInd: jlong, rowBlockDim: jint, colBlockDim: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCgebsr2gebsc_bufferSize).map_or_else(Default::default, |function| function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCgebsr2gebsc_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCgpsvInterleavedBatch(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, ds: jlong, dl: jlong, d: jlong, du: jlong, dw: jlong, x: jlong, batchCount: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCgpsvInterleavedBatch).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCgpsvInterleavedBatch).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCgpsvInterleavedBatch_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, ds: jlong, dl: jlong, d: jlong, du: jlong, dw: jlong, x: jlong, batchCount: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCgpsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCgpsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCgtsv2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsv2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsv2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCgtsv2StridedBatch(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, batchStride: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsv2StridedBatch).map_or_else(Default::default, |function| function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsv2StridedBatch).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCgtsv2StridedBatch_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, batchStride: jint, bufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsv2StridedBatch_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, bufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsv2StridedBatch_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, bufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCgtsv2_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, bufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsv2_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsv2_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCgtsv2_1nopivot(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsv2_nopivot).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsv2_nopivot).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCgtsv2_1nopivot_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, bufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsv2_nopivot_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsv2_nopivot_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCgtsvInterleavedBatch(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsvInterleavedBatch).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsvInterleavedBatch).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCgtsvInterleavedBatch_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCgtsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCnnz(env: *mut JNIEnv, _: jclass, handle: jlong, dirA: jint, m: jint, n: jint, descrA: jlong, A: jlong, lda: jint, nnzPerRowCol: jlong, nnzTotalDevHostPtr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCnnz).map_or_else(Default::default, |function| function(handle as _, dirA as _, m as _, n as _, descrA as _, A as _, lda as _, nnzPerRowCol as _, nnzTotalDevHostPtr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCnnz).map_or_else(Default::default, |c_function| c_function(handle as _, dirA as _, m as _, n as _, descrA as _, A as _, lda as _, nnzPerRowCol as _, nnzTotalDevHostPtr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseConstBlockedEllGet(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, ellBlockSize: jlong, ellCols: jlong, ellColInd: jlong, ellValue: jlong, ellIdxType: jlong, idxBase: jlong, valueType: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseConstBlockedEllGet).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, ellBlockSize as _, ellCols as _, ellColInd as _, ellValue as _, ellIdxType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseConstBlockedEllGet).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, ellBlockSize as _, ellCols as _, ellColInd as _, ellValue as _, ellIdxType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseConstCooGet(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, cooRowInd: jlong, cooColInd: jlong, cooValues: jlong, idxType: jlong, idxBase: jlong, valueType: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseConstCooGet).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, cooRowInd as _, cooColInd as _, cooValues as _, idxType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseConstCooGet).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, cooRowInd as _, cooColInd as _, cooValues as _, idxType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseConstCscGet(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, cscColOffsets: jlong, cscRowInd: jlong, cscValues: jlong, cscColOffsetsType: jlong, cscRowIndType: jlong, idxBase: jlong, valueType: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseConstCscGet).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, cscColOffsets as _, cscRowInd as _, cscValues as _, cscColOffsetsType as _, cscRowIndType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseConstCscGet).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, cscColOffsets as _, cscRowInd as _, cscValues as _, cscColOffsetsType as _, cscRowIndType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseConstCsrGet(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, csrRowOffsets: jlong, csrColInd: jlong, csrValues: jlong, csrRowOffsetsType: jlong, csrColIndType: jlong, idxBase: jlong, valueType: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseConstCsrGet).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, csrRowOffsets as _, csrColInd as _, csrValues as _, csrRowOffsetsType as _, csrColIndType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseConstCsrGet).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, csrRowOffsets as _, csrColInd as _, csrValues as _, csrRowOffsetsType as _, csrColIndType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseConstDnMatGet(env: *mut JNIEnv, _: jclass, dnMatDescr: jlong, rows: jlong, cols: jlong, ld: jlong, values: jlong, type_: jlong, order: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseConstDnMatGet).map_or_else(Default::default, |function| function(dnMatDescr as _, rows as _, cols as _, ld as _, values as _, type_ as _, order as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseConstDnMatGet).map_or_else(Default::default, |c_function| c_function(dnMatDescr as _, rows as _, cols as _, ld as _, values as _, type_ as _, order as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseConstDnMatGetValues(env: *mut JNIEnv, _: jclass, dnMatDescr: jlong, values: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseConstDnMatGetValues).map_or_else(Default::default, |function| function(dnMatDescr as _, values as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseConstDnMatGetValues).map_or_else(Default::default, |c_function| c_function(dnMatDescr as _, values as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseConstDnVecGet(env: *mut JNIEnv, _: jclass, dnVecDescr: jlong, size: jlong, values: jlong, valueType: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseConstDnVecGet).map_or_else(Default::default, |function| function(dnVecDescr as _, size as _, values as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseConstDnVecGet).map_or_else(Default::default, |c_function| c_function(dnVecDescr as _, size as _, values as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseConstDnVecGetValues(env: *mut JNIEnv, _: jclass, dnVecDescr: jlong, values: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseConstDnVecGetValues).map_or_else(Default::default, |function| function(dnVecDescr as _, values as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseConstDnVecGetValues).map_or_else(Default::default, |c_function| c_function(dnVecDescr as _, values as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseConstSpMatGetValues(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, values: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseConstSpMatGetValues).map_or_else(Default::default, |function| function(spMatDescr as _, values as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseConstSpMatGetValues).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, values as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseConstSpVecGet(env: *mut JNIEnv, _: jclass, spVecDescr: jlong, size: jlong, nnz: jlong, indices: jlong, values: jlong, idxType: jlong, idxBase: jlong, valueType: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseConstSpVecGet).map_or_else(Default::default, |function| function(spVecDescr as _, size as _, nnz as _, indices as _, values as _, idxType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseConstSpVecGet).map_or_else(Default::default, |c_function| c_function(spVecDescr as _, size as _, nnz as _, indices as _, values as _, idxType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseConstSpVecGetValues(env: *mut JNIEnv, _: jclass, spVecDescr: jlong, values: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseConstSpVecGetValues).map_or_else(Default::default, |function| function(spVecDescr as _, values as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseConstSpVecGetValues).map_or_else(Default::default, |c_function| c_function(spVecDescr as _, values as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCooGet(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, cooRowInd: jlong, cooColInd: jlong, cooValues: jlong, idxType: jlong, idxBase: jlong, valueType: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCooGet).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, cooRowInd as _, cooColInd as _, cooValues as _, idxType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCooGet).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, cooRowInd as _, cooColInd as _, cooValues as _, idxType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCooSetPointers(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, cooRows: jlong, cooColumns: jlong, cooValues: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCooSetPointers).map_or_else(Default::default, |function| function(spMatDescr as _, cooRows as _, cooColumns as _, cooValues as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCooSetPointers).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, cooRows as _, cooColumns as _, cooValues as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCooSetStridedBatch(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, batchCount: jint, batchStride: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCooSetStridedBatch).map_or_else(Default::default, |function| function(spMatDescr as _, batchCount as _, batchStride as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCooSetStridedBatch).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, batchCount as _, batchStride as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreate(env: *mut JNIEnv, _: jclass, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreate).map_or_else(Default::default, |function| function(handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreate).map_or_else(Default::default, |c_function| c_function(handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateBlockedEll(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, ellBlockSize: jlong, ellCols: jlong, ellColInd: jlong, ellValue: jlong, ellIdxType: jint, idxBase: jint, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateBlockedEll).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, ellBlockSize as _, ellCols as _, ellColInd as _, ellValue as _, ellIdxType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateBlockedEll).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, ellBlockSize as _, ellCols as _, ellColInd as _, ellValue as _, ellIdxType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateBsr(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, brows: jlong, bcols: jlong, bnnz: jlong, rowBlockSize: jlong, colBlockSize: jlong, bsrRowOffsets: jlong, bsrColInd: jlong, bsrValues: jlong, bsrRowOffsetsType: jint, bsrColIndType: jint, idxBase: jint, valueType: jint, order: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateBsr).map_or_else(Default::default, |function| function(spMatDescr as _, brows as _, bcols as _, bnnz as _, rowBlockSize as _, colBlockSize as _, bsrRowOffsets as _, bsrColInd as _, bsrValues as _, bsrRowOffsetsType as _, bsrColIndType as _, idxBase as _, valueType as _, order as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateBsr).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, brows as _, bcols as _, bnnz as _, rowBlockSize as _, colBlockSize as _, bsrRowOffsets as _, bsrColInd as _, bsrValues as _, bsrRowOffsetsType as _, bsrColIndType as _, idxBase as _, valueType as _, order as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateConstBlockedEll(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, ellBlockSize: jlong, ellCols: jlong, ellColInd: jlong, ellValue: jlong, ellIdxType: jint, idxBase: jint, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstBlockedEll).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, ellBlockSize as _, ellCols as _, ellColInd as _, ellValue as _, ellIdxType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstBlockedEll).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, ellBlockSize as _, ellCols as _, ellColInd as _, ellValue as _, ellIdxType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateConstBsr(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, brows: jlong, bcols: jlong, bnnz: jlong, rowBlockDim: jlong, colBlockDim: jlong, bsrRowOffsets: jlong, bsrColInd: jlong, bsrValues: jlong, bsrRowOffsetsType: jint, bsrColIndType: jint, idxBase: jint, valueType: jint, order: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstBsr).map_or_else(Default::default, |function| function(spMatDescr as _, brows as _, bcols as _, bnnz as _, rowBlockDim as _, colBlockDim as _, bsrRowOffsets as _, bsrColInd as _, bsrValues as _, bsrRowOffsetsType as _, bsrColIndType as _, idxBase as _, valueType as _, order as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstBsr).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, brows as _, bcols as _, bnnz as _, rowBlockDim as _, colBlockDim as _, bsrRowOffsets as _, bsrColInd as _, bsrValues as _, bsrRowOffsetsType as _, bsrColIndType as _, idxBase as _, valueType as _, order as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateConstCoo(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, cooRowInd: jlong, cooColInd: jlong, cooValues: jlong, cooIdxType: jint, idxBase: jint, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstCoo).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, cooRowInd as _, cooColInd as _, cooValues as _, cooIdxType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstCoo).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, cooRowInd as _, cooColInd as _, cooValues as _, cooIdxType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateConstCsc(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, cscColOffsets: jlong, cscRowInd: jlong, cscValues: jlong, cscColOffsetsType: jint, cscRowIndType: jint, idxBase: jint, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstCsc).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, cscColOffsets as _, cscRowInd as _, cscValues as _, cscColOffsetsType as _, cscRowIndType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstCsc).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, cscColOffsets as _, cscRowInd as _, cscValues as _, cscColOffsetsType as _, cscRowIndType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateConstCsr(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, csrRowOffsets: jlong, csrColInd: jlong, csrValues: jlong, csrRowOffsetsType: jint, csrColIndType: jint, idxBase: jint, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstCsr).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, csrRowOffsets as _, csrColInd as _, csrValues as _, csrRowOffsetsType as _, csrColIndType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstCsr).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, csrRowOffsets as _, csrColInd as _, csrValues as _, csrRowOffsetsType as _, csrColIndType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateConstDnMat(env: *mut JNIEnv, _: jclass, dnMatDescr: jlong, rows: jlong, cols: jlong, ld: jlong, values: jlong, valueType: jint, order: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstDnMat).map_or_else(Default::default, |function| function(dnMatDescr as _, rows as _, cols as _, ld as _, values as _, valueType as _, order as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstDnMat).map_or_else(Default::default, |c_function| c_function(dnMatDescr as _, rows as _, cols as _, ld as _, values as _, valueType as _, order as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateConstDnVec(env: *mut JNIEnv, _: jclass, dnVecDescr: jlong, size: jlong, values: jlong, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstDnVec).map_or_else(Default::default, |function| function(dnVecDescr as _, size as _, values as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstDnVec).map_or_else(Default::default, |c_function| c_function(dnVecDescr as _, size as _, values as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateConstSlicedEll(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, sellValuesSize: jlong, sliceSize: jlong, sellSliceOffsets: jlong, sellColInd: jlong, sellValues: jlong, sellSliceOffsetsType: jint, sellColIndType: jint, idxBase: jint, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstSlicedEll).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, sellValuesSize as _, sliceSize as _, sellSliceOffsets as _, sellColInd as _, sellValues as _, sellSliceOffsetsType as _, sellColIndType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstSlicedEll).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, sellValuesSize as _, sliceSize as _, sellSliceOffsets as _, sellColInd as _, sellValues as _, sellSliceOffsetsType as _, sellColIndType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateConstSpVec(env: *mut JNIEnv, _: jclass, spVecDescr: jlong, size: jlong, nnz: jlong, indices: jlong, values: jlong, idxType: jint, idxBase: jint, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstSpVec).map_or_else(Default::default, |function| function(spVecDescr as _, size as _, nnz as _, indices as _, values as _, idxType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateConstSpVec).map_or_else(Default::default, |c_function| c_function(spVecDescr as _, size as _, nnz as _, indices as _, values as _, idxType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateCoo(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, cooRowInd: jlong, cooColInd: jlong, cooValues: jlong, cooIdxType: jint, idxBase: jint, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateCoo).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, cooRowInd as _, cooColInd as _, cooValues as _, cooIdxType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateCoo).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, cooRowInd as _, cooColInd as _, cooValues as _, cooIdxType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateCsc(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, cscColOffsets: jlong, cscRowInd: jlong, cscValues: jlong, cscColOffsetsType: jint, cscRowIndType: jint, idxBase: jint, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateCsc).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, cscColOffsets as _, cscRowInd as _, cscValues as _, cscColOffsetsType as _, cscRowIndType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateCsc).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, cscColOffsets as _, cscRowInd as _, cscValues as _, cscColOffsetsType as _, cscRowIndType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateCsr(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, csrRowOffsets: jlong, csrColInd: jlong, csrValues: jlong, csrRowOffsetsType: jint, csrColIndType: jint, idxBase: jint, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateCsr).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, csrRowOffsets as _, csrColInd as _, csrValues as _, csrRowOffsetsType as _, csrColIndType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateCsr).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, csrRowOffsets as _, csrColInd as _, csrValues as _, csrRowOffsetsType as _, csrColIndType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateDnMat(env: *mut JNIEnv, _: jclass, dnMatDescr: jlong, rows: jlong, cols: jlong, ld: jlong, values: jlong, valueType: jint, order: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateDnMat).map_or_else(Default::default, |function| function(dnMatDescr as _, rows as _, cols as _, ld as _, values as _, valueType as _, order as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateDnMat).map_or_else(Default::default, |c_function| c_function(dnMatDescr as _, rows as _, cols as _, ld as _, values as _, valueType as _, order as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateDnVec(env: *mut JNIEnv, _: jclass, dnVecDescr: jlong, size: jlong, values: jlong, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateDnVec).map_or_else(Default::default, |function| function(dnVecDescr as _, size as _, values as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateDnVec).map_or_else(Default::default, |c_function| c_function(dnVecDescr as _, size as _, values as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateMatDescr(env: *mut JNIEnv, _: jclass, descrA: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateMatDescr).map_or_else(Default::default, |function| function(descrA as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateMatDescr).map_or_else(Default::default, |c_function| c_function(descrA as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateSlicedEll(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, sellValuesSize: jlong, sliceSize: jlong, sellSliceOffsets: jlong, sellColInd: jlong, sellValues: jlong, sellSliceOffsetsType: jint, sellColIndType: jint, idxBase: jint, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateSlicedEll).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, sellValuesSize as _, sliceSize as _, sellSliceOffsets as _, sellColInd as _, sellValues as _, sellSliceOffsetsType as _, sellColIndType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateSlicedEll).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, sellValuesSize as _, sliceSize as _, sellSliceOffsets as _, sellColInd as _, sellValues as _, sellSliceOffsetsType as _, sellColIndType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCreateSpVec(env: *mut JNIEnv, _: jclass, spVecDescr: jlong, size: jlong, nnz: jlong, indices: jlong, values: jlong, idxType: jint, idxBase: jint, valueType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCreateSpVec).map_or_else(Default::default, |function| function(spVecDescr as _, size as _, nnz as _, indices as _, values as _, idxType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCreateSpVec).map_or_else(Default::default, |c_function| c_function(spVecDescr as _, size as _, nnz as _, indices as _, values as _, idxType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCscGet(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, cscColOffsets: jlong, cscRowInd: jlong, cscValues: jlong, cscColOffsetsType: jlong, cscRowIndType: jlong, idxBase: jlong, valueType: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCscGet).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, cscColOffsets as _, cscRowInd as _, cscValues as _, cscColOffsetsType as _, cscRowIndType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCscGet).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, cscColOffsets as _, cscRowInd as _, cscValues as _, cscColOffsetsType as _, cscRowIndType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCscSetPointers(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, cscColOffsets: jlong, cscRowInd: jlong, cscValues: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCscSetPointers).map_or_else(Default::default, |function| function(spMatDescr as _, cscColOffsets as _, cscRowInd as _, cscValues as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCscSetPointers).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, cscColOffsets as _, cscRowInd as _, cscValues as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCsr2cscEx2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nnz: jint, csrVal: jlong, csrRowPtr: jlong, csrColInd: jlong, cscVal: jlong, cscColPtr: jlong, cscRowInd: jlong, valType: jint, copyValues: jint, idxBase: jint, alg: jint, buffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCsr2cscEx2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nnz as _, csrVal as _, csrRowPtr as _, csrColInd as _, cscVal as _, cscColPtr as _, cscRowInd as _, valType as _, copyValues as _, idxBase as _, alg as _, buffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCsr2cscEx2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nnz as _, csrVal as _, csrRowPtr as _, csrColInd as _, cscVal as _, cscColPtr as _, cscRowInd as _, valType as _, copyValues as _, idxBase as _, alg as _, buffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCsr2cscEx2_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nnz: jint, csrVal: jlong, csrRowPtr: jlong, csrColInd: jlong, cscVal: jlong, cscColPtr: jlong, cscRowInd: jlong, valType: jint, copyValues: jint, idxBase: jint, alg: jint, bufferSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCsr2cscEx2_bufferSize).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nnz as _, csrVal as _, csrRowPtr as _, csrColInd as _, cscVal as _, cscColPtr as _, cscRowInd as _, valType as _, copyValues as _, idxBase as _, alg as _, bufferSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCsr2cscEx2_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nnz as _, csrVal as _, csrRowPtr as _, csrColInd as _, cscVal as _, cscColPtr as _, cscRowInd as _, valType as _, copyValues as _, idxBase as _, alg as _, bufferSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCsrGet(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong, csrRowOffsets: jlong, csrColInd: jlong, csrValues: jlong, csrRowOffsetsType: jlong, csrColIndType: jlong, idxBase: jlong, valueType: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCsrGet).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _, csrRowOffsets as _, csrColInd as _, csrValues as _, csrRowOffsetsType as _, csrColIndType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCsrGet).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _, csrRowOffsets as _, csrColInd as _, csrValues as _, csrRowOffsetsType as _, csrColIndType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCsrSetPointers(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, csrRowOffsets: jlong, csrColInd: jlong, csrValues: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCsrSetPointers).map_or_else(Default::default, |function| function(spMatDescr as _, csrRowOffsets as _, csrColInd as _, csrValues as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCsrSetPointers).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, csrRowOffsets as _, csrColInd as _, csrValues as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseCsrSetStridedBatch(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, batchCount: jint, offsetsBatchStride: jlong, columnsValuesBatchStride: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseCsrSetStridedBatch).map_or_else(Default::default, |function| function(spMatDescr as _, batchCount as _, offsetsBatchStride as _, columnsValuesBatchStride as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseCsrSetStridedBatch).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, batchCount as _, offsetsBatchStride as _, columnsValuesBatchStride as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDcsr2gebsr(env: *mut JNIEnv, _: jclass, handle: jlong, dirA: jint, m: jint, n: jint, descrA: jlong, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, descrC: jlong, bsrSortedValC: jlong, bsrSortedRowPtrC: jlong, bsrSortedColIndC: jlong, rowBlockDim: jint, colBlockDim: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDcsr2gebsr).map_or_else(Default::default, |function| function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, descrC as _, bsrSortedValC as _, bsrSortedRowPtrC as _, bsrSortedColIndC as _, rowBlockDim as _, colBlockDim as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDcsr2gebsr).map_or_else(Default::default, |c_function| c_function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, descrC as _, bsrSortedValC as _, bsrSortedRowPtrC as _, bsrSortedColIndC as _, rowBlockDim as _, colBlockDim as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDcsr2gebsr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, dirA: jint, m: jint, n: jint, descrA: jlong, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, rowBlockDim: jint, colBlockDim: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDcsr2gebsr_bufferSize).map_or_else(Default::default, |function| function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDcsr2gebsr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDcsrgeam2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, descrA: jlong, nnzA: jint, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, beta: jlong, descrB: jlong, nnzB: jint, csrSortedValB: jlong, csrSortedRowPtrB: jlong, csrSortedColIndB: jlong, descrC: jlong, csrSortedValC: jlong, csrSortedRowPtrC: jlong, csrSortedColIndC: jlong, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDcsrgeam2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDcsrgeam2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDcsrgeam2_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, descrA: jlong, nnzA: jint, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, beta: jlong, descrB: jlong, nnzB: jint, csrSortedValB: jlong, csrSortedRowPtrB: jlong, csrSortedColIndB: jlong, descrC: jlong, csrSortedValC: jlong, csrSortedRowPtrC: jlong, csrSortedColIndC: jlong, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDcsrgeam2_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDcsrgeam2_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDenseToSparse_1analysis(env: *mut JNIEnv, _: jclass, handle: jlong, matA: jlong, matB: jlong, alg: jint, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDenseToSparse_analysis).map_or_else(Default::default, |function| function(handle as _, matA as _, matB as _, alg as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDenseToSparse_analysis).map_or_else(Default::default, |c_function| c_function(handle as _, matA as _, matB as _, alg as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDenseToSparse_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, matA: jlong, matB: jlong, alg: jint, bufferSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDenseToSparse_bufferSize).map_or_else(Default::default, |function| function(handle as _, matA as _, matB as _, alg as _, bufferSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDenseToSparse_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, matA as _, matB as _, alg as _, bufferSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDenseToSparse_1convert(env: *mut JNIEnv, _: jclass, handle: jlong, matA: jlong, matB: jlong, alg: jint, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDenseToSparse_convert).map_or_else(Default::default, |function| function(handle as _, matA as _, matB as _, alg as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDenseToSparse_convert).map_or_else(Default::default, |c_function| c_function(handle as _, matA as _, matB as _, alg as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDestroy(env: *mut JNIEnv, _: jclass, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDestroy).map_or_else(Default::default, |function| function(handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDestroy).map_or_else(Default::default, |c_function| c_function(handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDestroyDnMat(env: *mut JNIEnv, _: jclass, dnMatDescr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDestroyDnMat).map_or_else(Default::default, |function| function(dnMatDescr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDestroyDnMat).map_or_else(Default::default, |c_function| c_function(dnMatDescr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDestroyDnVec(env: *mut JNIEnv, _: jclass, dnVecDescr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDestroyDnVec).map_or_else(Default::default, |function| function(dnVecDescr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDestroyDnVec).map_or_else(Default::default, |c_function| c_function(dnVecDescr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDestroyMatDescr(env: *mut JNIEnv, _: jclass, descrA: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDestroyMatDescr).map_or_else(Default::default, |function| function(descrA as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDestroyMatDescr).map_or_else(Default::default, |c_function| c_function(descrA as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDestroySpMat(env: *mut JNIEnv, _: jclass, spMatDescr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDestroySpMat).map_or_else(Default::default, |function| function(spMatDescr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDestroySpMat).map_or_else(Default::default, |c_function| c_function(spMatDescr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDestroySpVec(env: *mut JNIEnv, _: jclass, spVecDescr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDestroySpVec).map_or_else(Default::default, |function| function(spVecDescr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDestroySpVec).map_or_else(Default::default, |c_function| c_function(spVecDescr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDgebsr2gebsc(env: *mut JNIEnv, _: jclass, handle: jlong, mb: jint, nb: jint, nnzb: jint, bsrSortedVal: jlong, bsrSortedRowPtr: jlong, bsrSortedColInd: jlong, rowBlockDim: jint, colBlockDim: jint, bscVal: jlong, bscRowInd: jlong, bscColPtr: jlong, copyValues: jint, idxBase: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDgebsr2gebsc).map_or_else(Default::default, |function| function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, bscVal as _, bscRowInd as _, bscColPtr as _, copyValues as _, idxBase as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDgebsr2gebsc).map_or_else(Default::default, |c_function| c_function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, bscVal as _, bscRowInd as _, bscColPtr as _, copyValues as _, idxBase as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDgebsr2gebsc_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, mb: jint, nb: jint, nnzb: jint, bsrSortedVal: jlong, bsrSortedRowPtr: jlong, bsrSortedColInd: jlong, rowBlockDim: jint, colBlockDim: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDgebsr2gebsc_bufferSize).map_or_else(Default::default, |function| function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDgebsr2gebsc_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDgpsvInterleavedBatch(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, ds: jlong, dl: jlong, d: jlong, du: jlong, dw: jlong, x: jlong, batchCount: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDgpsvInterleavedBatch).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDgpsvInterleavedBatch).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDgpsvInterleavedBatch_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, ds: jlong, dl: jlong, d: jlong, du: jlong, dw: jlong, x: jlong, batchCount: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDgpsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDgpsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDgtsv2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsv2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsv2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDgtsv2StridedBatch(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, batchStride: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsv2StridedBatch).map_or_else(Default::default, |function| function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsv2StridedBatch).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDgtsv2StridedBatch_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, batchStride: jint, bufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsv2StridedBatch_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, bufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsv2StridedBatch_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, bufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDgtsv2_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, bufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsv2_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsv2_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDgtsv2_1nopivot(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsv2_nopivot).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsv2_nopivot).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDgtsv2_1nopivot_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, bufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsv2_nopivot_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsv2_nopivot_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDgtsvInterleavedBatch(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsvInterleavedBatch).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsvInterleavedBatch).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDgtsvInterleavedBatch_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDgtsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDnMatGet(env: *mut JNIEnv, _: jclass, dnMatDescr: jlong, rows: jlong, cols: jlong, ld: jlong, values: jlong, type_: jlong, order: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDnMatGet).map_or_else(Default::default, |function| function(dnMatDescr as _, rows as _, cols as _, ld as _, values as _, type_ as _, order as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDnMatGet).map_or_else(Default::default, |c_function| c_function(dnMatDescr as _, rows as _, cols as _, ld as _, values as _, type_ as _, order as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDnMatGetStridedBatch(env: *mut JNIEnv, _: jclass, dnMatDescr: jlong, batchCount: jlong, batchStride: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDnMatGetStridedBatch).map_or_else(Default::default, |function| function(dnMatDescr as _, batchCount as _, batchStride as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDnMatGetStridedBatch).map_or_else(Default::default, |c_function| c_function(dnMatDescr as _, batchCount as _, batchStride as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDnMatGetValues(env: *mut JNIEnv, _: jclass, dnMatDescr: jlong, values: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDnMatGetValues).map_or_else(Default::default, |function| function(dnMatDescr as _, values as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDnMatGetValues).map_or_else(Default::default, |c_function| c_function(dnMatDescr as _, values as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDnMatSetStridedBatch(env: *mut JNIEnv, _: jclass, dnMatDescr: jlong, batchCount: jint, batchStride: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDnMatSetStridedBatch).map_or_else(Default::default, |function| function(dnMatDescr as _, batchCount as _, batchStride as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDnMatSetStridedBatch).map_or_else(Default::default, |c_function| c_function(dnMatDescr as _, batchCount as _, batchStride as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDnMatSetValues(env: *mut JNIEnv, _: jclass, dnMatDescr: jlong, values: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDnMatSetValues).map_or_else(Default::default, |function| function(dnMatDescr as _, values as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDnMatSetValues).map_or_else(Default::default, |c_function| c_function(dnMatDescr as _, values as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDnVecGet(env: *mut JNIEnv, _: jclass, dnVecDescr: jlong, size: jlong, values: jlong, valueType: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDnVecGet).map_or_else(Default::default, |function| function(dnVecDescr as _, size as _, values as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDnVecGet).map_or_else(Default::default, |c_function| c_function(dnVecDescr as _, size as _, values as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDnVecGetValues(env: *mut JNIEnv, _: jclass, dnVecDescr: jlong, values: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDnVecGetValues).map_or_else(Default::default, |function| function(dnVecDescr as _, values as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDnVecGetValues).map_or_else(Default::default, |c_function| c_function(dnVecDescr as _, values as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDnVecSetValues(env: *mut JNIEnv, _: jclass, dnVecDescr: jlong, values: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDnVecSetValues).map_or_else(Default::default, |function| function(dnVecDescr as _, values as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDnVecSetValues).map_or_else(Default::default, |c_function| c_function(dnVecDescr as _, values as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseDnnz(env: *mut JNIEnv, _: jclass, handle: jlong, dirA: jint, m: jint, n: jint, descrA: jlong, A: jlong, lda: jint, nnzPerRowCol: jlong, nnzTotalDevHostPtr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseDnnz).map_or_else(Default::default, |function| function(handle as _, dirA as _, m as _, n as _, descrA as _, A as _, lda as _, nnzPerRowCol as _, nnzTotalDevHostPtr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseDnnz).map_or_else(Default::default, |c_function| c_function(handle as _, dirA as _, m as _, n as _, descrA as _, A as _, lda as _, nnzPerRowCol as _, nnzTotalDevHostPtr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseGather(env: *mut JNIEnv, _: jclass, handle: jlong, vecY: jlong, vecX: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseGather).map_or_else(Default::default, |function| function(handle as _, vecY as _, vecX as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseGather).map_or_else(Default::default, |c_function| c_function(handle as _, vecY as _, vecX as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseGetErrorName(env: *mut JNIEnv, _: jclass, status: jint) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cusparseGetErrorName).map_or_else(Default::default, |function| function(status as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseGetErrorName).map_or_else(Default::default, |c_function| c_function(status as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseGetErrorString(env: *mut JNIEnv, _: jclass, status: jint) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.cusparseGetErrorString).map_or_else(Default::default, |function| function(status as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseGetErrorString).map_or_else(Default::default, |c_function| c_function(status as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseGetMatDiagType(env: *mut JNIEnv, _: jclass, descrA: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseGetMatDiagType).map_or_else(Default::default, |function| function(descrA as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseGetMatDiagType).map_or_else(Default::default, |c_function| c_function(descrA as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseGetMatFillMode(env: *mut JNIEnv, _: jclass, descrA: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseGetMatFillMode).map_or_else(Default::default, |function| function(descrA as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseGetMatFillMode).map_or_else(Default::default, |c_function| c_function(descrA as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseGetMatIndexBase(env: *mut JNIEnv, _: jclass, descrA: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseGetMatIndexBase).map_or_else(Default::default, |function| function(descrA as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseGetMatIndexBase).map_or_else(Default::default, |c_function| c_function(descrA as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseGetMatType(env: *mut JNIEnv, _: jclass, descrA: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseGetMatType).map_or_else(Default::default, |function| function(descrA as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseGetMatType).map_or_else(Default::default, |c_function| c_function(descrA as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseGetPointerMode(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseGetPointerMode).map_or_else(Default::default, |function| function(handle as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseGetPointerMode).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseGetProperty(env: *mut JNIEnv, _: jclass, type_: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseGetProperty).map_or_else(Default::default, |function| function(type_ as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseGetProperty).map_or_else(Default::default, |c_function| c_function(type_ as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseGetStream(env: *mut JNIEnv, _: jclass, handle: jlong, streamId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseGetStream).map_or_else(Default::default, |function| function(handle as _, streamId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseGetStream).map_or_else(Default::default, |c_function| c_function(handle as _, streamId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseGetVersion(env: *mut JNIEnv, _: jclass, handle: jlong, version: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseGetVersion).map_or_else(Default::default, |function| function(handle as _, version as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseGetVersion).map_or_else(Default::default, |c_function| c_function(handle as _, version as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseLoggerForceDisable(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseLoggerForceDisable).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseLoggerForceDisable).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseLoggerOpenFile(env: *mut JNIEnv, _: jclass, logFile: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseLoggerOpenFile).map_or_else(Default::default, |function| function(logFile as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseLoggerOpenFile).map_or_else(Default::default, |c_function| c_function(logFile as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseLoggerSetCallback(env: *mut JNIEnv, _: jclass, callback: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseLoggerSetCallback).map_or_else(Default::default, |function| function(std::mem::transmute(callback)) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseLoggerSetCallback).map_or_else(Default::default, |c_function| c_function(std::mem::transmute(callback)) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseLoggerSetFile(env: *mut JNIEnv, _: jclass, file: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseLoggerSetFile).map_or_else(Default::default, |function| function(file as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseLoggerSetFile).map_or_else(Default::default, |c_function| c_function(file as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseLoggerSetLevel(env: *mut JNIEnv, _: jclass, level: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseLoggerSetLevel).map_or_else(Default::default, |function| function(level as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseLoggerSetLevel).map_or_else(Default::default, |c_function| c_function(level as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseLoggerSetMask(env: *mut JNIEnv, _: jclass, mask: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseLoggerSetMask).map_or_else(Default::default, |function| function(mask as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseLoggerSetMask).map_or_else(Default::default, |c_function| c_function(mask as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSDDMM(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, beta: jlong, matC: jlong, computeType: jint, alg: jint, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSDDMM).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSDDMM).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSDDMM_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, beta: jlong, matC: jlong, computeType: jint, alg: jint, bufferSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSDDMM_bufferSize).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, bufferSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSDDMM_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, bufferSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSDDMM_1preprocess(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, beta: jlong, matC: jlong, computeType: jint, alg: jint, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSDDMM_preprocess).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSDDMM_preprocess).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseScatter(env: *mut JNIEnv, _: jclass, handle: jlong, vecX: jlong, vecY: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseScatter).map_or_else(Default::default, |function| function(handle as _, vecX as _, vecY as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseScatter).map_or_else(Default::default, |c_function| c_function(handle as _, vecX as _, vecY as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseScsr2gebsr(env: *mut JNIEnv, _: jclass, handle: jlong, dirA: jint, m: jint, n: jint, descrA: jlong, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, descrC: jlong, bsrSortedValC: jlong, bsrSortedRowPtrC: jlong, bsrSortedColIndC: jlong, rowBlockDim: jint, colBlockDim: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseScsr2gebsr).map_or_else(Default::default, |function| function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, descrC as _, bsrSortedValC as _, bsrSortedRowPtrC as _, bsrSortedColIndC as _, rowBlockDim as _, colBlockDim as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseScsr2gebsr).map_or_else(Default::default, |c_function| c_function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, descrC as _, bsrSortedValC as _, bsrSortedRowPtrC as _, bsrSortedColIndC as _, rowBlockDim as _, colBlockDim as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseScsr2gebsr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, dirA: jint, m: jint, n: jint, descrA: jlong, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, rowBlockDim: jint, colBlockDim: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseScsr2gebsr_bufferSize).map_or_else(Default::default, |function| function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseScsr2gebsr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseScsrgeam2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, descrA: jlong, nnzA: jint, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, beta: jlong, descrB: jlong, nnzB: jint, csrSortedValB: jlong, csrSortedRowPtrB: jlong, csrSortedColIndB: jlong, descrC: jlong, csrSortedValC: jlong, csrSortedRowPtrC: jlong, csrSortedColIndC: jlong, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseScsrgeam2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseScsrgeam2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseScsrgeam2_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, descrA: jlong, nnzA: jint, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, beta: jlong, descrB: jlong, nnzB: jint, csrSortedValB: jlong, csrSortedRowPtrB: jlong, csrSortedColIndB: jlong, descrC: jlong, csrSortedValC: jlong, csrSortedRowPtrC: jlong, csrSortedColIndC: jlong, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseScsrgeam2_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseScsrgeam2_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSetMatDiagType(env: *mut JNIEnv, _: jclass, descrA: jlong, diagType: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSetMatDiagType).map_or_else(Default::default, |function| function(descrA as _, diagType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSetMatDiagType).map_or_else(Default::default, |c_function| c_function(descrA as _, diagType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSetMatFillMode(env: *mut JNIEnv, _: jclass, descrA: jlong, fillMode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSetMatFillMode).map_or_else(Default::default, |function| function(descrA as _, fillMode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSetMatFillMode).map_or_else(Default::default, |c_function| c_function(descrA as _, fillMode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSetMatIndexBase(env: *mut JNIEnv, _: jclass, descrA: jlong, base: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSetMatIndexBase).map_or_else(Default::default, |function| function(descrA as _, base as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSetMatIndexBase).map_or_else(Default::default, |c_function| c_function(descrA as _, base as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSetMatType(env: *mut JNIEnv, _: jclass, descrA: jlong, type_: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSetMatType).map_or_else(Default::default, |function| function(descrA as _, type_ as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSetMatType).map_or_else(Default::default, |c_function| c_function(descrA as _, type_ as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSetPointerMode(env: *mut JNIEnv, _: jclass, handle: jlong, mode: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSetPointerMode).map_or_else(Default::default, |function| function(handle as _, mode as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSetPointerMode).map_or_else(Default::default, |c_function| c_function(handle as _, mode as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSetStream(env: *mut JNIEnv, _: jclass, handle: jlong, streamId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSetStream).map_or_else(Default::default, |function| function(handle as _, streamId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSetStream).map_or_else(Default::default, |c_function| c_function(handle as _, streamId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSgebsr2gebsc(env: *mut JNIEnv, _: jclass, handle: jlong, mb: jint, nb: jint, nnzb: jint, bsrSortedVal: jlong, bsrSortedRowPtr: jlong, bsrSortedColInd: jlong, rowBlockDim: jint, colBlockDim: jint, bscVal: jlong, bscRowInd: jlong, bscColPtr: jlong, copyValues: jint, idxBase: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSgebsr2gebsc).map_or_else(Default::default, |function| function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, bscVal as _, bscRowInd as _, bscColPtr as _, copyValues as _, idxBase as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSgebsr2gebsc).map_or_else(Default::default, |c_function| c_function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, bscVal as _, bscRowInd as _, bscColPtr as _, copyValues as _, idxBase as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSgebsr2gebsc_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, mb: jint, nb: jint, nnzb: jint, bsrSortedVal: jlong, bsrSortedRowPtr: jlong, bsrSortedColInd: jlong, rowBlockDim: jint, colBlockDim: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSgebsr2gebsc_bufferSize).map_or_else(Default::default, |function| function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSgebsr2gebsc_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSgpsvInterleavedBatch(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, ds: jlong, dl: jlong, d: jlong, du: jlong, dw: jlong, x: jlong, batchCount: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSgpsvInterleavedBatch).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSgpsvInterleavedBatch).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSgpsvInterleavedBatch_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, ds: jlong, dl: jlong, d: jlong, du: jlong, dw: jlong, x: jlong, batchCount: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSgpsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSgpsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSgtsv2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsv2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsv2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSgtsv2StridedBatch(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, batchStride: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsv2StridedBatch).map_or_else(Default::default, |function| function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsv2StridedBatch).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSgtsv2StridedBatch_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, batchStride: jint, bufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsv2StridedBatch_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, bufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsv2StridedBatch_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, bufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSgtsv2_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, bufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsv2_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsv2_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSgtsv2_1nopivot(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsv2_nopivot).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsv2_nopivot).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSgtsv2_1nopivot_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, bufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsv2_nopivot_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsv2_nopivot_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSgtsvInterleavedBatch(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsvInterleavedBatch).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsvInterleavedBatch).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSgtsvInterleavedBatch_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSgtsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSnnz(env: *mut JNIEnv, _: jclass, handle: jlong, dirA: jint, m: jint, n: jint, descrA: jlong, A: jlong, lda: jint, nnzPerRowCol: jlong, nnzTotalDevHostPtr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSnnz).map_or_else(Default::default, |function| function(handle as _, dirA as _, m as _, n as _, descrA as _, A as _, lda as _, nnzPerRowCol as _, nnzTotalDevHostPtr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSnnz).map_or_else(Default::default, |c_function| c_function(handle as _, dirA as _, m as _, n as _, descrA as _, A as _, lda as _, nnzPerRowCol as _, nnzTotalDevHostPtr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEAM(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, beta: jlong, matB: jlong, matC: jlong, computeType: jint, alg: jint, spgeamDescr: jlong, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEAM).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, beta as _, matB as _, matC as _, computeType as _, alg as _, spgeamDescr as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEAM).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, beta as _, matB as _, matC as _, computeType as _, alg as _, spgeamDescr as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEAM_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, beta: jlong, matB: jlong, matC: jlong, computeType: jint, alg: jint, spgeamDescr: jlong, bufferSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEAM_bufferSize).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, beta as _, matB as _, matC as _, computeType as _, alg as _, spgeamDescr as _, bufferSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEAM_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, beta as _, matB as _, matC as _, computeType as _, alg as _, spgeamDescr as _, bufferSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEAM_1createDescr(env: *mut JNIEnv, _: jclass, descr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEAM_createDescr).map_or_else(Default::default, |function| function(descr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEAM_createDescr).map_or_else(Default::default, |c_function| c_function(descr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEAM_1destroyDescr(env: *mut JNIEnv, _: jclass, descr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEAM_destroyDescr).map_or_else(Default::default, |function| function(descr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEAM_destroyDescr).map_or_else(Default::default, |c_function| c_function(descr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEAM_1nnz(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, beta: jlong, matB: jlong, matC: jlong, computeType: jint, alg: jint, spgeamDescr: jlong, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEAM_nnz).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, beta as _, matB as _, matC as _, computeType as _, alg as _, spgeamDescr as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEAM_nnz).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, beta as _, matB as _, matC as _, computeType as _, alg as _, spgeamDescr as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEMM_1compute(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, beta: jlong, matC: jlong, computeType: jint, alg: jint, spgemmDescr: jlong, bufferSize2: jlong, externalBuffer2: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_compute).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, spgemmDescr as _, bufferSize2 as _, externalBuffer2 as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_compute).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, spgemmDescr as _, bufferSize2 as _, externalBuffer2 as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEMM_1copy(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, beta: jlong, matC: jlong, computeType: jint, alg: jint, spgemmDescr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_copy).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, spgemmDescr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_copy).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, spgemmDescr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEMM_1createDescr(env: *mut JNIEnv, _: jclass, descr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_createDescr).map_or_else(Default::default, |function| function(descr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_createDescr).map_or_else(Default::default, |c_function| c_function(descr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEMM_1destroyDescr(env: *mut JNIEnv, _: jclass, descr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_destroyDescr).map_or_else(Default::default, |function| function(descr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_destroyDescr).map_or_else(Default::default, |c_function| c_function(descr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEMM_1estimateMemory(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, beta: jlong, matC: jlong, computeType: jint, alg: jint, spgemmDescr: jlong, chunk_fraction: jfloat, bufferSize3: jlong, externalBuffer3: jlong, bufferSize2: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_estimateMemory).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, spgemmDescr as _, chunk_fraction as _, bufferSize3 as _, externalBuffer3 as _, bufferSize2 as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_estimateMemory).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, spgemmDescr as _, chunk_fraction as _, bufferSize3 as _, externalBuffer3 as _, bufferSize2 as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEMM_1getNumProducts(env: *mut JNIEnv, _: jclass, spgemmDescr: jlong, num_prods: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_getNumProducts).map_or_else(Default::default, |function| function(spgemmDescr as _, num_prods as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_getNumProducts).map_or_else(Default::default, |c_function| c_function(spgemmDescr as _, num_prods as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEMM_1workEstimation(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, beta: jlong, matC: jlong, computeType: jint, alg: jint, spgemmDescr: jlong, bufferSize1: jlong, externalBuffer1: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_workEstimation).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, spgemmDescr as _, bufferSize1 as _, externalBuffer1 as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMM_workEstimation).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, spgemmDescr as _, bufferSize1 as _, externalBuffer1 as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEMMreuse_1compute(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, beta: jlong, matC: jlong, computeType: jint, alg: jint, spgemmDescr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMMreuse_compute).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, spgemmDescr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMMreuse_compute).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, spgemmDescr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEMMreuse_1copy(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, matA: jlong, matB: jlong, matC: jlong, alg: jint, spgemmDescr: jlong, bufferSize5: jlong, externalBuffer5: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMMreuse_copy).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, matA as _, matB as _, matC as _, alg as _, spgemmDescr as _, bufferSize5 as _, externalBuffer5 as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMMreuse_copy).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, matA as _, matB as _, matC as _, alg as _, spgemmDescr as _, bufferSize5 as _, externalBuffer5 as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEMMreuse_1nnz(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, matA: jlong, matB: jlong, matC: jlong, alg: jint, spgemmDescr: jlong, bufferSize2: jlong, externalBuffer2: jlong, bufferSize3: jlong, externalBuffer3: jlong, bufferSize4: jlong, externalBuffer4: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMMreuse_nnz).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, matA as _, matB as _, matC as _, alg as _, spgemmDescr as _, bufferSize2 as _, externalBuffer2 as _, bufferSize3 as _, externalBuffer3 as _, bufferSize4 as _, externalBuffer4 as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMMreuse_nnz).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, matA as _, matB as _, matC as _, alg as _, spgemmDescr as _, bufferSize2 as _, externalBuffer2 as _, bufferSize3 as _, externalBuffer3 as _, bufferSize4 as _, externalBuffer4 as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpGEMMreuse_1workEstimation(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, matA: jlong, matB: jlong, matC: jlong, alg: jint, spgemmDescr: jlong, bufferSize1: jlong, externalBuffer1: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMMreuse_workEstimation).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, matA as _, matB as _, matC as _, alg as _, spgemmDescr as _, bufferSize1 as _, externalBuffer1 as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpGEMMreuse_workEstimation).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, matA as _, matB as _, matC as _, alg as _, spgemmDescr as _, bufferSize1 as _, externalBuffer1 as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMM(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, beta: jlong, matC: jlong, computeType: jint, alg: jint, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMM).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMM).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMMOp(env: *mut JNIEnv, _: jclass, plan: jlong, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMMOp).map_or_else(Default::default, |function| function(plan as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMMOp).map_or_else(Default::default, |c_function| c_function(plan as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMMOp_1createPlan(env: *mut JNIEnv, _: jclass, handle: jlong, plan: jlong, opA: jint, opB: jint, matA: jlong, matB: jlong, matC: jlong, computeType: jint, alg: jint, addOperationLtoirBuffer: jlong, addOperationBufferSize: jlong, mulOperationLtoirBuffer: jlong, mulOperationBufferSize: jlong, epilogueLtoirBuffer: jlong, epilogueBufferSize: jlong, SpMMWorkspaceSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMMOp_createPlan).map_or_else(Default::default, |function| function(handle as _, plan as _, opA as _, opB as _, matA as _, matB as _, matC as _, computeType as _, alg as _, addOperationLtoirBuffer as _, addOperationBufferSize as _, mulOperationLtoirBuffer as _, mulOperationBufferSize as _, epilogueLtoirBuffer as _, epilogueBufferSize as _, SpMMWorkspaceSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMMOp_createPlan).map_or_else(Default::default, |c_function| c_function(handle as _, plan as _, opA as _, opB as _, matA as _, matB as _, matC as _, computeType as _, alg as _, addOperationLtoirBuffer as _, addOperationBufferSize as _, mulOperationLtoirBuffer as _, mulOperationBufferSize as _, epilogueLtoirBuffer as _, epilogueBufferSize as _, SpMMWorkspaceSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMMOp_1destroyPlan(env: *mut JNIEnv, _: jclass, plan: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMMOp_destroyPlan).map_or_else(Default::default, |function| function(plan as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMMOp_destroyPlan).map_or_else(Default::default, |c_function| c_function(plan as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMM_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, beta: jlong, matC: jlong, computeType: jint, alg: jint, bufferSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMM_bufferSize).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, bufferSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMM_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, bufferSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMM_1preprocess(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, beta: jlong, matC: jlong, computeType: jint, alg: jint, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMM_preprocess).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMM_preprocess).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, beta as _, matC as _, computeType as _, alg as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMV(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, alpha: jlong, matA: jlong, vecX: jlong, beta: jlong, vecY: jlong, computeType: jint, alg: jint, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMV).map_or_else(Default::default, |function| function(handle as _, opA as _, alpha as _, matA as _, vecX as _, beta as _, vecY as _, computeType as _, alg as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMV).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, alpha as _, matA as _, vecX as _, beta as _, vecY as _, computeType as _, alg as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMV_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, alpha: jlong, matA: jlong, vecX: jlong, beta: jlong, vecY: jlong, computeType: jint, alg: jint, bufferSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMV_bufferSize).map_or_else(Default::default, |function| function(handle as _, opA as _, alpha as _, matA as _, vecX as _, beta as _, vecY as _, computeType as _, alg as _, bufferSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMV_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, alpha as _, matA as _, vecX as _, beta as _, vecY as _, computeType as _, alg as _, bufferSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMV_1preprocess(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, alpha: jlong, matA: jlong, vecX: jlong, beta: jlong, vecY: jlong, computeType: jint, alg: jint, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMV_preprocess).map_or_else(Default::default, |function| function(handle as _, opA as _, alpha as _, matA as _, vecX as _, beta as _, vecY as _, computeType as _, alg as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMV_preprocess).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, alpha as _, matA as _, vecX as _, beta as _, vecY as _, computeType as _, alg as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMatGetAttribute(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, attribute: jint, data: jlong, dataSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatGetAttribute).map_or_else(Default::default, |function| function(spMatDescr as _, attribute as _, data as _, dataSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatGetAttribute).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, attribute as _, data as _, dataSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMatGetFormat(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, format: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatGetFormat).map_or_else(Default::default, |function| function(spMatDescr as _, format as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatGetFormat).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, format as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMatGetIndexBase(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, idxBase: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatGetIndexBase).map_or_else(Default::default, |function| function(spMatDescr as _, idxBase as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatGetIndexBase).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, idxBase as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMatGetSize(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, rows: jlong, cols: jlong, nnz: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatGetSize).map_or_else(Default::default, |function| function(spMatDescr as _, rows as _, cols as _, nnz as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatGetSize).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, rows as _, cols as _, nnz as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMatGetStridedBatch(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, batchCount: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatGetStridedBatch).map_or_else(Default::default, |function| function(spMatDescr as _, batchCount as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatGetStridedBatch).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, batchCount as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMatGetValues(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, values: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatGetValues).map_or_else(Default::default, |function| function(spMatDescr as _, values as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatGetValues).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, values as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMatSetAttribute(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, attribute: jint, data: jlong, dataSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatSetAttribute).map_or_else(Default::default, |function| function(spMatDescr as _, attribute as _, data as _, dataSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatSetAttribute).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, attribute as _, data as _, dataSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpMatSetValues(env: *mut JNIEnv, _: jclass, spMatDescr: jlong, values: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatSetValues).map_or_else(Default::default, |function| function(spMatDescr as _, values as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpMatSetValues).map_or_else(Default::default, |c_function| c_function(spMatDescr as _, values as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpSM_1analysis(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, matC: jlong, computeType: jint, alg: jint, spsmDescr: jlong, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpSM_analysis).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, matC as _, computeType as _, alg as _, spsmDescr as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpSM_analysis).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, matC as _, computeType as _, alg as _, spsmDescr as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpSM_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, matC: jlong, computeType: jint, alg: jint, spsmDescr: jlong, bufferSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpSM_bufferSize).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, matC as _, computeType as _, alg as _, spsmDescr as _, bufferSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpSM_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, matC as _, computeType as _, alg as _, spsmDescr as _, bufferSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpSM_1createDescr(env: *mut JNIEnv, _: jclass, descr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpSM_createDescr).map_or_else(Default::default, |function| function(descr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpSM_createDescr).map_or_else(Default::default, |c_function| c_function(descr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpSM_1destroyDescr(env: *mut JNIEnv, _: jclass, descr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpSM_destroyDescr).map_or_else(Default::default, |function| function(descr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpSM_destroyDescr).map_or_else(Default::default, |c_function| c_function(descr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpSM_1solve(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, opB: jint, alpha: jlong, matA: jlong, matB: jlong, matC: jlong, computeType: jint, alg: jint, spsmDescr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpSM_solve).map_or_else(Default::default, |function| function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, matC as _, computeType as _, alg as _, spsmDescr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpSM_solve).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, opB as _, alpha as _, matA as _, matB as _, matC as _, computeType as _, alg as _, spsmDescr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpSM_1updateMatrix(env: *mut JNIEnv, _: jclass, handle: jlong, spsmDescr: jlong, newValues: jlong, updatePart: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpSM_updateMatrix).map_or_else(Default::default, |function| function(handle as _, spsmDescr as _, newValues as _, updatePart as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpSM_updateMatrix).map_or_else(Default::default, |c_function| c_function(handle as _, spsmDescr as _, newValues as _, updatePart as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpSV_1analysis(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, alpha: jlong, matA: jlong, vecX: jlong, vecY: jlong, computeType: jint, alg: jint, spsvDescr: jlong, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpSV_analysis).map_or_else(Default::default, |function| function(handle as _, opA as _, alpha as _, matA as _, vecX as _, vecY as _, computeType as _, alg as _, spsvDescr as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpSV_analysis).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, alpha as _, matA as _, vecX as _, vecY as _, computeType as _, alg as _, spsvDescr as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpSV_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, alpha: jlong, matA: jlong, vecX: jlong, vecY: jlong, computeType: jint, alg: jint, spsvDescr: jlong, bufferSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpSV_bufferSize).map_or_else(Default::default, |function| function(handle as _, opA as _, alpha as _, matA as _, vecX as _, vecY as _, computeType as _, alg as _, spsvDescr as _, bufferSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpSV_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, alpha as _, matA as _, vecX as _, vecY as _, computeType as _, alg as _, spsvDescr as _, bufferSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpSV_1createDescr(env: *mut JNIEnv, _: jclass, descr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpSV_createDescr).map_or_else(Default::default, |function| function(descr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpSV_createDescr).map_or_else(Default::default, |c_function| c_function(descr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpSV_1destroyDescr(env: *mut JNIEnv, _: jclass, descr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpSV_destroyDescr).map_or_else(Default::default, |function| function(descr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpSV_destroyDescr).map_or_else(Default::default, |c_function| c_function(descr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpSV_1solve(env: *mut JNIEnv, _: jclass, handle: jlong, opA: jint, alpha: jlong, matA: jlong, vecX: jlong, vecY: jlong, computeType: jint, alg: jint, spsvDescr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpSV_solve).map_or_else(Default::default, |function| function(handle as _, opA as _, alpha as _, matA as _, vecX as _, vecY as _, computeType as _, alg as _, spsvDescr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpSV_solve).map_or_else(Default::default, |c_function| c_function(handle as _, opA as _, alpha as _, matA as _, vecX as _, vecY as _, computeType as _, alg as _, spsvDescr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpSV_1updateMatrix(env: *mut JNIEnv, _: jclass, handle: jlong, spsvDescr: jlong, newValues: jlong, updatePart: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpSV_updateMatrix).map_or_else(Default::default, |function| function(handle as _, spsvDescr as _, newValues as _, updatePart as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpSV_updateMatrix).map_or_else(Default::default, |c_function| c_function(handle as _, spsvDescr as _, newValues as _, updatePart as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpVecGet(env: *mut JNIEnv, _: jclass, spVecDescr: jlong, size: jlong, nnz: jlong, indices: jlong, values: jlong, idxType: jlong, idxBase: jlong, valueType: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpVecGet).map_or_else(Default::default, |function| function(spVecDescr as _, size as _, nnz as _, indices as _, values as _, idxType as _, idxBase as _, valueType as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpVecGet).map_or_else(Default::default, |c_function| c_function(spVecDescr as _, size as _, nnz as _, indices as _, values as _, idxType as _, idxBase as _, valueType as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpVecGetIndexBase(env: *mut JNIEnv, _: jclass, spVecDescr: jlong, idxBase: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpVecGetIndexBase).map_or_else(Default::default, |function| function(spVecDescr as _, idxBase as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpVecGetIndexBase).map_or_else(Default::default, |c_function| c_function(spVecDescr as _, idxBase as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpVecGetValues(env: *mut JNIEnv, _: jclass, spVecDescr: jlong, values: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpVecGetValues).map_or_else(Default::default, |function| function(spVecDescr as _, values as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpVecGetValues).map_or_else(Default::default, |c_function| c_function(spVecDescr as _, values as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSpVecSetValues(env: *mut JNIEnv, _: jclass, spVecDescr: jlong, values: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSpVecSetValues).map_or_else(Default::default, |function| function(spVecDescr as _, values as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSpVecSetValues).map_or_else(Default::default, |c_function| c_function(spVecDescr as _, values as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSparseToDense(env: *mut JNIEnv, _: jclass, handle: jlong, matA: jlong, matB: jlong, alg: jint, externalBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSparseToDense).map_or_else(Default::default, |function| function(handle as _, matA as _, matB as _, alg as _, externalBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSparseToDense).map_or_else(Default::default, |c_function| c_function(handle as _, matA as _, matB as _, alg as _, externalBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseSparseToDense_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, matA: jlong, matB: jlong, alg: jint, bufferSize: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseSparseToDense_bufferSize).map_or_else(Default::default, |function| function(handle as _, matA as _, matB as _, alg as _, bufferSize as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseSparseToDense_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, matA as _, matB as _, alg as _, bufferSize as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseXcoo2csr(env: *mut JNIEnv, _: jclass, handle: jlong, cooRowInd: jlong, nnz: jint, m: jint, csrSortedRowPtr: jlong, idxBase: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseXcoo2csr).map_or_else(Default::default, |function| function(handle as _, cooRowInd as _, nnz as _, m as _, csrSortedRowPtr as _, idxBase as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseXcoo2csr).map_or_else(Default::default, |c_function| c_function(handle as _, cooRowInd as _, nnz as _, m as _, csrSortedRowPtr as _, idxBase as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseXcoosortByColumn(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nnz: jint, cooRowsA: jlong, cooColsA: jlong, P: jlong, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseXcoosortByColumn).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nnz as _, cooRowsA as _, cooColsA as _, P as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseXcoosortByColumn).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nnz as _, cooRowsA as _, cooColsA as _, P as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseXcoosortByRow(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nnz: jint, cooRowsA: jlong, cooColsA: jlong, P: jlong, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseXcoosortByRow).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nnz as _, cooRowsA as _, cooColsA as _, P as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseXcoosortByRow).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nnz as _, cooRowsA as _, cooColsA as _, P as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseXcoosort_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nnz: jint, cooRowsA: jlong, cooColsA: jlong, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseXcoosort_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nnz as _, cooRowsA as _, cooColsA as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseXcoosort_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nnz as _, cooRowsA as _, cooColsA as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseXcscsort(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nnz: jint, descrA: jlong, cscColPtrA: jlong, cscRowIndA: jlong, P: jlong, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseXcscsort).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nnz as _, descrA as _, cscColPtrA as _, cscRowIndA as _, P as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseXcscsort).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nnz as _, descrA as _, cscColPtrA as _, cscRowIndA as _, P as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseXcscsort_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nnz: jint, cscColPtrA: jlong, cscRowIndA: jlong, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseXcscsort_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nnz as _, cscColPtrA as _, cscRowIndA as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseXcscsort_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nnz as _, cscColPtrA as _, cscRowIndA as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseXcsr2coo(env: *mut JNIEnv, _: jclass, handle: jlong, csrSortedRowPtr: jlong, nnz: jint, m: jint, cooRowInd: jlong, idxBase: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseXcsr2coo).map_or_else(Default::default, |function| function(handle as _, csrSortedRowPtr as _, nnz as _, m as _, cooRowInd as _, idxBase as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseXcsr2coo).map_or_else(Default::default, |c_function| c_function(handle as _, csrSortedRowPtr as _, nnz as _, m as _, cooRowInd as _, idxBase as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseXcsr2gebsrNnz(env: *mut JNIEnv, _: jclass, handle: jlong, dirA: jint, m: jint, n: jint, descrA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, descrC: jlong, bsrSortedRowPtrC: jlong, rowBlockDim: jint, colBlockDim: jint, nnzTotalDevHostPtr: jlong, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseXcsr2gebsrNnz).map_or_else(Default::default, |function| function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, descrC as _, bsrSortedRowPtrC as _, rowBlockDim as _, colBlockDim as _, nnzTotalDevHostPtr as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseXcsr2gebsrNnz).map_or_else(Default::default, |c_function| c_function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, descrC as _, bsrSortedRowPtrC as _, rowBlockDim as _, colBlockDim as _, nnzTotalDevHostPtr as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseXcsrgeam2Nnz(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, descrA: jlong, nnzA: jint, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, descrB: jlong, nnzB: jint, csrSortedRowPtrB: jlong, csrSortedColIndB: jlong, descrC: jlong, csrSortedRowPtrC: jlong, nnzTotalDevHostPtr: jlong, workspace: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseXcsrgeam2Nnz).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, descrA as _, nnzA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, descrB as _, nnzB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedRowPtrC as _, nnzTotalDevHostPtr as _, workspace as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseXcsrgeam2Nnz).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, descrA as _, nnzA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, descrB as _, nnzB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedRowPtrC as _, nnzTotalDevHostPtr as _, workspace as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseXcsrsort(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nnz: jint, descrA: jlong, csrRowPtrA: jlong, csrColIndA: jlong, P: jlong, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseXcsrsort).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nnz as _, descrA as _, csrRowPtrA as _, csrColIndA as _, P as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseXcsrsort).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nnz as _, descrA as _, csrRowPtrA as _, csrColIndA as _, P as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseXcsrsort_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, nnz: jint, csrRowPtrA: jlong, csrColIndA: jlong, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseXcsrsort_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, nnz as _, csrRowPtrA as _, csrColIndA as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseXcsrsort_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, nnz as _, csrRowPtrA as _, csrColIndA as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZcsr2gebsr(env: *mut JNIEnv, _: jclass, handle: jlong, dirA: jint, m: jint, n: jint, descrA: jlong, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, descrC: jlong, bsrSortedValC: jlong, bsrSortedRowPtrC: jlong, bsrSortedColIndC: jlong, rowBlockDim: jint, colBlockDim: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZcsr2gebsr).map_or_else(Default::default, |function| function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, descrC as _, bsrSortedValC as _, bsrSortedRowPtrC as _, bsrSortedColIndC as _, rowBlockDim as _, colBlockDim as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZcsr2gebsr).map_or_else(Default::default, |c_function| c_function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, descrC as _, bsrSortedValC as _, bsrSortedRowPtrC as _, bsrSortedColIndC as _, rowBlockDim as _, colBlockDim as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZcsr2gebsr_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, dirA: jint, m: jint, n: jint, descrA: jlong, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, rowBlockDim: jint, colBlockDim: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZcsr2gebsr_bufferSize).map_or_else(Default::default, |function| function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZcsr2gebsr_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, dirA as _, m as _, n as _, descrA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZcsrgeam2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, descrA: jlong, nnzA: jint, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, beta: jlong, descrB: jlong, nnzB: jint, csrSortedValB: jlong, csrSortedRowPtrB: jlong, csrSortedColIndB: jlong, descrC: jlong, csrSortedValC: jlong, csrSortedRowPtrC: jlong, csrSortedColIndC: jlong, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZcsrgeam2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZcsrgeam2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZcsrgeam2_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, alpha: jlong, descrA: jlong, nnzA: jint, csrSortedValA: jlong, csrSortedRowPtrA: jlong, csrSortedColIndA: jlong, beta: jlong, descrB: jlong, nnzB: jint, csrSortedValB: jlong, csrSortedRowPtrB: jlong, csrSortedColIndB: jlong, descrC: jlong, csrSortedValC: jlong, csrSortedRowPtrC: jlong, csrSortedColIndC: jlong, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZcsrgeam2_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZcsrgeam2_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, alpha as _, descrA as _, nnzA as _, csrSortedValA as _, csrSortedRowPtrA as _, csrSortedColIndA as _, beta as _, descrB as _, nnzB as _, csrSortedValB as _, csrSortedRowPtrB as _, csrSortedColIndB as _, descrC as _, csrSortedValC as _, csrSortedRowPtrC as _, csrSortedColIndC as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZgebsr2gebsc(env: *mut JNIEnv, _: jclass, handle: jlong, mb: jint, nb: jint, nnzb: jint, bsrSortedVal: jlong, bsrSortedRowPtr: jlong, bsrSortedColInd: jlong, rowBlockDim: jint, colBlockDim: jint, bscVal: jlong, bscRowInd: jlong, bscColPtr: jlong, copyValues: jint, idxBase: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZgebsr2gebsc).map_or_else(Default::default, |function| function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, bscVal as _, bscRowInd as _, bscColPtr as _, copyValues as _, idxBase as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZgebsr2gebsc).map_or_else(Default::default, |c_function| c_function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, bscVal as _, bscRowInd as _, bscColPtr as _, copyValues as _, idxBase as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZgebsr2gebsc_1bufferSize(env: *mut JNIEnv, _: jclass, handle: jlong, mb: jint, nb: jint, nnzb: jint, bsrSortedVal: jlong, bsrSortedRowPtr: jlong, bsrSortedColInd: jlong, rowBlockDim: jint, colBlockDim: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZgebsr2gebsc_bufferSize).map_or_else(Default::default, |function| function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZgebsr2gebsc_bufferSize).map_or_else(Default::default, |c_function| c_function(handle as _, mb as _, nb as _, nnzb as _, bsrSortedVal as _, bsrSortedRowPtr as _, bsrSortedColInd as _, rowBlockDim as _, colBlockDim as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZgpsvInterleavedBatch(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, ds: jlong, dl: jlong, d: jlong, du: jlong, dw: jlong, x: jlong, batchCount: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZgpsvInterleavedBatch).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZgpsvInterleavedBatch).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZgpsvInterleavedBatch_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, ds: jlong, dl: jlong, d: jlong, du: jlong, dw: jlong, x: jlong, batchCount: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZgpsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZgpsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, ds as _, dl as _, d as _, du as _, dw as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZgtsv2(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsv2).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsv2).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZgtsv2StridedBatch(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, batchStride: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsv2StridedBatch).map_or_else(Default::default, |function| function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsv2StridedBatch).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZgtsv2StridedBatch_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, batchStride: jint, bufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsv2StridedBatch_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, bufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsv2StridedBatch_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, batchStride as _, bufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZgtsv2_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, bufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsv2_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsv2_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZgtsv2_1nopivot(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsv2_nopivot).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsv2_nopivot).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZgtsv2_1nopivot_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, m: jint, n: jint, dl: jlong, d: jlong, du: jlong, B: jlong, ldb: jint, bufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsv2_nopivot_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsv2_nopivot_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, m as _, n as _, dl as _, d as _, du as _, B as _, ldb as _, bufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZgtsvInterleavedBatch(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, pBuffer: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsvInterleavedBatch).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBuffer as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsvInterleavedBatch).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBuffer as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZgtsvInterleavedBatch_1bufferSizeExt(env: *mut JNIEnv, _: jclass, handle: jlong, algo: jint, m: jint, dl: jlong, d: jlong, du: jlong, x: jlong, batchCount: jint, pBufferSizeInBytes: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |function| function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZgtsvInterleavedBatch_bufferSizeExt).map_or_else(Default::default, |c_function| c_function(handle as _, algo as _, m as _, dl as _, d as _, du as _, x as _, batchCount as _, pBufferSizeInBytes as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_cusparse_CUSPARSE_c_1cusparseZnnz(env: *mut JNIEnv, _: jclass, handle: jlong, dirA: jint, m: jint, n: jint, descrA: jlong, A: jlong, lda: jint, nnzPerRowCol: jlong, nnzTotalDevHostPtr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.cusparseZnnz).map_or_else(Default::default, |function| function(handle as _, dirA as _, m as _, n as _, descrA as _, A as _, lda as _, nnzPerRowCol as _, nnzTotalDevHostPtr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.cusparseZnnz).map_or_else(Default::default, |c_function| c_function(handle as _, dirA as _, m as _, n as _, descrA as _, A as _, lda as _, nnzPerRowCol as _, nnzTotalDevHostPtr as _) as _) }
 }
 
 #[unsafe(no_mangle)]

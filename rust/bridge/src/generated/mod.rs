@@ -12,7 +12,7 @@ mod nccl;
 mod nvrtc;
 mod opencl;
 
-pub const MODEL_HASH: u64 = 0x5c428e70d0578dfe;
+pub const MODEL_HASH: u64 = 0xa78db970b511f78b;
 
 pub const STATUSES: &[(&str, ferrule_drivers::Statuses)] = &[
     ("cublas", ferrule_drivers::cublas::STATUSES),

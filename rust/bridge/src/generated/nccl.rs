@@ -9,317 +9,317 @@ use crate::upcall::upcall;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclAllGather(env: *mut JNIEnv, _: jclass, sendbuff: jlong, recvbuff: jlong, sendcount: jlong, datatype: jint, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclAllGather).map_or_else(Default::default, |function| function(sendbuff as _, recvbuff as _, sendcount as _, datatype as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclAllGather).map_or_else(Default::default, |c_function| c_function(sendbuff as _, recvbuff as _, sendcount as _, datatype as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclAllReduce(env: *mut JNIEnv, _: jclass, sendbuff: jlong, recvbuff: jlong, count: jlong, datatype: jint, op: jint, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclAllReduce).map_or_else(Default::default, |function| function(sendbuff as _, recvbuff as _, count as _, datatype as _, op as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclAllReduce).map_or_else(Default::default, |c_function| c_function(sendbuff as _, recvbuff as _, count as _, datatype as _, op as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclAlltoAll(env: *mut JNIEnv, _: jclass, sendbuff: jlong, recvbuff: jlong, count: jlong, datatype: jint, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclAlltoAll).map_or_else(Default::default, |function| function(sendbuff as _, recvbuff as _, count as _, datatype as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclAlltoAll).map_or_else(Default::default, |c_function| c_function(sendbuff as _, recvbuff as _, count as _, datatype as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclBcast(env: *mut JNIEnv, _: jclass, buff: jlong, count: jlong, datatype: jint, root: jint, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclBcast).map_or_else(Default::default, |function| function(buff as _, count as _, datatype as _, root as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclBcast).map_or_else(Default::default, |c_function| c_function(buff as _, count as _, datatype as _, root as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclBroadcast(env: *mut JNIEnv, _: jclass, sendbuff: jlong, recvbuff: jlong, count: jlong, datatype: jint, root: jint, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclBroadcast).map_or_else(Default::default, |function| function(sendbuff as _, recvbuff as _, count as _, datatype as _, root as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclBroadcast).map_or_else(Default::default, |c_function| c_function(sendbuff as _, recvbuff as _, count as _, datatype as _, root as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommAbort(env: *mut JNIEnv, _: jclass, comm: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommAbort).map_or_else(Default::default, |function| function(comm as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommAbort).map_or_else(Default::default, |c_function| c_function(comm as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommCount(env: *mut JNIEnv, _: jclass, comm: jlong, count: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommCount).map_or_else(Default::default, |function| function(comm as _, count as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommCount).map_or_else(Default::default, |c_function| c_function(comm as _, count as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommCuDevice(env: *mut JNIEnv, _: jclass, comm: jlong, device: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommCuDevice).map_or_else(Default::default, |function| function(comm as _, device as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommCuDevice).map_or_else(Default::default, |c_function| c_function(comm as _, device as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommDeregister(env: *mut JNIEnv, _: jclass, comm: jlong, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommDeregister).map_or_else(Default::default, |function| function(comm as _, handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommDeregister).map_or_else(Default::default, |c_function| c_function(comm as _, handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommDestroy(env: *mut JNIEnv, _: jclass, comm: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommDestroy).map_or_else(Default::default, |function| function(comm as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommDestroy).map_or_else(Default::default, |c_function| c_function(comm as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommFinalize(env: *mut JNIEnv, _: jclass, comm: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommFinalize).map_or_else(Default::default, |function| function(comm as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommFinalize).map_or_else(Default::default, |c_function| c_function(comm as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommGetAsyncError(env: *mut JNIEnv, _: jclass, comm: jlong, asyncError: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommGetAsyncError).map_or_else(Default::default, |function| function(comm as _, asyncError as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommGetAsyncError).map_or_else(Default::default, |c_function| c_function(comm as _, asyncError as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommGetUniqueId(env: *mut JNIEnv, _: jclass, comm: jlong, uniqueId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommGetUniqueId).map_or_else(Default::default, |function| function(comm as _, uniqueId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommGetUniqueId).map_or_else(Default::default, |c_function| c_function(comm as _, uniqueId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommGrow(env: *mut JNIEnv, _: jclass, comm: jlong, nRanks: jint, uniqueId: jlong, rank: jint, newcomm: jlong, config: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommGrow).map_or_else(Default::default, |function| function(comm as _, nRanks as _, uniqueId as _, rank as _, newcomm as _, config as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommGrow).map_or_else(Default::default, |c_function| c_function(comm as _, nRanks as _, uniqueId as _, rank as _, newcomm as _, config as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommInitAll(env: *mut JNIEnv, _: jclass, comm: jlong, ndev: jint, devlist: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommInitAll).map_or_else(Default::default, |function| function(comm as _, ndev as _, devlist as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommInitAll).map_or_else(Default::default, |c_function| c_function(comm as _, ndev as _, devlist as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommInitRank(env: *mut JNIEnv, _: jclass, comm: jlong, nranks: jint, commId: jlong, rank: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommInitRank).map_or_else(Default::default, |function| function(comm as _, nranks as _, *(commId as *const _), rank as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommInitRank).map_or_else(Default::default, |c_function| c_function(comm as _, nranks as _, *(commId as *const _), rank as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommInitRankConfig(env: *mut JNIEnv, _: jclass, comm: jlong, nranks: jint, commId: jlong, rank: jint, config: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommInitRankConfig).map_or_else(Default::default, |function| function(comm as _, nranks as _, *(commId as *const _), rank as _, config as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommInitRankConfig).map_or_else(Default::default, |c_function| c_function(comm as _, nranks as _, *(commId as *const _), rank as _, config as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommInitRankScalable(env: *mut JNIEnv, _: jclass, newcomm: jlong, nranks: jint, myrank: jint, nId: jint, commIds: jlong, config: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommInitRankScalable).map_or_else(Default::default, |function| function(newcomm as _, nranks as _, myrank as _, nId as _, commIds as _, config as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommInitRankScalable).map_or_else(Default::default, |c_function| c_function(newcomm as _, nranks as _, myrank as _, nId as _, commIds as _, config as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommMemStats(env: *mut JNIEnv, _: jclass, comm: jlong, stat: jint, value: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommMemStats).map_or_else(Default::default, |function| function(comm as _, stat as _, value as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommMemStats).map_or_else(Default::default, |c_function| c_function(comm as _, stat as _, value as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommRegister(env: *mut JNIEnv, _: jclass, comm: jlong, buff: jlong, size: jlong, handle: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommRegister).map_or_else(Default::default, |function| function(comm as _, buff as _, size as _, handle as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommRegister).map_or_else(Default::default, |c_function| c_function(comm as _, buff as _, size as _, handle as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommResume(env: *mut JNIEnv, _: jclass, comm: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommResume).map_or_else(Default::default, |function| function(comm as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommResume).map_or_else(Default::default, |c_function| c_function(comm as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommRevoke(env: *mut JNIEnv, _: jclass, comm: jlong, revokeFlags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommRevoke).map_or_else(Default::default, |function| function(comm as _, revokeFlags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommRevoke).map_or_else(Default::default, |c_function| c_function(comm as _, revokeFlags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommShrink(env: *mut JNIEnv, _: jclass, comm: jlong, excludeRanksList: jlong, excludeRanksCount: jint, newcomm: jlong, config: jlong, shrinkFlags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommShrink).map_or_else(Default::default, |function| function(comm as _, excludeRanksList as _, excludeRanksCount as _, newcomm as _, config as _, shrinkFlags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommShrink).map_or_else(Default::default, |c_function| c_function(comm as _, excludeRanksList as _, excludeRanksCount as _, newcomm as _, config as _, shrinkFlags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommSplit(env: *mut JNIEnv, _: jclass, comm: jlong, color: jint, key: jint, newcomm: jlong, config: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommSplit).map_or_else(Default::default, |function| function(comm as _, color as _, key as _, newcomm as _, config as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommSplit).map_or_else(Default::default, |c_function| c_function(comm as _, color as _, key as _, newcomm as _, config as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommSuspend(env: *mut JNIEnv, _: jclass, comm: jlong, flags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommSuspend).map_or_else(Default::default, |function| function(comm as _, flags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommSuspend).map_or_else(Default::default, |c_function| c_function(comm as _, flags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommUserRank(env: *mut JNIEnv, _: jclass, comm: jlong, rank: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommUserRank).map_or_else(Default::default, |function| function(comm as _, rank as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommUserRank).map_or_else(Default::default, |c_function| c_function(comm as _, rank as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommWindowDeregister(env: *mut JNIEnv, _: jclass, comm: jlong, win: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommWindowDeregister).map_or_else(Default::default, |function| function(comm as _, win as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommWindowDeregister).map_or_else(Default::default, |c_function| c_function(comm as _, win as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclCommWindowRegister(env: *mut JNIEnv, _: jclass, comm: jlong, buff: jlong, size: jlong, win: jlong, winFlags: jint) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclCommWindowRegister).map_or_else(Default::default, |function| function(comm as _, buff as _, size as _, win as _, winFlags as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclCommWindowRegister).map_or_else(Default::default, |c_function| c_function(comm as _, buff as _, size as _, win as _, winFlags as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclGather(env: *mut JNIEnv, _: jclass, sendbuff: jlong, recvbuff: jlong, count: jlong, datatype: jint, root: jint, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclGather).map_or_else(Default::default, |function| function(sendbuff as _, recvbuff as _, count as _, datatype as _, root as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclGather).map_or_else(Default::default, |c_function| c_function(sendbuff as _, recvbuff as _, count as _, datatype as _, root as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclGetErrorString(env: *mut JNIEnv, _: jclass, result: jint) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.ncclGetErrorString).map_or_else(Default::default, |function| function(result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclGetErrorString).map_or_else(Default::default, |c_function| c_function(result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclGetLastError(env: *mut JNIEnv, _: jclass, comm: jlong) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.ncclGetLastError).map_or_else(Default::default, |function| function(comm as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclGetLastError).map_or_else(Default::default, |c_function| c_function(comm as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclGetUniqueId(env: *mut JNIEnv, _: jclass, uniqueId: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclGetUniqueId).map_or_else(Default::default, |function| function(uniqueId as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclGetUniqueId).map_or_else(Default::default, |c_function| c_function(uniqueId as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclGetVersion(env: *mut JNIEnv, _: jclass, version: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclGetVersion).map_or_else(Default::default, |function| function(version as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclGetVersion).map_or_else(Default::default, |c_function| c_function(version as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclGroupEnd(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclGroupEnd).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclGroupEnd).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclGroupSimulateEnd(env: *mut JNIEnv, _: jclass, simInfo: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclGroupSimulateEnd).map_or_else(Default::default, |function| function(simInfo as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclGroupSimulateEnd).map_or_else(Default::default, |c_function| c_function(simInfo as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclGroupStart(env: *mut JNIEnv, _: jclass) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclGroupStart).map_or_else(Default::default, |function| function() as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclGroupStart).map_or_else(Default::default, |c_function| c_function() as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclMemAlloc(env: *mut JNIEnv, _: jclass, ptr: jlong, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclMemAlloc).map_or_else(Default::default, |function| function(ptr as _, size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclMemAlloc).map_or_else(Default::default, |c_function| c_function(ptr as _, size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclMemFree(env: *mut JNIEnv, _: jclass, ptr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclMemFree).map_or_else(Default::default, |function| function(ptr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclMemFree).map_or_else(Default::default, |c_function| c_function(ptr as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamBind(env: *mut JNIEnv, _: jclass, out: jlong, key: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamBind).map_or_else(Default::default, |function| function(out as _, key as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamBind).map_or_else(Default::default, |c_function| c_function(out as _, key as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamDumpAll(env: *mut JNIEnv, _: jclass) -> () {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamDumpAll).map_or_else(Default::default, |function| function()) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamDumpAll).map_or_else(Default::default, |c_function| c_function()) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamGet(env: *mut JNIEnv, _: jclass, h: jlong, out: jlong, maxLen: jint, len: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamGet).map_or_else(Default::default, |function| function(h as _, out as _, maxLen as _, len as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamGet).map_or_else(Default::default, |c_function| c_function(h as _, out as _, maxLen as _, len as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamGetAllParameterKeys(env: *mut JNIEnv, _: jclass, table: jlong, tableLen: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamGetAllParameterKeys).map_or_else(Default::default, |function| function(table as _, tableLen as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamGetAllParameterKeys).map_or_else(Default::default, |c_function| c_function(table as _, tableLen as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamGetI16(env: *mut JNIEnv, _: jclass, h: jlong, out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamGetI16).map_or_else(Default::default, |function| function(h as _, out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamGetI16).map_or_else(Default::default, |c_function| c_function(h as _, out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamGetI32(env: *mut JNIEnv, _: jclass, h: jlong, out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamGetI32).map_or_else(Default::default, |function| function(h as _, out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamGetI32).map_or_else(Default::default, |c_function| c_function(h as _, out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamGetI64(env: *mut JNIEnv, _: jclass, h: jlong, out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamGetI64).map_or_else(Default::default, |function| function(h as _, out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamGetI64).map_or_else(Default::default, |c_function| c_function(h as _, out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamGetI8(env: *mut JNIEnv, _: jclass, h: jlong, out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamGetI8).map_or_else(Default::default, |function| function(h as _, out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamGetI8).map_or_else(Default::default, |c_function| c_function(h as _, out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamGetParameter(env: *mut JNIEnv, _: jclass, key: jlong, value: jlong, valueLen: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamGetParameter).map_or_else(Default::default, |function| function(key as _, value as _, valueLen as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamGetParameter).map_or_else(Default::default, |c_function| c_function(key as _, value as _, valueLen as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamGetStr(env: *mut JNIEnv, _: jclass, h: jlong, out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamGetStr).map_or_else(Default::default, |function| function(h as _, out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamGetStr).map_or_else(Default::default, |c_function| c_function(h as _, out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamGetU16(env: *mut JNIEnv, _: jclass, h: jlong, out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamGetU16).map_or_else(Default::default, |function| function(h as _, out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamGetU16).map_or_else(Default::default, |c_function| c_function(h as _, out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamGetU32(env: *mut JNIEnv, _: jclass, h: jlong, out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamGetU32).map_or_else(Default::default, |function| function(h as _, out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamGetU32).map_or_else(Default::default, |c_function| c_function(h as _, out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamGetU64(env: *mut JNIEnv, _: jclass, h: jlong, out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamGetU64).map_or_else(Default::default, |function| function(h as _, out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamGetU64).map_or_else(Default::default, |c_function| c_function(h as _, out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclParamGetU8(env: *mut JNIEnv, _: jclass, h: jlong, out: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclParamGetU8).map_or_else(Default::default, |function| function(h as _, out as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclParamGetU8).map_or_else(Default::default, |c_function| c_function(h as _, out as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclPutSignal(env: *mut JNIEnv, _: jclass, localbuff: jlong, count: jlong, datatype: jint, peer: jint, peerWin: jlong, peerWinOffset: jlong, sigIdx: jint, ctx: jint, flags: jint, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclPutSignal).map_or_else(Default::default, |function| function(localbuff as _, count as _, datatype as _, peer as _, peerWin as _, peerWinOffset as _, sigIdx as _, ctx as _, flags as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclPutSignal).map_or_else(Default::default, |c_function| c_function(localbuff as _, count as _, datatype as _, peer as _, peerWin as _, peerWinOffset as _, sigIdx as _, ctx as _, flags as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclRecv(env: *mut JNIEnv, _: jclass, recvbuff: jlong, count: jlong, datatype: jint, peer: jint, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclRecv).map_or_else(Default::default, |function| function(recvbuff as _, count as _, datatype as _, peer as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclRecv).map_or_else(Default::default, |c_function| c_function(recvbuff as _, count as _, datatype as _, peer as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclRedOpCreatePreMulSum(env: *mut JNIEnv, _: jclass, op: jlong, scalar: jlong, datatype: jint, residence: jint, comm: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclRedOpCreatePreMulSum).map_or_else(Default::default, |function| function(op as _, scalar as _, datatype as _, residence as _, comm as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclRedOpCreatePreMulSum).map_or_else(Default::default, |c_function| c_function(op as _, scalar as _, datatype as _, residence as _, comm as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclRedOpDestroy(env: *mut JNIEnv, _: jclass, op: jint, comm: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclRedOpDestroy).map_or_else(Default::default, |function| function(op as _, comm as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclRedOpDestroy).map_or_else(Default::default, |c_function| c_function(op as _, comm as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclReduce(env: *mut JNIEnv, _: jclass, sendbuff: jlong, recvbuff: jlong, count: jlong, datatype: jint, op: jint, root: jint, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclReduce).map_or_else(Default::default, |function| function(sendbuff as _, recvbuff as _, count as _, datatype as _, op as _, root as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclReduce).map_or_else(Default::default, |c_function| c_function(sendbuff as _, recvbuff as _, count as _, datatype as _, op as _, root as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclReduceScatter(env: *mut JNIEnv, _: jclass, sendbuff: jlong, recvbuff: jlong, recvcount: jlong, datatype: jint, op: jint, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclReduceScatter).map_or_else(Default::default, |function| function(sendbuff as _, recvbuff as _, recvcount as _, datatype as _, op as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclReduceScatter).map_or_else(Default::default, |c_function| c_function(sendbuff as _, recvbuff as _, recvcount as _, datatype as _, op as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclScatter(env: *mut JNIEnv, _: jclass, sendbuff: jlong, recvbuff: jlong, count: jlong, datatype: jint, root: jint, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclScatter).map_or_else(Default::default, |function| function(sendbuff as _, recvbuff as _, count as _, datatype as _, root as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclScatter).map_or_else(Default::default, |c_function| c_function(sendbuff as _, recvbuff as _, count as _, datatype as _, root as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclSend(env: *mut JNIEnv, _: jclass, sendbuff: jlong, count: jlong, datatype: jint, peer: jint, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclSend).map_or_else(Default::default, |function| function(sendbuff as _, count as _, datatype as _, peer as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclSend).map_or_else(Default::default, |c_function| c_function(sendbuff as _, count as _, datatype as _, peer as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclSignal(env: *mut JNIEnv, _: jclass, peer: jint, sigIdx: jint, ctx: jint, flags: jint, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclSignal).map_or_else(Default::default, |function| function(peer as _, sigIdx as _, ctx as _, flags as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclSignal).map_or_else(Default::default, |c_function| c_function(peer as _, sigIdx as _, ctx as _, flags as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclWaitSignal(env: *mut JNIEnv, _: jclass, nDesc: jint, signalDescs: jlong, comm: jlong, stream: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclWaitSignal).map_or_else(Default::default, |function| function(nDesc as _, signalDescs as _, comm as _, stream as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclWaitSignal).map_or_else(Default::default, |c_function| c_function(nDesc as _, signalDescs as _, comm as _, stream as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nccl_NCCL_c_1ncclWinGetUserPtr(env: *mut JNIEnv, _: jclass, comm: jlong, win: jlong, outUserPtr: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.ncclWinGetUserPtr).map_or_else(Default::default, |function| function(comm as _, win as _, outUserPtr as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.ncclWinGetUserPtr).map_or_else(Default::default, |c_function| c_function(comm as _, win as _, outUserPtr as _) as _) }
 }
 
 pub fn callback(name: &str) -> Option<usize> {

@@ -9,157 +9,157 @@ use crate::upcall::upcall;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcAddNameExpression(env: *mut JNIEnv, _: jclass, prog: jlong, name_expression: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcAddNameExpression).map_or_else(Default::default, |function| function(prog as _, name_expression as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcAddNameExpression).map_or_else(Default::default, |c_function| c_function(prog as _, name_expression as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcCompileProgram(env: *mut JNIEnv, _: jclass, prog: jlong, numOptions: jint, options: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcCompileProgram).map_or_else(Default::default, |function| function(prog as _, numOptions as _, options as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcCompileProgram).map_or_else(Default::default, |c_function| c_function(prog as _, numOptions as _, options as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcCreateProgram(env: *mut JNIEnv, _: jclass, prog: jlong, src: jlong, name: jlong, numHeaders: jint, headers: jlong, includeNames: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcCreateProgram).map_or_else(Default::default, |function| function(prog as _, src as _, name as _, numHeaders as _, headers as _, includeNames as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcCreateProgram).map_or_else(Default::default, |c_function| c_function(prog as _, src as _, name as _, numHeaders as _, headers as _, includeNames as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcDestroyProgram(env: *mut JNIEnv, _: jclass, prog: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcDestroyProgram).map_or_else(Default::default, |function| function(prog as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcDestroyProgram).map_or_else(Default::default, |c_function| c_function(prog as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetBundledHeadersInfo(env: *mut JNIEnv, _: jclass, info: jlong, errorLog: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetBundledHeadersInfo).map_or_else(Default::default, |function| function(info as _, errorLog as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetBundledHeadersInfo).map_or_else(Default::default, |c_function| c_function(info as _, errorLog as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetCUBIN(env: *mut JNIEnv, _: jclass, prog: jlong, cubin: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetCUBIN).map_or_else(Default::default, |function| function(prog as _, cubin as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetCUBIN).map_or_else(Default::default, |c_function| c_function(prog as _, cubin as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetCUBINSize(env: *mut JNIEnv, _: jclass, prog: jlong, cubinSizeRet: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetCUBINSize).map_or_else(Default::default, |function| function(prog as _, cubinSizeRet as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetCUBINSize).map_or_else(Default::default, |c_function| c_function(prog as _, cubinSizeRet as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetErrorString(env: *mut JNIEnv, _: jclass, result: jint) -> jlong {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetErrorString).map_or_else(Default::default, |function| function(result as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetErrorString).map_or_else(Default::default, |c_function| c_function(result as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetLTOIR(env: *mut JNIEnv, _: jclass, prog: jlong, LTOIR: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetLTOIR).map_or_else(Default::default, |function| function(prog as _, LTOIR as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetLTOIR).map_or_else(Default::default, |c_function| c_function(prog as _, LTOIR as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetLTOIRSize(env: *mut JNIEnv, _: jclass, prog: jlong, LTOIRSizeRet: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetLTOIRSize).map_or_else(Default::default, |function| function(prog as _, LTOIRSizeRet as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetLTOIRSize).map_or_else(Default::default, |c_function| c_function(prog as _, LTOIRSizeRet as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetLoweredName(env: *mut JNIEnv, _: jclass, prog: jlong, name_expression: jlong, lowered_name: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetLoweredName).map_or_else(Default::default, |function| function(prog as _, name_expression as _, lowered_name as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetLoweredName).map_or_else(Default::default, |c_function| c_function(prog as _, name_expression as _, lowered_name as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetNVVM(env: *mut JNIEnv, _: jclass, prog: jlong, nvvm: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetNVVM).map_or_else(Default::default, |function| function(prog as _, nvvm as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetNVVM).map_or_else(Default::default, |c_function| c_function(prog as _, nvvm as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetNVVMSize(env: *mut JNIEnv, _: jclass, prog: jlong, nvvmSizeRet: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetNVVMSize).map_or_else(Default::default, |function| function(prog as _, nvvmSizeRet as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetNVVMSize).map_or_else(Default::default, |c_function| c_function(prog as _, nvvmSizeRet as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetNumSupportedArchs(env: *mut JNIEnv, _: jclass, numArchs: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetNumSupportedArchs).map_or_else(Default::default, |function| function(numArchs as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetNumSupportedArchs).map_or_else(Default::default, |c_function| c_function(numArchs as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetOptiXIR(env: *mut JNIEnv, _: jclass, prog: jlong, optixir: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetOptiXIR).map_or_else(Default::default, |function| function(prog as _, optixir as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetOptiXIR).map_or_else(Default::default, |c_function| c_function(prog as _, optixir as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetOptiXIRSize(env: *mut JNIEnv, _: jclass, prog: jlong, optixirSizeRet: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetOptiXIRSize).map_or_else(Default::default, |function| function(prog as _, optixirSizeRet as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetOptiXIRSize).map_or_else(Default::default, |c_function| c_function(prog as _, optixirSizeRet as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetPCHCreateStatus(env: *mut JNIEnv, _: jclass, prog: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetPCHCreateStatus).map_or_else(Default::default, |function| function(prog as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetPCHCreateStatus).map_or_else(Default::default, |c_function| c_function(prog as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetPCHHeapSize(env: *mut JNIEnv, _: jclass, ret: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetPCHHeapSize).map_or_else(Default::default, |function| function(ret as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetPCHHeapSize).map_or_else(Default::default, |c_function| c_function(ret as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetPCHHeapSizeRequired(env: *mut JNIEnv, _: jclass, prog: jlong, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetPCHHeapSizeRequired).map_or_else(Default::default, |function| function(prog as _, size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetPCHHeapSizeRequired).map_or_else(Default::default, |c_function| c_function(prog as _, size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetPTX(env: *mut JNIEnv, _: jclass, prog: jlong, ptx: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetPTX).map_or_else(Default::default, |function| function(prog as _, ptx as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetPTX).map_or_else(Default::default, |c_function| c_function(prog as _, ptx as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetPTXSize(env: *mut JNIEnv, _: jclass, prog: jlong, ptxSizeRet: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetPTXSize).map_or_else(Default::default, |function| function(prog as _, ptxSizeRet as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetPTXSize).map_or_else(Default::default, |c_function| c_function(prog as _, ptxSizeRet as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetProgramLog(env: *mut JNIEnv, _: jclass, prog: jlong, log: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetProgramLog).map_or_else(Default::default, |function| function(prog as _, log as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetProgramLog).map_or_else(Default::default, |c_function| c_function(prog as _, log as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetProgramLogSize(env: *mut JNIEnv, _: jclass, prog: jlong, logSizeRet: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetProgramLogSize).map_or_else(Default::default, |function| function(prog as _, logSizeRet as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetProgramLogSize).map_or_else(Default::default, |c_function| c_function(prog as _, logSizeRet as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetSupportedArchs(env: *mut JNIEnv, _: jclass, supportedArchs: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetSupportedArchs).map_or_else(Default::default, |function| function(supportedArchs as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetSupportedArchs).map_or_else(Default::default, |c_function| c_function(supportedArchs as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetTileIR(env: *mut JNIEnv, _: jclass, prog: jlong, TileIR: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetTileIR).map_or_else(Default::default, |function| function(prog as _, TileIR as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetTileIR).map_or_else(Default::default, |c_function| c_function(prog as _, TileIR as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcGetTileIRSize(env: *mut JNIEnv, _: jclass, prog: jlong, TileIRSizeRet: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcGetTileIRSize).map_or_else(Default::default, |function| function(prog as _, TileIRSizeRet as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcGetTileIRSize).map_or_else(Default::default, |c_function| c_function(prog as _, TileIRSizeRet as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcInstallBundledHeaders(env: *mut JNIEnv, _: jclass, installPath: jlong, flags: jint, errorLog: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcInstallBundledHeaders).map_or_else(Default::default, |function| function(installPath as _, flags as _, errorLog as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcInstallBundledHeaders).map_or_else(Default::default, |c_function| c_function(installPath as _, flags as _, errorLog as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcRemoveBundledHeaders(env: *mut JNIEnv, _: jclass, installPath: jlong, errorLog: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcRemoveBundledHeaders).map_or_else(Default::default, |function| function(installPath as _, errorLog as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcRemoveBundledHeaders).map_or_else(Default::default, |c_function| c_function(installPath as _, errorLog as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcSetFlowCallback(env: *mut JNIEnv, _: jclass, prog: jlong, callback: jlong, payload: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcSetFlowCallback).map_or_else(Default::default, |function| function(prog as _, std::mem::transmute(callback), payload as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcSetFlowCallback).map_or_else(Default::default, |c_function| c_function(prog as _, std::mem::transmute(callback), payload as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcSetPCHHeapSize(env: *mut JNIEnv, _: jclass, size: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcSetPCHHeapSize).map_or_else(Default::default, |function| function(size as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcSetPCHHeapSize).map_or_else(Default::default, |c_function| c_function(size as _) as _) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_org_ferrule_cuda_nvrtc_NVRTC_c_1nvrtcVersion(env: *mut JNIEnv, _: jclass, major: jlong, minor: jlong) -> jint {
-    unsafe { vendor_function(env, load, |table| &table.nvrtcVersion).map_or_else(Default::default, |function| function(major as _, minor as _) as _) }
+    unsafe { vendor_function(env, load, |table| &table.nvrtcVersion).map_or_else(Default::default, |c_function| c_function(major as _, minor as _) as _) }
 }
 
 #[unsafe(no_mangle)]

@@ -62,9 +62,10 @@ pub fn module(library: &Library) -> Result<String> {
 
 fn body(library: &Library, name: &str, signature: &Signature) -> String {
     let Some(platforms) = &library.description.platforms else {
-        let call = call(library, name, signature, "function");
+        // Some C parameters are named `function`. If one were hidden, the compiler would report it as unused.
+        let call = call(library, name, signature, "c_function");
         return format!(
-            "vendor_function(env, load, |table| &table.{name}).map_or_else(Default::default, |function| {call})"
+            "vendor_function(env, load, |table| &table.{name}).map_or_else(Default::default, |c_function| {call})"
         );
     };
     let function = match library.version_of(name) {

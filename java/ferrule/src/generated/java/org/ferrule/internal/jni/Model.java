@@ -5,7 +5,7 @@ package org.ferrule.internal.jni;
 public final class Model {
     /** The compiler copies this into each artifact that uses it, which so knows the version that it was built with. */
     public static final String VERSION = "0.1.0";
-    static final long HASH = 0x5c428e70d0578dfeL;
+    static final long HASH = 0xa78db970b511f78bL;
 
     private Model() {}
 }
