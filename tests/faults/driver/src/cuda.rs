@@ -113,6 +113,14 @@ functions! { DoesNothing, true:
     fn cuMemAlloc_v2(machine, to: &mut usize, bytes: usize) {
         if let Err(status) = allocate(machine, bytes, to) { return status }
     }
+    fn cuPointerGetAttributes(_, count: u32, attributes: *const u32, values: *const *mut u8, _: usize) {
+        // Each byte of a value is the attribute's number.
+        for index in 0..count as usize {
+            let attribute = *attributes.add(index);
+            let bytes = if attribute == CU_POINTER_ATTRIBUTE_P2P_TOKENS { 16 } else { 4 };
+            (*values.add(index)).write_bytes(attribute as u8, bytes);
+        }
+    }
     fn cuMemGetInfo_v2(machine, free: *mut usize, _: usize) { *free = machine.room_left() }
     fn cuMemHostRegister_v2(mut machine, address: usize, bytes: usize, _: u32) {
         if env::var("FAKE_CONFIDENTIAL").is_ok() {
