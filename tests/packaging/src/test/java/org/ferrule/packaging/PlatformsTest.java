@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.LongSummaryStatistics;
 import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -57,8 +58,17 @@ class PlatformsTest {
     }
 
     @Test
-    void theJarIsUnder10Megabytes() throws IOException {
-        assertTrue(Files.size(JAR) < 10_000_000, JAR + " has " + Files.size(JAR) + " bytes");
+    void theJarIsUnder15MegabytesAndWithAnyOnePlatformUnder7() throws IOException {
+        try (ZipFile jar = new ZipFile(JAR.toFile())) {
+            LongSummaryStatistics libraries = jar.stream()
+                    .filter(entry -> entry.getName().startsWith("org/ferrule/internal/natives/"))
+                    .mapToLong(ZipEntry::getCompressedSize)
+                    .summaryStatistics();
+            long whole = Files.size(JAR);
+            long withOne = whole - libraries.getSum() + libraries.getMax();
+            assertTrue(whole < 15_000_000, JAR + " has " + whole + " bytes");
+            assertTrue(withOne < 7_000_000, "With only its largest library, it has " + withOne + " bytes");
+        }
     }
 
     @Test

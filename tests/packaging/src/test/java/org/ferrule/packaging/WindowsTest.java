@@ -133,8 +133,8 @@ class WindowsTest {
         }
         List<String> words = new ArrayList<>(List.of(
                 "env",
-                "POCL_EXTRA_BUILD_FLAGS=-I" + drives,
                 "--unset=FERRULE_NVRTC_LIBRARY",
+                "POCL_EXTRA_BUILD_FLAGS=-I" + drives,
                 "FERRULE_CACHE_SIZE=0",
                 "WINEPREFIX=" + ROOT + "/prefix",
                 "WINEDEBUG=-all",
