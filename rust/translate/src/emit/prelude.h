@@ -34,7 +34,7 @@ typedef unsigned long long uint64;
 
 #else
 
-// The option -w would do the same, but NVIDIA's driver 580 then applies it to every later build in the process.
+// The option -w would do the same, but with NVIDIA's driver 580 later builds in the process can then lose their warnings too.
 #pragma clang diagnostic ignored "-Weverything"
 
 typedef uint uint32;

@@ -129,7 +129,10 @@ public final class Program implements AutoCloseable {
         return kernelNames;
     }
 
-    /** Returns what the compiler wrote, such as warnings. It is often empty. */
+    /**
+     * Returns what the compiler wrote, such as warnings. It is often empty, and some drivers write nothing for a source that
+     * they have in a cache of their own.
+     */
     public String log() {
         return log;
     }
