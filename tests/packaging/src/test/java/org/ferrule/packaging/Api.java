@@ -50,7 +50,14 @@ record Api(SortedMap<String, SortedSet<String>> promises) {
                 }
             }
         }
+        // No program can name a public class that is nested in a hidden one. An outer class sorts before its nested
+        // ones.
+        promises.byClass.keySet().removeIf(name -> isNestedOutside(name, promises.byClass.keySet()));
         return new Api(promises.byClass);
+    }
+
+    private static boolean isNestedOutside(String name, Set<String> classes) {
+        return name.contains("$") && !classes.contains(name.substring(0, name.lastIndexOf('$')));
     }
 
     static Api recorded(String artifact) throws IOException {

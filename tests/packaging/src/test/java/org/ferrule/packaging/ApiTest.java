@@ -49,6 +49,12 @@ class ApiTest {
         assertEquals(List.of(), after.breaksOf(compile("before", "interface A {}")));
     }
 
+    @Test
+    void aClassNestedInAHiddenOneIsNoPromise() throws IOException {
+        Api api = compile("nested", "class A { public class Seen {} interface Hidden { record Part() {} } }");
+        assertEquals(List.of("p/A", "p/A$Seen"), List.copyOf(api.promises().keySet()));
+    }
+
     private Api compile(String name, String type) throws IOException {
         Path classes = Files.createDirectory(folder.resolve(name));
         run(
