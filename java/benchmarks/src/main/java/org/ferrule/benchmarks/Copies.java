@@ -101,12 +101,8 @@ final class Copies {
 
     /** In GB/s. */
     private static DoubleSupplier rate(long bytes, Runnable copy) {
-        long count = Math.max(1, Math.min(BYTES_PER_TIMING / bytes, COPIES_PER_TIMING));
-        DoubleSupplier micros = Rounds.micros((double) count, () -> {
-            for (long i = 0; i < count; i++) {
-                copy.run();
-            }
-        });
+        int count = (int) Math.max(1, Math.min(BYTES_PER_TIMING / bytes, COPIES_PER_TIMING));
+        DoubleSupplier micros = Rounds.microsEach(count, copy);
         return () -> (double) bytes / 1e3 / micros.getAsDouble();
     }
 }

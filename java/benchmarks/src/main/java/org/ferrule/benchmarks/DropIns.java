@@ -52,24 +52,17 @@ final class DropIns {
                 .peers(Map.of(name, rates[3])));
 
         for (int size : HOST_COPY_BYTES) {
+            // A small copy is repeated until it has moved as much as the largest does, so that the JIT compiles it.
+            int repeats = OldProgram.MOST_HOST_BYTES / size;
             Map<String, Runnable> theirCopies = theirs.hostCopies(size);
             ours.hostCopies(size).forEach((route, copy) -> {
                 Runnable theirCopy = Objects.requireNonNull(theirCopies.get(route));
-                double[] micros = Rounds.medians(COPY_ROUNDS, List.of(repeated(size, copy), repeated(size, theirCopy)));
+                double[] micros = Rounds.medians(
+                        COPY_ROUNDS, List.of(Rounds.microsEach(repeats, copy), Rounds.microsEach(repeats, theirCopy)));
                 String label = "drop-in host copy, " + route + ", " + Copies.spell(size);
                 table.add(Row.of(device, label, "us", micros[0]).peers(Map.of(name, micros[1])));
             });
         }
-    }
-
-    /** Repeats a small copy until it has moved as much as the largest does, so that the JIT compiles it. */
-    private static DoubleSupplier repeated(int bytes, Runnable copy) {
-        int count = OldProgram.MOST_HOST_BYTES / bytes;
-        return Rounds.micros(count, () -> {
-            for (int i = 0; i < count; i++) {
-                copy.run();
-            }
-        });
     }
 
     private static DoubleSupplier timed(IntConsumer batch, int count) {

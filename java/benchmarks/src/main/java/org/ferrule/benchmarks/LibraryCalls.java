@@ -68,11 +68,7 @@ final class LibraryCalls {
 
     /** {@code inC} returns the microseconds of one of its calls. */
     private static void compare(Device device, Table table, String name, Runnable call, DoubleSupplier inC) {
-        DoubleSupplier own = thenWait(device, Rounds.micros(CALLS, () -> {
-            for (int i = 0; i < CALLS; i++) {
-                call.run();
-            }
-        }));
+        DoubleSupplier own = thenWait(device, Rounds.microsEach(CALLS, call));
         Rounds.medians(WARM_UP_ROUNDS, List.of(own));
         double[] micros = Rounds.medians(ROUNDS, List.of(own, thenWait(device, inC)));
         table.add(Row.of(device, "call of " + name, "us", micros[0]).limit(micros[1]));

@@ -19,6 +19,15 @@ final class Rounds {
         };
     }
 
+    /** Returns what makes a call {@code count} times in a row, and measures the microseconds of one. */
+    static DoubleSupplier microsEach(int count, Runnable call) {
+        return micros(count, () -> {
+            for (int i = 0; i < count; i++) {
+                call.run();
+            }
+        });
+    }
+
     /** Returns each rival's median. Each round is begun by another of them. */
     static double[] medians(int rounds, List<DoubleSupplier> rivals) {
         double[][] figures = new double[rivals.size()][WARM_UP + rounds];
