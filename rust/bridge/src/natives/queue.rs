@@ -39,7 +39,10 @@ natives! { NativeQueue:
     }
 
     fn endTouch(_, queue: &Queue, touch: New<Arc<Touch>>, is_repeated: bool) {
-        Ok(touch.filter(|_| is_repeated).map_or(Ok(()), |touch| queue.touch_again(&touch))?)
+        match touch {
+            Some(touch) if is_repeated => Ok(queue.touch_again(&touch)?),
+            _ => Ok(()),
+        }
     }
 
     fn free(_, queue: New<Queue>) {

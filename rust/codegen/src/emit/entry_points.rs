@@ -62,7 +62,7 @@ pub fn module(library: &Library) -> Result<String> {
 
 fn body(library: &Library, name: &str, signature: &Signature) -> String {
     let Some(platforms) = &library.description.platforms else {
-        // Some C parameters are named `function`. If one were hidden, the compiler would report it as unused.
+        // The closure's variable must not shadow a C parameter, and some of those are named `function`.
         let call = call(library, name, signature, "c_function");
         return format!(
             "vendor_function(env, load, |table| &table.{name}).map_or_else(Default::default, |c_function| {call})"

@@ -46,7 +46,7 @@ template <class ferrule_T> struct ferrule_same<ferrule_T, ferrule_T> { enum { fe
 template <bool> struct ferrule_if {};
 template <> struct ferrule_if<true> { typedef void ferrule_type; };
 
-// Converts to those of up to four types that have the size of the first, and to nothing else.
+// A value that converts only to the listed types, and among them only to those with the size of the first.
 template <class ferrule_A, class ferrule_B = void, class ferrule_C = void, class ferrule_D = void>
 struct ferrule_only {
     template <class ferrule_T, class = typename ferrule_if<

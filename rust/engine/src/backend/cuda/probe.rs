@@ -112,7 +112,7 @@ pub fn members(unit: &Unit, options: &[String], members: &[MemberName]) -> Resul
 /// Tries to initialise a type from `count` values that convert to one primitive and to nothing else. That also takes a class
 /// with such a constructor, as an atomic or a complex number has.
 pub fn is_made_of(unit: &Unit, options: &[String], ty: &str, element: Element, count: usize) -> Result<bool> {
-    // The size of a `long` depends on the host.
+    // `long` is listed twice, because its size depends on the host. The probe takes it only where the size is right.
     let types = match element {
         Element::Boolean => "bool, char, signed char, unsigned char",
         Element::Byte => "char, signed char, unsigned char",

@@ -73,7 +73,7 @@ pub(super) unsafe fn copy_by_plan(
     })
 }
 
-/// Splits a copy between two places of the host into pieces, and has as many threads as pay call `copy` for them.
+/// Splits a copy between two places of the host into pieces, and calls `copy` for each. A large copy uses several threads.
 pub fn copy_in_pieces(bytes: usize, copy: impl Fn(Range<usize>, Stores) -> Result<()> + Sync) -> Result<()> {
     share_pieces(Plan::on_host(bytes, workers::most_threads()), bytes, copy)
 }
